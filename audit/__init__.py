@@ -1,0 +1,40 @@
+"""Audit reports for trained tabular models."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from audit.errors import InputError
+from audit.version import __version__
+
+if TYPE_CHECKING:
+    from audit.api.functions import explain, partial_dependence, permutation_importance
+    from audit.api.lorax import TheLorax
+    from audit.api.running import run
+
+# Imported on first use, so that the command line starts without the scientific libraries.
+_HOMES = {
+    "TheLorax": "lorax",
+    "explain": "functions",
+    "partial_dependence": "functions",
+    "permutation_importance": "functions",
+    "run": "running",
+}
+__all__ = [
+    "InputError",
+    "TheLorax",
+    "__version__",
+    "explain",
+    "partial_dependence",
+    "permutation_importance",
+    "run",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'audit' has no attribute {name!r}")
+    return getattr(import_module(f"audit.api.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

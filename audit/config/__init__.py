@@ -1,0 +1,1 @@
+"""The YAML config: its schema, defaults and messages. Imports no scientific library."""

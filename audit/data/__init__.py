@@ -1,0 +1,1 @@
+"""Reading tables, aligning them with the model, IDs and pattern groups."""

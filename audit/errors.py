@@ -1,0 +1,32 @@
+"""The one error that users are meant to see, and the wording that its messages share."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """A bad config or input. Each problem names the file, key or row, and the remedy."""
+
+    def __init__(self, *problems: str) -> None:
+        super().__init__(*problems)
+        self.problems = problems
+
+    def __str__(self) -> str:
+        if len(self.problems) == 1:
+            return self.problems[0]
+        return f"{len(self.problems)} problems:" + "".join(f"\n- {problem}" for problem in self.problems)
+
+
+def suggest(word: str, choices: Iterable[str]) -> str:
+    """A sentence offering the nearest valid choice, with a leading space; empty if there are no choices."""
+    by_folded = {choice.casefold(): choice for choice in choices}
+    nearest = get_close_matches(word.casefold(), by_folded, n=1, cutoff=0)
+    return f" The nearest is '{by_folded[nearest[0]]}'." if nearest else ""
+
+
+def listing(names: Iterable[str], most: int = 8) -> str:
+    """'a', 'a and b', 'a, b and c' or 'a, b and 7 more'."""
+    shown = list(names)
+    if len(shown) > most:
+        shown = [*shown[: most - 1], f"{len(shown) - most + 1:,} more"]
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))

@@ -1,0 +1,1 @@
+"""The run's folder, manifest, hashes and signature."""

@@ -1,0 +1,1 @@
+"""What a run found: plain types, and exactly what results.json holds."""

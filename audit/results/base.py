@@ -1,0 +1,23 @@
+"""What all result types share."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+Task = Literal["regression", "binary", "multiclass"]
+Units = Literal["value", "probability", "log_odds", "log", "margin"]
+# A feature's value as it is shown: None is missing.
+Value = float | str | None
+
+
+class Record(BaseModel):
+    # NaN is refused, so that a number that couldn't be computed has to be stated as None.
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False, populate_by_name=True, extra="forbid")
+
+
+class Estimate(Record):
+    """A measure with its 95% interval. None: it can't be computed on these rows."""
+
+    value: float | None
+    low: float | None = None
+    high: float | None = None

@@ -1,0 +1,112 @@
+"""What was audited, and how the run was made."""
+
+from datetime import datetime
+from typing import Any, Literal
+
+from audit.results.base import Record, Task, Units
+
+# trees: compiled kernels. linear: closed form. library: the library's own SHAP. agnostic: predictions only.
+Route = Literal["trees", "linear", "library", "agnostic"]
+
+
+class ModelInfo(Record):
+    file: str | None  # a bare name; None for an object handed over in Python
+    sha256: str | None
+    description: str
+    task: Task
+    features: list[str]
+    units: Units
+    route: Route
+    probabilistic: bool  # whether a classifier's scores are probabilities
+    classes: list[str] = []
+    positive_class: str | None = None
+    threshold: float | None = None  # None: the model's own predict decides
+    adverse: Literal["high", "low"] | None = None
+    trees: int | None = None
+    nodes: int | None = None
+    depth: int | None = None
+    notes: list[str] = []
+
+
+class Source(Record):
+    """One data file and what became of its rows."""
+
+    file: str | None
+    sha256: str | None
+    rows_read: int
+    rows_used: int
+    left_out: dict[str, int] = {}  # why, and how many
+    unlabelled: int = 0  # used, except in what needs labels
+    notes: list[str] = []  # every decision that the reader made
+
+
+class DataInfo(Record):
+    test: Source
+    train: Source | None = None
+    id_columns: list[str] = []
+    target: str | None = None
+    sample: Literal["in_sample", "holdout", "out_of_time"] | None = None
+    weight: str | None = None
+    exposure: str | None = None
+    labels: dict[str, str] = {}  # readable names of columns
+
+
+class Patterns(Record):
+    regexes: dict[str, str] = {}
+    members: dict[str, list[str]] = {}  # with `unmatched: keep`, also each lone feature under its own name
+    unused: list[str] = []  # patterns that match no feature
+
+
+class RowCap(Record):
+    """A method that ran on a seeded sample."""
+
+    method: str
+    rows: int
+    of: int
+
+
+class Provenance(Record):
+    created: datetime  # UTC, whole seconds
+    name: str  # the config's
+    version: str  # model-audit's
+    libraries: dict[str, str]
+    seed: int
+    config_file: str | None
+    config_sha256: str | None
+    templates_sha256: str
+    config: str  # the config as YAML, with paths cut to file names and redacted IDs masked
+    settings: dict[str, Any]  # the same with every default filled in
+
+
+class About(Record):
+    version: str | None = None
+    owner: str | None = None
+    purpose: str | None = None
+    limitations: str | None = None
+    reviewers: list[str] = []
+
+
+class Clause(Record):
+    clause: str
+    asks: str
+    coverage: Literal["computed", "supplied", "missing"]
+    sections: list[str] = []
+    note: str = ""
+
+
+class Framework(Record):
+    key: str
+    title: str
+    as_of: str
+    clauses: list[Clause]
+
+
+class Presentation(Record):
+    """All that drawing the report needs besides the numbers, so that a stored run can be drawn again."""
+
+    formats: list[Literal["html", "pdf"]] = ["html", "pdf"]
+    paper: Literal["A4", "Letter"] = "A4"
+    num_features: int = 10
+    logo: str | None = None  # a data: URI
+    templates: dict[str, str] = {}  # the user's overrides, by file name
+    redacted: list[str] = []

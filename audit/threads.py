@@ -1,0 +1,61 @@
+"""The one thread pool, and the one limit on it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache
+from typing import TypeVar
+
+from audit import progress
+
+Task = TypeVar("Task")
+Outcome = TypeVar("Outcome")
+
+_limit: ContextVar[int | None] = ContextVar("jobs", default=None)
+
+
+@cache
+def _available() -> int:
+    from joblib import cpu_count  # knows about affinity and container quotas
+
+    return int(cpu_count())
+
+
+def jobs() -> int:
+    return min(_limit.get() or _available(), _available())
+
+
+@contextmanager
+def limited(count: int | None) -> Iterator[None]:
+    """Work inside runs on at most `count` threads; None keeps the limit in force."""
+    token = _limit.set(count or _limit.get())
+    try:
+        yield
+    finally:
+        _limit.reset(token)
+
+
+def spread(work: Callable[[Task], Outcome], tasks: Sequence[Task]) -> list[Outcome]:
+    """`work` on every task, in order. Only work that releases the GIL gains from it."""
+    workers = min(jobs(), len(tasks))
+    if workers <= 1:
+        return _collect(map(work, tasks), len(tasks))
+    # A pool per call leaves no threads behind for a fork to trip over. Workers don't spread further.
+    pool = ThreadPoolExecutor(workers, initializer=_limit.set, initargs=(1,))
+    try:
+        return _collect(pool.map(work, tasks), len(tasks))
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _collect(outcomes: Iterator[Outcome], total: int) -> list[Outcome]:
+    collected = []
+    for outcome in outcomes:
+        collected.append(outcome)
+        progress.advance(len(collected), total)
+    return collected
+
+
+def slices(count: int, size: int) -> list[slice]:
+    return [slice(start, min(start + size, count)) for start in range(0, count, size)]

@@ -1,0 +1,1 @@
+"""The flat ensemble and its compiled kernels. Knows arrays, not libraries."""

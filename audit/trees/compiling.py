@@ -1,0 +1,78 @@
+"""How kernels are compiled, and where the compiled code is kept."""
+
+import hashlib
+import os
+import tempfile
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numba
+from numba.core.caching import FunctionCache
+
+from audit.progress import log
+
+_HERE = Path(__file__).parent
+
+
+@cache
+def _cache_folder() -> str | None:
+    """A writable folder named after all the kernels' source: Numba alone misses edits to a helper's file."""
+    source = b"".join(path.read_bytes() for path in sorted(_HERE.glob("*.py")))
+    name = f"kernels-{hashlib.sha256(source).hexdigest()[:16]}"
+    user_cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111 - never raises
+    for parent in filter(
+        None, [numba.config.CACHE_DIR, _HERE / "__pycache__", Path(user_cache, "model-audit")]
+    ):
+        with suppress(OSError):
+            folder = Path(parent, name)
+            folder.mkdir(parents=True, exist_ok=True)
+            tempfile.TemporaryFile(dir=folder).close()
+            return str(folder)
+    return None
+
+
+@cache
+def _announce(cached: bool) -> None:
+    if cached:
+        log.info("Compiling kernels. This happens once per install.")
+    else:
+        log.info("Compiling kernels. Set NUMBA_CACHE_DIR to a writable folder to keep them between runs.")
+
+
+class _Cache(FunctionCache):
+    """Says when compiling starts, and doesn't let a full disk end an audit."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        compiled = super().load_overload(signature, context)
+        if compiled is None:
+            _announce(cached=True)
+        return compiled
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(OSError):
+            super().save_overload(signature, compiled)
+
+
+def kernel(function: Callable[..., Any]) -> Any:
+    """Compiles on first call, without the GIL, and keeps the result on disk."""
+    compiled = numba.njit(nogil=True, error_model="numpy")(function)
+    folder = _cache_folder()
+    if numba.config.DISABLE_JIT:
+        return compiled
+    if folder is None:
+        _announce(cached=False)
+        return compiled
+    users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, folder
+    try:
+        compiled._cache = _Cache(function)
+    finally:
+        numba.config.CACHE_DIR = users_folder
+    return compiled
+
+
+def inlined(function: Callable[..., Any]) -> Any:
+    """A helper that is compiled as part of each kernel that calls it."""
+    return numba.njit(inline="always", error_model="numpy")(function)

@@ -1,0 +1,92 @@
+"""Kernels that follow each row down its own path: prediction and Lorax contributions."""
+
+from typing import Any
+
+import numpy as np
+
+from audit.arrays import Floats, Ints
+from audit.threads import jobs, slices, spread
+from audit.trees.compiling import inlined, kernel
+from audit.trees.ensemble import Ensemble, Nodes, goes_left
+
+# Rows that step down a tree together, so that their memory reads overlap.
+_ABREAST = 16
+
+
+def row_blocks(rows: int, most: int, multiple: int = 1) -> list[slice]:
+    """Equal blocks for all threads. Kernels treat each row alone, so the cut doesn't change results."""
+    count = jobs() * -(-rows // (most * jobs()))
+    return slices(rows, multiple * -(-rows // (max(count, 1) * multiple)) or 1)
+
+
+def predict(ensemble: Ensemble, X: Floats) -> Floats:
+    """(rows, outputs)."""
+    e = ensemble
+    outputs = np.tile(e.offset, (len(X), 1))
+    spread(
+        lambda rows: _predict(e.nodes, e.value, e.sets, e.roots, e.tree_output, X[rows], outputs[rows]),
+        row_blocks(len(X), 4096, _ABREAST),
+    )
+    return outputs
+
+
+def lorax(ensemble: Ensemble, X: Floats, output: int, owner: Ints, features: int) -> Floats:
+    """(rows, features): each split's change in the score goes to the owner of its column."""
+    e = ensemble
+    trees = e.trees_for(output)
+    roots, places = e.roots[trees], output - e.tree_output[trees]
+    credit = np.zeros((len(X), features))
+    owner = np.asarray(owner, np.int64)
+    spread(
+        lambda rows: _lorax(e.nodes, e.value, e.sets, roots, places, owner, X[rows], credit[rows]),
+        row_blocks(len(X), 4096, _ABREAST),
+    )
+    return credit
+
+
+@inlined
+def step(nodes: Nodes, at: int, X: Floats, row: int, sets: Any) -> int:
+    """The child that the row goes to; a leaf leads to itself."""
+    node = nodes[at]
+    child = np.int64(node.left) + 1 - goes_left(node, X[row, node.rule >> 2], sets)
+    return child if node.left else at
+
+
+@kernel
+def _predict(
+    nodes: Nodes, value: Floats, sets: Any, roots: Ints, tree_output: Ints, X: Floats, outputs: Floats
+) -> None:
+    at = np.empty(_ABREAST, np.int64)
+    for tree in range(len(tree_output)):
+        for start in range(0, len(X), _ABREAST):
+            count = min(_ABREAST, len(X) - start)
+            at[:] = roots[tree]
+            moving = nodes[roots[tree]].left
+            while moving:
+                moving = 0
+                for i in range(count):
+                    at[i] = step(nodes, at[i], X, start + i, sets)
+                    moving |= nodes[at[i]].left
+            for i in range(count):
+                for k in range(value.shape[1]):
+                    outputs[start + i, tree_output[tree] + k] += value[at[i], k]
+
+
+@kernel
+def _lorax(
+    nodes: Nodes, value: Floats, sets: Any, roots: Ints, places: Ints, owner: Ints, X: Floats, credit: Floats
+) -> None:
+    at = np.empty(_ABREAST, np.int64)
+    for tree in range(len(roots)):
+        place = places[tree]
+        for start in range(0, len(X), _ABREAST):
+            at[:] = roots[tree]
+            moving = nodes[roots[tree]].left
+            while moving:
+                moving = 0
+                for i in range(min(_ABREAST, len(X) - start)):
+                    child = step(nodes, at[i], X, start + i, sets)
+                    feature = owner[nodes[at[i]].rule >> 2]
+                    credit[start + i, feature] += value[child, place] - value[at[i], place]
+                    at[i] = child
+                    moving |= nodes[child].left
