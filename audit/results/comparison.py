@@ -1,0 +1,105 @@
+"""What changed between two runs."""
+
+from datetime import datetime
+from typing import Literal
+
+from audit.results.base import Estimate, Record, Value
+from audit.results.checks import Status
+
+# noise: the interval of the change includes zero. better, worse: it doesn't. changed: likewise, for a measure
+# with no better direction. unclear: the runs share their rows, and the interval is too wide to tell.
+Verdict = Literal["same", "noise", "unclear", "better", "worse", "changed"]
+
+
+class RunNote(Record):
+    title: str
+    name: str
+    created: datetime
+    status: Literal["pass", "fail"]
+    version: str | None = None  # the model's, from `about`
+
+
+class InputChange(Record):
+    what: str  # "Model", "Audited data", "Training data", "Config", "Templates"
+    old: str | None  # SHA-256
+    new: str | None
+    changed: bool | None  # None: unknown, as for an object handed over in Python
+
+
+class SettingChange(Record):
+    key: str  # "model.threshold", or a library's name
+    old: str | None  # None: not set
+    new: str | None
+
+
+class MeasureChange(Record):
+    measure: str  # a key of MEASURES
+    old: Estimate
+    new: Estimate
+    change: Estimate  # new less old
+    verdict: Verdict
+
+
+class RankChange(Record):
+    feature: str
+    old_rank: int | None  # None: not a feature of that model
+    new_rank: int | None
+    old: float | None  # None too where the two runs' importances aren't in the same units
+    new: float | None
+    beyond_noise: bool | None = None  # None: can't be told
+
+
+class CurveChange(Record):
+    feature: str
+    kind: Literal["number", "category"]
+    old_grid: list[Value]
+    old_average: list[float]
+    new_grid: list[Value]
+    new_average: list[float]
+    largest_gap: float | None  # where the grids overlap
+
+
+class ContributionChange(Record):
+    feature: str
+    old: float | None  # None: not a feature of that model
+    new: float | None
+
+
+class ExampleChange(Record):
+    name: str
+    method: Literal["shap", "lorax"]
+    old_prediction: float
+    new_prediction: float
+    old_decision: str | None = None
+    new_decision: str | None = None
+    values_changed: list[str] = []  # features whose value in this row differs between the runs
+    contributions: list[ContributionChange]  # from the largest change down
+
+
+class CheckChange(Record):
+    code: str
+    change: Literal["new", "gone", "changed", "remains"]  # as something that needs attention
+    old: Status | None  # None: that run had no such check
+    new: Status | None
+    message: str  # the new run's, or the old one's where the check is absent now
+
+
+class Comparison(Record):
+    old: RunNote
+    new: RunNote
+    summary: str  # what changed, in a sentence or two
+    inputs: list[InputChange] = []
+    settings: list[SettingChange] = []
+    libraries: list[SettingChange] = []
+    features_added: list[str] = []
+    features_removed: list[str] = []
+    same_rows: bool = False  # both runs audited the same file
+    noise: str = ""  # how to read the intervals of the changes, in a sentence or two
+    measures: list[MeasureChange] = []
+    importance_by: str | None = None  # what the ranks are of, such as "permutation importance"
+    importance: list[RankChange] = []  # by new rank, then the features that are gone
+    dependence: list[CurveChange] = []
+    examples: list[ExampleChange] = []
+    checks: list[CheckChange] = []  # only those that need attention in either run
+    # What wasn't compared and why, under "measures", "importance", "dependence" or "examples".
+    gaps: dict[str, str] = {}
