@@ -1,152 +1,292 @@
 """Every config key, with its default and meaning."""
 
 from datetime import date
-from pathlib import Path
-from typing import Literal
+from itertools import pairwise
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+
+from audit.config.typed import (
+    SCALAR,
+    SCALARS,
+    AlsoTyped,
+    Digest,
+    Encoding,
+    Format,
+    Frameworks,
+    Located,
+    Paper,
+    Regexes,
+    Separator,
+    Text,
+    Texts,
+    one_or_many,
+)
+
+DEFAULT_EXAMPLES = {"highest": 2, "lowest": 2, "errors": 2}
+MOST_EXAMPLES = 1000
+
+
+def key(default: Any, description: str, **bounds: Any) -> Any:
+    return Field(default, description=description, **bounds)
 
 
 class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False)
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _blank_is_unset(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        known = {field.alias or name for name, field in cls.model_fields.items()}
+        return {name: value for name, value in given.items() if value is not None or name not in known}
 
 
 class About(Section):
-    version: str | None = None
-    owner: str | None = None
-    purpose: str | None = None
-    limitations: str | None = None
-    reviewers: list[str] = []
+    version: Text | None = key(None, "The model's version.")
+    owner: Text | None = key(None, "Who answers for the model.")
+    purpose: Text | None = key(None, "What the model is used for.")
+    limitations: Text | None = key(None, "Known limits on its use.")
+    reviewers: Texts = key([], "Names for the sign-off block.")
 
 
 class ModelConfig(Section):
-    path: Path | None = None
-    allow_pickle: bool = False
-    trusted: list[str] = []
-    sha256: str | None = None
-    positive_class: str | None = None
-    threshold: float | None = None
-    adverse: Literal["high", "low"] | None = None
+    path: Located | None = key(
+        None, "Required. A joblib, pickle or skops file, or XGBoost's, LightGBM's or CatBoost's own."
+    )
+    allow_pickle: bool = key(False, "Loading a pickle or joblib file runs its code, so it needs this line.")
+    trusted: Texts = key([], "Further types that a skops file may hold, by their full names.")
+    sha256: Digest | None = key(None, "Any other file is refused before it is loaded.")
+    positive_class: Text | None = key(
+        None, "For binary models. Required unless the labels are 0 and 1, or booleans."
+    )
+    threshold: float | None = key(
+        None, "A score at or above it is positive. Without it, the model's own predict decides."
+    )
+    adverse: Literal["high", "low"] | None = key(
+        None, "Which end of the score counts against a person. Reasons and favourable rates need it."
+    )
 
 
 class ReadConfig(Section):
-    separator: str | None = None
-    decimal: str | None = None
-    thousands: str | None = None
-    header_row: int | None = None
-    sheet: str | None = None
-    missing: list[str] = []
-    encoding: str | None = None
+    separator: Separator | None = key(None, "The character between cells, or the word tab.")
+    decimal: Literal[".", ","] | None = key(None, "The decimal mark.")
+    thousands: Literal[",", ".", " ", "'"] | None = key(None, "The mark between groups of digits.")
+    day_first: bool | None = key(None, "Whether 01/02/2024 in data.date is 1 February.")
+    header_row: int | None = key(None, "The line or row with the column names, from 1.", ge=1, le=1000)
+    sheet: Text | None = key(None, "The name of the workbook's sheet.")
+    missing: Texts = key([], "Further spellings of a missing value, such as '?' or -999.")
+    encoding: Encoding | None = key(None, "A text file's encoding, such as cp1252, if it isn't UTF-8.")
+
+    @model_validator(mode="after")
+    def _marks_differ(self) -> Self:
+        if self.decimal and self.decimal == self.thousands:
+            raise ValueError("The decimal and thousands marks must differ.")
+        return self
 
 
 class DataConfig(Section):
-    path: Path | None = None
-    train: Path | None = None
-    id: list[str] = []
-    target: str | None = None
-    sample: Literal["in_sample", "holdout", "out_of_time"] | None = None
-    date: str | None = None
-    weight: str | None = None
-    exposure: str | None = None
-    score: str | None = None
-    features: list[str] | None = None
-    labels: dict[str, str] = {}
-    read: ReadConfig = ReadConfig()
+    path: Located | None = key(None, "Required. The rows to audit: CSV, TSV, Parquet or Excel.")
+    train: Located | None = key(None, "The training rows. Adds importance on them, and drift.")
+    id: Texts = key([], "The column or columns that name a row. Without it, rows are numbered from 0.")
+    target: Text | None = key(None, "The true outcome. Without it, what needs labels is not applicable.")
+    sample: Literal["in_sample", "holdout", "out_of_time"] | None = key(
+        None, "How the rows relate to training. Unstated, the report doesn't call them held out."
+    )
+    date: Text | None = key(None, "A column of dates, for the period covered.")
+    weight: Text | None = key(None, "A column of weights, for every metric and average.")
+    exposure: Text | None = key(None, "For rate models: the expected count is the prediction times this.")
+    score: Text | None = key(None, "A column of stored scores that the loaded model must reproduce.")
+    features: Texts | None = key(None, "For a model that stores no names: its columns, in its order.")
+    labels: dict[Text, Text] = key({}, "Readable names for the report, by column.")
+    read: ReadConfig = key(ReadConfig(), "Settles what can't be told from the files. Applies to both.")
+
+    @field_validator("id", "features")
+    @classmethod
+    def _each_once(cls, names: list[str] | None) -> list[str] | None:
+        seen = set()
+        for name in names or []:
+            if name in seen:
+                raise ValueError(f"'{name}' is listed twice.")
+            seen.add(name)
+        return names
 
 
 class ExamplesConfig(Section):
-    ids: list[list[str]] = []
-    highest: int = 0
-    lowest: int = 0
-    errors: int = 0
-    pred_class: str | None = None
-    num_features: int = 10
+    ids: Annotated[list[Texts], one_or_many, AlsoTyped(SCALAR)] = key(
+        [], "Rows by ID, compared as text. A composite ID is a list: [[17, 2017-08-21]]."
+    )
+    highest: int = key(0, "How many of the highest scores.", ge=0, le=MOST_EXAMPLES)
+    lowest: int = key(0, "How many of the lowest scores.", ge=0, le=MOST_EXAMPLES)
+    errors: int = key(0, "How many of the largest errors.", ge=0, le=MOST_EXAMPLES)
+    pred_class: Text | None = key(
+        None, "The class to explain. By default the positive class, or else each row's predicted class."
+    )
+    num_features: int = key(10, "Bars in a chart. The rest are summed as 'other'.", ge=1, le=100)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _default_choice(cls, given: Any) -> Any:
+        if isinstance(given, dict) and all(given.get(name) is None for name in ("ids", *DEFAULT_EXAMPLES)):
+            return given | DEFAULT_EXAMPLES
+        return given
+
+    @field_validator("ids")
+    @classmethod
+    def _not_too_many(cls, ids: list[list[str]]) -> list[list[str]]:
+        if len(ids) > MOST_EXAMPLES:
+            raise ValueError(f"The limit is {MOST_EXAMPLES:,} IDs. The explain command covers every row.")
+        return ids
 
 
 class ImportanceConfig(Section):
-    metric: str | None = None
-    repeats: int = 10
-    max_rows: int | None = None
+    metric: str | None = key(
+        None, "A scikit-learn scorer. By default r2, roc_auc, neg_log_loss, or a log-link model's deviance."
+    )
+    repeats: int = key(10, "Shuffles of each column.", ge=1, le=1000)
+    max_rows: int | None = key(None, "Use a seeded sample of at most this many rows.", ge=2)
 
 
 class DependenceConfig(Section):
-    features: list[str] | None = None
-    grid: int = 50
-    data: Literal["test", "train"] = "test"
-    max_rows: int | None = None
-    pairs: list[tuple[str, str]] = []
+    features: Texts | None = key(None, "The features to draw. By default the eight most important.")
+    grid: int = key(50, "Points on a curve.", ge=2, le=1000)
+    data: Literal["test", "train"] = key("test", "The rows to average over.")
+    max_rows: int | None = key(None, "Use a seeded sample of at most this many rows.", ge=1)
+    pairs: list[tuple[Text, Text]] = key([], "Pairs for two-way dependence: [[income, age]].")
 
 
 class ShapConfig(Section):
-    background: Literal["none", "train", "test"] = "none"
-    background_rows: int = 100
-    max_rows: int | None = None
+    background: Literal["none", "train", "test"] = key(
+        "none", "Rows for interventional SHAP. With none, trees are explained along their own paths."
+    )
+    background_rows: int = key(100, "The size of the background's seeded sample.", ge=1, le=100_000)
+    max_rows: int | None = key(None, "Explain a seeded sample of at most this many rows.", ge=1)
 
 
 class SegmentConfig(Section):
-    columns: list[str] = Field(alias="column")
-    bins: list[float] = []
-    reference: str | None = None
+    columns: Texts = key(..., "A column, or several for their intersection.", alias="column")
+    bins: Annotated[list[float], one_or_many, AlsoTyped({"type": "number"})] = key(
+        [], "Rising edges that cut one numeric column into bands."
+    )
+    reference: Text | None = key(
+        None, "The group that others are compared with. By default the most favoured that is large enough."
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _shorthand(cls, given: Any) -> Any:
+        return given if isinstance(given, dict) else {"column": given}
+
+    @model_validator(mode="after")
+    def _coherent(self) -> Self:
+        if not self.columns or len(set(self.columns)) < len(self.columns):
+            raise ValueError("Name one column, or several different ones.")
+        if self.bins and len(self.columns) > 1:
+            raise ValueError("Bins cut one column. Give that column a segment of its own.")
+        if any(low >= high for low, high in pairwise(self.bins)):
+            raise ValueError("The bins must rise, as in [25, 40, 62].")
+        return self
 
 
 class ReasonCode(Section):
-    code: str | None = None
-    text: str | None = None
-    missing_text: str | None = None
+    code: Text | None = key(None, "Your code for the reason.")
+    text: Text | None = key(None, "The reason in your words.")
+    missing_text: Text | None = key(None, "The words to use when the value is blank.")
 
 
 class ReasonsConfig(Section):
-    top: int = 4
-    reference: Literal["all", "near_threshold"] = "all"
-    codes: dict[str, ReasonCode] = {}
-    max_rows: int = 500
+    top: int = key(4, "The most reasons for one decision.", ge=1, le=100)
+    reference: Literal["all", "near_threshold"] = key(
+        "all", "Compare with all rows, or with the accepted rows nearest the cut-off."
+    )
+    codes: dict[Text, ReasonCode] = key({}, "Wording by pattern, or by feature if there are no patterns.")
+    max_rows: int = key(500, "The most adverse decisions that the report's summary explains.", ge=1)
 
 
 class Gate(Section):
-    measure: str
-    name: str | None = None
-    min: float | None = None
-    max: float | None = None
-    feature: str | None = None
-    segment: list[str] = []
-    change: bool = False
-    inconclusive: Literal["fail", "warn"] = "fail"
+    measure: str = key(..., "A reported measure, such as roc_auc, psi or favourable_ratio.")
+    name: Text | None = key(None, "The check's code is gate.NAME. By default the measure.")
+    min: float | None = key(None, "The lowest value that passes.")
+    max: float | None = key(None, "The highest value that passes.")
+    feature: Text | None = key(None, "For a measure of one feature. Without it, psi is of the score.")
+    segment: Texts = key([], "For a measure by group: the segment's column or columns.")
+    change: bool = key(False, "Apply the limits to the change since the baseline run.")
+    inconclusive: Literal["fail", "warn"] = key(
+        "fail", "What happens when the interval spans the limit, or the measure can't be computed."
+    )
+
+    @model_validator(mode="after")
+    def _has_limits(self) -> Self:
+        if self.min is None and self.max is None:
+            raise ValueError("A gate needs min, max or both.")
+        if self.min is not None and self.max is not None and self.min > self.max:
+            raise ValueError("Nothing can pass, as min is above max.")
+        return self
 
 
 class Waiver(Section):
-    check: str
-    reason: str
-    owner: str
-    expires: date
+    check: str = key(..., "The check's code, such as gate.psi. Integrity checks can't be waived.")
+    reason: Text = key(..., "Why the result is accepted.")
+    owner: Text = key(..., "Who accepts it.")
+    expires: date = key(..., "Its last day, as 2027-06-30.")
 
 
 class ReportConfig(Section):
-    formats: list[Literal["html", "pdf"]] = ["html", "pdf"]
-    paper: Literal["A4", "Letter"] = "A4"
-    logo: Path | None = None
-    templates: Path | None = None
-    frameworks: list[str] = []
-    redact: list[str] = []
-    min_group: int = 10
+    formats: Annotated[list[Format], one_or_many, AlsoTyped({"type": "string", "enum": ["html", "pdf"]})] = (
+        key(["html", "pdf"], "The reports to write.")
+    )
+    paper: Paper = key("A4", "The PDF's page size.")
+    logo: Located | None = key(None, "An image for page one.")
+    templates: Located | None = key(None, "A folder of templates that replace the built-in ones by name.")
+    frameworks: Frameworks = key([], "Indexes from clause to evidence: built-in keys, or YAML files.")
+    redact: Texts = key([], "The examples' values of these columns are masked in every output.")
+    min_group: int = key(10, "A smaller group is listed with its outcomes withheld.", ge=1)
 
 
 class Config(Section):
-    title: str = "Model audit"
-    about: About = About()
-    model: ModelConfig = ModelConfig()
-    data: DataConfig = DataConfig()
-    examples: ExamplesConfig = ExamplesConfig(highest=2, lowest=2, errors=2)
-    patterns: dict[str, str] = {}
-    unmatched: Literal["error", "keep"] = "error"
-    importance: ImportanceConfig = ImportanceConfig()
-    dependence: DependenceConfig = DependenceConfig()
-    shap: ShapConfig = ShapConfig()
-    segments: list[SegmentConfig] = []
-    protected: list[str] = []
-    expect: dict[str, Literal["increasing", "decreasing"]] = {}
-    reasons: ReasonsConfig | None = None
-    gates: list[Gate] = []
-    waivers: list[Waiver] = []
-    baseline: Path | None = None
-    report: ReportConfig = ReportConfig()
-    seed: int = 42
+    title: Text = key("Model audit", "The report's title.")
+    about: About = key(About(), "What the owner says of the model.")
+    model: ModelConfig = key(ModelConfig(), "The model, and how its scores become decisions.")
+    data: DataConfig = key(DataConfig(), "The rows, and what their columns mean.")
+    examples: ExamplesConfig = key(
+        ExamplesConfig(),
+        "Rows that are explained one by one. If none are chosen: 2 highest, 2 lowest and 2 errors.",
+    )
+    patterns: Regexes = key({}, "Groups of features, as name: regex or a list of regexes. Uses re.search.")
+    unmatched: Literal["error", "keep"] = key(
+        "error", "Each feature must match exactly one pattern. With keep, the rest stand alone."
+    )
+    importance: ImportanceConfig = key(ImportanceConfig(), "Permutation importance.")
+    dependence: DependenceConfig = key(DependenceConfig(), "Partial dependence and ICE.")
+    shap: ShapConfig = key(ShapConfig(), "SHAP values.")
+    segments: Annotated[
+        list[Annotated[SegmentConfig, AlsoTyped(SCALAR, SCALARS)]], one_or_many, AlsoTyped(SCALAR)
+    ] = key([], "Groups to compare. Each is a column, a list of columns, or a mapping of these keys.")
+    protected: Texts = key([], "Columns of protected characteristics. Each is a segment too.")
+    expect: dict[Text, Literal["increasing", "decreasing"]] = key(
+        {}, "The direction in which the score should move with a feature: increasing or decreasing."
+    )
+    reasons: ReasonsConfig | None = key(
+        None, "Principal reasons for adverse decisions. A bare 'reasons:' takes the defaults."
+    )
+    gates: list[Gate] = key([], "Limits that fail the run. Each is a mapping of these keys.")
+    waivers: list[Waiver] = key([], "Accepted exceptions. Each is a mapping of these keys.")
+    baseline: Located | None = key(None, "An earlier run to compare with.")
+    report: ReportConfig = key(ReportConfig(), "What is written, and how it looks.")
+    seed: int = key(42, "Every sample and shuffle derives from it.", ge=0, le=2**32 - 1)
+
+
+def json_schema() -> dict[str, Any]:
+    """The schema of a config as it is typed, in which any optional key may be left blank."""
+    schema = Config.model_json_schema()
+    for section in (schema, *schema["$defs"].values()):
+        for name, entry in section["properties"].items():
+            if name not in section.get("required", []):
+                about = {word: entry.pop(word) for word in ("description", "default") if word in entry}
+                section["properties"][name] = about | {"anyOf": [entry, {"type": "null"}]}
+    return {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        **schema,
+        "title": "model-audit config",
+    }

@@ -1,0 +1,78 @@
+"""The schema's complaints, in the user's terms."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, get_args
+
+from audit.config.document import Keys
+from audit.config.schema import Config, Section
+from audit.errors import suggest
+
+_EXPECTED = {
+    "bool": "true or false",
+    "int": "a whole number",
+    "float": "a number, such as 0.25",
+    "finite": "a finite number",
+    "date": "a date, such as 2027-06-30",
+    "string": "text",
+    "path": "a path",
+    "list": "a list",
+    "tuple": "a pair, as in [[income, age]]",
+    "too": "a pair, as in [[income, age]]",
+    "dict": "lines of 'key: value'",
+    "model": "lines of 'key: value'",
+}
+
+
+def dotted(keys: Keys) -> str:
+    return ".".join(key for key in keys if isinstance(key, str))
+
+
+def section_in(annotation: Any) -> type[Section] | None:
+    """The section that a key holds, alone or in a list or mapping."""
+    if inner := get_args(annotation):
+        return next(filter(None, map(section_in, inner)), None)
+    return annotation if isinstance(annotation, type) and issubclass(annotation, Section) else None
+
+
+def _all_keys(section: type[Section], above: Keys = ()) -> Iterator[Keys]:
+    for name, field in section.model_fields.items():
+        keys = (*above, field.alias or name)
+        yield keys
+        if inner := section_in(field.annotation):
+            yield from _all_keys(inner, keys)
+
+
+def _unknown(keys: Keys) -> str:
+    *above, name = (key for key in keys if isinstance(key, str))
+    if above[:2] == ["reasons", "codes"]:
+        above = above[:2]
+    known = list(_all_keys(Config))
+    nearest = suggest(name, (str(valid[-1]) for valid in known if list(valid[:-1]) == above))
+    homes = [dotted(valid) for valid in known if name in (valid[-1], dotted(valid))]
+    moved = f" If you meant {' or '.join(homes)}, check the indentation." if homes else ""
+    return f"unknown key '{dotted(keys)}'.{nearest}{moved}"
+
+
+def describe(error: Mapping[str, Any]) -> str:
+    """One of Pydantic's errors as a sentence."""
+    kind, keys, given, context = error["type"], error["loc"], error["input"], error.get("ctx", {})
+    name = dotted(keys)
+    if kind == "extra_forbidden":
+        return _unknown(keys)
+    if kind == "value_error":
+        return f"{name}: {context['error']}"
+    if kind == "missing":
+        return (
+            f"{name} is required." if isinstance(keys[-1], str) else f"{name} must be {_EXPECTED['tuple']}."
+        )
+    if kind == "literal_error":
+        expected = context["expected"]
+    elif kind == "greater_than_equal":
+        expected = f"at least {context['ge']:,}"
+    elif kind == "less_than_equal":
+        expected = f"at most {context['le']:,}"
+    else:
+        expected = _EXPECTED.get(kind.partition("_")[0], "something else")
+    found = {type(None): "blank", list: "a list", dict: "a mapping"}.get(type(given), f"'{given!s:.60}'")
+    hint = " Put text that holds ': ' or starts with a bracket in quotes." if kind == "string_type" else ""
+    return f"{name} must be {expected}, not {found}.{hint}"

@@ -1,0 +1,163 @@
+"""A config from a file or a mapping, and the form of it that may travel with a report."""
+
+import hashlib
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path, PureWindowsPath
+from typing import Any
+
+import yaml
+from pydantic import ValidationError
+
+from audit.config.document import MAX_BYTES, MAX_DEPTH, Document, Keys, parse
+from audit.config.messages import describe
+from audit.config.schema import Config
+from audit.config.typed import as_text, regex_text
+from audit.errors import InputError
+
+MASK = "redacted"
+_PATH_KEYS = ("model.path", "data.path", "data.train", "baseline", "report.logo", "report.templates")
+
+
+@dataclass(frozen=True)
+class ConfigFile:
+    config: Config
+    name: str = "audit"
+    file: str | None = None  # a bare name; None for a mapping
+    sha256: str | None = None
+    lines: Mapping[Keys, int] = field(default_factory=dict)
+    # Only with `keep_going`: what is wrong, and the keys that were left out of `config` for it.
+    problems: tuple[str, ...] = ()
+    dropped: tuple[Keys, ...] = ()
+
+    def where(self, key: str = "", *within: str | int) -> str:
+        """'credit.yaml, line 12' for 'data.id', 'gates.0.min' or ('expect', name); else its section's line."""
+        keys = (*(int(part) if part.isdecimal() else part for part in key.split(".") if part), *within)
+        while keys and keys not in self.lines:
+            keys = keys[:-1]
+        return f"{self.file}, line {self.lines[keys]}" if keys else self.file or "the config"
+
+    def public_settings(self) -> dict[str, Any]:
+        """Every setting in force, with paths cut to file names and, under `report.redact`, IDs masked."""
+        return self._public(exclude_unset=False)
+
+    def public_yaml(self) -> str:
+        """The same for the keys that were given. It is written anew, because comments can hold anything."""
+        settings = self._public(exclude_unset=True)
+        return yaml.safe_dump(settings, sort_keys=False, allow_unicode=True, default_flow_style=None)
+
+    def _public(self, exclude_unset: bool) -> dict[str, Any]:
+        settings = self.config.model_dump(mode="json", by_alias=True, exclude_unset=exclude_unset)
+        for key in _PATH_KEYS:
+            section, name = _holder(settings, key)
+            if section.get(name):
+                section[name] = _bare(section[name])
+        if self.config.report.frameworks:
+            settings["report"]["frameworks"] = [_bare(entry) for entry in self.config.report.frameworks]
+        if self.config.report.redact and self.config.examples.ids:
+            settings["examples"]["ids"] = [MASK] * len(self.config.examples.ids)
+        return settings
+
+
+def read_config(source: str | Path | Mapping[str, Any], *, keep_going: bool = False) -> ConfigFile:
+    """With `keep_going`, bad keys are left out, and `load_inputs` lists their problems along with its own."""
+    if isinstance(source, Mapping):
+        folder, document, origin = Path.cwd(), Document(_plain(source)), ConfigFile(Config())
+    else:
+        path = Path(source).absolute()
+        try:
+            with path.open("rb") as stream:
+                raw = stream.read(MAX_BYTES + 1)
+        except OSError as error:
+            raise InputError(f"Can't read the config {source}: {error.strerror}. Check the path.") from None
+        folder, document = path.parent, parse(raw, path.name)
+        origin = ConfigFile(Config(), path.stem, path.name, hashlib.sha256(raw).hexdigest(), document.lines)
+    if not isinstance(document.content, dict):
+        raise InputError(f"{origin.file} is not a config. It needs at least model.path and data.path.")
+    found = _validate(document, origin, folder)
+    if found.problems and not keep_going:
+        raise InputError(*found.problems, *_absent_files(found))
+    return found
+
+
+def _validate(document: Document, origin: ConfigFile, folder: Path) -> ConfigFile:
+    """Leaves out what is wrong until the rest is valid, so that one mistake doesn't hide another."""
+    content = document.content
+    if content.get("reasons", "") is None:
+        content = content | {"reasons": {}}
+    problems: list[tuple[Keys, str]] = []
+    dropped: list[Keys] = []
+    while True:
+        try:
+            config = Config.model_validate(content, context={"folder": folder})
+        except ValidationError as failure:
+            errors = failure.errors()
+        else:
+            break
+        touched = {keys[:length] for keys in dropped for length in range(1, len(keys) + 1)}
+        in_lists = {
+            keys[:place] for keys in dropped for place, key in enumerate(keys) if isinstance(key, int)
+        }
+        for error in errors:
+            keys = error["loc"]
+            # What follows from leaving a key out is no mistake of the user's.
+            if keys not in touched and not any(keys[:length] in in_lists for length in range(len(keys))):
+                problems.append((keys, f"{origin.where('', *keys)}: {describe(error)}"))
+        bad = {_present(content, error["loc"]) for error in errors}
+        dropped += bad
+        content = _without(content, bad)
+    problems.sort(key=lambda problem: document.lines.get(_present(document.content, problem[0]), 0))
+    messages = (*document.problems, *dict.fromkeys(message for _, message in problems))
+    if document.problems:
+        dropped += [("model",), ("data",)]  # with a repeated key, which files are meant is in doubt
+    return replace(origin, config=config, problems=messages, dropped=tuple(dropped))
+
+
+def _present(content: Any, keys: Keys) -> Keys:
+    """As much of `keys` as leads to something."""
+    for length, key in enumerate(keys):
+        in_list = isinstance(content, list) and isinstance(key, int) and key < len(content)
+        if not (in_list or (isinstance(content, dict) and key in content)):
+            return keys[:length]
+        content = content[key]
+    return keys
+
+
+def _without(content: Any, bad: set[Keys], keys: Keys = ()) -> Any:
+    if not isinstance(content, dict | list) or len(keys) > MAX_DEPTH:
+        return content
+    items = content.items() if isinstance(content, dict) else enumerate(content)
+    kept = {key: _without(value, bad, (*keys, key)) for key, value in items if (*keys, key) not in bad}
+    return kept if isinstance(content, dict) else list(kept.values())
+
+
+def _absent_files(found: ConfigFile) -> Iterable[str]:
+    settings = found.config.model_dump()
+    for key in _PATH_KEYS:
+        section, name = _holder(settings, key)
+        if section[name] and not section[name].exists():
+            yield f"{found.where(key)}: {key}: there is no {section[name]}. Paths are relative to the config."
+
+
+def _holder(settings: dict[str, Any], key: str) -> tuple[dict[str, Any], str]:
+    section, _, name = key.rpartition(".")
+    return settings.get(section, {}) if section else settings, name
+
+
+def _bare(path: str) -> str:
+    # A Windows path splits at both kinds of slash. '..' has no name of its own to give away.
+    return PureWindowsPath(path).name
+
+
+def _plain(value: Any, depth: int = 0) -> Any:
+    """Python's values as those that YAML gives."""
+    if depth > MAX_DEPTH:
+        raise InputError(f"The config is nested deeper than the limit of {MAX_DEPTH} levels.")
+    if hasattr(value, "tolist"):  # NumPy's and pandas' arrays and scalars
+        value = value.tolist()
+    if isinstance(value, Mapping):
+        return {as_text(key): _plain(item, depth + 1) for key, item in value.items() if item is not None}
+    if isinstance(value, list | tuple | range):
+        return [_plain(item, depth + 1) for item in value]
+    return regex_text(value) if isinstance(value, re.Pattern) else value

@@ -1,0 +1,125 @@
+"""The forms in which people type a config's values, and the one type that each becomes."""
+
+import codecs
+import re
+from collections.abc import Callable
+from datetime import date, datetime
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BeforeValidator, GetJsonSchemaHandler, ValidationInfo
+
+
+class AlsoTyped:
+    """Adds shorthands to a type's JSON Schema, so that an editor accepts them."""
+
+    def __init__(self, *forms: dict[str, Any]) -> None:
+        self.forms = forms
+
+    def __get_pydantic_json_schema__(self, core: Any, handler: GetJsonSchemaHandler) -> dict[str, Any]:
+        return {"anyOf": [handler(core), *self.forms]}
+
+
+def as_text(value: Any) -> str:
+    """A value as a person would type it: 17.0 is '17', and a date at midnight has no time."""
+    if isinstance(value, datetime):
+        return value.replace(tzinfo=None).isoformat(sep=" ").removesuffix(" 00:00:00")
+    if isinstance(value, float):
+        return str(int(value)) if value.is_integer() else repr(float(value))
+    return str(value)
+
+
+def _scalar(value: Any) -> Any:
+    return as_text(value) if isinstance(value, int | float | date) else value
+
+
+def _listed(value: Any) -> Any:
+    return value if isinstance(value, list | tuple | dict) else [value]
+
+
+def _located(path: Path, info: ValidationInfo) -> Path:
+    if "\0" in str(path):
+        raise ValueError("A path can't hold a null character.")
+    if path.parts[:1] == ("~",):
+        path = path.expanduser()
+    return info.context["folder"] / path if info.context else path
+
+
+def _framework(entry: str, info: ValidationInfo) -> str:
+    return str(_located(Path(entry), info)) if entry.lower().endswith((".yaml", ".yml")) else entry
+
+
+def _regex(value: str) -> str:
+    try:
+        re.compile(value)
+    except (re.error, OverflowError, RecursionError) as error:
+        raise ValueError(f"'{value}' is not a regular expression: {error}.") from None
+    return value
+
+
+def regex_text(value: Any) -> Any:
+    """A compiled regex as text that means the same."""
+    if not isinstance(value, re.Pattern):
+        return value
+    extra = value.flags & ~re.compile(value.pattern).flags if not value.flags & re.X else value.flags
+    flags = "".join(letter for letter in "aimsx" if extra & getattr(re, letter.upper()))
+    return f"(?{flags}){value.pattern}" if flags else value.pattern
+
+
+def _named_regexes(value: Any) -> Any:
+    regexes = _listed(value)
+    if isinstance(regexes, dict) or not all(isinstance(regex, str) for regex in regexes):
+        return regexes
+    return {regex: regex for regex in regexes}
+
+
+def _encoding(name: str) -> str:
+    try:
+        codecs.lookup(name)
+        "a".encode(name)
+    except (LookupError, ValueError):
+        raise ValueError(f"'{name}' is not an encoding. Common ones are utf-8, cp1252 and utf-16.") from None
+    return name
+
+
+def _separator(value: str) -> str:
+    value = {"tab": "\t", "\\t": "\t", "space": " "}.get(value.lower(), value)
+    if len(value) != 1 or not value.isascii() or value.isalnum() or value in '"\r\n\0':
+        raise ValueError('Give one character in quotes, such as ";", or the word tab.')
+    return value
+
+
+def _digest(value: str) -> str:
+    if not re.fullmatch(r"[0-9a-fA-F]{64}", value):
+        raise ValueError("A SHA-256 is 64 hexadecimal digits, as sha256sum prints it.")
+    return value.lower()
+
+
+def recased(change: Callable[[str], str]) -> BeforeValidator:
+    return BeforeValidator(lambda value: change(value) if isinstance(value, str) else value)
+
+
+SCALAR = {"type": ["string", "number", "boolean"]}
+SCALARS = {"type": "array", "items": SCALAR}
+
+Text = Annotated[str, BeforeValidator(_scalar), AlsoTyped(SCALAR)]
+one_or_many = BeforeValidator(_listed)
+Texts = Annotated[list[Text], one_or_many, AlsoTyped(SCALAR)]
+Located = Annotated[Path, AfterValidator(_located)]
+Frameworks = Annotated[list[Annotated[str, AfterValidator(_framework)]], one_or_many, AlsoTyped(SCALAR)]
+Regexes = Annotated[
+    dict[Text, Annotated[Text, AfterValidator(_regex)]],
+    BeforeValidator(_named_regexes),
+    AlsoTyped(SCALARS, SCALAR),
+]
+Encoding = Annotated[str, AfterValidator(_encoding)]
+Separator = Annotated[str, AfterValidator(_separator)]
+Digest = Annotated[str, AfterValidator(_digest)]
+Format = Annotated[
+    Literal["html", "pdf"], recased(str.lower), AlsoTyped({"type": "string", "enum": ["HTML", "PDF"]})
+]
+Paper = Annotated[
+    Literal["A4", "Letter"],
+    recased(str.capitalize),
+    AlsoTyped({"type": "string", "enum": ["a4", "letter", "LETTER"]}),
+]

@@ -1,0 +1,50 @@
+"""Groups of features, by regular expressions on their names."""
+
+import re
+from collections.abc import Iterable, Mapping
+
+from audit.config.typed import regex_text
+from audit.errors import InputError, listing
+from audit.results.inputs import Patterns
+
+
+def match_patterns(
+    regexes: Mapping[str, str | re.Pattern[str]], features: Iterable[str], unmatched: str = "error"
+) -> Patterns:
+    """Each feature belongs to exactly one group. One message lists every feature that doesn't."""
+    if not regexes:
+        return Patterns()
+    compiled = {name: _compile(regex) for name, regex in regexes.items()}
+    matches = {
+        feature: [name for name, regex in compiled.items() if regex.search(feature)] for feature in features
+    }
+    members = {name: [feature for feature, found in matches.items() if name in found] for name in compiled}
+    alone = [feature for feature, found in matches.items() if not found]
+    faults = [
+        f"'{feature}' matches {listing(map(repr, found))}: narrow them so that only one does."
+        for feature, found in matches.items()
+        if len(found) > 1
+    ]
+    if alone and unmatched != "keep":
+        names = listing((f"'{feature}'" for feature in alone), most=len(alone))
+        faults.insert(0, f"No pattern matches {names}: add patterns, or set 'unmatched: keep'.")
+    else:
+        faults += [
+            f"'{feature}' stands alone, and a pattern has the same name: rename the pattern."
+            for feature in alone
+            if members.get(feature)
+        ]
+    if faults:
+        raise InputError(" ".join(["Each feature must match exactly one pattern.", *faults]))
+    return Patterns(
+        regexes={name: regex_text(regex) for name, regex in compiled.items()},
+        members={name: found for name, found in members.items() if found} | {name: [name] for name in alone},
+        unused=[name for name, found in members.items() if not found],
+    )
+
+
+def _compile(regex: str | re.Pattern[str]) -> re.Pattern[str]:
+    try:
+        return re.compile(regex)
+    except re.error as error:
+        raise InputError(f"'{regex}' is not a regular expression: {error}.") from None
