@@ -16,6 +16,9 @@ from audit.progress import log
 
 _HERE = Path(__file__).parent
 
+# An index of this type isn't checked for being negative, which shows in the hottest loops.
+unsigned: Any = numba.uint64
+
 
 @cache
 def _cache_folder() -> str | None:

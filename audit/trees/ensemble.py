@@ -11,10 +11,11 @@ from numpy.typing import NDArray
 from audit.arrays import Bools, Floats, Ints
 from audit.threads import slices, spread
 from audit.trees.compiling import inlined, kernel
+from audit.trees.lanes import LANES, at_most, load, missing
 
 # Sixteen bytes. The right child follows the left one, and a leaf has left == 0. `rule` is the column times
 # four, plus the two flags below. A category split keeps the place of its set in `threshold`.
-NODE = np.dtype([("threshold", "f8"), ("left", "u4"), ("rule", "u4")], align=True)
+NODE = np.dtype([("threshold", "f8"), ("left", "i4"), ("rule", "i4")], align=True)
 MISSING_LEFT = 1
 CATEGORY = 2
 
@@ -158,7 +159,8 @@ def _pack(
                 placed += 1
         at += 1
     for at in range(root + placed - 1, root - 1, -1):
-        if first := nodes[at].left:
+        first = np.int64(nodes[at].left)
+        if first:
             for output in range(value.shape[1]):
                 value[at, output] = (
                     share[first] * value[first, output] + share[first + 1] * value[first + 1, output]
@@ -187,9 +189,21 @@ def _renumber_columns(nodes: Nodes) -> Ints:
 
 @inlined
 def goes_left(node: Any, x: float, sets: NDArray[np.uint8]) -> bool:
-    missing = (x != x) & (node.rule & MISSING_LEFT != 0)
+    absent = (x != x) & (node.rule & MISSING_LEFT != 0)
     if node.rule & CATEGORY:
         at = np.int64(node.threshold)
         length = sets[at] | sets[at + 1] << 8 | sets[at + 2] << 16 | sets[at + 3] << 24
-        return missing or (0 <= x < length and sets[at + 4 + np.int64(x)] != 0)
-    return missing | (x <= node.threshold)
+        return absent or (0 <= x < length and sets[at + 4 + np.int64(x)] != 0)
+    return absent | (x <= node.threshold)
+
+
+@inlined
+def lanes_going_left(node: Any, values: Floats, at: int, sets: NDArray[np.uint8]) -> int:
+    """`goes_left` for the lanes that start at `values[at]`."""
+    if node.rule & CATEGORY:
+        bits = 0
+        for lane in range(LANES):
+            bits |= np.int64(goes_left(node, values[at + lane], sets)) << lane
+        return bits
+    x = load(values, at)
+    return at_most(x, node.threshold) | (missing(x) & -np.int64(node.rule & MISSING_LEFT))

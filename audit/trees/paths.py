@@ -1,13 +1,15 @@
 """Kernels that follow each row down its own path: prediction and Lorax contributions."""
 
+import math
 from typing import Any
 
 import numpy as np
 
 from audit.arrays import Floats, Ints
 from audit.threads import jobs, slices, spread
-from audit.trees.compiling import inlined, kernel
+from audit.trees.compiling import inlined, kernel, unsigned
 from audit.trees.ensemble import Ensemble, Nodes, goes_left
+from audit.trees.lanes import either
 
 # Rows that step down a tree together, so that their memory reads overlap.
 _ABREAST = 16
@@ -17,6 +19,22 @@ def row_blocks(rows: int, most: int, multiple: int = 1) -> list[slice]:
     """Equal blocks for all threads. Kernels treat each row alone, so the cut doesn't change results."""
     count = jobs() * -(-rows // (most * jobs()))
     return slices(rows, multiple * -(-rows // (max(count, 1) * multiple)) or 1)
+
+
+def aligned_zeros(*shape: int) -> Floats:
+    """Zeros that start on a cache line: lanes that straddle two are half as fast."""
+    size = math.prod(shape)
+    room = np.zeros(size + 8)
+    start = -room.ctypes.data % 64 // 8
+    return room[start : start + size].reshape(shape)
+
+
+def by_column(X: Floats, block: int) -> Floats:
+    """(blocks, columns * block): each block of rows transposed, the last one padded."""
+    blocks = aligned_zeros(-(-len(X) // block), X.shape[1], block)
+    for turned, rows in zip(blocks, slices(len(X), block), strict=True):
+        turned[:, : rows.stop - rows.start] = X[rows].T
+    return blocks.reshape(len(blocks), X.shape[1] * block)
 
 
 def predict(ensemble: Ensemble, X: Floats) -> Floats:
@@ -45,11 +63,11 @@ def lorax(ensemble: Ensemble, X: Floats, output: int, owner: Ints, features: int
 
 
 @inlined
-def step(nodes: Nodes, at: int, X: Floats, row: int, sets: Any) -> int:
+def _step(nodes: Nodes, at: int, X: Floats, row: int, sets: Any) -> int:
     """The child that the row goes to; a leaf leads to itself."""
-    node = nodes[at]
-    child = np.int64(node.left) + 1 - goes_left(node, X[row, node.rule >> 2], sets)
-    return child if node.left else at
+    node = nodes[unsigned(at)]
+    child = node.left + 1 - goes_left(node, X[unsigned(row), unsigned(node.rule >> 2)], sets)
+    return either(node.left != 0, child, at)
 
 
 @kernel
@@ -65,7 +83,7 @@ def _predict(
             while moving:
                 moving = 0
                 for i in range(count):
-                    at[i] = step(nodes, at[i], X, start + i, sets)
+                    at[i] = _step(nodes, at[i], X, start + i, sets)
                     moving |= nodes[at[i]].left
             for i in range(count):
                 for k in range(value.shape[1]):
@@ -85,7 +103,7 @@ def _lorax(
             while moving:
                 moving = 0
                 for i in range(min(_ABREAST, len(X) - start)):
-                    child = step(nodes, at[i], X, start + i, sets)
+                    child = _step(nodes, at[i], X, start + i, sets)
                     feature = owner[nodes[at[i]].rule >> 2]
                     credit[start + i, feature] += value[child, place] - value[at[i], place]
                     at[i] = child
