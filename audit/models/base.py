@@ -1,12 +1,14 @@
 """What the rest of the program knows about a model, whichever library made it."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
+import numpy as np
 import pandas as pd
 
 from audit.arrays import Floats, Ints
+from audit.errors import InputError
 from audit.results.base import Task, Units
 from audit.results.inputs import Route
 from audit.trees.ensemble import Ensemble
@@ -16,12 +18,22 @@ RowFunction = Callable[[pd.DataFrame], Floats]
 
 
 @dataclass(frozen=True)
+class Reference:
+    """SHAP values from the `shap` library, in the model's units."""
+
+    values: Floats  # trees: (rows, ensemble.columns); linear models: (rows, features)
+    single_precision: bool
+    against: str  # a phrase that completes "compared with ..."
+
+
+@dataclass(frozen=True)
 class Feature:
     name: str
     # unknown: the model doesn't say, so the data decides.
     kind: Literal["number", "category", "unknown"] = "number"
     # The values that a category had in training, as the model holds them; empty if it doesn't say.
     levels: tuple[Any, ...] = ()
+    dropped: bool = False  # the pipeline's first step discards it unread; see `Model.without`
 
 
 @dataclass(frozen=True)
@@ -62,11 +74,12 @@ class Model:
     library_shap: Callable[[pd.DataFrame, int], tuple[Floats, float]] | None = None
     why_opaque: str | None = None  # why there are neither trees nor linear terms
     impurity: Floats | None = None  # by feature, summing to 1
-    coefficients: Floats | None = (
-        None  # a linear model's, (outputs, features); NaN for a feature with several
-    )
+    # A linear model's, (outputs, features); NaN for a feature with several.
+    coefficients: Floats | None = None
     libraries: tuple[str, ...] = ()  # distributions whose versions the run records
     notes: tuple[str, ...] = ()  # sentences for the report
+    # (rows, output, background); call it through `reference.shap_reference`.
+    reference: Callable[[pd.DataFrame, int, pd.DataFrame | None], Reference | str] | None = None
 
     @property
     def names(self) -> list[str]:
@@ -83,3 +96,61 @@ class Model:
         if self.linear:
             return "linear"
         return "library" if self.library_shap else "agnostic"
+
+    def renamed(self, names: Sequence[str]) -> "Model":
+        """The same model with other names for its features, in order. Costs nothing."""
+        if self.features and len(names) != len(self.features):
+            raise InputError(
+                f"The model takes {len(self.features)} features, but {len(names)} are named. "
+                "List exactly the columns that it was fitted on, in that order, in data.features."
+            )
+        features = self.features or [Feature(name, "unknown") for name in names]
+        pairs = zip(features, names, strict=True)
+        return replace(self, features=tuple(replace(feature, name=name) for feature, name in pairs))
+
+    def without(self, names: Collection[str]) -> "Model":
+        """The same model, less those of `names` that it drops unread, such as an ID or the target."""
+        kept = [at for at, f in enumerate(self.features) if not (f.dropped and f.name in names)]
+        if len(kept) == len(self.features):
+            return self
+
+        def widen(rows: pd.DataFrame) -> pd.DataFrame:
+            wide = rows.set_axis(kept, axis=1).reindex(columns=range(len(self.features)))
+            return wide.set_axis(self.names, axis=1)
+
+        def on_kept(function: Any) -> Any:
+            return function and (lambda rows: function(widen(rows)))
+
+        trees, linear, library_shap, reference = self.trees, self.linear, self.library_shap, self.reference
+
+        def narrow_shap(rows: pd.DataFrame, output: int) -> tuple[Floats, float]:
+            assert library_shap
+            values, base = library_shap(widen(rows), output)
+            return values[:, kept], base
+
+        def narrow_reference(rows: pd.DataFrame, output: int, background: Any) -> Reference | str:
+            assert reference
+            found = reference(widen(rows), output, None if background is None else widen(background))
+            return found if trees or isinstance(found, str) else replace(found, values=found.values[:, kept])
+
+        return replace(
+            self,
+            features=tuple(self.features[at] for at in kept),
+            predict=on_kept(self.predict),
+            output=on_kept(self.output),
+            decide=on_kept(self.decide),
+            trees=trees
+            and replace(trees, encode=on_kept(trees.encode), owner=np.searchsorted(kept, trees.owner)),
+            linear=linear and replace(linear, terms=lambda rows, k: linear.terms(widen(rows), k)[:, kept]),
+            library_shap=narrow_shap if library_shap else None,
+            reference=narrow_reference if reference else None,
+            impurity=None if self.impurity is None else self.impurity[kept],
+            coefficients=None if self.coefficients is None else self.coefficients[:, kept],
+        )
+
+
+def label_text(label: Any) -> str:
+    """A class or a level as people type it: 1.0 is "1"."""
+    if isinstance(label, float | np.floating) and float(label).is_integer():
+        return str(int(label))
+    return label.decode() if isinstance(label, bytes) else str(label)

@@ -1,0 +1,142 @@
+"""Calls a user's model quietly, on the allowed threads, with the same bits for any number of them."""
+
+import copy
+import threading
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from threadpoolctl import ThreadpoolController
+
+from audit.errors import InputError
+from audit.models.families import known_class
+from audit.models.family import library_of
+from audit.threads import limited, slices, spread
+
+_BOOSTERS = ("xgboost", "lightgbm", "catboost")
+
+
+class _Quiet:
+    """Warning filters and BLAS limits belong to the process: the first thread in sets them, the last resets them."""
+
+    def __init__(self) -> None:
+        self.lock = threading.Lock()
+        self.users = 0
+        self.undo = ExitStack()
+
+    @contextmanager
+    def __call__(self, blas: ThreadpoolController | None = None) -> Iterator[None]:
+        with self.lock:
+            if not self.users:
+                # Recorded as well as ignored, because libraries reset the filters for a moment.
+                self.undo.enter_context(warnings.catch_warnings(record=True))
+                warnings.simplefilter("ignore")
+            if blas and any(pool.num_threads > 1 for pool in blas.lib_controllers):
+                self.undo.enter_context(blas.limit(limits=1))
+            self.users += 1
+        try:
+            yield
+        finally:
+            with self.lock:
+                self.users -= 1
+                if not self.users:
+                    self.undo.close()
+
+
+quiet = _Quiet()
+
+
+class Caller:
+    """Holds a stand-in for the model that shares its fitted state and uses one thread, and spreads rows over it."""
+
+    def __init__(self, estimator: Any) -> None:
+        self.libraries: set[str] = set()
+        self._thread_safe = True
+        self._copies: dict[int, Any] = {}
+        self.estimator = self._single_threaded(estimator)
+        self._copies.clear()
+        pools = ThreadpoolController()
+        self._blas, self._openmp = pools.select(user_api="blas"), pools.select(user_api="openmp")
+
+    def __call__(self, work: Callable[[pd.DataFrame], Any], rows: pd.DataFrame) -> Any:
+        """`work` on chunks whose size depends on the number of rows alone, joined up again."""
+
+        def on_chunk(chunk: slice) -> Any:
+            with self._openmp.limit(limits=1), np.errstate(all="ignore"):
+                return work(rows.iloc[chunk])
+
+        try:
+            with quiet(self._blas), limited(None if self._thread_safe else 1):
+                parts = spread(on_chunk, _chunks(len(rows)))
+        except (InputError, MemoryError):
+            raise
+        except Exception as error:
+            raise InputError(
+                f"The model can't score these rows. It raised {first_line(error)} "
+                "Give the data as the model saw it in training, or save the model in a Pipeline with its "
+                "preprocessing."
+            ) from error
+        return parts[0] if len(parts) == 1 else np.concatenate(parts)
+
+    def _single_threaded(self, thing: Any) -> Any:
+        """Shallow copies of whatever has a thread setting and of what holds it; the rest is shared."""
+        if type(thing) in (list, tuple):
+            items = [self._single_threaded(item) for item in thing]
+            return (
+                thing
+                if all(new is old for new, old in zip(items, thing, strict=True))
+                else type(thing)(items)
+            )
+        if type(thing) is dict:
+            values = list(thing.values())
+            changed = self._single_threaded(values)
+            return thing if changed is values else dict(zip(thing, changed, strict=True))
+        if isinstance(thing, type) or not hasattr(thing, "__dict__"):
+            return thing
+        if not any(hasattr(type(thing), name) for name in ("predict", "predict_proba", "transform", "fit")):
+            return thing
+        if isinstance(thing, pd.DataFrame | pd.Series):
+            return thing
+        if id(thing) not in self._copies:
+            self._copies[id(thing)] = thing  # ends a cycle
+            self._copies[id(thing)] = self._single_threaded_estimator(thing)
+        return self._copies[id(thing)]
+
+    def _single_threaded_estimator(self, estimator: Any) -> Any:
+        self.libraries.add(library_of(estimator))
+        library, kind = known_class(estimator)
+        settings = vars(estimator)
+        # Nothing is known of other people's code, and XGBoost's linear booster says that it isn't safe.
+        users_function = kind == "FunctionTransformer" and not isinstance(estimator.func, np.ufunc | None)
+        if not library or users_function or settings.get("booster") == "gblinear":
+            self._thread_safe = False
+        if library in _BOOSTERS:
+            self.libraries.add(library)
+            return import_module(f"audit.models.{library}_trees").single_threaded(estimator)
+        changed = self._single_threaded(settings)
+        # A search prints nothing when it predicts, but a verbose forest does.
+        calm = {
+            key: value for key, value in (("n_jobs", 1), ("verbose", 0)) if settings.get(key, value) != value
+        }
+        if changed is settings and not calm:
+            return estimator
+        twin = copy.copy(estimator)
+        vars(twin).update(changed | calm)
+        return twin
+
+
+def _chunks(rows: int) -> list[slice]:
+    if rows <= 2048:
+        return [slice(0, rows)]
+    pairs = -(-rows // (2 * min(max(8192, rows // 32), 32768)))
+    return slices(rows, -(-rows // (2 * pairs)))
+
+
+def first_line(error: BaseException) -> str:
+    """An exception's type and the start of its message, as the end of a sentence."""
+    message = str(error).strip().partition("\n")[0][:300].rstrip(". :")
+    return f"{type(error).__name__}: {message}." if message else f"{type(error).__name__}."

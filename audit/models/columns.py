@@ -1,0 +1,176 @@
+"""Follows each input column through a model's preprocessing."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from audit.models.families import family_of, known_class, members, unwrap
+from audit.models.family import Input
+
+_SCALERS = {
+    "Binarizer",
+    "MaxAbsScaler",
+    "MinMaxScaler",
+    "PowerTransformer",
+    "QuantileTransformer",
+    "RobustScaler",
+    "StandardScaler",
+}
+
+
+class Column(NamedTuple):
+    owner: int  # the input that it is made from
+    raw: bool  # it still holds that input's own values, blanks aside
+
+
+class Trace:
+    """What a model's steps want of each input, and which input each of the last step's columns comes from."""
+
+    def __init__(self, estimator: Any, width: int) -> None:
+        self.inputs = [Input("unknown")] * width
+        self.read: set[int] = set()  # inputs that some step looks at
+        self.why_mixed: str | None = None
+        self.columns = self._model(estimator, [Column(at, True) for at in range(width)])
+
+    def _model(self, estimator: Any, columns: list[Column]) -> list[Column] | None:
+        steps, final = unwrap(estimator)
+        fed = self._chain(steps, columns)
+        if fed is None:
+            return None
+        if inner := members(final):
+            for member in inner:
+                self._model(member, fed)
+            return fed
+        family = family_of(final)
+        if family.width() not in (None, len(fed)):
+            return self._mixed(steps[-1] if steps else final, fed)
+        self._want(fed, family.inputs(len(fed)))
+        return fed
+
+    def _chain(self, steps: Sequence[Any], columns: list[Column]) -> list[Column] | None:
+        for step in steps:
+            made = self._step(step, columns)
+            if made is None:
+                return None
+            columns = made
+        return columns
+
+    def _step(self, step: Any, columns: list[Column]) -> list[Column] | None:
+        if not columns or step == "drop":
+            return []
+        if step in (None, "passthrough"):
+            return columns
+        kind = known_class(step)[1]
+        if getattr(step, "n_features_in_", len(columns)) != len(columns):
+            return self._mixed(step, columns)
+        if kind == "Pipeline":
+            return self._chain([inner for _, inner in step.steps], columns)
+        if kind == "FrozenEstimator":
+            return self._step(step.estimator, columns)
+        if kind == "ColumnTransformer":
+            places = step._transformer_to_input_indices
+            return _joined(
+                [
+                    self._step(part, [columns[at] for at in places[name]])
+                    for name, part, _ in step.transformers_
+                ]
+            )
+        if kind == "FeatureUnion":
+            return _joined([self._step(part, columns) for _, part in step.transformer_list])
+        if kind == "FunctionTransformer" and step.func is None:
+            return columns
+        self.read.update(column.owner for column in columns)
+        return self._transformer(step, kind, columns)
+
+    def _transformer(self, step: Any, kind: str, columns: list[Column]) -> list[Column] | None:
+        if kind == "SimpleImputer":
+            numeric = step.statistics_.dtype.kind in "fiu"
+            wanted = Input("number" if numeric else "unknown", blank_is_none=step.missing_values is None)
+            self._want(columns, [wanted] * len(columns))
+            kept = np.flatnonzero(pd.notna(step.statistics_) | step.keep_empty_features)
+            flagged = step.indicator_.features_ if step.add_indicator else ()
+            return [columns[at] for at in kept] + [Column(columns[at].owner, False) for at in flagged]
+        if kind == "MissingIndicator":
+            return [Column(columns[at].owner, False) for at in step.features_]
+        if kind and hasattr(step, "get_support"):
+            self._want(columns, [Input()] * len(columns))
+            return [columns[at] for at in step.get_support(indices=True)]
+
+        if kind in ("OneHotEncoder", "OrdinalEncoder", "TargetEncoder"):
+            self._want(columns, [category(levels) for levels in step.categories_])
+        elif kind and kind != "FunctionTransformer" and "feature_extraction" not in type(step).__module__:
+            self._want(columns, [Input()] * len(columns))
+        widths = _widths(step, kind)
+        if widths is None:
+            return self._mixed(step, columns)
+        owners = np.repeat([column.owner for column in columns], widths)
+        return [Column(int(owner), False) for owner in owners]
+
+    def _want(self, columns: list[Column], wanted: Sequence[Input]) -> None:
+        for (owner, raw), new in zip(columns, wanted, strict=True):
+            self.read.add(owner)
+            if raw:
+                self.inputs[owner] = _merged(self.inputs[owner], new)
+
+    def _mixed(self, step: Any, columns: list[Column]) -> list[Column] | None:
+        self.read.update(column.owner for column in columns)
+        self.why_mixed = self.why_mixed or (
+            f"The pipeline's {type(step).__name__} step isn't known to treat each column on its own."
+        )
+        return None
+
+
+def category(levels: Sequence[Any]) -> Input:
+    """The input of a step that was fitted on these levels, blanks included."""
+    present = tuple(v.item() if isinstance(v, np.generic) else v for v in levels if not pd.isna(v))
+    return Input("category", present, blank_is_none=any(level is None for level in levels))
+
+
+def _widths(step: Any, kind: str) -> Any:
+    """How many columns a reviewed transformer makes of each one that it takes; None for any other."""
+    if kind in _SCALERS or kind == "OrdinalEncoder":
+        return 1
+    if kind == "OneHotEncoder":
+        return step._n_features_outs
+    if kind == "TargetEncoder":
+        return len(step.classes_) if step.target_type_ == "multiclass" else 1
+    if kind == "KBinsDiscretizer":
+        return 1 if step.encode == "ordinal" else step.n_bins_
+    if kind == "SplineTransformer":
+        return step.n_features_out_ // step.n_features_in_
+    if kind == "PolynomialFeatures" and step.n_features_in_ == 1:
+        return step.n_output_features_
+    if kind == "FunctionTransformer" and isinstance(step.func, np.ufunc) and step.func.nin == 1:
+        return 1
+    return None
+
+
+def _joined(parts: list[list[Column] | None]) -> list[Column] | None:
+    return None if None in parts else [column for part in parts for column in part or ()]
+
+
+def _merged(old: Input, new: Input) -> Input:
+    """What satisfies two steps that read the same input."""
+    return replace(
+        max(old, new, key=lambda wanted: ("unknown", "number", "category").index(wanted.kind)),
+        levels=tuple(dict.fromkeys(old.levels + new.levels)),
+        form=new.form if old.form == "values" else old.form,
+        blank_is_none=old.blank_is_none or new.blank_is_none,
+    )
+
+
+def stored_inputs(estimator: Any) -> tuple[list[str] | None, int | None]:
+    """The names and the number of the columns that a model was fitted on, as far as it knows them."""
+    steps, final = unwrap(estimator)
+    if steps:
+        inner_steps, first = unwrap(steps[0])
+        found = [(family.names(), family.width()) for family in [family_of([*inner_steps, first][0])]]
+    elif inner := members(final):
+        found = [stored_inputs(member) for member in inner]
+    else:
+        found = [(family.names(), family.width()) for family in [family_of(final)]]
+    # LightGBM loses the spaces in names, so a member that has kept them knows best.
+    return max(found, key=lambda stored: (bool(stored[0]), "".join(stored[0] or ()).count(" ")))

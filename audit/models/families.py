@@ -1,0 +1,75 @@
+"""Which module knows an estimator, and what is wrapped around it."""
+
+from importlib import import_module
+from typing import Any
+
+from audit.models.family import Family
+
+# Each has `family(estimator, kind)`, giving a Family or None. They are imported only when a model needs them.
+_MODULES = {
+    "sklearn": ("sklearn_trees", "sklearn_linear"),
+    "xgboost": ("xgboost_trees",),
+    "lightgbm": ("lightgbm_trees",),
+    "catboost": ("catboost_trees",),
+}
+_SCORING = {
+    "predict",
+    "predict_proba",
+    "decision_function",
+    "transform",
+    "_raw_predict",
+    "_decision_function",
+}
+# Wrappers whose scores are those of the estimator in this attribute.
+_TRANSPARENT = {
+    "GridSearchCV": "best_estimator_",
+    "RandomizedSearchCV": "best_estimator_",
+    "HalvingGridSearchCV": "best_estimator_",
+    "HalvingRandomSearchCV": "best_estimator_",
+    "TunedThresholdClassifierCV": "estimator_",
+    "FixedThresholdClassifier": "estimator_",
+    "FrozenEstimator": "estimator",
+}
+
+
+def known_class(thing: Any) -> tuple[str, str]:
+    """The library and class whose behaviour it has; empty for other classes and for subclasses that score."""
+    for ancestor in type(thing).__mro__:
+        library = ancestor.__module__.partition(".")[0]
+        if library in _MODULES and ancestor.__name__ != "BaseEstimator" and "Mixin" not in ancestor.__name__:
+            return library, ancestor.__name__
+        if _SCORING & vars(ancestor).keys():
+            break
+    return "", ""
+
+
+def family_of(estimator: Any) -> Family:
+    library, kind = known_class(estimator)
+    for name in _MODULES.get(library, ()):
+        if family := import_module(f"audit.models.{name}").family(estimator, kind):
+            return family
+    return Family(estimator)
+
+
+def unwrap(estimator: Any) -> tuple[list[Any], Any]:
+    """The preprocessing steps in order, and the estimator that they feed."""
+    kind = known_class(estimator)[1]
+    if kind == "Pipeline":
+        *steps, last = (step for _, step in estimator.steps)
+        inner, final = unwrap(last)
+        return [step for step in steps if step not in (None, "passthrough")] + inner, final
+    if kind in _TRANSPARENT and hasattr(estimator, _TRANSPARENT[kind]):
+        return unwrap(getattr(estimator, _TRANSPARENT[kind]))
+    return [], estimator
+
+
+def members(estimator: Any) -> list[Any]:
+    """The fitted models to which an opaque wrapper hands its input unchanged."""
+    kind = known_class(estimator)[1]
+    if kind == "CalibratedClassifierCV":
+        return [calibrated.estimator for calibrated in estimator.calibrated_classifiers_]
+    if kind == "TransformedTargetRegressor":
+        return [estimator.regressor_]
+    if kind.startswith(("Voting", "Stacking", "OneVsRest")):
+        return list(estimator.estimators_)
+    return []

@@ -1,0 +1,145 @@
+"""What each library's module says about the estimator at the end of a model."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from audit.arrays import Floats, Ints
+from audit.models.links import Link
+from audit.trees.ensemble import Ensemble, Tree
+
+
+@dataclass(frozen=True)
+class Input:
+    """What a step wants in one of its columns."""
+
+    kind: Literal["number", "category", "unknown"] = "number"
+    levels: tuple[Any, ...] = ()
+    # values: as they are. categorical: a pandas category. text: strings. codes: a category's number in training.
+    form: Literal["values", "categorical", "text", "codes"] = "values"
+    blank_is_none: bool = False  # it was fitted with None, not NaN, for a missing value
+
+
+class Unsupported(Exception):
+    """Why a faster or an independent method doesn't apply, as a sentence."""
+
+
+class Family:
+    """An estimator of which only the predictions are known. Subclasses know more.
+
+    `X` is always what the estimator itself takes: a frame, an array or a sparse matrix, after any preprocessing.
+    """
+
+    link: Link | None = None  # None: nothing adds up to the prediction
+    single_precision = False
+    labels_unusable = False  # its predict gives no class, or not the one that its scores favour
+    notes: tuple[str, ...] = ()
+
+    def __init__(self, estimator: Any) -> None:
+        self.estimator = estimator
+
+    @property
+    def title(self) -> str:
+        return type(self.estimator).__name__
+
+    def names(self) -> list[str] | None:
+        names = getattr(self.estimator, "feature_names_in_", None)
+        return None if names is None else [str(name) for name in names]
+
+    def width(self) -> int | None:
+        return getattr(self.estimator, "n_features_in_", None) or len(self.names() or ()) or None
+
+    def inputs(self, width: int) -> Sequence[Input]:
+        return [Input("number" if library_of(self.estimator) == "sklearn" else "unknown")] * width
+
+    def raw(self, X: Any) -> Any:
+        """The library's own additive score, before `link.scale`; only asked for where there is a link."""
+        raise NotImplementedError
+
+
+class TreeFamily(Family):
+    link: Link
+    # For trees that the kernels can't take: (X, output) to the library's exact SHAP values, with the base last.
+    own_shap: Callable[[Any, int], Floats] | None = None
+
+    def trees(self) -> tuple[list[Tree], Floats]:
+        """The trees and the offset, in the link's units. May raise Unsupported."""
+        raise NotImplementedError
+
+    def matrix(self, X: Any, columns: Ints) -> Floats:
+        """Those columns as the trees compare them."""
+        raise NotImplementedError
+
+    def impurity(self) -> Floats | None:
+        raise NotImplementedError
+
+    def shap(self, X: Any, output: int, ensemble: Ensemble) -> Floats:
+        """The shap library's path-dependent values for every column, in the link's units. May raise Unsupported."""
+        raise NotImplementedError
+
+    def shap_parts(self) -> Iterable[tuple[Any, float]]:
+        """Models that shap's own parser reads correctly, and the weight of each. May raise Unsupported."""
+        raise NotImplementedError
+
+
+class LinearFamily(Family):
+    link: Link
+
+    def weights(self) -> tuple[Floats, Floats]:
+        """The coefficients (outputs, columns) and the intercepts, in the link's units."""
+        raise NotImplementedError
+
+    def values(self, X: Any) -> Any:
+        """The numbers that the coefficients multiply, as an array or a sparse matrix."""
+        return (
+            sparse.csr_array(X, dtype=np.float64) if sparse.issparse(X) else dense(X, np.arange(X.shape[1]))
+        )
+
+
+def library_of(thing: Any) -> str:
+    return type(thing).__module__.partition(".")[0]
+
+
+def dense(X: Any, columns: Ints, dtype: Any = np.float64, absent: float = 0.0) -> Floats:
+    """A new float64 array of some columns, rounded to `dtype`. `absent` fills a sparse matrix's gaps."""
+    if sparse.issparse(X):
+        stored = X.tocsr()[:, columns].tocoo()
+        picked = np.full(stored.shape, absent)
+        picked[stored.row, stored.col] = stored.data.astype(dtype, copy=False)
+        return picked
+    if isinstance(X, pd.DataFrame):
+        picked = X.iloc[:, columns].to_numpy(dtype, na_value=np.nan)
+    else:
+        picked = np.asarray(X).take(columns, axis=1).astype(dtype, copy=False)
+    return np.array(picked, np.float64, order="C")
+
+
+def codes_in(levels: Sequence[Any], values: Any) -> Ints:
+    """Each value's place among the levels; -1 for a missing or unknown one."""
+    places, distinct = pd.factorize(values)
+    code = {level: at for at, level in enumerate(levels)}
+    return np.array([*(code.get(value, -1) for value in distinct), -1])[places]
+
+
+def with_codes(X: Any, levels: dict[int, Sequence[Any]]) -> Any:
+    """The frame with the category columns at those places as training codes, and NaN for the rest."""
+    if levels:
+        X = X.copy(deep=False)
+    for at, known in levels.items():
+        codes = codes_in(known, X.iloc[:, at])
+        X.isetitem(at, np.where(codes < 0, np.nan, codes))
+    return X
+
+
+def category_columns(X: Any) -> list[int]:
+    dtypes = X.dtypes if isinstance(X, pd.DataFrame) else ()
+    return [at for at, dtype in enumerate(dtypes) if isinstance(dtype, pd.CategoricalDtype)]
+
+
+def set_bits(words: Any) -> list[int]:
+    """The members of a bitset of 32-bit words."""
+    return np.flatnonzero(np.unpackbits(np.asarray(words, "<u4").view(np.uint8), bitorder="little")).tolist()

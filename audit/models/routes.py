@@ -1,0 +1,114 @@
+"""Gives a model its exact route: trees, linear terms or the library's own SHAP, by input feature."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from audit.arrays import Floats, Ints
+from audit.errors import InputError
+from audit.models.base import Linear, Model, Reference, Trees
+from audit.models.family import Family, LinearFamily, TreeFamily, Unsupported
+from audit.trees.ensemble import flatten
+
+MAX_NODES = 200_000_000
+
+# Runs a function on the rows as the estimator takes them, a chunk at a time, and joins the results.
+Encoder = Callable[[Callable[[Any], Any], pd.DataFrame], Any]
+
+
+def with_route(model: Model, family: Family, owner: Ints, encoded: Encoder) -> Model:
+    """`owner` has the input feature of each column that the estimator takes."""
+    width = len(owner)
+    by_feature = sparse.csr_array((np.ones(width), (np.arange(width), owner)), (width, len(model.features)))
+    if isinstance(family, LinearFamily):
+        return _linear(model, family, by_feature, encoded)
+    assert isinstance(family, TreeFamily)
+    gains = family.impurity()
+    if gains is not None and gains.sum() > 0:
+        model = replace(model, impurity=gains @ by_feature / gains.sum())
+    try:
+        return _trees(model, family, owner, encoded)
+    except Unsupported as reason:
+        model = replace(model, why_opaque=str(reason))
+    own_shap = family.own_shap
+    # Adding up the values of an input's several columns wouldn't give that input's Shapley value.
+    if own_shap is None or len(set(owner)) < width:
+        return model
+
+    def library_shap(rows: pd.DataFrame, output: int) -> tuple[Floats, float]:
+        values = encoded(lambda X: own_shap(X, output), rows)
+        return values[:, :-1] @ by_feature, float(values[0, -1])
+
+    return replace(model, library_shap=library_shap)
+
+
+def _trees(model: Model, family: TreeFamily, owner: Ints, encoded: Encoder) -> Model:
+    trees, offset = family.trees()
+    if (nodes := sum(len(tree.left) for tree in trees)) > MAX_NODES:
+        raise InputError(f"The model has {nodes:,} tree nodes, and the limit is {MAX_NODES:,}.")
+    if len(offset) != model.outputs:
+        raise InputError("The model predicts several targets at once. Audit each target's model on its own.")
+    ensemble = flatten(trees, offset)
+    # The kernels read a column even where every tree is a single leaf.
+    if not len(ensemble.columns):
+        ensemble = replace(ensemble, columns=np.zeros(1, np.int64))
+
+    def encode(rows: pd.DataFrame) -> Floats:
+        return encoded(lambda X: family.matrix(X, ensemble.columns), rows)
+
+    def reference(rows: pd.DataFrame, output: int, background: pd.DataFrame | None) -> Reference:
+        from audit.models.reference import tree_reference
+
+        def every_column(frame: pd.DataFrame) -> Floats:
+            return encoded(lambda X: family.matrix(X, np.arange(len(owner))), frame)
+
+        if background is None:
+            values = encoded(lambda X: family.shap(X, output, ensemble), rows)
+        else:
+            values = tree_reference(family, every_column(rows), output, every_column(background), ensemble)
+        single = family.single_precision or background is not None
+        return Reference(values[:, ensemble.columns], single, "the shap library's TreeExplainer")
+
+    found = Trees(ensemble, encode, owner[ensemble.columns], family.single_precision)
+    return replace(model, trees=found, reference=reference)
+
+
+def _linear(model: Model, family: LinearFamily, by_feature: Any, encoded: Encoder) -> Model:
+    weights, intercept = family.weights()
+    if len(weights) != model.outputs:
+        raise InputError("The model predicts several targets at once. Audit each target's model on its own.")
+    spreads = [sparse.csr_array(by_feature.multiply(row[:, None])) for row in weights]
+
+    def terms(rows: pd.DataFrame, output: int) -> Floats:
+        def of_chunk(X: Any) -> Floats:
+            products = family.values(X) @ spreads[output]
+            return products.toarray() if sparse.issparse(products) else products
+
+        return np.ascontiguousarray(encoded(of_chunk, rows))
+
+    def reference(rows: pd.DataFrame, output: int, background: pd.DataFrame | None) -> Reference:
+        from audit.models.reference import linear_reference
+
+        if background is None:
+            raise Unsupported("A linear model's SHAP values need a background.")
+
+        def every_column(X: Any) -> Floats:
+            values = family.values(X)
+            return values.toarray() if sparse.issparse(values) else values
+
+        means = encoded(lambda X: np.asarray(family.values(X).sum(axis=0)).reshape(1, -1), background)
+        mean = means.sum(axis=0) / len(background)
+        values = linear_reference(weights[output], intercept[output], encoded(every_column, rows), mean)
+        return Reference(values @ by_feature, False, "the shap library's LinearExplainer")
+
+    columns = np.asarray(by_feature.sum(axis=0)).ravel()
+    return replace(
+        model,
+        linear=Linear(intercept, terms, family.single_precision),
+        coefficients=np.where(columns > 1, np.nan, weights @ by_feature),
+        reference=reference,
+    )

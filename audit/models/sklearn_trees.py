@@ -1,0 +1,166 @@
+"""scikit-learn's trees, forests, gradient boosting and histogram boosting."""
+
+import copy
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from audit.arrays import Floats, Ints
+from audit.models import links
+from audit.models.columns import category
+from audit.models.family import Input, TreeFamily, Unsupported, dense, set_bits
+from audit.models.reference import parsed_by_shap
+from audit.trees.ensemble import Ensemble, Tree
+
+# shap copies the trees that it is given several times over, so it gets a forest in parts of this many nodes.
+_SHAP_NODES = 400_000
+
+
+def family(estimator: Any, kind: str) -> TreeFamily | None:
+    name = kind.removesuffix("Classifier").removesuffix("Regressor")
+    if name in ("DecisionTree", "ExtraTree", "RandomForest", "ExtraTrees"):
+        return Forest(estimator)
+    if name == "GradientBoosting":
+        return Boosting(estimator)
+    return HistogramBoosting(estimator) if name == "HistGradientBoosting" else None
+
+
+class _SklearnTrees(TreeFamily):
+    def matrix(self, X: Any, columns: Ints) -> Floats:
+        return dense(X, columns, np.float32)
+
+    def impurity(self) -> Floats | None:
+        return self.estimator.feature_importances_
+
+    def shap(self, X: Any, output: int, ensemble: Ensemble) -> Floats:
+        return parsed_by_shap(self, self.matrix(X, np.arange(X.shape[1])), output, None, ensemble)
+
+    def raw(self, X: Any) -> Any:
+        classifier = hasattr(self.estimator, "classes_")
+        return self.estimator.decision_function(X) if classifier else self.estimator._raw_predict(X)
+
+
+def _tree(fitted: Any, value: Floats, output: int = 0) -> Tree:
+    tree = fitted.tree_
+    splits = tree.children_left, tree.children_right, tree.feature, tree.threshold, tree.missing_go_to_left
+    return Tree(*splits, tree.weighted_n_node_samples, value, output)
+
+
+class Forest(_SklearnTrees):
+    def __init__(self, estimator: Any) -> None:
+        super().__init__(estimator)
+        self.link = links.PROBABILITY if hasattr(estimator, "classes_") else links.VALUE
+        self.members = getattr(estimator, "estimators_", [estimator])
+
+    def trees(self) -> tuple[list[Tree], Floats]:
+        first = int(len(getattr(self.estimator, "classes_", ())) == 2)
+        trees = [_tree(one, one.tree_.value[:, 0, first:] / len(self.members)) for one in self.members]
+        return trees, np.zeros(trees[0].value.shape[1])
+
+    def shap_parts(self) -> Iterator[tuple[Any, float]]:
+        if not hasattr(self.estimator, "estimators_"):
+            yield self.estimator, 1.0
+            return
+        size = max(1, _SHAP_NODES // max(one.tree_.node_count for one in self.members))
+        for start in range(0, len(self.members), size):
+            part = copy.copy(self.estimator)
+            part.estimators_ = self.members[start : start + size]
+            yield part, len(part.estimators_) / len(self.members)
+
+
+class Boosting(_SklearnTrees):
+    def __init__(self, estimator: Any) -> None:
+        super().__init__(estimator)
+        self.link = _boosting_link(estimator)
+
+    def raw(self, X: Any) -> Any:
+        return self.estimator.decision_function(X)
+
+    def trees(self) -> tuple[list[Tree], Floats]:
+        model = self.estimator
+        constant = model.init_ == "zero" or type(model.init_).__name__ in (
+            "DummyClassifier",
+            "DummyRegressor",
+        )
+        if not constant or getattr(model.init_, "strategy", None) in ("stratified", "uniform"):
+            raise Unsupported(
+                f"The boosting starts from a {type(model.init_).__name__}, not from a constant."
+            )
+        scale = model.learning_rate * self.link.scale
+        trees = [
+            _tree(one, one.tree_.value[:, 0] * scale, output)
+            for stage in model.estimators_
+            for output, one in enumerate(stage)
+        ]
+        start = model._raw_predict_init(np.zeros((1, model.n_features_in_), np.float32))[0]
+        return trees, start * self.link.scale
+
+    def shap_parts(self) -> Iterator[tuple[Any, float]]:
+        # shap refuses several classes and most starting points, but reads each tree.
+        yield from ()
+        raise NotImplementedError
+
+
+class HistogramBoosting(_SklearnTrees):
+    def __init__(self, estimator: Any) -> None:
+        super().__init__(estimator)
+        self.link = _boosting_link(estimator)
+        flags = estimator.is_categorical_
+        self.is_category = np.zeros(estimator.n_features_in_, bool) if flags is None else flags
+        # Its trees count the category columns first.
+        self.order = np.argsort(~self.is_category, kind="stable")
+
+    def inputs(self, width: int) -> Sequence[Input]:
+        inputs = [Input()] * width
+        if self.is_category.any():
+            encoder = self.estimator._preprocessor.named_transformers_["encoder"]
+            for at, levels in zip(self.order, encoder.categories_, strict=False):
+                inputs[at] = category(levels)
+        return inputs
+
+    def matrix(self, X: Any, columns: Ints) -> Floats:
+        return dense(self.estimator._preprocess_X(X, reset=False), np.argsort(self.order)[columns])
+
+    def trees(self) -> tuple[list[Tree], Floats]:
+        trees = [self._tree(one, k) for stage in self.estimator._predictors for k, one in enumerate(stage)]
+        return trees, self.estimator._baseline_prediction.ravel()
+
+    def _tree(self, predictor: Any, output: int) -> Tree:
+        nodes = predictor.nodes
+        leaf = nodes["is_leaf"].astype(bool)
+        sets = {
+            int(at): set_bits(predictor.raw_left_cat_bitsets[nodes["bitset_idx"][at]])
+            for at in np.flatnonzero(nodes["is_categorical"].astype(bool) & ~leaf)
+        }
+        return Tree(
+            np.where(leaf, -1, nodes["left"].astype(np.int64)),
+            nodes["right"],
+            self.order[nodes["feature_idx"]],
+            nodes["num_threshold"],
+            nodes["missing_go_to_left"],
+            nodes["count"],
+            nodes["value"][:, None],
+            output,
+            sets,
+        )
+
+    def impurity(self) -> Floats:
+        nodes = np.concatenate([one.nodes for stage in self.estimator._predictors for one in stage])
+        splits = nodes[nodes["is_leaf"] == 0]
+        return np.bincount(self.order[splits["feature_idx"]], splits["gain"], len(self.order)).astype(float)
+
+    def shap_parts(self) -> Iterator[tuple[Any, float]]:
+        if self.is_category.any():
+            raise Unsupported("The shap library misreads histogram boosting's categories.")
+        yield self.estimator, 1.0
+
+
+def _boosting_link(estimator: Any) -> links.Link:
+    loss = estimator._loss
+    link = type(loss.link).__name__
+    if link == "LogLink":
+        powers = {"HalfPoissonLoss": 1.0, "HalfGammaLoss": 2.0}
+        return links.log(powers.get(type(loss).__name__, getattr(loss.closs, "power", None)))
+    known = {"LogitLink": links.logit(), "HalfLogitLink": links.logit(2.0), "MultinomialLogit": links.SOFTMAX}
+    return known.get(link, links.VALUE)
