@@ -77,5 +77,9 @@ def kernel(function: Callable[..., Any]) -> Any:
 
 
 def inlined(function: Callable[..., Any]) -> Any:
-    """A helper that is compiled as part of each kernel that calls it."""
-    return numba.njit(inline="always", error_model="numpy")(function)
+    """A helper that is compiled into each kernel that calls it.
+
+    It can't allocate, and so doesn't count references to its arrays, which costs more than a step down a tree.
+    """
+    options: dict[str, Any] = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return numba.njit(forceinline=True, error_model="numpy", **options)(function)

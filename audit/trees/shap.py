@@ -154,7 +154,7 @@ def _explain(
             )
 
 
-@kernel
+@inlined
 def _replay(
     steps: Any,
     nodes: Nodes,

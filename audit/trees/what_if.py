@@ -11,7 +11,7 @@ import numpy as np
 
 from audit.arrays import Floats, Ints
 from audit.threads import slices, spread
-from audit.trees.compiling import kernel, unsigned
+from audit.trees.compiling import inlined, kernel, unsigned
 from audit.trees.ensemble import Ensemble, Nodes, goes_left, lanes_going_left
 from audit.trees.lanes import LANES, either, load, store, where
 from audit.trees.paths import aligned_zeros, row_blocks
@@ -128,7 +128,7 @@ def _walk(
                         store(change, first + lane, where(party.lanes >> lane, before + gain, before))
 
 
-@kernel
+@inlined
 def _follow_own_paths(
     nodes: Nodes,
     sets: Any,
@@ -168,7 +168,7 @@ def _follow_own_paths(
     return tail
 
 
-@kernel
+@inlined
 def _follow_parties(
     nodes: Nodes,
     sets: Any,
