@@ -1,1 +1,1 @@
-"""Results to figures, HTML and PDF. Computes nothing."""
+"""Results to charts, pages and tables. Nothing here computes a result."""

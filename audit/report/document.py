@@ -1,0 +1,154 @@
+"""A report, laid out once from the templates and then given as HTML or as PDF."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from traceback import walk_tb
+from typing import Any, get_args
+
+from markupsafe import Markup
+
+from audit.errors import InputError
+from audit.report import wording
+from audit.report.charts import CHARTS
+from audit.report.drawing import Drawing
+from audit.report.svg import svg
+from audit.report.templating import STYLESHEET, built_in, environment
+from audit.report.typeface import font_rules, printable
+from audit.results.checks import SectionName
+from audit.results.measures import MEASURES
+from audit.results.run import Results
+
+TITLES: dict[SectionName, str] = {
+    "model": "The model",
+    "data": "The data",
+    "performance": "Performance",
+    "importance": "Feature importance",
+    "dependence": "Partial dependence",
+    "examples": "Individual examples",
+    "reconciliation": "Reconciliation",
+    "segments": "Segments",
+    "drift": "Drift",
+    "reasons": "Reasons for adverse decisions",
+    "comparison": "Change since the baseline",
+    "checks": "All checks",
+    "frameworks": "Regulatory index",
+    "methods": "Methods and their limits",
+    "provenance": "Provenance",
+    "signoff": "Sign-off",
+}
+_WORDING = (
+    *("UNITS", "STATUSES", "SAMPLES", "SHAP_KINDS", "attention", "capital", "course", "decision_facts"),
+    *("drivers", "headline", "leading_importance", "measure_name", "metric_change", "ordered_checks"),
+    *("score_name", "span", "status_word", "tally", "verdict", "waiver_note", "why_chosen"),
+)
+# What a section's template may use.
+TEMPLATE_NAMES = {
+    "results",
+    "example",
+    "sections",
+    "label",
+    "gap",
+    "other_gaps",
+    "ui",
+    "charts",
+    "say",
+    "MEASURES",
+}
+# Users' text is escaped, so it can't be mistaken for one of these.
+_SLOT = re.compile(r"<!--(?:chart (\d+)|fonts)-->")
+
+
+@dataclass(frozen=True)
+class Document:
+    page: str  # with a slot for the fonts and for each chart
+    drawings: list[Drawing]
+    created: datetime
+
+    def html(self) -> str:
+        return self._filled(font_rules(embedded=True), lambda drawing, _: svg(drawing))
+
+    def pdf(self, attachments: Mapping[str, bytes] | None = None) -> bytes:
+        from audit.report.painting import box
+        from audit.report.pdf import to_pdf
+
+        page = self._filled(font_rules(embedded=False), box)
+        return to_pdf(page, self.drawings, attachments or {}, self.created)
+
+    def _filled(self, fonts: str, chart: Callable[[Drawing, int], str]) -> str:
+        def content(slot: re.Match[str]) -> str:
+            return chart(self.drawings[int(slot[1])], int(slot[1])) if slot[1] else fonts
+
+        return printable(_SLOT.sub(content, self.page))
+
+
+def report(results: Results) -> Document:
+    return _of_run("report.html", results)
+
+
+def diff(results: Results) -> Document:
+    """The comparison that `results` holds, as a document of its own."""
+    return _of_run("diff.html", results)
+
+
+def lay_out(template: str, created: datetime, overrides: Mapping[str, str], **names: Any) -> Document:
+    drawings: list[Drawing] = []
+    numbered: Counter[str] = Counter()
+
+    def place(drawing: Drawing) -> Markup:
+        drawings.append(drawing)
+        return Markup(f"<!--chart {len(drawings) - 1}-->")
+
+    def next_number(kind: str) -> str:
+        numbered[kind] += 1
+        return f"{kind} {numbered[kind]}"
+
+    sandbox = environment(overrides)
+    styles = (built_in()[STYLESHEET], overrides.get(STYLESHEET, ""))
+    names |= {
+        "ui": sandbox.get_template("macros.html").make_module({"place": place, "next_number": next_number}),
+        "charts": CHARTS,
+        "say": {name: getattr(wording, name) for name in _WORDING},
+        "MEASURES": MEASURES,
+        "created": created,
+        "styles": [Markup(style.replace("</", "<\\/")) for style in styles],
+    }
+    try:
+        return Document(sandbox.get_template(template).render(names), drawings, created)
+    except Exception as error:
+        frames = [(frame.f_code.co_filename, line) for frame, line in walk_tb(error.__traceback__)]
+        if at_fault := [(name, line) for name, line in frames if name in overrides]:
+            name, line = at_fault[-1]
+            raise InputError(
+                f"report.templates: '{name}', line {line}: {error}. Mend or remove it."
+            ) from error
+        raise
+
+
+def _of_run(template: str, results: Results) -> Document:
+    labels, stated = wording.labeller(results.data.labels), {check.code for check in results.checks}
+
+    def gap(key: str) -> str:
+        stated.add(key)
+        return results.gaps.get(key, "")
+
+    return lay_out(
+        template,
+        results.provenance.created,
+        results.presentation.templates,
+        results=results,
+        sections=_sections(results),
+        label=lambda name: labels.get(name, name),
+        gap=gap,
+        other_gaps=lambda: list(dict.fromkeys(why for key, why in results.gaps.items() if key not in stated)),
+    )
+
+
+def _sections(results: Results) -> dict[str, tuple[int, str]]:
+    """Each section's number and title. An optional one is left out if it is empty and no check cites it."""
+    optional = {"comparison": results.comparison, "frameworks": results.frameworks}
+    cited = {check.section for check in results.checks}
+    names = [name for name in get_args(SectionName) if optional.get(name, True) or name in cited]
+    return {name: (number, TITLES[name]) for number, name in enumerate(names, 1)}

@@ -1,0 +1,111 @@
+"""A page of HTML as an archival PDF."""
+
+import gc
+import os
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, redirect_stdout
+from datetime import datetime
+from functools import partial
+from io import BytesIO, StringIO
+from typing import Any
+
+from audit.errors import InputError, listing
+from audit.report.drawing import Drawing
+from audit.report.painting import paint
+from audit.report.typeface import FACES, code_point, truetype
+
+_INSTALL = {
+    "darwin": "brew install pango",
+    "win32": "pacman -S mingw-w64-x86_64-pango (in MSYS2)",
+    "linux": "sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0",
+}
+
+
+def require_pdf_support() -> None:
+    try:
+        # WeasyPrint prints its own advice to standard output, which is kept for the verdict.
+        with redirect_stdout(StringIO()):
+            import weasyprint  # noqa: F401
+    except OSError as error:
+        raise InputError(
+            "A PDF needs the Pango library, which isn't installed. Install it with "
+            f"`{_INSTALL.get(sys.platform, _INSTALL['linux'])}`, or set `report.formats: [html]`."
+        ) from error
+
+
+def to_pdf(
+    html: str, drawings: Sequence[Drawing], attachments: Mapping[str, bytes], created: datetime
+) -> bytes:
+    require_pdf_support()
+    with _as_of(created), _collector_paused():
+        pdf, missing = _write(html, drawings, attachments, created)
+        if missing:
+            # A character that no font has would print as a blank, and PDF/A forbids that.
+            spelled = html.translate({code: code_point(chr(code)) for code in missing})
+            pdf, _ = _write(spelled, drawings, attachments, created)
+    return pdf
+
+
+def _write(
+    html: str, drawings: Sequence[Drawing], attachments: Mapping[str, bytes], created: datetime
+) -> tuple[bytes, set[int]]:
+    """The PDF, and the code points that no font could draw."""
+    from weasyprint import HTML, Attachment
+
+    refused: list[str] = []
+    document = HTML(string=html, url_fetcher=_fetcher(refused)).render()
+    files = [
+        Attachment(
+            file_obj=BytesIO(content), name=name, created=created, modified=created, relationship="Data"
+        )
+        for name, content in sorted(attachments.items())
+    ]
+    pdf = document.write_pdf(pdf_variant="pdf/a-3b", attachments=files, finisher=partial(paint, drawings))
+    if refused:
+        raise InputError(
+            f"report.templates: a template asks for {listing(refused)}, but a report loads nothing from "
+            "outside itself. Embed it as a data: URL."
+        )
+    return pdf, {code for font in document.fonts.values() for code in font.missing}
+
+
+def _fetcher(refused: list[str]) -> Any:
+    from weasyprint.urls import URLFetcher, URLFetcherResponse
+
+    class EmbeddedOnly(URLFetcher):
+        def fetch(self, url: str, headers: Any = None) -> URLFetcherResponse:
+            scheme, _, rest = url.partition(":")
+            if scheme == "font" and rest in FACES:
+                return URLFetcherResponse(url, truetype(rest))
+            if scheme != "data":
+                refused.append(url)
+            return super().fetch(url, headers)
+
+    return EmbeddedOnly(allowed_protocols={"data"})
+
+
+@contextmanager
+def _as_of(created: datetime) -> Iterator[None]:
+    """Font subsets are stamped with this variable's time, or else with the clock's."""
+    before = os.environ.get("SOURCE_DATE_EPOCH")
+    os.environ["SOURCE_DATE_EPOCH"] = str(int(created.timestamp()))
+    try:
+        yield
+    finally:
+        if before is None:
+            del os.environ["SOURCE_DATE_EPOCH"]
+        else:
+            os.environ["SOURCE_DATE_EPOCH"] = before
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Layout makes many objects that all stay alive, so looking for garbage among them is wasted time."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()

@@ -1,0 +1,85 @@
+"""From the config to all that drawing a report needs besides the numbers."""
+
+import json
+import re
+from hashlib import sha256
+from pathlib import Path
+
+from jinja2 import TemplateSyntaxError, meta
+
+from audit.config.schema import Config
+from audit.errors import InputError, suggest
+from audit.report.logo import logo_uri
+from audit.report.templating import OVERRIDABLE, STYLESHEET, built_in, environment
+from audit.results.inputs import Presentation
+
+_FETCH = re.compile(
+    r"""@import|<link\b|<script\b|(?:\burl\(|\bsrc\s*=)(?!["'\s]*(?:data:|#|\{\{))""", re.IGNORECASE
+)
+
+
+def load_presentation(config: Config) -> Presentation:
+    report = config.report
+    return Presentation(
+        formats=report.formats,
+        paper=report.paper,
+        num_features=config.examples.num_features,
+        logo=logo_uri(report.logo) if report.logo else None,
+        templates=_overrides(report.templates) if report.templates else {},
+        redacted=report.redact,
+    )
+
+
+def templates_sha256(presentation: Presentation) -> str:
+    """One hash of the built-in templates and the overrides."""
+    return sha256(json.dumps([built_in(), presentation.templates], sort_keys=True).encode()).hexdigest()
+
+
+def _overrides(folder: Path) -> dict[str, str]:
+    if not folder.is_dir():
+        raise InputError(f"report.templates: '{folder}' isn't a folder. Name the folder of your templates.")
+    overrides, problems = {}, []
+    for path in sorted(folder.iterdir()):
+        if path.name.startswith(".") or path.suffix.lower() in {".md", ".txt"}:
+            continue
+        where = f"report.templates: '{path.name}'"
+        if path.name not in OVERRIDABLE:
+            problems.append(f"{where} overrides nothing.{suggest(path.name, OVERRIDABLE)}")
+            continue
+        try:
+            overrides[path.name] = path.read_text(encoding="utf-8-sig")
+        except (OSError, UnicodeError):
+            problems.append(f"{where} can't be read. Save it as UTF-8 text.")
+    if not overrides and not problems:
+        problems.append(f"report.templates: '{folder}' holds no template. Add one, such as signoff.html.")
+    for name, source in overrides.items():
+        problems += [f"report.templates: '{name}'{fault}" for fault in _faults(name, source)]
+    if problems:
+        raise InputError(*problems)
+    return overrides
+
+
+def _faults(name: str, source: str) -> list[str]:
+    faults = []
+    if fetch := _FETCH.search(source):
+        line = source.count("\n", 0, fetch.start()) + 1
+        faults.append(
+            f", line {line}: a report runs no script and loads nothing from outside itself. "
+            "Embed an image or a font as a data: URL."
+        )
+    if name == STYLESHEET:
+        return faults
+    from audit.report.document import TEMPLATE_NAMES
+
+    try:
+        tree = environment({}).parse(source)
+        unknown = sorted(meta.find_undeclared_variables(tree) - TEMPLATE_NAMES)
+    except TemplateSyntaxError as error:
+        return [*faults, f", line {error.lineno}: {error.message}"]
+    known = [f"{folder}{template}" for folder in ("", "default/") for template in built_in()]
+    missing = [other for other in meta.find_referenced_templates(tree) if other and other not in known]
+    return [
+        *faults,
+        *(f" uses '{word}', which isn't defined.{suggest(word, sorted(TEMPLATE_NAMES))}" for word in unknown),
+        *(f" includes '{other}', which doesn't exist.{suggest(other, known)}" for other in missing),
+    ]

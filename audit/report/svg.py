@@ -1,0 +1,40 @@
+"""A drawing as inline SVG, for browsers."""
+
+from html import escape
+
+from audit.report.drawing import DASHES, SIZE, Drawing, Pen, Point
+
+
+def svg(drawing: Drawing) -> str:
+    parts = [
+        f'<svg class="panel" viewBox="0 0 {drawing.width:g} {drawing.height:g}" font-size="{SIZE}" '
+        f'stroke-linecap="round" stroke-linejoin="round" role="img" aria-label="{escape(drawing.alt)}">'
+    ]
+    for pen, paths in drawing.paths.items():
+        parts.append(f'<path {_paint(pen)} d="{"".join(map(_path, paths))}"/>')
+    by_style: dict[str, list[str]] = {}
+    for text in drawing.texts:
+        style = f'fill="{text.colour}" text-anchor="{text.anchor}"'
+        style += f' font-size="{text.size:g}"' * (text.size != SIZE) + ' font-weight="600"' * text.bold
+        style += f' class="{text.only}"' if text.only else ""
+        by_style.setdefault(style, []).append(
+            f'<text x="{round(text.x, 1):g}" y="{round(text.y, 1):g}">{escape(text.text, quote=False)}</text>'
+        )
+    parts += [f"<g {style}>{''.join(texts)}</g>" for style, texts in by_style.items()]
+    return "".join(parts) + "</svg>"
+
+
+def _paint(pen: Pen) -> str:
+    if pen.width is None:
+        return f'fill="{pen.colour}"'
+    dashes = f' stroke-dasharray="{DASHES[0]} {DASHES[1]}"' if pen.dashed else ""
+    return f'fill="none" stroke="{pen.colour}" stroke-width="{pen.width:g}"{dashes}'
+
+
+def _path(points: list[Point]) -> str:
+    last_x, last_y = points[0]
+    steps = [f"M{last_x:g} {last_y:g}"]
+    for x, y in points[1:]:
+        steps.append(f"H{x:g}" if y == last_y else f"V{y:g}" if x == last_x else f"L{x:g} {y:g}")
+        last_x, last_y = x, y
+    return "".join(steps)

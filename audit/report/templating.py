@@ -1,0 +1,63 @@
+"""Finding the templates, and running them in a sandbox."""
+
+from collections.abc import Mapping
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any, get_args
+
+from jinja2 import FunctionLoader, StrictUndefined
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+from pydantic import BaseModel
+
+from audit.errors import listing
+from audit.report import numbers
+from audit.results.checks import SectionName
+
+STYLESHEET = "style.css"
+OVERRIDABLE = (*(f"{name}.html" for name in ("summary", "example", *get_args(SectionName))), STYLESHEET)
+_FILTERS = (
+    *(numbers.counted, numbers.day, numbers.fixed, numbers.interval, numbers.moment, numbers.number),
+    *(numbers.percent, numbers.point, numbers.scientific, numbers.shared_places, numbers.value),
+    *(numbers.with_interval, listing),
+)
+
+
+@cache
+def built_in() -> dict[str, str]:
+    """The templates are inside the package in a wheel, and beside it in a checkout."""
+    package = Path(__file__).parents[1]
+    folder = package / "templates" if (package / "templates").is_dir() else package.parent / "templates"
+    paths = sorted([*folder.glob("*.html"), *folder.glob("*.css")])
+    return {path.name: path.read_text(encoding="utf-8") for path in paths}
+
+
+class _Sandbox(ImmutableSandboxedEnvironment):
+    def is_safe_attribute(self, obj: Any, attr: str, value: Any) -> bool:
+        # Pydantic's own methods read files and unpickle, so a result offers its data alone.
+        if isinstance(obj, BaseModel) and hasattr(BaseModel, attr):
+            return False
+        return super().is_safe_attribute(obj, attr, value)
+
+
+def environment(overrides: Mapping[str, str]) -> ImmutableSandboxedEnvironment:
+    """Overrides take the built-in templates' names; the originals stay at hand under default/."""
+    return _environment(tuple(sorted(overrides.items())))
+
+
+@lru_cache(maxsize=4)
+def _environment(overrides: tuple[tuple[str, str], ...]) -> ImmutableSandboxedEnvironment:
+    sources = built_in() | {f"default/{name}": source for name, source in built_in().items()}
+    sources |= {name: source for name, source in overrides if name in OVERRIDABLE}
+    sandbox = _Sandbox(
+        # Naming each template's file lets an error be traced to the override that caused it.
+        loader=FunctionLoader(lambda name: (sources[name], name, None) if name in sources else None),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        optimized=False,  # each template is compiled to be used about once
+    )
+    sandbox.filters |= {function.__name__: function for function in _FILTERS}
+    # Their output differs from run to run.
+    del sandbox.filters["random"], sandbox.globals["lipsum"]
+    return sandbox

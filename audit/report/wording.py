@@ -1,0 +1,213 @@
+"""The sentences and names that the report, its summary and the notebook's display share."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from audit.errors import listing
+from audit.report.numbers import counted, day, interval, number, point, value
+from audit.results.base import Units
+from audit.results.checks import Check, Status
+from audit.results.explanations import Dependence, Example, Importance
+from audit.results.measures import MEASURES
+from audit.results.run import Results
+
+UNITS: dict[Units, str] = {
+    "value": "the target's units",
+    "probability": "probability",
+    "log_odds": "log-odds",
+    "log": "log units",
+    "margin": "margin units",
+}
+STATUSES: dict[Status, str] = {
+    "fail": "Failed",
+    "inconclusive": "Inconclusive",
+    "warn": "Warning",
+    "waived": "Waived",
+    "pass": "Passed",
+    "not_applicable": "Not applicable",
+}
+SAMPLES = {
+    "in_sample": "rows that the model was trained on",
+    "holdout": "held out from training, as the owner states",
+    "out_of_time": "from a later period than training, as the owner states",
+    None: "not stated to be held out from training",
+}
+SHAP_KINDS = {
+    "path_dependent": "exact, and follow the trees' own paths and training counts",
+    "interventional": "exact, and interventional",
+    "linear": "exact, in the closed form for a linear model",
+    "library": "those that the model's own library computes",
+    "enumerated": "exact, from the model's predictions for every subset of features",
+    "estimated": "estimates, from the model's predictions for a seeded sample of feature orders",
+}
+_WHY = {
+    "named": "named in the config",
+    "highest": "among the highest scores",
+    "lowest": "among the lowest scores",
+    "error": "among the largest errors",
+}
+_SCORERS = {
+    "neg_brier_score": "brier",
+    "neg_root_mean_squared_error": "rmse",
+    "neg_mean_absolute_error": "mae",
+}
+
+
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def labeller(labels: Mapping[str, str]) -> dict[str, str]:
+    """Readable names, each with its column where two columns share one."""
+    shared = {text for text in labels.values() if list(labels.values()).count(text) > 1}
+    return {name: f"{text} ({name})" if text in shared else text for name, text in labels.items()}
+
+
+def measure_name(key: str) -> str:
+    return MEASURES[key].name if key in MEASURES else key.replace("_", " ")
+
+
+def metric_change(scorer: str | None) -> str:
+    """What a shuffle does to the metric: 'fall in AUC', 'rise in log loss'."""
+    scorer = scorer or "the metric"
+    name = measure_name(_SCORERS.get(scorer, scorer.removeprefix("neg_")))
+    return f"{'rise' if scorer.startswith('neg_') else 'fall'} in {name}"
+
+
+def score_name(results: Results, label: str | None = None) -> str:
+    """What the model's prediction is."""
+    model = results.model
+    if model.task == "regression":
+        target = results.data.target
+        name = f"predicted {results.data.labels.get(target, target)}" if target else "prediction"
+        return f"{name} per unit of exposure" if results.data.exposure else name
+    label = label or model.positive_class
+    noun = "probability of" if model.probabilistic else "score for"
+    return f"{noun} class {label}" if label is not None else f"{noun} the predicted class"
+
+
+def ordered_checks(results: Results) -> list[Check]:
+    """Failures first, then by how much attention each needs."""
+    order = list(STATUSES)
+    return sorted(results.checks, key=lambda check: (not check.fails_run, order.index(check.status)))
+
+
+def attention(results: Results) -> list[Check]:
+    quiet = ("pass", "not_applicable")
+    return [check for check in ordered_checks(results) if check.fails_run or check.status not in quiet]
+
+
+def status_word(check: Check) -> str:
+    """An undecided gate can fail the run, and then says both."""
+    word = STATUSES[check.status]
+    return f"Failed: {word.lower()}" if check.fails_run and check.status != "fail" else word
+
+
+def waiver_note(check: Check) -> str:
+    if not (waiver := check.waiver):
+        return ""
+    state = f"A waiver by {waiver.owner} expired on" if waiver.expired else f"Waived by {waiver.owner} until"
+    return f"{state} {day(waiver.expires)}: {waiver.reason.rstrip('.')}."
+
+
+class Tally(NamedTuple):
+    failed: int
+    warnings: int
+    waived: int
+    passed: int
+    not_applicable: int
+
+
+def tally(results: Results) -> Tally:
+    rest = [check.status for check in results.checks if not check.fails_run]
+    quiet = [rest.count(status) for status in ("waived", "pass", "not_applicable")]
+    return Tally(len(results.checks) - len(rest), len(rest) - sum(quiet), *quiet)
+
+
+def verdict(results: Results) -> str:
+    counts = tally(results)
+    text = f"{counted(counts.failed, 'check')} failed." if counts.failed else "No check failed."
+    if results.status == "fail" and not counts.failed:
+        text = "The run failed."
+    if counts.warnings:
+        more = " more" if counts.failed else ""
+        text += f" {counts.warnings}{more} {'needs' if counts.warnings == 1 else 'need'} attention."
+    if counts.waived:
+        text += f" {counts.waived} {'is' if counts.waived == 1 else 'are'} waived."
+    return text
+
+
+def decision_facts(results: Results) -> list[tuple[str, str]]:
+    """The positive class, the cut-off and the adverse direction in force."""
+    model, facts = results.model, []
+    if model.task == "binary":
+        facts.append(("Positive class", str(model.positive_class)))
+    if model.task == "multiclass":
+        facts.append(("Classes", listing(model.classes)))
+    if model.threshold is not None:
+        facts.append(("Cut-off", f"{value(model.threshold, 10)}; a score at or above it is positive"))
+    else:
+        facts.append(("Cut-off", "None" if model.task == "regression" else "None set; the model decides"))
+    adverse = f"A {model.adverse} score counts against a person" if model.adverse else "Not stated"
+    return [*facts, ("Adverse direction", adverse)]
+
+
+def leading_importance(results: Results) -> list[Importance]:
+    return results.importance.test or results.importance.shap
+
+
+def drivers(results: Results) -> str:
+    """The main drivers in a sentence; empty if importance wasn't measured."""
+    importance, labels = results.importance, labeller(results.data.labels)
+    if not leading_importance(results):
+        return ""
+    top = [item for item in leading_importance(results)[:3] if item.mean > 0]
+    if not top:
+        return "No single feature moves the model measurably."
+    names = listing(labels.get(item.feature, item.feature) for item in top)
+    sizes = listing(number(item.mean, 2) for item in top)
+    each = "them in turn" if len(top) > 1 else "it"
+    if not importance.test:
+        return f"The model relies most on {names}, with a mean absolute SHAP value of {sizes}."
+    change = metric_change(importance.metric)
+    text = f"The model relies most on {names}: shuffling {each} brings a {change} of {sizes}."
+    if top[0].error is not None and top[0].mean < 2 * top[0].error:
+        text += " Even the largest of these is within its sampling noise."
+    return text
+
+
+def headline(results: Results) -> str:
+    """The leading measure of performance in a sentence; empty if there is none."""
+    evidence = results.evidence
+    key = evidence.headline
+    if key is None or key not in results.performance or results.performance[key].value is None:
+        return ""
+    estimate = results.performance[key]
+    bounds = f" (95% interval {text})" if (text := interval(estimate, key)) else ""
+    others = [
+        f"{point(measures[key], key)} {where}"
+        for measures, where in [
+            (evidence.train_performance, "on the training rows"),
+            (evidence.trivial_performance, "for a trivial baseline"),
+        ]
+        if key in measures and measures[key].value is not None
+    ]
+    against = f", against {listing(others)}" if others else ""
+    return f"{capital(measure_name(key))} is {point(estimate, key)} on the audited rows{bounds}{against}."
+
+
+def why_chosen(example: Example) -> str:
+    return listing(_WHY[why] for why in example.why)
+
+
+def span(curve: Dependence) -> float:
+    return max(curve.average) - min(curve.average)
+
+
+def course(curve: Dependence, digits: int = 3) -> str:
+    """Where a dependence curve is lowest and highest."""
+    if not span(curve):
+        return f"stays at {number(curve.average[0], digits)}"
+    ends = sorted(curve.average.index(end(curve.average)) for end in (min, max))
+    start, end = (f"{number(curve.average[at], digits)} (at {value(curve.grid[at], 4)})" for at in ends)
+    return f"moves from {start} to {end}"
