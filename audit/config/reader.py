@@ -32,7 +32,7 @@ class ConfigFile:
     dropped: tuple[Keys, ...] = ()
 
     def where(self, key: str = "", *within: str | int) -> str:
-        """'credit.yaml, line 12' for 'data.id', 'gates.0.min' or ('expect', name); else its section's line."""
+        """'credit.yaml, line 12' for 'data.id', 'gates.0.min' or ('expect', name), or else its section's."""
         keys = (*(int(part) if part.isdecimal() else part for part in key.split(".") if part), *within)
         while keys and keys not in self.lines:
             keys = keys[:-1]

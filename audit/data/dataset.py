@@ -12,7 +12,7 @@ from audit.results.inputs import Source
 class Dataset:
     """Every frame has a range index, and every array one entry a row."""
 
-    # The model's features, in its order. Numbers have a NumPy numeric dtype. Categories have the object dtype
+    # The model's features, in its order. Numbers are float64. Categories have the object dtype
     # and hold the model's own levels, with NaN for missing.
     X: pd.DataFrame
     ids: pd.DataFrame  # text, a column for each part of the ID; no columns when rows go by number
@@ -23,6 +23,7 @@ class Dataset:
     score: Floats | None = None
     dates: pd.Series | None = None
     segments: pd.DataFrame | None = None  # the columns that `segments` and `protected` name, numbers or text
+    start: int = 0  # the number of its first row, if it is one batch of many
 
     def __len__(self) -> int:
         return len(self.X)

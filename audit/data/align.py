@@ -1,0 +1,133 @@
+"""Matching a table's columns and labels with a model's."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from audit.arrays import Floats
+from audit.config.schema import ReadConfig
+from audit.config.typed import as_text
+from audit.data.levels import Levels
+from audit.data.limits import MAX_FEATURES
+from audit.data.names import fold, is_stored_index, locate
+from audit.data.opening import frame_table
+from audit.data.reading import Plan, Reader
+from audit.data.table import Table
+from audit.errors import InputError, listing, suggest
+from audit.models.base import Model
+
+_MOST_SUGGESTIONS = 10
+
+
+def align_frame(model: Model, X: Any) -> tuple[Model, pd.DataFrame]:
+    """A DataFrame or array as `Dataset.X`, and the model with every feature named and typed."""
+    table = frame_table(X, "X", model.names)
+    if not model.named and not all(locate(model.names, table.columns).values() or [False]):
+        own = table.columns[: X.shape[1]] if isinstance(X, pd.DataFrame) else table.columns
+        model = name_by_order(model, own, table.title)
+    model = without_unread(model, table, ())
+    positions, problems = find_features(model, table)
+    if problems:
+        raise InputError(*problems)
+    reader = Reader(table, None, Plan(positions, model.features), ReadConfig(), set())
+    rows = reader.whole()
+    if reader.problems:
+        raise InputError(*reader.problems)
+    return replace(model, features=tuple(map(reader.typed, model.features))), rows.X
+
+
+def align_target(model: Model, y: Any) -> Floats:
+    """Values, or positions in the model's classes; NaN where there is no label."""
+    if np.ndim(y) not in (1, 2) or np.shape(y)[1:] not in ((), (1,)):
+        raise InputError(f"y has the shape {np.shape(y)}. Give one value for each row.")
+    table = frame_table(pd.DataFrame(y).set_axis(["y"], axis=1), "y", [])
+    reader = Reader(
+        table, None, Plan({"y": 0}, (), model.classes, roles={"target": "y"}), ReadConfig(), set()
+    )
+    target = reader.whole().y
+    if reader.problems or target is None:
+        raise InputError(*reader.problems)
+    return target
+
+
+def class_position(model: Model, label: Any) -> int:
+    text = as_text(label)
+    if not model.classes:
+        raise InputError(f"'{text}' can't be a class, as this is a regression model. Leave it out.")
+    position = Levels(model.classes).find(text)
+    if position is None:
+        raise InputError(
+            f"'{text}' is not one of the model's classes, {listing(map(repr, model.classes))}."
+            + suggest(text, model.classes)
+        )
+    return position
+
+
+def default_positive(model: Model) -> int | None:
+    """The class 1 or True of a binary model whose other class is 0 or False."""
+    numbers = Levels(model.classes).numbers
+    return numbers[1] if set(numbers) == {0, 1} else None
+
+
+def name_by_order(model: Model, columns: Sequence[str], title: str, spare: Collection[str] = ()) -> Model:
+    """Names a model that stores no names after `columns`, less the `spare` ones if that makes the count right."""
+    named = [column.strip() for column in columns if not is_stored_index(column)]
+    folded = set(map(fold, spare))
+    for names in (named, [name for name in named if fold(name) not in folded]):
+        if names and len(names) == len(model.features or names):
+            note = "The model stores no feature names, so its features are taken to be the data's columns in order."
+            return replace(model.renamed(names), notes=(*model.notes, note))
+    raise InputError(
+        f"The model stores no feature names and takes {len(model.features)} columns, but {title} has "
+        f"{len(named)} that could be features. List them in the model's order under data.features."
+    )
+
+
+def without_unread(model: Model, table: Table, roles: Iterable[str]) -> Model:
+    """Less the columns that a pipeline discards, if the table lacks them or they have another role."""
+    dropped = [feature.name for feature in model.features if feature.dropped]
+    absent = {name for name, found in locate(dropped, table.columns).items() if not found}
+    taken = set(map(fold, roles))
+    return model.without([name for name in dropped if name in absent or fold(name) in taken])
+
+
+def find_features(model: Model, table: Table) -> tuple[dict[str, int], list[str]]:
+    """The position of each feature that the table has, and what is wrong with the rest."""
+    if len(model.features) > MAX_FEATURES:
+        raise InputError(f"The model has {len(model.features):,} features. The limit is {MAX_FEATURES:,}.")
+    found = locate(model.names, table.columns)
+    claims = Counter(at for positions in found.values() for at in positions)
+    positions, absent, problems = {}, [], []
+    for name, places in found.items():
+        if len(places) > 1:
+            problems.append(repeated_column(name, places, table))
+        elif places and (claims[places[0]] == 1 or table.columns[places[0]] == name):
+            positions[name] = places[0]
+        else:
+            absent.append(name)
+    if absent:
+        unused = [name for at, name in enumerate(table.columns) if at not in claims and name.strip()]
+        if len(absent) > _MOST_SUGGESTIONS or not claims:
+            hint = "" if table.typed else ", data.read.separator and data.read.header_row"
+            problems.append(
+                f"{table.title} lacks {len(absent):,} of the model's features: {listing(map(repr, absent))}. "
+                f"Its columns are {listing(f'{name!r:.40}' for name in table.columns)}. Check the data{hint}."
+            )
+        else:
+            problems += [
+                f"{table.title} has no column '{name}', which the model needs. Add or rename it."
+                + suggest(name, unused)
+                for name in absent
+            ]
+    return positions, problems
+
+
+def repeated_column(name: str, positions: list[int], table: Table) -> str:
+    columns = listing(str(at + 1) for at in positions)
+    return (
+        f"{table.title}: the name '{name}' is repeated, in columns {columns}. Rename or remove all but one."
+    )

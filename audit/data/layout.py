@@ -1,0 +1,84 @@
+"""Where the table is in a sheet or a text file: what is above its header, and what is below its rows."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+from typing import Any, NamedTuple
+
+from audit.config.typed import as_text
+from audit.data.names import fold
+
+HEAD_ROWS = 100
+FOOT_ROWS = 50
+EMPTY = "empty rows"
+
+_NUMBER = re.compile(r"[-+]?[\d.,]+(e[-+]?\d+)?", re.I)
+_TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.I)
+
+Row = Sequence[Any]
+
+
+class Header(NamedTuple):
+    known: int  # how many of the wanted names it holds
+    fit: int  # the width of the table, if the rows below agree on it
+    row: int  # from 0
+
+
+def is_blank(cell: Any) -> bool:
+    return isinstance(cell, str) and not cell.strip()
+
+
+def filled(row: Row) -> int:
+    return sum(not is_blank(cell) for cell in row)
+
+
+def find_header(rows: Sequence[Row], wanted: Collection[str], given: int | None) -> Header:
+    """The row with the most wanted names; without any, the first that is as wide as the table."""
+    names = {fold(name) for name in wanted}
+    widths = Counter(len(row) for row in rows if filled(row) > 1)
+    width = widths.most_common(1)[0][0] if widths else 1
+    fullest = max((filled(row) for row in rows if len(row) == width), default=0)
+    best, best_rank = Header(0, 0, given or 0), (0, False, False)
+    for at, row in enumerate(rows):
+        if given in (None, at):
+            known = len(names.intersection(fold(as_text(cell)) for cell in row if not is_blank(cell)))
+            # A stored index leaves the first name blank.
+            wide = len(row) == width and filled(row) >= max(fullest - is_blank(row[0]), 1)
+            if (rank := (known, wide, filled(row) > 0)) > best_rank:
+                best, best_rank = Header(known, width if wide else 0, at), rank
+    return best
+
+
+def lacks_names(columns: Sequence[str]) -> bool:
+    """Whether a header is really a row of numbers. pandas names unnamed columns 0, 1, 2."""
+    numbers = [column.strip() for column in columns if _NUMBER.fullmatch(column.strip())]
+    return 2 * len(numbers) > len(columns) and numbers != [str(at) for at in range(len(numbers))]
+
+
+def header_notes(row: int, unit: str) -> list[str]:
+    return [f"The column names are on {unit} {row + 1}; what is above them was skipped."] if row else []
+
+
+def body(rows: Sequence[Row], width: int, last: bool) -> tuple[list[int], Counter[str]]:
+    """Which rows are data, and why the others aren't. Only the `last` rows can end in totals or notes."""
+    kept = [at for at, row in enumerate(rows) if not all(map(is_blank, row))]
+    left_out = Counter({EMPTY: len(rows) - len(kept)})
+    while last and len(kept) > 1:
+        row = rows[kept[-1]]
+        label = as_text(row[0]).strip()
+        if _TOTAL.fullmatch(label) and all(rows[at][0] != row[0] for at in kept[-FOOT_ROWS:-1]):
+            left_out["totals below the table"] += 1
+        elif _is_remark(row, width, rows[kept[0]]):
+            left_out["notes below the table"] += 1
+        else:
+            break
+        kept.pop()
+    return kept, +left_out
+
+
+def _is_remark(row: Row, width: int, sample: Row) -> bool:
+    """Words alone on their row, more of them than the first column's values have."""
+    if width < 3 or filled(row) > 1 or not isinstance(row[0], str):
+        return False
+    words = len(row[0].split())
+    return words > len(as_text(sample[0]).split()) + (" " in as_text(sample[0]).strip())

@@ -1,0 +1,58 @@
+"""The table in a file or a Python object."""
+
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from audit.config.schema import ReadConfig
+from audit.data.delimited import Delimited
+from audit.data.files import DataFile
+from audit.data.layout import lacks_names
+from audit.data.limits import MAX_COLUMNS
+from audit.data.names import locate
+from audit.data.table import Frame, Table
+from audit.errors import InputError
+
+
+def open_table(file: DataFile, read: ReadConfig, wanted: Collection[str]) -> Table:
+    """The `wanted` column names tell which sheet, separator and header row are right."""
+    table: Table
+    if file.kind == "parquet":
+        from audit.data.parquet import Parquet
+
+        table = Parquet(file)
+    elif file.kind == "workbook":
+        from audit.data.workbook import Workbook
+
+        table = Workbook(file, read, wanted)
+    else:
+        table = Delimited(file, read, wanted)
+    if len(table.columns) > MAX_COLUMNS:
+        raise InputError(f"{file.name} has {len(table.columns):,} columns. The limit is {MAX_COLUMNS:,}.")
+    unnamed = not table.typed and not read.header_row and lacks_names(table.columns)
+    if unnamed and not any(locate(wanted, table.columns).values()):
+        raise InputError(f"{file.name} has no row of column names. Add one, or set data.read.header_row.")
+    return table
+
+
+def frame_table(rows: Any, title: str, names: list[str]) -> Table:
+    """A DataFrame, one row as a Series, or an array, whose columns are taken to be `names` in order."""
+    if isinstance(rows, pd.Series):
+        rows = rows.to_frame().T
+    elif hasattr(rows, "to_pandas"):  # Arrow and Polars
+        rows = rows.to_pandas()
+    elif isinstance(rows, dict):
+        rows = pd.DataFrame(rows)
+    if isinstance(rows, pd.DataFrame):
+        if rows.columns.equals(pd.RangeIndex(len(names))) and not set(names) <= set(map(str, rows.columns)):
+            rows = rows.set_axis(names, axis=1)
+        return Frame(rows, title)
+    rows = rows.toarray() if hasattr(rows, "toarray") else rows
+    array = np.atleast_2d(rows if isinstance(rows, np.ndarray) else np.array(rows, dtype=object))
+    if array.ndim != 2 or (names and array.shape[1] != len(names)):
+        raise InputError(
+            f"{title} has the shape {np.shape(array)}. Give a DataFrame, or rows of {len(names)} features."
+        )
+    return Frame(pd.DataFrame(array, columns=names or None), title)

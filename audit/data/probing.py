@@ -1,0 +1,54 @@
+"""Trying the model on a few rows, so that values it can't take are named before the audit starts."""
+
+import numpy as np
+import pandas as pd
+
+from audit.config.typed import as_text
+from audit.errors import InputError, suggest
+from audit.models.base import Feature, Model
+
+_MOST_TRIED = 200
+
+
+def refusals(model: Model, X: pd.DataFrame, title: str) -> list[str]:
+    """Tries the first blank and the first unknown level of each feature."""
+    unusual: list[tuple[Feature, int]] = []
+    ordinary = np.ones(len(X), bool)
+    for feature in model.features:
+        blank = X[feature.name].isna().to_numpy()
+        unknown = (
+            ~blank & ~X[feature.name].isin(feature.levels).to_numpy() if feature.levels else blank & False
+        )
+        unusual += [(feature, int(rows.argmax())) for rows in (blank, unknown) if rows.any()]
+        ordinary &= ~(blank | unknown)
+    usual = int(ordinary.argmax())
+    failure = _failure(model, X.iloc[sorted({usual, *(row for _, row in unusual)})])
+    if failure is None:
+        return []
+    problems = []
+    if not _failure(model, X.iloc[[usual]]):
+        for feature, row in unusual[:_MOST_TRIED]:
+            trial, value = X.iloc[[usual]].copy(), X[feature.name].iloc[row]
+            trial[feature.name] = X[feature.name].iloc[[row]].set_axis(trial.index)
+            if not _failure(model, trial):
+                continue
+            place = f"{title}, row {row} (counting from 0): '{feature.name}'"
+            if pd.isna(value):
+                problems.append(
+                    f"{place} is missing, and the model can't take that. Fill in or remove such rows."
+                )
+            else:
+                nearest = suggest(as_text(value), map(as_text, feature.levels))
+                problems.append(
+                    f"{place} holds '{as_text(value):.60}', a level that the model doesn't know and can't take. "
+                    f"Correct or remove such rows.{nearest}"
+                )
+    return problems or [f"{title}: {failure}"]
+
+
+def _failure(model: Model, rows: pd.DataFrame) -> InputError | None:
+    try:
+        model.predict(rows.reset_index(drop=True))
+    except InputError as error:
+        return error
+    return None

@@ -1,0 +1,203 @@
+"""A table's rows as Datasets, whole or in batches."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from audit.arrays import Ints
+from audit.config.schema import ReadConfig
+from audit.config.typed import as_text
+from audit.data.columns import Columns
+from audit.data.dataset import Dataset
+from audit.data.files import DataFile
+from audit.data.limits import MAX_CELLS, MAX_FILE_BYTES, MAX_ROWS
+from audit.data.table import Batch, Table
+from audit.errors import InputError, listing
+from audit.models.base import Feature
+from audit.results.inputs import Source
+
+_SMALL = 5_000_000  # cells; up to here a frame is copied into one block, which is quicker to slice
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What to take from a table. Every name here has a position."""
+
+    positions: dict[str, int]
+    features: Sequence[Feature] = ()
+    classes: tuple[str, ...] = ()
+    id: Sequence[str] = ()
+    roles: dict[str, str] = field(default_factory=dict)  # target, date, weight, exposure, score: its column
+    segments: Sequence[str] = ()
+    audited: bool = True  # training rows may share or lack IDs
+    notes: Sequence[str] = ()
+
+
+class Reader:
+    """Later rows can change how earlier ones are read. A pass in which they did is made again."""
+
+    def __init__(
+        self, table: Table, file: DataFile | None, plan: Plan, read: ReadConfig, texts: set[str]
+    ) -> None:
+        self.table, self.file, self.plan = table, file, plan
+        self.columns = Columns(table, read, texts)
+        self.source = Source(file=file and file.name, sha256=None, rows_read=0, rows_used=0)
+        self.problems: list[str] = []  # of the last full pass
+
+    def whole(self) -> Dataset:
+        if self.file and self.file.size > MAX_FILE_BYTES:
+            raise self._too_large(f"{MAX_FILE_BYTES:,} bytes")
+        self._limit(self.table.rows or 0)
+        parts = self._settle(keep=True)
+        places = np.concatenate([part.pop(("place", "")) for part in parts])
+        # Column by column, so that the batches are let go as the whole is built.
+        joined = {key: np.concatenate([part.pop(key) for part in parts]) for key in list(parts[0])}
+        dataset = self._dataset(joined, len(places), 0)
+        if self.plan.audited:
+            self.problems += self._repeated_ids(dataset.ids, places)
+        return dataset
+
+    def survey(self) -> None:
+        """Makes every decision and finds every problem, keeping no rows."""
+        self._settle(keep=False)
+
+    def __iter__(self) -> Iterator[Dataset]:
+        """The rows in batches, after `survey`."""
+        start = 0
+        for batch, part in self._pass():
+            if part:
+                yield self._dataset(part, len(batch.places), start)
+                start += len(batch.places)
+
+    def _pass(self) -> Iterator[tuple[Batch, dict[tuple[str, str], Any]]]:
+        self.columns.begin()
+        for batch in self.table.batches(sorted(set(self.plan.positions.values()))):
+            yield batch, self._convert(batch) if len(batch.places) else {}
+
+    def _settle(self, keep: bool) -> list[dict[tuple[str, str], Any]]:
+        target, weight = self.plan.roles.get("target"), self.plan.roles.get("weight")
+        while True:
+            parts, used, unlabelled, weighty = [], 0, 0, False
+            left_out: Counter[str] = Counter()
+            for batch, part in self._pass():
+                used += len(batch.places)
+                left_out += batch.left_out
+                if part and target:
+                    unlabelled += int(np.isnan(part["target", target]).sum())
+                if part and weight:
+                    weighty |= bool(part["weight", weight].any())
+                if keep:
+                    self._limit(used + left_out.total())
+                    parts += [part] if part else []
+            if not self.columns.revised():
+                break
+        if not used:
+            raise InputError(f"{self.table.title} has no rows.")
+        self.problems = self.columns.remarks.problems
+        if weight and not weighty:
+            self.problems.append(f"{self.table.title}: every weight in '{weight}' is 0. Check data.weight.")
+        self.source = Source(
+            file=self.file and self.file.name,
+            sha256=self.file and self.file.sha256,
+            rows_read=used + left_out.total(),
+            rows_used=used,
+            left_out=dict(sorted(left_out.items())),
+            unlabelled=unlabelled,
+            notes=[*self.table.notes, *self.plan.notes, *self.columns.remarks.notes],
+        )
+        return parts
+
+    def _convert(self, batch: Batch) -> dict[tuple[str, str], Any]:
+        """Arrays by role and column name."""
+        plan, columns = self.plan, self.columns
+        columns.remarks.places = batch.places
+        cells = {name: batch.cells[at] for name, at in plan.positions.items()}
+        part: dict[tuple[str, str], Any] = {("place", ""): batch.places}
+        for feature in plan.features:
+            part["feature", feature.name] = columns.feature(cells[feature.name], feature)
+        for name in plan.id:
+            part["id", name] = columns.identifier(cells[name], name, plan.audited)
+        for role, name in plan.roles.items():
+            if role == "date":
+                part[role, name] = columns.date(cells[name], name)
+            elif role in ("weight", "exposure"):
+                part[role, name] = columns.amount(cells[name], name, role)
+            elif role == "target" and plan.classes:
+                part[role, name] = columns.label(cells[name], name, plan.classes)
+            else:
+                part[role, name] = columns.number(cells[name], name)
+        for name in plan.segments:
+            if ("feature", name) not in part:
+                part["segment", name] = columns.segment(cells[name], name)
+        return part
+
+    def _dataset(self, part: dict[tuple[str, str], Any], rows: int, start: int) -> Dataset:
+        plan = self.plan
+        roles = {role: part[role, name] for role, name in plan.roles.items()}
+        features = {feature.name: feature for feature in plan.features}
+        groups = {
+            name: _grouping(part["feature", name], features[name])
+            if name in features
+            else part["segment", name]
+            for name in plan.segments
+        }
+        return Dataset(
+            X=_frame({name: part["feature", name] for name in features}, rows),
+            ids=_frame({name: part["id", name] for name in plan.id}, rows),
+            source=self.source,
+            y=roles.get("target"),
+            weight=roles.get("weight"),
+            exposure=roles.get("exposure"),
+            score=roles.get("score"),
+            dates=pd.Series(roles["date"], name=plan.roles["date"]) if "date" in roles else None,
+            segments=_frame(groups, rows) if groups else None,
+            start=start,
+        )
+
+    def typed(self, feature: Feature) -> Feature:
+        """With the kind that the data decided, if the model didn't say."""
+        if feature.kind != "unknown":
+            return feature
+        return replace(feature, kind="category" if feature.name in self.columns.texts else "number")
+
+    def _repeated_ids(self, ids: pd.DataFrame, places: Ints) -> list[str]:
+        if ids.columns.empty or not (again := ids.duplicated() & (ids != "").all(axis=1)).any():
+            return []
+        first = ids[again].iloc[0]
+        rows = listing(map(str, places[(ids == first).all(axis=1).to_numpy()]))
+        others = f" In all, {again.sum():,} rows repeat an ID." if again.sum() > 1 else ""
+        return [
+            f"{self.table.title}: the ID '{' / '.join(first)}' is on {self.table.unit}s {rows}, but an ID must "
+            f"name one row. Add a column that tells them apart to data.id, or remove the repeats.{others}"
+        ]
+
+    def _limit(self, rows: int) -> None:
+        if rows > MAX_ROWS or rows * len(self.plan.positions) > MAX_CELLS:
+            raise self._too_large(f"{MAX_ROWS:,} rows or {MAX_CELLS:,} cells")
+
+    def _too_large(self, limit: str) -> InputError:
+        return InputError(f"{self.table.title} is over the limit of {limit}. Audit a sample of it.")
+
+
+def _frame(columns: dict[str, Any], rows: int) -> pd.DataFrame:
+    # With the dtype stated, pandas leaves objects as they are.
+    series = {name: pd.Series(values, dtype=values.dtype, copy=False) for name, values in columns.items()}
+    return pd.DataFrame(series, index=pd.RangeIndex(rows), copy=rows * len(columns) <= _SMALL)
+
+
+def _grouping(values: Any, feature: Feature) -> Any:
+    """A feature's values as numbers or text."""
+    if values.dtype != object:
+        return values
+    codes, distinct = pd.factorize(values)
+    if feature.levels and pd.api.types.infer_dtype(distinct) in (
+        "integer",
+        "floating",
+        "mixed-integer-float",
+    ):
+        return values.astype(float)
+    return np.array([*map(as_text, distinct), np.nan], object)[codes]

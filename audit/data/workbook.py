@@ -1,0 +1,66 @@
+"""Excel workbooks. A sheet is read whole."""
+
+from collections.abc import Collection, Iterator, Sequence
+
+import numpy as np
+from python_calamine import CalamineError, CalamineWorkbook
+
+from audit.config.schema import ReadConfig
+from audit.config.typed import as_text
+from audit.data.files import DataFile
+from audit.data.layout import HEAD_ROWS, Header, body, find_header, header_notes
+from audit.data.names import locate
+from audit.data.table import Batch, Table, from_objects
+from audit.errors import InputError, listing, suggest
+
+
+class Workbook(Table):
+    def __init__(self, file: DataFile, read: ReadConfig, wanted: Collection[str]) -> None:
+        given = read.header_row and read.header_row - 1
+        found: dict[str, Header] = {}
+        with file.seekable() as stream:
+            try:
+                book = CalamineWorkbook.from_filelike(stream)
+                for name in _candidates(book.sheet_names, read.sheet, file.name):
+                    sheet = book.get_sheet_by_name(name)
+                    head = sheet.to_python(skip_empty_area=False, nrows=HEAD_ROWS + (given or 0))
+                    if len(head) > (given or 0):
+                        header = find_header(head, wanted, given)
+                        if all(header.known > other.known for other in found.values()):
+                            best = sheet
+                        found[name] = header
+            except CalamineError as error:
+                raise InputError(
+                    f"Can't read {file.name} as a workbook: {error}. Save it again, without a password."
+                ) from None
+        if not found:
+            raise InputError(f"{file.name} has no table. Check data.read.sheet and data.read.header_row.")
+        header = found[best.name]
+        rivals = [f"'{name}'" for name, other in found.items() if other.known == header.known]
+        if len(rivals) > 1:
+            raise InputError(
+                f"{file.name}: the sheets {listing(rivals)} fit equally well. Choose with data.read.sheet."
+            )
+        self.title = f"{file.name}, sheet '{best.name}'"
+        self.notes = header_notes(header.row, self.unit)
+        if len(book.sheet_names) > 1:
+            self.notes.insert(0, f"Read from sheet {book.sheet_names.index(best.name) + 1} of the workbook.")
+        rows = best.to_python(skip_empty_area=False)
+        margin = best.start[1] if best.start else 0
+        self.first = header.row + 2
+        self.columns = [as_text(cell) for cell in rows[header.row][margin:]]
+        self.cells = [row[margin:] if margin else row for row in rows[header.row + 1 :]]
+
+    def batches(self, positions: Sequence[int]) -> Iterator[Batch]:
+        kept, left_out = body(self.cells, len(self.columns), last=True)
+        rows = [self.cells[at] for at in kept]
+        cells = {at: from_objects([None if row[at] == "" else row[at] for row in rows]) for at in positions}
+        yield Batch(cells, self.first + np.array(kept, int), left_out)
+
+
+def _candidates(sheets: list[str], chosen: str | None, file: str) -> list[str]:
+    if chosen is None:
+        return sheets
+    if not (positions := locate([chosen], sheets)[chosen]):
+        raise InputError(f"data.read.sheet: {file} has no sheet '{chosen}'.{suggest(chosen, sheets)}")
+    return [sheets[at] for at in positions]
