@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -15,7 +14,7 @@ from audit.models.base import Feature, Model, label_text
 from audit.models.calling import Caller, quiet
 from audit.models.columns import Trace, stored_inputs
 from audit.models.families import family_of, known_class, members, unwrap
-from audit.models.family import Family, Input, codes_in, library_of
+from audit.models.family import Clipped, Family, Input, codes_in, library_of
 from audit.models.frames import as_array, as_frame
 from audit.models.routes import Encoder, with_route
 from audit.results.base import Task
@@ -48,8 +47,7 @@ def _adapt(original: Any) -> Model:
         raise InputError(f"The model has {width:,} features, and the limit is {MAX_FEATURES:,}.")
     trace = Trace(estimator, width) if width else None
     inputs = trace.inputs if trace else []
-    if names:
-        _require_levels(names, inputs)
+    _require_levels(names or [f"x{at}" for at in range(len(inputs))], inputs)
 
     # Another team's class may pick its columns by name without saying which.
     takes_frames = bool(names) or not width or not known_class([*steps, final][0])[0]
@@ -75,12 +73,14 @@ def _adapt(original: Any) -> Model:
 
         return call(through_steps, rows)
 
-    model = _predictions(_with_interface(estimator), family, call, encoded)
+    model = _predictions(family.interface() if estimator is final else estimator, family, call, encoded)
     model = replace(
         model,
         description=_description(estimator, steps, final, family),
         features=tuple(
-            Feature(names[at] if names else f"x{at}", wanted.kind, wanted.levels, at not in trace.read)
+            Feature(
+                names[at] if names else f"x{at}", wanted.kind, _whole(wanted.levels), at not in trace.read
+            )
             for at, wanted in enumerate(inputs)
             if trace
         ),
@@ -130,7 +130,12 @@ def _predictions(estimator: Any, family: Family, call: Encoder, encoded: Encoder
 
     def output(rows: pd.DataFrame) -> Floats:
         assert link
-        return encoded(lambda X: link.scale * table(family.raw(X), X.shape[0]), rows)
+        return encoded(
+            lambda X: table(
+                link.of_raw(np.asarray(family.raw(X), float).reshape(X.shape[0], -1)), X.shape[0]
+            ),
+            rows,
+        )
 
     scores = output if link is links.MARGIN else predict
 
@@ -189,14 +194,6 @@ def _labels(estimator: Any) -> list[Any]:
     return list(classes)
 
 
-def _with_interface(estimator: Any) -> Any:
-    """A library's bare booster gets scikit-learn's methods."""
-    library, kind = known_class(estimator)
-    if kind in ("Booster", "CatBoost"):
-        return import_module(f"audit.models.{library}_trees").interface(estimator)
-    return estimator
-
-
 def _require_model(estimator: Any) -> None:
     title = type(estimator).__name__
     final = unwrap(estimator)[1]
@@ -222,12 +219,16 @@ def _is_fitted(estimator: Any) -> bool:
 
 
 def _require_levels(names: list[str], inputs: Sequence[Input]) -> None:
-    if lost := [f"'{name}'" for name, wanted in zip(names, inputs, strict=True) if wanted.form == "codes"]:
+    if lost := [f"'{name}'" for name, wanted in zip(names, inputs, strict=True) if wanted.form == "lost"]:
         raise InputError(
             f"The model doesn't store the levels that {listing(lost)} had in training, so its category splits "
-            "can't be matched to the data. Fit it with XGBoost 3.1 or newer, or save it in a Pipeline after an "
+            "can't be matched to the data. XGBoost keeps them from version 3.1, but only in part if they aren't ASCII. Fit it again, or save it in a Pipeline after an "
             "OrdinalEncoder that has the training levels in their order."
         )
+
+
+def _whole(levels: tuple[Any, ...]) -> tuple[Any, ...]:
+    return () if any(isinstance(level, Clipped) for level in levels) else levels
 
 
 def _why_unknown(final: Any, family: Family) -> str:

@@ -79,7 +79,7 @@ class Model:
     libraries: tuple[str, ...] = ()  # distributions whose versions the run records
     notes: tuple[str, ...] = ()  # sentences for the report
     # (rows, output, background); call it through `reference.shap_reference`.
-    reference: Callable[[pd.DataFrame, int, pd.DataFrame | None], Reference | str] | None = None
+    reference: Callable[[pd.DataFrame, int, pd.DataFrame | None], Reference] | None = None
 
     @property
     def names(self) -> list[str]:
@@ -128,10 +128,10 @@ class Model:
             values, base = library_shap(widen(rows), output)
             return values[:, kept], base
 
-        def narrow_reference(rows: pd.DataFrame, output: int, background: Any) -> Reference | str:
+        def narrow_reference(rows: pd.DataFrame, output: int, background: Any) -> Reference:
             assert reference
             found = reference(widen(rows), output, None if background is None else widen(background))
-            return found if trees or isinstance(found, str) else replace(found, values=found.values[:, kept])
+            return found if trees else replace(found, values=found.values[:, kept])
 
         return replace(
             self,

@@ -10,7 +10,7 @@ from scipy import sparse
 
 from audit.arrays import Floats, Ints
 from audit.models.links import Link
-from audit.trees.ensemble import Ensemble, Tree
+from audit.trees.ensemble import Tree
 
 
 @dataclass(frozen=True)
@@ -19,9 +19,18 @@ class Input:
 
     kind: Literal["number", "category", "unknown"] = "number"
     levels: tuple[Any, ...] = ()
-    # values: as they are. categorical: a pandas category. text: strings. codes: a category's number in training.
-    form: Literal["values", "categorical", "text", "codes"] = "values"
+    # categorical: a pandas category. text: strings. lost: a category whose levels the model hasn't kept.
+    form: Literal["values", "categorical", "text", "lost"] = "values"
     blank_is_none: bool = False  # it was fitted with None, not NaN, for a missing value
+
+
+class Clipped(str):
+    """A level of which the model has kept only the length and the first bytes."""
+
+    start: bytes
+
+    def matches(self, value: Any) -> bool:
+        return isinstance(value, str) and len(value) == len(self) and value.encode().startswith(self.start)
 
 
 class Unsupported(Exception):
@@ -35,8 +44,9 @@ class Family:
     """
 
     link: Link | None = None  # None: nothing adds up to the prediction
+    library = "scikit-learn"
     single_precision = False
-    labels_unusable = False  # its predict gives no class, or not the one that its scores favour
+    labels_unusable = False  # its predict gives scores, not classes
     notes: tuple[str, ...] = ()
 
     def __init__(self, estimator: Any) -> None:
@@ -56,18 +66,22 @@ class Family:
     def inputs(self, width: int) -> Sequence[Input]:
         return [Input("number" if library_of(self.estimator) == "sklearn" else "unknown")] * width
 
+    def interface(self) -> Any:
+        """The estimator; for a bare booster, an object with scikit-learn's methods."""
+        return self.estimator
+
     def raw(self, X: Any) -> Any:
-        """The library's own additive score, before `link.scale`; only asked for where there is a link."""
+        """The library's own additive score, before `link.of_raw`; only asked for where there is a link."""
         raise NotImplementedError
 
 
 class TreeFamily(Family):
     link: Link
-    # For trees that the kernels can't take: (X, output) to the library's exact SHAP values, with the base last.
-    own_shap: Callable[[Any, int], Floats] | None = None
+    # The library's own path-dependent SHAP values of its raw scores: (rows, scores, columns and then the base).
+    own_shap: Callable[[Any], Floats] | None = None
 
     def trees(self) -> tuple[list[Tree], Floats]:
-        """The trees and the offset, in the link's units. May raise Unsupported."""
+        """The trees and the offset, which add up to the raw scores. May raise Unsupported."""
         raise NotImplementedError
 
     def matrix(self, X: Any, columns: Ints) -> Floats:
@@ -77,12 +91,8 @@ class TreeFamily(Family):
     def impurity(self) -> Floats | None:
         raise NotImplementedError
 
-    def shap(self, X: Any, output: int, ensemble: Ensemble) -> Floats:
-        """The shap library's path-dependent values for every column, in the link's units. May raise Unsupported."""
-        raise NotImplementedError
-
-    def shap_parts(self) -> Iterable[tuple[Any, float]]:
-        """Models that shap's own parser reads correctly, and the weight of each. May raise Unsupported."""
+    def shap_parts(self, output: int) -> Iterable[tuple[Any, float, int]]:
+        """Without `own_shap`: models that shap reads correctly, each with its weight and its score for `output`."""
         raise NotImplementedError
 
 
@@ -90,7 +100,7 @@ class LinearFamily(Family):
     link: Link
 
     def weights(self) -> tuple[Floats, Floats]:
-        """The coefficients (outputs, columns) and the intercepts, in the link's units."""
+        """The coefficients (outputs, columns) and the intercepts of the raw scores."""
         raise NotImplementedError
 
     def values(self, X: Any) -> Any:
@@ -122,6 +132,9 @@ def codes_in(levels: Sequence[Any], values: Any) -> Ints:
     """Each value's place among the levels; -1 for a missing or unknown one."""
     places, distinct = pd.factorize(values)
     code = {level: at for at, level in enumerate(levels)}
+    for at, level in enumerate(levels):
+        if isinstance(level, Clipped):
+            code = dict.fromkeys(filter(level.matches, distinct), at) | code
     return np.array([*(code.get(value, -1) for value in distinct), -1])[places]
 
 

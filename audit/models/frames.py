@@ -15,7 +15,7 @@ def as_frame(rows: pd.DataFrame, inputs: Sequence[Input], names: Sequence[str] |
     """A copy, since a step may write to its input. Without `names`, the columns keep their own."""
     frame = rows.reset_index(drop=True).copy()
     for at, wanted in enumerate(inputs):
-        if wanted.kind == "category" or wanted.form != "values" or wanted.blank_is_none:
+        if wanted.kind == "category" or wanted.form == "categorical" or wanted.blank_is_none:
             frame.isetitem(at, _converted(frame.iloc[:, at], wanted))
     if names is not None:
         frame.columns = pd.Index(names)
@@ -27,11 +27,15 @@ def as_array(frame: pd.DataFrame) -> Any:
     return np.array(values, np.float64 if values.dtype.kind in "iub" else None, order="C")
 
 
+def _plain(level: Any) -> Any:
+    return str(level) if isinstance(level, str) else level
+
+
 def _converted(column: pd.Series, wanted: Input) -> Any:
     if wanted.form == "categorical":
         if not wanted.levels:
             return column if pd.api.types.is_numeric_dtype(column) else column.astype("category")
-        return pd.Categorical.from_codes(codes_in(wanted.levels, column), list(wanted.levels))
+        return pd.Categorical.from_codes(codes_in(wanted.levels, column), pd.Index(wanted.levels).map(_plain))
     if wanted.form == "text":
         places, distinct = pd.factorize(column)
         if (places < 0).any():
@@ -42,8 +46,8 @@ def _converted(column: pd.Series, wanted: Input) -> Any:
         return pd.Series(np.array([label_text(value) for value in distinct], object)[places], dtype=object)
     if wanted.levels and all(isinstance(level, int | float) for level in wanted.levels):
         numbers = column.infer_objects()
-        if numbers.dtype != object and not (wanted.blank_is_none and numbers.hasnans):
+        if pd.api.types.is_numeric_dtype(numbers) and not (wanted.blank_is_none and numbers.hasnans):
             return numbers
     if wanted.blank_is_none:
         return pd.Series(np.where(column.isna(), np.array(None), column.to_numpy(object)), dtype=object)
-    return column if wanted.form == "codes" else column.astype(object)
+    return column.astype(object)

@@ -1,7 +1,7 @@
 """How a model's additive output becomes its prediction."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import expit, softmax
@@ -16,6 +16,17 @@ class Link:
     inverse: Callable[[Floats], Floats] | None = None  # None: the output is the prediction
     scale: float = 1.0  # from the library's raw score to `units`
     tweedie_power: float | None = None
+    # A binary model that scores both its classes: the weight of each in its one output.
+    mix: tuple[float, float] | None = None
+
+    def scaled(self, scale: float) -> "Link":
+        return replace(self, scale=scale)
+
+    def of_raw(self, raw: Floats) -> Floats:
+        """From the library's raw scores, which are along axis 1, to outputs."""
+        if self.mix:
+            raw = self.mix[0] * raw[:, :1] + self.mix[1] * raw[:, 1:]
+        return raw if self.scale == 1 else raw * self.scale
 
 
 def normalised(scores: Floats) -> Floats:
@@ -28,6 +39,14 @@ def normalised(scores: Floats) -> Floats:
 
 def log(tweedie_power: float | None = None) -> Link:
     return Link("log", np.exp, tweedie_power=tweedie_power)
+
+
+def multinomial(classes: int) -> Link:
+    return SOFTMAX if classes > 2 else Link("log_odds", expit, mix=(-1.0, 1.0))
+
+
+def one_against_all(classes: int) -> Link:
+    return Link("log_odds", expit, mix=None if classes > 2 else (0.0, 1.0))
 
 
 def logit(scale: float = 1.0) -> Link:

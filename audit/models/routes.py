@@ -12,7 +12,9 @@ from audit.arrays import Floats, Ints
 from audit.errors import InputError
 from audit.models.base import Linear, Model, Reference, Trees
 from audit.models.family import Family, LinearFamily, TreeFamily, Unsupported
-from audit.trees.ensemble import flatten
+from audit.models.links import Link
+from audit.models.reference import interventional, linear, own_shap, path_dependent
+from audit.trees.ensemble import Tree, flatten
 
 MAX_NODES = 200_000_000
 
@@ -34,13 +36,12 @@ def with_route(model: Model, family: Family, owner: Ints, encoded: Encoder) -> M
         return _trees(model, family, owner, encoded)
     except Unsupported as reason:
         model = replace(model, why_opaque=str(reason))
-    own_shap = family.own_shap
     # Adding up the values of an input's several columns wouldn't give that input's Shapley value.
-    if own_shap is None or len(set(owner)) < width:
+    if family.own_shap is None or len(set(owner)) < width:
         return model
 
     def library_shap(rows: pd.DataFrame, output: int) -> tuple[Floats, float]:
-        values = encoded(lambda X: own_shap(X, output), rows)
+        values = encoded(lambda X: own_shap(family, X, output), rows)
         return values[:, :-1] @ by_feature, float(values[0, -1])
 
     return replace(model, library_shap=library_shap)
@@ -50,6 +51,9 @@ def _trees(model: Model, family: TreeFamily, owner: Ints, encoded: Encoder) -> M
     trees, offset = family.trees()
     if (nodes := sum(len(tree.left) for tree in trees)) > MAX_NODES:
         raise InputError(f"The model has {nodes:,} tree nodes, and the limit is {MAX_NODES:,}.")
+    link = family.link
+    if link.mix or link.scale != 1:
+        trees, offset = [_in_units(tree, link) for tree in trees], link.of_raw(offset[None])[0]
     if len(offset) != model.outputs:
         raise InputError("The model predicts several targets at once. Audit each target's model on its own.")
     ensemble = flatten(trees, offset)
@@ -61,24 +65,22 @@ def _trees(model: Model, family: TreeFamily, owner: Ints, encoded: Encoder) -> M
         return encoded(lambda X: family.matrix(X, ensemble.columns), rows)
 
     def reference(rows: pd.DataFrame, output: int, background: pd.DataFrame | None) -> Reference:
-        from audit.models.reference import tree_reference
-
-        def every_column(frame: pd.DataFrame) -> Floats:
-            return encoded(lambda X: family.matrix(X, np.arange(len(owner))), frame)
-
-        if background is None:
-            values = encoded(lambda X: family.shap(X, output, ensemble), rows)
-        else:
-            values = tree_reference(family, every_column(rows), output, every_column(background), ensemble)
-        single = family.single_precision or background is not None
-        return Reference(values[:, ensemble.columns], single, "the shap library's TreeExplainer")
+        if background is not None:
+            return interventional(ensemble, encode(rows), output, encode(background))
+        return path_dependent(family, ensemble, lambda work: encoded(work, rows), output)
 
     found = Trees(ensemble, encode, owner[ensemble.columns], family.single_precision)
     return replace(model, trees=found, reference=reference)
 
 
+def _in_units(tree: Tree, link: Link) -> Tree:
+    if link.mix and tree.value.shape[1] == 1:
+        return replace(tree, value=tree.value * link.mix[tree.output] * link.scale, output=0)
+    return replace(tree, value=link.of_raw(tree.value))
+
+
 def _linear(model: Model, family: LinearFamily, by_feature: Any, encoded: Encoder) -> Model:
-    weights, intercept = family.weights()
+    weights, intercept = (family.link.of_raw(part[None])[0] for part in family.weights())
     if len(weights) != model.outputs:
         raise InputError("The model predicts several targets at once. Audit each target's model on its own.")
     spreads = [sparse.csr_array(by_feature.multiply(row[:, None])) for row in weights]
@@ -91,8 +93,6 @@ def _linear(model: Model, family: LinearFamily, by_feature: Any, encoded: Encode
         return np.ascontiguousarray(encoded(of_chunk, rows))
 
     def reference(rows: pd.DataFrame, output: int, background: pd.DataFrame | None) -> Reference:
-        from audit.models.reference import linear_reference
-
         if background is None:
             raise Unsupported("A linear model's SHAP values need a background.")
 
@@ -100,10 +100,9 @@ def _linear(model: Model, family: LinearFamily, by_feature: Any, encoded: Encode
             values = family.values(X)
             return values.toarray() if sparse.issparse(values) else values
 
-        means = encoded(lambda X: np.asarray(family.values(X).sum(axis=0)).reshape(1, -1), background)
-        mean = means.sum(axis=0) / len(background)
-        values = linear_reference(weights[output], intercept[output], encoded(every_column, rows), mean)
-        return Reference(values @ by_feature, False, "the shap library's LinearExplainer")
+        sums = encoded(lambda X: np.asarray(family.values(X).sum(axis=0)).reshape(1, -1), background)
+        found = linear(weights[output], encoded(every_column, rows), sums.sum(axis=0) / len(background))
+        return replace(found, values=found.values @ by_feature)
 
     columns = np.asarray(by_feature.sum(axis=0)).ravel()
     return replace(

@@ -33,7 +33,7 @@ class LinearModel(LinearFamily):
         stored = self.estimator.coef_
         weights = np.atleast_2d(stored.toarray() if sparse.issparse(stored) else stored).astype(np.float64)
         intercept = np.zeros(len(weights)) + np.ravel(self.estimator.intercept_)
-        return weights * self.link.scale, intercept * self.link.scale
+        return weights, intercept
 
 
 def _link(model: Any, kind: str) -> links.Link:

@@ -10,11 +10,8 @@ from audit.arrays import Floats, Ints
 from audit.models import links
 from audit.models.columns import category
 from audit.models.family import Input, TreeFamily, Unsupported, dense, set_bits
-from audit.models.reference import parsed_by_shap
-from audit.trees.ensemble import Ensemble, Tree
-
-# shap copies the trees that it is given several times over, so it gets a forest in parts of this many nodes.
-_SHAP_NODES = 400_000
+from audit.models.reference import PART_NODES
+from audit.trees.ensemble import Tree
 
 
 def family(estimator: Any, kind: str) -> TreeFamily | None:
@@ -33,9 +30,6 @@ class _SklearnTrees(TreeFamily):
     def impurity(self) -> Floats | None:
         return self.estimator.feature_importances_
 
-    def shap(self, X: Any, output: int, ensemble: Ensemble) -> Floats:
-        return parsed_by_shap(self, self.matrix(X, np.arange(X.shape[1])), output, None, ensemble)
-
     def raw(self, X: Any) -> Any:
         classifier = hasattr(self.estimator, "classes_")
         return self.estimator.decision_function(X) if classifier else self.estimator._raw_predict(X)
@@ -52,30 +46,28 @@ class Forest(_SklearnTrees):
         super().__init__(estimator)
         self.link = links.PROBABILITY if hasattr(estimator, "classes_") else links.VALUE
         self.members = getattr(estimator, "estimators_", [estimator])
+        self.first = int(len(getattr(estimator, "classes_", ())) == 2)  # the first class that is an output
 
     def trees(self) -> tuple[list[Tree], Floats]:
-        first = int(len(getattr(self.estimator, "classes_", ())) == 2)
-        trees = [_tree(one, one.tree_.value[:, 0, first:] / len(self.members)) for one in self.members]
+        trees = [_tree(one, one.tree_.value[:, 0, self.first :] / len(self.members)) for one in self.members]
         return trees, np.zeros(trees[0].value.shape[1])
 
-    def shap_parts(self) -> Iterator[tuple[Any, float]]:
+    def shap_parts(self, output: int) -> Iterator[tuple[Any, float, int]]:
+        score = output + self.first
         if not hasattr(self.estimator, "estimators_"):
-            yield self.estimator, 1.0
+            yield self.estimator, 1.0, score
             return
-        size = max(1, _SHAP_NODES // max(one.tree_.node_count for one in self.members))
+        size = max(1, PART_NODES // max(one.tree_.node_count for one in self.members))
         for start in range(0, len(self.members), size):
             part = copy.copy(self.estimator)
             part.estimators_ = self.members[start : start + size]
-            yield part, len(part.estimators_) / len(self.members)
+            yield part, len(part.estimators_) / len(self.members), score
 
 
 class Boosting(_SklearnTrees):
     def __init__(self, estimator: Any) -> None:
         super().__init__(estimator)
         self.link = _boosting_link(estimator)
-
-    def raw(self, X: Any) -> Any:
-        return self.estimator.decision_function(X)
 
     def trees(self) -> tuple[list[Tree], Floats]:
         model = self.estimator
@@ -87,19 +79,18 @@ class Boosting(_SklearnTrees):
             raise Unsupported(
                 f"The boosting starts from a {type(model.init_).__name__}, not from a constant."
             )
-        scale = model.learning_rate * self.link.scale
         trees = [
-            _tree(one, one.tree_.value[:, 0] * scale, output)
+            _tree(one, one.tree_.value[:, 0] * model.learning_rate, output)
             for stage in model.estimators_
             for output, one in enumerate(stage)
         ]
         start = model._raw_predict_init(np.zeros((1, model.n_features_in_), np.float32))[0]
-        return trees, start * self.link.scale
+        return trees, start
 
-    def shap_parts(self) -> Iterator[tuple[Any, float]]:
+    def shap_parts(self, output: int) -> Iterator[tuple[Any, float, int]]:
         # shap refuses several classes and most starting points, but reads each tree.
-        yield from ()
-        raise NotImplementedError
+        for one in self.estimator.estimators_[:, output]:
+            yield one, self.estimator.learning_rate, 0
 
 
 class HistogramBoosting(_SklearnTrees):
@@ -150,10 +141,13 @@ class HistogramBoosting(_SklearnTrees):
         splits = nodes[nodes["is_leaf"] == 0]
         return np.bincount(self.order[splits["feature_idx"]], splits["gain"], len(self.order)).astype(float)
 
-    def shap_parts(self) -> Iterator[tuple[Any, float]]:
+    def shap_parts(self, output: int) -> Iterator[tuple[Any, float, int]]:
         if self.is_category.any():
             raise Unsupported("The shap library misreads histogram boosting's categories.")
-        yield self.estimator, 1.0
+        part = copy.copy(self.estimator)
+        part._predictors = [[stage[output]] for stage in part._predictors]
+        part._baseline_prediction = np.zeros((1, 1))
+        yield part, 1.0, 0
 
 
 def _boosting_link(estimator: Any) -> links.Link:

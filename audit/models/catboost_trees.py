@@ -1,0 +1,215 @@
+"""CatBoost's wrappers, its bare model and its own files."""
+
+import json
+import re
+import tempfile
+import threading
+from collections.abc import Sequence
+from functools import partial, update_wrapper
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+import catboost
+import numpy as np
+import pandas as pd
+
+from audit.arrays import Floats, Ints
+from audit.models import links
+from audit.models.base import label_text
+from audit.models.family import Input, TreeFamily, Unsupported, dense
+from audit.trees.ensemble import Tree
+
+# Everything but predicting goes through CatBoost's logger, which belongs to the process.
+_one_at_a_time = threading.Lock()
+
+
+def load(content: bytes) -> catboost.CatBoost:
+    # CatBoost reads JSON only from a file, and a model from `blob` has no parameters.
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "model")
+        path.write_bytes(content)
+        return catboost.CatBoost().load_model(str(path), "cbm" if content.startswith(b"CBM1") else "json")
+
+
+def single_threaded(estimator: Any) -> Any:
+    twin = object.__new__(type(estimator))  # copy.copy would copy the trees
+    vars(twin).update(vars(estimator))
+    for name in ("predict", "predict_proba"):
+        if method := getattr(estimator, name, None):
+            setattr(twin, name, update_wrapper(partial(method, thread_count=1), method))
+    return twin
+
+
+def family(estimator: Any, kind: str) -> TreeFamily:
+    return CatBoost(estimator, bare=kind == "CatBoost")
+
+
+class CatBoost(TreeFamily):
+    library = "CatBoost"
+
+    def __init__(self, estimator: Any, bare: bool) -> None:
+        super().__init__(estimator)
+        self.bare = bare
+        self.loss = estimator._object._get_loss_function_name() or ""
+        self.classes = list(estimator.classes_) or (
+            [0, 1] if self.loss in ("Logloss", "CrossEntropy") else []
+        )
+        self.link = self._link()
+        self.categories = estimator.get_cat_feature_indices()
+        self.texts = estimator.get_text_feature_indices()
+        self.hashes: dict[str, int] = {}
+        self.codes: dict[int, int] = {}  # for each hash that a split tests
+
+    @property
+    def title(self) -> str:
+        return f"CatBoost model ({self.loss})" if self.bare else super().title
+
+    def _link(self) -> links.Link:
+        if self.loss == "MultiClassOneVsAll":
+            return links.one_against_all(len(self.classes))
+        if self.loss == "MultiClass" or len(self.classes) > 2:
+            return links.multinomial(len(self.classes))
+        if self.classes:
+            return links.logit()
+        if self.loss == "Tweedie":
+            power = re.search(r"variance_power=([\d.]+)", self.estimator.get_all_params()["loss_function"])
+            return links.log(float(power[1]) if power else None)
+        return links.log(1.0) if self.loss == "Poisson" else links.VALUE
+
+    def names(self) -> list[str] | None:
+        names = self.estimator.feature_names_
+        return None if all(name in ("", str(at)) for at, name in enumerate(names)) else list(names)
+
+    def width(self) -> int:
+        return len(self.estimator.feature_names_)
+
+    def inputs(self, width: int) -> Sequence[Input]:
+        text = {*self.categories, *self.texts}
+        return [Input("category", form="text") if at in text else Input() for at in range(width)]
+
+    def interface(self) -> Any:
+        if not self.bare:
+            return self.estimator
+
+        def predicting(kind: str) -> Any:
+            return partial(self.estimator.predict, prediction_type=kind)
+
+        if not self.classes:
+            return SimpleNamespace(
+                predict=predicting("Exponent" if self.link.units == "log" else "RawFormulaVal")
+            )
+        return SimpleNamespace(
+            classes_=self.classes, predict=predicting("Class"), predict_proba=predicting("Probability")
+        )
+
+    def raw(self, X: Any) -> Any:
+        return catboost.CatBoost.predict(self.estimator, X, "RawFormulaVal", thread_count=1)
+
+    def matrix(self, X: Any, columns: Ints) -> Floats:
+        is_category = np.isin(columns, self.categories)
+        values = np.empty((X.shape[0], len(columns)))
+        values[:, ~is_category] = dense(X, columns[~is_category], np.float32)
+        for at in np.flatnonzero(is_category):
+            column = X.iloc[:, columns[at]] if isinstance(X, pd.DataFrame) else X[:, columns[at]]
+            places, distinct = pd.factorize(column)
+            hashes = self._hashes([label_text(value) for value in distinct])
+            values[:, at] = np.array([*(self.codes.get(hashed, np.nan) for hashed in hashes), np.nan])[places]
+        return values
+
+    def _hashes(self, levels: list[str]) -> list[int]:
+        """CatBoost keeps only the hashes of levels, and tells them only in a dump that is made with data."""
+        with _one_at_a_time:
+            if new := [level for level in levels if level not in self.hashes]:
+                pool = catboost.Pool(np.array(new, object)[:, None], cat_features=[0], thread_count=1)
+                for entry in _dump(_smallest_model(), pool)["features_info"]["cat_features_hash"]:
+                    self.hashes[entry["value"]] = entry["hash"]
+        return [self.hashes[level] for level in levels]
+
+    def trees(self) -> tuple[list[Tree], Floats]:
+        if self.texts or self.estimator.get_embedding_feature_indices():
+            raise Unsupported("CatBoost's splits on free text and embeddings can't be read.")
+        dump = _dump(self.estimator)
+        info = dump["features_info"]
+        if info.get("ctrs"):
+            raise Unsupported(
+                "CatBoost splits on target statistics of the categories, which only it can compute."
+            )
+        self.numbers = {feature["feature_index"]: feature for feature in info.get("float_features", ())}
+        scale, bias = dump["scale_and_bias"]
+        trees = [self._symmetric(tree, scale) for tree in dump.get("oblivious_trees", ())]
+        trees += [self._nested(tree, scale) for tree in dump.get("trees", ())]
+        return trees, np.zeros(trees[0].value.shape[1]) + (bias or 0)
+
+    def _split(self, split: dict[str, Any]) -> tuple[int, float, bool, int]:
+        """The column, the threshold, whether NaN goes left, and the one code that goes right or else -1."""
+        if split["split_type"] == "OneHotFeature":
+            code = self.codes.setdefault(split["value"] % 2**32, len(self.codes))
+            return self.categories[split["cat_feature_index"]], 0.0, False, code
+        feature = self.numbers[split["float_feature_index"]]
+        missing_left = feature["nan_value_treatment"] != "AsTrue"
+        return feature["flat_feature_index"], float(np.float32(split["border"])), missing_left, -1
+
+    def _symmetric(self, stored: dict[str, Any], scale: float) -> Tree:
+        # The last split listed is the root, and each level repeats one split.
+        levels = [self._split(split) for split in reversed(stored["splits"] or ())]
+        leaves = 2 ** len(levels)
+        splits = np.repeat([*levels, _LEAF], 2 ** np.arange(len(levels) + 1), axis=0)
+        weights = np.array(stored["leaf_weights"], float)
+        cover = np.concatenate(
+            [weights.reshape(2**level, -1).sum(axis=1) for level in range(len(levels) + 1)]
+        )
+        value = np.reshape(stored["leaf_values"], (leaves, -1)) * scale
+        left = np.concatenate([2 * np.arange(leaves - 1) + 1, np.full(leaves, -1)])
+        return _tree(left, splits, cover, np.vstack([np.zeros_like(value[1:]), value]))
+
+    def _nested(self, root: dict[str, Any], scale: float) -> Tree:
+        nodes, left = [root], []
+        for node in nodes:
+            left.append(len(nodes) if "split" in node else -1)
+            nodes += [node["left"], node["right"]] if "split" in node else []
+        cover = np.array([node.get("weight", 0) for node in nodes], float)
+        value = np.zeros((len(nodes), np.size(nodes[-1]["value"])))
+        for at in reversed(range(len(nodes))):
+            if left[at] < 0:
+                value[at] = nodes[at]["value"]
+            else:
+                cover[at] = cover[left[at]] + cover[left[at] + 1]
+        splits = np.array([self._split(node["split"]) if "split" in node else _LEAF for node in nodes])
+        return _tree(np.array(left), splits, cover, value * scale)
+
+    def impurity(self) -> Floats:
+        with _one_at_a_time:
+            return self.estimator.get_feature_importance(type="PredictionValuesChange", thread_count=1)
+
+    def own_shap(self, X: Any) -> Floats:  # type: ignore[override]
+        pool = catboost.Pool(
+            X, cat_features=self.categories, text_features=self.texts or None, thread_count=1
+        )
+        with _one_at_a_time:
+            values = self.estimator.get_feature_importance(pool, type="ShapValues", thread_count=1)
+        return values.reshape(len(values), -1, values.shape[-1])
+
+
+_LEAF = (0, 0.0, False, -1)
+
+
+def _tree(left: Ints, splits: Floats, cover: Floats, value: Floats) -> Tree:
+    """Each right child follows its left one, except at a one-hot split: a set's members go left."""
+    column, threshold, missing_left, code = splits.T
+    one_hot = code >= 0
+    sets = {int(node): [int(code[node])] for node in np.flatnonzero(one_hot)}
+    children = left + one_hot, left + ~one_hot
+    return Tree(*children, column.astype(np.int64), threshold, missing_left > 0, cover, value, 0, sets)
+
+
+def _dump(model: Any, pool: Any = None) -> dict[str, Any]:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "model.json")
+        model.save_model(str(path), format="json", pool=pool)
+        return json.loads(path.read_bytes())
+
+
+def _smallest_model() -> Any:
+    model = catboost.CatBoostRegressor(1, depth=1, thread_count=1, silent=True, allow_writing_files=False)
+    return model.fit([["a"], ["b"]], [0, 1], cat_features=[0])

@@ -1,0 +1,263 @@
+"""XGBoost's wrappers, its bare Booster and its own files."""
+
+import codecs
+import copy
+import json
+from collections.abc import Sequence
+from functools import cache
+from itertools import combinations, pairwise
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import xgboost
+from scipy import sparse
+from scipy.special import logit
+
+from audit.arrays import Floats, Ints
+from audit.models import links
+from audit.models.family import (
+    Clipped,
+    Family,
+    Input,
+    LinearFamily,
+    TreeFamily,
+    Unsupported,
+    category_columns,
+    dense,
+    with_codes,
+)
+from audit.trees.ensemble import Tree
+
+_LOGISTIC = ("binary:logistic", "reg:logistic")
+_LOG = {
+    "count:poisson": 1.0,
+    "reg:gamma": 2.0,
+    "reg:tweedie": None,
+    "survival:cox": None,
+    "survival:aft": None,
+}
+
+
+def load(content: bytes) -> xgboost.Booster:
+    return xgboost.Booster(model_file=bytearray(content.removeprefix(codecs.BOM_UTF8).lstrip()))
+
+
+def single_threaded(estimator: Any) -> Any:
+    if isinstance(estimator, xgboost.Booster):
+        booster = estimator.copy()
+        booster.set_param({"nthread": 1, "device": "cpu"})
+        return booster
+    twin = copy.copy(estimator)
+    twin.n_jobs, twin.device = 1, "cpu"
+    if hasattr(estimator, "_Booster"):
+        twin._Booster = single_threaded(estimator._Booster)
+    return twin
+
+
+def family(estimator: Any, kind: str) -> Family:
+    booster = estimator if kind == "Booster" else estimator.get_booster()
+    learner = json.loads(booster.save_raw("json"))["learner"]
+    linear = learner["gradient_booster"]["name"] == "gblinear"
+    return (LinearBooster if linear else TreeBooster)(estimator, booster, learner)
+
+
+class _XGBoost(Family):
+    library = "XGBoost"
+    single_precision = True
+    link: links.Link
+
+    def __init__(self, estimator: Any, booster: xgboost.Booster, learner: dict[str, Any]) -> None:
+        super().__init__(estimator)
+        self.booster, self.learner, self.bare = booster, learner, estimator is booster
+        self.objective = learner["objective"]["name"]
+        self.scores = max(int(learner["learner_model_param"][key]) for key in ("num_class", "num_target"))
+        self.link = self._link()
+        self.missing = np.nan if getattr(estimator, "missing", None) is None else estimator.missing
+        self.gradient_booster = learner["gradient_booster"]
+        self.model = self.gradient_booster.get("gbtree", self.gradient_booster)["model"]
+        self.levels = {
+            at: _levels(stored) for at, stored in enumerate(self.model.get("cats", {}).get("enc", ()))
+        }
+        self.rounds = booster.num_boosted_rounds()
+        best = booster.attr("best_iteration")
+        if best is not None and "trees" in self.model and int(best) + 1 < self.rounds:
+            self.notes += (f"The model is audited at its best iteration, {int(best) + 1} of {self.rounds}.",)
+            self.rounds = int(best) + 1
+        self.span = (0, self.rounds if "trees" in self.model else 0)
+        if self.bare:
+            self.notes += (
+                "XGBoost's own files don't keep its `missing` setting, so only blanks count as missing.",
+            )
+
+    @property
+    def title(self) -> str:
+        return f"XGBoost booster ({self.objective})" if self.bare else super().title
+
+    def _link(self) -> links.Link:
+        if self.objective in _LOGISTIC:
+            return links.logit()
+        if self.objective.startswith("multi:"):
+            return links.multinomial(self.scores)
+        if self.objective in _LOG:
+            tweedie = self.learner["objective"].get("tweedie_regression_param")
+            return links.log(float(tweedie["tweedie_variance_power"]) if tweedie else _LOG[self.objective])
+        if self.objective.startswith("binary:") and (self.bare or hasattr(self.estimator, "classes_")):
+            return links.MARGIN
+        if self.objective == "binary:hinge":
+            return links.Link("margin", lambda margins: (margins > 0).astype(float))
+        return links.VALUE
+
+    def names(self) -> list[str] | None:
+        names = self.booster.feature_names
+        return None if names == [str(at) for at in range(len(names or ()))] else names
+
+    def width(self) -> int:
+        return int(self.booster.num_features())
+
+    def inputs(self, width: int) -> Sequence[Input]:
+        # Fitted on an array, or told the types, it took each category as its code.
+        took_codes = not self.booster.feature_names or getattr(self.estimator, "feature_types", None)
+
+        def wanted(at: int, kind: str) -> Input:
+            levels = self.levels.get(at, ())
+            if kind != "c" or (took_codes and levels == ()):
+                return Input()
+            return Input("category", levels, "categorical") if levels else Input("category", form="lost")
+
+        return [wanted(at, kind) for at, kind in enumerate(self.booster.feature_types or [""] * width)]
+
+    def interface(self) -> Any:
+        if not self.bare:
+            return self.estimator
+        if not self.objective.startswith(("binary:", "multi:")):
+            return SimpleNamespace(predict=self._predict)
+        classes = range(max(2, self.scores))
+        if self.objective == "multi:softmax":
+            inverse = links.SOFTMAX.inverse
+            assert inverse
+            return SimpleNamespace(
+                classes_=classes, predict_proba=lambda X: inverse(self.raw(X).astype(float))
+            )
+        return SimpleNamespace(classes_=classes, predict_proba=self._predict)
+
+    def _predict(self, X: Any, **options: Any) -> Any:
+        if isinstance(X, pd.DataFrame) and self.names() is None:
+            X = X.set_axis(range(X.shape[1]), axis=1)
+        data = xgboost.DMatrix(X, missing=self.missing, nthread=1, enable_categorical=True)
+        return self.booster.predict(data, iteration_range=self.span, validate_features=False, **options)
+
+    def raw(self, X: Any) -> Any:
+        return (
+            self._predict(X, output_margin=True)
+            if self.bare
+            else self.estimator.predict(X, output_margin=True)
+        )
+
+    def matrix(self, X: Any, columns: Ints) -> Floats:
+        levels = {at: self.levels.get(at) or X.dtypes.iloc[at].categories for at in category_columns(X)}
+        values = dense(with_codes(X, levels), columns, np.float32, absent=np.nan)
+        if not np.isnan(self.missing):
+            values[values == np.float32(self.missing)] = np.nan
+        return values
+
+    def _offset(self) -> Floats:
+        stored = self.learner["learner_model_param"]["base_score"].strip("[]").split(",")
+        start = np.zeros(self.scores) + np.array(stored, np.float32)
+        return (
+            logit(start)
+            if self.objective in _LOGISTIC
+            else np.log(start)
+            if self.objective in _LOG
+            else start
+        )
+
+
+class TreeBooster(_XGBoost, TreeFamily):
+    def _in_use(self) -> list[dict[str, Any]]:
+        return self.model["trees"][: self.model["iteration_indptr"][self.rounds]]
+
+    def trees(self) -> tuple[list[Tree], Floats]:
+        stored = self._in_use()
+        if stored and int(stored[0]["tree_param"]["size_leaf_vector"]) > 1:
+            self.own_shap = None  # type: ignore[assignment]
+            raise Unsupported("XGBoost's trees with several outputs in a leaf can't be read.")
+        weights = (
+            self.gradient_booster.get("weight_drop") or self.model.get("weight_drop") or [1.0] * len(stored)
+        )
+        return list(map(_tree, stored, self.model["tree_info"], weights)), self._offset()
+
+    def impurity(self) -> Floats:
+        gains = np.zeros(self.width())
+        for tree in self._in_use():
+            if len(tree["loss_changes"]) == len(split := np.array(tree["left_children"]) >= 0):
+                np.add.at(
+                    gains, np.array(tree["split_indices"])[split], np.array(tree["loss_changes"])[split]
+                )
+        return gains
+
+    def own_shap(self, X: Any) -> Floats:  # type: ignore[override]
+        return self._predict(X, pred_contribs=True, strict_shape=True)
+
+
+class LinearBooster(_XGBoost, LinearFamily):
+    def weights(self) -> tuple[Floats, Floats]:
+        stored = np.array(self.model["weights"], np.float32).astype(np.float64).reshape(-1, self.scores)
+        return stored[:-1].T, stored[-1] + self._offset()
+
+    def values(self, X: Any) -> Any:
+        if sparse.issparse(X):
+            return super().values(X)
+        return np.nan_to_num(self.matrix(X, np.arange(X.shape[1])))
+
+
+def _tree(stored: dict[str, Any], output: int, weight: float) -> Tree:
+    left, right = np.array(stored["left_children"]), np.array(stored["right_children"])
+    missing_left = np.array(stored["default_left"], bool)
+    condition = np.array(stored["split_conditions"], np.float32).astype(np.float64)
+    sets = {
+        node: stored["categories"][start : start + size]
+        for node, start, size in zip(
+            stored["categories_nodes"], stored["categories_segments"], stored["categories_sizes"], strict=True
+        )
+    }
+    # XGBoost sends a set's members right.
+    if nodes := list(sets):
+        left[nodes], right[nodes], missing_left[nodes] = right[nodes], left[nodes], ~missing_left[nodes]
+    below = np.nextafter(condition, -np.inf)  # it compares with <
+    cover, value = np.array(stored["sum_hessian"]), condition[:, None] * weight
+    return Tree(
+        left, right, np.array(stored["split_indices"]), below, missing_left, cover, value, output, sets
+    )
+
+
+def _levels(stored: dict[str, Any]) -> tuple[Any, ...] | None:
+    """A column's training levels; None if too little of them is left to tell them apart."""
+    if "offsets" not in stored:
+        return tuple(stored["values"])
+    content, spans = bytes(value % 256 for value in stored["values"]), list(pairwise(stored["offsets"]))
+    whole = tuple(content[start:end].decode(errors="replace") for start, end in spans)
+    if content.isascii() or not ("\ufffd" in "".join(whole) or _counts_characters()):
+        return whole
+    # The offsets count characters, and the text was cut at as many bytes.
+    text = content.decode(errors="ignore")
+    levels: list[str] = []
+    for start, end in spans:
+        if end <= len(text):
+            levels.append(text[start:end])
+            continue
+        kept = content[len(text[:start].encode()) :] if start <= len(text) else b""
+        # The stand-in begins with the same bytes, which are all that XGBoost compares.
+        mended = (kept + b"\xa0\xa0\xa0").decode(errors="ignore")
+        levels.append(clipped := Clipped(mended.ljust(end - start, "?")))
+        clipped.start = kept
+    cut = [level for level in levels if isinstance(level, Clipped)]
+    return None if any(len(a) == len(b) for a, b in combinations(cut, 2)) else tuple(levels)
+
+
+@cache
+def _counts_characters() -> bool:
+    """Whether this XGBoost mistakes a level's length in characters for its length in bytes."""
+    probe = xgboost.DMatrix(pd.DataFrame({"a": pd.Categorical(["é"])}), enable_categorical=True, nthread=1)
+    return bool(probe.get_categories(export_to_arrow=True).to_arrow()[0][1].buffers()[2].size == 1)
