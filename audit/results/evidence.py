@@ -21,7 +21,7 @@ class FeatureProfile(Record):
     kind: Literal["number", "category"]
     missing: float  # a share
     distinct: int
-    # Numbers. None if there are none; the range is also None for a redacted column.
+    # Numbers. None if there are none. A redacted column has only its mean.
     minimum: float | None = None
     median: float | None = None
     maximum: float | None = None
@@ -112,7 +112,7 @@ class ClassPerformance(Record):
 
     name: str
     rows: int
-    measures: dict[str, Estimate]  # roc_auc, average_precision, precision, recall, actual_expected
+    measures: dict[str, Estimate]  # roc_auc, ks, average_precision, precision, recall, actual_expected
 
 
 class Residuals(Record):
@@ -174,6 +174,8 @@ class Evidence(Record):
     confusion: Confusion | None = None
     classes: list[ClassPerformance] = []  # multiclass
     residuals: Residuals | None = None
+    # Not for showing: each measure's sampling error by random fold of the rows, for paired comparisons.
+    folds: dict[str, list[float]] = {}
 
     segments: list[Segment] = []
     correlations: list[Correlation] = []  # strong pairs only, from the strongest down

@@ -39,6 +39,9 @@ MEASURES: dict[str, Measure] = {
     "psi": Measure("PSI", "lower", "How far a distribution has moved from the training rows'."),
     "overlap": Measure("overlap", "lower", "The share of audited rows that repeat a training row.", True),
     "missing": Measure("missing share", "lower", "The share of a feature's values that are blank.", True),
+    "importance": Measure(
+        "permutation importance", None, "The drop in the metric when a feature is shuffled."
+    ),
     "mean_prediction": Measure("mean prediction", None, "The mean score or predicted value."),
     "mean_actual": Measure("mean outcome", None, "The mean of the target, or the share of positive rows."),
     "selection_rate": Measure("positive decisions", None, "The share of rows decided as positive.", True),
@@ -54,3 +57,25 @@ MEASURES: dict[str, Measure] = {
         "error ratio", None, "The share of wrong decisions, or the MAE, over the reference group's."
     ),
 }
+
+# What a segment's groups can have, in the order to show.
+GROUP_MEASURES = (
+    "favourable_rate",
+    "favourable_ratio",
+    "selection_rate",
+    "mean_prediction",
+    "mean_actual",
+    "actual_expected",
+    "bias",
+    "roc_auc",
+    "accuracy",
+    "deviance",
+    "r2",
+    "rmse",
+    "mae",
+    "error_ratio",
+    "false_positive_rate",
+    "false_positive_ratio",
+    "false_negative_rate",
+    "false_negative_ratio",
+)

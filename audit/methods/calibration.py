@@ -1,0 +1,136 @@
+"""Actual against predicted, by bands of the score."""
+
+import numpy as np
+from scipy import special
+
+from audit.arrays import Floats, Ints
+from audit.methods import intervals
+from audit.methods.intervals import Measured
+from audit.methods.outcomes import Outcomes
+from audit.methods.scored import TIE_DECIMALS
+from audit.results.evidence import Band, Calibration, Residuals
+
+
+def members(codes: Ints, count: int) -> list[Ints]:
+    """The positions that hold each code from 0 to `count` - 1."""
+    order = np.argsort(codes.astype(np.min_scalar_type(count)), kind="stable")
+    return np.split(order, np.cumsum(np.bincount(codes, minlength=count))[:-1])
+
+
+def bands_of(scores: Floats, weight: Floats, most: int, min_rows: int) -> list[Ints]:
+    """Rows in bands of about equal weight, lowest scores first. Ties stay together, and no band is tiny."""
+    # Rounding is relative to the scores' size, since a regression's can be of any.
+    relative = np.round(scores / (np.abs(scores).max() or 1.0), TIE_DECIMALS)
+    _, place, rows = np.unique(relative, return_inverse=True, return_counts=True)
+    mass = np.bincount(place, weight)
+    count = min(max(len(scores) // min_rows, 1), most)
+    band = np.minimum(((np.cumsum(mass) - mass / 2) / mass.sum() * count).astype(int), count - 1)
+    merged, current, held = [], 0, 0
+    for size in np.bincount(band, rows):
+        merged.append(current)
+        held += size
+        if held >= min_rows:
+            current, held = current + 1, 0
+    count = max(current, 1)  # what is left over joins the last full band
+    return members(np.minimum(merged, count - 1)[band][place], count)
+
+
+def mean_outcome(rows: Outcomes, at: Ints | slice = slice(None)) -> Measured:
+    actual, weight = rows.actual[at], rows.weight[at]
+    if rows.policy.task != "regression":
+        return intervals.share(actual, weight)
+    if rows.power is None:
+        return intervals.mean(actual, weight)
+    return intervals.event_rate(actual, weight, rows.exposure[at])
+
+
+def calibrate(rows: Outcomes, min_rows: int) -> tuple[Calibration, Measured]:
+    """The deciles, and the calibration error over them."""
+    mass = rows.weight * rows.exposure
+    parts = bands_of(rows.score, mass, 10, min_rows)[::-1]
+    counts = rows.policy.task == "binary" or rows.power is not None
+    outcomes = np.array([(rows.weight[at] * rows.actual[at]).sum() for at in parts])
+    shares = np.array([mass[at].sum() for at in parts]) / mass.sum()
+    gains = outcomes / outcomes.sum() if counts and outcomes.sum() > 0 else None
+    bands = []
+    for index, at in enumerate(parts):
+        actual = mean_outcome(rows, at)
+        predicted = float(np.average(rows.score[at], weights=mass[at])) if rows.comparable else None
+        against = (
+            intervals.rescaled(actual, 1 / predicted) if counts and predicted and predicted > 0 else None
+        )
+        bands.append(
+            Band(
+                rows=len(at),
+                share=shares[index],
+                low=rows.score[at].min(),
+                high=rows.score[at].max(),
+                predicted=predicted,
+                actual=actual.estimate,
+                actual_expected=against.estimate if against else None,
+                lift=None if gains is None else gains[index] / shares[index],
+                captured=None if gains is None else gains[: index + 1].sum(),
+            )
+        )
+    if not rows.comparable:
+        return Calibration(bands=bands), Measured()
+    p_value, worst, error = _miscalibration(rows, parts, shares)
+    return Calibration(bands=bands, p_value=p_value, worst=worst), error
+
+
+def _miscalibration(rows: Outcomes, parts: list[Ints], shares: Floats) -> tuple[float, int, Measured]:
+    residual = rows.actual - rows.expected
+    promised = _promised_variance(rows)
+    gaps, seen, allowed = np.zeros((3, len(parts)))
+    influence = np.zeros(len(residual))
+    for index, at in enumerate(parts):
+        weight = rows.weight[at]
+        found = intervals.quotient(residual[at], rows.exposure[at], weight)
+        assert found is not None
+        gaps[index], moves = found
+        seen[index] = np.square(moves).sum()
+        allowed[index] = (np.square(weight) * promised[at]).sum() / (weight * rows.exposure[at]).sum() ** 2
+        influence[at] = 2 * shares[index] * gaps[index] * moves
+    # The larger variance, so that neither a band with no events nor one stray event looks like proof.
+    variance = np.maximum(seen, allowed)
+    chi_squares = np.divide(np.square(gaps), variance, out=np.zeros(len(parts)), where=variance > 0)
+    typical = np.where(seen > allowed / 4, seen, allowed)
+    square = intervals.divergence(
+        float((shares * np.square(gaps)).sum()),
+        float((np.square(2 * shares * gaps) * typical).sum()),
+        float((shares * typical).sum()),
+    )
+    p_value = float(special.chdtrc(len(parts), chi_squares.sum()))
+    return p_value, int(chi_squares.argmax()), intervals.root(Measured(square, influence))
+
+
+def _promised_variance(rows: Outcomes) -> Floats:
+    """Each outcome's variance if its prediction is right."""
+    if rows.policy.task != "regression":
+        return rows.expected * (1 - rows.expected)
+    shape = np.abs(rows.expected) ** (rows.power or 0)
+    dispersion = intervals.quotient(np.square(rows.actual - rows.expected), shape, rows.weight)
+    return shape * (dispersion[0] if dispersion else 0.0)
+
+
+def quantiles(values: Floats, weight: Floats, levels: list[float]) -> list[float]:
+    order = np.argsort(values)
+    reached = np.cumsum(weight[order])
+    return values[order[np.searchsorted(reached, np.multiply(levels, reached[-1]))]].tolist()
+
+
+def residuals(rows: Outcomes, min_rows: int) -> Residuals:
+    residual = rows.actual - rows.expected
+    low, high = quantiles(residual, rows.weight, [0.005, 0.995])
+    if high - low <= 1e-9 * abs(high):
+        reach = abs(high) or 1.0
+        low, high = low - reach, high + reach
+    bins = min(max(len(residual) // 10, 5), 40)
+    mass, edges = np.histogram(np.clip(residual, low, high), bins, (low, high), weights=rows.weight)
+    parts = bands_of(rows.expected, rows.weight, 20, max(min_rows, 25))
+    return Residuals(
+        edges=edges.tolist(),
+        shares=(mass / mass.sum()).tolist(),
+        predicted=[float(np.average(rows.expected[at], weights=rows.weight[at])) for at in parts],
+        quantiles=[quantiles(residual[at], rows.weight[at], [0.05, 0.25, 0.5, 0.75, 0.95]) for at in parts],
+    )

@@ -1,0 +1,54 @@
+"""Rank correlations between numeric features."""
+
+import numpy as np
+import pandas as pd
+
+from audit.arrays import Floats, Ints
+from audit.methods.columns import is_number
+from audit.results.evidence import Correlation
+
+STRONG = 0.8
+MAX_ROWS = 10_000
+MIN_SHARED_ROWS = 20
+MOST_PAIRS = 2_000
+
+
+def sampled(rows: int, most: int, seed: int) -> Ints:
+    if rows <= most:
+        return np.arange(rows)
+    return np.sort(np.random.default_rng(seed).choice(rows, most, replace=False))
+
+
+def _spearman(X: pd.DataFrame, seed: int) -> tuple[list[str], Floats]:
+    """Over the rows where both features are present; zero on the diagonal and where it is undefined."""
+    sample = X.iloc[sampled(len(X), MAX_ROWS, seed)]
+    names = [name for name in X.columns if is_number(X[name])]
+    # Doubled ranks are whole numbers, so these products are exact however many threads add them up.
+    ranks = 2 * sample[names].astype(float).rank().to_numpy()
+    present = (~np.isnan(ranks)).astype(float)
+    ranks = np.nan_to_num(ranks)
+    shared, sums = present.T @ present, ranks.T @ present
+    spread = shared * (np.square(ranks).T @ present) - np.square(sums)
+    scale = np.sqrt(np.maximum(spread * spread.T, 0))
+    usable = (scale > 0) & (shared >= MIN_SHARED_ROWS) & ~np.eye(len(names), dtype=bool)
+    matrix = np.divide(
+        shared * (ranks.T @ ranks) - sums * sums.T, scale, out=np.zeros_like(scale), where=usable
+    )
+    return names, np.clip(matrix, -1, 1)
+
+
+def strongest_partners(X: pd.DataFrame, seed: int) -> dict[str, tuple[str, float]]:
+    """Each numeric feature's most correlated other, with the signed correlation."""
+    names, matrix = _spearman(X, seed)
+    best = [int(np.abs(row).argmax()) for row in matrix]
+    return {names[i]: (names[j], float(matrix[i, j])) for i, j in enumerate(best) if matrix[i, j]}
+
+
+def strong_pairs(X: pd.DataFrame, seed: int) -> list[Correlation]:
+    names, matrix = _spearman(X, seed)
+    first, second = np.nonzero(np.triu(np.abs(matrix) >= STRONG))
+    order = np.argsort(-np.abs(matrix[first, second]), kind="stable")[:MOST_PAIRS]
+    return [
+        Correlation(features=(names[i], names[j]), correlation=matrix[i, j])
+        for i, j in zip(first[order], second[order], strict=True)
+    ]

@@ -1,0 +1,134 @@
+"""Which rows form each segment's groups, and which groups can be shown without exposing anyone."""
+
+import re
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+
+from audit.arrays import Bools, Ints
+from audit.config.schema import Config, SegmentConfig
+from audit.methods.columns import MISSING, is_number, text_codes, value_text
+
+CROSS = " × "
+MOST_GROUPS = 1_000
+# A numeric column with more values than this, and no bins, is cut at its quartiles.
+MOST_NUMERIC_LEVELS = 12
+
+
+@dataclass(frozen=True)
+class Grouping:
+    codes: Ints  # each row's group
+    names: list[str]  # no group is empty
+
+    @property
+    def sizes(self) -> Ints:
+        return np.bincount(self.codes, minlength=len(self.names))
+
+
+def segment_specs(config: Config) -> list[SegmentConfig]:
+    """The config's segments, then each protected column that isn't one already."""
+    alone = {spec.columns[0] for spec in config.segments if len(spec.columns) == 1}
+    extra = [name for name in dict.fromkeys(config.protected) if name not in alone]
+    return [*config.segments, *(SegmentConfig(column=[name]) for name in extra)]
+
+
+def _occupied(codes: Ints, names: list[str]) -> Grouping:
+    used = np.bincount(codes, minlength=len(names)) > 0
+    return Grouping(
+        (np.cumsum(used) - 1)[codes], [name for name, keep in zip(names, used, strict=True) if keep]
+    )
+
+
+def _bins_for(name: str, config: Config) -> list[float]:
+    """A column's bins hold wherever it is used: alone, in an intersection, or as a protected column."""
+    return next((s.bins for s in config.segments if s.columns == [name] and s.bins), [])
+
+
+def _bin_names(edges: list[float]) -> list[str]:
+    texts = [value_text(edge) for edge in edges]
+    return [f"under {texts[0]}", *(f"{a} to under {b}" for a, b in pairwise(texts)), f"{texts[-1]} and over"]
+
+
+def group_column(column: pd.Series, edges: list[float], quantiles: int = 4) -> Grouping:
+    if is_number(column):
+        values = column.to_numpy(dtype=float)
+        present = values[~np.isnan(values)]
+        levels = np.unique(present)
+        if not edges and len(levels) > MOST_NUMERIC_LEVELS:
+            cuts = np.quantile(present, np.arange(1, quantiles) / quantiles, method="higher")
+            # A cut at the smallest value would leave nothing below it.
+            edges = np.unique(np.maximum(cuts, levels[1])).tolist()
+        if edges:
+            codes, names = np.searchsorted(edges, values, side="right"), _bin_names(edges)
+        else:
+            shown = levels.astype(bool) if column.dtype == bool else levels
+            codes, names = np.searchsorted(levels, values), [value_text(level) for level in shown]
+        codes[np.isnan(values)] = -1
+    else:
+        codes, names = text_codes(column)
+    blank = "(blank)" if MISSING in names else MISSING
+    return _occupied(np.where(codes < 0, len(names), codes), [*names, blank])
+
+
+def group_columns(frame: pd.DataFrame, config: Config) -> dict[str, Grouping]:
+    named = dict.fromkeys(name for spec in segment_specs(config) for name in spec.columns)
+    return {name: group_column(frame[name], _bins_for(name, config)) for name in named}
+
+
+def cross(parts: list[Grouping]) -> Grouping:
+    result = parts[0]
+    for part in parts[1:]:
+        count = len(part.names)
+        cells, codes = np.unique(result.codes.astype(np.int64) * count + part.codes, return_inverse=True)
+        result = Grouping(codes, [result.names[c // count] + CROSS + part.names[c % count] for c in cells])
+    return result
+
+
+def find_group(spec: SegmentConfig, names: list[str], config: Config) -> int | None:
+    """The group that `reference` means: by its name, or for a binned column by any value inside the bin."""
+
+    def plain(text: str) -> str:
+        return re.sub(r"\s*[×,/]\s*", ",", text.strip().casefold())
+
+    wanted = spec.reference or ""
+    if wanted in names:
+        return names.index(wanted)
+    if re.fullmatch(r"-?\d+(\.\d+)?", wanted):
+        edges, number = _bins_for(spec.columns[0], config), float(wanted)
+        wanted = _bin_names(edges)[np.searchsorted(edges, number, "right")] if edges else value_text(number)
+    return next((index for index, name in enumerate(names) if plain(name) == plain(wanted)), None)
+
+
+def shelter(grouping: Grouping, min_group: int) -> Grouping:
+    """Counts the small groups' rows with the largest group, if there are too few of them to hide each other.
+
+    Otherwise the totals, less the groups shown, would give their outcomes away. Groups keep their places.
+    """
+    sizes = grouping.sizes
+    small = sizes < min_group
+    hidden, host = int(sizes[small].sum()), int(sizes.argmax())
+    if not 0 < hidden < min_group or small[host]:
+        return grouping
+    names = list(grouping.names)
+    names[host] += f" (with {hidden} withheld row{'s' * (hidden > 1)})"
+    return Grouping(np.where(small[grouping.codes], host, grouping.codes), names)
+
+
+def suppress(sizes: Ints, hidden: Bools, totals: list[Ints], min_group: int) -> Bools:
+    """Hides more groups, the smallest first, until no published total gives a hidden one away.
+
+    Each of `totals` says, for every group, which total of some coarser table it is part of.
+    """
+    hidden, settled = hidden.copy(), False
+    while not settled:
+        settled = True
+        for parents in totals:
+            for parent in np.unique(parents[hidden & (sizes > 0)]):
+                inside = (parents == parent) & (sizes > 0)
+                covered, shown = sizes[inside & hidden], np.flatnonzero(inside & ~hidden)
+                if len(shown) and (len(covered) == 1 or covered.sum() < min_group):
+                    hidden[shown[sizes[shown].argmin()]] = True
+                    settled = False
+    return hidden

@@ -1,0 +1,198 @@
+"""Weighted estimates with 95% intervals.
+
+A row's influence is how much it moves an estimate, to first order. The sum of the squared influences is the
+variance that a bootstrap would find, without any resampling.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import special
+
+from audit.arrays import Floats
+from audit.results.base import Estimate
+
+Z = 1.959963984540054
+UNKNOWN = Estimate(value=None)
+
+Amounts = NDArray[Any] | float
+
+
+@dataclass(frozen=True)
+class Measured:
+    estimate: Estimate = UNKNOWN
+    influence: Floats | None = None
+
+
+def estimates(measured: dict[str, Measured]) -> dict[str, Estimate]:
+    return {key: each.estimate for key, each in measured.items()}
+
+
+def effective_rows(weight: Floats) -> float:
+    """The number of equally weighted rows that would be as informative."""
+    return float(weight.sum() ** 2 / np.square(weight).sum())
+
+
+def quotient(top: Amounts, bottom: Amounts, weight: Floats) -> tuple[float, Floats] | None:
+    """One weighted total over another, and each row's influence on it."""
+    total = float((weight * bottom).sum())
+    if not total > 0:
+        return None
+    value = float((weight * top).sum()) / total
+    return (value, weight * (top - value * bottom) / total) if math.isfinite(value) else None
+
+
+def margin(influence: Floats) -> float:
+    """Half the interval. The fewer the rows that make up the variance, the wider Student's t makes it."""
+    squares = np.square(influence)
+    variance, rows = float(squares.sum()), len(squares)
+    if variance == 0:
+        return 0.0
+    unevenness = float(np.square(squares / variance).sum()) - 1 / rows
+    freedom = max(1.0, min(rows - 1, 2 / max(unevenness, 1e-12)))
+    return float(special.stdtrit(freedom, 0.975)) * math.sqrt(variance * rows / max(rows - 1, 1))
+
+
+def mean(top: Amounts, weight: Floats, bottom: Amounts = 1.0) -> Measured:
+    if (found := quotient(top, bottom, weight)) is None:
+        return Measured()
+    value, influence = found
+    if len(weight) < 2:
+        return Measured(Estimate(value=value))
+    half = margin(influence)
+    return Measured(Estimate(value=value, low=value - half, high=value + half), influence)
+
+
+def positive_mean(top: Amounts, weight: Floats, bottom: Amounts = 1.0) -> Measured:
+    """For losses and counts, which are skewed: the interval is symmetric in logs."""
+    plain = mean(top, weight, bottom)
+    value, high = plain.estimate.value, plain.estimate.high
+    if value is None or high is None or value <= 0:
+        return plain
+    factor = math.exp(min((high - value) / value, 20))
+    return Measured(Estimate(value=value, low=value / factor, high=value * factor), plain.influence)
+
+
+def event_rate(events: Floats, weight: Floats, bottom: Amounts) -> Measured:
+    """Events over exposure or over their expected number. Seeing none leaves room for three."""
+    found = positive_mean(events, weight, bottom)
+    if found.estimate.value != 0:
+        return found
+    high = -math.log(0.05) * float(weight.mean() / (weight * bottom).sum())
+    return Measured(Estimate(value=0, low=0, high=high), found.influence)
+
+
+def wilson(value: float, rows: float) -> Estimate:
+    value = min(max(value, 0.0), 1.0)
+    pull = Z * Z / rows
+    centre = (value + pull / 2) / (1 + pull)
+    half = math.sqrt(value * (1 - value) * pull + pull * pull / 4) / (1 + pull)
+    low, high = max(centre - half, 0.0), min(centre + half, 1.0)
+    return Estimate(value=value, low=min(low, value), high=max(high, value))
+
+
+def bounded(value: float, influence: Floats, rows: float) -> Measured:
+    """For a measure between 0 and 1. At either end the rows show no variance, and `rows` sets the width."""
+    spread, variance = value * (1 - value), float(np.square(influence).sum())
+    return Measured(
+        wilson(value, spread / variance if min(spread, variance * 1e12) > 1e-12 else rows), influence
+    )
+
+
+def share(hit: NDArray[Any], weight: Floats, among: NDArray[np.bool_] | None = None) -> Measured:
+    among = np.ones(len(weight), dtype=bool) if among is None else among
+    found = quotient(hit * among, among, weight)
+    return Measured() if found is None else bounded(*found, effective_rows(weight[among]))
+
+
+def macro(parts: Sequence[Measured], rows: float) -> Measured:
+    """The plain average of those measures, each between 0 and 1, that could be computed."""
+    known = [(p.estimate.value, p.influence) for p in parts if p.estimate.value is not None]
+    if not known:
+        return Measured()
+    values, influences = zip(*known, strict=True)
+    return bounded(sum(values) / len(known), sum(influences) / len(known), rows)
+
+
+def rescaled(measured: Measured, factor: float, offset: float = 0.0) -> Measured:
+    found = measured.estimate
+    value, low, high = (
+        None if x is None else x * factor + offset for x in (found.value, found.low, found.high)
+    )
+    if factor < 0:
+        low, high = high, low
+    influence = None if measured.influence is None else measured.influence * factor
+    return Measured(Estimate(value=value, low=low, high=high), influence)
+
+
+def root(measured: Measured) -> Measured:
+    found = measured.estimate
+    value, low, high = (None if x is None else math.sqrt(x) for x in (found.value, found.low, found.high))
+    influence = measured.influence
+    if value and influence is not None:
+        influence = influence / (2 * value)
+    return Measured(Estimate(value=value, low=low, high=high), influence)
+
+
+def divergence(value: float, variance: float, noise: float) -> Estimate:
+    """For a sum of squared gaps, which sampling alone lifts by `noise` on average.
+
+    It is taken as a multiple of a non-central chi-square with that mean and first-order `variance`.
+    """
+    if value <= 0 or variance <= 0 or noise <= 0:
+        return Estimate(value=max(value, 0.0), low=max(value, 0.0), high=max(value, 0.0) + Z * Z * noise)
+    scale = variance / (4 * value)
+    statistic, freedom = value / scale, noise / scale
+    if statistic > 1e4:  # as good as normal, and beyond where the inversion is reliable
+        low, high = (value - noise + side * Z * math.sqrt(variance) for side in (-1, 1))
+    else:
+        central = special.chdtr(freedom, statistic)
+        low, high = (
+            scale * float(special.chndtrinc(statistic, freedom, tail)) if central > tail else 0.0
+            for tail in (0.975, 0.025)
+        )
+    return Estimate(value=value, low=min(max(low, 0.0), value), high=max(high, value))
+
+
+def difference(first: Estimate, second: Estimate) -> Estimate:
+    """First less second, from separate rows, keeping the lopsidedness of their intervals."""
+    if first.value is None or second.value is None:
+        return UNKNOWN
+    value = first.value - second.value
+    if first.low is None or first.high is None or second.low is None or second.high is None:
+        return Estimate(value=value)
+    return Estimate(
+        value=value,
+        low=value - math.hypot(first.value - first.low, second.high - second.value),
+        high=value + math.hypot(first.high - first.value, second.value - second.low),
+    )
+
+
+def ratio(first: Estimate, second: Estimate) -> Estimate:
+    """First over second, from separate rows: the ratios r for which first - r * second could be zero."""
+    a, b = first.value, second.value
+    if a is None or not b:
+        return UNKNOWN
+    if first.low is None or first.high is None or not second.low or second.high is None:
+        return Estimate(value=a / b)
+
+    def spread(first_reach: float, second_reach: float) -> float:
+        return math.sqrt(max((a * second_reach) ** 2 + first_reach**2 * (b * b - second_reach**2), 0.0))
+
+    below = first.low * (2 * a - first.low)
+    low = below / (a * b + spread(a - first.low, second.high - b)) if below > 0 else 0.0
+    high = (a * b + spread(first.high - a, b - second.low)) / (second.low * (2 * b - second.low))
+    return Estimate(value=a / b, low=min(low, a / b), high=max(high, a / b))
+
+
+def errors_apart(first: Estimate, second: Estimate) -> float:
+    """By how many standard errors first exceeds second; 0 where that can't be told."""
+    gap = difference(first, second)
+    if not gap.value or gap.low is None or gap.high is None:
+        return 0.0
+    reach = gap.value - gap.low if gap.value > 0 else gap.high - gap.value
+    return Z * gap.value / reach if reach > 0 else math.copysign(math.inf, gap.value)

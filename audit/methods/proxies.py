@@ -1,0 +1,68 @@
+"""Important features that give a protected column away."""
+
+import numpy as np
+
+from audit.arrays import Bools, Floats, Ints
+from audit.data.dataset import Dataset
+from audit.methods.correlation import sampled
+from audit.methods.grouping import Grouping, group_column
+from audit.methods.outcomes import weights
+from audit.methods.ranking import Ranking
+from audit.results.base import Estimate
+from audit.results.evidence import Proxy
+
+MAX_ROWS = 50_000
+FEATURE_BINS = 16
+FOLDS = 5
+GROUP_ROWS = 30
+GROUPS_TRIED = 8
+KEPT = 3
+
+
+def proxies(
+    data: Dataset, protected: dict[str, Grouping], features: list[str], min_group: int, seed: int
+) -> list[Proxy]:
+    weight = weights(data)
+    at = sampled(len(data), MAX_ROWS, seed)
+    at = at[weight[at] > 0]
+    weight, fold = weight[at], np.random.default_rng(seed).permutation(len(at)) % FOLDS
+    bins = {name: group_column(data.X[name].iloc[at], [], FEATURE_BINS).codes for name in features}
+    found = []
+    for column, grouping in protected.items():
+        codes = grouping.codes[at]
+        sizes = np.bincount(codes, minlength=len(grouping.names))
+        large = np.minimum(sizes, len(at) - sizes) >= max(min_group, GROUP_ROWS)
+        groups = [g for g in np.argsort(-sizes, kind="stable") if large[g]][:GROUPS_TRIED]
+        if len(sizes) == 2:
+            groups = groups[:1]  # telling one from the other is the same thing both ways
+        best = []
+        for name in features:
+            tried = [
+                Proxy(
+                    protected=column,
+                    feature=name,
+                    group=grouping.names[group],
+                    auc=_guessed(bins[name], codes == group, weight, fold),
+                )
+                for group in groups
+                if name != column
+            ]
+            best += sorted(tried, key=_certainty)[:1]
+        found += sorted(best, key=_certainty)[:KEPT]
+    return sorted(found, key=_certainty)
+
+
+def _certainty(proxy: Proxy) -> float:
+    return -(proxy.auc.low or 0)
+
+
+def _guessed(bins: Ints, member: Bools, weight: Floats, fold: Ints) -> Estimate:
+    """The AUC of guessing membership from its share in the row's bin, as the other folds show it."""
+    size, cell = bins.max() + 1, bins * FOLDS + fold
+    inside, everyone = (
+        np.bincount(cell, w, size * FOLDS).reshape(size, FOLDS) for w in (weight * member, weight)
+    )
+    inside, everyone = (table.sum(axis=1, keepdims=True) - table for table in (inside, everyone))
+    prior = weight.mean()  # one average row, for bins that the other folds lack
+    guess = (inside + prior * np.average(member, weights=weight)) / (everyone + prior)
+    return Ranking(guess.ravel()[cell], member, weight).auc().estimate

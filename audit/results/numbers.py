@@ -1,0 +1,111 @@
+"""Numbers as they are printed: with the digits that they deserve, whatever the locale."""
+
+import math
+from collections.abc import Iterable
+from datetime import UTC, date, datetime
+
+from audit.results.base import Estimate, Value
+from audit.results.measures import MEASURES
+
+ABSENT = "–"
+_MONTHS = (
+    *("January", "February", "March", "April", "May", "June"),
+    *("July", "August", "September", "October", "November", "December"),
+)
+
+
+def places(size: float, digits: int = 3) -> int:
+    """The decimal places that show a number of this size to so many significant digits."""
+    return max(0, digits - 1 - math.floor(math.log10(abs(size)))) if size else 0
+
+
+def shared_places(numbers: Iterable[float | None], digits: int = 3) -> int:
+    """Decimal places for numbers that are read together."""
+    return places(max((abs(x) for x in numbers if x is not None), default=0), digits)
+
+
+def scientific(x: float | None, digits: int = 2) -> str:
+    if not x:
+        return ABSENT if x is None else "0"
+    mantissa, exponent = f"{x:.{digits - 1}e}".split("e")
+    return f"{mantissa}e{int(exponent)}".replace("-", "−")
+
+
+def fixed(x: float | None, decimals: int, signed: bool = False) -> str:
+    if x is None:
+        return ABSENT
+    plus = "+" if signed and round(x, decimals) > 0 else ""
+    if decimals > 9 or abs(x) >= 1e15:
+        return plus + scientific(x, 3)
+    return plus + f"{x:z,.{decimals}f}".replace("-", "−")
+
+
+def number(x: float | None, digits: int = 3, signed: bool = False) -> str:
+    return ABSENT if x is None else fixed(x, places(x, digits), signed)
+
+
+def counted(n: int | None, noun: str = "", plural: str = "") -> str:
+    """'1,200', or with a noun '1 row' and '1,200 rows'."""
+    return ABSENT if n is None else f"{n:,} {noun if n == 1 or not noun else plural or noun + 's'}".strip()
+
+
+def percent(share: float | None, decimals: int = 1) -> str:
+    """Only none is 0% and only all is 100%."""
+    if share is None:
+        return ABSENT
+    step = 10**-decimals
+    if 0 < 100 * share < step / 2:
+        return f"<{step:g}%"
+    if 100 - step / 2 <= 100 * share < 100 - 1e-9:
+        return f">{100 - step:g}%"
+    return fixed(100 * share, decimals) + "%"
+
+
+def value(x: Value, digits: int = 6) -> str:
+    """A value from the data: without padding, and without a separator in what may be a year."""
+    if x is None or isinstance(x, str):
+        return "missing" if x is None else x
+    text = number(x, digits)
+    if "." in text and "e" not in text:
+        text = text.rstrip("0").rstrip(".")
+    return text.replace(",", "") if abs(x) < 10_000 else text
+
+
+def _parts(estimate: Estimate, measure: str, signed: bool) -> list[str]:
+    """The value and its bounds, to the second digit of the interval's width."""
+    share = measure in MEASURES and MEASURES[measure].share
+    scale = 100 if share else 1
+    size = max(abs(estimate.value or 0), 0.1 if share else 0) * scale
+    decimals = places(size) if size else 3
+    if estimate.low is not None and estimate.high is not None and estimate.high > estimate.low:
+        spread = (estimate.high - estimate.low) * scale
+        decimals = min(places(spread, 2), places(max(size, spread), 4))
+    figures = (estimate.value, estimate.low, estimate.high)
+    unit = "" if not share else " pp" if signed else "%"
+    texts = [ABSENT if x is None else fixed(x * scale, decimals, signed) for x in figures]
+    return [texts[0] + unit * (estimate.value is not None), *texts[1:]]
+
+
+def point(estimate: Estimate | None, measure: str = "", signed: bool = False) -> str:
+    return _parts(estimate, measure, signed)[0] if estimate else ABSENT
+
+
+def interval(estimate: Estimate | None, measure: str = "", signed: bool = False) -> str:
+    """'0.770 to 0.792', or nothing if there is no interval."""
+    if estimate is None or estimate.low is None or estimate.high is None:
+        return ""
+    return " to ".join(_parts(estimate, measure, signed)[1:])
+
+
+def with_interval(estimate: Estimate | None, measure: str = "", signed: bool = False) -> str:
+    bounds = interval(estimate, measure, signed)
+    return point(estimate, measure, signed) + (f" ({bounds})" if bounds else "")
+
+
+def day(when: date) -> str:
+    return f"{when.day} {_MONTHS[when.month - 1]} {when.year}"
+
+
+def moment(when: datetime) -> str:
+    when = when.astimezone(UTC) if when.tzinfo else when
+    return f"{day(when)}, {when:%H:%M:%S} UTC"
