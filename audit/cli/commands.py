@@ -1,0 +1,258 @@
+"""The commands. Each imports what it needs when it runs, so that help and config errors come at once."""
+
+import functools
+import json
+import os
+import sys
+from collections.abc import Callable
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from audit.cli import verdicts
+from audit.cli.console import say, tell, watching
+from audit.cli.verdicts import DONE
+from audit.version import __version__
+
+app = typer.Typer(
+    help="Turns a trained tabular model into an audit report. Start with `model-audit demo`.",
+    epilog="Exit status: 0 done; 1 done, and a check failed; 2 bad config or input; 3 anything else.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+class DemoName(StrEnum):
+    cancer = "cancer"
+    housing = "housing"
+    credit = "credit"
+
+
+def _limit_threads(jobs: int | None) -> int | None:
+    if jobs:  # read by libraries as they load, and by a model's own n_jobs=-1
+        os.environ.update(OMP_NUM_THREADS=str(jobs), LOKY_MAX_CPU_COUNT=str(jobs))
+    return jobs
+
+
+Config = Annotated[Path, Argument(metavar="CONFIG", help="A YAML config.")]
+Run = Annotated[Path, Argument(help="A run's folder, its results.json or its PDF.")]
+Jobs = Annotated[
+    int | None,
+    Option(min=1, metavar="N", callback=_limit_threads, help="Use at most N threads. Default: every core."),
+]
+Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Spread the work over this Dask cluster.")]
+
+
+def command(function: Callable[..., int]) -> Callable[..., int]:
+    """Registers a command that returns its exit status. Whatever it raises, even an exit, ends in 2 or 3."""
+
+    @functools.wraps(function)
+    def guarded(**arguments: Any) -> None:
+        try:
+            with watching():
+                status = function(**arguments)
+        except BaseException as error:
+            status = verdicts.announce_error(error)
+        raise typer.Exit(status)
+
+    app.command()(guarded)
+    return function
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        say(f"model-audit {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    version: Annotated[bool, Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    pass
+
+
+@command
+def demo(
+    name: Annotated[
+        DemoName, Argument(help="cancer needs no network; the others download.")
+    ] = DemoName.cancer,
+    data: Annotated[Path | None, Option(metavar="FILE", help="Read the data set from this file.")] = None,
+    out: Annotated[Path | None, Option(metavar="DIR", help="A new or empty folder for it all.")] = None,
+    jobs: Jobs = None,
+) -> int:
+    """Train an example model and audit it, leaving its model, data and config to copy from."""
+    from audit.demos import run_demo
+
+    results, config, folder = run_demo(name.value, data, out, jobs)
+    tell(f"The config, with the model and data beside it, is {config}")
+    return verdicts.announce_checks(results.checks, folder)
+
+
+@command
+def init(
+    model: Annotated[Path, Argument(help="The saved model.")],
+    data: Annotated[Path, Argument(help="The rows to audit.")],
+    target: Annotated[str | None, Option(metavar="COL", help="The column of true outcomes.")] = None,
+    id_columns: Annotated[
+        list[str] | None,
+        Option("--id", metavar="COL", help="The column that names a row; repeat for several."),
+    ] = None,
+    allow_pickle: Annotated[
+        bool, Option("--allow-pickle", help="Load a pickle, which runs its code.")
+    ] = False,
+    out: Annotated[Path, Option(metavar="FILE", help="The config to write.")] = Path("audit.yaml"),
+) -> int:
+    """Write a commented config for your own model and data."""
+    raise NotImplementedError
+
+
+@command
+def validate(config: Config) -> int:
+    """Load the inputs and list every problem at once, computing nothing."""
+    from audit.config.reader import read_config
+
+    config_file = read_config(config, keep_going=True)
+    from audit.pipeline import prepare
+    from audit.report.pdf import require_pdf_support
+
+    prepare(config_file)
+    if "pdf" in config_file.config.report.formats:
+        require_pdf_support()
+    say(f"{config} is valid: the model and data load, and fit the config and each other.")
+    return DONE
+
+
+@command
+def run(
+    configs: Annotated[list[Path], Argument(metavar="CONFIG...", help="One YAML config, or several.")],
+    out: Annotated[
+        Path | None,
+        Option(
+            metavar="DIR",
+            help="The run's folder; with several configs, their parent. Default: under reports/.",
+        ),
+    ] = None,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+) -> int:
+    """Audit a model and write the report."""
+    if len(configs) == 1 and not scheduler:
+        from audit.running import run_audit
+
+        results, folder = run_audit(configs[0], out, jobs=jobs)
+        return verdicts.announce_checks(results.checks, folder)
+    from audit.portfolio import run_portfolio
+
+    outcomes = run_portfolio(configs, out, jobs, scheduler, watching)
+    return verdicts.announce_portfolio([verdicts.announce_outcome(outcome) for outcome in outcomes])
+
+
+@command
+def explain(
+    config: Config,
+    out: Annotated[Path, Option(metavar="FILE", help="A .parquet or .csv file.")],
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+) -> int:
+    """Write every row's contributions, and its reasons if the config asks for them."""
+    from audit.config.reader import read_config
+    from audit.running import bounded
+
+    config_file = read_config(config)
+    from audit.explaining import write_explanations
+
+    with bounded(jobs):
+        return verdicts.announce_checks(write_explanations(config_file, out, scheduler), out)
+
+
+@command
+def render(run: Run, out: Annotated[Path, Option(metavar="DIR", help="A new or empty folder.")]) -> int:
+    """Draw a stored run's HTML and PDF again, without the model or the data."""
+    from audit.record.writing import render_run
+
+    say(str(render_run(run, out)))
+    return DONE
+
+
+@command
+def verify(
+    run: Annotated[Path, Argument(metavar="RUN_OR_PDF", help="A run's folder, or its PDF alone.")],
+    replay: Annotated[
+        Path | None,
+        Option(metavar="CONFIG", help="Also recompute from this config and compare every number."),
+    ] = None,
+    trust: Annotated[
+        list[Path] | None,
+        Option(metavar="CERT", help="Require a signature by this certificate, or by one that it issued."),
+    ] = None,
+    jobs: Jobs = None,
+) -> int:
+    """Check a run's hashes and signatures."""
+    from audit.record import verifying
+
+    found = verifying.verify(run, trust or [])
+    if replay:
+        from audit.running import replay_run
+
+        replay_run(run, replay, jobs, found)
+    return verdicts.announce_verification(found)
+
+
+@command
+def diff(
+    old: Run,
+    new: Run,
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="Also write it here as HTML, PDF and JSON.")
+    ] = None,
+) -> int:
+    """Show what changed between two runs."""
+    from audit.record.stored import read_results
+
+    before, after = read_results(old), read_results(new)
+    from audit.methods.compare import compare
+
+    comparison = compare(before, after)
+    if out:
+        from audit.record.writing import write_diff
+
+        write_diff(after, comparison, out)
+    verdicts.announce_comparison(comparison)
+    if out:
+        say(str(out))
+    return DONE
+
+
+@command
+def sign(
+    run: Annotated[Path, Argument(help="A run's folder.")],
+    key: Annotated[
+        Path, Option(metavar="FILE", help="A PKCS#12 key. Passphrase: MODEL_AUDIT_PASSPHRASE, or a prompt.")
+    ],
+) -> int:
+    """Add a signed copy of the PDF, or one more signature to it."""
+    from audit.record.signed_copy import sign_run
+    from audit.record.signing import load_signer
+
+    passphrase = os.environ.get("MODEL_AUDIT_PASSPHRASE")
+    if passphrase is None and sys.stdin.isatty():
+        from getpass import getpass
+
+        passphrase = getpass(f"Passphrase for {key}: ")
+    say(str(sign_run(run, load_signer(key, passphrase or ""))))
+    return DONE
+
+
+@command
+def schema() -> int:
+    """Print the config's JSON Schema, for editors."""
+    from audit.config.schema import Config
+
+    say(json.dumps(Config.model_json_schema(), indent=2))
+    return DONE

@@ -1,0 +1,155 @@
+"""Several configs. Each is computed in another process, so that not even a crash stops the rest."""
+
+import multiprocessing
+import os
+import threading
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import AbstractContextManager, closing, contextmanager
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from audit import cluster
+from audit.config.reader import ConfigFile, read_config
+from audit.progress import log
+from audit.record.folders import Destination
+from audit.running import REPORTS, build_run, run_time
+
+if TYPE_CHECKING:
+    from audit.results.run import Results
+
+Built = tuple["Results", dict[str, bytes]]
+Start = Callable[[ConfigFile], Callable[[], Built]]  # takes a config; what it returns waits for the run
+Watch = Callable[[str], AbstractContextManager[None]]  # shows progress under a config's name
+
+# Drawing and thread limits are settings of the whole process, which a Dask worker's threads share.
+_one_audit = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Outcome:
+    config: Path
+    run: tuple["Results", Path] | BaseException  # the results and their folder, or what prevented them
+
+
+def run_portfolio(
+    configs: Sequence[Path], out: Path | None, jobs: int | None, scheduler: str | None, watch: Watch
+) -> Iterator[Outcome]:
+    """An outcome for each config, in order. Only this process writes, so a task done twice leaves one run."""
+    names = folder_names(configs)
+    root, single = out or REPORTS, out is not None and len(configs) == 1
+    Destination(root, dated=not single).check()
+    places = {
+        config: Destination(root if single else root / name, dated=out is None)
+        for config, name in names.items()
+    }
+    created = run_time()
+    with _on_cluster(scheduler, created, jobs) if scheduler else _nearby(created, jobs, watch) as start:
+        waiting = {config: _begin(config, names[config], place, start) for config, place in places.items()}
+        for number, (config, place) in enumerate(places.items(), 1):
+            log.info("Config %d of %d: %s", number, len(places), config)
+            try:
+                results, files = waiting.pop(config)()
+                yield Outcome(config, (results, place.publish(files, created)))
+            except (Exception, SystemExit) as error:
+                yield Outcome(config, error)
+    if not single and root.is_dir():
+        from audit.record.history import refresh_history
+
+        refresh_history(root)
+
+
+def folder_names(configs: Sequence[Path]) -> dict[Path, str]:
+    """Each file's name, with as many of its folders in front as tell it from the others."""
+    distinct = {Path(os.path.abspath(config)): config for config in configs}  # noqa: PTH100 (keeps links' names)
+    names = {path: path.stem for path in distinct}
+    for depth in range(2, max(len(path.parts) for path in distinct) + 1):
+        taken = Counter(name.casefold() for name in names.values())
+        for path, name in names.items():
+            if taken[name.casefold()] > 1:
+                if any(path != other and path.with_suffix("") == other.with_suffix("") for other in distinct):
+                    names[path] = path.name  # the same folder, so only the extension differs
+                else:
+                    names[path] = "-".join(path.with_suffix("").parts[1:][-depth:])
+    return {config: names[path] for path, config in distinct.items()}
+
+
+def _begin(config: Path, name: str, place: Destination, start: Start) -> Callable[[], Built]:
+    """Spends no worker on a config whose run would be refused; the refusal comes in its turn."""
+    try:
+        place.check()
+        return start(replace(read_config(config), name=name))
+    except Exception as error:
+        return partial(_raise, error)
+
+
+def _raise(error: Exception) -> Built:
+    raise error
+
+
+@contextmanager
+def _on_cluster(scheduler: str, created: datetime, jobs: int | None) -> Iterator[Start]:
+    with cluster.connected(scheduler) as client:
+
+        def start(config_file: ConfigFile) -> Callable[[], Built]:
+            future = cluster.submit(client, _build_on_worker, config_file, created, jobs)
+            return partial(cluster.outcome, client, future)
+
+        yield start
+
+
+def _build_on_worker(config_file: ConfigFile, created: datetime, jobs: int | None) -> Built:
+    from distributed import get_worker
+
+    with _one_audit:
+        return build_run(config_file, created, jobs or get_worker().state.nthreads)
+
+
+@contextmanager
+def _nearby(created: datetime, jobs: int | None, watch: Watch) -> Iterator[Start]:
+    with closing(_Child()) as child:
+        yield lambda config_file: partial(child.call, _build_watched, config_file, created, jobs, watch)
+
+
+def _build_watched(config_file: ConfigFile, created: datetime, jobs: int | None, watch: Watch) -> Built:
+    with watch(config_file.name):
+        return build_run(config_file, created, jobs)
+
+
+class _Child:
+    """A process kept from one config to the next, to import the libraries once, and replaced if it dies."""
+
+    def __init__(self) -> None:
+        self._pool: ProcessPoolExecutor | None = None
+
+    def call(self, function: Callable[..., Built], *arguments: object) -> Built:
+        if self._pool is None:
+            self._pool = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _end_with_parent)
+        try:
+            return self._pool.submit(function, *arguments).result()
+        except BrokenProcessPool:
+            self.close()
+            raise ChildProcessError(
+                "the audit's process died. It was killed, ran out of memory, or crashed in compiled code"
+            ) from None
+
+    def close(self) -> None:
+        if self._pool:
+            for process in self._pool._processes.values():  # no public way before Python 3.14
+                process.kill()
+            self._pool.shutdown()
+        self._pool = None
+
+
+def _end_with_parent() -> None:
+    def follow() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(3)
+
+    threading.Thread(target=follow, daemon=True).start()

@@ -1,0 +1,66 @@
+"""manifest.json: what went into a run, and the hash of everything that came out."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from audit.results.run import Results
+
+MANIFEST = "manifest.json"
+RESULTS = "results.json"
+CONFIG = "config.yaml"
+HTML = "report.html"
+PDF = "report.pdf"
+SIGNED_PDF = "report.signed.pdf"
+
+Manifest = dict[str, Any]
+
+
+def sha256(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def input_hashes(results: Results) -> dict[str, dict[str, str | None]]:
+    provenance, data = results.provenance, results.data
+    inputs = {
+        "model": (results.model.file, results.model.sha256),
+        "data": (data.test.file, data.test.sha256),
+        **({"train": (data.train.file, data.train.sha256)} if data.train else {}),
+        "config": (provenance.config_file, provenance.config_sha256),
+        "templates": (None, provenance.templates_sha256),
+    }
+    return {role: {"file": file, "sha256": digest} for role, (file, digest) in inputs.items()}
+
+
+def manifest_bytes(results: Results, files: Mapping[str, bytes]) -> bytes:
+    recorded = {"name", "created", "version", "libraries", "seed", "settings"}
+    return _with_checksum(
+        {
+            "format": results.format,
+            "status": results.status,
+            "inputs": input_hashes(results),
+            "files": {name: sha256(files[name]) for name in sorted(files)},
+            **results.provenance.model_dump(mode="json", include=recorded),
+        }
+    )
+
+
+def parse_manifest(content: bytes) -> Manifest | None:
+    """None unless these are, to the byte, what was written."""
+    try:
+        manifest = json.loads(content)
+        del manifest["checksum"]
+        whole = _with_checksum(manifest) == content and isinstance(manifest["files"], dict)
+    except (ValueError, TypeError, KeyError, RecursionError):
+        return None
+    return manifest if whole else None
+
+
+def _with_checksum(manifest: Manifest) -> bytes:
+    """The checksum tells damage to the manifest from damage to a file that it lists."""
+    return _dump({**manifest, "checksum": sha256(_dump(manifest))})
+
+
+def _dump(manifest: Manifest) -> bytes:
+    return (json.dumps(manifest, indent=2, ensure_ascii=False, allow_nan=False) + "\n").encode()

@@ -1,0 +1,99 @@
+"""Sets a recomputed run beside the recorded one."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+from audit.errors import listing
+from audit.record.manifest import input_hashes
+from audit.record.verifying import Verification
+from audit.results.run import Results
+
+# Another processor or library build may round differently. Residuals, which are nothing but rounding,
+# need the absolute term.
+RELATIVE, ABSOLUTE = 1e-9, 1e-12
+SHOWN = 12
+_INPUTS = {"model": "model", "data": "audited data", "train": "training data"}
+# What describes the run rather than finds anything. The inputs are compared by their hashes.
+_SOURCE = {"file", "sha256", "notes"}
+_DESCRIPTIVE: dict[str, Any] = {
+    "provenance": True,
+    "presentation": True,
+    "model": {"file", "sha256"},
+    "data": {"test": _SOURCE, "train": _SOURCE},
+    "comparison": {"inputs", "settings", "libraries", "summary", "new"},
+}
+_ABSENT = "nothing"
+
+
+def compare_replay(recorded: Results, replayed: Results, found: Verification) -> None:
+    _compare_inputs(recorded, replayed, found)
+    pairs = list(_leaves(_findings(recorded), _findings(replayed), ""))
+    differing = [(path, old, new) for path, old, new in pairs if not _same(old, new)]
+    if differing:
+        parts = dict.fromkeys(path.split(".")[0].split("[")[0] for path, _, _ in differing)
+        found.problems.append(
+            f"Replay: {len(differing):,} of {len(pairs):,} values differ, in {listing(parts, most=20)}."
+        )
+        found.problems += [
+            f"{path}: recorded {old!s:.100}, replayed {new!s:.100}" for path, old, new in differing[:SHOWN]
+        ]
+    else:
+        numbers = [old == new for _, old, new in pairs if type(old) in (int, float)]
+        closeness = "exactly" if all(numbers) else f"to within {RELATIVE:g} of their size"
+        found.notes.append(f"Replay: all {len(numbers):,} numbers were reproduced {closeness}.")
+
+
+def _compare_inputs(recorded: Results, replayed: Results, found: Verification) -> None:
+    before, now = (
+        {role: entry["sha256"] for role, entry in input_hashes(run).items()} for run in (recorded, replayed)
+    )
+    for role, name in _INPUTS.items():
+        if role in before and before[role] is None:
+            found.notes.append(f"Replay: the run recorded no hash of the {name}, only the numbers from it.")
+        elif before.get(role) != now.get(role):
+            found.problems.append(
+                f"Replay: the {name} isn't the recorded file "
+                f"(SHA-256 {now.get(role) or 'none'}, recorded {before.get(role) or 'none'})."
+            )
+    if before["config"] != now["config"]:
+        same = recorded.provenance.settings == replayed.provenance.settings
+        settings = "but its settings are the same" if same else "and its settings differ"
+        found.notes.append(f"Replay: the config isn't the recorded file, {settings}.")
+    old, new = (
+        {"model-audit": run.provenance.version, **run.provenance.libraries} for run in (recorded, replayed)
+    )
+    moved = [
+        f"{name} {new.get(name, 'absent')} (recorded {old[name]})"
+        for name in old
+        if old[name] != new.get(name)
+    ]
+    if moved:
+        found.notes.append(f"Replay: library versions differ: {', '.join(moved)}.")
+
+
+def _findings(results: Results) -> dict[str, Any]:
+    findings = results.model_dump(mode="json", by_alias=True, exclude=_DESCRIPTIVE)
+    for check in findings["checks"]:
+        if check["kind"] == "integrity":
+            del check["message"]  # quotes a residual, which is compared as a number
+    return findings
+
+
+def _leaves(old: Any, new: Any, path: str) -> Iterator[tuple[str, Any, Any]]:
+    if isinstance(old, dict) and isinstance(new, dict):
+        for key in {**old, **new}:
+            yield from _leaves(old.get(key, _ABSENT), new.get(key, _ABSENT), f"{path}.{key}" if path else key)
+    elif isinstance(old, list) and isinstance(new, list):
+        if len(old) != len(new):
+            yield path, f"{len(old)} entries", f"{len(new)} entries"
+        for position, (first, second) in enumerate(zip(old, new, strict=False)):
+            yield from _leaves(first, second, f"{path}[{position}]")
+    else:
+        yield path, old, new
+
+
+def _same(old: Any, new: Any) -> bool:
+    if isinstance(old, float) and isinstance(new, float):
+        return math.isclose(old, new, rel_tol=RELATIVE, abs_tol=ABSOLUTE)
+    return bool(old == new)

@@ -1,0 +1,121 @@
+"""PAdES signatures, made and checked by pyHanko without the network."""
+
+import io
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from audit.errors import InputError
+from audit.record.stored import read_file
+
+
+@dataclass(frozen=True)
+class Signature:
+    signer: str
+    fingerprint: str  # SHA-256 of the certificate
+    signed: datetime | None  # by the signer's own clock
+    trusted: bool
+    fault: str | None  # what happened to the file
+
+    def __str__(self) -> str:
+        when = (
+            f" on {self.signed.astimezone(UTC):%Y-%m-%d %H:%M} UTC by their own clock" if self.signed else ""
+        )
+        trust = "is trusted" if self.trusted else "is not trusted"
+        return f"signed by {self.signer}{when}. The certificate (SHA-256 {self.fingerprint}) {trust}."
+
+
+def require_pyhanko() -> None:
+    if not find_spec("pyhanko"):
+        raise InputError("Making or checking a signature needs pyHanko. Install it: pip install pyhanko")
+
+
+def load_signer(key: Path, passphrase: str) -> Any:
+    require_pyhanko()
+    from cryptography.hazmat.primitives.serialization import pkcs12
+    from pyhanko.sign.signers import SimpleSigner
+
+    content, secret = read_file(key), passphrase.encode() or None
+    try:
+        private_key, certificate, _ = pkcs12.load_key_and_certificates(content, secret)
+    except ValueError:
+        raise InputError(
+            f"Can't open {key}: the passphrase is wrong, or it isn't a PKCS#12 file (.p12 or .pfx). "
+            "The passphrase comes from MODEL_AUDIT_PASSPHRASE, or from a prompt on a terminal."
+        ) from None
+    if private_key is None or certificate is None:
+        raise InputError(f"{key} lacks a private key or its certificate. Export both into the one file.")
+    start, end = certificate.not_valid_before_utc, certificate.not_valid_after_utc
+    if not start <= datetime.now(UTC) <= end:
+        raise InputError(
+            f"{key}: the certificate is valid only from {start:%Y-%m-%d} to {end:%Y-%m-%d}. Renew it."
+        )
+    return SimpleSigner.load_pkcs12(key, passphrase=secret)
+
+
+def add_signature(pdf: bytes, signer: Any) -> bytes:
+    """Appends an invisible signature, which leaves earlier ones and PDF/A conformance intact."""
+    from pyhanko.pdf_utils.incremental_writer import IncrementalPdfFileWriter
+    from pyhanko.sign import PdfSignatureMetadata, sign_pdf
+    from pyhanko.sign.fields import SigSeedSubFilter
+
+    writer = IncrementalPdfFileWriter(io.BytesIO(pdf))
+    field = f"Signature{len(writer.prev.embedded_signatures) + 1}"
+    about = PdfSignatureMetadata(field_name=field, subfilter=SigSeedSubFilter.PADES)
+    return sign_pdf(writer, about, signer, output=io.BytesIO()).getvalue()
+
+
+def read_signatures(pdf: bytes, original: bytes, trust: Sequence[Path]) -> list[Signature]:
+    """The signatures appended to `original`; none if they can't be read."""
+    if b"/ByteRange" not in pdf[len(original) :]:
+        return []
+    require_pyhanko()
+    from pyhanko.pdf_utils.reader import PdfFileReader
+
+    roots = [certificate for path in trust for certificate in _certificates(path)]
+    try:
+        embedded = PdfFileReader(io.BytesIO(pdf)).embedded_regular_signatures
+        return [_validate(one, roots, last=one is embedded[-1]) for one in embedded]
+    except Exception:  # a parser fails on damaged bytes in any number of ways
+        return []
+
+
+def _certificates(path: Path) -> list[Any]:
+    from pyhanko.keys import load_certs_from_pemder_data
+
+    content = read_file(path)
+    try:
+        certificates = [found for found in load_certs_from_pemder_data(content) if found.subject.native]
+    except (ValueError, TypeError):
+        certificates = []
+    if not certificates:
+        raise InputError(f"{path} holds no certificate. Give --trust a PEM or DER certificate.")
+    return certificates
+
+
+def _validate(embedded: Any, roots: list[Any], last: bool) -> Signature:
+    from pyhanko.sign.diff_analysis import ModificationLevel
+    from pyhanko.sign.validation import KeyUsageConstraints, SignatureCoverageLevel, validate_pdf_signature
+    from pyhanko_certvalidator import ValidationContext
+
+    # As of signing, so that a filed report outlives the certificate. The system's roots vouch for web
+    # sites, not for people, so only the given ones count.
+    signed = embedded.self_reported_timestamp
+    context = ValidationContext(trust_roots=roots, moment=signed, allow_fetching=False)
+    usage = KeyUsageConstraints(key_usage={"digital_signature", "non_repudiation"})
+    status = validate_pdf_signature(embedded, context, key_usage_settings=usage)
+    if last:
+        untouched = status.coverage == SignatureCoverageLevel.ENTIRE_FILE
+    else:  # a later signature fills a form field
+        level = status.modification_level
+        untouched = level is not None and level <= ModificationLevel.FORM_FILLING
+    return Signature(
+        signer=status.signing_cert.subject.human_friendly,
+        fingerprint=status.signing_cert.sha256.hex(),
+        signed=signed,
+        trusted=status.trusted,
+        fault=None if status.intact and status.valid and untouched else "was changed after it was signed",
+    )

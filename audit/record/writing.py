@@ -1,0 +1,67 @@
+"""Results become the files of a run. All are made in memory, so that the disk is touched last and briefly."""
+
+from pathlib import Path
+
+from audit.progress import stage
+from audit.record import pack
+from audit.record.folders import Destination
+from audit.record.manifest import CONFIG, HTML, MANIFEST, PDF, RESULTS, manifest_bytes
+from audit.record.stored import parse_results, results_bytes, stored_bytes
+from audit.report import document
+from audit.report.junit import junit_xml
+from audit.report.pdf import require_pdf_support
+from audit.report.summary import summary_markdown
+from audit.report.tables import csv_tables
+from audit.results.comparison import Comparison
+from audit.results.run import Results
+
+
+def write_run(results: Results, out: str | Path) -> Path:
+    """Writes a run into a new or empty folder."""
+    destination = Destination(Path(out))
+    destination.check()
+    return destination.publish(run_files(results), results.provenance.created)
+
+
+def run_files(results: Results) -> dict[str, bytes]:
+    return _files(results, results_bytes(results))
+
+
+def render_run(source: Path, out: Path) -> Path:
+    """Draws a stored run again, in both formats. Its results.json is carried over byte for byte."""
+    destination = Destination(out)
+    destination.check()
+    stored = stored_bytes(source)
+    results = parse_results(stored, source)
+    require_pdf_support()
+    presentation = results.presentation.model_copy(update={"formats": ["html", "pdf"]})
+    files = _files(results.model_copy(update={"presentation": presentation}), stored)
+    return destination.publish(files, results.provenance.created)
+
+
+def write_diff(new: Results, comparison: Comparison, out: Path) -> Path:
+    destination = Destination(out)
+    destination.check()
+    require_pdf_support()
+    pages = document.diff(new.model_copy(update={"comparison": comparison}))
+    data = {"diff.json": comparison.model_dump_json(by_alias=True).encode() + b"\n"}
+    files = {**data, "diff.html": pages.html().encode(), "diff.pdf": pages.pdf(data)}
+    return destination.publish(files, new.provenance.created)
+
+
+def _files(results: Results, stored: bytes) -> dict[str, bytes]:
+    with stage("Charts and tables"):
+        report = document.report(results)
+        texts = {
+            CONFIG: results.provenance.config,
+            "checks.xml": junit_xml(results),
+            "summary.md": summary_markdown(results),
+            **{f"tables/{name}": table for name, table in csv_tables(results).items()},
+            **({HTML: report.html()} if "html" in results.presentation.formats else {}),
+        }
+    files = {RESULTS: stored, **{name: text.encode() for name, text in texts.items()}}
+    if "pdf" in results.presentation.formats:
+        with stage("PDF"):
+            attached = {CONFIG: files[CONFIG], RESULTS: stored, MANIFEST: manifest_bytes(results, files)}
+            files[PDF] = pack.seal(report.pdf(attached))
+    return {**files, MANIFEST: manifest_bytes(results, files)}  # last: with it, the folder is a run
