@@ -21,12 +21,14 @@ from audit.errors import InputError, listing, suggest
 from audit.models.base import Model
 
 _MOST_SUGGESTIONS = 10
+_BY_ORDER = "The model stores no feature names, so its features are taken to be the data's columns in order."
 
 
 def align_frame(model: Model, X: Any) -> tuple[Model, pd.DataFrame]:
     """A DataFrame or array as `Dataset.X`, and the model with every feature named and typed."""
     table = frame_table(X, "X", model.names)
-    if not model.named and not all(locate(model.names, table.columns).values() or [False]):
+    placeholders = [f"x{at}" for at in range(len(model.features))]
+    if not model.named and model.names == placeholders and _BY_ORDER not in model.notes:
         own = table.columns[: X.shape[1]] if isinstance(X, pd.DataFrame) else table.columns
         model = name_by_order(model, own, table.title)
     model = without_unread(model, table, ())
@@ -74,13 +76,12 @@ def default_positive(model: Model) -> int | None:
 
 
 def name_by_order(model: Model, columns: Sequence[str], title: str, spare: Collection[str] = ()) -> Model:
-    """Names a model that stores no names after `columns`, less the `spare` ones if that makes the count right."""
+    """Names a model's features after `columns`, less the `spare` ones if that makes the count right."""
     named = [column.strip() for column in columns if not is_stored_index(column)]
     folded = set(map(fold, spare))
     for names in (named, [name for name in named if fold(name) not in folded]):
         if names and len(names) == len(model.features or names):
-            note = "The model stores no feature names, so its features are taken to be the data's columns in order."
-            return replace(model.renamed(names), notes=(*model.notes, note))
+            return replace(model.renamed(names), notes=(*model.notes, _BY_ORDER))
     raise InputError(
         f"The model stores no feature names and takes {len(model.features)} columns, but {title} has "
         f"{len(named)} that could be features. List them in the model's order under data.features."

@@ -47,7 +47,7 @@ class Dates:
         if self.day_first is None:
             doubtful = rows(by_day.notna() & (by_day != by_month))
             self._doubted |= bool(doubtful.any())
-            why = "which is ambiguous: the day may come first or second. Set data.read.day_first to true or false."
+            why = "which is ambiguous: is the day first? Set data.read.day_first to true or false."
             remarks.fault(name, doubtful, text, why)
         elif by_day.count() or by_month.count():
             remarks.note(f"Dates were read with the {'day' if self.day_first else 'month'} first", name)

@@ -145,8 +145,8 @@ class Delimited(Table):
         for at in kept:
             if len(rows[at]) < least or any(cell.strip() for cell in rows[at][width:]):
                 raise InputError(
-                    f"{self.place(starts[at])}: {len(rows[at])} cells, but the header has {width}. Mend or remove "
-                    f"the line, put values that hold {self.separator!r} in quotes, or check "
+                    f"{self.place(starts[at])}: {len(rows[at])} cells, but the header has {width}. "
+                    f"Mend the line, put values that hold {self.separator!r} in quotes, or check "
                     "data.read.separator and data.read.header_row."
                 )
         cells = {
@@ -160,8 +160,8 @@ class Delimited(Table):
 
     def _bad_quote(self, line: int, error: csv.Error) -> InputError:
         return InputError(
-            f'{self.place(line)}: a quote opens a cell and is not closed properly ({error}). Write a " inside '
-            'a quoted cell as "".'
+            f"{self.place(line)}: a quote opens a cell and is not closed properly ({error}). "
+            'Write a " inside a quoted cell as "".'
         )
 
     @contextmanager

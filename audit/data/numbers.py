@@ -46,7 +46,7 @@ def _shape(decimal: str, groupers: Sequence[str]) -> str:
 
 
 class Numbers:
-    """1.234 can be read two ways. The column's other values settle which, or else the file's other columns."""
+    """1.234 can be read two ways. The column's other values settle which, or else other columns."""
 
     def __init__(self, read: ReadConfig, separator: str | None) -> None:
         self.given = read.decimal or _OTHER.get(read.thousands or "")

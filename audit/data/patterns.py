@@ -1,7 +1,8 @@
 """Groups of features, by regular expressions on their names."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 
 from audit.config.typed import regex_text
 from audit.errors import InputError, listing
@@ -48,3 +49,19 @@ def _compile(regex: str | re.Pattern[str]) -> re.Pattern[str]:
         return re.compile(regex)
     except re.error as error:
         raise InputError(f"'{regex}' is not a regular expression: {error}.") from None
+
+
+def propose_patterns(features: Sequence[str]) -> dict[str, str]:
+    """Families that differ only by a final number, then those that share a first word. None overlap."""
+    proposed: dict[str, str] = {}
+    grouped: set[str] = set()
+    for shape, ending in [(r"(.*\D)\d+$", r"\d+$"), (r"([^\W_]{2,}[_. :-])", "")]:
+        stems = Counter(found[1] for name in features if (found := re.match(shape, name)))
+        for stem, count in stems.items():
+            name, regex = stem.strip("_. :-"), "^" + re.escape(stem).replace("\\ ", " ") + ending
+            if count > 1 and name and name not in features and name not in proposed:
+                members = set(filter(re.compile(regex).search, features))
+                if len(members) < len(features) and not members & grouped:
+                    proposed[name] = regex
+                    grouped |= members
+    return proposed

@@ -40,7 +40,7 @@ def refusals(model: Model, X: pd.DataFrame, title: str) -> list[str]:
             else:
                 nearest = suggest(as_text(value), map(as_text, feature.levels))
                 problems.append(
-                    f"{place} holds '{as_text(value):.60}', a level that the model doesn't know and can't take. "
+                    f"{place} holds '{as_text(value):.60}', a level that the model doesn't know. "
                     f"Correct or remove such rows.{nearest}"
                 )
     return problems or [f"{title}: {failure}"]

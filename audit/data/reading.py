@@ -171,8 +171,8 @@ class Reader:
         rows = listing(map(str, places[(ids == first).all(axis=1).to_numpy()]))
         others = f" In all, {again.sum():,} rows repeat an ID." if again.sum() > 1 else ""
         return [
-            f"{self.table.title}: the ID '{' / '.join(first)}' is on {self.table.unit}s {rows}, but an ID must "
-            f"name one row. Add a column that tells them apart to data.id, or remove the repeats.{others}"
+            f"{self.table.title}: the ID '{' / '.join(first)}' is on {self.table.unit}s {rows}, but an ID "
+            f"must name one row. Add a column to data.id, or remove the repeats.{others}"
         ]
 
     def _limit(self, rows: int) -> None:

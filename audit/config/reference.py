@@ -1,0 +1,77 @@
+"""The config's reference page, from the schema: python -m audit.config.reference > docs/config.md"""
+
+from collections.abc import Iterator
+from typing import Literal, get_args, get_origin
+
+from pydantic.fields import FieldInfo
+
+from audit.config.document import MAX_BYTES, MAX_DEPTH, MAX_VALUES
+from audit.config.messages import section_in
+from audit.config.schema import Config, Section
+
+_OPENING = f"""\
+# Config reference
+
+A config is a YAML file. This is the least that runs; `model-audit init` writes a fuller one.
+
+```yaml
+model: {{path: model.joblib, allow_pickle: true}}
+data: {{path: test.csv, target: default}}
+```
+
+- Paths are relative to the config file. In a Python mapping, they are relative to the working directory.
+- IDs, labels and column names are the text as typed: `010` stays `010`, and `no` stays `no`.
+- Column names match despite letter case, stray spaces, and `_` in place of a space.
+- One value can stand for a list of one: `protected: SEX`.
+- A key that is blank or `null` takes its default. A repeated or unknown key is an error.
+- Put regular expressions in single quotes: `'^PAY_\\d'`.
+- The file is UTF-8, with at most {MAX_BYTES:,} bytes, {MAX_DEPTH} levels and {MAX_VALUES:,} values, aliases included.
+- `model-audit schema` prints a JSON Schema for editors.
+
+The report carries a copy of the config without its comments and with paths cut to file names. With
+`report.redact`, `examples.ids` is masked there too.
+
+This page is written by `python -m audit.config.reference > docs/config.md`.
+"""
+
+
+def reference() -> str:
+    return "\n".join([_OPENING, *_tables(Config, "")])
+
+
+def _tables(section: type[Section], prefix: str) -> Iterator[str]:
+    yield f"## {f'`{prefix[:-1]}`' if prefix else 'Top level'}\n"
+    yield "| Key | Default | Meaning |\n|---|---|---|"
+    for name, field in section.model_fields.items():
+        yield f"| `{field.alias or name}` | {_default(field)} | {field.description}{_allowed(field)} |"
+    yield ""
+    for name, field in section.model_fields.items():
+        if inner := section_in(field.annotation):
+            yield from _tables(inner, f"{prefix}{name}.")
+
+
+def _default(field: FieldInfo) -> str:
+    value = field.default
+    if field.is_required():
+        return "required"
+    if value in (None, [], {}) or isinstance(value, Section):
+        return ""
+    text = f"[{', '.join(value)}]" if isinstance(value, list) else str(value)
+    return f"`{text.lower() if isinstance(value, bool) else text}`"
+
+
+def _allowed(field: FieldInfo) -> str:
+    for kind in (field.annotation, *get_args(field.annotation)):
+        if get_origin(kind) is Literal and get_origin(field.annotation) is not dict:
+            choices = (f"`{choice}`" if choice.strip() else "a space" for choice in get_args(kind))
+            return f" One of: {', '.join(choices)}."
+    bounds = {
+        end: getattr(rule, end) for rule in field.metadata for end in ("ge", "le") if hasattr(rule, end)
+    }
+    if "le" in bounds:
+        return f" From {bounds['ge']:,} to {bounds['le']:,}."
+    return f" At least {bounds['ge']:,}." if bounds else ""
+
+
+if __name__ == "__main__":
+    print(reference(), end="")
