@@ -6,6 +6,8 @@ from pydantic import Field
 
 from audit.results.base import Record, Value
 
+ShapKind = Literal["path_dependent", "interventional", "linear", "library", "enumerated", "estimated"]
+
 
 class Importance(Record):
     feature: str
@@ -148,7 +150,7 @@ class ReasonsSummary(Record):
 class Explainers(Record):
     """How the explanations were made."""
 
-    shap_kind: Literal["path_dependent", "interventional", "linear", "library", "enumerated", "estimated"]
+    shap_kind: ShapKind
     background: Literal["train", "test"] | None = None
     background_rows: int | None = None
     label: str | None = Field(None, alias="class")  # None for multiclass: each row's predicted class

@@ -22,6 +22,7 @@ class ModelInfo(Record):
     positive_class: str | None = None
     threshold: float | None = None  # None: the model's own predict decides
     adverse: Literal["high", "low"] | None = None
+    averaged: bool = False  # a forest or the like, which fits its training rows closely by design
     trees: int | None = None
     nodes: int | None = None
     depth: int | None = None

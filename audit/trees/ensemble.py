@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -71,15 +70,6 @@ class Ensemble:
         return float(
             self.offset[output] + self.value[self.roots[trees], output - self.tree_output[trees]].sum()
         )
-
-    @cached_property
-    def largest_sum(self) -> float:
-        """No partial sum of any output is larger."""
-        bounds = np.abs(self.offset)
-        if len(self.depths):
-            largest = np.maximum.reduceat(np.abs(self.value).max(axis=1), self.roots[:-1])
-            bounds = bounds + np.bincount(self.tree_output, largest, self.outputs)
-        return float(bounds.max())
 
 
 def flatten(trees: Sequence[Tree], offset: Floats) -> Ensemble:

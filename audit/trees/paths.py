@@ -39,13 +39,18 @@ def by_column(X: Floats, block: int) -> Floats:
 
 def predict(ensemble: Ensemble, X: Floats) -> Floats:
     """(rows, outputs)."""
+    return predict_with_peak(ensemble, X)[0]
+
+
+def predict_with_peak(ensemble: Ensemble, X: Floats) -> tuple[Floats, float]:
+    """Also the largest size that any running sum had, which bounds the error of adding up in float32."""
     e = ensemble
     outputs = np.tile(e.offset, (len(X), 1))
-    spread(
+    peaks = spread(
         lambda rows: _predict(e.nodes, e.value, e.sets, e.roots, e.tree_output, X[rows], outputs[rows]),
         row_blocks(len(X), 4096, _ABREAST),
     )
-    return outputs
+    return outputs, max(peaks, default=0.0)
 
 
 def lorax(ensemble: Ensemble, X: Floats, output: int, owner: Ints, features: int) -> Floats:
@@ -73,8 +78,9 @@ def _step(nodes: Nodes, at: int, X: Floats, row: int, sets: Any) -> int:
 @kernel
 def _predict(
     nodes: Nodes, value: Floats, sets: Any, roots: Ints, tree_output: Ints, X: Floats, outputs: Floats
-) -> None:
+) -> float:
     at = np.empty(_ABREAST, np.int64)
+    peak = 0.0
     for tree in range(len(tree_output)):
         for start in range(0, len(X), _ABREAST):
             count = min(_ABREAST, len(X) - start)
@@ -88,6 +94,8 @@ def _predict(
             for i in range(count):
                 for k in range(value.shape[1]):
                     outputs[start + i, tree_output[tree] + k] += value[at[i], k]
+                    peak = max(peak, abs(outputs[start + i, tree_output[tree] + k]))
+    return peak
 
 
 @kernel

@@ -1,0 +1,49 @@
+"""Whether the loaded model reproduces the scores that are stored with the data."""
+
+import numpy as np
+
+from audit.arrays import Floats
+from audit.methods.fidelity import SINGLE, agreement
+from audit.methods.subject import Subject
+from audit.results.explanations import Agreement
+
+# Stored scores may be rounded, but not by more than this share of their scale: decisions aren't scores.
+_COARSEST = 0.0051
+_FLOAT32_ROUNDINGS = 8
+
+
+def score_match(subject: Subject) -> Agreement | None:
+    side = subject.test
+    stored, ours = side.data.score, side.scored.scores
+    if stored is None or np.isnan(stored).all():
+        cause = "data.score isn't set" if stored is None else "its column is blank"
+        subject.gaps["model.score_match"] = f"There are no stored scores to compare: {cause}."
+        return None
+    if ours.ndim == 2:
+        ours = ours.max(axis=1) if subject.explained_class is None else ours[:, subject.explained_class]
+    readings = {"the stored scores": ours}
+    if side.data.exposure is not None:
+        readings["the stored scores, read as expected counts"] = ours * side.data.exposure
+    rows = ~np.isnan(stored)
+    scale = 1.0 if subject.model.classes and subject.model.probabilistic else np.abs(stored[rows]).max()
+    own = side.called.link_tolerance or side.called.tolerance
+    tolerance = float(own + _rounding(stored[rows], scale) + _FLOAT32_ROUNDINGS * SINGLE * scale)
+    found = [
+        agreement(scores[rows], stored[rows], tolerance, against) for against, scores in readings.items()
+    ]
+    return min(found, key=lambda reading: reading.disagreeing_rows)
+
+
+def _rounding(stored: Floats, scale: float) -> float:
+    """Half a unit of the last digit that the largest scores were saved with."""
+    if not scale:
+        return 0.0
+    # With a fixed count of significant digits, smaller scores have more decimals.
+    size = np.abs(stored).max() or 1.0
+    largest = stored[np.abs(stored) >= 10.0 ** np.floor(np.log10(size))]
+    largest = largest if len(np.unique(largest)) >= 5 else stored
+    first = int(np.ceil(-np.log10(2 * _COARSEST * scale)))
+    for decimals in range(first, first + 8):
+        if np.allclose(np.round(largest, decimals), largest, rtol=SINGLE, atol=0):
+            return 0.5 * 10.0**-decimals
+    return 0.0

@@ -1,0 +1,131 @@
+"""Partial dependence with ICE lines, two-way dependence, and accumulated local effects."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from audit.arrays import Floats
+from audit.methods.grids import Grid, donors_for, make_grid
+from audit.methods.sampling import sample
+from audit.methods.what_if import replaced
+from audit.models.base import Model
+from audit.results.explanations import Dependence, LocalEffects, PairDependence
+
+_ICE_LINES = 24
+_ICE_DIGITS = 4  # of the lines' span
+_PAIR_POINTS = 14
+_LOCAL_BINS = 20
+# A row's curve goes against a direction if it loses this share of the predictions' 5th to 95th percentile range.
+_MATERIAL = 0.1
+
+
+def ice_curves(model: Model, X: pd.DataFrame, grids: Mapping[str, Grid]) -> Iterator[Floats]:
+    """For each feature, (points, rows, outputs)."""
+    if not grids:
+        return iter(())
+    donors = donors_for(X, {name: grid.points for name, grid in grids.items()})
+    groups = [[model.names.index(name)] for name in grids]
+    return replaced(model, X, groups, donors, counts=[len(grid.points) for grid in grids.values()])
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """The rows that features are swept over, and the class that is watched."""
+
+    model: Model
+    whole: pd.DataFrame  # sets the grids
+    X: pd.DataFrame  # a sample of it
+    weight: Floats | None
+    prediction: Floats
+    watched: int | None
+
+    def curves(self, features: list[str], size: int, seed: int) -> list[Dependence]:
+        grids = {name: make_grid(self.whole[name], size) for name in features}
+        swept = zip(grids.items(), ice_curves(self.model, self.X, grids), strict=True)
+        return [
+            self._summarise(name, grid, ice, seed + 1 + self.model.names.index(name))
+            for (name, grid), ice in swept
+        ]
+
+    def pair(self, first: str, second: str) -> PairDependence:
+        down, across = (make_grid(self.whole[name], _PAIR_POINTS) for name in (first, second))
+        rows, columns = len(down.points), len(across.points)
+        points = {first: np.repeat(down.points, columns), second: np.tile(across.points, rows)}
+        group = [self.model.names.index(name) for name in points]
+        (predictions,) = replaced(self.model, self.X, [group], donors_for(self.X, points))
+        return PairDependence(
+            features=(first, second),
+            grids=(down.values, across.values),
+            average=self._mean(self._watch(predictions)).reshape(rows, columns).tolist(),
+            label=self._label,
+        )
+
+    def local_effects(self, curve: Dependence, partner: str, correlation: float) -> LocalEffects | None:
+        """Each row moves only across its own bin, so the model is asked nothing far from the data."""
+        points = [point for point in curve.grid if isinstance(point, float)]
+        if curve.kind != "number" or len(points) < 2:
+            return None
+        values = self.X[curve.feature].to_numpy(np.float64)
+        weight = np.ones(len(values)) if self.weight is None else self.weight
+        rows = np.flatnonzero((values >= points[0]) & (values <= points[-1]) & (weight > 0))
+        values, weight = values[rows], weight[rows]
+        if len(np.unique(values)) < 2:
+            return None
+        edges = np.unique(np.quantile(values, np.linspace(0, 1, _LOCAL_BINS + 1), method="inverted_cdf"))
+        bins = np.maximum(np.searchsorted(edges, values) - 1, 0)
+        X = self.X.iloc[rows].reset_index(drop=True)
+        donors, group = donors_for(X, {curve.feature: edges}), [self.model.names.index(curve.feature)]
+        (ends,) = replaced(self.model, X, [group], donors, np.array([bins, bins + 1]))
+        low, high = self._watch(ends)
+        effect = np.concatenate(
+            [[0], np.cumsum(np.bincount(bins, weight * (high - low)) / np.bincount(bins, weight))]
+        )
+        effect += np.average(
+            self._watch(self.prediction[rows]) - np.interp(values, edges, effect), weights=weight
+        )
+        return LocalEffects(
+            correlated_with=partner, correlation=correlation, grid=edges.tolist(), effect=effect.tolist()
+        )
+
+    def _summarise(self, name: str, grid: Grid, predictions: Floats, seed: int) -> Dependence:
+        ice = self._watch(predictions)
+        lines = ice[:, sample(len(self.X), _ICE_LINES, seed)].T
+        if span := np.ptp(lines):
+            lines = np.round(lines, _ICE_DIGITS - int(np.floor(np.log10(span))))
+        by_class = {}
+        if self.model.task == "multiclass":
+            averages = self._mean(predictions.transpose(2, 0, 1)).tolist()
+            by_class = dict(zip(self.model.classes, averages, strict=True))
+        present = ice[: len(grid.present)]
+        ordered = grid.number and len(present) > 1
+        return Dependence(
+            feature=name,
+            kind="number" if grid.number else "category",
+            grid=grid.values,
+            average=self._mean(ice).tolist(),
+            label=self._label,
+            by_class=by_class,
+            ice=sorted(lines.tolist()),
+            share=grid.shares(self.X[name], self.weight).tolist(),
+            falling_share=self._falling_share(present) if ordered else None,
+            rising_share=self._falling_share(-present) if ordered else None,
+        )
+
+    def _falling_share(self, ice: Floats) -> float:
+        own = self._watch(self.prediction)
+        material = _MATERIAL * (np.ptp(np.quantile(own, [0.05, 0.95])) or np.ptp(own) or np.ptp(ice))
+        return float(self._mean((np.maximum.accumulate(ice) - ice).max(axis=0) > material))
+
+    def _watch(self, predictions: Floats) -> Floats:
+        if self.model.task == "binary" and self.watched == 0:
+            return float(self.model.probabilistic) - predictions[..., 0]
+        return predictions[..., self.watched if self.model.task == "multiclass" else 0]
+
+    def _mean(self, by_row: Floats) -> Floats:
+        return np.asarray(np.average(by_row, axis=-1, weights=self.weight))
+
+    @property
+    def _label(self) -> str | None:
+        return None if self.watched is None else self.model.classes[self.watched]

@@ -1,0 +1,77 @@
+"""Everything that can be found wrong before anything slow runs."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from audit.checks.verdict import preflight
+from audit.config.reader import ConfigFile
+from audit.data.inputs import Inputs, load_inputs
+from audit.errors import InputError
+from audit.methods.importance import labelled
+from audit.methods.sampling import pick, take
+from audit.methods.scored import class_scores
+from audit.methods.scorers import UndefinedMetric, make_scorer
+from audit.methods.subject import policy_of
+from audit.progress import stage
+from audit.record.stored import read_results
+from audit.report.presentation import load_presentation
+from audit.results.inputs import Presentation
+from audit.results.run import Results
+
+_TRIAL_ROWS = 200
+
+
+@dataclass(frozen=True)
+class Prepared:
+    inputs: Inputs
+    presentation: Presentation
+    baseline: Results | None
+
+
+def prepare(config_file: ConfigFile, *, model: Any = None, data: Any = None, train: Any = None) -> Prepared:
+    """Objects stand in for the config's paths. One InputError lists every problem."""
+    problems: list[str] = []
+    inputs = baseline = None
+
+    @contextmanager
+    def collecting(key: str | None = None) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            problems.extend(
+                f"{config_file.where(key)}: {found}" if key else found for found in error.problems
+            )
+
+    with stage("Reading the inputs"):
+        with collecting():
+            inputs = load_inputs(config_file, model=model, data=data, train=train)
+        config = inputs.config if inputs else config_file.config
+        with collecting("report"):
+            presentation = load_presentation(config)
+        with collecting("baseline"):
+            baseline = read_results(config.baseline) if config.baseline else None
+        if inputs:
+            with collecting("importance.metric"):
+                _try_metric(inputs)
+            for key, problem in preflight(config, policy_of(inputs), inputs.test, inputs.train):
+                problems.append(f"{config_file.where(key)}: {problem}")
+        if problems or not inputs:
+            raise InputError(*problems)
+    return Prepared(inputs, presentation, baseline)
+
+
+def _try_metric(inputs: Inputs) -> None:
+    name, data, policy = inputs.config.importance.metric, inputs.test, policy_of(inputs)
+    rows = labelled(data.y, np.arange(len(data)))
+    if name and data.y is not None and len(rows):
+        one_of_each = np.unique(data.y[rows], return_index=True)[1][:_TRIAL_ROWS]
+        rows = np.union1d(rows[:_TRIAL_ROWS], rows[one_of_each])
+        scores = class_scores(inputs.model.predict(take(data.X, rows)), policy)
+        with suppress(UndefinedMetric):
+            make_scorer(
+                name, policy, data.y[rows], pick(data.weight, rows), pick(data.exposure, rows), scores
+            )
