@@ -134,8 +134,8 @@ class _Draft:
             del spare[target]
         if not target:
             self.guesses["target"] = (
-                "No column was taken for the true outcome. Without data.target, the report has no performance "
-                "or permutation importance."
+                "No column was taken for the true outcome. Without data.target, the report has no "
+                "performance or permutation importance."
             )
         if not model.named:
             features = name_by_order(model, list(spare), table.title).names
@@ -219,7 +219,7 @@ class _Draft:
                 *self._comment("patterns", ""),
                 "patterns:",
                 *(f"  {_flow(name)}: {_flow(regex)}" for name, regex in self.patterns.items()),
-                "unmatched: keep           # other features stand alone; with error, each must match a pattern",
+                "unmatched: keep           # features that match no pattern stand alone",
             ]
         return _TEMPLATE.format(
             title=_flow(title),

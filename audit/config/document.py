@@ -1,5 +1,6 @@
 """YAML in which every scalar is the text as typed, and every key knows its line."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -13,11 +14,14 @@ MAX_VALUES = 100_000  # with every alias counted in full
 
 Keys = tuple[str | int, ...]
 
+# Text copied from a web page has no-break spaces where YAML needs plain ones.
+_PASTED_SPACE = re.compile(r"(?<=[:\n \xa0-])\xa0")
 _NULLS = ("null", "Null", "NULL", "~")
 _PLAIN_TAGS = {None, "!", *(f"tag:yaml.org,2002:{kind}" for kind in ("str", "int", "float", "bool"))}
 _HINTS = {
     "escape": "Put text with backslashes in single quotes.",
     "'\\t'": "Indent with spaces, not tabs.",
+    "'`'": "Remove the ``` lines.",
     "mapping values": "Check the indentation, and put text that holds ': ' in quotes.",
 }
 
@@ -34,7 +38,7 @@ def parse(raw: bytes, file: str) -> Document:
     if len(raw) > MAX_BYTES:
         raise InputError(f"{file} is over the limit of {MAX_BYTES:,} bytes for a config.")
     try:
-        return _Builder(raw.decode("utf-8-sig"), file).build()
+        return _Builder(_PASTED_SPACE.sub(" ", raw.decode("utf-8-sig")), file).build()
     except UnicodeDecodeError as error:
         line = raw.count(b"\n", 0, error.start) + 1
         raise InputError(f"{file}, line {line}: this is not UTF-8 text. Save the file as UTF-8.") from None

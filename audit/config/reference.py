@@ -25,7 +25,8 @@ data: {{path: test.csv, target: default}}
 - One value can stand for a list of one: `protected: SEX`.
 - A key that is blank or `null` takes its default. A repeated or unknown key is an error.
 - Put regular expressions in single quotes: `'^PAY_\\d'`.
-- The file is UTF-8, with at most {MAX_BYTES:,} bytes, {MAX_DEPTH} levels and {MAX_VALUES:,} values, aliases included.
+- The file is UTF-8. Its limits are {MAX_BYTES:,} bytes, {MAX_DEPTH} levels and {MAX_VALUES:,} values,
+  with aliases counted in full.
 - `model-audit schema` prints a JSON Schema for editors.
 
 The report carries a copy of the config without its comments and with paths cut to file names. With

@@ -99,7 +99,7 @@ class Columns:
             self.remarks.fault(name, flags(pc.equal(text, "")), text, why)
         return np.asarray(text.to_numpy(zero_copy_only=False))
 
-    def date(self, cells: pa.Array, name: str) -> pd.Series:
+    def date(self, cells: pa.Array, name: str) -> NDArray[np.datetime64]:
         text = pa.array(self._text(cells, name), pa.string(), from_pandas=True)
         return self.dates.read(text, name, self.remarks)
 

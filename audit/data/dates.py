@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from audit.data.remarks import Remarks
 
@@ -25,7 +26,7 @@ class Dates:
         doubted, self._doubted = self._doubted, False
         return doubted and self.day_first is not None
 
-    def read(self, text: pa.Array, name: str, remarks: Remarks) -> pd.Series:
+    def read(self, text: pa.Array, name: str, remarks: Remarks) -> NDArray[np.datetime64]:
         codes, spellings = pd.factorize(text.to_numpy(zero_copy_only=False))
         bare = pd.Series(spellings, dtype=object).str.replace(_ZONE, "", regex=True)
         bare = bare.str.replace(_TIME, "", regex=True)
@@ -54,7 +55,7 @@ class Dates:
         dates = dates.fillna(by_month if self.day_first is False else by_day)
         why = "which is not a date like the others. Write it as 2024-02-01, or check data.read.day_first."
         remarks.fault(name, rows(dates.isna()), text, why)
-        return pd.Series(np.append(dates.to_numpy(), np.datetime64("NaT"))[codes], name=name)
+        return np.append(dates.to_numpy(), np.datetime64("NaT", "s"))[codes]
 
 
 def _parse(days: pd.Series, *formats: str) -> pd.Series:

@@ -20,6 +20,9 @@ from audit.errors import InputError, listing
 from audit.models.base import Feature
 from audit.results.inputs import Source
 
+Part = dict[tuple[str, str], Any]  # a batch's arrays, by role and column name
+
+_PLACES = ("place", "")
 _SMALL = 5_000_000  # cells; up to here a frame is copied into one block, which is quicker to slice
 
 
@@ -52,10 +55,8 @@ class Reader:
         if self.file and self.file.size > MAX_FILE_BYTES:
             raise self._too_large(f"{MAX_FILE_BYTES:,} bytes")
         self._limit(self.table.rows or 0)
-        parts = self._settle(keep=True)
-        places = np.concatenate([part.pop(("place", "")) for part in parts])
-        # Column by column, so that the batches are let go as the whole is built.
-        joined = {key: np.concatenate([part.pop(key) for part in parts]) for key in list(parts[0])}
+        joined = _joined(self._settle(keep=True))
+        places = joined[_PLACES]
         dataset = self._dataset(joined, len(places), 0)
         if self.plan.audited:
             self.problems += self._repeated_ids(dataset.ids, places)
@@ -73,12 +74,12 @@ class Reader:
                 yield self._dataset(part, len(batch.places), start)
                 start += len(batch.places)
 
-    def _pass(self) -> Iterator[tuple[Batch, dict[tuple[str, str], Any]]]:
+    def _pass(self) -> Iterator[tuple[Batch, Part]]:
         self.columns.begin()
         for batch in self.table.batches(sorted(set(self.plan.positions.values()))):
             yield batch, self._convert(batch) if len(batch.places) else {}
 
-    def _settle(self, keep: bool) -> list[dict[tuple[str, str], Any]]:
+    def _settle(self, keep: bool) -> list[Part]:
         target, weight = self.plan.roles.get("target"), self.plan.roles.get("weight")
         while True:
             parts, used, unlabelled, weighty = [], 0, 0, False
@@ -111,12 +112,11 @@ class Reader:
         )
         return parts
 
-    def _convert(self, batch: Batch) -> dict[tuple[str, str], Any]:
-        """Arrays by role and column name."""
+    def _convert(self, batch: Batch) -> Part:
         plan, columns = self.plan, self.columns
         columns.remarks.places = batch.places
         cells = {name: batch.cells[at] for name, at in plan.positions.items()}
-        part: dict[tuple[str, str], Any] = {("place", ""): batch.places}
+        part: Part = {_PLACES: batch.places}
         for feature in plan.features:
             part["feature", feature.name] = columns.feature(cells[feature.name], feature)
         for name in plan.id:
@@ -135,7 +135,7 @@ class Reader:
                 part["segment", name] = columns.segment(cells[name], name)
         return part
 
-    def _dataset(self, part: dict[tuple[str, str], Any], rows: int, start: int) -> Dataset:
+    def _dataset(self, part: Part, rows: int, start: int) -> Dataset:
         plan = self.plan
         roles = {role: part[role, name] for role, name in plan.roles.items()}
         features = {feature.name: feature for feature in plan.features}
@@ -181,6 +181,21 @@ class Reader:
 
     def _too_large(self, limit: str) -> InputError:
         return InputError(f"{self.table.title} is over the limit of {limit}. Audit a sample of it.")
+
+
+def _joined(parts: list[Part]) -> Part:
+    """Empties `parts`, newest first, so that their memory is given back as the whole is filled."""
+    if len(parts) == 1:
+        return parts[0]
+    end = sum(len(part[_PLACES]) for part in parts)
+    whole = {key: np.empty(end, values.dtype) for key, values in parts[0].items()}
+    while parts:
+        part = parts.pop()
+        start = end - len(part[_PLACES])
+        for key, values in part.items():
+            whole[key][start:end] = values
+        end = start
+    return whole
 
 
 def _frame(columns: dict[str, Any], rows: int) -> pd.DataFrame:
