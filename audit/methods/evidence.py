@@ -104,6 +104,7 @@ def _about_performance(
     return found, fields | {
         "calibration": calibration,
         "trivial": sentence,
+        "deviance_power": rows.power,
         "headline": performance.headline(found),
         "folds": performance.fold_influences(measured, len(rows.y), least),
     }

@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import Literal
 
 from audit.results.base import Estimate, Record, Value
-from audit.results.checks import Status
+from audit.results.checks import Check, Status
 
 # noise: the interval of the change includes zero. better, worse: it doesn't. changed: likewise, for a measure
 # with no better direction. unclear: the runs share their rows, and the interval is too wide to tell.
@@ -38,6 +38,9 @@ class MeasureChange(Record):
     new: Estimate
     change: Estimate  # new less old
     verdict: Verdict
+    feature: str | None = None  # these three only in `Comparison.details`
+    segment: list[str] = []
+    group: str | None = None
 
 
 class RankChange(Record):
@@ -96,10 +99,12 @@ class Comparison(Record):
     same_rows: bool = False  # both runs audited the same file
     noise: str = ""  # how to read the intervals of the changes, in a sentence or two
     measures: list[MeasureChange] = []
+    details: list[MeasureChange] = []  # the other measures that the new run's gates can apply to
     importance_by: str | None = None  # what the ranks are of, such as "permutation importance"
     importance: list[RankChange] = []  # by new rank, then the features that are gone
     dependence: list[CurveChange] = []
     examples: list[ExampleChange] = []
     checks: list[CheckChange] = []  # only those that need attention in either run
+    old_checks: list[Check] = []  # kept so that `checks` can be filled in once the new run is judged
     # What wasn't compared and why, under "measures", "importance", "dependence" or "examples".
     gaps: dict[str, str] = {}

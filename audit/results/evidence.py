@@ -169,6 +169,7 @@ class Evidence(Record):
     trivial_performance: dict[str, Estimate] = {}
     trivial: str | None = None  # what the trivial baseline does, as a sentence
     headline: str | None = None  # the key of the measure to lead with
+    deviance_power: float | None = None  # rate models: 1 is Poisson, 2 is gamma
     roc: Curve | None = None  # binary: false positive rate across, recall up
     calibration: Calibration | None = None
     confusion: Confusion | None = None

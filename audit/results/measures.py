@@ -44,7 +44,7 @@ MEASURES: dict[str, Measure] = {
     ),
     "mean_prediction": Measure("mean prediction", None, "The mean score or predicted value."),
     "mean_actual": Measure("mean outcome", None, "The mean of the target, or the share of positive rows."),
-    "selection_rate": Measure("positive decisions", None, "The share of rows decided as positive.", True),
+    "selection_rate": Measure("selection rate", None, "The share of rows decided as positive.", True),
     "favourable_rate": Measure("favourable rate", None, "The share of decisions that aren't adverse.", True),
     "favourable_ratio": Measure("favourable ratio", None, "The favourable rate over the reference group's."),
     "false_positive_ratio": Measure(

@@ -1,0 +1,65 @@
+"""Findings about the audited rows against the training rows."""
+
+import math
+
+from audit.checks.of_performance import SIGNIFICANT, lost_skill, skill
+from audit.checks.phrases import Outcome, absent, first_few, label, quiet, warn
+from audit.results.numbers import counted, fixed, percent
+from audit.results.run import Results
+
+NO_TRAIN = "There are no training rows to compare with."
+OVERLAP_SHARE = 0.01
+IN_SAMPLE_NOTE = (
+    " The model fits its training rows closely, which moves their scores even where the data hasn't drifted."
+)
+
+
+def memorises(results: Results) -> bool:
+    """Whether training scores are unlike any that fresh rows would get."""
+    if (lost := lost_skill(results)) is not None:
+        return lost >= 0.05
+    fitted = skill(results, results.evidence.train_performance)
+    return (results.model.depth or 0) > 10 or (fitted is not None and fitted > 0.95)
+
+
+def drift(results: Results) -> Outcome:
+    found = results.evidence.drift
+    if not found:
+        return absent(results, "drift", NO_TRAIN)
+    level = SIGNIFICANT / (len(found.features) + 1)
+    moved = [
+        shift for shift in [found.score, *found.features] if shift.band != "stable" and shift.p_value < level
+    ]
+    note = ""
+    if moved and moved[0] is found.score and memorises(results):
+        moved, note = moved[1:], IN_SAMPLE_NOTE
+    if moved:
+        cases = [
+            f"{'the ' + s.feature if s is found.score else label(results, s.feature)}, {fixed(s.psi.value, 2)}"
+            for s in moved
+        ]
+        return warn(f"The audited rows differ from the training rows (PSI: {first_few(cases, 4)}).")
+    largest = found.features[0]
+    return quiet(
+        f"No feature has moved materially and beyond sampling noise: the largest PSI is "
+        f"{fixed(largest.psi.value, 3)}, for {label(results, largest.feature)}. "
+        f"The {found.score.feature}'s is {fixed(found.score.psi.value, 3)}.{note}"
+    )
+
+
+def overlap(results: Results) -> Outcome:
+    found, test, train = results.evidence.overlap, results.evidence.test, results.evidence.train
+    if not found or not test or not train:
+        return absent(results, "drift", NO_TRAIN)
+    ids = f" IDs in both: {found.ids:,}." if found.ids else ""
+    if not found.rows:
+        return quiet(f"No audited row repeats a training row.{ids}")
+    repeats = f"A training row is repeated in {counted(found.rows, 'audited row')} ({percent(found.share)})"
+    # Twins come in pairs, which doubles the variance of their share in the training rows.
+    noise = math.sqrt(found.chance * (1 - found.chance) * (1 / test.rows + 2 / train.rows))
+    if found.share - found.chance <= 3 * noise:
+        return quiet(f"{repeats}, about what coincidence would give ({percent(found.chance)}).{ids}")
+    if found.share - found.chance < OVERLAP_SHARE:
+        return quiet(f"{repeats}, too few to flatter performance.{ids}")
+    coincidence = f", where coincidence would give {percent(found.chance)}" if found.chance else ""
+    return warn(f"{repeats}{coincidence}, so performance on new rows is likely to be worse than shown.{ids}")

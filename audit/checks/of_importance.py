@@ -1,0 +1,161 @@
+"""Findings about which features the model leans on."""
+
+import os
+import re
+
+from audit.checks.of_performance import skill
+from audit.checks.phrases import Outcome, absent, first_few, label, quiet, warn
+from audit.errors import listing
+from audit.methods.correlation import STRONG
+from audit.methods.intervals import errors_apart
+from audit.methods.leading import best_ranking, importance_shares, important_features
+from audit.methods.readings import importance_estimate
+from audit.results.base import Estimate
+from audit.results.evidence import Correlation
+from audit.results.explanations import Importance
+from audit.results.numbers import fixed, number, percent
+from audit.results.run import Results
+
+NO_TEST = "There is no permutation importance on the audited rows."
+OVERFIT_SHARE = 0.05  # of the leading feature's importance on the training rows
+IMPURITY_SHARE = 0.05
+MANY_VALUES = 10
+DOMINANT_SHARE = 0.9
+DOMINANT_SKILL = 0.7
+
+
+def _ceiling(entry: Importance) -> float:
+    high = importance_estimate(entry).high
+    return entry.mean if high is None else high
+
+
+def _clear_of_zero(entry: Importance) -> bool:
+    return errors_apart(importance_estimate(entry), Estimate(value=0, low=0, high=0)) > 3
+
+
+def overfit(results: Results) -> Outcome:
+    test = {entry.feature: entry for entry in results.importance.test}
+    train = results.importance.train
+    if not test:
+        return absent(results, "importance.test", NO_TEST)
+    if not train:
+        return absent(results, "importance.train", "There is no permutation importance on training rows.")
+    cases = [
+        f"{label(results, entry.feature)}, {number(entry.mean, 2)} against {number(held.mean, 2)}"
+        for entry in train
+        if (held := test[entry.feature])
+        and entry.mean >= OVERFIT_SHARE * train[0].mean
+        and _clear_of_zero(entry)
+        and held.mean < entry.mean / 5
+        and _ceiling(held) < entry.mean / 2
+    ]
+    if not cases:
+        return quiet(
+            "No feature matters on the training rows while clearly not mattering on the audited rows."
+        )
+    return warn(
+        "The model has learned noise from features that matter on the training rows and hardly at all on the "
+        f"audited rows (permutation importance: {first_few(cases)})."
+    )
+
+
+def impurity_bias(results: Results) -> Outcome:
+    importance, evidence = results.importance, results.evidence
+    if not importance.impurity:
+        return absent(results, "importance.impurity", "The model has no impurity importance.")
+    shares, test = importance_shares(importance.test), {entry.feature: entry for entry in importance.test}
+    profile = evidence.train or evidence.test
+    if not shares or not profile:
+        return absent(results, "importance.test", NO_TEST)
+    total = sum(max(entry.mean, 0) for entry in importance.test)
+    varied = {feature.feature for feature in profile.features if feature.distinct > MANY_VALUES}
+    # A correlated feature's permutation importance is low for another reason: its partner stands in for it.
+    varied -= {name for pair in evidence.correlations for name in pair.features}
+    cases = [
+        f"{label(results, entry.feature)} has {percent(entry.mean, 0)} of it and "
+        f"{percent(shares[entry.feature], 0)} of the permutation importance"
+        for entry in importance.impurity
+        if entry.feature in varied
+        and entry.mean >= IMPURITY_SHARE
+        and shares[entry.feature] < entry.mean / 5
+        and _ceiling(test[entry.feature]) / total < entry.mean / 2
+    ]
+    if not cases:
+        return quiet("Impurity importance doesn't clearly overstate any feature with many distinct values.")
+    return warn(f"Impurity importance overstates features with many distinct values: {first_few(cases, 2)}.")
+
+
+def _clusters(pairs: list[Correlation]) -> list[set[str]]:
+    clusters: list[set[str]] = []
+    for pair in pairs:
+        touching = [cluster for cluster in clusters if cluster & set(pair.features)]
+        clusters = [cluster for cluster in clusters if cluster not in touching]
+        clusters.append(set(pair.features).union(*touching))
+    return clusters
+
+
+def propose_pattern(members: list[str], features: list[str]) -> str:
+    """A regex that matches exactly these features."""
+
+    def literal(text: str) -> str:
+        return re.escape(text).replace("\\ ", " ")
+
+    prefix = os.path.commonprefix(members)
+    if len(prefix) >= 3 and [name for name in features if name.startswith(prefix)] == members:
+        return "^" + literal(prefix)
+    return f"^({'|'.join(map(literal, members))})$"
+
+
+def correlated(results: Results) -> Outcome:
+    features = results.model.features
+    pattern = {name: key for key, names in results.patterns.members.items() for name in names}
+    apart = [
+        pair
+        for pair in results.evidence.correlations
+        if len({pattern.get(name, (name,)) for name in pair.features}) == 2
+    ]
+    leading = set(important_features(results.importance))
+    pairs = [pair for pair in apart if leading & set(pair.features)]
+    if not pairs:
+        outside = " outside its pattern" if pattern else ""
+        return quiet(
+            f"No important feature has a rank correlation of {STRONG} or more with another{outside}."
+        )
+    first, second = pairs[0].features
+    cluster = next(cluster for cluster in _clusters(pairs) if first in cluster)
+    members = [name for name in features if name in cluster]
+    proposal = propose_pattern(members, features)
+    if len(proposal) > 80:
+        proposal = propose_pattern([name for name in features if name in (first, second)], features)
+    others = len(pairs) - 1
+    more = f", as are {others:,} other pairs" if others > 1 else ", as is one other pair" * others
+    return warn(
+        f"{label(results, first)} and {label(results, second)} are strongly correlated "
+        f"({fixed(pairs[0].correlation, 2)}){more}, so their separate importances can mislead. "
+        f"The pattern '{proposal}' would measure them together."
+    )
+
+
+def dominant(results: Results) -> Outcome:
+    ranking, kind = best_ranking(results.importance)
+    shares = importance_shares(ranking)
+    if len(results.model.features) < 2 or not shares:
+        return Outcome("not_applicable", "There aren't several features with importances to compare.")
+    top = ranking[0]
+    holds = f"{label(results, top.feature)} holds {percent(shares[top.feature], 0)} of all {kind}"
+    achieved = skill(results, results.performance)
+    if shares[top.feature] < DOMINANT_SHARE:
+        return quiet(f"No one feature explains nearly everything: {holds}.")
+    if achieved is not None and achieved < DOMINANT_SKILL:
+        return quiet(f"{holds}, but the model is too far from perfect for that to suggest a leak.")
+    return warn(f"{holds}, which suggests a leak. Check that it is known before the outcome is.")
+
+
+def unused_patterns(results: Results) -> Outcome:
+    patterns = results.patterns
+    if not patterns.regexes and not patterns.unused:
+        return Outcome("not_applicable", "The config has no patterns.")
+    if not patterns.unused:
+        return quiet("Every pattern matches at least one feature.")
+    noun = "patterns" if len(patterns.unused) > 1 else "pattern"
+    return warn(f"No feature matches the {noun} {listing(repr(name) for name in patterns.unused)}.")

@@ -1,0 +1,40 @@
+"""What the findings share: their three outcomes, and the pieces of their sentences."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from audit.results.checks import Status
+from audit.results.run import Results
+
+# Page one has room for a sentence, not a table.
+MOST_NAMED = 3
+
+
+class Outcome(NamedTuple):
+    status: Status
+    message: str
+
+
+def warn(message: str) -> Outcome:
+    return Outcome("warn", message)
+
+
+def quiet(message: str) -> Outcome:
+    return Outcome("pass", message)
+
+
+def absent(results: Results, gap: str, otherwise: str) -> Outcome:
+    return Outcome("not_applicable", results.gaps.get(gap, otherwise))
+
+
+def label(results: Results, column: str) -> str:
+    return results.data.labels.get(column, column)
+
+
+def segment_label(results: Results, columns: Sequence[str]) -> str:
+    return " × ".join(label(results, column) for column in columns)
+
+
+def first_few(cases: Sequence[str], most: int = MOST_NAMED) -> str:
+    rest = f"; and {len(cases) - most:,} more" if len(cases) > most else ""
+    return "; ".join(cases[:most]) + rest

@@ -1,0 +1,115 @@
+"""Changes in measures between two runs, set against sampling noise."""
+
+import math
+
+import numpy as np
+from scipy import special
+
+from audit.methods import intervals
+from audit.methods.readings import Subject, readings
+from audit.results.base import Estimate
+from audit.results.comparison import MeasureChange, Verdict
+from audit.results.measures import MEASURES
+from audit.results.run import Results
+
+# Libraries and machines differ in the last digits.
+SAME = 1e-9
+
+
+def same_rows(old: Results, new: Results) -> bool:
+    """By the file's hash, or else by every summary of the features that the two models share."""
+    before, after = old.evidence.test, new.evidence.test
+    if not before or not after or before.rows != after.rows:
+        return False
+    if old.data.test.sha256 and old.data.test.sha256 == new.data.test.sha256:
+        return True
+    earlier = {profile.feature: profile for profile in before.features}
+    shared = [profile for profile in after.features if profile.feature in earlier]
+    return bool(shared) and all(profile == earlier[profile.feature] for profile in shared)
+
+
+def unlike(old: Results, new: Results) -> str | None:
+    """Why the runs' predictions aren't of the same thing."""
+    before, after = old.model, new.model
+    if before.task != after.task:
+        return f"The task changed from {before.task} to {after.task}."
+    if set(before.classes) != set(after.classes):
+        return "The models have different classes."
+    if before.positive_class != after.positive_class:
+        return f"The positive class changed from {before.positive_class} to {after.positive_class}."
+    if old.data.target and new.data.target and old.data.target.casefold() != new.data.target.casefold():
+        return f"The target changed from {old.data.target} to {new.data.target}."
+    if (old.data.exposure is None) != (new.data.exposure is None):
+        return "Only one of the runs has an exposure."
+    return None
+
+
+def _comparable(subject: Subject, old: Results, new: Results) -> bool:
+    measure = subject.measure
+    if measure == "importance":
+        return old.importance.metric == new.importance.metric
+    if measure == "deviance" and old.evidence.deviance_power != new.evidence.deviance_power:
+        return False
+    if measure.startswith("favourable") and old.model.adverse != new.model.adverse:
+        return False
+    if measure == "mean_prediction":
+        return old.model.probabilistic == new.model.probabilistic
+    if measure.endswith("_ratio"):
+        first, second = (
+            next(s.reference for s in run.evidence.segments if tuple(s.columns) == subject.segment)
+            for run in (old, new)
+        )
+        return first == second
+    return True
+
+
+def _paired(change: float, before: list[float], after: list[float]) -> Estimate:
+    """The folds' errors cancel as far as the two models err on the same rows."""
+    gaps = np.subtract(after, before)
+    half = float(special.stdtrit(len(gaps) - 1, 0.975)) * math.sqrt(len(gaps) * float(np.var(gaps, ddof=1)))
+    return Estimate(value=change, low=change - half, high=change + half)
+
+
+def _verdict(measure: str, change: Estimate, too_wide: bool) -> Verdict:
+    assert change.value is not None
+    low, high = (change.value if end is None else end for end in (change.low, change.high))
+    if low == high == 0:
+        return "same"
+    if low <= 0 <= high:
+        return "unclear" if too_wide else "noise"
+    better = MEASURES[measure].better
+    if better is None:
+        return "changed"
+    return "better" if (change.value > 0) == (better == "higher") else "worse"
+
+
+def measure_changes(old: Results, new: Results, shared_rows: bool) -> list[MeasureChange]:
+    earlier, found = readings(old), []
+    profiles = [run.evidence.test for run in (old, new)]
+    pairable = shared_rows and len({profile.labelled for profile in profiles if profile}) == 1
+    for subject, after in readings(new).items():
+        before = earlier.get(subject)
+        if not before or before.value is None or after.value is None or not _comparable(subject, old, new):
+            continue
+        figures = zip(
+            (before.value, before.low, before.high), (after.value, after.low, after.high), strict=True
+        )
+        equal = all(math.isclose(a or 0, b or 0, rel_tol=SAME) for a, b in figures)
+        first, second = (run.evidence.folds.get(subject.measure, []) for run in (old, new))
+        paired = pairable and subject == Subject(subject.measure) and len(first) == len(second) > 0
+        if paired:
+            change = _paired(0.0 if equal else after.value - before.value, first, second)
+        elif equal and shared_rows:
+            change = Estimate(value=0, low=0, high=0)
+        else:
+            change = intervals.difference(after, before)
+        found.append(
+            MeasureChange(
+                **subject._asdict(),
+                old=before,
+                new=after,
+                change=change,
+                verdict=_verdict(subject.measure, change, too_wide=shared_rows and not paired),
+            )
+        )
+    return found

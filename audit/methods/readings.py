@@ -1,0 +1,44 @@
+"""Every measure of a run under one kind of key, for gates and comparisons to look up."""
+
+from typing import NamedTuple
+
+from audit.methods.intervals import Z
+from audit.results.base import Estimate
+from audit.results.explanations import Importance
+from audit.results.run import Results
+
+
+class Subject(NamedTuple):
+    measure: str
+    feature: str | None = None
+    segment: tuple[str, ...] = ()
+    group: str | None = None
+
+
+def importance_estimate(entry: Importance) -> Estimate:
+    error = entry.std if entry.error is None else entry.error
+    if error is None:
+        return Estimate(value=entry.mean)
+    return Estimate(value=entry.mean, low=entry.mean - Z * error, high=entry.mean + Z * error)
+
+
+def readings(results: Results) -> dict[Subject, Estimate]:
+    evidence = results.evidence
+    found = {Subject(key): estimate for key, estimate in results.performance.items()}
+    if evidence.drift:
+        found[Subject("psi")] = evidence.drift.score.psi
+        found |= {Subject("psi", shift.feature): shift.psi for shift in evidence.drift.features}
+    # Overlap and blanks are facts about the file, not estimates, so they have no interval.
+    if evidence.overlap:
+        found[Subject("overlap")] = Estimate(value=evidence.overlap.share)
+    for profile in evidence.test.features if evidence.test else []:
+        found[Subject("missing", profile.feature)] = Estimate(value=profile.missing)
+    for entry in [*results.importance.groups, *results.importance.test]:
+        found[Subject("importance", entry.feature)] = importance_estimate(entry)
+    for segment in evidence.segments:
+        for key, estimate in segment.overall.items():
+            found.setdefault(Subject(key), estimate)
+        for group in segment.groups:
+            for key, estimate in group.measures.items():
+                found[Subject(key, None, tuple(segment.columns), group.name)] = estimate
+    return found
