@@ -54,10 +54,10 @@ def _check(code: str, status: Status, message: str) -> Check:
 
 def _additivity(what: str, found: Reconciliation) -> tuple[Status, str]:
     rows = counted(found.rows, "explained row")
-    if not _within(found.residual, found.tolerance):
+    if not found.adds_up:
         gap = _gap(found.residual, found.tolerance)
         return "fail", f"The base plus {what} doesn't equal the model's own output on all {rows}: {gap}."
-    if found.link_tolerance is not None and not _within(found.link_residual, found.link_tolerance):
+    if found.link_tolerance is not None and not found.holds:
         gap = _gap(found.link_residual, found.link_tolerance)
         return "fail", f"The base plus {what}, through the model's link, doesn't give its prediction: {gap}."
     gap = _gap(found.residual, found.tolerance)
@@ -66,13 +66,9 @@ def _additivity(what: str, found: Reconciliation) -> tuple[Status, str]:
 
 def _agreement(what: str, found: Agreement, otherwise: Status) -> tuple[Status, str]:
     gap, rows = _gap(found.difference, found.tolerance), counted(found.rows, "row")
-    if _within(found.difference, found.tolerance):
+    if found.difference is not None and found.difference <= found.tolerance:
         return "pass", f"{what} agree with {found.against} on {rows}: {gap}."
     return otherwise, f"{what} differ from {found.against} on {found.disagreeing_rows:,} of {rows}: {gap}."
-
-
-def _within(gap: float | None, tolerance: float) -> bool:
-    return gap is not None and abs(gap) <= tolerance
 
 
 def _gap(gap: float | None, tolerance: float) -> str:

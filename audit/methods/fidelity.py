@@ -32,17 +32,17 @@ class Called:
     tolerance: float  # in the output's units
     link_tolerance: float | None  # in the prediction's
 
-    def take(self, rows: Ints) -> "Called":
+    def take(self, rows: Ints | slice) -> "Called":
         return replace(self, X=take(self.X, rows), prediction=self.prediction[rows], output=self.output[rows])
 
 
 def verify(model: Model, frames: Sequence[pd.DataFrame]) -> tuple[Model, list[Called], Agreement | None]:
     """Calls the model on each frame. If its trees or terms disagree on any row, the model returned has neither."""
-    calls, agreements = zip(*(_call(model, X) for X in frames), strict=True)
+    calls, agreements = zip(*(call(model, X) for X in frames), strict=True)
     fidelity = merge([agreement for agreement in agreements if agreement])
     if fidelity and fidelity.disagreeing_rows:
         model = made_opaque(model)
-        calls = tuple(_call(model, X)[0] for X in frames)
+        calls = tuple(call(model, X)[0] for X in frames)
     return model, list(calls), fidelity
 
 
@@ -95,7 +95,7 @@ def linear_outputs(model: Model, X: pd.DataFrame) -> tuple[Floats, float]:
     return outputs, peak
 
 
-def _call(model: Model, X: pd.DataFrame) -> tuple[Called, Agreement | None]:
+def call(model: Model, X: pd.DataFrame) -> tuple[Called, Agreement | None]:
     prediction = model.predict(X)
     output = model.output(X) if model.inverse_link else prediction
     if len(broken := np.flatnonzero(~np.isfinite(prediction + output).all(axis=1))):

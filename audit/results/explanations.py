@@ -170,6 +170,16 @@ class Reconciliation(Record):
     link_residual: float | None = None
     link_tolerance: float | None = None  # None: the model has no link
 
+    @property
+    def adds_up(self) -> bool:
+        return self.residual is not None and abs(self.residual) <= self.tolerance
+
+    @property
+    def holds(self) -> bool:
+        """It adds up and, through the link, gives the prediction."""
+        gap, limit = self.link_residual, self.link_tolerance
+        return self.adds_up and (limit is None or (gap is not None and gap <= limit))
+
 
 class Agreement(Record):
     """Two computations of the same numbers."""

@@ -1,0 +1,47 @@
+"""Turns what a caller hands over into what the methods take."""
+
+import warnings
+from collections.abc import Sequence
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from audit.arrays import Floats
+from audit.data.align import align_frame
+from audit.errors import InputError
+from audit.methods.fidelity import Called, verify
+from audit.models.adapting import adapt
+from audit.models.base import Model
+
+
+def called(estimator: Any, X: Any, id_columns: Sequence[str] = ()) -> tuple[Model, Called]:
+    """The model, proven on these rows, and what it says of them."""
+    model = adapt(estimator)
+    if id_columns and not model.named:
+        X = X.drop(columns=id_columns, errors="ignore")
+    model, rows = align_frame(model, X)
+    model, (call,), fidelity = verify(model, [rows])
+    if fidelity and fidelity.disagreeing_rows:
+        warnings.warn(f"{model.why_opaque} Its predictions alone are used, which is slower.", stacklevel=3)
+    return model, call
+
+
+def index_of(X: Any) -> pd.Index:
+    return X.index if isinstance(X, pd.DataFrame) else pd.RangeIndex(np.shape(X)[0])
+
+
+def require_count(name: str, given: Any, least: int) -> int:
+    if not isinstance(given, Integral) or int(given) < least:
+        raise InputError(f"{name} is {given!r}. Give a whole number of at least {least}.")
+    return int(given)
+
+
+def weights(given: Any, rows: int) -> Floats | None:
+    if given is None:
+        return None
+    weight = np.asarray(given, np.float64)
+    if weight.shape != (rows,) or not np.isfinite(weight).all() or weight.min() < 0 or not weight.any():
+        raise InputError(f"sample_weight needs {rows:,} finite numbers, none negative and not all zero.")
+    return weight

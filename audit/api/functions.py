@@ -1,0 +1,213 @@
+"""Single methods, for scripts and notebooks. They run the same code as an audit."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from audit.api import arguments
+from audit.arrays import Floats
+from audit.data.align import align_frame, align_target, class_position
+from audit.errors import InputError, suggest
+from audit.methods.attribution import Explained, classes_to_explain, explain_rows
+from audit.methods.grids import make_grid
+from audit.methods.importance import labelled
+from audit.methods.lorax import lorax_explainer, why_no_lorax
+from audit.methods.permutation import permute
+from audit.methods.sampling import draw_background, pick
+from audit.methods.scored import policy_for
+from audit.methods.scorers import default_metric
+from audit.methods.shapley import needs_background, shap_explainer
+from audit.methods.sweep import ice_curves
+from audit.models.base import Model
+from audit.results.base import Units
+
+_DEFAULT_BACKGROUND = 100
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """For each row, base + values = output + residual."""
+
+    values: pd.DataFrame
+    base: pd.Series
+    output: pd.Series  # the model's own
+    residual: pd.Series
+    classes: pd.Series | None  # the class explained
+    units: Units
+    kind: str  # "lorax", or how the SHAP values were computed
+    data: pd.DataFrame
+
+    def to_shap(self) -> Any:
+        """A `shap.Explanation`, for that library's plots."""
+        import shap
+
+        return shap.Explanation(
+            self.values.to_numpy(copy=True),
+            self.base.to_numpy(copy=True),
+            self.data.to_numpy(copy=True),
+            feature_names=list(self.values.columns),
+        )
+
+
+@dataclass(frozen=True)
+class PermutationImportance:
+    mean: pd.Series
+    std: pd.Series
+    repeats: pd.DataFrame  # features by repeats
+    metric: str
+    score: float  # with nothing shuffled
+
+
+@dataclass(frozen=True)
+class PartialDependence:
+    """A multiclass model's `average` and `ice` have one more axis in front, for the classes."""
+
+    grid: Any
+    average: Floats  # (points,)
+    ice: Floats  # (rows, points)
+
+
+def explain(
+    model: Any,
+    X: Any,
+    method: Literal["shap", "lorax"] = "shap",
+    background: Any = None,
+    pred_class: Any = None,
+    *,
+    seed: int = 42,
+) -> Explanation:
+    """Every row's contributions, proven to add up to the model's own output.
+
+    Without `pred_class`, a binary model is explained for its second class, and a multiclass model for each
+    row's predicted class.
+    """
+    if method not in ("shap", "lorax"):
+        raise InputError(f"method is {method!r}. Use 'shap' or 'lorax'.")
+    adapted, called = arguments.called(model, X)
+    kind: str = method
+    if method == "shap":
+        explainer, kind = shap_explainer(adapted, _background(adapted, called.X, background, seed), seed)
+    elif background is not None:
+        raise InputError("Lorax takes no background. Leave it out, or use method='shap'.")
+    elif found := lorax_explainer(adapted):
+        explainer = found
+    else:
+        raise InputError(f"{why_no_lorax(adapted)} Use method='shap'.")
+    classes = classes_to_explain(adapted, called.X, _class(adapted, pred_class))
+    explained = explain_rows(explainer, adapted, called, classes)
+    require_additive(explained)
+    index = arguments.index_of(X)
+    return Explanation(
+        values=pd.DataFrame(explained.values, index, adapted.names),
+        base=pd.Series(explained.base, index, name="base"),
+        output=pd.Series(explained.output, index, name="output"),
+        residual=pd.Series(explained.residual, index, name="residual"),
+        classes=pd.Series(np.array(adapted.classes)[classes], index, name="class")
+        if adapted.classes
+        else None,
+        units=adapted.units,
+        kind=kind,
+        data=called.X.set_axis(index),
+    )
+
+
+def permutation_importance(
+    model: Any,
+    X: Any,
+    y: Any,
+    metric: str | None = None,
+    repeats: int = 10,
+    seed: int = 42,
+    *,
+    sample_weight: Any = None,
+    positive_class: Any = None,
+) -> PermutationImportance:
+    """The drop in a scikit-learn scorer when each column is shuffled. Rows without a label are left out."""
+    repeats, seed = arguments.require_count("repeats", repeats, 1), arguments.require_count("seed", seed, 0)
+    adapted, called = arguments.called(model, X)
+    target, weight = align_target(adapted, y), arguments.weights(sample_weight, len(called.X))
+    if len(target) != len(called.X):
+        raise InputError(
+            f"X has {len(called.X):,} rows and y has {len(target):,}. Give one label for each row."
+        )
+    rows = labelled(target, np.arange(len(target)))
+    if len(rows) < 2:
+        raise InputError("Permutation importance needs at least two rows with a label.")
+    called = called.take(rows)
+    policy = policy_for(adapted, _class(adapted, positive_class))
+    metric = metric or default_metric(policy)
+    alone = {name: [at] for at, name in enumerate(adapted.names)}
+    found = permute(
+        adapted,
+        policy,
+        called.X,
+        target[rows],
+        alone,
+        metric,
+        repeats,
+        seed,
+        called.prediction,
+        pick(weight, rows),
+    )
+    drops = pd.DataFrame(found.drops, adapted.names)
+    mean, std = drops.mean(axis=1).rename("mean"), drops.std(axis=1, ddof=0).rename("std")
+    return PermutationImportance(mean, std, drops, metric, found.score)
+
+
+def partial_dependence(
+    model: Any,
+    X: Any,
+    features: str | int | Sequence[str | int],
+    grid: int = 50,
+    *,
+    sample_weight: Any = None,
+) -> dict[str | int, PartialDependence]:
+    """The prediction, or a binary model's for its second class, as each feature is set to each grid value.
+
+    Features go by name or by position, and the result has them as they were given.
+    """
+    size = arguments.require_count("grid", grid, 2)
+    adapted, called = arguments.called(model, X)
+    weight = arguments.weights(sample_weight, len(called.X))
+    asked = [features] if isinstance(features, str | int) else list(features)
+    names = {feature: _feature_name(adapted, feature) for feature in asked}
+    grids = {name: make_grid(called.X[name], size) for name in names.values()}
+    curves = {}
+    for (name, points), predictions in zip(grids.items(), ice_curves(adapted, called.X, grids), strict=True):
+        ice = predictions.T if adapted.task == "multiclass" else predictions[..., 0].T
+        curves[name] = PartialDependence(points.points, np.average(ice, axis=-2, weights=weight), ice)
+    return {feature: curves[name] for feature, name in names.items()}
+
+
+def require_additive(explained: Explained) -> None:
+    """A function has no report to show a failed check in, so it refuses to return the numbers."""
+    found = explained.reconcile()
+    if not found.holds:
+        raise ArithmeticError(f"The contributions don't add up to the model's own output: {found}")
+
+
+def _background(model: Model, X: pd.DataFrame, given: Any, seed: int) -> pd.DataFrame | None:
+    if given is not None:
+        return align_frame(model, given)[1]
+    if not needs_background(model):
+        return None
+    if len(X) < 2:
+        raise InputError("This model's SHAP values compare a row with others. Give those as background=.")
+    return X if model.linear else draw_background(X, None, _DEFAULT_BACKGROUND, seed)
+
+
+def _class(model: Model, label: Any) -> int | None:
+    if label is not None:
+        return class_position(model, label)
+    return 1 if model.task == "binary" else None
+
+
+def _feature_name(model: Model, feature: Any) -> str:
+    if isinstance(feature, str | int | np.integer) and str(feature) in model.names:
+        return str(feature)
+    if isinstance(feature, int | np.integer) and 0 <= feature < len(model.names):
+        return model.names[feature]
+    raise InputError(f"The model has no feature {feature!r}.{suggest(str(feature), model.names)}")

@@ -1,0 +1,199 @@
+"""Single rows' Lorax contributions, beside where their values lie in the data."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from audit.api import arguments
+from audit.api.functions import require_additive
+from audit.arrays import Floats
+from audit.data.align import class_position
+from audit.data.ids import find_rows, id_frame
+from audit.data.patterns import match_patterns
+from audit.errors import InputError, suggest
+from audit.methods.attribution import Explained, by_group, classes_to_explain, explain_rows, pattern_columns
+from audit.methods.distribution import Distribution
+from audit.methods.importance import ranks_of
+from audit.methods.lorax import lorax_explainer, why_no_lorax
+from audit.results.explanations import Example
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+Regex = str | re.Pattern[str]
+_COLUMNS = pd.Index(
+    [
+        *(
+            "contribution",
+            "example_value",
+            "example_pctl",
+            "mean",
+            "mean_pctl",
+            "stdev",
+            "median",
+            "p5",
+            "p95",
+        ),
+        *("z_score", "sample_rank", "overall_imp", "overall_rank", "rank_change"),
+    ]
+)
+
+
+class TheLorax:
+    """Explains rows of `test_mat`, by its index or by `id_col`. Columns that the model doesn't use are ignored."""
+
+    def __init__(
+        self,
+        model: Any,
+        test_mat: Any,
+        name_patterns: Iterable[Regex] | Mapping[str, Regex] | None = None,
+        id_col: str | Sequence[str] | None = None,
+    ) -> None:
+        id_columns = [id_col] if isinstance(id_col, str) else list(id_col or [])
+        self._ids = _ids(test_mat, id_columns)
+        self._model, self._called = arguments.called(model, test_mat, id_columns)
+        explainer = lorax_explainer(self._model)
+        if explainer is None:
+            raise InputError(f"{why_no_lorax(self._model)} Use audit.explain, which gives SHAP values.")
+        self._explainer = explainer
+        X = self._called.X
+        self._predicted = classes_to_explain(self._model, X, None)
+        self._row_of = _unique_rows(self._ids)
+        self._features = pd.Index(self._model.names, name="feature")
+        self._values = X.to_numpy()
+        self._distributions = [Distribution(column) for _, column in X.items()]
+        numbers = [
+            X[name].to_numpy() if each.number else np.full(len(X), np.nan) for name, each in self._named
+        ]
+        pairs = list(zip(self._distributions, numbers, strict=True))
+        self._percentiles = np.column_stack([each.percentile(values) for each, values in pairs])
+        self._z_scores = np.column_stack([each.z_score(values) for each, values in pairs])
+        self._summary = np.array(
+            [
+                [d.mean, d.mean_percentile, d.deviation, *d.quantiles([0.5, 0.05, 0.95])]
+                for d in self._distributions
+            ]
+        )
+        self._groups: dict[str, list[int]] = {}
+        if name_patterns is not None:
+            self.set_name_patterns(name_patterns)
+
+    def set_name_patterns(self, name_patterns: Iterable[Regex] | Mapping[str, Regex]) -> None:
+        """Every feature must match exactly one. In a list, each pattern is its own name."""
+        if not isinstance(name_patterns, Mapping):
+            listed = [name_patterns] if isinstance(name_patterns, str | re.Pattern) else name_patterns
+            name_patterns = {getattr(regex, "pattern", str(regex)): regex for regex in listed}
+        names = self._model.names
+        self._groups = pattern_columns(match_patterns(name_patterns, names, "error"), names)
+
+    def explain_example(
+        self,
+        example_id: Any,
+        pred_class: Any = None,
+        num_features: int = 10,
+        graph: bool = True,
+        how: Literal["features", "patterns"] = "features",
+    ) -> "Figure | pd.DataFrame":
+        """A chart or, with `graph=False`, a table of every contribution that isn't zero, the most positive first."""
+        if how not in ("features", "patterns"):
+            raise InputError(f"how is {how!r}. Use 'features' or 'patterns'.")
+        if how == "patterns" and not self._groups:
+            raise InputError("There are no patterns. Call set_name_patterns first.")
+        row = self._find(example_id)
+        position = self._predicted[row] if pred_class is None else class_position(self._model, pred_class)
+        explained = explain_rows(
+            self._explainer, self._model, self._called.take(slice(row, row + 1)), np.array([position])
+        )
+        require_additive(explained)
+        if graph:
+            return self._chart(
+                row, position, explained, arguments.require_count("num_features", num_features, 1), how
+            )
+        if how == "features":
+            return self._table(row, position, explained.values[0])
+        sums = by_group(explained.values[0], self._groups)
+        order = _descending(sums)
+        return pd.DataFrame(
+            {"contribution": sums[order]}, pd.Index(list(self._groups), name="pattern")[order]
+        )
+
+    @property
+    def _named(self) -> Iterable[tuple[str, Distribution]]:
+        return zip(self._model.names, self._distributions, strict=True)
+
+    def _find(self, example_id: Any) -> int:
+        parts = example_id if isinstance(example_id, list | tuple) else [example_id]
+        row = self._row_of.get(tuple(map(str, parts)))
+        return find_rows(self._ids, [example_id])[0] if row is None else row
+
+    def _table(self, row: int, position: int, contributions: Floats) -> pd.DataFrame:
+        order = _descending(contributions)
+        overall = self._overall(position)
+        known = ~np.isnan(overall)
+        overall_rank = ranks_of(np.where(known, np.abs(overall), -1.0))[order]
+        overall_rank = overall_rank if known.all() else np.where(known[order], overall_rank, np.nan)
+        sample_rank = np.arange(1, len(order) + 1)
+        columns = [
+            *(contributions[order], self._values[row, order], self._percentiles[row, order]),
+            *self._summary[order].T,
+            *(
+                self._z_scores[row, order],
+                sample_rank,
+                overall[order],
+                overall_rank,
+                overall_rank - sample_rank,
+            ),
+        ]
+        return pd.DataFrame(dict(zip(_COLUMNS, columns, strict=True)), self._features[order], copy=False)
+
+    def _overall(self, position: int) -> Floats:
+        model = self._model
+        if model.coefficients is None:
+            return np.full(len(model.features), np.nan) if model.impurity is None else model.impurity
+        if model.task == "multiclass":
+            return np.asarray(model.coefficients[position])
+        return np.asarray(model.coefficients[0] * (-1 if model.task == "binary" and position == 0 else 1))
+
+    def _chart(self, row: int, position: int, explained: Explained, bars: int, how: Any) -> "Figure":
+        from audit.report.notebook import lorax_figure
+
+        model, parts = self._model, list(self._ids.iloc[row])
+        example = Example(
+            id=parts if len(parts) > 1 else parts[0],
+            why=["named"],
+            label=model.classes[position] if model.classes else None,
+            prediction=explained.prediction[0],
+            output=explained.output[0],
+            lorax=explained.attribution(0, model.names, self._groups),
+            distribution={
+                name: each.place(value)
+                for (name, each), value in zip(self._named, self._values[row], strict=True)
+            },
+        )
+        return lorax_figure(example, model.units, {}, bars, how)
+
+
+def _descending(values: Floats) -> Any:
+    order = np.argsort(-values, kind="stable")
+    return order[values[order] != 0]
+
+
+def _ids(table: Any, wanted: list[str]) -> pd.DataFrame:
+    if not wanted:
+        return id_frame(arguments.index_of(table).to_frame(index=False))
+    if not isinstance(table, pd.DataFrame):
+        raise InputError("id_col needs test_mat to be a DataFrame.")
+    columns = {}
+    for name in wanted:
+        if name not in table.columns and name not in table.index.names:
+            raise InputError(f"test_mat has no column {name!r}.{suggest(name, map(str, table.columns))}")
+        columns[name] = (table[name] if name in table.columns else table.index.get_level_values(name)).array
+    return id_frame(pd.DataFrame(columns))
+
+
+def _unique_rows(ids: pd.DataFrame) -> dict[tuple[str, ...], int]:
+    unique = ids[~ids.duplicated(keep=False)]
+    return dict(zip(unique.itertuples(index=False, name=None), unique.index, strict=True))
