@@ -182,7 +182,7 @@ class Columns:
         respelled = [
             at is not None and text not in levels.exact for text, at in zip(spellings, found, strict=True)
         ]
-        what = "Values were matched to the model's despite spaces or letter case"
+        what = "Values were matched to the model's despite spaces, letter case or typesetting"
         self.remarks.note(what, name, np.array([*respelled, False])[codes].sum())
         return codes, seen, found
 

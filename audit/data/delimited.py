@@ -20,7 +20,7 @@ from audit.data.table import Batch, Table, plain
 from audit.errors import InputError
 
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "vertical bars"}
-BLOCK = 1 << 24  # characters read at a time
+BLOCK = 1 << 23  # characters read at a time
 
 
 class Delimited(Table):
@@ -179,7 +179,10 @@ class Delimited(Table):
         except UnicodeEncodeError as error:
             raise self._undecodable(self.place(line + text.count("\n", 0, error.start))) from None
         if "\0" in text:
-            raise self._undecodable(self.place(line + text.count("\n", 0, text.index("\0"))))
+            place = self.place(line + text.count("\n", 0, text.index("\0")))
+            raise InputError(
+                f"{place}: a null character. Remove it, or set data.read.encoding if this is utf-16."
+            )
         return encoded
 
     def _undecodable(self, place: str) -> InputError:

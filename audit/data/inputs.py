@@ -104,8 +104,10 @@ class _Loading:
         self.texts: set[str] = set()
         self.findings: dict[Reader, list[str]] = {}
 
-        # A mistyped model.sha256 must not lead to a pickle being loaded.
-        if not self.references.in_doubt("model"):
+        # A mistyped or misplaced model.sha256 must not lead to a pickle being loaded.
+        if not self.references.in_doubt("model") and not any(
+            "sha256" in keys for keys in config_file.dropped
+        ):
             with self.collecting():
                 self._load_model(estimator)
         opened = {}
@@ -260,6 +262,7 @@ class _Loading:
             id=data.id if all(name in positions for name in data.id) else [],
             roles={role: getattr(data, role) for role in usable if getattr(data, role) in positions},
             segments=[name for name in segment_columns(self.config) if name in positions and audited],
+            binned=[segment.columns[0] for segment in self.config.segments if segment.bins],
             audited=audited,
             notes=notes,
         )

@@ -13,7 +13,7 @@ FOOT_ROWS = 50
 EMPTY = "empty rows"
 
 _NUMBER = re.compile(r"[-+]?[\d.,]+(e[-+]?\d+)?", re.I)
-_TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.I)
+_TOTAL = re.compile(r"((grand )?total[se]?|sum|summe|gesamt|totaal):?", re.I)
 
 Row = Sequence[Any]
 
@@ -64,11 +64,10 @@ def body(rows: Sequence[Row], width: int, last: bool) -> tuple[list[int], Counte
     kept = [at for at, row in enumerate(rows) if not all(map(is_blank, row))]
     left_out = Counter({EMPTY: len(rows) - len(kept)})
     while last and len(kept) > 1:
-        row = rows[kept[-1]]
-        label = as_text(row[0]).strip()
-        if _TOTAL.fullmatch(label) and all(rows[at][0] != row[0] for at in kept[-FOOT_ROWS:-1]):
+        row, above = rows[kept[-1]], [rows[at] for at in kept[-FOOT_ROWS:-1]]
+        if _is_total(row, above):
             left_out["totals below the table"] += 1
-        elif _is_remark(row, width, rows[kept[0]]):
+        elif width > 2 and _is_remark(row, above):
             left_out["notes below the table"] += 1
         else:
             break
@@ -76,9 +75,25 @@ def body(rows: Sequence[Row], width: int, last: bool) -> tuple[list[int], Counte
     return kept, +left_out
 
 
-def _is_remark(row: Row, width: int, sample: Row) -> bool:
-    """Words alone on their row, more of them than the first column's values have."""
-    if width < 3 or filled(row) > 1 or not isinstance(row[0], str):
+def _is_total(row: Row, above: Sequence[Row]) -> bool:
+    """It starts with a word for a total, and that can't be a full row's level of a category."""
+    at = next(at for at, cell in enumerate(row) if not is_blank(cell))
+    if not _TOTAL.fullmatch(as_text(row[at]).strip()):
         return False
-    words = len(row[0].split())
-    return words > len(as_text(sample[0]).split()) + (" " in as_text(sample[0]).strip())
+    words = [text for other in above if at < len(other) and _is_words(text := as_text(other[at]))]
+    return row[at] not in words and (len(set(words)) == len(words) or filled(row) < len(row))
+
+
+def _is_remark(row: Row, above: Sequence[Row]) -> bool:
+    """Words alone in the first column, unlike that column's values."""
+    if filled(row) > 1 or not _is_words(text := as_text(row[0])):
+        return False
+    values = [as_text(other[0]) for other in above if filled(other) > 1 and not is_blank(other[0])]
+    numbered = all(re.search(r"\d", value) for value in values) and not re.search(r"\d", text)
+    return bool(values) and (
+        numbered or len(text.split()) > max(1, *(len(value.split()) for value in values))
+    )
+
+
+def _is_words(text: str) -> bool:
+    return bool(text.strip()) and not _NUMBER.fullmatch(text.strip())

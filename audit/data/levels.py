@@ -1,5 +1,6 @@
 """Which of a model's levels or classes a piece of text means."""
 
+import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from decimal import Decimal, InvalidOperation
@@ -10,10 +11,13 @@ import pandas as pd
 
 from audit.config.typed import as_text
 
+_TYPESET = str.maketrans("‘’“”–—", "''\"\"--", "\u200b\ufeff")
+
 
 def loose(text: str) -> str | Decimal:
     """Equal for what differs only in how it was saved: 'Yes ' and 'yes', '1.0', '1' and 'TRUE'."""
-    folded = text.strip().casefold().removesuffix(" 00:00:00").removesuffix("t00:00:00")
+    folded = " ".join(unicodedata.normalize("NFKC", text).translate(_TYPESET).casefold().split())
+    folded = folded.removesuffix(" 00:00:00").removesuffix("t00:00:00")
     try:
         number = Decimal({"true": "1", "false": "0"}.get(folded, folded))
     except InvalidOperation:

@@ -36,6 +36,7 @@ class Plan:
     id: Sequence[str] = ()
     roles: dict[str, str] = field(default_factory=dict)  # target, date, weight, exposure, score: its column
     segments: Sequence[str] = ()
+    binned: Sequence[str] = ()  # the segments that must be numbers
     audited: bool = True  # training rows may share or lack IDs
     notes: Sequence[str] = ()
 
@@ -119,6 +120,11 @@ class Reader:
         part: Part = {_PLACES: batch.places}
         for feature in plan.features:
             part["feature", feature.name] = columns.feature(cells[feature.name], feature)
+        # Before the roles: a segment that turns out to be text has its column's faults withdrawn.
+        for name in plan.segments:
+            if ("feature", name) not in part:
+                read = columns.number if name in plan.binned else columns.segment
+                part["segment", name] = read(cells[name], name)
         for name in plan.id:
             part["id", name] = columns.identifier(cells[name], name, plan.audited)
         for role, name in plan.roles.items():
@@ -130,9 +136,6 @@ class Reader:
                 part[role, name] = columns.label(cells[name], name, plan.classes)
             else:
                 part[role, name] = columns.number(cells[name], name)
-        for name in plan.segments:
-            if ("feature", name) not in part:
-                part["segment", name] = columns.segment(cells[name], name)
         return part
 
     def _dataset(self, part: Part, rows: int, start: int) -> Dataset:

@@ -133,7 +133,7 @@ class References:
             self.add(
                 ("reasons",), "A regression model makes decisions only with a cut-off. Set model.threshold."
             )
-        if model.task == "multiclass" and self.config.reasons and settings.adverse:
+        if model.task == "multiclass" and self.config.reasons:
             self.add(("reasons",), "Reasons need a binary or regression model. Remove this section.")
         if model.classes and self.config.data.exposure:
             self.add(("data", "exposure"), "It is for models of rates, and this is a classifier. Remove it.")

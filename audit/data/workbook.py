@@ -1,6 +1,9 @@
 """Excel workbooks. A sheet is read whole."""
 
+import warnings
 from collections.abc import Collection, Iterator, Sequence
+from typing import IO, Any
+from xml.etree.ElementTree import ParseError
 
 import numpy as np
 from python_calamine import CalamineError, CalamineWorkbook
@@ -11,41 +14,51 @@ from audit.data.files import DataFile
 from audit.data.layout import HEAD_ROWS, Header, body, find_header, header_notes
 from audit.data.names import locate
 from audit.data.table import Batch, Table, from_objects
+from audit.data.xlsx import SheetXml
 from audit.errors import InputError, listing, suggest
 
 
 class Workbook(Table):
     def __init__(self, file: DataFile, read: ReadConfig, wanted: Collection[str]) -> None:
-        given = read.header_row and read.header_row - 1
-        found: dict[str, Header] = {}
-        with file.seekable() as stream:
+        # Newer readers warn of a default that older ones have no argument for.
+        with file.seekable() as stream, warnings.catch_warnings(action="ignore", category=DeprecationWarning):
             try:
-                book = CalamineWorkbook.from_filelike(stream)
-                for name in _candidates(book.sheet_names, read.sheet, file.name):
-                    sheet = book.get_sheet_by_name(name)
-                    head = sheet.to_python(skip_empty_area=False, nrows=HEAD_ROWS + (given or 0))
-                    if len(head) > (given or 0):
-                        header = find_header(head, wanted, given)
-                        if all(header.known > other.known for other in found.values()):
-                            best = sheet
-                        found[name] = header
-            except CalamineError as error:
+                self._load(stream, file.name, read, wanted)
+            except (CalamineError, ParseError, KeyError) as error:
                 raise InputError(
                     f"Can't read {file.name} as a workbook: {error}. Save it again, without a password."
                 ) from None
+
+    def _load(self, stream: IO[bytes], file: str, read: ReadConfig, wanted: Collection[str]) -> None:
+        given = read.header_row and read.header_row - 1
+        xml = SheetXml(stream, file)
+        book = CalamineWorkbook.from_filelike(stream)
+        found: dict[str, Header] = {}
+        for name in _candidates(book.sheet_names, read.sheet, file):
+            xml.require_bounded(name)
+            sheet = book.get_sheet_by_name(name)
+            head = (
+                sheet.to_python(skip_empty_area=False, nrows=HEAD_ROWS + (given or 0)) if sheet.height else []
+            )
+            if len(head) > (given or 0):
+                header = find_header(head, wanted, given)
+                if all(header.known > other.known for other in found.values()):
+                    best = sheet
+                found[name] = header
         if not found:
-            raise InputError(f"{file.name} has no table. Check data.read.sheet and data.read.header_row.")
+            raise InputError(f"{file} has no table. Check data.read.sheet and data.read.header_row.")
         header = found[best.name]
         rivals = [f"'{name}'" for name, other in found.items() if other.known == header.known]
         if len(rivals) > 1:
-            raise InputError(
-                f"{file.name}: the sheets {listing(rivals)} fit equally well. Choose with data.read.sheet."
-            )
-        self.title = f"{file.name}, sheet '{best.name}'"
+            raise InputError(f"{file}: the sheets {listing(rivals)} fit equally well. Set data.read.sheet.")
+        self.title = f"{file}, sheet '{best.name}'"
         self.notes = header_notes(header.row, self.unit)
         if len(book.sheet_names) > 1:
             self.notes.insert(0, f"Read from sheet {book.sheet_names.index(best.name) + 1} of the workbook.")
-        rows = best.to_python(skip_empty_area=False)
+        rows: list[list[Any]] = best.to_python(skip_empty_area=False)
+        for row, column, text in xml.hidden_cells(best.name):
+            if row < len(rows) and column < len(rows[row]):
+                rows[row][column] = text
         margin = best.start[1] if best.start else 0
         self.first = header.row + 2
         self.columns = [as_text(cell) for cell in rows[header.row][margin:]]

@@ -5,9 +5,11 @@ import csv
 import gzip
 import hashlib
 import lzma
+import unicodedata
 import zipfile
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pyarrow as pa
 import pytest
@@ -49,6 +51,7 @@ TEXTS = {
     "separator line": lambda: "sep=;\n" + as_csv(sep=";"),
     "empty rows": lambda: as_csv().replace("\n00007", "\n\n,,,,,,,,\n  \n00007") + ",,,,,,,,\n\n",
     "totals and notes": lambda: as_csv() + "Total,,5000,1,2,,,,\n\nSource: the loan book\n",
+    "a word below, and totals further in": lambda: as_csv() + ",Total,5000,1,2,,,,\nConfidential,,,,,,,,\n",
     "stray spaces": lambda: as_csv(sep=";").replace(";", " ; "),
     "space after commas": lambda: as_csv(quoting=csv.QUOTE_ALL).replace('","', '", "'),
     "trailing separator": lambda: as_csv().replace("\n", ",\n").replace("default,", "default"),
@@ -66,6 +69,10 @@ TEXTS = {
     "dollars": lambda: as_csv(spelled("income", "${:,.2f}".format)),
     "accounting": lambda: as_csv(spelled("debt ratio", lambda v: f"({-v})" if v < 0 else f"+{v}")),
     "Excel's booleans": lambda: as_csv(spelled("owner", lambda v: str(v).upper())),
+    "accents as macOS stores them": lambda: unicodedata.normalize("NFD", as_csv()),
+    "word-processed levels": lambda: (
+        as_csv().replace("Cork, IE", "Cork,\xa0IE").replace('""West""', "“West”")
+    ),
     "labels in other case": lambda: as_csv(spelled("default", str.upper)),
     "day first": lambda: as_csv(date_format="%d/%m/%Y"),
     "month first": lambda: as_csv(date_format="%m/%d/%y 11:30 PM"),
@@ -243,6 +250,28 @@ def test_a_workbooks_numbers_are_untouched_by_the_marks_of_its_text(tmp_path):
     pd.DataFrame({"a": [1.234, "2,5", "1.000"], "b": 1}).to_excel(tmp_path / "a.xlsx")
     inputs = load_inputs(read_config({}), model=numeric_model("a", "b"), data=tmp_path / "a.xlsx")
     assert inputs.test.X["a"].tolist() == [1.234, 2.5, 1000]
+
+
+@pytest.mark.parametrize(
+    ("cell", "value", "message"),
+    [
+        ("C3", "#DIV/0!", "row 3: 'income' holds '#DIV/0!'"),
+        ("C3", "=1+1", "row 3: 'income' holds '=a formula that was never calculated'"),
+        ("XFD1048576", "stray", "spans 1,048,576 rows and 16,384 columns"),
+    ],
+)
+def test_cells_that_a_workbook_hides(tmp_path, cell, value, message):
+    loans().to_excel(path := tmp_path / "a.xlsx", index=False)
+    book = openpyxl.load_workbook(path)
+    book.active[cell] = value
+    book.save(path)
+    with pytest.raises(InputError, match=message):
+        load_loans(path)
+
+
+def test_last_rows_that_only_look_like_totals_or_notes_stay(tmp_path):
+    assert len(load_text(tmp_path, "cover,a,b\nPart,1,1\nPart,2,2\nTotal,3,3\n")) == 3
+    assert len(load_text(tmp_path, "k,a,b\nA1,1,1\nA2,,\n")) == 2
 
 
 def test_sheets_that_fit_equally_need_their_key(tmp_path):

@@ -171,6 +171,12 @@ def test_weights_and_exposures_are_checked(tmp_path, role, value):
         load_text(tmp_path, f"a,b,w\n1,2,1\n1,2,{value}\n", **{role: "w"})
 
 
+def test_a_segment_hides_no_fault():
+    frame = loans().assign(age=[*range(119), "old"], default="maybe")
+    settings = {"segments": ["default", {"column": "age", "bins": [40]}]}
+    assert_listed(problems_of(lambda: load_loans(frame, settings)), "holds 'old'", "holds 'maybe'")
+
+
 def test_a_model_without_names(tmp_path):
     model = LinearRegression().fit(np.eye(2), [1, 2])
     text = "A title\n;q;y;p\n0;1;2;3\n"

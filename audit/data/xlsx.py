@@ -1,0 +1,77 @@
+"""What the workbook reader hides or can't survive, found in an .xlsx sheet's own XML."""
+
+import re
+import zipfile
+from collections.abc import Iterator
+from typing import IO
+from xml.etree import ElementTree
+
+from audit.data.limits import MAX_SHEET_CELLS
+from audit.errors import InputError
+
+_BLOCK = 1 << 24
+_EXTENT = re.compile(rb'<dimension ref="(?:\w+:)?([A-Z]+)(\d+)"')
+_FILLED = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>/]*>')
+_ERROR = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>]* t="e"[^>/]*>(?:<f[^>]*/>|<f[^>]*>[^<]*</f>)?<v>([^<]*)')
+# A formula whose result is empty text has t="str".
+_UNCALCULATED = re.compile(
+    rb'<c r="([A-Z]+)(\d+)"(?: s="\d+")?(?: t="n")?><f[^>]*>[^<]*</f>(?:<v ?/>|<v></v>)?</c>'
+)
+
+
+class SheetXml:
+    """Finds nothing in other kinds of workbook."""
+
+    def __init__(self, stream: IO[bytes], title: str) -> None:
+        self.title = title
+        self.parts: dict[str, str] = {}
+        if zipfile.is_zipfile(stream):
+            self.archive = zipfile.ZipFile(stream)
+            if "xl/workbook.xml" in self.archive.namelist():
+                links = {
+                    link.get("Id"): link.get("Target", "") for link in self._xml("_rels/workbook.xml.rels")
+                }
+                for sheet in self._xml("workbook.xml").iterfind(".//{*}sheet"):
+                    link = next(value for key, value in sheet.items() if key.endswith("}id"))
+                    self.parts[sheet.get("name", "")] = "xl/" + links[link].removeprefix("/xl/")
+        stream.seek(0)
+
+    def require_bounded(self, sheet: str) -> None:
+        """The reader allots memory for the whole rectangle, so one stray cell can end the process."""
+        stated = _EXTENT.search(next(self._blocks(sheet, 4096), b""))
+        if stated and 1 < _column(stated[1]) * int(stated[2]) <= MAX_SHEET_CELLS:
+            return
+        columns = rows = 0
+        for block in self._blocks(sheet):
+            cells = _FILLED.findall(block)
+            columns = max([columns, *map(_column, {letters for letters, _ in cells})])
+            rows = int(cells[-1][1]) if cells else rows
+        if columns * rows > MAX_SHEET_CELLS:
+            raise InputError(
+                f"{self.title}, sheet '{sheet}' spans {rows:,} rows and {columns:,} columns, over the "
+                f"limit of {MAX_SHEET_CELLS:,} cells. Clear any stray cells, or save the table as CSV."
+            )
+
+    def hidden_cells(self, sheet: str) -> Iterator[tuple[int, int, str]]:
+        """Row and column, from 0, and text of the cells that would pass for blanks."""
+        for block in self._blocks(sheet):
+            for letters, row, text in _ERROR.findall(block) if b't="e"' in block else []:
+                yield int(row) - 1, _column(letters) - 1, text.decode(errors="replace")
+            for letters, row in _UNCALCULATED.findall(block) if b"</f>" in block else []:
+                yield int(row) - 1, _column(letters) - 1, "=a formula that was never calculated"
+
+    def _xml(self, part: str) -> ElementTree.Element:
+        return ElementTree.fromstring(self.archive.read(f"xl/{part}"))
+
+    def _blocks(self, sheet: str, size: int = _BLOCK) -> Iterator[bytes]:
+        """Each begins with the unfinished row of the one before."""
+        if sheet in self.parts:
+            with self.archive.open(self.parts[sheet]) as part:
+                rest = b""
+                while block := part.read(size):
+                    yield rest + block
+                    rest = block.rpartition(b"</row>")[2]
+
+
+def _column(letters: bytes) -> int:
+    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters)))
