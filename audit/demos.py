@@ -25,6 +25,7 @@ from audit.data.remarks import Remarks
 from audit.errors import InputError, listing
 from audit.progress import stage
 from audit.record.folders import Destination
+from audit.record.history import DEMO_RUN
 from audit.report.pdf import require_pdf_support
 from audit.results.run import Results
 from audit.running import REPORTS, bounded, build_run, run_time
@@ -99,8 +100,10 @@ def run_demo(name: str, data: Path | None, out: Path | None, jobs: int | None) -
             _train(DEMOS[name], _rows(name, data), columns.id, str(columns.target), config.parent)
         results, files = build_run(config_file, created, jobs)
         inputs = {path.name: path for path in sorted(config.parent.iterdir())}
-        folder = destination.publish({**inputs, **{f"run/{file}": files[file] for file in files}}, created)
-    return results, folder / config.name, folder / "run"
+        folder = destination.publish(
+            {**inputs, **{f"{DEMO_RUN}/{file}": files[file] for file in files}}, created
+        )
+    return results, folder / config.name, folder / DEMO_RUN
 
 
 def example_config(name: str) -> Path:

@@ -66,17 +66,21 @@ def run_portfolio(
 
 def folder_names(configs: Sequence[Path]) -> dict[Path, str]:
     """Each file's name, with as many of its folders in front as tell it from the others."""
-    distinct = {Path(os.path.abspath(config)): config for config in configs}  # noqa: PTH100 (keeps links' names)
-    names = {path: path.stem for path in distinct}
-    for depth in range(2, max(len(path.parts) for path in distinct) + 1):
+    distinct = {Path(os.path.normpath(config.absolute())): config for config in configs}
+    stems = Counter(str(path.with_suffix("")).casefold() for path in distinct)
+    parts = {
+        config: (path if stems[str(path.with_suffix("")).casefold()] > 1 else path.with_suffix("")).parts[1:]
+        for path, config in distinct.items()
+    }
+    names = {config: parts[config][-1] for config in parts}
+    for depth in range(2, max(map(len, parts.values())) + 1):
         taken = Counter(name.casefold() for name in names.values())
-        for path, name in names.items():
-            if taken[name.casefold()] > 1:
-                if any(path != other and path.with_suffix("") == other.with_suffix("") for other in distinct):
-                    names[path] = path.name  # the same folder, so only the extension differs
-                else:
-                    names[path] = "-".join(path.with_suffix("").parts[1:][-depth:])
-    return {config: names[path] for path, config in distinct.items()}
+        names |= {
+            config: "-".join(parts[config][-depth:])
+            for config in names
+            if taken[names[config].casefold()] > 1
+        }
+    return names
 
 
 def _begin(config: Path, name: str, place: Destination, start: Start) -> Callable[[], Built]:

@@ -70,12 +70,13 @@ def compute_results(
 
 def replay_run(source: Path, config: Path, jobs: int | None, found: "Verification") -> None:
     """Recomputes a run as of its recorded date, and adds the comparison to what `verify` found."""
-    from audit.record.replay import compare_replay
+    from audit.record.replay import compare_replay, with_recorded_baseline
     from audit.record.stored import read_results
 
     config_file = read_config(config)
     try:
         recorded = read_results(source)
+        config_file = with_recorded_baseline(config_file, recorded)
         replayed = compute_results(config_file, recorded.provenance.created, jobs)
     except InputError as error:
         if not found.problems:

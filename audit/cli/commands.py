@@ -3,6 +3,7 @@
 import functools
 import json
 import os
+import shlex
 import sys
 from collections.abc import Callable
 from enum import StrEnum
@@ -109,7 +110,12 @@ def init(
     out: Annotated[Path, Option(metavar="FILE", help="The config to write.")] = Path("audit.yaml"),
 ) -> int:
     """Write a commented config for your own model and data."""
-    raise NotImplementedError
+    from audit.starter import write_starter
+
+    for sentence in write_starter(model, data, target, id_columns, allow_pickle, out):
+        say(sentence)
+    say(f"Wrote {out}. Next: model-audit run {shlex.quote(str(out))}")
+    return DONE
 
 
 @command
@@ -252,7 +258,7 @@ def sign(
 @command
 def schema() -> int:
     """Print the config's JSON Schema, for editors."""
-    from audit.config.schema import Config
+    from audit.config.schema import json_schema
 
-    say(json.dumps(Config.model_json_schema(), indent=2))
+    say(json.dumps(json_schema(), indent=2))
     return DONE

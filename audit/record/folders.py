@@ -5,6 +5,7 @@ import os
 import re
 import secrets
 import shutil
+import stat
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -32,8 +33,8 @@ class Destination:
             nearest = next(p for p in (self.path, *self.path.absolute().parents) if os.path.lexists(p))
             if not nearest.is_dir():
                 raise InputError(f"{nearest} is not a folder. Give a new or empty folder with --out.")
-            if nearest == self.path and not self.dated:
-                _require_empty(self.path)
+            if nearest == self.path and not self.dated and any(nearest.iterdir()):
+                raise InputError(_occupied(nearest))
             tempfile.TemporaryFile(dir=nearest).close()
         except OSError as error:
             if error.errno in (errno.ENOSPC, errno.EDQUOT):
@@ -51,11 +52,13 @@ class Destination:
             _publish_inside(files, folder)
             return self.path
         with _staged(files, _hidden(folder.parent), like=folder) as staging:
-            if os.name == "nt" and folder.is_dir():
-                folder.rmdir()  # Windows renames onto nothing, not even an empty folder
             if not _claim(staging, folder):
                 raise InputError(_occupied(self.path))
         return self.path
+
+
+def folder_stamp(created: datetime) -> str:
+    return f"{created:%Y%m%dT%H%M%SZ}"
 
 
 def run_order(folder_name: str) -> tuple[str, int] | None:
@@ -98,7 +101,7 @@ def _replacing(path: Path) -> Iterator[Path]:
 
 
 def _publish_dated(files: Mapping[str, bytes | Path], parent: Path, created: datetime) -> Path:
-    stamp = f"{created:%Y%m%dT%H%M%SZ}"
+    stamp = folder_stamp(created)
     folders = (parent / (stamp if number == 1 else f"{stamp}-{number}") for number in count(1))
     with _staged(files, _hidden(parent)) as staging:
         return next(folder for folder in folders if _claim(staging, folder))
@@ -106,18 +109,24 @@ def _publish_dated(files: Mapping[str, bytes | Path], parent: Path, created: dat
 
 def _replaceable(folder: Path) -> bool:
     """Whether another folder can take this one's place with nobody the worse: not so a container's volume."""
+    if os.name == "nt":
+        return False
     own, parent = folder.stat(), folder.parent.stat()
+    group = parent.st_gid if parent.st_mode & stat.S_ISGID else os.getegid()
     return (
         not os.path.ismount(folder)
         and not folder.samefile(Path.cwd())
         and os.access(folder.parent, os.W_OK)
-        and (own.st_uid, own.st_gid) == (parent.st_uid, parent.st_gid)
+        and (own.st_uid, own.st_gid) == (os.geteuid(), group)
     )
 
 
 def _publish_inside(files: Mapping[str, bytes | Path], folder: Path) -> None:
     """Moves finished files up one by one. The staging folder has a fixed name, so only one run gets it."""
-    _require_empty(folder)
+    try:
+        (folder / _CLAIM).mkdir()
+    except FileExistsError:
+        raise InputError(_occupied(folder)) from None
     with _staged(files, folder / _CLAIM) as staging:
         if any(entry != staging for entry in folder.iterdir()):
             raise InputError(_occupied(folder))
@@ -128,7 +137,7 @@ def _publish_inside(files: Mapping[str, bytes | Path], folder: Path) -> None:
 
 @contextmanager
 def _staged(files: Mapping[str, bytes | Path], staging: Path, like: Path | None = None) -> Iterator[Path]:
-    staging.mkdir(parents=True)
+    staging.mkdir(parents=True, exist_ok=True)
     try:
         if like and like.is_dir():
             shutil.copystat(like, staging)  # a private folder stays private
@@ -185,11 +194,6 @@ def _opened(folder: Path) -> Iterator[int | None]:
         yield descriptor
     finally:
         os.close(descriptor)
-
-
-def _require_empty(folder: Path) -> None:
-    if any(folder.iterdir()):
-        raise InputError(_occupied(folder))
 
 
 def _occupied(folder: Path) -> str:

@@ -1,16 +1,14 @@
 """The index over a folder of runs, and each model's `latest` link."""
 
-from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
-from audit.errors import InputError
 from audit.progress import log
 from audit.record.folders import replace_file, replace_link, run_order
-from audit.record.manifest import MANIFEST
-from audit.record.stored import read_results
-from audit.report.index import index_html
-from audit.results.run import Results
+from audit.record.manifest import MANIFEST, parse_manifest
+from audit.report.index import IndexEntry, index_html
 
+DEMO_RUN = "run"  # a demo's dated folder holds its inputs, and its run under this name
 _SIGNATURE = b"\n<!-- written by model-audit -->\n"
 
 
@@ -31,7 +29,7 @@ def refresh_history(root: Path) -> None:
 
 def _runs(root: Path) -> list[Path]:
     """Each model's from oldest to newest."""
-    dated = [found.parent for found in root.glob(f"*/*/{MANIFEST}") if run_order(found.parent.name)]
+    dated = [run for run in root.glob("*/*") if run_order(run.name) and not (run / DEMO_RUN).exists()]
     single = [found.parent for found in root.glob(f"*/{MANIFEST}") if not found.parent.name.startswith(".")]
     return sorted(single) + sorted(dated, key=lambda run: (run.parent, run_order(run.name)))
 
@@ -53,12 +51,13 @@ def _write_index(root: Path, runs: list[Path]) -> None:
     if index.exists() and not index.read_bytes().endswith(_SIGNATURE):
         log.warning("%s wasn't written by model-audit, so it was left as it is.", index)
     elif runs:
-        replace_file(index, index_html(_readable(root, runs)).encode() + _SIGNATURE)
+        entries = [(run.relative_to(root).as_posix(), _entry(run)) for run in runs]
+        replace_file(index, index_html(entries).encode() + _SIGNATURE)
 
 
-def _readable(root: Path, runs: list[Path]) -> Iterator[tuple[str, Results]]:
-    for run in runs:
-        try:
-            yield run.relative_to(root).as_posix(), read_results(run)
-        except InputError as error:
-            log.warning("Left out of the index: %s", error)
+def _entry(run: Path) -> IndexEntry | None:
+    with suppress(OSError, ValueError):
+        manifest = parse_manifest((run / MANIFEST).read_bytes()) or {}
+        return IndexEntry.model_validate(manifest.get("summary"))
+    log.warning("The index can't read %s. Check it with `model-audit verify`.", run)
+    return None

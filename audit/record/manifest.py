@@ -5,6 +5,7 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
+from audit.report.index import index_entry
 from audit.results.run import Results
 
 MANIFEST = "manifest.json"
@@ -42,6 +43,7 @@ def manifest_bytes(results: Results, files: Mapping[str, bytes]) -> bytes:
             "inputs": input_hashes(results),
             "files": {name: sha256(files[name]) for name in sorted(files)},
             **results.provenance.model_dump(mode="json", include=recorded),
+            "summary": index_entry(results).model_dump(mode="json"),  # all that the index needs to read
         }
     )
 

@@ -2,9 +2,12 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
+from audit.config.reader import ConfigFile
 from audit.errors import listing
+from audit.record.folders import folder_stamp, run_order
 from audit.record.manifest import input_hashes
 from audit.record.verifying import Verification
 from audit.results.run import Results
@@ -24,6 +27,18 @@ _DESCRIPTIVE: dict[str, Any] = {
     "comparison": {"inputs", "settings", "libraries", "summary", "new"},
 }
 _ABSENT = "nothing"
+
+
+def with_recorded_baseline(config_file: ConfigFile, recorded: Results) -> ConfigFile:
+    """A baseline such as `latest` has moved on since. The run that it meant then is among its neighbours."""
+    baseline = config_file.config.baseline
+    if not (baseline and recorded.comparison):
+        return config_file
+    folder = (baseline if baseline.is_dir() else baseline.parent).resolve()
+    meant = folder.with_name(folder_stamp(recorded.comparison.old.created))
+    if not run_order(folder.name) or folder.name.startswith(meant.name) or not meant.is_dir():
+        return config_file
+    return replace(config_file, config=config_file.config.model_copy(update={"baseline": meant}))
 
 
 def compare_replay(recorded: Results, replayed: Results, found: Verification) -> None:
@@ -56,6 +71,9 @@ def _compare_inputs(recorded: Results, replayed: Results, found: Verification) -
                 f"Replay: the {name} isn't the recorded file "
                 f"(SHA-256 {now.get(role) or 'none'}, recorded {before.get(role) or 'none'})."
             )
+    baselines = [run.comparison and run.comparison.old for run in (recorded, replayed)]
+    if baselines[0] != baselines[1]:
+        found.problems.append("Replay: the config's baseline isn't the run that was compared with.")
     if before["config"] != now["config"]:
         same = recorded.provenance.settings == replayed.provenance.settings
         settings = "but its settings are the same" if same else "and its settings differ"
