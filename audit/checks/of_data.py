@@ -34,10 +34,8 @@ def drift(results: Results) -> Outcome:
     if moved and moved[0] is found.score and memorises(results):
         moved, note = moved[1:], IN_SAMPLE_NOTE
     if moved:
-        cases = [
-            f"{'the ' + s.feature if s is found.score else label(results, s.feature)}, {fixed(s.psi.value, 2)}"
-            for s in moved
-        ]
+        names = [f"the {s.feature}" if s is found.score else label(results, s.feature) for s in moved]
+        cases = [f"{name}, {fixed(s.psi.value, 2)}" for name, s in zip(names, moved, strict=True)]
         return warn(f"The audited rows differ from the training rows (PSI: {first_few(cases, 4)}).")
     largest = found.features[0]
     return quiet(

@@ -50,8 +50,8 @@ def disagree(results: Results) -> Outcome:
     if not both:
         return Outcome("not_applicable", "Only one of Lorax and SHAP applies to this model.")
     cases = [
-        f"for {example.name}, {label(results, name)} gets {number(lorax.contributions.get(name, 0), 2, True)} "
-        f"and {number(shap.contributions.get(name, 0), 2, True)}"
+        f"for {example.name}, {label(results, name)} gets "
+        f"{number(lorax.contributions.get(name, 0), 2, True)} and {number(shap.contributions.get(name, 0), 2, True)}"
         for example, lorax, shap in both
         if (name := _disputed(lorax, shap))
     ]
@@ -74,7 +74,8 @@ def _beyond(place: Placement, train: FeatureProfile) -> str | None:
         train.maximum - train.minimum
     ):
         return None
-    return f"is {value(place.value, 4)}, against {value(train.minimum, 4)} to {value(train.maximum, 4)} in training"
+    seen = f"{value(train.minimum, 4)} to {value(train.maximum, 4)}"
+    return f"is {value(place.value, 4)}, against {seen} in training"
 
 
 def outside_data(results: Results) -> Outcome:

@@ -83,7 +83,8 @@ def proxy(results: Results, protected: list[str]) -> Outcome:
     best = found[0]
     return quiet(
         f"No important feature alone clearly predicts a protected column. The nearest is "
-        f"{label(results, best.feature)} for {label(results, best.protected)}, with an AUC of {with_interval(best.auc)}."
+        f"{label(results, best.feature)} for {label(results, best.protected)}, "
+        f"with an AUC of {with_interval(best.auc)}."
     )
 
 

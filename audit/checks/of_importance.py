@@ -100,7 +100,7 @@ def propose_pattern(members: list[str], features: list[str]) -> str:
     def literal(text: str) -> str:
         return re.escape(text).replace("\\ ", " ")
 
-    prefix = os.path.commonprefix(members)
+    prefix = os.path.commonprefix(members)  # noqa: RUF071 (names, not paths)
     if len(prefix) >= 3 and [name for name in features if name.startswith(prefix)] == members:
         return "^" + literal(prefix)
     return f"^({'|'.join(map(literal, members))})$"

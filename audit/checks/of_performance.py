@@ -1,7 +1,5 @@
 """Findings about how well the model predicts."""
 
-import re
-
 from audit.checks.phrases import Outcome, absent, quiet, warn
 from audit.methods.intervals import errors_apart
 from audit.results.base import Estimate
@@ -47,12 +45,11 @@ def overfit(results: Results) -> Outcome:
         f"{MEASURES[key].name} is {point(train, key)} on the training rows and "
         f"{with_interval(test, key)} on the audited rows"
     )
-    forest = bool(re.search("Forest|ExtraTrees|Bagging", results.model.description))
     if lost < LOST_SKILL:
         return quiet(f"The model does little or no worse on the audited rows: {figures}.")
     if abs(errors_apart(train, test)) < 2.5:
         return quiet(f"The gap is within sampling noise: {figures}.")
-    if forest and lost < FOREST_LOST_SKILL:
+    if results.model.averaged and lost < FOREST_LOST_SKILL:
         return quiet(
             f"A forest fits its own rows closely by design, so rely on the audited figure alone: {figures}."
         )

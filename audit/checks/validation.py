@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from audit.checks import integrity
 from audit.checks.findings import findings_for
 from audit.checks.frameworks import read_framework
 from audit.checks.gates import gate_code
@@ -12,14 +13,6 @@ from audit.methods.columns import is_number
 from audit.methods.grouping import MOST_GROUPS, cross, find_group, group_columns, segment_specs
 from audit.results.measures import GROUP_MEASURES, MEASURES
 
-INTEGRITY_CODES = (
-    "additivity.lorax",
-    "additivity.shap",
-    "additivity.reasons",
-    "shap.cross_check",
-    "model.fidelity",
-    "model.score_match",
-)
 OF_A_FEATURE = ("psi", "missing", "importance")
 
 Problems = Iterator[tuple[str, str]]  # the config's key, and what is wrong
@@ -67,7 +60,7 @@ def waiver_problems(config: Config) -> Problems:
     codes = [*findings_for(config), *map(gate_code, config.gates)]
     for index, waiver in enumerate(config.waivers):
         key, code = f"waivers.{index}.check", waiver.check
-        if code in INTEGRITY_CODES:
+        if code in integrity.CODES:
             yield key, f"{code} is an integrity check, which can't be waived. Remove the waiver."
         elif code not in codes:
             yield key, f"No check of this config has the code '{code}'.{suggest(code, codes)}"
@@ -96,7 +89,7 @@ def segment_problems(config: Config, test: Dataset) -> Problems:
         elif len(names) > MOST_GROUPS:
             yield (
                 key,
-                f"'{name}' has {len(names):,} groups, and the limit is {MOST_GROUPS:,}. Use a coarser column.",
+                f"'{name}' has {len(names):,} groups; the limit is {MOST_GROUPS:,}. Use a coarser column.",
             )
         elif spec.reference is not None and find_group(spec, names, config) is None:
             known = listing(f"'{each}'" for each in names)

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from audit.arrays import Floats, Ints
+from audit.models.base import label_text
 from audit.results.evidence import FeatureProfile, Level
 
 MISSING = "missing"
@@ -16,15 +17,10 @@ def is_number(column: pd.Series) -> bool:
     return bool(pd.api.types.is_numeric_dtype(column))
 
 
-def value_text(value: object) -> str:
-    """A level or a bin's edge, as a person would type it."""
-    return f"{value + 0.0:.12g}" if isinstance(value, float | np.floating) else str(value)
-
-
 def text_codes(column: pd.Series) -> tuple[Ints, list[str]]:
     """Each row's place among the sorted levels, or -1 where it is blank."""
     codes, levels = pd.factorize(column)
-    texts = [value_text(level) for level in levels]
+    texts = [label_text(level) for level in levels]
     names = sorted(set(texts))
     place = {name: index for index, name in enumerate(names)}
     return np.array([*map(place.get, texts), -1])[codes], names
@@ -67,8 +63,8 @@ def describe(name: str, column: Tally, min_rows: int, redacted: bool) -> Feature
         distinct=len(column.values),
     )
     if not column.numeric:
-        commonest = [] if redacted else np.argsort(-column.shares, kind="stable")[:LEVELS_SHOWN]
-        shown = [at for at in commonest if column.rows[at] >= min_rows]
+        commonest = np.argsort(-column.shares, kind="stable")[:LEVELS_SHOWN]
+        shown = [at for at in commonest if column.rows[at] >= min_rows and not redacted]
         levels = [Level(name=column.values[at], share=column.shares[at]) for at in shown]
         return found.model_copy(update={"levels": levels})
     finite = np.isfinite(column.values)

@@ -3,8 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from audit.arrays import Floats, Ints
+from audit.arrays import Floats
 from audit.methods.columns import is_number
+from audit.methods.sampling import sample
 from audit.results.evidence import Correlation
 
 STRONG = 0.8
@@ -13,18 +14,12 @@ MIN_SHARED_ROWS = 20
 MOST_PAIRS = 2_000
 
 
-def sampled(rows: int, most: int, seed: int) -> Ints:
-    if rows <= most:
-        return np.arange(rows)
-    return np.sort(np.random.default_rng(seed).choice(rows, most, replace=False))
-
-
 def _spearman(X: pd.DataFrame, seed: int) -> tuple[list[str], Floats]:
     """Over the rows where both features are present; zero on the diagonal and where it is undefined."""
-    sample = X.iloc[sampled(len(X), MAX_ROWS, seed)]
+    rows = X.iloc[sample(len(X), MAX_ROWS, seed)]
     names = [name for name in X.columns if is_number(X[name])]
     # Doubled ranks are whole numbers, so these products are exact however many threads add them up.
-    ranks = 2 * sample[names].astype(float).rank().to_numpy()
+    ranks = 2 * rows[names].astype(float).rank().to_numpy()
     present = (~np.isnan(ranks)).astype(float)
     ranks = np.nan_to_num(ranks)
     shared, sums = present.T @ present, ranks.T @ present

@@ -18,7 +18,7 @@ MOST_LEVELS = 20
 # With fewer rows than this to a bin, PSI is mostly noise and no longer follows a chi-square.
 BIN_ROWS = 10
 
-Bins = tuple[list[str], Floats, Floats]
+Bins = tuple[list[str], np.ndarray, np.ndarray]  # labels, and the training and audited shares
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,9 @@ def shift(name: str, train: Tally, test: Tally, sizes: Sizes, redacted: bool = F
     psi = float(((q - p) * logs).sum())
     variance = _variance(q, logs + 1 - p / q) / sizes.test + _variance(p, 1 - logs - q / p) / sizes.train
     scale, freedom = 1 / sizes.train + 1 / sizes.test, len(labels) - 1
-    noise = scale * float(special.chdtri(freedom, 0.05)) if freedom else 0.0
+    # PSI runs above its chi-square by about one over the rows in a bin.
+    excess = 1 + len(labels) / min(sizes.train, sizes.test)
+    noise = scale * excess * float(special.chdtri(freedom, 0.05)) if freedom else 0.0
     band: Literal["stable", "moderate", "large"] = "stable"
     if psi > noise and psi >= MODERATE:
         band = "large" if psi >= LARGE else "moderate"
@@ -54,12 +56,19 @@ def shift(name: str, train: Tally, test: Tally, sizes: Sizes, redacted: bool = F
         feature=name,
         psi=intervals.divergence(psi, variance, scale * freedom),
         noise=noise,
-        p_value=float(special.chdtrc(freedom, psi / scale)) if freedom else 1.0,
+        p_value=float(special.chdtrc(freedom, _g_statistic(before, after, sizes))) if freedom else 1.0,
         band=band,
         bins=labels,
         train=before.tolist(),
         test=after.tolist(),
     )
+
+
+def _g_statistic(before: Floats, after: Floats, sizes: Sizes) -> float:
+    """The likelihood-ratio test of equal shares, which holds its level far into the tail."""
+    pooled = (sizes.train * before + sizes.test * after) / (sizes.train + sizes.test)
+    terms = sizes.train * special.rel_entr(before, pooled) + sizes.test * special.rel_entr(after, pooled)
+    return max(2 * float(terms.sum()), 0.0)
 
 
 def _variance(shares: Floats, slopes: Floats) -> float:

@@ -59,7 +59,7 @@ def row_caps(rows: int, config: Config) -> list[RowCap]:
 
 
 def _gaps(evidence: Evidence, test: Scored, config: Config) -> dict[str, str]:
-    gaps = {}
+    gaps: dict[str, str] = {}
     if evidence.calibration is None:
         reason = "No audited row has a label." if config.data.target else "No labels: data.target isn't set."
         gaps |= {"performance": reason, "calibration": reason}

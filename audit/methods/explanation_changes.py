@@ -5,7 +5,6 @@ from typing import Literal
 
 import numpy as np
 
-from audit.config.reader import MASK
 from audit.methods.intervals import errors_apart
 from audit.methods.readings import importance_estimate
 from audit.results.comparison import ContributionChange, CurveChange, ExampleChange, RankChange
@@ -16,7 +15,7 @@ RANK_ERRORS = 2.5
 
 
 def rank_changes(old: Results, new: Results) -> tuple[str | None, list[RankChange]]:
-    """What the ranks are of, and the ranks. Sizes are set side by side only where they are in the same units."""
+    """What the ranks are of, and the ranks. Sizes are given only where they are in the same units."""
     permuted = bool(old.importance.test and new.importance.test)
     if permuted:
         kind, before, after = "permutation importance", old.importance.test, new.importance.test
@@ -79,8 +78,7 @@ def _largest_gap(before: Dependence, after: Dependence) -> float | None:
 
 
 def _masked(results: Results) -> bool:
-    by_name = any(MASK in example.name for example in results.examples if not results.data.id_columns)
-    return by_name or bool(set(results.data.id_columns) & set(results.presentation.redacted))
+    return bool(set(results.data.id_columns) & set(results.presentation.redacted))
 
 
 def why_unmatched(old: Results, new: Results, shared_rows: bool) -> str | None:

@@ -9,7 +9,9 @@ import pandas as pd
 
 from audit.arrays import Bools, Ints
 from audit.config.schema import Config, SegmentConfig
-from audit.methods.columns import MISSING, is_number, text_codes, value_text
+from audit.methods.columns import MISSING, is_number, text_codes
+from audit.models.base import label_text
+from audit.results.numbers import places
 
 CROSS = " × "
 MOST_GROUPS = 1_000
@@ -31,7 +33,7 @@ def segment_specs(config: Config) -> list[SegmentConfig]:
     """The config's segments, then each protected column that isn't one already."""
     alone = {spec.columns[0] for spec in config.segments if len(spec.columns) == 1}
     extra = [name for name in dict.fromkeys(config.protected) if name not in alone]
-    return [*config.segments, *(SegmentConfig(column=[name]) for name in extra)]
+    return [*config.segments, *(SegmentConfig.model_validate(name) for name in extra)]
 
 
 def _occupied(codes: Ints, names: list[str]) -> Grouping:
@@ -47,7 +49,7 @@ def _bins_for(name: str, config: Config) -> list[float]:
 
 
 def _bin_names(edges: list[float]) -> list[str]:
-    texts = [value_text(edge) for edge in edges]
+    texts = [label_text(edge) for edge in edges]
     return [f"under {texts[0]}", *(f"{a} to under {b}" for a, b in pairwise(texts)), f"{texts[-1]} and over"]
 
 
@@ -58,13 +60,14 @@ def group_column(column: pd.Series, edges: list[float], quantiles: int = 4) -> G
         levels = np.unique(present)
         if not edges and len(levels) > MOST_NUMERIC_LEVELS:
             cuts = np.quantile(present, np.arange(1, quantiles) / quantiles, method="higher")
-            # A cut at the smallest value would leave nothing below it.
-            edges = np.unique(np.maximum(cuts, levels[1])).tolist()
+            cuts = np.maximum(cuts, levels[1])  # a cut at the smallest value would leave nothing below it
+            decimals = places(np.diff(np.unique([levels[0], *cuts])).min(), 2)
+            edges = sorted({round(float(cut), decimals) for cut in cuts})
         if edges:
             codes, names = np.searchsorted(edges, values, side="right"), _bin_names(edges)
         else:
             shown = levels.astype(bool) if column.dtype == bool else levels
-            codes, names = np.searchsorted(levels, values), [value_text(level) for level in shown]
+            codes, names = np.searchsorted(levels, values), [label_text(level) for level in shown]
         codes[np.isnan(values)] = -1
     else:
         codes, names = text_codes(column)
@@ -97,7 +100,7 @@ def find_group(spec: SegmentConfig, names: list[str], config: Config) -> int | N
         return names.index(wanted)
     if re.fullmatch(r"-?\d+(\.\d+)?", wanted):
         edges, number = _bins_for(spec.columns[0], config), float(wanted)
-        wanted = _bin_names(edges)[np.searchsorted(edges, number, "right")] if edges else value_text(number)
+        wanted = _bin_names(edges)[np.searchsorted(edges, number, "right")] if edges else label_text(number)
     return next((index for index, name in enumerate(names) if plain(name) == plain(wanted)), None)
 
 

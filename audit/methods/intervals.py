@@ -106,7 +106,7 @@ def bounded(value: float, influence: Floats, rows: float) -> Measured:
 def share(hit: NDArray[Any], weight: Floats, among: NDArray[np.bool_] | None = None) -> Measured:
     among = np.ones(len(weight), dtype=bool) if among is None else among
     found = quotient(hit * among, among, weight)
-    return Measured() if found is None else bounded(*found, effective_rows(weight[among]))
+    return Measured() if found is None else bounded(found[0], found[1], effective_rows(weight[among]))
 
 
 def macro(parts: Sequence[Measured], rows: float) -> Measured:
@@ -115,7 +115,7 @@ def macro(parts: Sequence[Measured], rows: float) -> Measured:
     if not known:
         return Measured()
     values, influences = zip(*known, strict=True)
-    return bounded(sum(values) / len(known), sum(influences) / len(known), rows)
+    return bounded(float(np.mean(values)), np.mean(influences, axis=0), rows)
 
 
 def rescaled(measured: Measured, factor: float, offset: float = 0.0) -> Measured:

@@ -63,7 +63,7 @@ def _comparable(subject: Subject, old: Results, new: Results) -> bool:
     return True
 
 
-def _paired(change: float, before: list[float], after: list[float]) -> Estimate:
+def paired_change(change: float, before: list[float], after: list[float]) -> Estimate:
     """The folds' errors cancel as far as the two models err on the same rows."""
     gaps = np.subtract(after, before)
     half = float(special.stdtrit(len(gaps) - 1, 0.975)) * math.sqrt(len(gaps) * float(np.var(gaps, ddof=1)))
@@ -98,7 +98,7 @@ def measure_changes(old: Results, new: Results, shared_rows: bool) -> list[Measu
         first, second = (run.evidence.folds.get(subject.measure, []) for run in (old, new))
         paired = pairable and subject == Subject(subject.measure) and len(first) == len(second) > 0
         if paired:
-            change = _paired(0.0 if equal else after.value - before.value, first, second)
+            change = paired_change(0.0 if equal else after.value - before.value, first, second)
         elif equal and shared_rows:
             change = Estimate(value=0, low=0, high=0)
         else:

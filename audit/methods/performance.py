@@ -82,14 +82,16 @@ def _deviance(rows: Outcomes, power: float) -> Measured:
     y, mu = rows.actual, rows.expected
     if mu.min() <= 0 or y.min() < 0 or (power >= 2 and y.min() == 0):
         return Measured()
+    return intervals.positive_mean(unit_deviance(y, power, mu), rows.weight)
+
+
+def unit_deviance(y: Floats, power: float, mu: Floats) -> Floats:
     if power == 1:
-        half = special.xlogy(y, y / mu) - y + mu
-    elif power == 2:
-        half = np.log(mu / y) + y / mu - 1
-    else:
-        one, two = 1 - power, 2 - power
-        half = y**two / (one * two) - y * mu**one / one + mu**two / two
-    return intervals.positive_mean(2 * half, rows.weight)
+        return np.asarray(2 * (special.xlogy(y, y / mu) - y + mu))
+    if power == 2:
+        return 2 * (np.log(mu / y) + y / mu - 1)
+    a, b = 1 - power, 2 - power
+    return 2 * (np.maximum(y, 0) ** b / (a * b) - y * mu**a / a + mu**b / b)
 
 
 def class_shares(rows: Outcomes) -> Floats:
@@ -151,7 +153,7 @@ def by_class(rows: Outcomes) -> list[ClassPerformance]:
 
 
 def fold_influences(measured: dict[str, Measured], rows: int, min_rows: int) -> dict[str, list[float]]:
-    """Influences summed over random folds, which let a later run on the same rows make a paired comparison."""
+    """Influences summed over random folds, so that a later run on the same rows can be paired with this."""
     count = min(FOLDS, rows // min_rows)
     if count < 5:
         return {}

@@ -4,10 +4,10 @@ import numpy as np
 
 from audit.arrays import Bools, Floats, Ints
 from audit.data.dataset import Dataset
-from audit.methods.correlation import sampled
 from audit.methods.grouping import Grouping, group_column
 from audit.methods.outcomes import weights
 from audit.methods.ranking import Ranking
+from audit.methods.sampling import sample
 from audit.results.base import Estimate
 from audit.results.evidence import Proxy
 
@@ -23,7 +23,7 @@ def proxies(
     data: Dataset, protected: dict[str, Grouping], features: list[str], min_group: int, seed: int
 ) -> list[Proxy]:
     weight = weights(data)
-    at = sampled(len(data), MAX_ROWS, seed)
+    at = sample(len(data), MAX_ROWS, seed)
     at = at[weight[at] > 0]
     weight, fold = weight[at], np.random.default_rng(seed).permutation(len(at)) % FOLDS
     bins = {name: group_column(data.X[name].iloc[at], [], FEATURE_BINS).codes for name in features}

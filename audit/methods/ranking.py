@@ -67,7 +67,7 @@ class Ranking:
         return Measured(widened, found.influence)
 
     def _lift_of_maximum(self, gaps: Floats) -> float:
-        """How far picking the widest of many noisy gaps overstates it, by redrawing the noise along the curve."""
+        """How far picking the widest of many noisy gaps overstates it, found by redrawing the noise."""
         kept = np.union1d(self._landmarks(), [gaps.argmax()])
         # The seed is fixed: this is a numerical integral, not a sample of the data.
         draws = np.random.default_rng(0).standard_normal((2, 200, len(kept)))
