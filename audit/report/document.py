@@ -11,7 +11,7 @@ from typing import Any, get_args
 from markupsafe import Markup
 
 from audit.errors import InputError
-from audit.report import wording
+from audit.report import leads, wording
 from audit.report.charts import CHARTS
 from audit.report.drawing import Drawing
 from audit.report.svg import svg
@@ -39,11 +39,13 @@ TITLES: dict[SectionName, str] = {
     "provenance": "Provenance",
     "signoff": "Sign-off",
 }
-_WORDING = (
-    *("UNITS", "STATUSES", "SAMPLES", "SHAP_KINDS", "attention", "capital", "course", "decision_facts"),
-    *("drivers", "headline", "leading_importance", "measure_name", "metric_change", "ordered_checks"),
-    *("score_name", "span", "status_word", "tally", "verdict", "waiver_note", "why_chosen"),
-)
+# What templates know as `say`: the public names that these two modules define.
+_SAY = {
+    name: member
+    for module in (wording, leads)
+    for name, member in vars(module).items()
+    if name[0] != "_" and (name.isupper() or getattr(member, "__module__", None) == module.__name__)
+}
 # What a section's template may use.
 TEMPLATE_NAMES = {
     "results",
@@ -85,12 +87,12 @@ class Document:
 
 
 def report(results: Results) -> Document:
-    return _of_run("report.html", results)
+    return of_run("report.html", results)
 
 
 def diff(results: Results) -> Document:
     """The comparison that `results` holds, as a document of its own."""
-    return _of_run("diff.html", results)
+    return of_run("diff.html", results)
 
 
 def lay_out(template: str, created: datetime, overrides: Mapping[str, str], **names: Any) -> Document:
@@ -107,10 +109,11 @@ def lay_out(template: str, created: datetime, overrides: Mapping[str, str], **na
 
     sandbox = environment(overrides)
     styles = (built_in()[STYLESHEET], overrides.get(STYLESHEET, ""))
+    macros = sandbox.get_template("macros.html")
     names |= {
-        "ui": sandbox.get_template("macros.html").make_module({"place": place, "next_number": next_number}),
+        "ui": macros.make_module({"place": place, "next_number": next_number, "say": _SAY}),
         "charts": CHARTS,
-        "say": {name: getattr(wording, name) for name in _WORDING},
+        "say": _SAY,
         "MEASURES": MEASURES,
         "created": created,
         "styles": [Markup(style.replace("</", "<\\/")) for style in styles],
@@ -127,7 +130,7 @@ def lay_out(template: str, created: datetime, overrides: Mapping[str, str], **na
         raise
 
 
-def _of_run(template: str, results: Results) -> Document:
+def of_run(template: str, results: Results) -> Document:
     labels, stated = wording.labeller(results.data.labels), {check.code for check in results.checks}
 
     def gap(key: str) -> str:

@@ -12,8 +12,8 @@ from audit.report.typeface import one_line
 Point = tuple[float, float]
 Anchor = Literal["start", "middle", "end"]
 
-# Two panels fill a page's width, and one a phone's.
-PANEL = 316
+# Two panels or three thirds fill a page's width, and one panel a phone's.
+PANEL, THIRD = 316, 204
 SIZE = 9.5
 
 INK, MUTED, GREY, RULE, WHITE = "#1c232b", "#59636e", "#8e98a3", "#dde2e7", "#ffffff"
@@ -27,6 +27,7 @@ class Pen(NamedTuple):
 
 
 DASHES = (3, 3)
+ALIGN = {"start": "left", "middle": "center", "end": "right"}
 
 
 class Text(NamedTuple):
@@ -77,6 +78,9 @@ class Drawing:
     ) -> None:
         if text:
             self.texts.append(Text(x, middle + 0.33 * size, one_line(text), anchor, colour, size, bold, only))
+
+    def printed_texts(self) -> list[Text]:
+        return [text for text in self.texts if text.only != "stacked"]
 
     def _add(self, pen: Pen, points: Iterable[Point]) -> None:
         if path := [(round(x, 1), round(y, 1)) for x, y in points]:

@@ -10,8 +10,8 @@ from typing import Any
 
 import pydyf
 
-from audit.report.drawing import DASHES, Drawing, Text, channels
-from audit.report.typeface import chart_face, glyphs, truetype, width
+from audit.report.drawing import ALIGN, DASHES, Drawing, Text, channels
+from audit.report.typeface import chart_face, glyphs, is_plain, truetype, width
 
 POINTS_PER_PIXEL = 0.75
 TALLEST = 800  # a taller chart is scaled down to fit a page
@@ -22,12 +22,11 @@ def box(drawing: Drawing, number: int) -> str:
     """The chart's place on the page, holding the texts that need a system font or shaping."""
     scale = min(1, TALLEST / drawing.height)
     spans = []
-    for text in _printed(drawing):
+    for text in drawing.printed_texts():
         if not _plain(text):
-            align = {"start": "left", "middle": "center", "end": "right"}[text.anchor]
             spans.append(
                 f'<span style="position:absolute;white-space:pre;line-height:0;width:600px;'
-                f"text-align:{align};"
+                f"text-align:{ALIGN[text.anchor]};"
                 f"left:{text.x * scale - 600 * _SHIFT[text.anchor]:.1f}px;"
                 f"top:{(text.y - 0.33 * text.size) * scale:.1f}px;font-size:{text.size * scale:.1f}px;"
                 f'font-weight:{600 if text.bold else 400};color:{text.colour}">{escape(text.text)}</span>'
@@ -59,12 +58,8 @@ def paint(drawings: Sequence[Drawing], document: Any, pdf: pydyf.PDF) -> None:
             fonts[f"Chart{bold:d}"] = _font(pdf, bold, used)
 
 
-def _printed(drawing: Drawing) -> list[Text]:
-    return [text for text in drawing.texts if text.only != "stacked"]
-
-
 def _plain(text: Text) -> bool:
-    return glyphs(text.bold).keys() >= set(text.text)
+    return is_plain(text.text, text.bold)
 
 
 def _colour(colour: str) -> str:
@@ -82,7 +77,7 @@ def _operators(drawing: Drawing) -> list[str]:
         for (x, y), *rest in paths:
             operators += [f"{x:g} {y:g} m", *(f"{x:g} {y:g} l" for x, y in rest)]
         operators.append("f" if pen.width is None else "S")
-    for text in filter(_plain, _printed(drawing)):
+    for text in filter(_plain, drawing.printed_texts()):
         x = text.x - _SHIFT[text.anchor] * width(text.text, text.size, text.bold)
         operators.append(
             f"BT {_colour(text.colour)} rg /Chart{text.bold:d} {text.size:g} Tf "

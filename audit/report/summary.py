@@ -2,9 +2,9 @@
 
 import re
 
-from audit.report import wording
-from audit.report.numbers import counted, moment
+from audit.report import leads, wording
 from audit.report.typeface import one_line
+from audit.results.numbers import counted, moment
 from audit.results.run import Results
 
 # An underscore inside a word is no markup, and names are full of them.
@@ -29,7 +29,7 @@ def summary_markdown(results: Results) -> str:
         f"# {_text(results.title)}",
         f"**{wording.verdict(results)}**",
         "\n".join(findings),
-        _text(f"{wording.headline(results)} {wording.drivers(results)}"),
+        _text(f"{leads.headline(results)} {leads.drivers(results)}"),
         "\n".join(["| | |", "|---|---|", *(f"| {name} | {_text(fact)} |" for name, fact in facts)]),
     ]
     return "\n\n".join(filter(None, blocks)) + "\n"

@@ -2,12 +2,13 @@
 
 from html import escape
 
-from audit.report.drawing import DASHES, SIZE, Drawing, Pen, Point
+from audit.report.drawing import DASHES, PANEL, SIZE, Drawing, Pen, Point
 
 
 def svg(drawing: Drawing) -> str:
+    kind = "panel" if drawing.width == PANEL else "panel third"
     parts = [
-        f'<svg class="panel" viewBox="0 0 {drawing.width:g} {drawing.height:g}" font-size="{SIZE}" '
+        f'<svg class="{kind}" viewBox="0 0 {drawing.width:g} {drawing.height:g}" font-size="{SIZE}" '
         f'stroke-linecap="round" stroke-linejoin="round" role="img" aria-label="{escape(drawing.alt)}">'
     ]
     for pen, paths in drawing.paths.items():

@@ -10,14 +10,21 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 from pydantic import BaseModel
 
 from audit.errors import listing
-from audit.report import numbers
+from audit.results import numbers
 from audit.results.checks import SectionName
 
 STYLESHEET = "style.css"
 OVERRIDABLE = (*(f"{name}.html" for name in ("summary", "example", *get_args(SectionName))), STYLESHEET)
 _FILTERS = (
     *(numbers.counted, numbers.day, numbers.fixed, numbers.interval, numbers.moment, numbers.number),
-    *(numbers.percent, numbers.point, numbers.scientific, numbers.shared_places, numbers.value),
+    *(
+        numbers.percent,
+        numbers.point,
+        numbers.scientific,
+        numbers.score,
+        numbers.shared_places,
+        numbers.value,
+    ),
     *(numbers.with_interval, listing),
 )
 

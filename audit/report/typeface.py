@@ -29,13 +29,13 @@ def one_line(text: str) -> str:
     return printable(" ".join(text.split()))
 
 
-def woff(face: str) -> bytes:
-    return (Path(__file__).parent / "fonts" / f"{face}.woff").read_bytes()
+def font_file(face: str) -> Path:
+    return Path(__file__).parent / "fonts" / f"{face}.woff"
 
 
 @cache
 def truetype(face: str) -> bytes:
-    font, out = TTFont(BytesIO(woff(face)), recalcTimestamp=False), BytesIO()
+    font, out = TTFont(BytesIO(font_file(face).read_bytes()), recalcTimestamp=False), BytesIO()
     font.flavor = None
     font.save(out)
     return out.getvalue()
@@ -45,7 +45,9 @@ def font_rules(embedded: bool) -> str:
     """CSS for the faces: inside the page itself, or under a scheme that only the PDF's fetcher serves."""
     rules = []
     for face, (family, weight) in FACES.items():
-        url = f"data:font/woff;base64,{b64encode(woff(face)).decode()}" if embedded else f"font:{face}"
+        url = f"font:{face}"
+        if embedded:
+            url = f"data:font/woff;base64,{b64encode(font_file(face).read_bytes()).decode()}"
         rules.append(f'@font-face{{font-family:"{family}";font-weight:{weight};src:url("{url}")}}')
     return "<style>" + "\n".join(rules) + "</style>"
 
@@ -66,6 +68,10 @@ def glyphs(bold: bool) -> dict[str, tuple[int, int]]:
         for code, name in font["cmap"].getcmap(3, 1).cmap.items()
         if not unicodedata.combining(chr(code))
     }
+
+
+def is_plain(text: str, bold: bool) -> bool:
+    return glyphs(bold).keys() >= set(text)
 
 
 def width(text: str, size: float, bold: bool = False) -> float:

@@ -1,14 +1,15 @@
-"""The sentences and names that the report, its summary and the notebook's display share."""
+"""The names of things, and the verdict, as every output words them."""
 
-from collections.abc import Mapping
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 from audit.errors import listing
-from audit.report.numbers import counted, day, interval, number, point, value
 from audit.results.base import Units
 from audit.results.checks import Check, Status
-from audit.results.explanations import Dependence, Example, Importance
+from audit.results.evidence import Segment
+from audit.results.explanations import Example
 from audit.results.measures import MEASURES
+from audit.results.numbers import counted, day, value
 from audit.results.run import Results
 
 UNITS: dict[Units, str] = {
@@ -26,8 +27,9 @@ STATUSES: dict[Status, str] = {
     "pass": "Passed",
     "not_applicable": "Not applicable",
 }
+RUN_STATUSES = {"pass": "No check failed", "fail": "Failed"}
 SAMPLES = {
-    "in_sample": "rows that the model was trained on",
+    "in_sample": "the model's own training rows",
     "holdout": "held out from training, as the owner states",
     "out_of_time": "from a later period than training, as the owner states",
     None: "not stated to be held out from training",
@@ -46,6 +48,7 @@ _WHY = {
     "lowest": "among the lowest scores",
     "error": "among the largest errors",
 }
+_SECONDARY = ("mean_prediction", "selection_rate", "accuracy", "mean_actual")
 _SCORERS = {
     "neg_brier_score": "brier",
     "neg_root_mean_squared_error": "rmse",
@@ -137,6 +140,15 @@ def verdict(results: Results) -> str:
     return text
 
 
+def tally_sentence(counts: Tally) -> str:
+    words = ("failed", "warned", "waived", "passed", "didn't apply")
+    parts = [f"{n} {word}" for n, word in zip(counts, words, strict=True) if n]
+    parts = [
+        part.replace(" waived", " was waived" if counts.waived == 1 else " were waived") for part in parts
+    ]
+    return f"Of {counted(sum(counts), 'check')}, {listing(parts)}." if parts else ""
+
+
 def decision_facts(results: Results) -> list[tuple[str, str]]:
     """The positive class, the cut-off and the adverse direction in force."""
     model, facts = results.model, []
@@ -152,62 +164,39 @@ def decision_facts(results: Results) -> list[tuple[str, str]]:
     return [*facts, ("Adverse direction", adverse)]
 
 
-def leading_importance(results: Results) -> list[Importance]:
-    return results.importance.test or results.importance.shap
-
-
-def drivers(results: Results) -> str:
-    """The main drivers in a sentence; empty if importance wasn't measured."""
-    importance, labels = results.importance, labeller(results.data.labels)
-    if not leading_importance(results):
-        return ""
-    top = [item for item in leading_importance(results)[:3] if item.mean > 0]
-    if not top:
-        return "No single feature moves the model measurably."
-    names = listing(labels.get(item.feature, item.feature) for item in top)
-    sizes = listing(number(item.mean, 2) for item in top)
-    each = "them in turn" if len(top) > 1 else "it"
-    if not importance.test:
-        return f"The model relies most on {names}, with a mean absolute SHAP value of {sizes}."
-    change = metric_change(importance.metric)
-    text = f"The model relies most on {names}: shuffling {each} brings a {change} of {sizes}."
-    if top[0].error is not None and top[0].mean < 2 * top[0].error:
-        text += " Even the largest of these is within its sampling noise."
-    return text
-
-
-def headline(results: Results) -> str:
-    """The leading measure of performance in a sentence; empty if there is none."""
-    evidence = results.evidence
-    key = evidence.headline
-    if key is None or key not in results.performance or results.performance[key].value is None:
-        return ""
-    estimate = results.performance[key]
-    bounds = f" (95% interval {text})" if (text := interval(estimate, key)) else ""
-    others = [
-        f"{point(measures[key], key)} {where}"
-        for measures, where in [
-            (evidence.train_performance, "on the training rows"),
-            (evidence.trivial_performance, "for a trivial baseline"),
-        ]
-        if key in measures and measures[key].value is not None
-    ]
-    against = f", against {listing(others)}" if others else ""
-    return f"{capital(measure_name(key))} is {point(estimate, key)} on the audited rows{bounds}{against}."
-
-
 def why_chosen(example: Example) -> str:
     return listing(_WHY[why] for why in example.why)
 
 
-def span(curve: Dependence) -> float:
-    return max(curve.average) - min(curve.average)
+def columns(headings: Sequence[str], room: float) -> list[tuple[str, float]]:
+    """Columns of figures that share a width, in the form that the table macro takes."""
+    return [(heading, -room / len(headings)) for heading in headings]
 
 
-def course(curve: Dependence, digits: int = 3) -> str:
-    """Where a dependence curve is lowest and highest."""
-    if not span(curve):
-        return f"stays at {number(curve.average[0], digits)}"
-    ends = sorted(curve.average.index(end(curve.average)) for end in (min, max))
-    start, end = (f"{number(curve.average[at], digits)} (at {value(curve.grid[at], 4)})" for at in ends)
-    return f"moves from {start} to {end}"
+def measure_columns(keys: Sequence[str], room: float) -> list[tuple[str, float]]:
+    return columns([capital(measure_name(key)) for key in keys], room)
+
+
+def segment_measures(segment: Segment) -> list[str]:
+    """As many measures as a page's width holds. The ratios have a chart of their own."""
+    keys = [key for key in segment.measures if not key.endswith("_ratio")]
+    kept = sorted(keys, key=lambda key: key in _SECONDARY)[:6]
+    return [key for key in keys if key in kept]
+
+
+def settings(values: Mapping[str, Any]) -> list[tuple[str, str]]:
+    """A line for each section of the config, but those that the report shows in full elsewhere."""
+    lines = [(key, _flat(part)) for key, part in values.items() if key not in ("title", "about", "patterns")]
+    return [
+        (key, text if len(text) < 700 else f"{text[:640]}… (in full in results.json)") for key, text in lines
+    ]
+
+
+def _flat(setting: Any, nested: bool = False) -> str:
+    if isinstance(setting, Mapping):
+        parts = [(key, _flat(part, nested=True)) for key, part in setting.items()]
+        text = ", ".join(f"{key}: {part}" for key, part in parts if part)
+        return f"{{{text}}}" if nested and text else text
+    if isinstance(setting, list):
+        return f"[{', '.join(_flat(part, nested=True) for part in setting)}]" if setting else ""
+    return "" if setting is None else str(setting).lower() if isinstance(setting, bool) else str(setting)

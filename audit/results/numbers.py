@@ -44,6 +44,16 @@ def number(x: float | None, digits: int = 3, signed: bool = False) -> str:
     return ABSENT if x is None else fixed(x, places(x, digits), signed)
 
 
+def score(x: float, cut_off: float | None = None) -> str:
+    """A prediction, with enough digits that it doesn't seem to lie on the other side of the cut-off."""
+    decimals = places(x, 4)
+    while (
+        cut_off is not None and decimals < 9 and (round(x, decimals) >= cut_off) != (round(x, 12) >= cut_off)
+    ):
+        decimals += 1
+    return fixed(x, decimals)
+
+
 def counted(n: int | None, noun: str = "", plural: str = "") -> str:
     """'1,200', or with a noun '1 row' and '1,200 rows'."""
     return ABSENT if n is None else f"{n:,} {noun if n == 1 or not noun else plural or noun + 's'}".strip()

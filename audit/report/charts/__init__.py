@@ -1,3 +1,23 @@
 """Every chart, as a function from results to panels."""
 
-CHARTS: dict[str, object] = {}
+from audit.report.charts import changes, dependence, examples, importance, performance, populations
+
+# What templates know as `charts`.
+CHARTS = {
+    "permutation": importance.permutation,
+    "magnitudes": importance.magnitudes,
+    "beeswarm": importance.beeswarm,
+    "dependence": dependence.dependence,
+    "pairs": dependence.pairs,
+    "example": examples.example_figures,
+    "performance": performance.performance,
+    "ratios": populations.ratios,
+    "stability": populations.stability,
+    "score_shift": populations.score_shift,
+    "curve_changes": changes.curve_changes,
+    "example_changes": changes.example_changes,
+    "trends": changes.trends,
+    "MOST_EXAMPLES": changes.MOST_EXAMPLES,
+    "MOST_FEATURES": importance.MOST,
+    "MOST_GROUPS": populations.MOST_GROUPS,
+}

@@ -1,0 +1,132 @@
+"""The sentences that say what a section found, made from its numbers."""
+
+from audit.errors import listing
+from audit.report.wording import UNITS, capital, labeller, measure_name, metric_change
+from audit.results.explanations import Attribution, Dependence, Importance
+from audit.results.numbers import counted, fixed, interval, number, point, shared_places, value, with_interval
+from audit.results.run import Results
+
+
+def leading_importance(results: Results) -> list[Importance]:
+    return results.importance.test or results.importance.shap
+
+
+def drivers(results: Results) -> str:
+    """The main drivers in a sentence; empty if importance wasn't measured."""
+    importance, labels = results.importance, labeller(results.data.labels)
+    if not leading_importance(results):
+        return ""
+    top = [item for item in leading_importance(results)[:3] if item.mean > 0]
+    if not top:
+        return "No single feature moves the model measurably."
+    names = listing(labels.get(item.feature, item.feature) for item in top)
+    sizes = listing(number(item.mean, 2) for item in top)
+    each = "them in turn" if len(top) > 1 else "it"
+    if not importance.test:
+        return f"The model relies most on {names}, with a mean absolute SHAP value of {sizes}."
+    change = metric_change(importance.metric)
+    text = f"The model relies most on {names}: shuffling {each} brings a {change} of {sizes}."
+    if top[0].error is not None and top[0].mean < 2 * top[0].error:
+        text += " Even the largest of these is within its sampling noise."
+    return text
+
+
+def headline(results: Results) -> str:
+    """The leading measure of performance in a sentence; empty if there is none."""
+    evidence = results.evidence
+    key = evidence.headline
+    if key is None or key not in results.performance or results.performance[key].value is None:
+        return ""
+    estimate = results.performance[key]
+    bounds = f" (95% interval {text})" if (text := interval(estimate, key)) else ""
+    others = [
+        f"{point(measures[key], key)} {where}"
+        for measures, where in [
+            (evidence.train_performance, "on the training rows"),
+            (evidence.trivial_performance, "for a trivial baseline"),
+        ]
+        if key in measures and measures[key].value is not None
+    ]
+    against = f", against {listing(others)}" if others else ""
+    return f"{capital(measure_name(key))} is {point(estimate, key)} on the audited rows{bounds}{against}."
+
+
+def span(curve: Dependence) -> float:
+    return max(curve.average) - min(curve.average)
+
+
+def course(curve: Dependence, digits: int = 3) -> str:
+    """Where a dependence curve is lowest and highest."""
+    if not span(curve):
+        return f"stays at {number(curve.average[0], digits)}"
+    ends = sorted(curve.average.index(end(curve.average)) for end in (min, max))
+    start, end = (f"{number(curve.average[at], digits)} (at {value(curve.grid[at], 4)})" for at in ends)
+    return f"moves from {start} to {end}"
+
+
+def steepest(curves: list[Dependence]) -> Dependence:
+    return max(curves, key=span)
+
+
+def largest(made: Attribution) -> str:
+    return max(made.contributions, key=lambda name: abs(made.contributions[name]))
+
+
+def bases(results: Results) -> str:
+    """The explanations' bases beside the mean output, and why they differ."""
+    example, explainers = results.examples[0], results.explainers
+    made = {name: part.base for name, part in [("Lorax", example.lorax), ("SHAP", example.shap)] if part}
+    causes = []
+    if example.lorax and results.model.route == "linear":
+        causes.append("The Lorax base is the intercept: the output if every feature were zero.")
+    if (example.lorax and results.model.route != "linear") or not explainers.background:
+        causes.append(
+            "The trees' base is their average over the rows as training drew and weighted them, "
+            "so resampling, class weights or a change in the population set it apart from that mean."
+        )
+    if example.shap and explainers.background:
+        rows = counted(explainers.background_rows, "background row")
+        causes.append(f"The SHAP base is the mean output over {rows}, which is a different sample.")
+    decimals = shared_places([*made.values(), explainers.mean_output], 4)
+    starts = {name: fixed(base, decimals) for name, base in made.items()}
+    alike = len(set(starts.values())) == 1
+    base = (
+        next(iter(starts.values()))
+        if alike
+        else listing(f"{text} for {name}" for name, text in starts.items())
+    )
+    if results.model.task == "multiclass" and explainers.label is None:
+        text, whose = (
+            f"Each class has its own base: for class {example.label} it is {base}",
+            " for the predicted class",
+        )
+    else:
+        text, whose = f"The base is {base}", ""
+    if explainers.mean_output is not None:
+        text += f", and the audited rows' mean output{whose} is {fixed(explainers.mean_output, decimals)}"
+    return " ".join([f"{text}, in {UNITS[results.model.units]}.", *causes]) if made else ""
+
+
+def widest_gap(results: Results) -> str:
+    """The group that fares worst against its reference: by favourable decisions, or else by errors."""
+    segments, labels = results.evidence.segments, labeller(results.data.labels)
+    names = listing(labels.get(segment.name, segment.name) for segment in segments)
+    text = f"The audited rows are divided by {names}."
+    keys = ("favourable_ratio", "error_ratio", "false_negative_ratio", "false_positive_ratio")
+    for key in keys:
+        ratios = [
+            (group.measures[key], group, segment)
+            for segment in segments
+            for group in segment.groups
+            if key in group.measures and group.measures[key].value is not None
+        ]
+        if ratios:
+            worst, word = (min, "lowest") if key == keys[0] else (max, "highest")
+            ratio, group, segment = worst(ratios, key=lambda found: found[0].value or 0)
+            noise = ratio.low is not None and ratio.high is not None and ratio.low <= 1 <= ratio.high
+            return (
+                f"{text} The {word} {measure_name(key)} is {with_interval(ratio)}, for {group.name} against "
+                f"{segment.reference} by {labels.get(segment.name, segment.name)}"
+                + (", which sampling noise could explain." if noise else ".")
+            )
+    return text
