@@ -57,7 +57,7 @@ def prepare(config_file: ConfigFile, *, model: Any = None, data: Any = None, tra
         if inputs:
             with collecting("importance.metric"):
                 _try_metric(inputs)
-            for key, problem in preflight(config, policy_of(inputs), inputs.test, inputs.train):
+            for key, problem in preflight(config, inputs.test):
                 problems.append(f"{config_file.where(key)}: {problem}")
         if problems or not inputs:
             raise InputError(*problems)

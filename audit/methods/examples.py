@@ -78,7 +78,9 @@ def describe(
     placements = spread(lambda name: _place(subject, name, rows), model.names)
 
     def attribution(covered: Covered | None, row: int) -> Attribution | None:
-        return covered and covered.explained.attribution(int(covered.at(row)), model.names, subject.groups)
+        if covered is None:
+            return None
+        return covered.explained.attribution(int(covered.at(row)), model.names, subject.groups)
 
     return [
         Example(

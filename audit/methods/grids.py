@@ -1,11 +1,12 @@
 """The values at which a feature's dependence is computed."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from audit.arrays import Floats
 from audit.methods.columns import is_number
@@ -16,7 +17,7 @@ from audit.results.base import Value
 
 @dataclass(frozen=True)
 class Grid:
-    points: Any  # an array of numbers or of levels; NaN, last, where the data has missing values
+    points: NDArray[Any]  # an array of numbers or of levels; NaN, last, where the data has missing values
     number: bool
 
     @property
@@ -47,12 +48,12 @@ def make_grid(column: pd.Series, size: int) -> Grid:
     return Grid(points, number)
 
 
-def donors_for(X: pd.DataFrame, points: Mapping[str, Sequence[Any]]) -> pd.DataFrame:
+def donors_for(X: pd.DataFrame, points: Mapping[str, NDArray[Any]]) -> pd.DataFrame:
     """Whole rows that carry each feature's points, the shorter lists padded; other values are the first row's."""
     length = max(map(len, points.values()))
     donors = X.iloc[np.zeros(length, np.int64)].reset_index(drop=True)
     for name, values in points.items():
-        padded = np.asarray(values)[np.minimum(np.arange(length), len(values) - 1)]
+        padded = values[np.minimum(np.arange(length), len(values) - 1)]
         donors[name] = pd.Series(padded, dtype=np.float64 if is_number(X[name]) else object)
     return donors
 

@@ -18,6 +18,7 @@ _HERE = Path(__file__).parent
 
 # An index of this type isn't checked for being negative, which shows in the hottest loops.
 unsigned: Any = numba.uint64
+_settings: Any = numba.config
 
 
 @cache
@@ -26,9 +27,7 @@ def _cache_folder() -> str | None:
     source = b"".join(path.read_bytes() for path in sorted(_HERE.glob("*.py")))
     name = f"kernels-{hashlib.sha256(source).hexdigest()[:16]}"
     user_cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111 - never raises
-    for parent in filter(
-        None, [numba.config.CACHE_DIR, _HERE / "__pycache__", Path(user_cache, "model-audit")]
-    ):
+    for parent in filter(None, [_settings.CACHE_DIR, _HERE / "__pycache__", Path(user_cache, "model-audit")]):
         with suppress(OSError):
             folder = Path(parent, name)
             folder.mkdir(parents=True, exist_ok=True)
@@ -61,18 +60,18 @@ class _Cache(FunctionCache):
 
 def kernel(function: Callable[..., Any]) -> Any:
     """Compiles on first call, without the GIL, and keeps the result on disk."""
-    compiled = numba.njit(nogil=True, error_model="numpy")(function)
+    compiled: Any = numba.njit(nogil=True, error_model="numpy")(function)
     folder = _cache_folder()
-    if numba.config.DISABLE_JIT:
+    if _settings.DISABLE_JIT:
         return compiled
     if folder is None:
         _announce(cached=False)
         return compiled
-    users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, folder
+    users_folder, _settings.CACHE_DIR = _settings.CACHE_DIR, folder
     try:
         compiled._cache = _Cache(function)
     finally:
-        numba.config.CACHE_DIR = users_folder
+        _settings.CACHE_DIR = users_folder
     return compiled
 
 

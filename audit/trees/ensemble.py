@@ -149,7 +149,7 @@ def _pack(
                 placed += 1
         at += 1
     for at in range(root + placed - 1, root - 1, -1):
-        first = np.int64(nodes[at].left)
+        first = nodes[at].left
         if first:
             for output in range(value.shape[1]):
                 value[at, output] = (
@@ -191,9 +191,9 @@ def goes_left(node: Any, x: float, sets: NDArray[np.uint8]) -> bool:
 def lanes_going_left(node: Any, values: Floats, at: int, sets: NDArray[np.uint8]) -> int:
     """`goes_left` for the lanes that start at `values[at]`."""
     if node.rule & CATEGORY:
-        bits = 0
+        bits = np.int64(0)
         for lane in range(LANES):
             bits |= np.int64(goes_left(node, values[at + lane], sets)) << lane
-        return bits
+        return int(bits)
     x = load(values, at)
     return at_most(x, node.threshold) | (missing(x) & -np.int64(node.rule & MISSING_LEFT))

@@ -85,7 +85,7 @@ def _plan(
     distinct = np.zeros(deepest + 2, np.int64)
     count, most, depth, at, slot = 0, 0, 0, root, 0
     while True:
-        first = np.int64(nodes[at].left)
+        first = int(nodes[at].left)
         if first:
             step = steps[count]
             step.node, step.feature, step.depth, step.slot = at, owner[nodes[at].rule >> 2], depth, slot
@@ -117,7 +117,7 @@ def _plan(
             count, depth = count + 1, depth - 1
         if depth < 0:
             return count, most
-        at = np.int64(nodes[steps[opened[depth]].node].left) + 1
+        at = int(nodes[steps[opened[depth]].node].left) + 1
         side[depth], cover[depth + 1] = 1, cover[depth] * max(share[at], _EMPTY_SHARE)
         depth, slot = depth + 1, depth + 1
 
