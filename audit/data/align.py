@@ -44,7 +44,7 @@ def align_frame(model: Model, X: Any) -> tuple[Model, pd.DataFrame]:
 
 def align_target(model: Model, y: Any) -> Floats:
     """Values, or positions in the model's classes; NaN where there is no label."""
-    if np.ndim(y) not in (1, 2) or np.shape(y)[1:] not in ((), (1,)):
+    if np.ndim(y) not in (1, 2) or not len(y) or np.shape(y)[1:] not in ((), (1,)):
         raise InputError(f"y has the shape {np.shape(y)}. Give one value for each row.")
     table = frame_table(pd.DataFrame(y).set_axis(["y"], axis=1), "y", [])
     reader = Reader(

@@ -107,7 +107,7 @@ class Columns:
         def why(text: str) -> str:
             if text.endswith("%"):
                 return "which is ambiguous: 12% may be 12 or 0.12 to the model. Save it as a plain number."
-            if not text.strip("-+0123456789., ") and any(map(str.isdigit, text)):
+            if not text.lstrip("-+").strip("0123456789., ") and any(map(str.isdigit, text)):
                 return "which is not written like the other numbers. Correct it, or check data.read.decimal."
             return f"which is not a number. Correct it or, if it means a missing value, {_ABSENT}."
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from pyarrow.parquet import ParquetFile
 
 from audit.data.files import DataFile
@@ -35,11 +36,21 @@ class Parquet(Table):
         stored = {at: self.stored[at] for at in positions if at < len(self.stored)}
         size, done = max(BATCH_CELLS // max(len(stored), 1), 1), 0
         with self.file.seekable() as stream:
-            parquet = ParquetFile(stream, buffer_size=1 << 16, pre_buffer=False)
+            parquet = ParquetFile(
+                stream, buffer_size=1 << 16, pre_buffer=False, page_checksum_verification=True
+            )
             for part in parquet.iter_batches(size, columns=list(stored.values()), use_threads=False):
                 rows = np.arange(done, done + len(part))
-                cells = {at: plain(part[name]) for at, name in stored.items()}
+                cells = {at: _sound(plain(part[name])) for at, name in stored.items()}
                 for at, index in enumerate(self.ranges, len(self.stored)):
                     cells[at] = pa.array(index["start"] + index["step"] * rows)
                 yield Batch(cells, rows)
                 done += len(part)
+
+
+def _sound(cells: pa.Array) -> pa.Array:
+    """Raises for text that isn't UTF-8 and for dates off the calendar, which the reader lets through."""
+    cells.validate(full=True)
+    if pa.types.is_timestamp(cells.type) or pa.types.is_date(cells.type):
+        pc.min_max(cells).as_py()
+    return cells

@@ -154,6 +154,12 @@ def test_a_file_cut_short_is_refused(tmp_path, name):
         load_loans(path)
 
 
+def test_damaged_text_inside_parquet_is_refused(tmp_path):
+    (tmp_path / "a.parquet").write_bytes(loans().to_parquet(compression=None).replace(b"00007", b"000\xff7"))
+    with pytest.raises(InputError, match="damaged"):
+        load_loans(tmp_path / "a.parquet")
+
+
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
 def test_another_encoding_needs_its_key(tmp_path, clean, encoding):
     (path := tmp_path / "loans.csv").write_bytes(as_csv().encode(encoding))

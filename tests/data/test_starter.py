@@ -99,7 +99,7 @@ def small_forest(kind, X, y):
     ],
 )
 def test_init_then_run_on_public_data(tmp_path, public_data, file, separator, target, measure):
-    X = pd.read_csv(public_data / file, sep=separator, float_precision="round_trip")
+    X = pd.read_csv(public_data / file, sep=separator)
     y = X.pop(target)
     model = small_forest(RandomForestRegressor if measure == "r2" else RandomForestClassifier, X, y)
     results = init_then_run(tmp_path / "audit", model, public_data / file, None)
