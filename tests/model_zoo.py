@@ -175,9 +175,8 @@ def stopped_lgbm(model, X, y):
     return model.fit(X, y, eval_set=[(X[:40], y[40:80])], callbacks=[stop])
 
 
-def xgb_with_levels(model, X, y):
-    pytest.importorskip("xgboost", minversion="3.1")
-    return model.fit(X, y)
+def needing(module, version):
+    return lambda model, X, y: pytest.importorskip(module, minversion=version) and model.fit(X, y)
 
 
 def rescaled_catboost(model, X, y):
@@ -207,7 +206,9 @@ def stacked(task):
 
 
 def network(task):
-    return (MLPRegressor if task == REGRESSION else MLPClassifier)((4,), max_iter=30, random_state=0)
+    return (MLPRegressor if task == REGRESSION else MLPClassifier)(
+        hidden_layer_sizes=(4,), max_iter=30, random_state=0
+    )
 
 
 WORDS = ("no", "yes", "maybe")
@@ -230,7 +231,7 @@ RECIPES = {
     "histogram_poisson": Recipe(histogram(loss="poisson"), "numbers", tasks=R, units="log"),
     "xgboost": Recipe(xgb(), "numbers"),
     "xgboost_categories": Recipe(
-        xgb(enable_categorical=True, max_cat_to_onehot=4), "categorical", fit=xgb_with_levels
+        xgb(enable_categorical=True, max_cat_to_onehot=4), "categorical", fit=needing("xgboost", "3.1")
     ),
     "xgboost_dart": Recipe(xgb(booster="dart", rate_drop=0.5), "numbers"),
     "xgboost_stopped": Recipe(xgb(n_estimators=30, early_stopping_rounds=3), "numbers", fit=stopped_xgb),
@@ -252,7 +253,9 @@ RECIPES = {
     "lightgbm_rf": Recipe(lgbm(boosting_type="rf", subsample=0.7, subsample_freq=1), "numbers"),
     "lightgbm_stopped": Recipe(lgbm(n_estimators=30), "numbers", tasks=B, fit=stopped_lgbm),
     "lightgbm_sigmoid": Recipe(lgbm(sigmoid=0.7), "numbers", tasks=B),
-    "lightgbm_two_scores": Recipe(lgbm(objective="multiclass", num_class=2), "numbers", tasks=B),
+    "lightgbm_two_scores": Recipe(
+        lgbm(objective="multiclass", num_class=2), "numbers", tasks=B, fit=needing("lightgbm", "4.7")
+    ),
     "lightgbm_ova": Recipe(lgbm(objective="multiclassova", sigmoid=1.5), "numbers", tasks=M),
     "lightgbm_sqrt": Recipe(lgbm(reg_sqrt=True), "numbers", tasks=R, units="margin"),
     "lightgbm_gamma": Recipe(lgbm(objective="gamma"), "numbers", tasks=R, units="log"),
@@ -303,6 +306,13 @@ RECIPES = {
     ),
     "stacked": Recipe(stacked, "mixed", "agnostic"),
     "svm": Recipe(encoded(lambda _: svm.SVC()), "mixed", "agnostic", B + M, "margin"),
+    "hard_vote": Recipe(
+        lambda task: ensemble.VotingClassifier([("a", forest()(task)), ("b", histogram()(task))]),
+        "numbers",
+        "agnostic",
+        B,
+        "margin",
+    ),
     "network": Recipe(encoded(network), "mixed", "agnostic"),
     "pca": Recipe(lambda task: make_pipeline(encoding(), PCA(3), linear(task)), "mixed", "agnostic"),
     "own_class": Recipe(lambda _: Scorecard(), "mixed", "agnostic", B),

@@ -53,7 +53,7 @@ class Linear:
 
 @dataclass(frozen=True)
 class Model:
-    """Regression and binary models have one output, a binary model's being for `classes[1]`; others one a class."""
+    """Multiclass models have an output for each class. Others have one, for `classes[1]` if binary."""
 
     description: str
     task: Task
@@ -76,6 +76,7 @@ class Model:
     impurity: Floats | None = None  # by feature, summing to 1
     # A linear model's, (outputs, features); NaN for a feature with several.
     coefficients: Floats | None = None
+    averaged: bool = False  # it is or holds a single tree, a forest or bagging
     libraries: tuple[str, ...] = ()  # distributions whose versions the run records
     notes: tuple[str, ...] = ()  # sentences for the report
     # (rows, output, background); call it through `reference.shap_reference`.

@@ -4,7 +4,7 @@ import copy
 import threading
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from importlib import import_module
 from typing import Any
 
@@ -14,14 +14,13 @@ from threadpoolctl import ThreadpoolController
 
 from audit.errors import InputError
 from audit.models.families import known_class
-from audit.models.family import library_of
 from audit.threads import limited, slices, spread
 
 _BOOSTERS = ("xgboost", "lightgbm", "catboost")
 
 
 class _Quiet:
-    """Warning filters and BLAS limits belong to the process: the first thread in sets them, the last resets them."""
+    """Warning filters and BLAS limits are global: the first thread in sets them, the last resets them."""
 
     def __init__(self) -> None:
         self.lock = threading.Lock()
@@ -51,7 +50,7 @@ quiet = _Quiet()
 
 
 class Caller:
-    """Holds a stand-in for the model that shares its fitted state and uses one thread, and spreads rows over it."""
+    """Spreads rows over a stand-in for the model, which shares its fitted state and uses one thread."""
 
     def __init__(self, estimator: Any) -> None:
         self.libraries: set[str] = set()
@@ -59,6 +58,18 @@ class Caller:
         self._copies: dict[int, Any] = {}
         self.estimator = self._single_threaded(estimator)
         self._copies.clear()
+        self._attach()
+
+    def __getstate__(self) -> tuple[Any, set[str], bool]:
+        return self.estimator, self.libraries, self._thread_safe
+
+    def __setstate__(self, state: tuple[Any, set[str], bool]) -> None:
+        self.estimator, self.libraries, self._thread_safe = state
+        self._attach()
+
+    def _attach(self) -> None:
+        """To this process, once the model's libraries are loaded."""
+        self._turn = threading.RLock()
         pools = ThreadpoolController()
         self._blas, self._openmp = pools.select(user_api="blas"), pools.select(user_api="openmp")
 
@@ -70,7 +81,8 @@ class Caller:
                 return work(rows.iloc[chunk])
 
         try:
-            with quiet(self._blas), limited(None if self._thread_safe else 1):
+            turn = nullcontext() if self._thread_safe else self._turn
+            with turn, quiet(self._blas), limited(None if self._thread_safe else 1):
                 parts = spread(on_chunk, _chunks(len(rows)))
         except (InputError, MemoryError):
             raise
@@ -107,18 +119,18 @@ class Caller:
         return self._copies[id(thing)]
 
     def _single_threaded_estimator(self, estimator: Any) -> Any:
-        self.libraries.add(library_of(estimator))
         library, kind = known_class(estimator)
         settings = vars(estimator)
+        self.libraries.add(library)
         # Nothing is known of other people's code, and XGBoost's linear booster says that it isn't safe.
-        users_function = kind == "FunctionTransformer" and not isinstance(estimator.func, np.ufunc | None)
-        if not library or users_function or settings.get("booster") == "gblinear":
+        own_code = not library or (kind == "FunctionTransformer" and _is_users(estimator.func))
+        if own_code or settings.get("booster") == "gblinear":
             self._thread_safe = False
-        if library in _BOOSTERS:
-            self.libraries.add(library)
-            return import_module(f"audit.models.{library}_trees").single_threaded(estimator)
+        # A subclass that scores in its own way still has the booster's threads.
+        if booster := next((name for name in _BOOSTERS if _descends_from(estimator, name)), None):
+            self.libraries.add(booster)
+            return import_module(f"audit.models.{booster}_trees").single_threaded(estimator)
         changed = self._single_threaded(settings)
-        # A search prints nothing when it predicts, but a verbose forest does.
         calm = {
             key: value for key, value in (("n_jobs", 1), ("verbose", 0)) if settings.get(key, value) != value
         }
@@ -127,6 +139,16 @@ class Caller:
         twin = copy.copy(estimator)
         vars(twin).update(changed | calm)
         return twin
+
+
+def _descends_from(estimator: Any, library: str) -> bool:
+    return any(ancestor.__module__.startswith(f"{library}.") for ancestor in type(estimator).__mro__)
+
+
+def _is_users(function: Any) -> bool:
+    function = getattr(function, "func", function)  # a partial
+    module = getattr(function, "__module__", None) or ""
+    return not (isinstance(function, np.ufunc | None) or module.startswith("sklearn."))
 
 
 def _chunks(rows: int) -> list[slice]:

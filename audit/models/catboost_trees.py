@@ -38,6 +38,8 @@ def single_threaded(estimator: Any) -> Any:
     for name in ("predict", "predict_proba"):
         if method := getattr(estimator, name, None):
             setattr(twin, name, update_wrapper(partial(method, thread_count=1), method))
+    # CatBoost's own pickling would lose those two.
+    twin.__reduce_ex__ = lambda _: (single_threaded, (estimator,))
     return twin
 
 
@@ -58,6 +60,8 @@ class CatBoost(TreeFamily):
         self.link = self._link()
         self.categories = estimator.get_cat_feature_indices()
         self.texts = estimator.get_text_feature_indices()
+        # Its values for other shapes of tree often don't add up to its own predictions.
+        self.has_own_shap = estimator._object._is_oblivious()
         self.hashes: dict[str, int] = {}
         self.codes: dict[int, int] = {}  # for each hash that a split tests
 
@@ -182,13 +186,22 @@ class CatBoost(TreeFamily):
         with _one_at_a_time:
             return self.estimator.get_feature_importance(type="PredictionValuesChange", thread_count=1)
 
-    def own_shap(self, X: Any) -> Floats:  # type: ignore[override]
+    def own_shap(self, X: Any) -> Floats:
+        model, (scale, bias) = self.estimator, self.estimator.get_scale_and_bias()
         pool = catboost.Pool(
             X, cat_features=self.categories, text_features=self.texts or None, thread_count=1
         )
         with _one_at_a_time:
-            values = self.estimator.get_feature_importance(pool, type="ShapValues", thread_count=1)
-        return values.reshape(len(values), -1, values.shape[-1])
+            if scale != 1:  # which it refuses to explain
+                model = model.copy()
+                model.set_scale_and_bias(1.0, [part / scale for part in np.ravel(bias)])
+            values = model.get_feature_importance(pool, type="ShapValues", thread_count=1)
+        return scale * values.reshape(len(values), -1, values.shape[-1])
+
+    def shap_parts(self, output: int) -> Any:
+        raise Unsupported(
+            "CatBoost's own SHAP values, which shap uses, are unreliable on non-symmetric trees."
+        )
 
 
 _LEAF = (0, 0.0, False, -1)

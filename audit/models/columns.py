@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from audit.models.families import family_of, known_class, members, unwrap
+from audit.models.families import Families, known_class, members, unwrap
 from audit.models.family import Input
 
 _SCALERS = {
@@ -29,11 +30,12 @@ class Column(NamedTuple):
 class Trace:
     """What a model's steps want of each input, and which input each of the last step's columns comes from."""
 
-    def __init__(self, estimator: Any, width: int) -> None:
+    def __init__(self, estimator: Any, width: int, families: Families) -> None:
+        self._families = families
         self.inputs = [Input("unknown")] * width
         self.read: set[int] = set()  # inputs that some step looks at
-        self.why_mixed: str | None = None
-        self.columns = self._model(estimator, [Column(at, True) for at in range(width)])
+        self.why_mixed = "The pipeline's first step doesn't say which columns it takes."
+        self.columns = self._model(estimator, [Column(at, True) for at in range(width)]) if width else None
 
     def _model(self, estimator: Any, columns: list[Column]) -> list[Column] | None:
         steps, final = unwrap(estimator)
@@ -43,8 +45,10 @@ class Trace:
         if inner := members(final):
             for member in inner:
                 self._model(member, fed)
+            if getattr(final, "passthrough", False):
+                self._want(fed, [Input("unknown")] * len(fed))
             return fed
-        family = family_of(final)
+        family = self._families.of(final)
         if family.width() not in (None, len(fed)):
             return self._mixed(steps[-1] if steps else final, fed)
         self._want(fed, family.inputs(len(fed)))
@@ -72,14 +76,14 @@ class Trace:
             return self._step(step.estimator, columns)
         if kind == "ColumnTransformer":
             places = step._transformer_to_input_indices
-            return _joined(
+            return self._joined(
                 [
                     self._step(part, [columns[at] for at in places[name]])
                     for name, part, _ in step.transformers_
                 ]
             )
         if kind == "FeatureUnion":
-            return _joined([self._step(part, columns) for _, part in step.transformer_list])
+            return self._joined([self._step(part, columns) for _, part in step.transformer_list])
         if kind == "FunctionTransformer" and step.func is None:
             return columns
         self.read.update(column.owner for column in columns)
@@ -117,16 +121,24 @@ class Trace:
 
     def _mixed(self, step: Any, columns: list[Column]) -> list[Column] | None:
         self.read.update(column.owner for column in columns)
-        self.why_mixed = self.why_mixed or (
+        self.why_mixed = (
             f"The pipeline's {type(step).__name__} step isn't known to treat each column on its own."
         )
         return None
 
+    def _joined(self, parts: list[list[Column] | None]) -> list[Column] | None:
+        columns = [column for part in parts for column in part or ()]
+        if None not in parts:
+            return columns
+        self.read.update(column.owner for column in columns)
+        return None
 
-def category(levels: Sequence[Any]) -> Input:
+
+def category(levels: NDArray[Any]) -> Input:
     """The input of a step that was fitted on these levels, blanks included."""
     present = tuple(v.item() if isinstance(v, np.generic) else v for v in levels if not pd.isna(v))
-    return Input("category", present, blank_is_none=any(level is None for level in levels))
+    form: Any = "objects" if levels.dtype == object else "values"
+    return Input("category", present, form, blank_is_none=any(level is None for level in levels))
 
 
 def _widths(step: Any, kind: str) -> Any:
@@ -148,29 +160,22 @@ def _widths(step: Any, kind: str) -> Any:
     return None
 
 
-def _joined(parts: list[list[Column] | None]) -> list[Column] | None:
-    return None if None in parts else [column for part in parts for column in part or ()]
-
-
 def _merged(old: Input, new: Input) -> Input:
     """What satisfies two steps that read the same input."""
     return replace(
         max(old, new, key=lambda wanted: ("unknown", "number", "category").index(wanted.kind)),
         levels=tuple(dict.fromkeys(old.levels + new.levels)),
-        form=new.form if old.form == "values" else old.form,
+        form=old.form if new.form == "values" or old.form not in ("values", "objects") else new.form,
         blank_is_none=old.blank_is_none or new.blank_is_none,
     )
 
 
-def stored_inputs(estimator: Any) -> tuple[list[str] | None, int | None]:
-    """The names and the number of the columns that a model was fitted on, as far as it knows them."""
+def stored_inputs(estimator: Any, families: Families) -> tuple[list[str] | None, int]:
+    """The names of the columns that a model was fitted on, and their number or 0, as far as it knows them."""
     steps, final = unwrap(estimator)
-    if steps:
-        inner_steps, first = unwrap(steps[0])
-        found = [(family.names(), family.width()) for family in [family_of([*inner_steps, first][0])]]
-    elif inner := members(final):
-        found = [stored_inputs(member) for member in inner]
-    else:
-        found = [(family.names(), family.width()) for family in [family_of(final)]]
-    # LightGBM loses the spaces in names, so a member that has kept them knows best.
-    return max(found, key=lambda stored: (bool(stored[0]), "".join(stored[0] or ()).count(" ")))
+    if inner := steps[:1] or members(final):
+        found = [stored_inputs(part, families) for part in inner]
+        # LightGBM loses the spaces in names, so a member that has kept them knows best.
+        return max(found, key=lambda stored: (bool(stored[0]), "".join(stored[0] or ()).count(" ")))
+    family = families.of(final)
+    return family.names(), family.width() or 0

@@ -43,21 +43,33 @@ def known_class(thing: Any) -> tuple[str, str]:
     return "", ""
 
 
-def family_of(estimator: Any) -> Family:
-    library, kind = known_class(estimator)
-    for name in _MODULES.get(library, ()):
-        if family := import_module(f"audit.models.{name}").family(estimator, kind):
-            return family
-    return Family(estimator)
+class Families:
+    """Reads each estimator once, since a booster's dump is slow to make."""
+
+    def __init__(self) -> None:
+        self._read: dict[int, Family] = {}
+
+    def of(self, estimator: Any) -> Family:
+        if id(estimator) not in self._read:
+            library, kind = known_class(estimator)
+            modules = (import_module(f"audit.models.{name}") for name in _MODULES.get(library, ()))
+            found = filter(None, (module.family(estimator, kind) for module in modules))
+            self._read[id(estimator)] = next(found, Family(estimator))
+        return self._read[id(estimator)]
+
+
+def is_pipeline(thing: Any) -> bool:
+    return known_class(thing)[1] == "Pipeline" or type(thing).__module__ == "imblearn.pipeline"
 
 
 def unwrap(estimator: Any) -> tuple[list[Any], Any]:
     """The preprocessing steps in order, and the estimator that they feed."""
-    kind = known_class(estimator)[1]
-    if kind == "Pipeline":
+    if is_pipeline(estimator):
         *steps, last = (step for _, step in estimator.steps)
         inner, final = unwrap(last)
-        return [step for step in steps if step not in (None, "passthrough")] + inner, final
+        # This leaves out "passthrough", and samplers, which act only in training.
+        return [step for step in steps if hasattr(step, "transform")] + inner, final
+    kind = known_class(estimator)[1]
     if kind in _TRANSPARENT and hasattr(estimator, _TRANSPARENT[kind]):
         return unwrap(getattr(estimator, _TRANSPARENT[kind]))
     return [], estimator

@@ -1,6 +1,6 @@
 """What each library's module says about the estimator at the end of a model."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -19,8 +19,8 @@ class Input:
 
     kind: Literal["number", "category", "unknown"] = "number"
     levels: tuple[Any, ...] = ()
-    # categorical: a pandas category. text: strings. lost: a category whose levels the model hasn't kept.
-    form: Literal["values", "categorical", "text", "lost"] = "values"
+    # categorical: a pandas category. lost: a category whose levels the model hasn't kept.
+    form: Literal["values", "objects", "categorical", "text", "lost"] = "values"
     blank_is_none: bool = False  # it was fitted with None, not NaN, for a missing value
 
 
@@ -40,7 +40,7 @@ class Unsupported(Exception):
 class Family:
     """An estimator of which only the predictions are known. Subclasses know more.
 
-    `X` is always what the estimator itself takes: a frame, an array or a sparse matrix, after any preprocessing.
+    `X` is what the estimator itself takes, after any preprocessing: a frame, an array or a sparse matrix.
     """
 
     link: Link | None = None  # None: nothing adds up to the prediction
@@ -71,14 +71,13 @@ class Family:
         return self.estimator
 
     def raw(self, X: Any) -> Any:
-        """The library's own additive score, before `link.of_raw`; only asked for where there is a link."""
+        """The library's own additive scores, where there is a link."""
         raise NotImplementedError
 
 
 class TreeFamily(Family):
     link: Link
-    # The library's own path-dependent SHAP values of its raw scores: (rows, scores, columns and then the base).
-    own_shap: Callable[[Any], Floats] | None = None
+    has_own_shap = False
 
     def trees(self) -> tuple[list[Tree], Floats]:
         """The trees and the offset, which add up to the raw scores. May raise Unsupported."""
@@ -91,8 +90,12 @@ class TreeFamily(Family):
     def impurity(self) -> Floats | None:
         raise NotImplementedError
 
+    def own_shap(self, X: Any) -> Floats:
+        """The library's path-dependent values of its raw scores: (rows, scores, columns and the base)."""
+        raise NotImplementedError
+
     def shap_parts(self, output: int) -> Iterable[tuple[Any, float, int]]:
-        """Without `own_shap`: models that shap reads correctly, each with its weight and its score for `output`."""
+        """Otherwise: models for shap to read, each with its weight and its score for `output`."""
         raise NotImplementedError
 
 

@@ -1,6 +1,7 @@
 """Turns rows of features into what the estimator was fitted on."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -8,34 +9,59 @@ import pandas as pd
 
 from audit.errors import InputError
 from audit.models.base import label_text
-from audit.models.family import Input, codes_in
+from audit.models.calling import Caller
+from audit.models.family import Input, category_columns, codes_in
 
 
-def as_frame(rows: pd.DataFrame, inputs: Sequence[Input], names: Sequence[str] | None) -> pd.DataFrame:
-    """A copy, since a step may write to its input. Without `names`, the columns keep their own."""
-    frame = rows.reset_index(drop=True).copy()
-    for at, wanted in enumerate(inputs):
-        if wanted.kind == "category" or wanted.form == "categorical" or wanted.blank_is_none:
-            frame.isetitem(at, _converted(frame.iloc[:, at], wanted))
-    if names is not None:
-        frame.columns = pd.Index(names)
-    return frame
+class Feeder:
+    """Runs a function on rows as the model takes them, a chunk at a time, and joins the results."""
 
+    def __init__(
+        self,
+        caller: Caller,
+        steps: Sequence[Any],
+        inputs: Sequence[Input],
+        names: list[str] | None,
+        foreign: bool,
+    ) -> None:
+        """`foreign`: the input goes to unknown code, which may pick columns by name without saying which."""
+        self.caller, self.steps, self.inputs, self.names, self.foreign = caller, steps, inputs, names, foreign
 
-def as_array(frame: pd.DataFrame) -> Any:
-    values = frame.to_numpy()
-    return np.array(values, np.float64 if values.dtype.kind in "iub" else None, order="C")
+    def whole(self, work: Callable[[Any], Any], rows: pd.DataFrame) -> Any:
+        return self.caller(lambda chunk: self._feed(work, self._frame(chunk)), rows)
 
+    def encoded(self, work: Callable[[Any], Any], rows: pd.DataFrame) -> Any:
+        """As the last step takes them."""
+        return self.whole(lambda X: work(reduce(lambda X, step: step.transform(X), self.steps, X)), rows)
 
-def _plain(level: Any) -> Any:
-    return str(level) if isinstance(level, str) else level
+    def _frame(self, rows: pd.DataFrame) -> pd.DataFrame:
+        frame = rows.copy()  # a step may write to its input
+        frame.index = pd.RangeIndex(len(frame))
+        for at, wanted in enumerate(self.inputs):
+            if wanted.kind == "category" or wanted.form == "categorical" or wanted.blank_is_none:
+                frame.isetitem(at, _converted(frame.iloc[:, at], wanted))
+        return frame
+
+    def _feed(self, work: Callable[[Any], Any], frame: pd.DataFrame) -> Any:
+        if self.foreign and not self.names:
+            try:
+                return work(frame)
+            except (pd.errors.InvalidIndexError, KeyError, TypeError) as error:
+                if "slice(" not in str(error):  # it indexes its input as an array
+                    raise
+        elif self.names or category_columns(frame):
+            frame.columns = pd.Index(self.names or range(frame.shape[1]))
+            return work(frame)
+        values = frame.to_numpy()
+        return work(np.array(values, np.float64 if values.dtype.kind in "iub" else None, order="C"))
 
 
 def _converted(column: pd.Series, wanted: Input) -> Any:
     if wanted.form == "categorical":
         if not wanted.levels:
             return column if pd.api.types.is_numeric_dtype(column) else column.astype("category")
-        return pd.Categorical.from_codes(codes_in(wanted.levels, column), pd.Index(wanted.levels).map(_plain))
+        levels = [str(level) if isinstance(level, str) else level for level in wanted.levels]
+        return pd.Categorical.from_codes(codes_in(wanted.levels, column), levels)
     if wanted.form == "text":
         places, distinct = pd.factorize(column)
         if (places < 0).any():
@@ -44,7 +70,11 @@ def _converted(column: pd.Series, wanted: Input) -> Any:
                 "Fill them with the text that stood for them in training."
             )
         return pd.Series(np.array([label_text(value) for value in distinct], object)[places], dtype=object)
-    if wanted.levels and all(isinstance(level, int | float) for level in wanted.levels):
+    if (
+        wanted.form == "values"
+        and wanted.levels
+        and all(isinstance(level, int | float) for level in wanted.levels)
+    ):
         numbers = column.infer_objects()
         if pd.api.types.is_numeric_dtype(numbers) and not (wanted.blank_is_none and numbers.hasnans):
             return numbers

@@ -15,7 +15,7 @@ from audit.models import links
 from audit.models.family import Input, TreeFamily, Unsupported, category_columns, dense, set_bits, with_codes
 from audit.trees.ensemble import Tree
 
-_CALM = {"num_threads": 1, "verbosity": -1}
+_CALM: dict[str, Any] = {"num_threads": 1, "verbosity": -1}
 _ZERO = float(np.float32(1e-35))  # LightGBM reads anything smaller as zero
 # The bits of a split's decision_type; above them is what counts as missing.
 _CATEGORY, _DEFAULT_LEFT = 1, 2
@@ -44,6 +44,7 @@ def family(estimator: Any, kind: str) -> TreeFamily:
 
 class LightGBM(TreeFamily):
     library = "LightGBM"
+    has_own_shap = True
 
     def __init__(self, estimator: Any, booster: lightgbm.Booster) -> None:
         super().__init__(estimator)
@@ -151,7 +152,7 @@ class LightGBM(TreeFamily):
 
     def trees(self) -> tuple[list[Tree], Floats]:
         if any(stored.get("is_linear") == "1" for stored in self.stored):
-            self.own_shap = None  # type: ignore[assignment]
+            self.has_own_shap = False
             raise Unsupported("LightGBM's linear trees have a linear model in each leaf, not a value.")
         return [self._tree(stored, at % self.scores) for at, stored in enumerate(self.stored)], np.zeros(
             self.scores
@@ -200,7 +201,7 @@ class LightGBM(TreeFamily):
     def impurity(self) -> Floats:
         return self.booster.feature_importance("gain")
 
-    def own_shap(self, X: Any) -> Floats:  # type: ignore[override]
+    def own_shap(self, X: Any) -> Floats:
         # A sparse matrix's values come back in another shape.
         values = self._predict(X.toarray() if hasattr(X, "toarray") else X, pred_contrib=True)
         return values.reshape(len(values), self.scores, -1)

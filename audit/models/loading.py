@@ -5,7 +5,6 @@ import re
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 from audit.config.schema import ModelConfig
@@ -20,7 +19,7 @@ MAX_FILE_BYTES = 8 * 2**30
 _SIGNATURES = {
     "skops": rb"PK\x03\x04",
     "lightgbm": rb"(\xef\xbb\xbf)?tree\r?\n",
-    "xgboost": rb'(\xef\xbb\xbf)?\s*\{(\s*"|[LiU].{1,8})(learner|version|Config|Model)|binf',
+    "xgboost": rb'(\xef\xbb\xbf)?\s*\{(\s*"|[LiU].{1,8})(learner|version)|binf',
     "catboost": rb'CBM1|\s*\{\s*"(ctr_data|features_info|model_info)"',
 }
 
@@ -50,8 +49,8 @@ def load_model(config: ModelConfig) -> LoadedModel:
         raise
     except Exception as error:
         raise InputError(
-            f"{name} can't be loaded: {first_line(error)} It may be damaged, or saved by another version of its "
-            "library. Copy or save it again."
+            f"{name} can't be loaded: {first_line(error)} It may be damaged, or saved by another version "
+            "of its library. Copy or save it again."
         ) from error
 
 
@@ -77,8 +76,8 @@ def _parse(content: bytes, name: str, config: ModelConfig) -> Any:
             return import_module(f"audit.models.{library}_trees").load(content)
     if not is_pickle(content):
         raise InputError(
-            f"{name} isn't a model file that can be read. Save the model with joblib, pickle or skops, or with "
-            "the save_model of XGBoost, LightGBM or CatBoost."
+            f"{name} isn't a model file that can be read. Save the model with joblib, pickle or skops, or "
+            "with the save_model of XGBoost, LightGBM or CatBoost. Only joblib's files may be compressed."
         )
     if not config.allow_pickle:
         raise InputError(
@@ -88,9 +87,9 @@ def _parse(content: bytes, name: str, config: ModelConfig) -> Any:
     return load_pickle(content, name)
 
 
-def _require(library: str, name: str) -> ModuleType:
+def _require(library: str, name: str) -> None:
     try:
-        return import_module(library)
+        import_module(library)
     except ImportError as error:
         raise InputError(
             f"{name} needs {library}, which isn't installed. Run: pip install {library}"

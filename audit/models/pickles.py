@@ -2,14 +2,13 @@
 
 import io
 import re
+from importlib.util import find_spec
 from typing import Any
 
 from audit.errors import InputError
 
-# A pickle of protocol 2 or later, one of protocols 0 and 1, and joblib's zlib, gzip, bz2, xz, lzma and lz4.
-_STARTS = (
-    rb"\x80[\x02-\x05]|c[\w.]+\n\w+\n|\x78[\x01\x5e\x9c\xda]|\x1f\x8b|BZh|\xfd7zXZ|\x5d\x00|\x04\x22\x4d\x18"
-)
+# How pickles begin: from protocol 2 on, and before it.
+_STARTS = rb"\x80[\x02-\x05]|c[\w.]+\n\w+\n"
 _VERSION = rb"_sklearn_version.{1,16}?(\d+\.\d+(?:\.\d+|\.dev\d+|rc\d+)*)"
 _PACKAGES = {
     "catboost": "catboost",
@@ -25,7 +24,7 @@ _PACKAGES = {
 
 
 def is_pickle(content: bytes) -> bool:
-    return re.match(_STARTS, content[:200]) is not None
+    return re.match(_STARTS, _unpacked(content).read(200)) is not None
 
 
 def load_pickle(content: bytes, name: str) -> Any:
@@ -42,8 +41,9 @@ def load_pickle(content: bytes, name: str) -> Any:
             raise
         wanted = re.findall(r"attribute '([\w.]+)'", str(error)) or ["a class or function"]
         raise InputError(
-            f"{name} needs {wanted[0]}, which was defined in the script or notebook that saved it. Move that code "
-            "to a module, import it from there, save the model again, and put the module's folder on PYTHONPATH."
+            f"{name} needs {wanted[0]}, which was defined in the script or notebook that saved it. "
+            "Move that code to a module, import it from there, save the model again, "
+            "and put the module's folder on PYTHONPATH."
         ) from error
 
 
@@ -53,32 +53,35 @@ def require_same_sklearn(saved: str, name: str) -> None:
 
     if saved.split(".")[:2] != installed.split(".")[:2]:
         raise InputError(
-            f"{name} was saved by scikit-learn {saved}, and {installed} is installed, which may score it wrongly. "
-            f"Run: pip install scikit-learn=={saved} (1.5 is the oldest that can be audited), or fit the model "
-            "again with the installed version."
+            f"{name} was saved by scikit-learn {saved}, and the installed {installed} may score it wrongly. "
+            f"Run: pip install scikit-learn=={saved} (1.5 is the oldest that can be audited), "
+            "or fit the model again with the installed version."
         )
 
 
 def missing_module(module: str, name: str) -> str:
     top = module.partition(".")[0]
-    if top in _PACKAGES and top == module:
+    if top in _PACKAGES and find_spec(top) is None:
         return f"{name} needs {top}, which isn't installed. Run: pip install {_PACKAGES[top]}"
     if top in (*_PACKAGES, "numpy", "pandas", "scipy", "sklearn"):
-        return f"{name} needs {module}, which the installed {top} lacks. Install the version that saved the model."
+        return f"{name} needs {module}, which this {top} lacks. Install the version that saved the model."
     return (
-        f"{name} needs the module '{module}', which can't be imported. If it is the modelling team's own code, "
-        "get it from them and put its folder on PYTHONPATH; otherwise install the package that has it."
+        f"{name} needs the module '{module}', which can't be imported. If it is the modelling team's own "
+        "code, get it from them and put its folder on PYTHONPATH; otherwise install the package that has it."
     )
+
+
+def _unpacked(content: bytes) -> Any:
+    from joblib.compressor import _COMPRESSORS
+
+    stream = io.BytesIO(content)
+    packers = (packer for packer in _COMPRESSORS.values() if content.startswith(packer.prefix))
+    return next((packer.decompressor_file(stream) for packer in packers), stream)
 
 
 def _sklearn_version(content: bytes) -> str | None:
     """Read from the bytes, since a pickle from another version may not load at all."""
-    from joblib.compressor import _COMPRESSORS
-
-    stream: Any = io.BytesIO(content)
-    for compressor in _COMPRESSORS.values():
-        if content.startswith(compressor.prefix):
-            stream = compressor.decompressor_file(stream)
+    stream = _unpacked(content)
     tail = b""
     while block := stream.read(2**20):
         window = tail + block

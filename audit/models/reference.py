@@ -1,6 +1,7 @@
 """SHAP values from other people's code, for the cross-check, and the reasons for not trusting it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -10,12 +11,13 @@ from audit.arrays import Floats
 from audit.models.base import Model, Reference
 from audit.models.calling import first_line, quiet
 from audit.models.family import TreeFamily, Unsupported
-from audit.trees.ensemble import CATEGORY, MISSING_LEFT, Ensemble
+from audit.trees.ensemble import MISSING_LEFT, Ensemble
 
-# Tree SHAP's usual recurrence loses precision with each distinct column on a path.
-_MOST_ON_A_PATH = 30
-_MOST_ON_A_PATH_IN_FLOAT32 = 16
+# Tree SHAP's usual recurrence loses precision with each distinct column on a path. Short of these limits,
+# float64 values are trusted where they add up this closely.
 _MOST_LEVELS = 70
+_MOST_ON_A_PATH_IN_FLOAT32 = 16
+_OWN_RESIDUAL = 2e-11
 # In interventional mode shap numbers nodes in 16 bits, and its binomial coefficients overflow 32.
 _MOST_NODES = 32_767
 _MOST_TO_CHOOSE_FROM = 29
@@ -43,7 +45,6 @@ def shap_reference(
 
 def own_shap(family: TreeFamily, X: Any, output: int) -> Floats:
     """The model's own library's values for one output: (rows, columns and then the base)."""
-    assert family.own_shap
     return family.link.of_raw(np.asarray(family.own_shap(X), np.float64))[:, output]
 
 
@@ -51,24 +52,51 @@ def path_dependent(
     family: TreeFamily, ensemble: Ensemble, on_rows: Callable[[Callable[[Any], Floats]], Floats], output: int
 ) -> Reference:
     """Reads the user's model afresh: nothing but the choice of columns comes from `ensemble`."""
-    most = _MOST_ON_A_PATH_IN_FLOAT32 if family.single_precision else _MOST_ON_A_PATH
-    if ensemble.depth > _MOST_LEVELS or min(ensemble.depth, len(ensemble.columns)) > most:
+    on_a_path = min(ensemble.depth, len(ensemble.columns))
+    if ensemble.depth > _MOST_LEVELS or (family.single_precision and on_a_path > _MOST_ON_A_PATH_IN_FLOAT32):
         raise _too_deep(ensemble)
-    if family.own_shap:
+    if family.has_own_shap:
         values = on_rows(lambda X: own_shap(family, X, output))
+        scores = on_rows(lambda X: family.link.of_raw(np.reshape(family.raw(X), (X.shape[0], -1))))[:, output]
         against = f"the Tree SHAP in {family.library}, which the shap library uses for such models"
-        return Reference(values[:, ensemble.columns], family.single_precision, against)
+    else:
+        parts = family.shap_parts(output)
+        X = on_rows(lambda X: family.matrix(X, np.arange(X.shape[1])))
+        values, scores = _read_by_shap(parts, X)
+        values, scores = values * family.link.scale, scores * family.link.scale
+        against = "the shap library's TreeExplainer"
+    residual = np.abs(values.sum(axis=1) - scores).max()
+    if not family.single_precision and residual > _OWN_RESIDUAL * np.abs(values).max():
+        raise Unsupported(
+            f"The shap library's own values don't add up on these trees ({ensemble.depth} levels deep)."
+        )
+    return Reference(values[:, ensemble.columns], family.single_precision, against)
 
+
+def _read_by_shap(parts: Iterable[tuple[Any, float, int]], X: Floats) -> tuple[Floats, Floats]:
+    """Its values with the base last, and the scores of its own copy of the trees."""
     import shap
 
-    X = on_rows(lambda X: family.matrix(X, np.arange(X.shape[1])))
-    values = np.zeros(X.shape)
-    for part, weight, score in family.shap_parts(output):
-        found = shap.TreeExplainer(part).shap_values(X, check_additivity=False)
-        values += weight * found.reshape(*X.shape, -1)[:, :, score]
-    return Reference(
-        family.link.scale * values[:, ensemble.columns], False, "the shap library's TreeExplainer"
-    )
+    total = np.zeros((len(X), X.shape[1] + 2))
+    for part, weight, score in parts:
+        if np.isnan(X).any() and not hasattr(part, "_predictors") and not _shap_follows_missing_values():
+            raise Unsupported("This version of the shap library sends missing values down the wrong branch.")
+        explainer = shap.TreeExplainer(part)
+        values = explainer.shap_values(X, check_additivity=False).reshape(*X.shape, -1)[:, :, score]
+        base = np.full(len(X), np.ravel(explainer.expected_value)[score])
+        scores = explainer.model.predict(X.astype(explainer.model.input_dtype)).reshape(len(X), -1)[:, score]
+        total += weight * np.column_stack([values, base, scores])
+    return total[:, :-1], total[:, -1]
+
+
+@cache
+def _shap_follows_missing_values() -> bool:
+    import shap
+    from sklearn.tree import DecisionTreeRegressor
+
+    X = np.array([[0.0], [1.0], [np.nan]])
+    stump = DecisionTreeRegressor(max_depth=1).fit(X, [0.0, 1.0, 1.0])
+    return bool(shap.TreeExplainer(stump).shap_values(X, check_additivity=False)[2, 0] > 0)
 
 
 def interventional(ensemble: Ensemble, X: Floats, output: int, background: Floats) -> Reference:
@@ -105,7 +133,7 @@ def interventional(ensemble: Ensemble, X: Floats, output: int, background: Float
 def _for_shap(ensemble: Ensemble, tree: int, output: int, distinct: list[Floats]) -> dict[str, Any]:
     span = slice(*ensemble.roots[tree : tree + 2])
     nodes = ensemble.nodes[span]
-    split, column = nodes["left"] != 0, nodes["rule"] // (2 * CATEGORY)
+    split, column = nodes["left"] != 0, nodes["rule"] >> 2
     left = np.where(split, nodes["left"].astype(np.int64) - span.start, -1)
     right = np.where(split, left + 1, -1)
     threshold = np.zeros(len(nodes))

@@ -1,6 +1,5 @@
 """Gives a model its exact route: trees, linear terms or the library's own SHAP, by input feature."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -12,42 +11,41 @@ from audit.arrays import Floats, Ints
 from audit.errors import InputError
 from audit.models.base import Linear, Model, Reference, Trees
 from audit.models.family import Family, LinearFamily, TreeFamily, Unsupported
+from audit.models.frames import Feeder
 from audit.models.links import Link
 from audit.models.reference import interventional, linear, own_shap, path_dependent
+from audit.models.scoring import SEVERAL_TARGETS
 from audit.trees.ensemble import Tree, flatten
 
 MAX_NODES = 200_000_000
 
-# Runs a function on the rows as the estimator takes them, a chunk at a time, and joins the results.
-Encoder = Callable[[Callable[[Any], Any], pd.DataFrame], Any]
 
-
-def with_route(model: Model, family: Family, owner: Ints, encoded: Encoder) -> Model:
+def with_route(model: Model, family: Family, owner: Ints, feeder: Feeder) -> Model:
     """`owner` has the input feature of each column that the estimator takes."""
     width = len(owner)
     by_feature = sparse.csr_array((np.ones(width), (np.arange(width), owner)), (width, len(model.features)))
     if isinstance(family, LinearFamily):
-        return _linear(model, family, by_feature, encoded)
+        return _linear(model, family, by_feature, feeder)
     assert isinstance(family, TreeFamily)
     gains = family.impurity()
     if gains is not None and gains.sum() > 0:
         model = replace(model, impurity=gains @ by_feature / gains.sum())
     try:
-        return _trees(model, family, owner, encoded)
+        return _trees(model, family, owner, feeder)
     except Unsupported as reason:
         model = replace(model, why_opaque=str(reason))
     # Adding up the values of an input's several columns wouldn't give that input's Shapley value.
-    if family.own_shap is None or len(set(owner)) < width:
+    if not family.has_own_shap or len(set(owner)) < width:
         return model
 
     def library_shap(rows: pd.DataFrame, output: int) -> tuple[Floats, float]:
-        values = encoded(lambda X: own_shap(family, X, output), rows)
+        values = feeder.encoded(lambda X: own_shap(family, X, output), rows)
         return values[:, :-1] @ by_feature, float(values[0, -1])
 
     return replace(model, library_shap=library_shap)
 
 
-def _trees(model: Model, family: TreeFamily, owner: Ints, encoded: Encoder) -> Model:
+def _trees(model: Model, family: TreeFamily, owner: Ints, feeder: Feeder) -> Model:
     trees, offset = family.trees()
     if (nodes := sum(len(tree.left) for tree in trees)) > MAX_NODES:
         raise InputError(f"The model has {nodes:,} tree nodes, and the limit is {MAX_NODES:,}.")
@@ -55,19 +53,19 @@ def _trees(model: Model, family: TreeFamily, owner: Ints, encoded: Encoder) -> M
     if link.mix or link.scale != 1:
         trees, offset = [_in_units(tree, link) for tree in trees], link.of_raw(offset[None])[0]
     if len(offset) != model.outputs:
-        raise InputError("The model predicts several targets at once. Audit each target's model on its own.")
+        raise InputError(SEVERAL_TARGETS)
     ensemble = flatten(trees, offset)
     # The kernels read a column even where every tree is a single leaf.
     if not len(ensemble.columns):
         ensemble = replace(ensemble, columns=np.zeros(1, np.int64))
 
     def encode(rows: pd.DataFrame) -> Floats:
-        return encoded(lambda X: family.matrix(X, ensemble.columns), rows)
+        return feeder.encoded(lambda X: family.matrix(X, ensemble.columns), rows)
 
     def reference(rows: pd.DataFrame, output: int, background: pd.DataFrame | None) -> Reference:
         if background is not None:
             return interventional(ensemble, encode(rows), output, encode(background))
-        return path_dependent(family, ensemble, lambda work: encoded(work, rows), output)
+        return path_dependent(family, ensemble, lambda work: feeder.encoded(work, rows), output)
 
     found = Trees(ensemble, encode, owner[ensemble.columns], family.single_precision)
     return replace(model, trees=found, reference=reference)
@@ -79,10 +77,10 @@ def _in_units(tree: Tree, link: Link) -> Tree:
     return replace(tree, value=link.of_raw(tree.value))
 
 
-def _linear(model: Model, family: LinearFamily, by_feature: Any, encoded: Encoder) -> Model:
+def _linear(model: Model, family: LinearFamily, by_feature: Any, feeder: Feeder) -> Model:
     weights, intercept = (family.link.of_raw(part[None])[0] for part in family.weights())
     if len(weights) != model.outputs:
-        raise InputError("The model predicts several targets at once. Audit each target's model on its own.")
+        raise InputError(SEVERAL_TARGETS)
     spreads = [sparse.csr_array(by_feature.multiply(row[:, None])) for row in weights]
 
     def terms(rows: pd.DataFrame, output: int) -> Floats:
@@ -90,7 +88,7 @@ def _linear(model: Model, family: LinearFamily, by_feature: Any, encoded: Encode
             products = family.values(X) @ spreads[output]
             return products.toarray() if sparse.issparse(products) else products
 
-        return np.ascontiguousarray(encoded(of_chunk, rows))
+        return np.ascontiguousarray(feeder.encoded(of_chunk, rows))
 
     def reference(rows: pd.DataFrame, output: int, background: pd.DataFrame | None) -> Reference:
         if background is None:
@@ -100,8 +98,10 @@ def _linear(model: Model, family: LinearFamily, by_feature: Any, encoded: Encode
             values = family.values(X)
             return values.toarray() if sparse.issparse(values) else values
 
-        sums = encoded(lambda X: np.asarray(family.values(X).sum(axis=0)).reshape(1, -1), background)
-        found = linear(weights[output], encoded(every_column, rows), sums.sum(axis=0) / len(background))
+        sums = feeder.encoded(lambda X: np.asarray(family.values(X).sum(axis=0)).reshape(1, -1), background)
+        found = linear(
+            weights[output], feeder.encoded(every_column, rows), sums.sum(axis=0) / len(background)
+        )
         return replace(found, values=found.values @ by_feature)
 
     columns = np.asarray(by_feature.sum(axis=0)).ravel()

@@ -7,10 +7,12 @@ from typing import Any
 import numpy as np
 
 from audit.arrays import Floats, Ints
+from audit.errors import InputError
 from audit.models import links
 from audit.models.columns import category
 from audit.models.family import Input, TreeFamily, Unsupported, dense, set_bits
 from audit.models.reference import PART_NODES
+from audit.models.scoring import SEVERAL_TARGETS
 from audit.trees.ensemble import Tree
 
 
@@ -49,6 +51,8 @@ class Forest(_SklearnTrees):
         self.first = int(len(getattr(estimator, "classes_", ())) == 2)  # the first class that is an output
 
     def trees(self) -> tuple[list[Tree], Floats]:
+        if self.estimator.n_outputs_ > 1:
+            raise InputError(SEVERAL_TARGETS)
         trees = [_tree(one, one.tree_.value[:, 0, self.first :] / len(self.members)) for one in self.members]
         return trees, np.zeros(trees[0].value.shape[1])
 

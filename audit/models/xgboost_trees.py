@@ -4,13 +4,10 @@ import codecs
 import copy
 import json
 from collections.abc import Sequence
-from functools import cache
-from itertools import combinations, pairwise
 from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import xgboost
 from scipy import sparse
 from scipy.special import logit
@@ -18,7 +15,6 @@ from scipy.special import logit
 from audit.arrays import Floats, Ints
 from audit.models import links
 from audit.models.family import (
-    Clipped,
     Family,
     Input,
     LinearFamily,
@@ -28,6 +24,7 @@ from audit.models.family import (
     dense,
     with_codes,
 )
+from audit.models.xgboost_levels import training_levels
 from audit.trees.ensemble import Tree
 
 _LOGISTIC = ("binary:logistic", "reg:logistic")
@@ -78,7 +75,7 @@ class _XGBoost(Family):
         self.gradient_booster = learner["gradient_booster"]
         self.model = self.gradient_booster.get("gbtree", self.gradient_booster)["model"]
         self.levels = {
-            at: _levels(stored) for at, stored in enumerate(self.model.get("cats", {}).get("enc", ()))
+            at: training_levels(stored) for at, stored in enumerate(self.model.get("cats", {}).get("enc", ()))
         }
         self.rounds = booster.num_boosted_rounds()
         best = booster.attr("best_iteration")
@@ -110,15 +107,14 @@ class _XGBoost(Family):
         return links.VALUE
 
     def names(self) -> list[str] | None:
-        names = self.booster.feature_names
-        return None if names == [str(at) for at in range(len(names or ()))] else names
+        names = list(self.booster.feature_names or ())
+        return None if names == [str(at) for at in range(len(names))] else names
 
     def width(self) -> int:
         return int(self.booster.num_features())
 
     def inputs(self, width: int) -> Sequence[Input]:
-        # Fitted on an array, or told the types, it took each category as its code.
-        took_codes = not self.booster.feature_names or getattr(self.estimator, "feature_types", None)
+        took_codes = not self.booster.feature_names  # it was fitted on an array
 
         def wanted(at: int, kind: str) -> Input:
             levels = self.levels.get(at, ())
@@ -143,8 +139,6 @@ class _XGBoost(Family):
         return SimpleNamespace(classes_=classes, predict_proba=self._predict)
 
     def _predict(self, X: Any, **options: Any) -> Any:
-        if isinstance(X, pd.DataFrame) and self.names() is None:
-            X = X.set_axis(range(X.shape[1]), axis=1)
         data = xgboost.DMatrix(X, missing=self.missing, nthread=1, enable_categorical=True)
         return self.booster.predict(data, iteration_range=self.span, validate_features=False, **options)
 
@@ -162,6 +156,23 @@ class _XGBoost(Family):
             values[values == np.float32(self.missing)] = np.nan
         return values
 
+
+class TreeBooster(_XGBoost, TreeFamily):
+    has_own_shap = True
+
+    def _in_use(self) -> list[dict[str, Any]]:
+        return self.model["trees"][: self.model["iteration_indptr"][self.rounds]]
+
+    def trees(self) -> tuple[list[Tree], Floats]:
+        stored = self._in_use()
+        if stored and int(stored[0]["tree_param"]["size_leaf_vector"]) > 1:
+            self.has_own_shap = False
+            raise Unsupported("XGBoost's trees with several outputs in a leaf can't be read.")
+        weights = (
+            self.gradient_booster.get("weight_drop") or self.model.get("weight_drop") or [1.0] * len(stored)
+        )
+        return list(map(_tree, stored, self.model["tree_info"], weights)), self._offset()
+
     def _offset(self) -> Floats:
         stored = self.learner["learner_model_param"]["base_score"].strip("[]").split(",")
         start = np.zeros(self.scores) + np.array(stored, np.float32)
@@ -173,38 +184,26 @@ class _XGBoost(Family):
             else start
         )
 
-
-class TreeBooster(_XGBoost, TreeFamily):
-    def _in_use(self) -> list[dict[str, Any]]:
-        return self.model["trees"][: self.model["iteration_indptr"][self.rounds]]
-
-    def trees(self) -> tuple[list[Tree], Floats]:
-        stored = self._in_use()
-        if stored and int(stored[0]["tree_param"]["size_leaf_vector"]) > 1:
-            self.own_shap = None  # type: ignore[assignment]
-            raise Unsupported("XGBoost's trees with several outputs in a leaf can't be read.")
-        weights = (
-            self.gradient_booster.get("weight_drop") or self.model.get("weight_drop") or [1.0] * len(stored)
-        )
-        return list(map(_tree, stored, self.model["tree_info"], weights)), self._offset()
-
     def impurity(self) -> Floats:
         gains = np.zeros(self.width())
         for tree in self._in_use():
-            if len(tree["loss_changes"]) == len(split := np.array(tree["left_children"]) >= 0):
+            if len(tree.get("loss_changes", ())) == len(split := np.array(tree["left_children"]) >= 0):
                 np.add.at(
                     gains, np.array(tree["split_indices"])[split], np.array(tree["loss_changes"])[split]
                 )
         return gains
 
-    def own_shap(self, X: Any) -> Floats:  # type: ignore[override]
+    def own_shap(self, X: Any) -> Floats:
         return self._predict(X, pred_contribs=True, strict_shape=True)
 
 
 class LinearBooster(_XGBoost, LinearFamily):
     def weights(self) -> tuple[Floats, Floats]:
         stored = np.array(self.model["weights"], np.float32).astype(np.float64).reshape(-1, self.scores)
-        return stored[:-1].T, stored[-1] + self._offset()
+        # The intercept is the score of a row of zeros: its share of base_score varies between versions.
+        return stored[:-1].T, np.ravel(self._predict(np.zeros((1, self.width())), output_margin=True)).astype(
+            float
+        )
 
     def values(self, X: Any) -> Any:
         if sparse.issparse(X):
@@ -230,34 +229,3 @@ def _tree(stored: dict[str, Any], output: int, weight: float) -> Tree:
     return Tree(
         left, right, np.array(stored["split_indices"]), below, missing_left, cover, value, output, sets
     )
-
-
-def _levels(stored: dict[str, Any]) -> tuple[Any, ...] | None:
-    """A column's training levels; None if too little of them is left to tell them apart."""
-    if "offsets" not in stored:
-        return tuple(stored["values"])
-    content, spans = bytes(value % 256 for value in stored["values"]), list(pairwise(stored["offsets"]))
-    whole = tuple(content[start:end].decode(errors="replace") for start, end in spans)
-    if content.isascii() or not ("\ufffd" in "".join(whole) or _counts_characters()):
-        return whole
-    # The offsets count characters, and the text was cut at as many bytes.
-    text = content.decode(errors="ignore")
-    levels: list[str] = []
-    for start, end in spans:
-        if end <= len(text):
-            levels.append(text[start:end])
-            continue
-        kept = content[len(text[:start].encode()) :] if start <= len(text) else b""
-        # The stand-in begins with the same bytes, which are all that XGBoost compares.
-        mended = (kept + b"\xa0\xa0\xa0").decode(errors="ignore")
-        levels.append(clipped := Clipped(mended.ljust(end - start, "?")))
-        clipped.start = kept
-    cut = [level for level in levels if isinstance(level, Clipped)]
-    return None if any(len(a) == len(b) for a, b in combinations(cut, 2)) else tuple(levels)
-
-
-@cache
-def _counts_characters() -> bool:
-    """Whether this XGBoost mistakes a level's length in characters for its length in bytes."""
-    probe = xgboost.DMatrix(pd.DataFrame({"a": pd.Categorical(["é"])}), enable_categorical=True, nthread=1)
-    return bool(probe.get_categories(export_to_arrow=True).to_arrow()[0][1].buffers()[2].size == 1)

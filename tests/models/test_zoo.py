@@ -48,8 +48,20 @@ def test_route_units_and_predictions(name, capfd):
     assert list(np.array(model.classes)[model.decide(zoo.rows)]) == list(
         map(label_text, own.predict(zoo.X).flat)
     )
-    scores = own.predict_proba(zoo.X) if hasattr(own, "predict_proba") else own.decision_function(zoo.X)
+    method = next(name for name in ("predict_proba", "decision_function", "predict") if hasattr(own, name))
+    scores = getattr(own, method)(zoo.X)
     assert_close(predicted, scores.reshape(len(scores), -1)[:, -model.outputs :])
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_model_can_be_sent_to_another_process(name):
+    cloudpickle = pytest.importorskip("cloudpickle")
+    model, rows = adapted(name), case(name).rows[:20]
+    sent = cloudpickle.loads(cloudpickle.dumps(model))
+    np.testing.assert_array_equal(sent.predict(rows), model.predict(rows))
+    np.testing.assert_array_equal(sent.output(rows), model.output(rows))
+    if model.trees:
+        np.testing.assert_array_equal(sent.trees.encode(rows), model.trees.encode(rows))
 
 
 def near_thresholds(model, rows):
@@ -65,9 +77,9 @@ def near_thresholds(model, rows):
             continue
         values = rows.iloc[:, feature].to_numpy(float)
         present = np.isfinite(encoded[:, column] + values)
-        slope, start = np.polyfit(encoded[present, column], values[present], 1)
         if np.abs(encoded[present, column] - values[present]).max() > 1e-5:
-            cuts = np.clip(cuts * slope + start, np.nanmin(values), np.nanmax(values))  # undoes a scaler
+            order = np.argsort(encoded[present, column])
+            cuts = np.interp(cuts, encoded[present, column][order], values[present][order])  # undoes a scaler
         steps = [
             np.nextafter(cuts.astype(t), t(end)) for t in (np.float32, np.float64) for end in (-1e38, 1e38)
         ]
@@ -101,9 +113,22 @@ def test_path_dependent_shap_equals_the_librarys(name):
         reference = shap_reference(model, rows, output, None)
         if name.startswith("histogram_categories"):
             assert "misreads" in reference
+        elif name.startswith(("catboost_depthwise", "catboost_lossguide")):
+            assert "non-symmetric" in reference
+        elif isinstance(reference, str) and "missing values" in reference:
+            assert np.isnan(model.trees.encode(rows)).any()
+            pytest.skip(reference)
         else:
             assert not isinstance(reference, str), reference
             assert_close(found, reference.values, reference.single_precision)
+
+
+@pytest.mark.parametrize(
+    "name", ["catboost_depthwise-regression", "catboost_lossguide-binary", "histogram_categories-regression"]
+)
+def test_covers_are_the_training_rows_where_no_library_can_confirm_them(name):
+    model = adapted(name)
+    assert_close(model.trees.ensemble.base(0), model.output(case(name).rows).mean())
 
 
 @on_route("trees")
