@@ -9,7 +9,7 @@ from audit.arrays import Floats, Ints
 from audit.methods.attribution import by_group
 from audit.methods.columns import is_number
 from audit.methods.permutation import Permuted, permute
-from audit.methods.sampling import default_rows, pick, take
+from audit.methods.sampling import default_rows, pick, shares, take
 from audit.methods.scorers import UndefinedMetric, default_metric
 from audit.methods.subject import Side, Subject
 from audit.results.explanations import Importance, ImportanceResults, Ranks, Swarm
@@ -40,12 +40,12 @@ def importance(subject: Subject, shap_rows: Ints, shap: Floats) -> ImportanceRes
 
     # A value that isn't finite fails the additivity check; it mustn't also cost the report.
     shap = np.nan_to_num(shap, posinf=0.0, neginf=0.0)
-    weight = pick(subject.test.data.weight, shap_rows)
+    share = shares(pick(subject.test.data.weight, shap_rows), len(shap_rows))
     lists = {
         "test": _from_shuffles(test),
         "train": _from_shuffles(train),
         "impurity": [] if model.impurity is None else _from_means(model.names, model.impurity),
-        "shap": _from_means(model.names, np.average(np.abs(shap), axis=0, weights=weight)),
+        "shap": _from_means(model.names, share @ np.abs(shap)),
     }
     top = [entry.feature for entry in lists["shap"][:_SWARM_FEATURES]]
     return ImportanceResults(
@@ -58,7 +58,7 @@ def importance(subject: Subject, shap_rows: Ints, shap: Floats) -> ImportanceRes
         impurity=lists["impurity"],
         shap=lists["shap"],
         groups=_from_shuffles(grouped),
-        shap_groups=_from_means(groups, np.average(np.abs(by_group(shap, groups)), axis=0, weights=weight)),
+        shap_groups=_from_means(groups, share @ np.abs(by_group(shap, groups))),
         swarms=_swarms(take(subject.test.data.X[top], shap_rows), shap[:, [alone[name][0] for name in top]]),
         ranks=_ranks(lists),
     )

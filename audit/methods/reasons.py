@@ -13,7 +13,7 @@ from audit.data.dataset import Dataset
 from audit.errors import InputError
 from audit.methods.attribution import Explained, by_group, explain_rows
 from audit.methods.fidelity import Called
-from audit.methods.sampling import draw_background, pick, take
+from audit.methods.sampling import draw_background, pick, shares, take
 from audit.methods.scored import Policy, score
 from audit.methods.shapley import shap_explainer
 from audit.models.base import Model
@@ -85,8 +85,7 @@ class Reasoner:
         settings, factors = self.config.reasons, self.factors
         assert settings
         first, among = Counter[str](), Counter[str]()
-        shares = np.ones(len(reasons)) if weight is None else weight
-        for given, share in zip(reasons, shares / (shares.sum() or 1), strict=True):
+        for given, share in zip(reasons, shares(weight, len(reasons)), strict=True):
             first.update({reason.factor: share for reason in given[:1]})
             among.update({reason.factor: share for reason in given})
         protected = {

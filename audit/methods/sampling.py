@@ -61,6 +61,11 @@ def pick(values: Floats | None, rows: Ints) -> Floats | None:
     return None if values is None else values[rows]
 
 
+def shares(weight: Floats | None, rows: int) -> Floats:
+    """Weights that add up to 1."""
+    return np.full(rows, 1 / max(rows, 1)) if weight is None else weight / (weight.sum() or 1.0)
+
+
 def draw_background(X: pd.DataFrame, weight: Floats | None, count: int, seed: int) -> pd.DataFrame:
     """Up to `count` rows that stand for all, each with an equal say. Heavy rows may be drawn repeatedly."""
     if weight is None or np.ptp(weight) == 0:

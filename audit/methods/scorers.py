@@ -7,10 +7,11 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from scipy.special import xlogy
 
 from audit.arrays import Floats, Ints
 from audit.errors import InputError, suggest
+from audit.methods.performance import unit_deviance
+from audit.methods.sampling import shares
 from audit.methods.scored import Policy, decisions
 
 DEVIANCES = {1.0: "neg_mean_poisson_deviance", 2.0: "neg_mean_gamma_deviance"}
@@ -43,7 +44,7 @@ def make_scorer(
 ) -> Scorer:
     """`scores` are the rows' own, on which the metric is tried."""
     truth = (y == policy.positive).astype(np.float64) if policy.task == "binary" else y
-    share = np.full(len(y), 1 / len(y)) if weight is None else weight / weight.sum()
+    share = shares(weight, len(y))
     fast = _fast_measure(name, policy, truth, share)
     scorer = Scorer(fast) if fast else _from_scikit_learn(name, policy, truth, weight, scores)
     measure = scorer.measure
@@ -67,7 +68,7 @@ def _fast_measure(name: str, policy: Policy, y: Floats, share: Floats) -> Measur
         if name == "neg_mean_absolute_error":
             return _mean_loss(lambda scores: np.abs(scores - y), share)
         if power := powers.get(name):
-            return _mean_loss(partial(_deviance, y, power), share)
+            return _mean_loss(partial(unit_deviance, y, power), share)
     elif name == "roc_auc" and policy.task == "binary":
         return partial(_auc, y * share, (1 - y) * share)
     elif name == "neg_log_loss" and policy.probabilistic:
@@ -77,7 +78,7 @@ def _fast_measure(name: str, policy: Policy, y: Floats, share: Floats) -> Measur
 
 def _mean_loss(loss: Callable[[Floats], Floats], share: Floats) -> Measure:
     def measure(scores: Floats) -> tuple[Floats, Floats]:
-        parts = loss(scores) * -share
+        parts = np.multiply(loss(scores), -share, order="C")  # the layout decides the order of a sum
         means = parts.sum(axis=-1)
         return means, parts - means[:, None] * share
 
@@ -90,15 +91,6 @@ def _r2(y: Floats, share: Floats, scores: Floats) -> tuple[Floats, Floats]:
     parts = (scores - y) ** 2 * (share / variance)
     unexplained = parts.sum(axis=-1)
     return 1 - unexplained, unexplained[:, None] * (spread / variance) - parts
-
-
-def _deviance(y: Floats, power: float, mu: Floats) -> Floats:
-    if power == 1:
-        return np.asarray(2 * (xlogy(y, y / mu) - y + mu))
-    if power == 2:
-        return 2 * (np.log(mu / y) + y / mu - 1)
-    a, b = 1 - power, 2 - power
-    return 2 * (np.maximum(y, 0) ** b / (a * b) - y * mu**a / a + mu**b / b)
 
 
 def _log_loss(y: Ints, scores: Floats) -> Floats:
