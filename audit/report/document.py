@@ -119,7 +119,7 @@ def lay_out(template: str, created: datetime, overrides: Mapping[str, str], **na
         "styles": [Markup(style.replace("</", "<\\/")) for style in styles],
     }
     try:
-        return Document(sandbox.get_template(template).render(names), drawings, created)
+        page = sandbox.get_template(template).render(names)
     except Exception as error:
         frames = [(frame.f_code.co_filename, line) for frame, line in walk_tb(error.__traceback__)]
         if at_fault := [(name, line) for name, line in frames if name in overrides]:
@@ -128,14 +128,15 @@ def lay_out(template: str, created: datetime, overrides: Mapping[str, str], **na
                 f"report.templates: '{name}', line {line}: {error}. Mend or remove it."
             ) from error
         raise
+    return Document(re.sub(r"\n\s*\n", "\n", page).lstrip(), drawings, created)
 
 
 def of_run(template: str, results: Results) -> Document:
-    labels, stated = wording.labeller(results.data.labels), {check.code for check in results.checks}
+    labels, stated = wording.labeller(results.data.labels), {check.message for check in results.checks}
 
     def gap(key: str) -> str:
-        stated.add(key)
-        return results.gaps.get(key, "")
+        stated.add(why := results.gaps.get(key, ""))
+        return why
 
     return lay_out(
         template,
@@ -145,7 +146,7 @@ def of_run(template: str, results: Results) -> Document:
         sections=_sections(results),
         label=lambda name: labels.get(name, name),
         gap=gap,
-        other_gaps=lambda: list(dict.fromkeys(why for key, why in results.gaps.items() if key not in stated)),
+        other_gaps=lambda: list(dict.fromkeys(why for why in results.gaps.values() if why not in stated)),
     )
 
 

@@ -14,7 +14,7 @@ Anchor = Literal["start", "middle", "end"]
 
 # Two panels or three thirds fill a page's width, and one panel a phone's.
 PANEL, THIRD = 316, 204
-SIZE = 9.5
+SIZE = 10
 
 INK, MUTED, GREY, RULE, WHITE = "#1c232b", "#59636e", "#8e98a3", "#dde2e7", "#ffffff"
 ACCENT, SOFT, PALE, ORANGE = "#16477a", "#8fb0d1", "#d3e0ee", "#d96c06"
@@ -78,6 +78,15 @@ class Drawing:
     ) -> None:
         if text:
             self.texts.append(Text(x, middle + 0.33 * size, one_line(text), anchor, colour, size, bold, only))
+
+    def lower(self, by: float) -> None:
+        """Make room at the top."""
+        self.height += by
+        self.paths = {
+            pen: [[(x, round(y + by, 1)) for x, y in path] for path in paths]
+            for pen, paths in self.paths.items()
+        }
+        self.texts = [text._replace(y=text.y + by) for text in self.texts]
 
     def printed_texts(self) -> list[Text]:
         return [text for text in self.texts if text.only != "stacked"]

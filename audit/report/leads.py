@@ -1,7 +1,7 @@
 """The sentences that say what a section found, made from its numbers."""
 
 from audit.errors import listing
-from audit.report.wording import UNITS, capital, labeller, measure_name, metric_change
+from audit.report.wording import UNITS, capital, labeller, measure_name, metric_change, segment_name
 from audit.results.explanations import Attribution, Dependence, Importance
 from audit.results.numbers import counted, fixed, interval, number, point, shared_places, value, with_interval
 from audit.results.run import Results
@@ -19,15 +19,13 @@ def drivers(results: Results) -> str:
     top = [item for item in leading_importance(results)[:3] if item.mean > 0]
     if not top:
         return "No single feature moves the model measurably."
-    names = listing(labels.get(item.feature, item.feature) for item in top)
-    sizes = listing(number(item.mean, 2) for item in top)
-    each = "them in turn" if len(top) > 1 else "it"
-    if not importance.test:
-        return f"The model relies most on {names}, with a mean absolute SHAP value of {sizes}."
-    change = metric_change(importance.metric)
-    text = f"The model relies most on {names}: shuffling {each} brings a {change} of {sizes}."
+    names = listing(f"{labels.get(item.feature, item.feature)} ({number(item.mean, 2)})" for item in top)
+    figure = f"mean absolute SHAP value, in {UNITS[results.model.units]}"
+    if importance.test:
+        figure = f"{metric_change(importance.metric)} when that feature is shuffled"
+    text = f"The model relies most on {names}, going by the {figure}."
     if top[0].error is not None and top[0].mean < 2 * top[0].error:
-        text += " Even the largest of these is within its sampling noise."
+        text += " Even the largest is within its sampling noise."
     return text
 
 
@@ -40,7 +38,7 @@ def headline(results: Results) -> str:
     estimate = results.performance[key]
     bounds = f" (95% interval {text})" if (text := interval(estimate, key)) else ""
     others = [
-        f"{point(measures[key], key)} {where}"
+        f"{point(measures[key], key, like=estimate)} {where}"
         for measures, where in [
             (evidence.train_performance, "on the training rows"),
             (evidence.trivial_performance, "for a trivial baseline"),
@@ -81,8 +79,8 @@ def bases(results: Results) -> str:
         causes.append("The Lorax base is the intercept: the output if every feature were zero.")
     if (example.lorax and results.model.route != "linear") or not explainers.background:
         causes.append(
-            "The trees' base is their average over the rows as training drew and weighted them, "
-            "so resampling, class weights or a change in the population set it apart from that mean."
+            "The trees' base is an average over the training rows, as they were drawn and weighted, "
+            "so resampling, class weights or a change in the population can move it from that mean."
         )
     if example.shap and explainers.background:
         rows = counted(explainers.background_rows, "background row")
@@ -109,8 +107,8 @@ def bases(results: Results) -> str:
 
 def widest_gap(results: Results) -> str:
     """The group that fares worst against its reference: by favourable decisions, or else by errors."""
-    segments, labels = results.evidence.segments, labeller(results.data.labels)
-    names = listing(labels.get(segment.name, segment.name) for segment in segments)
+    segments = results.evidence.segments
+    names = listing(segment_name(results, segment) for segment in segments)
     text = f"The audited rows are divided by {names}."
     keys = ("favourable_ratio", "error_ratio", "false_negative_ratio", "false_positive_ratio")
     for key in keys:
@@ -125,8 +123,8 @@ def widest_gap(results: Results) -> str:
             ratio, group, segment = worst(ratios, key=lambda found: found[0].value or 0)
             noise = ratio.low is not None and ratio.high is not None and ratio.low <= 1 <= ratio.high
             return (
-                f"{text} The {word} {measure_name(key)} is {with_interval(ratio)}, for {group.name} against "
-                f"{segment.reference} by {labels.get(segment.name, segment.name)}"
-                + (", which sampling noise could explain." if noise else ".")
+                f"{text} The {word} {measure_name(key)} is {with_interval(ratio)}, where "
+                f"{segment_name(results, segment)} is {group.name} rather than {segment.reference}"
+                + ("; sampling noise could explain it." if noise else ".")
             )
     return text

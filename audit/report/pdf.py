@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, redirect_stdout
 from datetime import datetime
-from functools import partial
+from functools import cache, partial
 from io import BytesIO, StringIO
 from typing import Any
 
@@ -15,6 +15,7 @@ from audit.report.drawing import Drawing
 from audit.report.painting import paint
 from audit.report.typeface import FACES, code_point, truetype
 
+_FULL_ENOUGH = 0.55
 _INSTALL = {
     "darwin": "brew install pango",
     "win32": "pacman -S mingw-w64-x86_64-pango (in MSYS2)",
@@ -51,10 +52,10 @@ def _write(
     html: str, drawings: Sequence[Drawing], attachments: Mapping[str, bytes], created: datetime
 ) -> tuple[bytes, set[int]]:
     """The PDF, and the code points that no font could draw."""
-    from weasyprint import HTML, Attachment
+    from weasyprint import Attachment
 
     refused: list[str] = []
-    document = HTML(string=html, url_fetcher=_fetcher(refused)).render()
+    document = _paginate(html, _fetcher(refused))
     files = [
         Attachment(
             file_obj=BytesIO(content), name=name, created=created, modified=created, relationship="Data"
@@ -68,6 +69,35 @@ def _write(
             "outside itself. Embed it as a data: URL."
         )
     return pdf, {code for font in document.fonts.values() for code in font.missing}
+
+
+def _paginate(html: str, fetcher: Any) -> Any:
+    """An example keeps to one page, which can leave the page before the first nearly empty.
+
+    Then the stylesheet's tighter and looser spacings are tried on the pages up to there.
+    """
+    from weasyprint import HTML
+
+    @cache
+    def pages(part: str, spacing: str) -> Any:
+        spaced = part.replace("<html ", f'<html class="{spacing}" ', 1)
+        return HTML(string=spaced, url_fetcher=fetcher).render()
+
+    opening = html.partition("<article")[0]
+    # A short report is its own first trial, which mostly stands.
+    fills = {"usual": _fill(pages(html if html.count("<article") <= 8 else opening, "usual"))}
+    for spacing in ("tight", "loose") if fills["usual"] < 0.3 else ("loose", "tight"):
+        if max(fills.values()) < _FULL_ENOUGH:
+            fills[spacing] = _fill(pages(opening, spacing))
+    return pages(html, max(fills, key=fills.__getitem__))
+
+
+def _fill(document: Any) -> float:
+    """How far down its page the text before the first example ends."""
+    for page in document.pages:
+        if "examples-follow" in page.anchors and "example-1" not in page.anchors:
+            return page.anchors["examples-follow"][1] / page.height
+    return 1.0
 
 
 def _fetcher(refused: list[str]) -> Any:

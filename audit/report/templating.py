@@ -60,8 +60,6 @@ def _environment(overrides: tuple[tuple[str, str], ...]) -> ImmutableSandboxedEn
         loader=FunctionLoader(lambda name: (sources[name], name, None) if name in sources else None),
         autoescape=True,
         undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
         optimized=False,  # each template is compiled to be used about once
     )
     sandbox.filters |= {function.__name__: function for function in _FILTERS}

@@ -1,5 +1,6 @@
 """The names of things, and the verdict, as every output words them."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -49,6 +50,7 @@ _WHY = {
     "error": "among the largest errors",
 }
 _SECONDARY = ("mean_prediction", "selection_rate", "accuracy", "mean_actual")
+_WORDS = ("labels", "codes")  # settings that only word the report, which shows them in use
 _SCORERS = {
     "neg_brier_score": "brier",
     "neg_root_mean_squared_error": "rmse",
@@ -62,8 +64,8 @@ def capital(text: str) -> str:
 
 def labeller(labels: Mapping[str, str]) -> dict[str, str]:
     """Readable names, each with its column where two columns share one."""
-    shared = {text for text in labels.values() if list(labels.values()).count(text) > 1}
-    return {name: f"{text} ({name})" if text in shared else text for name, text in labels.items()}
+    uses = Counter(labels.values())
+    return {name: f"{text} ({name})" if uses[text] > 1 else text for name, text in labels.items()}
 
 
 def measure_name(key: str) -> str:
@@ -133,8 +135,8 @@ def verdict(results: Results) -> str:
     if results.status == "fail" and not counts.failed:
         text = "The run failed."
     if counts.warnings:
-        more = " more" if counts.failed else ""
-        text += f" {counts.warnings}{more} {'needs' if counts.warnings == 1 else 'need'} attention."
+        need = "finding needs" if counts.warnings == 1 else "findings need"
+        text += f" {counts.warnings} {need} attention."
     if counts.waived:
         text += f" {counts.waived} {'is' if counts.waived == 1 else 'are'} waived."
     return text
@@ -177,6 +179,12 @@ def measure_columns(keys: Sequence[str], room: float) -> list[tuple[str, float]]
     return columns([capital(measure_name(key)) for key in keys], room)
 
 
+def segment_name(results: Results, segment: Segment) -> str:
+    labels = labeller(results.data.labels)
+    plain = segment.name == " × ".join(segment.columns)
+    return " × ".join(labels.get(column, column) for column in segment.columns) if plain else segment.name
+
+
 def segment_measures(segment: Segment) -> list[str]:
     """As many measures as a page's width holds. The ratios have a chart of their own."""
     keys = [key for key in segment.measures if not key.endswith("_ratio")]
@@ -194,7 +202,7 @@ def settings(values: Mapping[str, Any]) -> list[tuple[str, str]]:
 
 def _flat(setting: Any, nested: bool = False) -> str:
     if isinstance(setting, Mapping):
-        parts = [(key, _flat(part, nested=True)) for key, part in setting.items()]
+        parts = [(key, _flat(part, nested=True)) for key, part in setting.items() if key not in _WORDS]
         text = ", ".join(f"{key}: {part}" for key, part in parts if part)
         return f"{{{text}}}" if nested and text else text
     if isinstance(setting, list):

@@ -75,20 +75,20 @@ def value(x: Value, digits: int = 6) -> str:
     """A value from the data: without padding, and without a separator in what may be a year."""
     if x is None or isinstance(x, str):
         return "missing" if x is None else x
-    text = number(x, digits)
-    if "." in text and "e" not in text:
-        text = text.rstrip("0").rstrip(".")
-    return text.replace(",", "") if abs(x) < 10_000 else text
+    most = places(x, digits)
+    text = fixed(x, next(fewer for fewer in range(most + 1) if round(x, fewer) == round(x, most)))
+    return text.replace(",", "") if 1900 <= x <= 2100 else text
 
 
-def _parts(estimate: Estimate, measure: str, signed: bool) -> list[str]:
-    """The value and its bounds, to the second digit of the interval's width."""
+def _parts(estimate: Estimate, measure: str, signed: bool, like: Estimate | None) -> list[str]:
+    """The value and its bounds, to the second digit of the interval's width: its own, or that of `like`."""
     share = measure in MEASURES and MEASURES[measure].share
     scale = 100 if share else 1
-    size = max(abs(estimate.value or 0), 0.1 if share else 0) * scale
+    guide = estimate if like is None or like.value is None else like
+    size = max(abs(guide.value or 0), 0.1 if share else 0) * scale
     decimals = places(size) if size else 3
-    if estimate.low is not None and estimate.high is not None and estimate.high > estimate.low:
-        spread = (estimate.high - estimate.low) * scale
+    if guide.low is not None and guide.high is not None and guide.high > guide.low:
+        spread = (guide.high - guide.low) * scale
         decimals = min(places(spread, 2), places(max(size, spread), 4))
     figures = (estimate.value, estimate.low, estimate.high)
     unit = "" if not share else " pp" if signed else "%"
@@ -96,15 +96,19 @@ def _parts(estimate: Estimate, measure: str, signed: bool) -> list[str]:
     return [texts[0] + unit * (estimate.value is not None), *texts[1:]]
 
 
-def point(estimate: Estimate | None, measure: str = "", signed: bool = False) -> str:
-    return _parts(estimate, measure, signed)[0] if estimate else ABSENT
+def point(
+    estimate: Estimate | None, measure: str = "", signed: bool = False, like: Estimate | None = None
+) -> str:
+    return _parts(estimate, measure, signed, like)[0] if estimate else ABSENT
 
 
-def interval(estimate: Estimate | None, measure: str = "", signed: bool = False) -> str:
+def interval(
+    estimate: Estimate | None, measure: str = "", signed: bool = False, like: Estimate | None = None
+) -> str:
     """'0.770 to 0.792', or nothing if there is no interval."""
     if estimate is None or estimate.low is None or estimate.high is None:
         return ""
-    return " to ".join(_parts(estimate, measure, signed)[1:])
+    return " to ".join(_parts(estimate, measure, signed, like)[1:])
 
 
 def with_interval(estimate: Estimate | None, measure: str = "", signed: bool = False) -> str:

@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import Literal, Self
 
 from audit.report.drawing import ACCENT, GREY, INK, MUTED, PANEL, RULE, SIZE, WHITE, Drawing
-from audit.report.typeface import shorten, width, wrap_apart
+from audit.report.typeface import one_line, shorten, width, wrap, wrap_apart
 from audit.results.numbers import fixed, places
 
 Label = Callable[[str], str]
@@ -15,10 +15,11 @@ Mark = Literal["bar", "dot", "ring", "line", "dashes", "tick"]
 Key = tuple[Mark, str, str]  # how a series is drawn, its colour and its name
 Tick = tuple[float, str]
 
-SMALL = 8.5
+SMALL, TITLE = 9, 10.5
 TOP = 33  # room for a panel's title and key
 AXIS = 29  # room for ticks and the axis's name
-TWO_LINES = 19  # the row height that holds two lines of a long name
+LINE = 9  # the height of each line of a long name
+NAMES = 130  # the width that names may take
 
 
 @dataclass(frozen=True)
@@ -45,25 +46,25 @@ class Scale:
         unit = 10.0 ** math.floor(math.log10(max(rough, 1) if whole else rough))
         for step in (unit * multiple for multiple in (1, 2, 5, 10, 20, 50, 100)):
             counts = range(math.ceil(self.low / step - 1e-9), math.floor(self.high / step + 1e-9) + 1)
-            ticks = [(n * step, _tick_label(n * step, step)) for n in counts]
+            ticks = [(n * step, self._label(n * step, step)) for n in counts]
             widest = max((width(text, SMALL) for _, text in ticks), default=0) if across else SMALL
             if step >= 0.8 * rough and abs(self(step) - self(0)) >= widest + 7:
                 break
         return ticks
 
-
-def _tick_label(x: float, step: float) -> str:
-    for size, suffix in ((1e9, "bn"), (1e6, "m"), (1e3, "k")):
-        if x and 10 * size <= 100 * step < 1e15 and step >= 1e4:
-            return fixed(x / size, places(1.01 * step / size, 1)) + suffix
-    text = fixed(x, places(1.01 * step, 1)) if x else "0"
-    return text.replace(",", "") if abs(x) < 1e4 else text
+    def _label(self, x: float, step: float) -> str:
+        largest = max(abs(self.low), abs(self.high))
+        for size, suffix in ((1e9, "bn"), (1e6, "m"), (1e3, "k")):
+            if x and 2 * size <= largest < 1e13 and step >= 5e3:
+                return fixed(x / size, places(1.01 * step / size, 1)) + suffix
+        text = fixed(x, places(1.01 * step, 1)) if x else "0"
+        return text.replace(",", "") if largest < 1e4 else text
 
 
 class Panel(Drawing):
     def heading(self, title: str, aside: str = "") -> None:
         room = self.width - width(aside, SMALL) - 8 * bool(aside)
-        self.text(0, 6, shorten(title, room, 10, True), size=10, bold=True)
+        self.text(0, 6, shorten(title, room, TITLE, True), size=TITLE, bold=True)
         self.text(self.width, 6, aside, "end", MUTED, SMALL)
 
     def key(self, entries: Sequence[Key]) -> None:
@@ -113,18 +114,17 @@ class Rows(Panel):
         alt: str,
         pitch: float = 15,
         foot: float = 0,
-        room: float = 128,
+        room: float = NAMES,
     ) -> None:
         self.pitch, self.bottom = pitch, TOP + len(names) * pitch + foot + 2
         super().__init__(self.bottom + AXIS, f"{title}. {alt}")
         self.heading(title)
-        two_lines = pitch >= TWO_LINES and any(width(name, SIZE) > room for name in names)
-        size = SMALL if two_lines else SIZE
-        labels = wrap_apart(names, room, size, 1 + two_lines)
+        size = SMALL if any(width(name, SIZE) > room for name in names) else SIZE
+        labels = wrap_apart(names, room, size, max(int(pitch - 1) // LINE, 1))
         self.left = 8 + max((width(line, size) for lines in labels for line in lines), default=0)
         for row, lines in enumerate(labels):
             for position, line in enumerate(lines):
-                self.text(0, self.y(row) + 8.6 * (position - (len(lines) - 1) / 2), line, size=size)
+                self.text(0, self.y(row) + LINE * (position - (len(lines) - 1) / 2), line, size=size)
 
     def y(self, row: int) -> float:
         return TOP + (row + 0.5) * self.pitch
@@ -154,8 +154,22 @@ class Rows(Panel):
         self.rect(x0, y + top, x1, y + bottom, colour)
 
 
-def pitch_for(names: Iterable[str]) -> float:
-    return TWO_LINES + 1 if any(width(name, SIZE) > 128 for name in names) else 15
+def pitch_for(names: Iterable[str], room: float = NAMES) -> float:
+    """The height of a row that holds any of the names, on up to three lines."""
+    return max([15, *(LINE * len(wrap(name, room, SMALL, 3)) + 4 for name in names)])
+
+
+def under_long_title(name: str, draw: Callable[[str], Drawing]) -> Drawing:
+    """The panel that `draw` makes for a title, with a line more on top if the name needs it."""
+    room = PANEL - 104  # beside a plot's aside
+    if width(name, TITLE, True) <= room:
+        return draw(name)
+    first, *rest = wrap(name, PANEL, TITLE, 2, True)
+    panel = draw(one_line(name)[len(first) :].strip() if rest else "")
+    panel.alt = f"{first} {panel.alt}"
+    panel.lower(12)
+    panel.text(0, 6, first, size=TITLE, bold=True)
+    return panel
 
 
 def paired_bars(
@@ -172,7 +186,8 @@ def paired_bars(
         f"{name}: " + ", ".join(f"{heading} {show(values[row])}".strip() for heading, _, values in series)
         for row, name in enumerate(names)
     )
-    panel = Rows(title, names, alt, pitch or pitch_for(names), foot, room=128 if len(series) == 1 else 112)
+    room = NAMES if len(series) == 1 else NAMES - 18
+    panel = Rows(title, names, alt, pitch or pitch_for(names, room), foot, room)
     right = float(PANEL)
     for heading, _, values in reversed(series):
         right = panel.figures([show(x) for x in values], heading, right)
@@ -206,20 +221,15 @@ class Plot(Panel):
         self.text(0, 20, shorten(y_name, across, SMALL), colour=MUTED, size=SMALL)
         self.bottom = height - AXIS
         self.y = Scale.over(y_values, self.bottom - foot, TOP - 2, 0.03)
-        ticks = self.y.ticks(22, across=False)
+        ticks = self.y.ticks(20, across=False)
         self.left = 6 + max((width(text, SMALL) for _, text in ticks), default=0)
         for at, text in ticks:
             self.line([(self.left, self.y(at)), (across - 1, self.y(at))], RULE)
             self.text(self.left - 4, self.y(at), text, "end", MUTED, SMALL)
 
-    def scale(self, values: Sequence[float], name: str, spare: float = 0, margin: float = 0.03) -> Scale:
-        x = Scale.over(values, self.left, self.width - 4 - spare, margin)
-        self.axis(
-            x,
-            self.bottom,
-            name,
-            x.ticks(42, whole=all(float(at).is_integer() for at in values[1:-1] or [0.5])),
-        )
+    def scale(self, values: Sequence[float], name: str, spare: float = 0, of_feature: bool = False) -> Scale:
+        x = Scale.over(values, self.left, self.width - 4 - spare, 0.03)
+        self.axis(x, self.bottom, name, x.ticks(42, whole=of_feature and all(at % 1 == 0 for at in values)))
         return x
 
     def curve(

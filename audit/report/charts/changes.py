@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from functools import partial
 from typing import Protocol
 
-from audit.report.charts.axes import Label, Plot, Scale, paired_bars
+from audit.report.charts.axes import Label, Plot, Scale, paired_bars, under_long_title
 from audit.report.charts.dependence import HEIGHT, MOST_LEVELS, numbers_of
 from audit.report.drawing import ACCENT, MUTED, SOFT, Drawing
 from audit.report.wording import UNITS, capital, measure_name, score_name
@@ -25,11 +26,15 @@ class Run(Protocol):
 def curve_changes(results: Results, label: Label) -> list[Drawing]:
     classes = {curve.feature: curve.label for curve in results.dependence}
     changes = results.comparison.dependence if results.comparison else []
-    return [_curves(change, score_name(results, classes.get(change.feature)), label) for change in changes]
+    panels = []
+    for change in changes:
+        name, score = label(change.feature), score_name(results, classes.get(change.feature))
+        panels.append(under_long_title(name, partial(_curves, change, name, score)))
+    return panels
 
 
-def _curves(change: CurveChange, score: str, label: Label) -> Drawing:
-    name, old, new = label(change.feature), numbers_of(change.old_grid), numbers_of(change.new_grid)
+def _curves(change: CurveChange, name: str, score: str, title: str) -> Drawing:
+    old, new = numbers_of(change.old_grid), numbers_of(change.new_grid)
     if change.kind == "category" or min(len(old), len(new)) < 2:
         before = dict(zip(change.old_grid, change.old_average, strict=True))
         after = dict(zip(change.new_grid, change.new_average, strict=True))
@@ -37,12 +42,12 @@ def _curves(change: CurveChange, score: str, label: Label) -> Drawing:
             :MOST_LEVELS
         ]
         return _old_and_new(
-            name, [(value(at), before.get(at), after.get(at)) for at in moved], capital(score)
+            title, [(value(at), before.get(at), after.get(at)) for at in moved], capital(score)
         )
     gap = "" if change.largest_gap is None else f"Largest gap {number(change.largest_gap, 2)}"
     averages = change.old_average[: len(old)] + change.new_average[: len(new)]
-    plot = Plot(name, f"Old and new dependence. {gap}", capital(score), averages, HEIGHT, aside=gap)
-    x = plot.scale(sorted(old + new), name)
+    plot = Plot(title, f"Old and new dependence. {gap}", capital(score), averages, HEIGHT, aside=gap)
+    x = plot.scale(old + new, name, of_feature=True)
     plot.curve(x, old, change.old_average, MUTED, 1.3, dashed=True)
     plot.curve(x, new, change.new_average, ACCENT, 2)
     return plot

@@ -1,9 +1,21 @@
 """How the prediction moves with one feature, or with two."""
 
 from collections.abc import Sequence
+from functools import partial
 from math import ceil
 
-from audit.report.charts.axes import AXIS, SMALL, TOP, Label, Panel, Plot, Rows, Scale
+from audit.report.charts.axes import (
+    AXIS,
+    SMALL,
+    TOP,
+    Label,
+    Panel,
+    Plot,
+    Rows,
+    Scale,
+    pitch_for,
+    under_long_title,
+)
 from audit.report.drawing import ACCENT, GREY, INK, MUTED, ORANGE, PANEL, SOFT, WHITE, Drawing, blend
 from audit.report.leads import course, span
 from audit.report.typeface import shorten, width
@@ -13,7 +25,7 @@ from audit.results.explanations import Dependence, PairDependence
 from audit.results.numbers import fixed, number, percent, shared_places, value
 from audit.results.run import Results
 
-HEIGHT = 156
+HEIGHT = 176
 MOST_LEVELS = 12
 _MOST_CLASSES = 7
 _MOST_ICE = 30
@@ -36,31 +48,34 @@ def dependence(results: Results, label: Label) -> list[Drawing]:
         if line
         for end in (min, max)
     ]
-    return [
-        (_line if curve.kind == "number" and len(numbers_of(curve.grid)) > 1 else _levels)(
-            curve, label(curve.feature), score_name(results, curve.label), extent
-        )
-        for curve in results.dependence
-    ]
+    panels = []
+    for curve in results.dependence:
+        name, score = label(curve.feature), score_name(results, curve.label)
+        if curve.kind == "number" and len(numbers_of(curve.grid)) > 1:
+            draw = partial(_line, curve, name, score, extent)
+        else:
+            draw = partial(_levels, curve, score, extent)
+        panels.append(under_long_title(name, draw))
+    return panels
 
 
 def numbers_of(grid: Sequence[Value]) -> list[float]:
     return [at for at in grid if isinstance(at, int | float)]
 
 
-def _line(curve: Dependence, name: str, score: str, extent: list[float]) -> Drawing:
+def _line(curve: Dependence, name: str, score: str, extent: list[float], title: str) -> Drawing:
     xs, missing = numbers_of(curve.grid), curve.grid[-1] is None
     others = [(key, line) for key, line in curve.by_class.items() if key != curve.label]
     others = sorted(others, key=lambda other: min(other[1]) - max(other[1]))[:_MOST_CLASSES]
     alt, aside = f"The average {score} {course(curve)}.", f"The average spans {number(span(curve), 2)}"
-    plot = Plot(name, alt, capital(score), extent, HEIGHT, aside=aside, foot=_STRIP)
+    plot = Plot(title, alt, capital(score), extent, HEIGHT, aside=aside, foot=_STRIP)
     tags = (
         [shorten(key, 52, SMALL) for key in [curve.label or "", *(key for key, _ in others)]]
         if others
         else []
     )
     tag_room = max((width(tag, SMALL) + 7 for tag in tags), default=0)
-    x = plot.scale(xs, name, spare=38 * missing + tag_room)
+    x = plot.scale(xs, name, spare=38 * missing + tag_room, of_feature=True)
     places = [*map(x, xs), *[x.end + 22] * missing]
     half, fullest = min(max((x.end - x.start) / len(xs) / 2 - 0.6, 0.5), 4), max(curve.share) or 1
     for at, share in zip(places, curve.share, strict=True):
@@ -103,12 +118,12 @@ def _tag(plot: Plot, x: float, tags: list[tuple[float, str]]) -> None:
         plot.text(x, floor, text, colour=ACCENT if (y, text) == tags[0] else MUTED, size=SMALL)
 
 
-def _levels(curve: Dependence, name: str, score: str, extent: list[float]) -> Drawing:
+def _levels(curve: Dependence, score: str, extent: list[float], title: str) -> Drawing:
     common = sorted(range(len(curve.grid)), key=lambda at: -curve.share[at])[:MOST_LEVELS]
     shown = sorted(common, key=lambda at: -curve.average[at])
     names = [value(curve.grid[at]) for at in shown]
     alt = "; ".join(f"{level} {number(curve.average[at])}" for level, at in zip(names, shown, strict=True))
-    panel = Rows(name, names, alt, max((HEIGHT - TOP - AXIS - 2) // len(shown), 11))
+    panel = Rows(title, names, alt, max((HEIGHT - TOP - AXIS - 2) // len(shown), pitch_for(names) - 3))
     if len(shown) < len(curve.grid):
         panel.text(0, 21, f"The {len(shown)} commonest of {len(curve.grid)} levels", colour=MUTED, size=SMALL)
     x = panel.scale(
@@ -146,7 +161,7 @@ def _pair(found: PairDependence, results: Results, label: Label) -> Drawing:
     x, y = Scale(0, len(columns), left, PANEL - 1), Scale(0, len(rows), bottom, TOP - 2)
     for row, averages in enumerate(found.average):
         for column, average in enumerate(averages):
-            panel.rect(x(column), y(row), x(column + 1), y(row + 1), colours[int(shade(average))])
+            panel.rect(x(column), y(row), x(column + 1) + 0.3, y(row + 1) - 0.3, colours[int(shade(average))])
     for row in range(0, len(rows), ceil(13 / (y(0) - y(1)))):
         panel.text(left - 4, y(row + 0.5), rows[row], "end", MUTED, SMALL)
     every = ceil((1.5 * max(width(text, SMALL) for text in columns) + 4) / (x(1) - x(0)))

@@ -2,16 +2,19 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import accumulate, pairwise
+from math import ceil
 
 from audit.report.charts.axes import SMALL, TOP, Label, Rows, Scale, paired_bars
-from audit.report.drawing import ACCENT, GREY, INK, MUTED, ORANGE, PALE, SIZE, SOFT, Drawing
-from audit.report.typeface import shorten, width
-from audit.report.wording import UNITS
+from audit.report.drawing import ACCENT, GREY, INK, MUTED, ORANGE, PALE, RULE, SIZE, SOFT, Drawing
+from audit.report.typeface import shorten, width, wrap
+from audit.report.wording import UNITS, score_name
 from audit.results.base import Units
 from audit.results.explanations import Attribution, Example, Placement
 from audit.results.numbers import counted, fixed, percent, shared_places, value
+from audit.results.run import Results
 
-_ROWS_ROOM = 484  # what a page leaves for the rows of an example's two figures
+_ROWS_ROOM = {"A4": 560, "Letter": 508}  # what a page leaves for the rows of an example's two figures
+_METHODS = ("#4c5763", "#b4bcc5")  # grey, since blue shows a contribution's sign
 _FOOT = 11  # for the waterfall's last label
 
 
@@ -40,15 +43,16 @@ class Bars:
         return "; ".join(f"{name} {text}" for name, text in zip(self.names, self.texts(), strict=True))
 
 
-def example_figures(example: Example, units: Units, label: Label, most: int) -> list[list[Drawing]]:
+def example_figures(example: Example, results: Results, label: Label) -> list[list[Drawing]]:
     """The panels of an example's first and second figure, sized so that the example fits a page."""
     methods = {name: made for name, made in [("Lorax", example.lorax), ("SHAP", example.shap)] if made}
     if not methods:
         return [[], []]
+    units, most = results.model.units, results.presentation.num_features
     lead = example.lorax or methods["SHAP"]
     rows = 2 * min(most + 1, len(lead.contributions))
-    reasons = 20 * len(example.reasons) + 42 * bool(example.reasons)
-    pitch = min(max((_ROWS_ROOM - reasons) // rows, 11), 22)
+    room = _ROWS_ROOM[results.presentation.paper] - _text_height(example, results, label)
+    pitch = min(max(room // rows, 10), 22)
     if example.lorax:
         first = lorax_chart(example, units, label, most, "features", pitch)
         second = [_waterfall(example.shap, example.output, units, label, most, pitch)] if example.shap else []
@@ -60,8 +64,23 @@ def example_figures(example: Example, units: Units, label: Label, most: int) -> 
         ]
         second = []
     if lead.groups or len(methods) > 1:
-        second.append(_side_by_side(methods, units, label, most, pitch))
+        roomy = min(pitch * rows // 2 // min(most + 1, len(lead.groups or lead.contributions)), 30)
+        second.append(_side_by_side(methods, units, label, most, max(pitch, roomy)))
     return [first, second]
+
+
+def _text_height(example: Example, results: Results, label: Label) -> int:
+    """About how much of the page goes to an example's reasons, and to names that run long."""
+    longest = max(map(label, example.distribution), key=len, default="")
+    names = f"{longest} {score_name(results, example.label)} {example.decision} {example.actual}"
+    outside = [name for name, place in example.distribution.items() if place.outside][:4]
+    reasons = sum(6 + 16 * len(wrap(reason.text, 410, 11.7, 20)) for reason in example.reasons)
+    return (
+        20 * round(width(names, 15.5) / 400)
+        + 22 * int(width(example.name, 18) // 540)
+        + 15 * ceil(width(", ".join(outside), 11) / 420)
+        + (reasons and reasons + 56)
+    )
 
 
 def lorax_chart(
@@ -74,10 +93,10 @@ def lorax_chart(
     contributions = example.lorax.contributions if by_feature else example.lorax.groups
     bars = Bars(contributions, most, label, how.removesuffix("s"))
     panel = Rows("Lorax contributions" + ("" if by_feature else " by pattern"), bars.names, bars.alt(), pitch)
-    panel.key([("bar", ACCENT, "Raises the output"), ("bar", SOFT, "Lowers it")])
     x = panel.scale([0, *bars.values], panel.figures(bars.texts()), f"Contribution, in {UNITS[units]}")
     for row, at in enumerate(bars.values):
         panel.bar(row, x(0), x(at), ACCENT if at > 0 else SOFT)
+    panel.key([("bar", ACCENT, "Raises the output"), ("bar", SOFT, "Lowers it")])
     panel.upright(x(0))
     return [panel, _places(example, bars, pitch)] if by_feature else [panel]
 
@@ -97,7 +116,8 @@ def _places(example: Example, bars: Bars, pitch: float, foot: float = 0) -> Draw
     panel.axis(x, panel.bottom, "Percentile", [(at / 100, str(at)) for at in range(0, 101, 25)])
     for row, (name, text, place) in enumerate(zip(bars.names, values, places, strict=False)):
         y = panel.y(row)
-        panel.text(0, y, shorten(text, 128, SIZE), only="beside")
+        panel.line([(0, y + pitch / 2), (panel.width, y + pitch / 2)], RULE, 0.4)
+        panel.text(130, y, shorten(text, 128, SIZE), "end", only="beside")
         # Beneath the bars, the row needs its name again.
         text = " = " + shorten(text, 58, SIZE)
         panel.text(0, y, shorten(name, 130 - width(text, SIZE), SIZE) + text, only="stacked")
@@ -144,7 +164,7 @@ def _side_by_side(
     bars = Bars(largest, most, label, noun)
     values = [bars.of(part) for part in parts]
     decimals = shared_places(x for series in values for x in series)
-    series = list(zip(methods, (ACCENT, SOFT), values, strict=False))
+    series = list(zip(methods, _METHODS, values, strict=False))
     title, axis = f"{' and '.join(methods)} by {noun}", f"Contribution, in {UNITS[units]}"
     return paired_bars(
         title, bars.names, series, axis, lambda x: fixed(x, decimals, signed=True), pitch, _FOOT

@@ -12,7 +12,7 @@ from audit.results.base import Units
 from audit.results.explanations import Importance, Swarm
 from audit.results.numbers import fixed, shared_places
 
-MOST = 12
+MOST = 10
 # A feature's five fifths from light to dark, then missing or categorical.
 _FIFTHS = ("#f3c27e", "#c9c3b4", "#7fa3c7", "#3d70a6", "#0d2c52", "#a9a2b8")
 _COLUMN = 2.2  # the width of a column of dots
@@ -71,7 +71,9 @@ def beeswarm(swarms: Sequence[Swarm], units: Units, label: Label) -> Drawing:
         fullest = max(map(sum, columns.values()), default=1)
         for column, counts in columns.items():
             totals = list(accumulate(counts))
-            dots = math.ceil((panel.pitch - 2) // 1.8 * math.sqrt(totals[-1] / fullest))
+            dots = min(
+                math.ceil(min(panel.pitch - 2, 18) // 1.8 * math.sqrt(totals[-1] / fullest)), totals[-1]
+            )
             for dot in range(dots):
                 colour = _FIFTHS[bisect_left(totals, (dot + 0.5) / dots * totals[-1])]
                 panel.dot(column * _COLUMN, panel.y(row) + 1.8 * (dot - (dots - 1) / 2), colour, 1.15)
@@ -81,8 +83,8 @@ def beeswarm(swarms: Sequence[Swarm], units: Units, label: Label) -> Drawing:
 def _swarm_key(panel: Rows, other: bool) -> None:
     panel.text(0, 21, "The feature's value: low", colour=MUTED, size=SMALL)
     for fifth, colour in enumerate(_FIFTHS[:5]):
-        panel.dot(93 + 7 * fifth, 21, colour)
-    panel.text(128, 21, "high", colour=MUTED, size=SMALL)
+        panel.dot(98 + 7 * fifth, 21, colour)
+    panel.text(133, 21, "high", colour=MUTED, size=SMALL)
     if other:
-        panel.dot(162, 21, _FIFTHS[5])
-        panel.text(169, 21, "missing or a category", colour=MUTED, size=SMALL)
+        panel.dot(170, 21, _FIFTHS[5])
+        panel.text(177, 21, "missing or a category", colour=MUTED, size=SMALL)

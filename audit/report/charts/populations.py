@@ -4,20 +4,21 @@ from collections.abc import Sequence
 
 from audit.report.charts.axes import Label, Rows, paired_bars, pitch_for
 from audit.report.drawing import ACCENT, INK, ORANGE, SOFT, Drawing
-from audit.report.wording import capital, measure_name
+from audit.report.wording import capital, measure_name, segment_name
 from audit.results.base import Estimate
-from audit.results.evidence import Segment, Shift
+from audit.results.evidence import Shift
 from audit.results.numbers import fixed, percent, with_interval
+from audit.results.run import Results
 
 MOST_GROUPS = 20
 MOST_SHIFTS = 10
 
 
-def ratios(segments: Sequence[Segment], label: Label) -> list[Drawing]:
+def ratios(results: Results) -> list[Drawing]:
     """A panel for each ratio, with the groups of every segment."""
     by_measure: dict[str, list[tuple[str, Estimate]]] = {}
-    for segment in segments:
-        prefix = f"{label(segment.name)}: " if len(segments) > 1 else ""
+    for segment in results.evidence.segments:
+        prefix = f"{segment_name(results, segment)}: "
         for group in segment.groups[:MOST_GROUPS]:
             for key, estimate in group.measures.items():
                 if key.endswith("_ratio") and estimate.value is not None:
@@ -32,7 +33,7 @@ def ratios(segments: Sequence[Segment], label: Label) -> list[Drawing]:
 def _forest(key: str, rows: list[tuple[str, Estimate]]) -> Drawing:
     names, texts = [name for name, _ in rows], [with_interval(estimate) for _, estimate in rows]
     alt = "; ".join(map(" ".join, zip(names, texts, strict=True)))
-    panel = Rows(capital(measure_name(key)), names, alt, pitch_for(names), room=116)
+    panel = Rows(capital(measure_name(key)), names, alt, pitch_for(names, 120), room=120)
     panel.key([("dot", ACCENT, "Ratio"), ("line", SOFT, "95% interval")])
     ends = [at for _, estimate in rows for at in (estimate.low, estimate.value, estimate.high)]
     x = panel.scale([1, *ends], panel.figures(texts), "Ratio to the reference group", margin=0.06)
