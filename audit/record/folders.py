@@ -68,12 +68,12 @@ def run_order(folder_name: str) -> tuple[str, int] | None:
 
 
 def replace_file(path: Path, content: bytes) -> None:
-    with _replacing(path) as partial:
-        _write(partial, content)
+    with replacing(path) as partial:
+        partial.write_bytes(content)
 
 
 def replace_link(path: Path, folder_name: str) -> None:
-    with _replacing(path) as partial:
+    with replacing(path) as partial:
         partial.symlink_to(folder_name, target_is_directory=True)
 
 
@@ -90,10 +90,14 @@ def locked(folder: Path) -> Iterator[None]:
 
 
 @contextmanager
-def _replacing(path: Path) -> Iterator[Path]:
+def replacing(path: Path) -> Iterator[Path]:
+    """A hidden path beside `path`, which takes its place if the block ends well."""
     partial = _hidden(path.parent)
     try:
         yield partial
+        if not partial.is_symlink():
+            with partial.open("r+b") as file:
+                os.fsync(file.fileno())
         partial.replace(path)
         _sync(path.parent)
     finally:
