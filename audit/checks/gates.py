@@ -1,6 +1,6 @@
 """The config's limits on measures."""
 
-from audit.checks.of_data import IN_SAMPLE_NOTE, memorises
+from audit.checks.of_data import IN_SAMPLE_NOTE, score_shift_is_doubtful
 from audit.checks.phrases import label, segment_label
 from audit.config.schema import Gate
 from audit.methods.intervals import UNKNOWN
@@ -129,8 +129,13 @@ def check_gate(gate: Gate, results: Results, levels: dict[Subject, Estimate]) ->
             message += f" That is the worst of {len(subjects)} groups."
         if segment and (small := sum(group.withheld == "small" for group in segment.groups)):
             message += f" Too small to judge: {counted(small, 'group')}."
-        if worst == Subject("psi") and status != "pass" and memorises(results):
-            message += IN_SAMPLE_NOTE
+        if (
+            worst == Subject("psi")
+            and status != "pass"
+            and not gate.change
+            and score_shift_is_doubtful(results)
+        ):
+            status, message = "inconclusive", message + IN_SAMPLE_NOTE
     fails = status == "fail" or (status == "inconclusive" and gate.inconclusive == "fail")
     return Check(
         code=gate_code(gate), status=status, message=message, kind="gate", section=section, fails_run=fails

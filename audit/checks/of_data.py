@@ -4,43 +4,57 @@ import math
 
 from audit.checks.of_performance import SIGNIFICANT, lost_skill, skill
 from audit.checks.phrases import Outcome, absent, first_few, label, quiet, warn
+from audit.methods.drift import MODERATE
+from audit.results.evidence import Drift, Shift
 from audit.results.numbers import counted, fixed, percent
 from audit.results.run import Results
 
 NO_TRAIN = "There are no training rows to compare with."
 OVERLAP_SHARE = 0.01
 IN_SAMPLE_NOTE = (
-    " The model fits its training rows closely, which moves their scores even where the data hasn't drifted."
+    " That says little of drift: the model fits its training rows so closely that their scores are unlike "
+    "those of any other rows."
 )
 
 
 def memorises(results: Results) -> bool:
     """Whether training scores are unlike any that fresh rows would get."""
-    if (lost := lost_skill(results)) is not None:
-        return lost >= 0.05
-    fitted = skill(results, results.evidence.train_performance)
-    return (results.model.depth or 0) > 10 or (fitted is not None and fitted > 0.95)
+    model, lost = results.model, lost_skill(results)
+    fitted = skill(results, results.evidence.train_performance) or 0
+    if model.route != "linear" and fitted > 0.99:
+        return True
+    deep = (model.depth or 0) > 10
+    return deep if lost is None else lost >= 0.05 or (deep and model.averaged)
+
+
+def _moved(found: Drift, shifts: list[Shift]) -> list[Shift]:
+    level = SIGNIFICANT / (len(found.features) + 1)
+    return [shift for shift in shifts if shift.band != "stable" and shift.p_value < level]
+
+
+def score_shift_is_doubtful(results: Results) -> bool:
+    """The score has moved, but no feature has, and the model's fit to its own rows would explain it."""
+    found = results.evidence.drift
+    if not found or found.score.p_value >= SIGNIFICANT:
+        return False
+    return memorises(results) and not _moved(found, found.features)
 
 
 def drift(results: Results) -> Outcome:
     found = results.evidence.drift
     if not found:
         return absent(results, "drift", NO_TRAIN)
-    level = SIGNIFICANT / (len(found.features) + 1)
-    moved = [
-        shift for shift in [found.score, *found.features] if shift.band != "stable" and shift.p_value < level
-    ]
-    note = ""
-    if moved and moved[0] is found.score and memorises(results):
-        moved, note = moved[1:], IN_SAMPLE_NOTE
+    moved = _moved(found, found.features if memorises(results) else [found.score, *found.features])
+    note = IN_SAMPLE_NOTE if score_shift_is_doubtful(results) else ""
     if moved:
         names = [f"the {s.feature}" if s is found.score else label(results, s.feature) for s in moved]
         cases = [f"{name}, {fixed(s.psi.value, 2)}" for name, s in zip(names, moved, strict=True)]
         return warn(f"The audited rows differ from the training rows (PSI: {first_few(cases, 4)}).")
     largest = found.features[0]
+    chance = "" if (largest.psi.value or 0) < MODERATE else ", which chance can give on so few rows"
     return quiet(
         f"No feature has moved materially and beyond sampling noise: the largest PSI is "
-        f"{fixed(largest.psi.value, 3)}, for {label(results, largest.feature)}. "
+        f"{fixed(largest.psi.value, 3)}, for {label(results, largest.feature)}{chance}. "
         f"The {found.score.feature}'s is {fixed(found.score.psi.value, 3)}.{note}"
     )
 

@@ -66,13 +66,16 @@ def disagree(results: Results) -> Outcome:
 def _beyond(place: Placement, train: FeatureProfile) -> str | None:
     if not place.outside or place.redacted:
         return None
+    if place.value is None:
+        return "is blank, which it never is in training"
     if train.kind == "category" or not isinstance(place.value, float):
         return "has a value that no training row has"
-    if train.minimum is None or train.maximum is None:
+    if train.minimum is None or train.median is None or train.maximum is None:
         return "is blank in every training row"
-    if max(train.minimum - place.value, place.value - train.maximum) <= BEYOND * (
-        train.maximum - train.minimum
-    ):
+    # On the long side of a skewed feature, the next extreme can be much further out.
+    skew = (train.maximum - train.median) - (train.median - train.minimum)
+    room = BEYOND * (train.maximum - train.minimum)
+    if train.minimum - max(room, -skew) <= place.value <= train.maximum + max(room, skew):
         return None
     seen = f"{value(train.minimum, 4)} to {value(train.maximum, 4)}"
     return f"is {value(place.value, 4)}, against {seen} in training"

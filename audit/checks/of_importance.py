@@ -8,7 +8,7 @@ from audit.checks.phrases import Outcome, absent, first_few, label, quiet, warn
 from audit.errors import listing
 from audit.methods.correlation import STRONG
 from audit.methods.intervals import errors_apart
-from audit.methods.leading import best_ranking, importance_shares, important_features
+from audit.methods.leading import IMPORTANT, best_ranking, importance_shares, important_features
 from audit.methods.readings import importance_estimate
 from audit.results.base import Estimate
 from audit.results.evidence import Correlation
@@ -17,8 +17,8 @@ from audit.results.numbers import fixed, number, percent
 from audit.results.run import Results
 
 NO_TEST = "There is no permutation importance on the audited rows."
-OVERFIT_SHARE = 0.05  # of the leading feature's importance on the training rows
-IMPURITY_SHARE = 0.05
+OVERFIT_SHARE = 0.15  # of the leading feature's importance on the training rows
+IMPURITY_SHARE = 0.05  # if it outranks a feature that matters more; otherwise twice this
 MANY_VALUES = 10
 DOMINANT_SHARE = 0.9
 DOMINANT_SKILL = 0.7
@@ -71,12 +71,18 @@ def impurity_bias(results: Results) -> Outcome:
     varied = {feature.feature for feature in profile.features if feature.distinct > MANY_VALUES}
     # A correlated feature's permutation importance is low for another reason: its partner stands in for it.
     varied -= {name for pair in evidence.correlations for name in pair.features}
+    real = [
+        e.mean
+        for e in importance.impurity
+        if shares[e.feature] >= IMPORTANT and _clear_of_zero(test[e.feature])
+    ]
+    weakest = min(real, default=1.0)
     cases = [
         f"{label(results, entry.feature)} has {percent(entry.mean, 0)} of it and "
         f"{percent(shares[entry.feature], 0)} of the permutation importance"
         for entry in importance.impurity
         if entry.feature in varied
-        and entry.mean >= IMPURITY_SHARE
+        and entry.mean >= IMPURITY_SHARE * (1 if entry.mean > weakest else 2)
         and shares[entry.feature] < entry.mean / 5
         and _ceiling(test[entry.feature]) / total < entry.mean / 2
     ]

@@ -9,7 +9,6 @@ from audit.checks.gates import gate_code
 from audit.config.schema import Config, Gate
 from audit.data.dataset import Dataset
 from audit.errors import InputError, listing, suggest
-from audit.methods.columns import is_number
 from audit.methods.grouping import MOST_GROUPS, cross, find_group, group_columns, segment_specs
 from audit.results.measures import GROUP_MEASURES, MEASURES
 
@@ -84,8 +83,6 @@ def segment_problems(config: Config, test: Dataset) -> Problems:
         if any(set(earlier.columns) == set(spec.columns) for earlier in specs[:index]):
             # Two cuts of one column would also let a reader isolate the rows between their edges.
             yield key, f"'{name}' is a segment twice. Keep one."
-        elif spec.bins and not is_number(test.segments[name]):
-            yield f"{key}.bins", f"'{name}' holds text, which bins can't cut. Remove them."
         elif len(names) > MOST_GROUPS:
             yield (
                 key,

@@ -26,6 +26,7 @@ class Sizes:
     train: float  # effective rows
     test: float
     min_group: int
+    compared: int = 1  # distributions, any of which may look moved by chance
 
 
 def shift(name: str, train: Tally, test: Tally, sizes: Sizes, redacted: bool = False) -> Shift:
@@ -48,7 +49,7 @@ def shift(name: str, train: Tally, test: Tally, sizes: Sizes, redacted: bool = F
     scale, freedom = 1 / sizes.train + 1 / sizes.test, len(labels) - 1
     # PSI runs above its chi-square by about one over the rows in a bin.
     excess = 1 + len(labels) / min(sizes.train, sizes.test)
-    noise = scale * excess * float(special.chdtri(freedom, 0.05)) if freedom else 0.0
+    noise = scale * excess * float(special.chdtri(freedom, 0.05 / sizes.compared)) if freedom else 0.0
     band: Literal["stable", "moderate", "large"] = "stable"
     if psi > noise and psi >= MODERATE:
         band = "large" if psi >= LARGE else "moderate"

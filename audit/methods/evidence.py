@@ -115,7 +115,8 @@ def _about_data(
 ) -> Fields:
     least = config.report.min_group
     sides = [test, train] if train else [test]
-    sizes = Sizes(effective_rows(weights(sides[-1].data)), effective_rows(weights(test.data)), least)
+    effective = [effective_rows(weights(side.data)) for side in sides]
+    sizes = Sizes(effective[-1], effective[0], least, compared=test.data.X.shape[1] + 1)
 
     def examine(name: str) -> tuple[list[FeatureProfile], Shift | None]:
         redacted = name in config.report.redact

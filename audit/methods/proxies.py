@@ -26,7 +26,8 @@ def proxies(
     at = sample(len(data), MAX_ROWS, seed)
     at = at[weight[at] > 0]
     weight, fold = weight[at], np.random.default_rng(seed).permutation(len(at)) % FOLDS
-    bins = {name: group_column(data.X[name].iloc[at], [], FEATURE_BINS).codes for name in features}
+    others = [name for name in features if name not in protected]
+    bins = {name: group_column(data.X[name].iloc[at], [], FEATURE_BINS).codes for name in others}
     found = []
     for column, grouping in protected.items():
         codes = grouping.codes[at]
@@ -36,7 +37,7 @@ def proxies(
         if len(sizes) == 2:
             groups = groups[:1]  # telling one from the other is the same thing both ways
         best = []
-        for name in features:
+        for name in bins:
             tried = [
                 Proxy(
                     protected=column,
@@ -45,7 +46,6 @@ def proxies(
                     auc=_guessed(bins[name], codes == group, weight, fold),
                 )
                 for group in groups
-                if name != column
             ]
             best += sorted(tried, key=_certainty)[:1]
         found += sorted(best, key=_certainty)[:KEPT]

@@ -1,0 +1,130 @@
+import pytest
+from small_audits import audited, check, population, rejudged
+
+from audit.errors import InputError
+
+SETTINGS = {"model": {"adverse": "high"}, "segments": ["band"]}
+
+
+@pytest.fixture(scope="module")
+def results():
+    test = population(1)
+    test["band"] = ["high" if a > 1 else "middle" if a > -1 else "low" for a in test.a]
+    test.loc[:2, "band"] = "rare"
+    return audited(None, test.assign(c=test.c + 1), population(0), **SETTINGS)
+
+
+def gated(results, waivers=(), **gate):
+    judged = rejudged(results, gates=[{"name": "g", **gate}], waivers=list(waivers), **SETTINGS)
+    found = check(judged, "gate.g")
+    assert (judged.status == "fail") == found.fails_run
+    return found
+
+
+def test_a_gate_goes_by_the_interval(results):
+    auc, step = results.performance["roc_auc"], 1e-6
+    limits = [auc.low, auc.low + step, auc.high, auc.high + step]
+    floors = [gated(results, measure="roc_auc", min=limit) for limit in limits]
+    assert [each.status for each in floors] == ["pass", "inconclusive", "inconclusive", "fail"]
+    assert [each.fails_run for each in floors] == [False, True, True, True]
+    limits = [auc.high, auc.value, auc.low - step]
+    assert [gated(results, measure="roc_auc", max=x).status for x in limits] == [
+        "pass",
+        "inconclusive",
+        "fail",
+    ]
+    assert gated(results, measure="roc_auc", min=0.5, max=auc.value).status == "inconclusive"
+
+
+def test_inconclusive_may_warn_but_a_failure_still_fails(results):
+    lenient = {"measure": "roc_auc", "inconclusive": "warn"}
+    assert not gated(results, min=results.performance["roc_auc"].value, **lenient).fails_run
+    assert gated(results, min=0.99, **lenient).fails_run
+
+
+def test_a_gate_that_cant_be_computed_fails_and_says_why():
+    unlabelled = audited(target=None)
+    for gate, cause in [({"measure": "roc_auc"}, "data.target"), ({"measure": "psi"}, "data.train")]:
+        found = gated(unlabelled, max=1, **gate)
+        assert (found.status, found.fails_run) == ("inconclusive", True) and cause in found.message
+        assert not gated(unlabelled, max=1, inconclusive="warn", **gate).fails_run
+
+
+def test_every_reported_measure_can_be_gated(results):
+    for key in [*results.performance, "psi", "overlap", "favourable_rate"]:
+        assert gated(results, measure=key, min=-1).status == "pass", key
+    for key in results.evidence.segments[0].measures:
+        assert "can't be computed" not in gated(results, measure=key, segment="band", min=-1).message
+    assert gated(results, measure="importance", feature="a", min=0.01).status == "pass"
+    assert gated(results, measure="missing", feature="a", max=0).status == "pass"
+
+
+def test_psi_of_one_feature(results):
+    assert [gated(results, measure="psi", feature=name, max=0.25).status for name in "bc"] == ["pass", "fail"]
+
+
+def test_a_segments_gate_names_its_worst_group(results):
+    found = gated(results, measure="favourable_ratio", segment="band", min=0.8)
+    assert found.status == "fail" and "for high against low" in found.message
+    assert "Too small to judge: 1 group" in found.message
+    assert gated(results, measure="favourable_ratio", segment="band", min=0.01).status == "pass"
+
+
+@pytest.mark.parametrize(("expires", "status"), [("2027-03-31", "waived"), ("2027-03-30", "fail")])
+def test_a_waiver_holds_through_its_last_day(results, expires, status):
+    waiver = {"check": "gate.g", "reason": "Being rebuilt", "owner": "Risk", "expires": expires}
+    found = gated(results, [waiver], measure="roc_auc", min=0.99)
+    assert (found.status, found.fails_run, found.waiver.expired) == (
+        status,
+        status == "fail",
+        status == "fail",
+    )
+    assert (found.waiver.reason, found.waiver.owner) == ("Being rebuilt", "Risk")
+    assert gated(results, [waiver], measure="roc_auc", min=0.5).status == "pass"
+
+
+def test_findings_can_be_waived_and_integrity_checks_never(results):
+    broken = results.integrity.shap.model_copy(update={"residual": 1.0})
+    results = results.model_copy(update={"integrity": results.integrity.model_copy(update={"shap": broken})})
+    waivers = [
+        {"check": code, "reason": "r", "owner": "o", "expires": "2030-01-01"}
+        for code in ("data.drift", "additivity.shap")
+    ]
+    judged = rejudged(results, waivers=waivers)
+    assert check(judged, "data.drift").status == "waived"
+    assert (check(judged, "additivity.shap").status, judged.status) == ("fail", "fail")
+
+
+def waiving(code):
+    return {"waivers": [{"check": code, "reason": "r", "owner": "o", "expires": "2030-01-01"}]}
+
+
+def gating(**gate):
+    return {"gates": [{"min": 0.5, **gate}], "protected": ["sex"]}
+
+
+@pytest.mark.parametrize(
+    ("settings", "phrase"),
+    [
+        (gating(measure="rocauc"), "nearest is 'roc_auc'"),
+        (gating(measure="roc_auc", segment="sx"), "nearest is 'sex'"),
+        (gating(measure="ks", segment="sex"), "isn't measured by group"),
+        (gating(measure="favourable_ratio"), "Add segment"),
+        (gating(measure="missing"), "Add feature"),
+        (gating(measure="psi", feature="aa"), "'a'"),
+        (gating(measure="roc_auc", feature="a"), "by feature"),
+        (gating(measure="accuracy", min=80), "as 0.8"),
+        (gating(measure="roc_auc", change=True), "Set baseline"),
+        ({"gates": [{"measure": "ks", "min": 0}, {"measure": "ks", "max": 1}]}, "Two gates"),
+        (waiving("data.drfit"), "nearest is 'data.drift'"),
+        (waiving("additivity.shap"), "can't be waived"),
+        ({"report": {"frameworks": ["sr-11-7"]}}, "nearest is 'sr-26-2'"),
+        ({"segments": [{"column": "sex", "reference": "W"}]}, "It has 'F' and 'M'"),
+        ({"segments": ["sex", "sex"]}, "twice"),
+        ({"segments": ["key"]}, "1,500 groups"),
+    ],
+)
+def test_mistakes_are_refused(settings, phrase):
+    with pytest.raises(InputError) as refusal:
+        audited(**settings)
+    assert phrase in str(refusal.value)
