@@ -15,13 +15,15 @@ import numpy as np
 import pandas as pd
 
 from audit.arrays import Floats, Ints
+from audit.errors import InputError
 from audit.models import links
-from audit.models.base import label_text
-from audit.models.family import Input, TreeFamily, Unsupported, dense
+from audit.models.family import Input, TreeFamily, Unsupported, dense, level_text
 from audit.trees.ensemble import Tree
 
 # Everything but predicting goes through CatBoost's logger, which belongs to the process.
 _one_at_a_time = threading.Lock()
+_PROBES = 128
+_BOOLEANS = ["0", "1", "False", "True"]
 
 
 def load(content: bytes) -> catboost.CatBoost:
@@ -52,6 +54,8 @@ class CatBoost(TreeFamily):
 
     def __init__(self, estimator: Any, bare: bool) -> None:
         super().__init__(estimator)
+        if estimator.get_embedding_feature_indices():
+            raise InputError("The model takes embeddings, and an audit takes one value in each cell.")
         self.bare = bare
         self.loss = estimator._object._get_loss_function_name() or ""
         self.classes = list(estimator.classes_) or (
@@ -89,8 +93,32 @@ class CatBoost(TreeFamily):
         return len(self.estimator.feature_names_)
 
     def inputs(self, width: int) -> Sequence[Input]:
-        text = {*self.categories, *self.texts}
-        return [Input("category", form="text") if at in text else Input() for at in range(width)]
+        inputs = [Input("category", form="text") if at in self.texts else Input() for at in range(width)]
+        probes = self._probes(width)
+        for at in self.categories:
+            digits = self._tells_apart(probes, at, "1", "0") and not self._tells_apart(
+                probes, at, "True", "False"
+            )
+            inputs[at] = Input("category", form="text", true_is_one=digits)
+        return inputs
+
+    def _probes(self, width: int) -> Any:
+        """Made-up rows that reach many of the splits."""
+        random, borders = np.random.default_rng(0), self.estimator.get_borders()
+        rows = np.empty((_PROBES, width), object)
+        for at in range(width):
+            choices = [*borders.get(at, ()), np.finfo(np.float32).max]
+            rows[:, at] = random.choice(
+                _BOOLEANS if at in (*self.categories, *self.texts) else choices, _PROBES
+            )
+        return rows
+
+    def _tells_apart(self, probes: Any, column: int, *levels: str) -> bool:
+        """A file spells a boolean True, and only the model's scores show whether it was fitted on that."""
+        rows = np.vstack([probes, probes])
+        rows[:, column] = np.repeat(levels, len(probes))
+        first, second = np.split(self.raw(rows), 2)
+        return not np.array_equal(first, second)
 
     def interface(self) -> Any:
         if not self.bare:
@@ -117,7 +145,7 @@ class CatBoost(TreeFamily):
         for at in np.flatnonzero(is_category):
             column = X.iloc[:, columns[at]] if isinstance(X, pd.DataFrame) else X[:, columns[at]]
             places, distinct = pd.factorize(column)
-            hashes = self._hashes([label_text(value) for value in distinct])
+            hashes = self._hashes([level_text(value) for value in distinct])
             values[:, at] = np.array([*(self.codes.get(hashed, np.nan) for hashed in hashes), np.nan])[places]
         return values
 
@@ -131,8 +159,8 @@ class CatBoost(TreeFamily):
         return [self.hashes[level] for level in levels]
 
     def trees(self) -> tuple[list[Tree], Floats]:
-        if self.texts or self.estimator.get_embedding_feature_indices():
-            raise Unsupported("CatBoost's splits on free text and embeddings can't be read.")
+        if self.texts:
+            raise Unsupported("CatBoost's splits on free text can't be read.")
         dump = _dump(self.estimator)
         info = dump["features_info"]
         if info.get("ctrs"):

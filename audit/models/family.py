@@ -9,6 +9,7 @@ import pandas as pd
 from scipy import sparse
 
 from audit.arrays import Floats, Ints
+from audit.models.base import label_text
 from audit.models.links import Link
 from audit.trees.ensemble import Tree
 
@@ -22,6 +23,15 @@ class Input:
     # categorical: a pandas category. lost: a category whose levels the model hasn't kept.
     form: Literal["values", "objects", "categorical", "text", "lost"] = "values"
     blank_is_none: bool = False  # it was fitted with None, not NaN, for a missing value
+    true_is_one: bool = False  # text: it knows "1" and "0", and not "True" and "False"
+
+
+def level_text(value: Any, true_is_one: bool = False) -> str:
+    """A level as CatBoost spells it, which takes booleans for integers."""
+    text = label_text(value)
+    if true_is_one or isinstance(value, bool | np.bool_):
+        return {"true": "1", "false": "0"}.get(text.lower(), text)
+    return text
 
 
 class Clipped(str):

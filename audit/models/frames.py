@@ -8,9 +8,8 @@ import numpy as np
 import pandas as pd
 
 from audit.errors import InputError
-from audit.models.base import label_text
 from audit.models.calling import Caller
-from audit.models.family import Input, category_columns, codes_in
+from audit.models.family import Input, category_columns, codes_in, level_text
 
 
 class Feeder:
@@ -69,7 +68,10 @@ def _converted(column: pd.Series, wanted: Input) -> Any:
                 f"Column '{column.name}' has missing values, and CatBoost takes none in a category. "
                 "Fill them with the text that stood for them in training."
             )
-        return pd.Series(np.array([label_text(value) for value in distinct], object)[places], dtype=object)
+        return pd.Series(
+            np.array([level_text(value, wanted.true_is_one) for value in distinct], object)[places],
+            dtype=object,
+        )
     if (
         wanted.form == "values"
         and wanted.levels

@@ -150,6 +150,30 @@ def test_catboost_takes_a_level_as_text_integer_or_whole_float():
     assert_faithful(model, unseen, zoo.estimator.predict(unseen))
 
 
+@pytest.mark.parametrize("fitted_as", [bool, str])
+@pytest.mark.parametrize("settings", [{}, {"one_hot_max_size": 1}, {"grow_policy": "Depthwise"}])
+def test_catboost_with_a_boolean_category_that_a_file_spells_out(fitted_as, settings):
+    frame = NUMBERS.assign(older=(X["age"] > 40).astype(fitted_as)).drop(columns="age")
+    estimator = cat(cat_features=["older"], **settings)("regression").fit(frame, SCORE)
+    model = adapt(estimator)
+    assert model.impurity[-1] > 0
+    for older in (frame["older"], frame["older"].astype(str).astype(object)):
+        np.testing.assert_array_equal(
+            model.predict(frame.assign(older=older))[:, 0], estimator.predict(frame)
+        )
+
+
+def test_catboost_with_free_text_has_its_own_shap_values():
+    frame = X.fillna({"region": "none"}).assign(region=lambda rows: rows["region"] + " branch office")
+    estimator = cat(text_features=["region"], cat_features=["grade"])("binary").fit(
+        frame, target(SCORE, "binary")
+    )
+    values, base = adapt(estimator).library_shap(frame, 0)
+    np.testing.assert_allclose(
+        base + values.sum(axis=1), estimator.predict(frame, "RawFormulaVal"), atol=1e-10
+    )
+
+
 def test_catboost_statistics_on_non_symmetric_trees_are_opaque():
     zoo = case("catboost_statistics-regression")
     make = cat(cat_features=["region", "grade"], grow_policy="Depthwise", iterations=15)

@@ -199,7 +199,7 @@ def skops():
         ),
         *(f"{family}-binary" for family in ("search", "calibrated", "stacked", "network")),
         "poisson-regression",
-        "pipeline_assorted-regression",
+        "pipeline_target-regression",
     ],
 )
 def test_skops_files_need_no_trust_for_reviewed_types(skops, path, name):
