@@ -25,7 +25,7 @@ data:
 examples:                   # rows that get a page each; `ids: [...]` names your own
   highest: 1
   lowest: 1
-  errors: 1
+  errors: 2
 
 patterns:                   # name: regular expression; each feature must match exactly one
   size: radius|perimeter|area

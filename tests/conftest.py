@@ -56,3 +56,21 @@ def verapdf(program):
         assert len(passed) == len(files), done.stdout + done.stderr
 
     return validate
+
+
+@pytest.fixture(scope="session")
+def recorded(tmp_path_factory):
+    """A tiny model's config and its run, which no test may change."""
+    from command_line import call, make_project
+
+    folder = tmp_path_factory.mktemp("recorded")
+    config = make_project(folder / "project")
+    ended = call("run", config, "--out", folder / "run")
+    assert ended.status == 0, ended.out + ended.err
+    return config, folder / "run"
+
+
+@pytest.fixture
+def run(recorded, tmp_path):
+    """A copy of that run."""
+    return shutil.copytree(recorded[1], tmp_path / "run")

@@ -4,6 +4,7 @@ import io
 import os
 import signal
 import sys
+import warnings
 
 
 def main() -> None:
@@ -14,5 +15,6 @@ def main() -> None:
             stream.reconfigure(errors="backslashreplace")  # a name outside the locale mustn't end a run
     # Read when BLAS loads, which otherwise starts a thread for each core of the host.
     os.environ.update(OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1", VECLIB_MAXIMUM_THREADS="1")
+    warnings.filterwarnings("ignore", module="pyhanko")  # about its own imports
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # a scheduler's stop cleans up like Ctrl-C
     app(prog_name="model-audit")

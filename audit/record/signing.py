@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from importlib.util import find_spec
 from pathlib import Path
@@ -78,9 +78,46 @@ def read_signatures(pdf: bytes, original: bytes, trust: Sequence[Path]) -> list[
     roots = [certificate for path in trust for certificate in _certificates(path)]
     try:
         embedded = PdfFileReader(io.BytesIO(pdf)).embedded_regular_signatures
-        return [_validate(one, roots, last=one is embedded[-1]) for one in embedded]
+        signatures = [_validate(one, roots, last=one is embedded[-1]) for one in embedded]
+        if not _only_signed(embedded[0].reader, embedded[0].signed_revision):
+            signatures[0] = replace(signatures[0], fault="was changed before it was signed")
+        return signatures
     except Exception:  # a parser fails on damaged bytes in any number of ways
         return []
+
+
+def _only_signed(reader: Any, revision: int) -> bool:
+    """Whether all that was done to the original, up to its first signature, was to add that signature.
+
+    pyHanko's own analysis of changes needs a signed revision to start from.
+    """
+    from pyhanko.sign.diff_analysis.commons import compare_dicts
+
+    old, new = reader.get_historical_resolver(0), reader.get_historical_resolver(revision)
+    metadata = [old.trailer_view.get_value_as_reference("/Info", optional=True)]
+    metadata.append(old.root.get_value_as_reference("/Metadata", optional=True))
+    touched = {ref for later in range(revision) for ref in reader.xrefs.explicit_refs_in_revision(later + 1)}
+    for ref in touched - set(metadata):
+        if not 0 < ref.idnum < old.trailer_view["/Size"]:
+            continue
+        before, after = old(ref), new(ref)
+        if ref == old.root_ref:
+            free = {"/AcroForm", "/Extensions", "/Version", "/Metadata"}
+        elif isinstance(before, dict) and before.get("/Type") == "/Page":
+            free = {"/Annots"}
+            if _annotations(before) != _annotations(after):
+                return False
+        else:
+            return False
+        if not compare_dicts(before, after, frozenset(free), raise_exc=False):
+            return False
+    return bool(old.root_ref == new.root_ref)
+
+
+def _annotations(page: Any) -> list[Any]:
+    """All but the signatures' own."""
+    listed = page["/Annots"] if "/Annots" in page else []  # noqa: SIM401 (`get` follows no reference)
+    return [entry.reference for entry in listed if entry.get_object().get("/FT") != "/Sig"]
 
 
 def _certificates(path: Path) -> list[Any]:

@@ -1,0 +1,154 @@
+import errno
+import os
+import shutil
+import signal
+import stat
+from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime
+from itertools import count
+from pathlib import Path
+
+import pytest
+from command_line import STAMP, call, contents, finish, start
+
+import audit
+from audit.errors import InputError
+from audit.record.folders import Destination
+
+NOW = datetime(2023, 11, 14, 22, 13, 20, tzinfo=UTC)
+FILES = {"results.json": b"results", "tables/a.csv": b"a", "manifest.json": b"manifest"}
+
+
+def visible(folder):
+    return sorted(path.name for path in folder.iterdir() if not path.name.startswith("."))
+
+
+@pytest.fixture
+def earlier(recorded, tmp_path):
+    """An earlier run from the same second, which must survive whatever happens to the next."""
+    folder = shutil.copytree(recorded[1], tmp_path / "reports" / "tiny" / STAMP)
+    yield folder
+    assert contents(folder) == contents(recorded[1])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("lines", "blow"), [(1, signal.SIGKILL), (3, signal.SIGTERM), (99, signal.SIGKILL)])
+def test_a_kill_at_any_stage_leaves_no_run(recorded, earlier, tmp_path, lines, blow):
+    process = start("run", recorded[0], cwd=tmp_path)
+    for number, line in enumerate(process.stderr, 1):
+        if number == lines or line.endswith("PDF\n"):
+            process.send_signal(blow)
+            break
+    assert finish(process).status == (3 if blow == signal.SIGTERM else -signal.SIGKILL)
+    assert list(earlier.parent.iterdir()) == [earlier]
+
+
+@pytest.mark.slow
+def test_a_kill_while_writing_leaves_no_run_and_the_next_is_unharmed(recorded, earlier, tmp_path):
+    die_at_third_file = (
+        "import os, itertools; calls = itertools.count(1)\n"
+        "os.fsync = lambda _: next(calls) < 3 or os.kill(os.getpid(), 9)"
+    )
+    assert finish(start("run", recorded[0], cwd=tmp_path, first=die_at_third_file)).status == -9
+    assert visible(earlier.parent) == [STAMP] and list(earlier.parent.glob(".*.partial"))
+    assert call("run", recorded[0], cwd=tmp_path).status == 0
+    assert call("verify", earlier.parent / "latest").status == 0
+
+
+@pytest.mark.slow
+def test_a_disk_that_takes_no_more_exits_3_and_leaves_nothing(recorded, earlier, tmp_path):
+    limit = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))"
+    ended = finish(start("render", recorded[1], "--out", earlier.parent / "new", cwd=tmp_path, first=limit))
+    assert (ended.status, ended.out) == (3, "") and "Traceback" not in ended.err
+    assert list(earlier.parent.iterdir()) == [earlier]
+
+
+@pytest.mark.parametrize("place", ["new", "empty", "working directory"])
+def test_a_full_disk_at_any_step_leaves_all_or_nothing(tmp_path, monkeypatch, place):
+    for failing in count():
+        folder = tmp_path / str(failing) / "out"
+        (folder.parent if place == "new" else folder).mkdir(parents=True)
+        monkeypatch.chdir(folder if place == "working directory" else tmp_path)
+
+        def fsync(_, calls=count(), failing=failing):  # noqa: B008
+            if next(calls) == failing:
+                raise OSError(errno.ENOSPC, "No space left on device")
+
+        monkeypatch.setattr(os, "fsync", fsync)
+        try:
+            Destination(folder).publish(FILES, NOW)
+        except OSError:
+            assert contents(folder.parent) in ({}, {f"out/{name}": FILES[name] for name in FILES})
+        else:
+            break
+    assert failing > len(FILES) and contents(folder) == FILES
+
+
+@pytest.mark.slow
+def test_two_runs_in_the_same_second_both_land_with_the_same_bytes_anywhere(recorded, earlier, tmp_path):
+    config, run = recorded
+    moved = shutil.copytree(config.parent, tmp_path / "élsewhere") / config.name
+    ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    processes = [
+        start("run", config, "--jobs", "1", cwd=tmp_path, TZ="Asia/Tokyo", PYTHONHASHSEED="1", **ascii_only),
+        start(
+            "run", moved, "--jobs", "2", cwd=tmp_path, TZ="America/Lima", PYTHONHASHSEED="2", LC_ALL="C.UTF-8"
+        ),
+    ]
+    assert [finish(process).status for process in processes] == [0, 0]
+    assert visible(earlier.parent) == [STAMP, f"{STAMP}-2", f"{STAMP}-3", "latest"]
+    assert contents(earlier.parent / f"{STAMP}-2") == contents(earlier.parent / f"{STAMP}-3") == contents(run)
+    assert (earlier.parent / "latest").readlink() == Path(f"{STAMP}-3")
+    assert f"{STAMP}-2/" in (tmp_path / "reports" / "index.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("place", ["new", "empty", "working directory"])
+def test_of_many_writers_to_one_folder_exactly_one_wins(tmp_path, monkeypatch, place):
+    folder = tmp_path / "out"
+    if place != "new":
+        folder.mkdir()
+    monkeypatch.chdir(folder if place == "working directory" else tmp_path)
+
+    def write(number):
+        try:
+            Destination(folder).publish(dict.fromkeys(FILES, bytes([number])), NOW)
+        except InputError:
+            return None
+        return number
+
+    with ThreadPoolExecutor(8) as pool:
+        (winner,) = set(pool.map(write, range(8))) - {None}
+    assert contents(tmp_path) == {f"out/{name}": bytes([winner]) for name in FILES}
+
+
+def test_an_empty_folder_keeps_its_privacy_and_its_links(tmp_path):
+    (tmp_path / "private").mkdir(mode=0o700)
+    (tmp_path / "link").symlink_to("private")
+    Destination(tmp_path / "link").publish(FILES, NOW)
+    assert contents(tmp_path / "private") == FILES and (tmp_path / "link").is_symlink()
+    assert stat.S_IMODE((tmp_path / "private").stat().st_mode) == 0o700
+
+
+@pytest.mark.slow
+def test_a_read_only_install_and_home(recorded, tmp_path, program):
+    locked, package = tmp_path / "locked", Path(audit.__file__).parent
+    shutil.copytree(package, locked / "audit", ignore=shutil.ignore_patterns("__pycache__"))
+    if not (package / "templates").exists():
+        shutil.copytree(package.parent / "templates", locked / "audit" / "templates")
+    folders = [locked, *(path for path in locked.rglob("*") if path.is_dir())]
+    for folder in folders:
+        folder.chmod(0o555)
+    # Permissions bind root only once it has given up its right to ignore them.
+    under = [program("setpriv"), "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
+    homes = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "PYTHONPATH"], str(locked))
+    before = sorted(locked.rglob("*"))
+    try:
+        refused = finish(start("run", recorded[0], cwd=locked, under=under, **homes))
+        ended = finish(start("run", recorded[0], "--out", "out", cwd=tmp_path, under=under, **homes))
+    finally:
+        for folder in folders:
+            folder.chmod(0o755)
+    assert refused.status == 2 and "--out" in refused.err
+    assert ended.status == 0, ended.out + ended.err
+    assert contents(tmp_path / "out") == contents(recorded[1])
+    assert sorted(locked.rglob("*")) == before
