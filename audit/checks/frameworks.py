@@ -85,7 +85,7 @@ NEEDS = {
 class ClauseFile(Record):
     clause: str
     asks: str
-    needs: list[str] = []  # none: an audit can't supply it
+    needs: tuple[str, ...] = ()  # none: an audit can't supply it
     note: str = ""
 
 

@@ -1,7 +1,7 @@
 """The config's limits on measures."""
 
 from audit.checks.of_data import IN_SAMPLE_NOTE, score_shift_is_doubtful
-from audit.checks.phrases import label, segment_label
+from audit.checks.phrases import group_label, label, segment_label
 from audit.config.schema import Gate
 from audit.methods.intervals import UNKNOWN
 from audit.methods.readings import Subject
@@ -79,8 +79,9 @@ def _subject_name(gate: Gate, subject: Subject | None, segment: Segment | None, 
     if gate.segment:
         name += f" by {segment_label(results, gate.segment)}"
     if subject and segment:
-        against = f" against {segment.reference}" if gate.measure.endswith("_ratio") else ""
-        name += f", for {subject.group}{against},"
+        groups = [subject.group, segment.reference if gate.measure.endswith("_ratio") else None]
+        named = (group_label(results, segment.columns, group) for group in groups if group)
+        name += f", for {' against '.join(named)},"
     return f"The change in {name} since the baseline" if gate.change else f"The {name}"
 
 
@@ -135,7 +136,7 @@ def check_gate(gate: Gate, results: Results, levels: dict[Subject, Estimate]) ->
             and not gate.change
             and score_shift_is_doubtful(results)
         ):
-            status, message = "inconclusive", message + IN_SAMPLE_NOTE
+            status, message = "inconclusive", f"{message} {IN_SAMPLE_NOTE} Gate on the features' PSI instead."
     fails = status == "fail" or (status == "inconclusive" and gate.inconclusive == "fail")
     return Check(
         code=gate_code(gate), status=status, message=message, kind="gate", section=section, fails_run=fails

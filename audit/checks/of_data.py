@@ -12,8 +12,8 @@ from audit.results.run import Results
 NO_TRAIN = "There are no training rows to compare with."
 OVERLAP_SHARE = 0.01
 IN_SAMPLE_NOTE = (
-    " That says little of drift: the model fits its training rows so closely that their scores are unlike "
-    "those of any other rows."
+    "The score's PSI says little of drift here: the model fits its training rows so closely that their scores "
+    "are unlike those of any other rows."
 )
 
 
@@ -45,7 +45,7 @@ def drift(results: Results) -> Outcome:
     if not found:
         return absent(results, "drift", NO_TRAIN)
     moved = _moved(found, found.features if memorises(results) else [found.score, *found.features])
-    note = IN_SAMPLE_NOTE if score_shift_is_doubtful(results) else ""
+    of_score = f"The {found.score.feature}'s is {fixed(found.score.psi.value, 3)}."
     if moved:
         names = [f"the {s.feature}" if s is found.score else label(results, s.feature) for s in moved]
         cases = [f"{name}, {fixed(s.psi.value, 2)}" for name, s in zip(names, moved, strict=True)]
@@ -55,7 +55,7 @@ def drift(results: Results) -> Outcome:
     return quiet(
         f"No feature has moved materially and beyond sampling noise: the largest PSI is "
         f"{fixed(largest.psi.value, 3)}, for {label(results, largest.feature)}{chance}. "
-        f"The {found.score.feature}'s is {fixed(found.score.psi.value, 3)}.{note}"
+        f"{IN_SAMPLE_NOTE if score_shift_is_doubtful(results) else of_score}"
     )
 
 

@@ -10,7 +10,7 @@ from audit.results.run import Results
 
 NO_EXAMPLES = Outcome("not_applicable", "There are no examples.")
 MAIN_FEATURES = 3
-SIGN_SHARE, RANK_SHARE = 0.10, 0.20  # of an example's summed absolute contributions
+APART = 0.25  # of an example's summed absolute contributions
 BEYOND = 0.25  # of the training range: a fresh sample's extremes often pass the old ones by a little
 REVERSAL = 0.10  # of the curve's own span
 NEGLIGIBLE = 0.02  # of the widest curve's span
@@ -29,9 +29,8 @@ def _disputed(lorax: Attribution, shap: Attribution) -> str | None:
     for mine, theirs in ((second, first), (first, second)):
         for rank, name in enumerate(list(mine)[:MAIN_FEATURES]):
             here, there = mine[name], theirs.get(name, 0.0)
-            opposed = here * there < 0 and min(abs(here), abs(there)) >= SIGN_SHARE
             demoted = rank == 0 and name not in list(theirs)[:MAIN_FEATURES]
-            if opposed or (demoted and abs(here) - abs(there) >= RANK_SHARE):
+            if (here * there < 0 or demoted) and abs(here - there) >= APART:
                 return name
     return None
 

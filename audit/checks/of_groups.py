@@ -6,7 +6,7 @@ from statistics import NormalDist
 from typing import NamedTuple
 
 from audit.checks.of_performance import SIGNIFICANT
-from audit.checks.phrases import Outcome, absent, first_few, label, quiet, segment_label, warn
+from audit.checks.phrases import Outcome, absent, first_few, group_label, label, quiet, segment_label, warn
 from audit.errors import listing
 from audit.methods.intervals import errors_apart
 from audit.results.evidence import Group, Segment
@@ -137,7 +137,10 @@ def gap(results: Results) -> Outcome:
 
 def _described(results: Results, found: Gap) -> str:
     key = found.measure
-    low, high = (f"{point(g.measures[key], key)} for {g.name}" for g in (found.lower, found.higher))
+    low, high = (
+        f"{point(g.measures[key], key)} for {group_label(results, found.segment.columns, g.name)}"
+        for g in (found.lower, found.higher)
+    )
     text = f"by {segment_label(results, found.segment.columns)}, the {MEASURES[key].name} is {low} and {high}"
     if key == "favourable_rate":
         text += f", a ratio of {fixed(_value(key, found.lower) / _value(key, found.higher), 2)}"

@@ -1,8 +1,10 @@
 """What the findings share: their three outcomes, and the pieces of their sentences."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from audit.methods.grouping import CROSS
 from audit.results.checks import Status
 from audit.results.run import Results
 
@@ -32,7 +34,18 @@ def label(results: Results, column: str) -> str:
 
 
 def segment_label(results: Results, columns: Sequence[str]) -> str:
-    return " × ".join(label(results, column) for column in columns)
+    return CROSS.join(label(results, column) for column in columns)
+
+
+def group_label(results: Results, columns: Sequence[str], group: str) -> str:
+    """A bare code means nothing in a sentence, so it gets its column: 'Sex = 2'."""
+    parts = group.split(CROSS)
+    if len(parts) != len(columns):
+        return group
+    return CROSS.join(
+        f"{label(results, column)} = {part}" if re.fullmatch(r"-?[\d.]+( \(.*)?", part) else part
+        for column, part in zip(columns, parts, strict=True)
+    )
 
 
 def first_few(cases: Sequence[str], most: int = MOST_NAMED) -> str:

@@ -17,30 +17,27 @@ OF_A_FEATURE = ("psi", "missing", "importance")
 Problems = Iterator[tuple[str, str]]  # the config's key, and what is wrong
 
 
-def gate_problems(config: Config, features: list[str]) -> Problems:
+def gate_problems(config: Config) -> Problems:
     codes = [gate_code(gate) for gate in config.gates]
     for index, gate in enumerate(config.gates):
-        for key, message in _gate_problems(gate, config, features):
+        for key, message in _gate_problems(gate, config):
             yield f"gates.{index}.{key}", message
         if codes.index(codes[index]) < index:
             yield f"gates.{index}", f"Two gates have the code {codes[index]}. Give one its own name."
 
 
-def _gate_problems(gate: Gate, config: Config, features: list[str]) -> Problems:
+def _gate_problems(gate: Gate, config: Config) -> Problems:
     key = gate.measure
     if gate.change and config.baseline is None:
         yield "change", "A gate on a change needs an earlier run. Set baseline."
     if key not in MEASURES:
         yield "measure", f"'{key}' isn't a reported measure.{suggest(key, MEASURES)}"
         return
-    names = [*features, *config.patterns] if key == "importance" else features
     if gate.feature is None:
         if key in OF_A_FEATURE and key != "psi":
             yield "measure", f"{key} is a measure of one feature. Add feature."
     elif key not in OF_A_FEATURE:
         yield "feature", f"Only {listing(OF_A_FEATURE)} are measured by feature. Remove this key."
-    elif gate.feature not in names:
-        yield "feature", f"'{gate.feature}' isn't a feature of the model.{suggest(gate.feature, names)}"
     segments = [spec.columns for spec in segment_specs(config)]
     if not gate.segment:
         if key.endswith("_ratio"):

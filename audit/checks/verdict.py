@@ -6,6 +6,7 @@ from audit.checks import frameworks, validation
 from audit.checks.findings import find
 from audit.checks.gates import check_gate
 from audit.checks.integrity import integrity_checks
+from audit.checks.of_data import IN_SAMPLE_NOTE, score_shift_is_doubtful
 from audit.config.schema import Config, Waiver
 from audit.data.dataset import Dataset
 from audit.methods.compare import check_changes
@@ -18,7 +19,7 @@ def preflight(config: Config, test: Dataset) -> list[tuple[str, str]]:
     """Each problem's key in the config, and its message."""
     return [
         *validation.segment_problems(config, test),
-        *validation.gate_problems(config, list(test.X.columns)),
+        *validation.gate_problems(config),
         *validation.waiver_problems(config),
         *validation.framework_problems(config),
     ]
@@ -33,7 +34,10 @@ def judge(results: Results, config: Config) -> Results:
     if comparison:
         comparison = comparison.model_copy(update={"checks": check_changes(comparison.old_checks, checks)})
     status = "fail" if any(check.fails_run for check in checks) else "pass"
-    judged = results.model_copy(update={"checks": checks, "status": status, "comparison": comparison})
+    gaps = results.gaps | ({"drift.score": IN_SAMPLE_NOTE} if score_shift_is_doubtful(results) else {})
+    judged = results.model_copy(
+        update={"checks": checks, "status": status, "comparison": comparison, "gaps": gaps}
+    )
     indexes = [frameworks.index(name, judged) for name in dict.fromkeys(config.report.frameworks)]
     return judged.model_copy(update={"frameworks": indexes})
 

@@ -17,6 +17,7 @@ from audit.arrays import Floats
 from audit.results.base import Estimate
 
 Z = 1.959963984540054
+FEW_EVENTS = 3.5
 UNKNOWN = Estimate(value=None)
 
 Amounts = NDArray[Any] | float
@@ -92,6 +93,11 @@ def wilson(value: float, rows: float) -> Estimate:
     centre = (value + pull / 2) / (1 + pull)
     half = math.sqrt(value * (1 - value) * pull + pull * pull / 4) / (1 + pull)
     low, high = max(centre - half, 0.0), min(centre + half, 1.0)
+    # With only a few events, Wilson's bound is too far from the end of the scale and Poisson's is right.
+    if 0 < value * rows < FEW_EVENTS:
+        low = min(low, float(special.gammaincinv(value * rows, 0.05)) / rows)
+    if 0 < (1 - value) * rows < FEW_EVENTS:
+        high = max(high, 1 - float(special.gammaincinv((1 - value) * rows, 0.05)) / rows)
     return Estimate(value=value, low=min(low, value), high=max(high, value))
 
 

@@ -62,7 +62,8 @@ class Ranking:
         )
         value, low, high = found.estimate.value, found.estimate.low, found.estimate.high
         assert value is not None and low is not None and high is not None
-        lift = self._lift_of_maximum(sign * gaps)
+        # The observed curve is more peaked than the true one, so redrawing finds only about half the lift.
+        lift = 2 * self._lift_of_maximum(sign * gaps)
         widened = Estimate(value=value, low=max(low - lift, 0.0), high=max(high - lift / 2, value))
         return Measured(widened, found.influence)
 

@@ -33,7 +33,7 @@ def readings(results: Results) -> dict[Subject, Estimate]:
         found[Subject("overlap")] = Estimate(value=evidence.overlap.share)
     for profile in evidence.test.features if evidence.test else []:
         found[Subject("missing", profile.feature)] = Estimate(value=profile.missing)
-    for entry in [*results.importance.groups, *results.importance.test]:
+    for entry in results.importance.test:
         found[Subject("importance", entry.feature)] = importance_estimate(entry)
     for segment in evidence.segments:
         for key, estimate in segment.overall.items():

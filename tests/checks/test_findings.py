@@ -113,6 +113,18 @@ def test_lorax_and_shap_disagree_on_an_interaction():
     fires(audited(model, test, target="amount"), "explanations.disagree", "a gets")
 
 
+def test_lorax_and_shap_disagree_in_rank():
+    results = audited(fitted(boosted(), population(0)))
+    example = results.examples[0]
+    amounts = {"lorax": [6.0, 2.0, 1.0, 1.0], "shap": [0.5, 4.0, 3.0, 2.5]}
+    changed = {
+        method: example.shap.model_copy(update={"contributions": dict(zip(FEATURES, sizes, strict=True))})
+        for method, sizes in amounts.items()
+    }
+    results = results.model_copy(update={"examples": [example.model_copy(update=changed)]})
+    fires(rejudged(results), "explanations.disagree", "a gets +6.0 and +0.50")
+
+
 def test_an_example_outside_the_training_data():
     test = population(1)
     test.loc[7, "a"] = 40.25
@@ -171,7 +183,7 @@ def test_a_full_depth_forest_is_neither_overfitted_nor_drifted_for_fitting_its_o
     test, train = both(lambda rows: rows.assign(y=(rows.amount > 0).astype(int)))
     forest = fitted(RandomForestClassifier(30, random_state=0), train)
     results = audited(forest, test, train)
-    assert results.evidence.drift.score.band != "stable"
+    assert results.evidence.drift.score.band != "stable" and "drift.score" in results.gaps
     assert check(results, "data.drift").status == check(results, "performance.overfit").status == "pass"
     gates = [{"measure": "psi", "max": 0.01}]
     assert check(rejudged(results, gates=gates), "gate.psi").status == "inconclusive"

@@ -63,6 +63,13 @@ def test_psi_of_one_feature(results):
     assert [gated(results, measure="psi", feature=name, max=0.25).status for name in "bc"] == ["pass", "fail"]
 
 
+def test_coded_groups_are_named_with_their_column():
+    test = population(1).assign(code=lambda rows: 1 + (rows.a > 0))
+    gates = [{"measure": "favourable_ratio", "segment": "code", "min": 0.8}]
+    results = audited(test=test, segments=["code"], gates=gates, model={"adverse": "high"})
+    assert "for code = 2 against code = 1" in check(results, "gate.favourable_ratio").message
+
+
 def test_a_segments_gate_names_its_worst_group(results):
     found = gated(results, measure="favourable_ratio", segment="band", min=0.8)
     assert found.status == "fail" and "for high against low" in found.message
