@@ -31,7 +31,7 @@ def align_frame(model: Model, X: Any) -> tuple[Model, pd.DataFrame]:
     if not model.named and model.names == placeholders and _BY_ORDER not in model.notes:
         own = table.columns[: X.shape[1]] if isinstance(X, pd.DataFrame) else table.columns
         model = name_by_order(model, own, table.title)
-    model = without_unread(model, table, ())
+    model = without_unread(with_spaces(model, table), table, ())
     positions, problems = find_features(model, table)
     if problems:
         raise InputError(*problems)
@@ -86,6 +86,18 @@ def name_by_order(model: Model, columns: Sequence[str], title: str, spare: Colle
         f"The model stores no feature names and takes {len(model.features)} columns, but {title} has "
         f"{len(named)} that could be features. List them in the model's order under data.features."
     )
+
+
+def with_spaces(model: Model, table: Table) -> Model:
+    """LightGBM stores a name's spaces as underscores. They come back wherever the table's header has them."""
+    if "lightgbm" not in model.libraries:
+        return model
+    names = []
+    for name, found in locate(model.names, table.columns).items():
+        header = table.columns[found[0]].strip() if len(found) == 1 else name
+        pairs = zip(name, header if len(header) == len(name) else name, strict=True)
+        names.append("".join(" " if (own, given) == ("_", " ") else own for own, given in pairs))
+    return model.renamed(names)
 
 
 def without_unread(model: Model, table: Table, roles: Iterable[str]) -> Model:

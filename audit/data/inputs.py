@@ -8,7 +8,7 @@ from typing import Any
 
 from audit.config.reader import ConfigFile
 from audit.config.schema import Config
-from audit.data.align import find_features, name_by_order, repeated_column, without_unread
+from audit.data.align import find_features, name_by_order, repeated_column, with_spaces, without_unread
 from audit.data.dataset import Dataset
 from audit.data.files import DataFile
 from audit.data.ids import find_rows
@@ -223,7 +223,7 @@ class _Loading:
                 with self.collecting("data", "features"):
                     self.model = name_by_order(model, rest, table.title, segment_columns(self.config))
         if self.model and table:
-            self.model = without_unread(self.model, table, roles)
+            self.model = without_unread(with_spaces(self.model, table), table, roles)
         features = self.model.names if self.model else data.features
         self.config = self.references.config = respelled(
             self.config, features or [], table.columns if table else []

@@ -1,0 +1,210 @@
+"""Every kernel against a plain recursive reading of small random trees."""
+
+import multiprocessing
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from shapley_reference import enumerate_shapley
+
+from audit import threads
+from audit.trees import paths
+from audit.trees.ensemble import Tree, flatten
+from audit.trees.interventional import interventional
+from audit.trees.shap import path_dependent
+from audit.trees.what_if import what_if
+
+COLUMNS = 5
+OWNER = np.array([0, 1, 1, 2, 3])  # two columns come from one feature
+FEATURES = 5  # and the last feature has none
+EXACT = {"rtol": 0, "atol": 1e-12}
+seeds = st.integers(0, 2**32 - 1)
+
+
+def random_tree(random, depth, width=1, output=0):
+    """With repeated features, category sets, missing values and leaves that no row reached."""
+    nodes, categories = [], {}
+
+    def grow(level):
+        at = len(nodes)
+        nodes.append(None)
+        if level == 0 or random.random() < 0.2:
+            nodes[at] = (-1, -1, 0, 0.0, False, random.choice([0, 1, 7, 300]))
+        else:
+            left, right = grow(level - 1), grow(level - 1)
+            cover = nodes[left][5] + nodes[right][5]
+            nodes[at] = (
+                left,
+                right,
+                random.integers(COLUMNS),
+                random.integers(4),
+                random.random() < 0.5,
+                cover,
+            )
+            if random.random() < 0.25:
+                categories[at] = list(np.flatnonzero(random.random(4) < 0.5))
+        return at
+
+    grow(depth)
+    parts = map(np.array, zip(*nodes, strict=True))
+    return Tree(*parts, random.normal(size=(len(nodes), width)), output, categories)
+
+
+def random_rows(random, rows):
+    return random.choice([np.nan, -1, 0, 1, 2, 3, 4, 900], size=(rows, COLUMNS))
+
+
+def child(tree, at, row):
+    x = row[tree.column[at]]
+    if np.isnan(x):
+        left = tree.missing_left[at]
+    else:
+        left = x in tree.categories[at] if at in tree.categories else x <= tree.threshold[at]
+    return tree.left[at] if left else tree.right[at]
+
+
+def expected(tree, row, known=(True,) * FEATURES, at=0):
+    """The mean of the leaves below `at`, following the row wherever a feature is known."""
+    if tree.left[at] < 0:
+        return tree.value[at]
+    if known[OWNER[tree.column[at]]]:
+        return expected(tree, row, known, child(tree, at, row))
+    both = (tree.left[at], tree.right[at])
+    return sum(tree.cover[c] / (tree.cover[at] or 1) * expected(tree, row, known, c) for c in both)
+
+
+def forest(seed, rows):
+    random = np.random.default_rng(seed)
+    trees = [random_tree(random, depth=5) for _ in range(3)]
+    ensemble, X = flatten(trees, np.array([0.5])), random_rows(random, rows)
+    return trees, ensemble, X, np.ascontiguousarray(X[:, ensemble.columns]), OWNER[ensemble.columns]
+
+
+def output_of(trees, row, known=(True,) * FEATURES):
+    return 0.5 + sum(expected(tree, row, known)[0] for tree in trees)
+
+
+@given(seeds)
+def test_prediction_and_lorax_follow_each_rows_path(seed):
+    trees, ensemble, X, encoded, owner = forest(seed, 20)
+    unknown = (False,) * FEATURES
+    credit = np.zeros((len(X), FEATURES))
+    for tree in trees:
+        for number, row in enumerate(X):
+            at = 0
+            while tree.left[at] >= 0:
+                below = child(tree, at, row)
+                change = expected(tree, row, unknown, below) - expected(tree, row, unknown, at)
+                credit[number, OWNER[tree.column[at]]] += change[0]
+                at = below
+    np.testing.assert_allclose(
+        paths.predict(ensemble, encoded)[:, 0], [output_of(trees, x) for x in X], **EXACT
+    )
+    np.testing.assert_allclose(paths.lorax(ensemble, encoded, 0, owner, FEATURES), credit, **EXACT)
+    assert ensemble.base(0) == pytest.approx(output_of(trees, X[0], unknown), abs=1e-12)
+
+
+@given(seeds)
+def test_path_dependent_shap_equals_enumeration(seed):
+    trees, ensemble, X, encoded, owner = forest(seed, 150)
+    values = path_dependent(ensemble, encoded, 0, owner, FEATURES)
+    for row in (0, 17, 149):
+        reference = enumerate_shapley(lambda known, row=row: output_of(trees, X[row], known), FEATURES)
+        np.testing.assert_allclose(values[row], reference, **EXACT)
+    assert not values[:, -1].any()
+
+
+@given(seeds, st.sampled_from([1, 5, 64, 70, 130, 200]))
+def test_interventional_shap_equals_enumeration(seed, behind):
+    _, ensemble, _, encoded, owner = forest(seed, 270)
+    background = encoded[-behind:]
+    values = interventional(ensemble, encoded[:70], background, 0, owner, FEATURES)
+    for row in (0, 69):
+
+        def worth(known, row=row):
+            return paths.predict(ensemble, np.where(np.array(known)[owner], encoded[row], background)).mean()
+
+        np.testing.assert_allclose(values[row], enumerate_shapley(worth, FEATURES), **EXACT)
+
+
+@given(seeds, st.sampled_from([1, 16, 17, 64, 70]), st.booleans(), st.booleans())
+def test_what_if_equals_predicting_the_changed_rows(seed, replacements, shared, wide_leaves):
+    random = np.random.default_rng(seed)
+    trees = [random_tree(random, 6, 3) if wide_leaves else random_tree(random, 6, 1, k) for k in range(3)]
+    ensemble = flatten(trees, np.arange(3.0))
+    X, donors = (
+        np.ascontiguousarray(random_rows(random, n)[:, ensemble.columns]) for n in (37, replacements)
+    )
+    group = np.array([0, 1, 1, -1, 2])[ensemble.columns]
+    picks = None if shared else random.integers(replacements, size=(replacements, len(X)))
+    outputs = what_if(ensemble, X, group, 4, donors, picks)
+    for g in range(4):
+        for r in range(replacements):
+            changed = np.where(group == g, donors[r if shared else picks[r]], X)
+            np.testing.assert_allclose(outputs[g, r], paths.predict(ensemble, changed), **EXACT)
+    assert (outputs[3] == paths.predict(ensemble, X)).all()
+
+
+def chain(depth):
+    """Each feature in turn must be above zero. Only the last leaf has a value."""
+    splits = np.arange(2 * depth + 1) % 2 == 0
+    splits[-1] = False
+    at = np.arange(len(splits))
+    cover = 0.9 ** (at // 2) * np.where(at % 2, 0.1, 1.0)
+    value = (at == at[-1]).astype(float)[:, None]
+    return Tree(np.where(splits, at + 1, -1), at + 2, at // 2, at * 0.0, ~splits, cover, value)
+
+
+def test_shap_stays_exact_with_150_features_on_one_path():
+    ensemble, owner = flatten([chain(150)], np.zeros(1)), np.arange(150)
+    passing = np.ones((1, 150))
+    # By symmetry, every feature gets the same share of the output less the base.
+    np.testing.assert_allclose(
+        path_dependent(ensemble, passing, 0, owner, 150), (1 - 0.9**150) / 150, rtol=1e-11
+    )
+    np.testing.assert_allclose(
+        interventional(ensemble, passing, -passing, 0, owner, 150), 1 / 150, rtol=1e-11
+    )
+
+
+def test_interventional_shap_has_room_for_a_walk_through_every_node():
+    at = np.arange(2**17 - 1)
+    level, splits = np.log2(at + 1).astype(int), at < 2**16 - 1
+    value = (at == at[-1]).astype(float)[:, None]
+    tree = Tree(np.where(splits, 2 * at + 1, -1), 2 * at + 2, level, at * 0.0, splits, 0.5**level, value)
+    row = np.ones((1, 16))
+    values = interventional(flatten([tree], np.zeros(1)), row, -row, 0, np.arange(16), 16)
+    np.testing.assert_allclose(values, 1 / 16, rtol=1e-12)
+
+
+def all_kernels(seed=3):
+    _, ensemble, _, X, owner = forest(seed, 2500)
+    picks = np.arange(3 * len(X)).reshape(3, -1) * 7 % len(X)
+    return [
+        paths.predict(ensemble, X),
+        paths.lorax(ensemble, X, 0, owner, FEATURES),
+        path_dependent(ensemble, X, 0, owner, FEATURES),
+        interventional(ensemble, X, X[:20], 0, owner, FEATURES),
+        what_if(ensemble, X, owner, FEATURES, X, picks),
+    ]
+
+
+def test_bits_do_not_depend_on_the_number_of_threads(monkeypatch):
+    monkeypatch.setattr(threads, "_available", lambda: 5)
+    with threads.limited(1):
+        alone = all_kernels()
+    for one, many in zip(alone, all_kernels(), strict=True):
+        assert one.tobytes() == many.tobytes()
+
+
+@pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="needs fork")
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+def test_kernels_run_in_a_forked_child():
+    here = all_kernels()[2]
+    context = multiprocessing.get_context("fork")
+    same = context.Value("b", False)
+    child = context.Process(target=lambda: setattr(same, "value", bool((all_kernels()[2] == here).all())))
+    child.start()
+    child.join(60)
+    assert same.value
