@@ -11,7 +11,7 @@ from typing import Any
 import pydyf
 
 from audit.report.drawing import ALIGN, DASHES, Drawing, Text, channels
-from audit.report.typeface import chart_face, glyphs, is_plain, truetype, width
+from audit.report.typeface import chart_face, font_file, glyphs, is_plain, width
 
 POINTS_PER_PIXEL = 0.75
 TALLEST = 800  # a taller chart is scaled down to fit a page
@@ -88,7 +88,7 @@ def _operators(drawing: Drawing) -> list[str]:
 
 def _font(pdf: pydyf.PDF, bold: bool, used: list[str]) -> bytes:
     """Embed a face, with each character's code point as its identifier."""
-    known, program = glyphs(bold), truetype(chart_face(bold))
+    known, program = glyphs(bold), font_file(chart_face(bold)).read_bytes()
     name = "/AuditCharts-Bold" if bold else "/AuditCharts"
     descriptor = {
         "Type": "/FontDescriptor",

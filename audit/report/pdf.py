@@ -13,7 +13,7 @@ from typing import Any
 from audit.errors import InputError, listing
 from audit.report.drawing import Drawing
 from audit.report.painting import paint
-from audit.report.typeface import FACES, code_point, truetype
+from audit.report.typeface import FACES, code_point, font_file
 
 _FULL_ENOUGH = 0.55
 _INSTALL = {
@@ -107,7 +107,7 @@ def _fetcher(refused: list[str]) -> Any:
         def fetch(self, url: str, headers: Any = None) -> URLFetcherResponse:
             scheme, _, rest = url.partition(":")
             if scheme == "font" and rest in FACES:
-                return URLFetcherResponse(url, truetype(rest))
+                return URLFetcherResponse(url, font_file(rest).read_bytes())
             if scheme != "data":
                 refused.append(url)
             return super().fetch(url, headers)

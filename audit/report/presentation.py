@@ -2,16 +2,18 @@
 
 import json
 import re
+from collections.abc import Iterator
 from hashlib import sha256
 from pathlib import Path
 
-from jinja2 import TemplateSyntaxError, meta
+from jinja2 import TemplateSyntaxError, meta, nodes
 
 from audit.config.schema import Config
 from audit.errors import InputError, suggest
 from audit.report.logo import logo_uri
 from audit.report.templating import OVERRIDABLE, STYLESHEET, built_in, environment
 from audit.results.inputs import Presentation
+from audit.results.run import Results
 
 _FETCH = re.compile(
     r"""@import|<link\b|<script\b|(?:\burl\(|\bsrc\s*=)(?!["'\s]*(?:data:|#|\{\{))""", re.IGNORECASE
@@ -69,17 +71,25 @@ def _faults(name: str, source: str) -> list[str]:
         )
     if name == STYLESHEET:
         return faults
-    from audit.report.document import TEMPLATE_NAMES
-
     try:
-        tree = environment({}).parse(source)
-        unknown = sorted(meta.find_undeclared_variables(tree) - TEMPLATE_NAMES)
+        return faults + list(_unknown_names(environment({}).parse(source)))
     except TemplateSyntaxError as error:
         return [*faults, f", line {error.lineno}: {error.message}"]
+
+
+def _unknown_names(tree: nodes.Template) -> Iterator[str]:
+    """Slips that would otherwise show only once the whole audit has run."""
+    from audit.report.document import TEMPLATE_NAMES
+
+    assigned = {name.name for name in tree.find_all(nodes.Name) if name.ctx != "load"}
+    assigned |= {macro.name for macro in tree.find_all(nodes.Macro)}
+    for word in sorted(meta.find_undeclared_variables(tree) - TEMPLATE_NAMES - assigned):
+        yield f" uses '{word}', which isn't defined.{suggest(word, sorted(TEMPLATE_NAMES))}"
+    for step in tree.find_all(nodes.Getattr):
+        of_results = isinstance(step.node, nodes.Name) and step.node.name == "results"
+        if of_results and step.attr not in Results.model_fields:
+            yield f", line {step.lineno}: the results have no '{step.attr}'.{suggest(step.attr, Results.model_fields)}"
     known = [f"{folder}{template}" for folder in ("", "default/") for template in built_in()]
-    missing = [other for other in meta.find_referenced_templates(tree) if other and other not in known]
-    return [
-        *faults,
-        *(f" uses '{word}', which isn't defined.{suggest(word, sorted(TEMPLATE_NAMES))}" for word in unknown),
-        *(f" includes '{other}', which doesn't exist.{suggest(other, known)}" for other in missing),
-    ]
+    for other in meta.find_referenced_templates(tree):
+        if other and other not in known:
+            yield f" includes '{other}', which doesn't exist.{suggest(other, known)}"

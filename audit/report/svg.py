@@ -15,11 +15,11 @@ def svg(drawing: Drawing) -> str:
         parts.append(f'<path {_paint(pen)} d="{"".join(map(_path, paths))}"/>')
     by_style: dict[str, list[str]] = {}
     for text in drawing.texts:
-        style = f'fill="{text.colour}" text-anchor="{text.anchor}"'
+        style = f'fill="{text.colour}"' + f' text-anchor="{text.anchor}"' * (text.anchor != "start")
         style += f' font-size="{text.size:g}"' * (text.size != SIZE) + ' font-weight="600"' * text.bold
         style += f' class="{text.only}"' if text.only else ""
         by_style.setdefault(style, []).append(
-            f'<text x="{round(text.x, 1):g}" y="{round(text.y, 1):g}">{escape(text.text, quote=False)}</text>'
+            f'<text x="{text.x:.0f}" y="{text.y:.0f}">{escape(text.text, quote=False)}</text>'
         )
     parts += [f"<g {style}>{''.join(texts)}</g>" for style, texts in by_style.items()]
     return "".join(parts) + "</svg>"
@@ -36,6 +36,7 @@ def _path(points: list[Point]) -> str:
     last_x, last_y = points[0]
     steps = [f"M{last_x:g} {last_y:g}"]
     for x, y in points[1:]:
-        steps.append(f"H{x:g}" if y == last_y else f"V{y:g}" if x == last_x else f"L{x:g} {y:g}")
+        across, down = round(x - last_x, 1), round(y - last_y, 1)
+        steps.append(f"l{across:g} {down:g}" if across and down else f"v{down:g}" if down else f"h{across:g}")
         last_x, last_y = x, y
     return "".join(steps)

@@ -30,13 +30,13 @@ def one_line(text: str) -> str:
 
 
 def font_file(face: str) -> Path:
-    return Path(__file__).parent / "fonts" / f"{face}.woff"
+    return Path(__file__).parent / "fonts" / f"{face}.ttf"
 
 
 @cache
-def truetype(face: str) -> bytes:
+def _woff(face: str) -> bytes:
     font, out = TTFont(BytesIO(font_file(face).read_bytes()), recalcTimestamp=False), BytesIO()
-    font.flavor = None
+    font.flavor = "woff"
     font.save(out)
     return out.getvalue()
 
@@ -47,7 +47,7 @@ def font_rules(embedded: bool) -> str:
     for face, (family, weight) in FACES.items():
         url = f"font:{face}"
         if embedded:
-            url = f"data:font/woff;base64,{b64encode(font_file(face).read_bytes()).decode()}"
+            url = f"data:font/woff;base64,{b64encode(_woff(face)).decode()}"
         rules.append(f'@font-face{{font-family:"{family}";font-weight:{weight};src:url("{url}")}}')
     return "<style>" + "\n".join(rules) + "</style>"
 
@@ -59,7 +59,7 @@ def chart_face(bold: bool) -> str:
 @cache
 def glyphs(bold: bool) -> dict[str, tuple[int, int]]:
     """The glyph, and its advance in thousandths of the size, of each character that needs no shaping."""
-    font = TTFont(BytesIO(truetype(chart_face(bold))))
+    font = TTFont(BytesIO(font_file(chart_face(bold)).read_bytes()))
     # Numbering the glyphs spares fontTools the slow work of naming them.
     font.setGlyphOrder([str(glyph) for glyph in range(font["maxp"].numGlyphs)])
     metrics = font["hmtx"]
