@@ -82,7 +82,7 @@ def test_a_noise_column_in_a_deep_forest():
 
 def test_correlated_features_get_a_pattern_that_settles_the_finding():
     test, train = both(lambda rows: rows.assign(pay_1=rows.a, pay_2=rows.a + rows.noise / 5))
-    model = fitted(LogisticRegression(C=0.01), train, ["pay_1", "pay_2", "b"])
+    model = fitted(LogisticRegression(), train, ["pay_1", "pay_2", "b"])
     fires(audited(model, test), "importance.correlated", "pay_1 and pay_2", "0.98", "'^pay_'")
     grouped = audited(model, test, patterns={"pay": "^pay_"}, unmatched="keep")
     assert check(grouped, "importance.correlated").status == "pass"
