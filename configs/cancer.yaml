@@ -23,8 +23,8 @@ data:
   sample: holdout           # the model never saw the audited rows
 
 examples:                   # rows that get a page each; `ids: [...]` names your own
-  highest: 1
-  lowest: 1
+  highest: 2
+  lowest: 2
   errors: 2
 
 patterns:                   # name: regular expression; each feature must match exactly one
@@ -33,6 +33,3 @@ patterns:                   # name: regular expression; each feature must match 
   shape: compactness|symmetry|fractal
   smoothness: smoothness
   texture: texture
-
-dependence:
-  features: [worst area, worst concave points, worst perimeter, worst texture]

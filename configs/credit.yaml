@@ -86,7 +86,7 @@ reasons:              # for each adverse decision, by pattern, in your words
 
 gates:                # findings only warn; a gate that isn't met fails the run
   - {measure: roc_auc, min: 0.72}
-  - {measure: psi, max: 0.25, inconclusive: warn}
+  - {name: repayment_drift, measure: psi, feature: PAY_0, max: 0.1, inconclusive: warn}
   - {name: four_fifths, measure: favourable_ratio, segment: SEX, min: 0.8}
 
 waivers:              # after its last day, the check counts again

@@ -1,5 +1,7 @@
 """The command line: arguments in, exit status out."""
 
+import atexit
+import gc
 import io
 import os
 import signal
@@ -8,6 +10,9 @@ import warnings
 
 
 def main() -> None:
+    # The libraries make millions of objects that live to the end. Searching them for garbage costs a second.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     from audit.cli.commands import app
 
     for stream in (sys.stdout, sys.stderr):

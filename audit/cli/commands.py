@@ -136,7 +136,7 @@ def validate(config: Config) -> int:
 
 @command
 def run(
-    configs: Annotated[list[Path], Argument(metavar="CONFIG...", help="One YAML config, or several.")],
+    configs: Annotated[list[Path], Argument(metavar="CONFIG", help="One YAML config, or several.")],
     out: Annotated[
         Path | None,
         Option(

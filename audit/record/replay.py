@@ -1,6 +1,7 @@
 """Sets a recomputed run beside the recorded one."""
 
 import math
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -12,10 +13,9 @@ from audit.record.manifest import input_hashes
 from audit.record.verifying import Verification
 from audit.results.run import Results
 
-# Another processor or library build may round differently. Residuals, which are nothing but rounding,
-# need the absolute term.
+# Another processor or library build may round differently.
 RELATIVE, ABSOLUTE = 1e-9, 1e-12
-SHOWN = 12
+SHOWN = 3  # differences in each part of the results
 _INPUTS = {"model": "model", "data": "audited data", "train": "training data"}
 # What describes the run rather than finds anything. The inputs are compared by their hashes.
 _SOURCE = {"file", "sha256", "notes"}
@@ -27,6 +27,8 @@ _DESCRIPTIVE: dict[str, Any] = {
     "comparison": {"inputs", "settings", "libraries", "summary", "new"},
 }
 _ABSENT = "nothing"
+
+Pair = tuple[str, Any, Any]  # a path in results.json, the recorded value and the replayed one
 
 
 def with_recorded_baseline(config_file: ConfigFile, recorded: Results) -> ConfigFile:
@@ -44,18 +46,19 @@ def with_recorded_baseline(config_file: ConfigFile, recorded: Results) -> Config
 def compare_replay(recorded: Results, replayed: Results, found: Verification) -> None:
     _compare_inputs(recorded, replayed, found)
     pairs = list(_leaves(_findings(recorded), _findings(replayed), ""))
-    differing = [(path, old, new) for path, old, new in pairs if not _same(old, new)]
-    if differing:
-        parts = dict.fromkeys(path.split(".")[0].split("[")[0] for path, _, _ in differing)
+    by_part: dict[str, list[str]] = {}
+    for path, old, new in _differing(pairs, replayed):
+        line = f"{path}: recorded {old!s:.100}, replayed {new!s:.100}"
+        by_part.setdefault(re.split(r"[.[]", path)[0], []).append(line)
+    if by_part:
+        count = sum(map(len, by_part.values()))
         found.problems.append(
-            f"Replay: {len(differing):,} of {len(pairs):,} values differ, in {listing(parts, most=20)}."
+            f"Replay: {count:,} of {len(pairs):,} values differ, in {listing(by_part, 20)}."
         )
-        found.problems += [
-            f"{path}: recorded {old!s:.100}, replayed {new!s:.100}" for path, old, new in differing[:SHOWN]
-        ]
+        found.problems += [line for lines in by_part.values() for line in lines[:SHOWN]]
     else:
         numbers = [old == new for _, old, new in pairs if type(old) in (int, float)]
-        closeness = "exactly" if all(numbers) else f"to within {RELATIVE:g} of their size"
+        closeness = "exactly" if all(numbers) else "but for rounding"
         found.notes.append(f"Replay: all {len(numbers):,} numbers were reproduced {closeness}.")
 
 
@@ -98,7 +101,7 @@ def _findings(results: Results) -> dict[str, Any]:
     return findings
 
 
-def _leaves(old: Any, new: Any, path: str) -> Iterator[tuple[str, Any, Any]]:
+def _leaves(old: Any, new: Any, path: str) -> Iterator[Pair]:
     if isinstance(old, dict) and isinstance(new, dict):
         for key in {**old, **new}:
             yield from _leaves(old.get(key, _ABSENT), new.get(key, _ABSENT), f"{path}.{key}" if path else key)
@@ -111,7 +114,20 @@ def _leaves(old: Any, new: Any, path: str) -> Iterator[tuple[str, Any, Any]]:
         yield path, old, new
 
 
-def _same(old: Any, new: Any) -> bool:
-    if isinstance(old, float) and isinstance(new, float):
-        return math.isclose(old, new, rel_tol=RELATIVE, abs_tol=ABSOLUTE)
-    return bool(old == new)
+def _differing(pairs: list[Pair], replayed: Results) -> Iterator[Pair]:
+    unequal = {path: (old, new) for path, old, new in pairs if old != new}
+    scale = max([1.0, *(abs(example.output) for example in replayed.examples)])
+    for path, (old, new) in unequal.items():
+        if isinstance(old, float) and isinstance(new, float):
+            holder, _, name = path.rpartition(".")
+            # A reconciliation quotes its worst row, and other rounding makes another row the worst.
+            if (
+                name in ("base", "total", "output")
+                and path.startswith("integrity")
+                and f"{holder}.residual" in unequal
+            ):
+                continue
+            absolute = ABSOLUTE * (scale if path.startswith(("examples", "integrity")) else 1)
+            if math.isclose(old, new, rel_tol=RELATIVE, abs_tol=absolute):
+                continue
+        yield path, old, new

@@ -85,7 +85,7 @@ def test_an_unusable_out_is_refused_before_any_work(recorded, run, out):
 
 def test_missing_pango_is_found_before_any_work(recorded, tmp_path):
     (tmp_path / "weasyprint.py").write_text("raise OSError('cannot load library libpango')")
-    ended = finish(start("run", recorded[0], "--out", "out", cwd=tmp_path, PYTHONPATH=str(tmp_path)))
+    ended = finish(start("run", recorded[0], "--out", "out", cwd=tmp_path))
     assert ended.status == 2 and ended.err.startswith("Error:") and "Pango" in ended.err
     assert not (tmp_path / "out").exists()
 

@@ -1,4 +1,4 @@
-"""Stored runs are users' data. `python tests/record/test_stored.py` makes the fixture of a new format."""
+"""Stored runs are users' data. `python tests/record/test_stored.py` makes format-N/, if it isn't there."""
 
 import csv
 import io

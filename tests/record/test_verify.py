@@ -2,7 +2,7 @@ import json
 import shutil
 
 import pytest
-from command_line import HTML_ONLY, call, contents, make_project, stored
+from command_line import HTML_ONLY, call, contents, finish, make_project, start, stored
 
 from audit.record import pack
 from audit.record.manifest import manifest_bytes
@@ -100,6 +100,13 @@ def test_replay_catches_one_forged_number_and_names_other_versions(recorded, run
     ended = call("verify", tmp_path / "forged", "--replay", recorded[0])
     assert ended.status == 1 and "Replay: 1 of" in ended.out
     assert "examples[0].shap.contributions.debt: recorded" in ended.out and "(recorded 0.1)" in ended.out
+
+
+@pytest.mark.slow
+def test_replay_on_a_processor_that_rounds_differently(recorded, tmp_path):
+    plain = {"NUMBA_CPU_NAME": "generic", "NUMBA_CACHE_DIR": str(tmp_path)}  # without fused multiply-add
+    ended = finish(start("verify", recorded[1], "--replay", recorded[0], cwd=tmp_path, **plain))
+    assert ended.status == 0 and "reproduced" in ended.out, ended.out
 
 
 def test_replay_is_as_of_the_recorded_date(tmp_path):

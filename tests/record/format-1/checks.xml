@@ -44,10 +44,10 @@
       <system-out>Passed. By decile, predictions are typically off by 17 percentage points, which is within sampling noise.</system-out>
     </testcase>
     <testcase classname="tiny.finding" name="data.drift" time="0">
-      <system-out>Passed. No feature has moved materially and beyond sampling noise: the largest PSI is 0.143, for income. The score's is 0.140.</system-out>
+      <system-out>Passed. No feature has moved materially and beyond sampling noise: the largest PSI is 0.143, for income, which chance can give on so few rows. The score's is 0.140.</system-out>
     </testcase>
     <testcase classname="tiny.finding" name="importance.overfit" time="0">
-      <system-out>Warning. The model has learned noise from features that matter on the training rows and hardly at all on the audited rows (permutation importance: age, 0.031 against −0.028).</system-out>
+      <system-out>Passed. No feature matters on the training rows while clearly not mattering on the audited rows.</system-out>
     </testcase>
     <testcase classname="tiny.finding" name="importance.impurity_bias" time="0">
       <system-out>Warning. Impurity importance overstates features with many distinct values: age has 12% of it and 0% of the permutation importance.</system-out>

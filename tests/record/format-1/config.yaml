@@ -7,7 +7,6 @@ data:
   target: late
 examples: {highest: 1}
 patterns: {age: age, money: income|debt}
-unmatched: keep
 importance: {repeats: 2}
 dependence:
   grid: 5
