@@ -67,8 +67,7 @@ def _subjects(gate: Gate, segment: Segment | None) -> list[Subject]:
     return [
         Subject(gate.measure, None, tuple(segment.columns), group.name)
         for group in segment.groups
-        if group.withheld != "small"
-        and not (gate.measure.endswith("_ratio") and group.name == segment.reference)
+        if not group.withheld and not (gate.measure.endswith("_ratio") and group.name == segment.reference)
     ]
 
 
@@ -128,7 +127,7 @@ def check_gate(gate: Gate, results: Results, levels: dict[Subject, Estimate]) ->
         message += ": the interval spans the limit." if status == "inconclusive" else "."
         if len(subjects) > 1:
             message += f" That is the worst of {len(subjects)} groups."
-        if segment and (small := sum(group.withheld == "small" for group in segment.groups)):
+        if segment and (small := sum(group.withheld for group in segment.groups)):
             message += f" Too small to judge: {counted(small, 'group')}."
         if (
             worst == Subject("psi")

@@ -1,4 +1,4 @@
-"""Which rows form each segment's groups, and which groups can be shown without exposing anyone."""
+"""Which rows form each segment's groups."""
 
 import re
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from audit.arrays import Bools, Ints
+from audit.arrays import Ints
 from audit.config.schema import Config, SegmentConfig
 from audit.methods.columns import MISSING, is_number, text_codes
 from audit.models.base import label_text
@@ -102,36 +102,3 @@ def find_group(spec: SegmentConfig, names: list[str], config: Config) -> int | N
         edges, number = _bins_for(spec.columns[0], config), float(wanted)
         wanted = _bin_names(edges)[np.searchsorted(edges, number, "right")] if edges else label_text(number)
     return next((index for index, name in enumerate(names) if plain(name) == plain(wanted)), None)
-
-
-def shelter(grouping: Grouping, min_group: int) -> Grouping:
-    """Counts the small groups' rows with the largest group, if there are too few of them to hide each other.
-
-    Otherwise the totals, less the groups shown, would give their outcomes away. Groups keep their places.
-    """
-    sizes = grouping.sizes
-    small = sizes < min_group
-    hidden, host = int(sizes[small].sum()), int(sizes.argmax())
-    if not 0 < hidden < min_group or small[host]:
-        return grouping
-    names = list(grouping.names)
-    names[host] += f" (with {hidden} withheld row{'s' * (hidden > 1)})"
-    return Grouping(np.where(small[grouping.codes], host, grouping.codes), names)
-
-
-def suppress(sizes: Ints, hidden: Bools, totals: list[Ints], min_group: int) -> Bools:
-    """Hides more groups, the smallest first, until no published total gives a hidden one away.
-
-    Each of `totals` says, for every group, which total of some coarser table it is part of.
-    """
-    hidden, settled = hidden.copy(), False
-    while not settled:
-        settled = True
-        for parents in totals:
-            for parent in np.unique(parents[hidden & (sizes > 0)]):
-                inside = (parents == parent) & (sizes > 0)
-                covered, shown = sizes[inside & hidden], np.flatnonzero(inside & ~hidden)
-                if len(shown) and (len(covered) == 1 or covered.sum() < min_group):
-                    hidden[shown[sizes[shown].argmin()]] = True
-                    settled = False
-    return hidden

@@ -8,7 +8,7 @@ from audit.arrays import Bools, Ints
 from audit.config.schema import Config, SegmentConfig
 from audit.methods import intervals
 from audit.methods.calibration import mean_outcome, members
-from audit.methods.grouping import CROSS, Grouping, cross, find_group, segment_specs, shelter, suppress
+from audit.methods.grouping import CROSS, Grouping, cross, find_group, segment_specs
 from audit.methods.intervals import UNKNOWN, Measured
 from audit.methods.outcomes import Outcomes, labelled, weights
 from audit.methods.performance import actual_expected, measure, over_classes
@@ -98,54 +98,24 @@ def _reference(
     return max(large, key=lambda g: (measures[g]["favourable_rate"].value or 0, sizes[g])), "most_favoured"
 
 
-def _totals(
-    spec: SegmentConfig, counted: Grouping, columns: dict[str, Grouping], config: Config
-) -> list[Ints]:
-    """For each coarser table in the report, the group in it that each of these groups is part of."""
-    totals = [np.zeros(len(counted.names), dtype=int)]
-    for other in segment_specs(config):
-        if set(other.columns) < set(spec.columns):
-            parents = np.zeros_like(totals[0])
-            parents[counted.codes] = cross([columns[name] for name in other.columns]).codes
-            totals.append(parents)
-    return totals
-
-
-def _segment(
-    spec: SegmentConfig,
-    own: dict[str, Grouping],
-    sheltered: dict[str, Grouping],
-    config: Config,
-    of: Measurer,
-) -> Segment:
-    least = config.report.min_group
-    counted = cross([sheltered[name] for name in spec.columns])
-    listed = own[spec.columns[0]] if len(spec.columns) == 1 else counted
-    count, totals = len(counted.names), _totals(spec, counted, sheltered, config)
-    rows, small = members(counted.codes, count), listed.sizes < least
-    hidden = suppress(counted.sizes, small, totals, least)
-    known = np.bincount(counted.codes[of.labelled], minlength=count)
-    unlabelled = suppress(known, hidden | (known < least), totals, least)
-    measures = {int(g): of(rows[g], not unlabelled[g]) for g in np.flatnonzero(~hidden)}
-
-    original = cross([own[name] for name in spec.columns])
-    named = find_group(spec, original.names, config) if spec.reference is not None else None
-    if named is not None:
-        inside = original.codes == named
-        named = int(np.bincount(listed.codes[inside]).argmax()) if inside.sum() >= least else None
+def _segment(spec: SegmentConfig, columns: dict[str, Grouping], config: Config, of: Measurer) -> Segment:
+    least, listed = config.report.min_group, cross([columns[name] for name in spec.columns])
+    rows, small = members(listed.codes, len(listed.names)), listed.sizes < least
+    measures = {int(g): of(rows[g], of.labelled[rows[g]].sum() >= least) for g in np.flatnonzero(~small)}
+    named = find_group(spec, listed.names, config) if spec.reference is not None else None
     reference, reference_by = _reference(named, measures, listed.sizes)
     if reference is not None:
         for group in measures.keys() - {reference}:
             measures[group] |= _ratios(measures[group], measures[reference])
 
-    names = _masked(counted.names, small) if set(spec.columns) & set(config.report.redact) else counted.names
+    names = _masked(listed.names, small) if set(spec.columns) & set(config.report.redact) else listed.names
     shares = np.bincount(listed.codes, of.weight) / of.weight.sum()
     groups = [
         Group(
             name=names[group],
             rows=size,
             share=shares[group],
-            withheld="small" if small[group] else "complement" if hidden[group] else None,
+            withheld=small[group],
             measures=_ordered(measures.get(group, {})),
         )
         for group, size in enumerate(listed.sizes.tolist())
@@ -168,14 +138,5 @@ def _masked(names: list[str], small: Bools) -> list[str]:
 
 def segments(scored: Scored, columns: dict[str, Grouping], config: Config) -> list[Segment]:
     specs, of = segment_specs(config), Measurer(scored)
-    sheltered = {
-        name: shelter(grouping, config.report.min_group)
-        if any(s.columns == [name] for s in specs)
-        else grouping
-        for name, grouping in columns.items()
-    }
     overall = _ordered(of(np.arange(len(scored.data)), True))
-    return [
-        _segment(spec, columns, sheltered, config, of).model_copy(update={"overall": overall})
-        for spec in specs
-    ]
+    return [_segment(spec, columns, config, of).model_copy(update={"overall": overall}) for spec in specs]

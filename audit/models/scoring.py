@@ -35,7 +35,7 @@ def scoring_model(estimator: Any, family: Family, feeder: Feeder) -> Model:
         else:
             predict = scorer.indicators
             notes += (
-                "The model has no score for each class, so a class scores 1 where it is predicted, else 0.",
+                "The model has no score for each class, so a class scores 1 where it is predicted, else −1.",
             )
 
     def best_scoring(rows: pd.DataFrame) -> Ints:
@@ -83,7 +83,7 @@ class _Scorer:
         return self.feeder.encoded(lambda X: self._checked(link.of_raw(_table(self.family.raw(X), X))), rows)
 
     def indicators(self, rows: pd.DataFrame) -> Floats:
-        return self._checked((self.decide(rows)[:, None] == np.arange(len(self.classes))).astype(float))
+        return self._checked(np.where(self.decide(rows)[:, None] == np.arange(len(self.classes)), 1.0, -1.0))
 
     def decide(self, rows: pd.DataFrame) -> Ints:
         chosen = self.feeder.whole(lambda X: np.asarray(self.estimator.predict(X)).reshape(len(X)), rows)

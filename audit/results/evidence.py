@@ -128,8 +128,7 @@ class Group(Record):
     name: str
     rows: int
     share: float
-    # small: under `min_group`. complement: withheld so that totals don't give a small group away.
-    withheld: Literal["small", "complement"] | None = None
+    withheld: bool = False  # it has under `min_group` rows
     measures: dict[str, Estimate] = {}  # ratios are absent for the reference group
 
 

@@ -94,47 +94,12 @@ def test_regression_is_favourable_by_its_threshold():
     assert (low["favourable_rate"].value, low["mae"].value) == pytest.approx((10 / 60, 2))
 
 
-def recoverable(segments, members, secret):
-    """Whether sums and differences of the published groups and the total isolate the secret rows."""
-    shown = [members(s, g) for s in segments for g in s.groups if "mean_actual" in g.measures]
-    known = np.array([np.ones(len(secret)), *shown], dtype=float)
-    return np.linalg.matrix_rank(np.vstack([known, secret])) == np.linalg.matrix_rank(known)
-
-
-def test_a_lone_small_group_is_counted_with_the_largest():
+def test_a_small_group_is_withheld_and_the_rest_stay_exact():
     column = np.array(["F"] * 300 + ["M"] * 200 + ["X"] * 3, dtype=object)
-    y = (np.arange(503) % 2).astype(float)
-    (segment,) = segments_of({"sex": column}, y, segments=["sex"])
-    host, other, small = segment.groups
-    assert (small.name, small.rows, small.withheld, small.measures) == ("X", 3, "small", {})
-    assert (host.name, host.rows) == ("F (with 3 withheld rows)", 300)
-    assert host.measures["mean_actual"].value == pytest.approx(y[column != "M"].mean())
-    assert other.measures["mean_actual"].value == 0.5
-
-
-def test_small_groups_that_hide_each_other_leave_the_rest_exact():
-    (segment,) = segments_of({"g": ["a"] * 100 + ["b"] * 6 + ["c"] * 6}, segments=["g"])
-    assert [(group.name, group.withheld) for group in segment.groups] == [
-        ("a", None),
-        ("b", "small"),
-        ("c", "small"),
-    ]
-
-
-@pytest.mark.parametrize("seed", range(12))
-def test_margins_dont_give_a_small_cell_away(seed):
-    random = np.random.default_rng(seed)
-    sizes = random.integers(15, 60, 12)
-    sizes[random.choice(12, random.integers(1, 4), replace=False)] = 3
-    cell = np.repeat(np.arange(12), sizes)
-    frame = pd.DataFrame({"a": np.array(list("pqr"))[cell // 4], "b": np.array(list("wxyz"))[cell % 4]})
-    segments = segments_of(dict(frame), segments=["a", "b", ["a", "b"]])
-
-    def members(segment, group):
-        return (frame[segment.columns] == group.name.split(" × ")).all(axis=1)
-
-    assert not any(recoverable(segments, members, cell == small) for small in np.flatnonzero(sizes == 3))
-    assert any(group.measures for group in segments[2].groups)
+    (segment,) = segments_of({"sex": column}, (np.arange(503) % 2).astype(float), segments=["sex"])
+    *shown, small = segment.groups
+    assert (small.name, small.rows, small.withheld, small.measures) == ("X", 3, True, {})
+    assert [(group.name, group.measures["mean_actual"].value) for group in shown] == [("F", 0.5), ("M", 0.5)]
 
 
 def test_a_group_with_few_labels_keeps_only_its_selection_rates():
@@ -142,7 +107,7 @@ def test_a_group_with_few_labels_keeps_only_its_selection_rates():
     y[3:100] = np.nan
     (segment,) = segments_of({"g": np.repeat(["a", "b", "c"], 100)}, y, segments=["g"])
     assert all("favourable_rate" in group.measures for group in segment.groups)
-    assert ["mean_actual" in group.measures for group in segment.groups] == [False, False, True]
+    assert ["mean_actual" in group.measures for group in segment.groups] == [False, True, True]
 
 
 def test_a_redacted_columns_rare_level_is_not_named():

@@ -1,0 +1,113 @@
+"""Whole commands, each in a process of its own."""
+
+import json
+import shutil
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import joblib
+import yaml
+from lightgbm import LGBMClassifier
+
+from benchmarks.timing import Timed, duration, line, process
+from benchmarks.workloads import CACHE, data_file, synthetic
+
+AUDIT = (sys.executable, "-m", "audit")
+IMPORTS = (
+    "import jinja2, weasyprint, numpy, pandas, sklearn, shap, matplotlib.pyplot, yaml, "
+    "numba, pydantic, pyarrow, typer, rich"
+)
+SCALE_HEADER = (
+    "| Command | Job | Time | Peak memory | A tenth of it | Its time | Its peak memory |\n|" + "---|" * 7
+)
+
+
+def _audit(folder: Path, *arguments: Any, out: str = "out", tries: int = 1) -> Timed:
+    runs = []
+    for _ in range(tries):
+        shutil.rmtree(folder / out, ignore_errors=True)
+        if (folder / out).is_file():
+            (folder / out).unlink()
+        runs.append(process([*AUDIT, *arguments, "--out", out], folder))
+    return min(runs, key=lambda run: run.seconds)
+
+
+def _demo(name: str) -> Path:
+    if not (CACHE / name).exists():
+        CACHE.mkdir(exist_ok=True)
+        _audit(CACHE, "demo", name, *(["--data", data_file(name)] if data_file(name) else []), out=name)
+    return CACHE / name
+
+
+def _best(command: list[Any], folder: Path) -> Timed:
+    return min((process(command, folder) for _ in range(5)), key=lambda run: run.seconds)
+
+
+def housing(name: str) -> Iterator[str]:
+    folder = _demo(name)
+    ours = _audit(folder, "run", "housing.yaml", out="run", tries=2)
+    results = json.loads((folder / "run/results.json").read_text())
+    numbers = [
+        results["performance"]["r2"]["value"],
+        *(entry["mean"] for side in ("test", "train") for entry in results["importance"][side]),
+        *(value for curve in results["dependence"] for value in curve["average"]),
+        *(value for example in results["examples"] for value in example["shap"]["contributions"].values()),
+    ]
+    script = process([sys.executable, Path(__file__).with_name("plain_audit.py")], folder)
+    plain = json.loads((folder / "plain.json").read_text())
+    theirs = Timed(script.seconds + plain["untimed_seconds"], plain["numbers"])
+    subject = f"housing forest (peak memory {ours.megabytes / 1024:.1f} GB)"
+    yield line("`run`, PDF included", subject, Timed(ours.seconds, numbers), "a plain script", theirs)
+
+
+def start_up(name: str) -> Iterator[str]:
+    folder = _demo(name)
+    imports = _best([sys.executable, "-c", IMPORTS], folder)
+    peer = "importing the libraries"
+    yield line(
+        "`run`, PDF included",
+        "the default demo",
+        _audit(folder, "run", "cancer.yaml", tries=5),
+        peer,
+        imports,
+    )
+    yield line("`demo`, with training", "the default demo", _audit(folder, "demo", tries=5), peer, imports)
+    yield line("`--help`", "", _best([*AUDIT, "--help"], folder), peer, imports)
+
+
+def _project(rows: int, features: int, examples: int) -> Path:
+    folder = CACHE / f"scale-{rows}-{features}-{examples}"
+    if not (folder / "config.yaml").exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        X, y = synthetic(rows + 20_000, features)
+        joblib.dump(
+            LGBMClassifier(n_estimators=200, verbose=-1).fit(X[rows:], y[rows:]), folder / "model.joblib"
+        )
+        X.assign(y=y)[:rows].to_csv(folder / "rows.csv", index=False)
+        config = {
+            "model": {"path": "model.joblib", "allow_pickle": True},
+            "data": {"path": "rows.csv", "target": "y"},
+            "examples": {"highest": examples},
+        }
+        (folder / "config.yaml").write_text(yaml.safe_dump(config))
+    return folder
+
+
+def scale(job: str) -> Iterator[str]:
+    size, unit = job.split()
+    for command, out in [("run", "out"), ("explain", "rows.parquet")][: 2 if unit == "rows" else 1]:
+        cells = [f"`{command}`"]
+        for count in (int(size), int(size) // 10):
+            shape = {"rows": 20_000, "features": 50, "examples": 6} | {unit: count}
+            took = _audit(_project(**shape), command, "config.yaml", out=out)
+            cells += [f"{count:,} {unit}", duration(took.seconds), f"{took.megabytes / 1024:.2f} GB"]
+        yield f"| {' | '.join(cells)} |"
+
+
+CASES = {
+    "housing": [(housing, "housing")],
+    "start": [(start_up, "cancer")],
+    "scale": [(scale, job) for job in ("1000000 rows", "500 features", "200 examples")],
+}

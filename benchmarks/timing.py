@@ -1,0 +1,73 @@
+"""Clocks, and the table that they fill."""
+
+import os
+import subprocess
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+HEADER = (
+    "| Work | Input | model-audit | Peer | Peer's time | Times as fast | Largest difference |\n|" + "---|" * 7
+)
+
+
+@dataclass(frozen=True)
+class Timed:
+    seconds: float
+    answer: Any = None
+    megabytes: float = 0.0
+
+
+def timed(work: Callable[[], Any], patience: float = 3.0) -> Timed:
+    """The best of up to seven tries, stopping when `patience` seconds have gone."""
+    times: list[float] = []
+    while len(times) < 7 and sum(times) < patience:
+        start = time.perf_counter()
+        answer = work()
+        times.append(time.perf_counter() - start)
+    return Timed(min(times), answer)
+
+
+def process(command: Sequence[Any], folder: Path) -> Timed:
+    """The wall time and peak memory of one command, which must succeed."""
+    start = time.perf_counter()
+    with (folder / "log.txt").open("w") as log:
+        child = subprocess.Popen(list(map(str, command)), cwd=folder, stdout=log, stderr=log)
+        _, status, usage = os.wait4(child.pid, 0)
+    if status:
+        raise RuntimeError((folder / "log.txt").read_text())
+    return Timed(time.perf_counter() - start, megabytes=usage.ru_maxrss / 1024)
+
+
+def duration(seconds: float) -> str:
+    return (
+        f"{seconds * 1000:.3g} ms"
+        if seconds < 0.9995
+        else f"{seconds:.3g} s"
+        if seconds < 999
+        else f"{seconds:,.0f} s"
+    )
+
+
+def line(work: str, subject: str, ours: Timed, peer: str, theirs: Timed, tolerance: float = 1e-9) -> str:
+    """A row of the table. A peer's answer may cover just the first rows; it must agree with ours."""
+    gap = ""
+    if theirs.answer is not None:
+        expected = np.asarray(theirs.answer)
+        difference = np.abs(np.asarray(ours.answer)[: len(expected)] - expected).max()
+        gap = f"{difference:.0e}" + ("" if difference <= tolerance else " DISAGREES")
+    ratio = theirs.seconds / ours.seconds
+    cells = (
+        work,
+        subject,
+        duration(ours.seconds),
+        peer,
+        duration(theirs.seconds),
+        f"{ratio:,.{2 if ratio < 3 else 0 if ratio > 20 else 1}f}",
+        gap,
+    )
+    return f"| {' | '.join(cells)} |"

@@ -1,0 +1,109 @@
+"""The models and rows that are timed. Each is trained once and kept in benchmarks/.cache."""
+
+import os
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import joblib
+import numpy as np
+import pandas as pd
+from lightgbm import LGBMClassifier
+from sklearn import datasets
+from sklearn.compose import make_column_transformer
+from sklearn.ensemble import ExtraTreesRegressor, RandomForestClassifier, RandomForestRegressor
+from sklearn.model_selection import train_test_split
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder
+from xgboost import XGBClassifier, XGBRegressor
+
+from audit.demos import DEMOS
+
+CACHE = Path(__file__).parent / ".cache"
+_FILES = {"housing": "california.csv", "credit": "taiwan_default.csv"}
+Table = tuple[pd.DataFrame, pd.Series]
+
+
+@dataclass(frozen=True)
+class Workload:
+    model: Any
+    train: pd.DataFrame
+    test: pd.DataFrame
+    y_train: pd.Series
+    y: pd.Series
+
+    @property
+    def classifies(self) -> bool:
+        return hasattr(self.model, "predict_proba")
+
+
+def data_file(demo: str) -> Path | None:
+    """From the folder that MODEL_AUDIT_DATA names; without one, scikit-learn downloads the data."""
+    folder = os.environ.get("MODEL_AUDIT_DATA")
+    return Path(folder, _FILES[demo]).resolve() if folder and demo in _FILES else None
+
+
+def _demo(name: str) -> Table:
+    rows = DEMOS[name].rows(data_file(name)).drop(columns=["ID"], errors="ignore")
+    return rows.iloc[:, :-1].astype(float), rows.iloc[:, -1]
+
+
+def synthetic(rows: int, features: int) -> Table:
+    """Two classes, with interactions, features of fading importance and 2% missing values."""
+    random = np.random.default_rng(0)
+    X = random.normal(size=(rows, features)).round(4)
+    signal = X @ (1 / np.arange(1, features + 1) ** 0.7) + X[:, 1] * X[:, 2] + random.logistic(size=rows)
+    X[random.random(X.shape) < 0.02] = np.nan
+    return pd.DataFrame(X, columns=[f"f{at}" for at in range(features)]), pd.Series(signal > 0).astype(int)
+
+
+def _with_text() -> Table:
+    X, y = _demo("credit")
+    return X.astype(dict.fromkeys(["SEX", "EDUCATION", "MARRIAGE", "PAY_0", "PAY_2", "PAY_3"], str)), y
+
+
+def _one_hot(final: Any) -> Any:
+    text = ["SEX", "EDUCATION", "MARRIAGE", "PAY_0", "PAY_2", "PAY_3"]
+    encoder = OneHotEncoder(handle_unknown="ignore", sparse_output=False)
+    return make_pipeline(make_column_transformer((encoder, text), remainder="passthrough"), final)
+
+
+def _forest(kind: Any, trees: int) -> Any:
+    return kind(trees, random_state=42, n_jobs=-1)
+
+
+RECIPES = {
+    "housing forest": (lambda: _demo("housing"), lambda: _forest(RandomForestRegressor, 300)),
+    "credit forest": (lambda: _demo("credit"), lambda: _forest(RandomForestClassifier, 100)),
+    "housing XGBoost, depth 6": (
+        lambda: _demo("housing"),
+        lambda: XGBRegressor(n_estimators=300, max_depth=6),
+    ),
+    "housing XGBoost, depth 10": (
+        lambda: _demo("housing"),
+        lambda: XGBRegressor(n_estimators=300, max_depth=10),
+    ),
+    "credit XGBoost, depth 6": (
+        lambda: _demo("credit"),
+        lambda: XGBClassifier(n_estimators=300, max_depth=6),
+    ),
+    "credit one-hot pipeline": (_with_text, lambda: _one_hot(_forest(RandomForestClassifier, 100))),
+    # No kernel was tuned on the rest.
+    "wide LightGBM": (lambda: synthetic(20_000, 200), lambda: LGBMClassifier(n_estimators=200, verbose=-1)),
+    "small extra trees": (
+        lambda: datasets.load_diabetes(return_X_y=True, as_frame=True),
+        lambda: _forest(ExtraTreesRegressor, 100),
+    ),
+}
+
+
+@lru_cache(maxsize=1)
+def workload(name: str) -> Workload:
+    path = CACHE / f"{name}.joblib"
+    if not path.exists():
+        table, estimator = RECIPES[name]
+        train, test, y_train, y = train_test_split(*table(), test_size=0.25, random_state=42)
+        CACHE.mkdir(exist_ok=True)
+        joblib.dump(Workload(estimator().fit(train, y_train), train, test, y_train, y), path)
+    return joblib.load(path)
