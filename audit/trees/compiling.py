@@ -76,9 +76,14 @@ def kernel(function: Callable[..., Any]) -> Any:
 
 
 def inlined(function: Callable[..., Any]) -> Any:
-    """A helper that is compiled into each kernel that calls it.
+    """A small `helper` whose code is copied to where it is called."""
+    return helper(function, forceinline=True)
+
+
+def helper(function: Callable[..., Any], **options: Any) -> Any:
+    """A function that is compiled along with each kernel that calls it.
 
     It can't allocate, and so doesn't count references to its arrays, which costs more than a step down a tree.
     """
-    options: dict[str, Any] = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    return numba.njit(forceinline=True, error_model="numpy", **options)(function)
+    options |= {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return numba.njit(error_model="numpy", **options)(function)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from audit.arrays import Bools, Floats, Ints
 from audit.threads import slices, spread
-from audit.trees.compiling import inlined, kernel
+from audit.trees.compiling import inlined, kernel, unsigned
 from audit.trees.lanes import LANES, at_most, load, missing
 
 # Sixteen bytes. The right child follows the left one, and a leaf has left == 0. `rule` is the column times
@@ -47,7 +47,7 @@ class Ensemble:
     roots: Ints  # each tree's first node, then the total
     tree_output: Ints
     depths: Ints
-    sets: NDArray[np.uint8]  # for each category split, four bytes of length and then a byte for each code
+    sets: Ints  # for each category split, a length and then a flag for each code
     offset: Floats
     columns: Ints  # the trees' columns that any split uses; kernels take a matrix of just these
 
@@ -99,17 +99,18 @@ def flatten(trees: Sequence[Tree], offset: Floats) -> Ensemble:
     return Ensemble(nodes, value, share, roots, outputs, depths, sets, np.array(offset, np.float64), columns)
 
 
-def _pack_sets(trees: Sequence[Tree]) -> tuple[NDArray[np.uint8], list[Ints]]:
-    packed = bytearray()
+def _pack_sets(trees: Sequence[Tree]) -> tuple[Ints, list[Ints]]:
+    packed, size = [np.empty(0, np.int32)], 0
     places: list[Ints] = []
     for tree in trees:
         place = np.full(len(tree.left) if tree.categories else 0, -1, np.int64)
         for node, codes in tree.categories.items():
-            members = np.bincount(np.asarray(codes, np.int64)).astype(bool)
-            place[node] = len(packed)
-            packed += len(members).to_bytes(4, "little") + members.tobytes()
+            members = np.bincount(np.asarray(codes, np.int64) + 1, minlength=1).astype(np.int32)
+            members[0], place[node] = len(members) - 1, size
+            packed.append(members)
+            size += len(members)
         places.append(place)
-    return np.frombuffer(packed, np.uint8), places
+    return np.concatenate(packed), places
 
 
 @kernel
@@ -178,17 +179,18 @@ def _renumber_columns(nodes: Nodes) -> Ints:
 
 
 @inlined
-def goes_left(node: Any, x: float, sets: NDArray[np.uint8]) -> bool:
-    absent = (x != x) & (node.rule & MISSING_LEFT != 0)
-    if node.rule & CATEGORY:
-        at = np.int64(node.threshold)
-        length = sets[at] | sets[at + 1] << 8 | sets[at + 2] << 16 | sets[at + 3] << 24
-        return absent or (0 <= x < length and sets[at + 4 + np.int64(x)] != 0)
-    return absent | (x <= node.threshold)
+def in_set(place: float, x: float, sets: Ints) -> bool:
+    return 0 <= x < sets[unsigned(place)] and sets[unsigned(place + 1 + x)] != 0
 
 
 @inlined
-def lanes_going_left(node: Any, values: Floats, at: int, sets: NDArray[np.uint8]) -> int:
+def goes_left(node: Any, x: float, sets: Ints) -> bool:
+    absent = (x != x) & (node.rule & MISSING_LEFT != 0)
+    return absent | (in_set(node.threshold, x, sets) if node.rule & CATEGORY else x <= node.threshold)
+
+
+@inlined
+def lanes_going_left(node: Any, values: Floats, at: int, sets: Ints) -> int:
     """`goes_left` for the lanes that start at `values[at]`."""
     if node.rule & CATEGORY:
         bits = np.int64(0)

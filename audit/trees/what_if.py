@@ -9,16 +9,29 @@ from typing import Any
 
 import numpy as np
 
-from audit.arrays import Floats, Ints
+from audit.arrays import Bools, Floats, Ints
 from audit.threads import slices, spread
-from audit.trees.compiling import inlined, kernel, unsigned
-from audit.trees.ensemble import Ensemble, Nodes, goes_left, lanes_going_left
-from audit.trees.lanes import LANES, either, load, store, where
+from audit.trees.compiling import helper, inlined, kernel, unsigned
+from audit.trees.ensemble import CATEGORY, MISSING_LEFT, Ensemble, Nodes, in_set
+from audit.trees.lanes import LANES, at_most, either, load, store, where
 from audit.trees.paths import aligned_zeros, row_blocks
 
 _SHARED_LANES = 64
 _ABREAST = 16
-_PARTY = np.dtype([("lanes", "i8"), ("node", "i4"), ("row", "i2"), ("group", "i2")], align=True)
+# Lanes at a node. `where` packs the row (16 bits), the group (16) and the node (32), to be written at once.
+_PARTY = np.dtype([("lanes", "i8"), ("where", "i8")], align=True)
+# A node with all that a step needs in one place. A leaf leads to itself, and belongs to no group.
+_SPLIT = np.dtype(
+    [
+        ("threshold", "f8"),
+        ("replaced", "i8"),  # the lanes that go left if rows share them, or else their place in a row's table
+        ("left", "i4"),
+        ("column", "i4"),  # in a resolved row; negative for a category split
+        ("group", "i4"),
+        ("is_leaf", "i4"),
+    ],
+    align=True,
+)
 
 
 def what_if(
@@ -32,13 +45,14 @@ def what_if(
     e = ensemble
     replacements = len(donors if picks is None else picks)
     outputs = np.empty((groups, replacements, len(X), e.outputs))
+    if not X.shape[1]:  # no tree has a split
+        X, group, donors = np.zeros((len(X), 1)), np.array([-1]), np.zeros((len(donors), 1))
     group = np.where(group < 0, groups, group).astype(np.int64)
-    replaced = np.flatnonzero(group < groups)
-    place = np.zeros(len(group), np.int64)
-    place[replaced] = np.arange(len(replaced))
-    donors = np.ascontiguousarray(donors[:, replaced] if len(replaced) else np.zeros((len(donors), 1)))
+    X, own_place = _resolved(X, np.ones(len(group), bool))
+    donors, donor_place = _resolved(donors, group < groups)
     most = _SHARED_LANES if picks is None else LANES
     passes = slices(replacements, -(-replacements // -(-replacements // most)))
+    largest = int(np.diff(e.roots).max(initial=0))
 
     def walk(task: tuple[slice, slice]) -> None:
         lanes, rows = task
@@ -49,16 +63,42 @@ def what_if(
         table[:, :, :count] = chosen.transpose(0, 2, 1)
         own = np.tile(e.offset, (size, 1))
         change = aligned_zeros(size, groups, e.outputs, width)
+        room = _ABREAST * min(e.depth, groups) * count + 2
         _walk(
-            *(e.nodes, e.value, e.sets, e.roots, e.tree_output, e.depth, X[rows], group, place * width),
-            *(table.reshape(-1), 0 if picks is None else table[0].size, count, own, change),
+            *(
+                e.nodes,
+                e.value,
+                e.sets,
+                e.roots,
+                e.tree_output,
+                X[rows],
+                group,
+                own_place,
+                donor_place * width,
+            ),
+            *(table.reshape(-1), None if picks is None else table[0].size, count),
+            *(np.empty(largest, _SPLIT), np.empty((3, room), _PARTY), own, change),
         )
         np.add(change[..., :count].transpose(1, 3, 0, 2), own, out=outputs[:, lanes, rows])
 
     # Large trees are read from memory once a block, so they want long blocks; small ones want the rows in cache.
-    block = int(np.clip(len(e.nodes) / max(len(e.depths), 1) / 16, 128, 1024))
+    block = int(np.clip(len(e.nodes) / max(len(e.depths), 1) / 4, 256, 2048))
     spread(walk, [(lanes, rows) for rows in row_blocks(len(X), block, _ABREAST) for lanes in passes])
     return outputs
+
+
+def _resolved(X: Floats, wanted: Bools) -> tuple[Floats, Ints]:
+    """The wanted columns in a form that needs no test for NaN, and where each is: [column, missing goes left].
+
+    NaN fails every comparison and so goes right. A column that has any gets a twin with minus infinity instead.
+    """
+    kept = np.flatnonzero(wanted) if wanted.any() else np.zeros(1, np.int64)
+    X = X[:, kept]
+    gaps = np.flatnonzero(np.isnan(X).any(axis=0))
+    place = np.zeros((len(wanted), 2), np.int64)
+    place[kept] = np.arange(len(kept))[:, None]
+    place[kept[gaps], 1] = len(kept) + np.arange(len(gaps))
+    return np.ascontiguousarray(np.hstack([X, np.fmax(X[:, gaps], -np.inf)])), place
 
 
 @kernel
@@ -68,144 +108,177 @@ def _walk(
     sets: Any,
     roots: Ints,
     tree_output: Ints,
-    deepest: int,
     X: Floats,
     group: Ints,
-    place: Ints,
+    own_place: Ints,
+    donor_place: Ints,
     table: Floats,
-    row_stride: int,
+    row_stride: int | None,
     count: int,
+    splits: Any,
+    parties: Any,
     own: Floats,
     change: Floats,
 ) -> None:
-    """A row's replacements for a column are at `table[row * row_stride + place[column]]`; stride 0 shares them."""
+    """A row's replacements start at `table[row * row_stride]`; with no stride, all rows share them."""
     groups, outputs, width = change.shape[1:]
     every = -1 if count == 64 else (1 << count) - 1
-    room = _ABREAST * min(deepest, groups) * count + 2
-    parties, arrived = np.empty(2 * room, _PARTY), np.empty(room, _PARTY)
-    staying = np.zeros((_ABREAST, groups + 1), np.int64)  # the last group is the columns that aren't replaced
+    staying = np.zeros((_ABREAST, groups + 1), np.int64)  # the last group is all that isn't replaced
     at = np.empty(_ABREAST, np.int64)
-    largest = 0
-    for tree in range(len(tree_output)):
-        largest = max(largest, roots[tree + 1] - roots[tree])
-    shared = np.zeros(0 if row_stride else largest, np.int64)
     for tree in range(len(tree_output)):
         root = roots[tree]
-        for index in range(0 if row_stride or not nodes[root].left else roots[tree + 1] - root):
-            node = nodes[root + index]
-            shared[index] = 0
-            for lane in range(0, width, LANES):
-                shared[index] |= lanes_going_left(node, table, place[node.rule >> 2] + lane, sets) << lane
+        for index in range(roots[tree + 1] - root):
+            node, split = nodes[root + index], splits[index]
+            column, missing_left = unsigned(node.rule >> 2), unsigned(node.rule & MISSING_LEFT)
+            if not node.left:
+                split.threshold, split.left, split.column = np.inf, index, own_place[0, 1]
+                split.group, split.is_leaf, split.replaced = groups, 1, 0
+                continue
+            split.threshold, split.left, split.column = (
+                node.threshold,
+                node.left - root,
+                own_place[column, missing_left],
+            )
+            split.group, split.is_leaf, split.replaced = group[column], 0, donor_place[column, missing_left]
+            if node.rule & CATEGORY:
+                split.column = ~split.column
+            if row_stride is None:
+                lanes = 0
+                for lane in range(0, width, LANES):
+                    lanes |= _replaced_left(split, table, lane, sets) << lane
+                split.replaced = lanes
         for start in range(0, len(X), _ABREAST):
             rows = min(_ABREAST, len(X) - start)
             for i in range(rows):
-                at[i] = root
+                at[i] = 0
                 for g in range(groups):
                     staying[i, g] = every
             view = (
-                nodes,
+                splits,
                 sets,
                 X[start:],
-                group,
-                place,
-                table[start * row_stride :],
+                table if row_stride is None else table[start * row_stride :],
                 row_stride,
-                shared,
-                root,
             )
-            leaving = _follow_own_paths(*view, at[:rows], staying, parties)
-            arrivals = _follow_parties(*view, parties, leaving, arrived)
+            walking = _follow_own_paths(*view, at[:rows], staying, parties[0])
+            arrivals, turn = 0, 0
+            while walking:
+                walking, arrivals = _step(
+                    *view, parties[turn, :walking], parties[1 - turn], parties[2], arrivals
+                )
+                turn = 1 - turn
             for k in range(value.shape[1]):
                 output = tree_output[tree] + k
                 for i in range(rows):
-                    own[start + i, output] += value[at[i], k]
-                for index in range(arrivals):
-                    party = arrived[index]
-                    gain = value[unsigned(party.node), k] - value[unsigned(at[unsigned(party.row)]), k]
-                    first = (((start + party.row) * groups + party.group) * outputs + output) * width
-                    for lane in range(0, width, LANES):
-                        before = load(change, first + lane)
-                        store(change, first + lane, where(party.lanes >> lane, before + gain, before))
+                    own[start + i, output] += value[root + at[i], k]
+                _credit(parties[2, :arrivals], at, value[root:], k, output, change[start:])
 
 
 @inlined
+def _own_left(split: Any, X: Floats, row: int, sets: Any) -> int:
+    if split.column < 0:
+        return _in_set(split.threshold, X[unsigned(row), unsigned(~split.column)], sets)
+    return np.int64(X[unsigned(row), unsigned(split.column)] <= split.threshold)
+
+
+@inlined
+def _replaced_left(split: Any, table: Floats, at: int, sets: Any) -> int:
+    if split.column < 0:
+        return _lanes_in_set(split.threshold, table, at + split.replaced, sets)
+    return at_most(load(table, at + split.replaced), split.threshold)
+
+
+@helper
+def _in_set(place: float, x: float, sets: Any) -> int:
+    return np.int64(x == -np.inf or in_set(place, x, sets))
+
+
+@helper
+def _lanes_in_set(place: float, table: Floats, at: int, sets: Any) -> int:
+    lanes = 0
+    for lane in range(LANES):
+        lanes |= _in_set(place, table[at + lane], sets) << lane
+    return lanes
+
+
+@helper
 def _follow_own_paths(
-    nodes: Nodes,
+    splits: Any,
     sets: Any,
     X: Floats,
-    group: Ints,
-    place: Ints,
     table: Floats,
-    row_stride: int,
-    shared: Ints,
-    root: int,
+    row_stride: int | None,
     at: Ints,
     staying: Ints,
     parties: Any,
 ) -> int:
     """Moves `at` to the rows' leaves, and lists the parties that leave on the way."""
-    tail = 0
-    moving = nodes[root].left
-    while moving:
-        moving = 0
+    tail, arrived = 0, 0
+    while not arrived:
+        arrived = 1
         for row in range(len(at)):
-            here = at[row]
-            node = nodes[unsigned(here)]
-            column, is_split = unsigned(node.rule >> 2), node.left != 0
-            g = group[column]
-            left = np.int64(goes_left(node, X[row, column], sets))
-            if row_stride:
-                lanes = lanes_going_left(node, table, row * row_stride + place[column], sets)
-            else:
-                lanes = shared[unsigned(here - root)]
-            leaving = staying[row, unsigned(g)] & (lanes ^ -left) & -np.int64(is_split)
-            staying[row, unsigned(g)] ^= leaving
+            split = splits[unsigned(at[row])]
+            first, g = split.left, unsigned(split.group)
+            left = _own_left(split, X, row, sets)
+            lanes = (
+                split.replaced if row_stride is None else _replaced_left(split, table, row * row_stride, sets)
+            )
+            leaving = staying[row, g] & (lanes ^ -left)
+            staying[row, g] ^= leaving
             party = parties[unsigned(tail)]
-            party.lanes, party.node, party.row, party.group = leaving, node.left + left, row, g
+            party.lanes, party.where = leaving, (row << 16 | np.int64(g)) << 32 | first + left
             tail += leaving != 0
-            at[row] = either(is_split, node.left + 1 - left, here)
-            moving |= nodes[unsigned(at[row])].left
+            at[row] = first + 1 - left
+            arrived &= splits[unsigned(first + 1 - left)].is_leaf
     return tail
 
 
-@inlined
-def _follow_parties(
-    nodes: Nodes,
+@helper
+def _step(
+    splits: Any,
     sets: Any,
     X: Floats,
-    group: Ints,
-    place: Ints,
     table: Floats,
-    row_stride: int,
-    shared: Ints,
-    root: int,
+    row_stride: int | None,
     parties: Any,
-    count: int,
+    onward: Any,
     arrived: Any,
-) -> int:
-    """A step for every party in turn, without branches: each outcome is written, and kept by counting it."""
-    head, spare, arrivals = 0, len(parties) // 2, 0
-    while count:
-        tail = spare
-        for index in range(head, head + count):
-            party = parties[unsigned(index)]
-            lanes, here, row, g = party.lanes, party.node, party.row, party.group
-            node = nodes[unsigned(here)]
-            first, column = node.left, unsigned(node.rule >> 2)
-            if row_stride:
-                replaced = lanes_going_left(node, table, row * row_stride + place[column], sets)
-            else:
-                replaced = shared[unsigned(here - root)]
-            kept = -np.int64(goes_left(node, X[unsigned(row), column], sets))
-            left = lanes & either(group[column] == g, replaced, kept)
-            party = arrived[unsigned(arrivals)]
-            party.lanes, party.node, party.row, party.group = lanes, here, row, g
-            arrivals += first == 0
-            party = parties[unsigned(tail)]
-            party.lanes, party.node, party.row, party.group = left, first, row, g
-            tail += (first != 0) & (left != 0)
-            party = parties[unsigned(tail)]
-            party.lanes, party.node, party.row, party.group = lanes ^ left, first + 1, row, g
-            tail += (first != 0) & (left != lanes)
-        head, spare, count = spare, head, tail - spare
-    return arrivals
+    arrivals: int,
+) -> tuple[int, int]:
+    """A step for every party, without branches: each outcome is written, and kept by counting it."""
+    tail = 0
+    for index in range(len(parties)):
+        lanes, where = parties[index].lanes, parties[index].where
+        row, split = where >> 48, splits[unsigned(where & 0xFFFFFFFF)]
+        replaced = (
+            split.replaced if row_stride is None else _replaced_left(split, table, row * row_stride, sets)
+        )
+        goes = either(split.group == where >> 32 & 0xFFFF, replaced, -_own_left(split, X, row, sets))
+        is_leaf, below = np.int64(split.is_leaf), where & ~0xFFFFFFFF | split.left
+        party = arrived[unsigned(arrivals)]
+        party.lanes, party.where = lanes, where
+        arrivals += is_leaf
+        lanes &= is_leaf - 1
+        party = onward[unsigned(tail)]
+        party.lanes, party.where = lanes & goes, below
+        tail += lanes & goes != 0
+        party = onward[unsigned(tail)]
+        party.lanes, party.where = lanes & ~goes, below + 1
+        tail += lanes & ~goes != 0
+    return tail, arrivals
+
+
+@helper
+def _credit(arrived: Any, at: Ints, value: Floats, k: int, output: int, change: Floats) -> None:
+    """Adds, to each party's lanes, its leaf's value less that of the row's own leaf."""
+    groups, outputs, width = change.shape[1:]
+    for index in range(len(arrived)):
+        lanes, place = arrived[index].lanes, arrived[index].where
+        row, g = place >> 48, place >> 32 & 0xFFFF
+        gain = (
+            value[unsigned(place & 0xFFFFFFFF), unsigned(k)] - value[unsigned(at[unsigned(row)]), unsigned(k)]
+        )
+        first = ((row * groups + g) * outputs + output) * width
+        for lane in range(0, width, LANES):
+            before = load(change, first + lane)
+            store(change, first + lane, where(lanes >> lane, before + gain, before))
