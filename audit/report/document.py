@@ -11,7 +11,7 @@ from typing import Any, get_args
 from markupsafe import Markup
 
 from audit.errors import InputError
-from audit.report import leads, wording
+from audit.report import columns, leads, wording
 from audit.report.charts import CHARTS
 from audit.report.drawing import Drawing
 from audit.report.svg import svg
@@ -39,10 +39,10 @@ TITLES: dict[SectionName, str] = {
     "provenance": "Provenance",
     "signoff": "Sign-off",
 }
-# What templates know as `say`: the public names that these two modules define.
+# What templates know as `say`: the public names that these modules define.
 _SAY = {
     name: member
-    for module in (wording, leads)
+    for module in (wording, leads, columns)
     for name, member in vars(module).items()
     if name[0] != "_" and (name.isupper() or getattr(member, "__module__", None) == module.__name__)
 }
@@ -87,12 +87,12 @@ class Document:
 
 
 def report(results: Results) -> Document:
-    return of_run("report.html", results)
+    return of_run("report.html", results, _sections(results))
 
 
 def diff(results: Results) -> Document:
     """The comparison that `results` holds, as a document of its own."""
-    return of_run("diff.html", results)
+    return of_run("diff.html", results, {})
 
 
 def lay_out(template: str, created: datetime, overrides: Mapping[str, str], **names: Any) -> Document:
@@ -131,7 +131,7 @@ def lay_out(template: str, created: datetime, overrides: Mapping[str, str], **na
     return Document(re.sub(r"\n\s*\n", "\n", page).lstrip(), drawings, created)
 
 
-def of_run(template: str, results: Results) -> Document:
+def of_run(template: str, results: Results, sections: Mapping[str, tuple[int, str]]) -> Document:
     labels, stated = wording.labeller(results.data.labels), {check.message for check in results.checks}
 
     def gap(key: str) -> str:
@@ -143,7 +143,7 @@ def of_run(template: str, results: Results) -> Document:
         results.provenance.created,
         results.presentation.templates,
         results=results,
-        sections=_sections(results),
+        sections=sections,
         label=lambda name: labels.get(name, name),
         gap=gap,
         other_gaps=lambda: list(dict.fromkeys(why for why in results.gaps.values() if why not in stated)),

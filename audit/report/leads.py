@@ -1,7 +1,7 @@
 """The sentences that say what a section found, made from its numbers."""
 
 from audit.errors import listing
-from audit.report.wording import UNITS, capital, labeller, measure_name, metric_change, segment_name
+from audit.report.wording import SOURCES, UNITS, capital, labeller, measure_name, metric_change, segment_name
 from audit.results.explanations import Attribution, Dependence, Importance
 from audit.results.numbers import counted, fixed, interval, number, point, shared_places, value, with_interval
 from audit.results.run import Results
@@ -18,7 +18,11 @@ def drivers(results: Results) -> str:
         return ""
     top = [item for item in leading_importance(results)[:3] if item.mean > 0]
     if not top:
-        return "No single feature moves the model measurably."
+        return (
+            "No one feature, when shuffled, makes the model worse."
+            if importance.test
+            else "No feature moves the output."
+        )
     names = listing(f"{labels.get(item.feature, item.feature)} ({number(item.mean, 2)})" for item in top)
     figure = f"mean absolute SHAP value, in {UNITS[results.model.units]}"
     if importance.test:
@@ -84,7 +88,9 @@ def bases(results: Results) -> str:
         )
     if example.shap and explainers.background:
         rows = counted(explainers.background_rows, "background row")
-        causes.append(f"The SHAP base is the mean output over {rows}, which is a different sample.")
+        causes.append(
+            f"The SHAP base is the mean output over {rows} from the {SOURCES[explainers.background]} data."
+        )
     decimals = shared_places([*made.values(), explainers.mean_output], 4)
     starts = {name: fixed(base, decimals) for name, base in made.items()}
     alike = len(set(starts.values())) == 1
@@ -105,26 +111,27 @@ def bases(results: Results) -> str:
     return " ".join([f"{text}, in {UNITS[results.model.units]}.", *causes]) if made else ""
 
 
-def widest_gap(results: Results) -> str:
-    """The group that fares worst against its reference: by favourable decisions, or else by errors."""
+def clearest_gap(results: Results) -> str:
+    """The group that most surely fares worse than its reference: by favourable decisions, or else by errors."""
     segments = results.evidence.segments
-    names = listing(segment_name(results, segment) for segment in segments)
-    text = f"The audited rows are divided by {names}."
-    keys = ("favourable_ratio", "error_ratio", "false_negative_ratio", "false_positive_ratio")
-    for key in keys:
-        ratios = [
-            (group.measures[key], group, segment)
+    text = (
+        f"The audited rows are divided by {listing(segment_name(results, segment) for segment in segments)}."
+    )
+    for key in ("favourable_ratio", "error_ratio", "false_negative_ratio", "false_positive_ratio"):
+        # How far the whole interval lies on the bad side of 1, so that a tiny group doesn't lead by chance.
+        gaps = [
+            (1 - ratio.high if key == "favourable_ratio" else ratio.low - 1, group, segment)
             for segment in segments
             for group in segment.groups
-            if key in group.measures and group.measures[key].value is not None
+            if (ratio := group.measures.get(key)) and ratio.low is not None and ratio.high is not None
         ]
-        if ratios:
-            worst, word = (min, "lowest") if key == keys[0] else (max, "highest")
-            ratio, group, segment = worst(ratios, key=lambda found: found[0].value or 0)
-            noise = ratio.low is not None and ratio.high is not None and ratio.low <= 1 <= ratio.high
+        if gaps:
+            gap, group, segment = max(gaps, key=lambda found: found[0])
+            if gap <= 0:
+                return f"{text} By its {measure_name(key)}, no group fares clearly worse than its reference."
             return (
-                f"{text} The {word} {measure_name(key)} is {with_interval(ratio)}, where "
-                f"{segment_name(results, segment)} is {group.name} rather than {segment.reference}"
-                + ("; sampling noise could explain it." if noise else ".")
+                f"{text} The clearest gap is where {segment_name(results, segment)} is {group.name} "
+                f"({counted(group.rows, 'row')}) rather than {segment.reference}: "
+                f"the {measure_name(key)} is {with_interval(group.measures[key])}."
             )
     return text

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 def summary_html(results: Results) -> str:
     from audit.report.document import of_run
 
-    return of_run("notebook.html", results).html()
+    return of_run("notebook.html", results, {}).html()
 
 
 def lorax_figure(

@@ -8,6 +8,7 @@ from contextlib import contextmanager, redirect_stdout
 from datetime import datetime
 from functools import cache, partial
 from io import BytesIO, StringIO
+from threading import Lock
 from typing import Any
 
 from audit.errors import InputError, listing
@@ -15,7 +16,8 @@ from audit.report.drawing import Drawing
 from audit.report.painting import paint
 from audit.report.typeface import FACES, code_point, font_file
 
-_FULL_ENOUGH = 0.55
+_FULL_ENOUGH = 0.55  # of a page
+_ONE_AT_A_TIME = Lock()  # the environment and the collector belong to the whole process
 _INSTALL = {
     "darwin": "brew install pango",
     "win32": "pacman -S mingw-w64-x86_64-pango (in MSYS2)",
@@ -39,7 +41,7 @@ def to_pdf(
     html: str, drawings: Sequence[Drawing], attachments: Mapping[str, bytes], created: datetime
 ) -> bytes:
     require_pdf_support()
-    with _as_of(created), _collector_paused():
+    with _ONE_AT_A_TIME, _as_of(created), _collector_paused():
         pdf, missing = _write(html, drawings, attachments, created)
         if missing:
             # A character that no font has would print as a blank, and PDF/A forbids that.

@@ -1,8 +1,8 @@
 """The names of things, and the verdict, as every output words them."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Mapping
+from typing import NamedTuple
 
 from audit.errors import listing
 from audit.results.base import Units
@@ -29,6 +29,7 @@ STATUSES: dict[Status, str] = {
     "not_applicable": "Not applicable",
 }
 RUN_STATUSES = {"pass": "No check failed", "fail": "Failed"}
+SOURCES = {"train": "training", "test": "audited"}
 SAMPLES = {
     "in_sample": "the model's own training rows",
     "holdout": "held out from training, as the owner states",
@@ -49,8 +50,6 @@ _WHY = {
     "lowest": "among the lowest scores",
     "error": "among the largest errors",
 }
-_SECONDARY = ("mean_prediction", "selection_rate", "accuracy", "mean_actual")
-_WORDS = ("labels", "codes")  # settings that only word the report, which shows them in use
 _SCORERS = {
     "neg_brier_score": "brier",
     "neg_root_mean_squared_error": "rmse",
@@ -170,41 +169,7 @@ def why_chosen(example: Example) -> str:
     return listing(_WHY[why] for why in example.why)
 
 
-def columns(headings: Sequence[str], room: float) -> list[tuple[str, float]]:
-    """Columns of figures that share a width, in the form that the table macro takes."""
-    return [(heading, -room / len(headings)) for heading in headings]
-
-
-def measure_columns(keys: Sequence[str], room: float) -> list[tuple[str, float]]:
-    return columns([capital(measure_name(key)) for key in keys], room)
-
-
 def segment_name(results: Results, segment: Segment) -> str:
     labels = labeller(results.data.labels)
     plain = segment.name == " × ".join(segment.columns)
     return " × ".join(labels.get(column, column) for column in segment.columns) if plain else segment.name
-
-
-def segment_measures(segment: Segment) -> list[str]:
-    """As many measures as a page's width holds. The ratios have a chart of their own."""
-    keys = [key for key in segment.measures if not key.endswith("_ratio")]
-    kept = sorted(keys, key=lambda key: key in _SECONDARY)[:6]
-    return [key for key in keys if key in kept]
-
-
-def settings(values: Mapping[str, Any]) -> list[tuple[str, str]]:
-    """A line for each section of the config, but those that the report shows in full elsewhere."""
-    lines = [(key, _flat(part)) for key, part in values.items() if key not in ("title", "about", "patterns")]
-    return [
-        (key, text if len(text) < 700 else f"{text[:640]}… (in full in results.json)") for key, text in lines
-    ]
-
-
-def _flat(setting: Any, nested: bool = False) -> str:
-    if isinstance(setting, Mapping):
-        parts = [(key, _flat(part, nested=True)) for key, part in setting.items() if key not in _WORDS]
-        text = ", ".join(f"{key}: {part}" for key, part in parts if part)
-        return f"{{{text}}}" if nested and text else text
-    if isinstance(setting, list):
-        return f"[{', '.join(_flat(part, nested=True) for part in setting)}]" if setting else ""
-    return "" if setting is None else str(setting).lower() if isinstance(setting, bool) else str(setting)

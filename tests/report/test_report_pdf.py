@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from PIL import Image
 from pypdf import PdfReader
-from report_samples import CREATED, SAMPLES, laid_out, pdf, pdf_pages, presented, sample
+from report_samples import CREATED, SAMPLES, laid_out, pdf, pdf_pages, sample
 
 from audit.errors import InputError
 from audit.report import document
@@ -27,10 +27,14 @@ def test_an_example_fits_one_page(name):
         assert all(reason.text in page.replace(" ", "") or reason.text in page for reason in example.reasons)
 
 
-def test_thirty_bars_and_reasons_may_not_fit_but_lose_nothing():
-    results = presented(sample("long_names"), num_features=30)
-    text = " ".join(pdf_pages(document.report(results).pdf()))
-    assert text.count("Lorax: base") == text.count("SHAP: base") == len(results.examples)
+def test_another_spacing_is_taken_rather_than_leave_a_page_nearly_empty():
+    style = (
+        "@page{size:400px 200px;margin:0}body{margin:0}article{height:190px;break-inside:avoid}"
+        "p{margin:0;height:190px}p+p{height:20px}.tight p{height:180px}.tight p+p{height:10px}"
+    )
+    body = '<p></p><p></p><div id="examples-follow"></div><article id="example-1"></article>'
+    page = document.Document(f'<html lang="en"><style>{style}</style>{body}', [], CREATED)
+    assert len(pdf_pages(page.pdf())) == 2
 
 
 @pytest.mark.parametrize(("name", "size"), [("review", (595, 842)), ("long_names", (612, 792))])

@@ -3,6 +3,7 @@
 import re
 from base64 import b64decode
 from io import BytesIO
+from pathlib import Path
 
 import pytest
 from PIL import Image
@@ -10,7 +11,7 @@ from pypdf import PdfReader
 from report_samples import Page, laid_out, presented, sample
 
 from audit.config.schema import Config
-from audit.errors import InputError
+from audit.errors import InputError, listing
 from audit.report import document
 from audit.report.presentation import load_presentation, templates_sha256
 from audit.report.templating import OVERRIDABLE, built_in
@@ -43,7 +44,11 @@ def test_an_override_replaces_one_section_and_travels_with_the_results(tmp_path)
 
 def test_a_copy_of_any_built_in_template_is_a_valid_override(tmp_path):
     presentation = load(tmp_path, {name: built_in()[name] for name in OVERRIDABLE})
-    assert Page(drawn(presentation.templates).html()).text == Page(laid_out("review").html()).text
+    copied, original = (
+        Page(made.html()).text for made in (drawn(presentation.templates), laid_out("review"))
+    )
+    # Provenance names the overrides.
+    assert copied.replace(listing(presentation.templates), "Built in") == original
 
 
 def test_an_override_can_add_to_the_original(tmp_path):
@@ -146,3 +151,15 @@ def test_a_print_shop_logo_is_shown_and_keeps_the_pdf_archival(tmp_path, verapdf
     assert [image.image.size for image in PdfReader(BytesIO(content)).pages[0].images] == [(720, 240)]
     (tmp_path / "report.pdf").write_bytes(content)
     verapdf(tmp_path / "report.pdf")
+
+
+def test_the_manual_s_override_and_filters_work(tmp_path):
+    manual = (Path(__file__).parents[2] / "docs" / "templates.md").read_text(encoding="utf-8")
+    override = re.search("```jinja\n(.*?)```", manual, re.DOTALL)[1]
+    filters = re.findall(r"^\| `(.+?) \\\| (.+?)` \| `(.+?)` \|$", manual, re.MULTILINE)
+    override += " / ".join(f"{{{{ {value} | {name} }}}}" for value, name, _ in filters)
+    text = Page(drawn(load(tmp_path, {"signoff.html": override}).templates).html()).text
+    assert "under policy MR-7. 1 check failed." in text
+    assert "gate.roc_auc Failed" in text
+    assert len(filters) == 5
+    assert text.endswith(" / ".join(printed for _, _, printed in filters))

@@ -117,6 +117,7 @@ class Rows(Panel):
         room: float = NAMES,
     ) -> None:
         self.pitch, self.bottom = pitch, TOP + len(names) * pitch + foot + 2
+        self.reach = min(0.32 * pitch, 8)  # half a bar's thickness
         super().__init__(self.bottom + AXIS, f"{title}. {alt}")
         self.heading(title)
         size = SMALL if any(width(name, SIZE) > room for name in names) else SIZE
@@ -149,7 +150,7 @@ class Rows(Panel):
 
     def bar(self, row: int, x0: float, x1: float, colour: str = ACCENT, half: int = 0) -> None:
         """`half` is −1 or 1 for the upper or lower of a pair."""
-        y, reach = self.y(row), min(0.32 * self.pitch, 5.5)
+        y, reach = self.y(row), self.reach
         top, bottom = {0: (-reach, reach), -1: (-reach - 0.6, -0.3), 1: (0.3, reach + 0.6)}[half]
         self.rect(x0, y + top, x1, y + bottom, colour)
 

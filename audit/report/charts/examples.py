@@ -52,7 +52,7 @@ def example_figures(example: Example, results: Results, label: Label) -> list[li
     lead = example.lorax or methods["SHAP"]
     rows = 2 * min(most + 1, len(lead.contributions))
     room = _ROWS_ROOM[results.presentation.paper] - _text_height(example, results, label)
-    pitch = min(max(room // rows, 10), 22)
+    pitch = min(max(room // rows, 10), 40)
     if example.lorax:
         first = lorax_chart(example, units, label, most, "features", pitch)
         second = [_waterfall(example.shap, example.output, units, label, most, pitch)] if example.shap else []
@@ -140,7 +140,7 @@ def _waterfall(
     base, end = f"Base {fixed(shap.base, decimals)}", f"Output {fixed(output, decimals)}"
     panel = Rows("SHAP values, from base to output", bars.names, f"{base}; {bars.alt()}; {end}", pitch, _FOOT)
     x = panel.scale([*steps, output], panel.figures(bars.texts()), f"Running total, in {UNITS[units]}")
-    reach = min(0.32 * pitch, 5.5)
+    reach = panel.reach
     for row, (before, after) in enumerate(pairwise(steps)):
         y, start, tip = panel.y(row), x(before), x(after)
         neck = tip - max(min(tip - start, 3.5), -3.5)
