@@ -55,13 +55,15 @@ def run_portfolio(
             log.info("Config %d of %d: %s", number, len(places), config)
             try:
                 results, files = waiting.pop(config)()
-                yield Outcome(config, (results, place.publish(files, created)))
+                folder = place.publish(files, created)
             except (Exception, SystemExit) as error:
                 yield Outcome(config, error)
-    if not single and root.is_dir():
-        from audit.record.history import refresh_history
+                continue
+            if not single:
+                from audit.record.history import refresh_history
 
-        refresh_history(root)
+                refresh_history(root)  # after each, in case the command is stopped
+            yield Outcome(config, (results, folder))
 
 
 def folder_names(configs: Sequence[Path]) -> dict[Path, str]:
