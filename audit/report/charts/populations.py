@@ -56,7 +56,13 @@ def stability(shifts: Sequence[Shift], label: Label) -> Drawing:
         panel.bar(row, x(0), x(shift.psi.value or 0), SOFT if shift.band == "stable" else ORANGE)
     for row, shift in enumerate(shifts):
         panel.mark("tick", x(shift.noise), panel.y(row), INK)
-    panel.key([("bar", SOFT, "Stable"), ("bar", ORANGE, "Past the limits"), ("tick", INK, "Limit of sampling noise")])
+    panel.key(
+        [
+            ("bar", SOFT, "Stable"),
+            ("bar", ORANGE, "Past the limits"),
+            ("tick", INK, "Limit of sampling noise"),
+        ]
+    )
     return panel
 
 
