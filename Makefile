@@ -5,7 +5,7 @@ BIN := $(VENV)/bin
 INSTALL := $(if $(shell command -v uv),uv pip install --python $(BIN)/python,$(BIN)/python -m pip install)
 HAS_PANGO := import ctypes; [ctypes.CDLL(f"lib{n}.so.0") for n in ("pango-1.0", "pangoft2-1.0", "harfbuzz-subset")]
 
-.PHONY: demo test lint pango clean
+.PHONY: demo test benchmark lint pango clean
 .DELETE_ON_ERROR:
 
 demo: pango $(VENV)/.product
@@ -19,6 +19,16 @@ lint: $(VENV)/.development
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# The peers' newest versions need Python 3.12, so they get an environment of their own.
+BENCHMARK_PYTHON ?= python3.12
+benchmark:
+	$(MAKE) pango .venv-benchmark/.peers VENV=.venv-benchmark PYTHON=$(BENCHMARK_PYTHON)
+	.venv-benchmark/bin/python -m benchmarks $(ONLY)
+
+$(VENV)/.peers: benchmarks/requirements.txt $(VENV)/.product
+	$(INSTALL) --quiet --requirement $<
+	@touch $@
 
 # Elsewhere than on Linux, model-audit itself says how to get Pango.
 pango: | $(VENV)/.created
@@ -46,4 +56,4 @@ $(VENV)/.development: pyproject.toml | $(VENV)/.created
 	@touch $@
 
 clean:
-	rm -rf $(VENV) .tools dist
+	rm -rf $(VENV) .venv-benchmark .tools benchmarks/.cache dist

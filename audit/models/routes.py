@@ -55,9 +55,6 @@ def _trees(model: Model, family: TreeFamily, owner: Ints, feeder: Feeder) -> Mod
     if len(offset) != model.outputs:
         raise InputError(SEVERAL_TARGETS)
     ensemble = flatten(trees, offset)
-    # The kernels read a column even where every tree is a single leaf.
-    if not len(ensemble.columns):
-        ensemble = replace(ensemble, columns=np.zeros(1, np.int64))
 
     def encode(rows: pd.DataFrame) -> Floats:
         return feeder.encoded(lambda X: family.matrix(X, ensemble.columns), rows)

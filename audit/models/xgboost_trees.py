@@ -2,13 +2,13 @@
 
 import codecs
 import copy
-import json
 from collections.abc import Sequence
 from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 import xgboost
+from pydantic_core import from_json  # twice as fast as the standard library's
 from scipy import sparse
 from scipy.special import logit
 
@@ -55,7 +55,7 @@ def single_threaded(estimator: Any) -> Any:
 
 def family(estimator: Any, kind: str) -> Family:
     booster = estimator if kind == "Booster" else estimator.get_booster()
-    learner = json.loads(booster.save_raw("json"))["learner"]
+    learner = from_json(booster.save_raw("json"))["learner"]
     linear = learner["gradient_booster"]["name"] == "gblinear"
     return (LinearBooster if linear else TreeBooster)(estimator, booster, learner)
 

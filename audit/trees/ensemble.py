@@ -167,7 +167,7 @@ def _renumber_columns(nodes: Nodes) -> Ints:
     place = np.zeros(highest + 1, np.int64)
     for at in range(len(nodes)):
         place[nodes[at].rule >> 2] |= nodes[at].left != 0
-    used = np.empty(highest + 1, np.int64)
+    used = np.zeros(highest + 1, np.int64)
     count = 0
     for column in range(highest + 1):
         if place[column]:
@@ -175,7 +175,7 @@ def _renumber_columns(nodes: Nodes) -> Ints:
             count += 1
     for at in range(len(nodes)):
         nodes[at].rule = 4 * place[nodes[at].rule >> 2] + (nodes[at].rule & 3)
-    return used[:count]
+    return used[: max(count, 1)]  # kernels read a column even where every tree is a single leaf
 
 
 @inlined

@@ -14,7 +14,7 @@ from scipy.special import beta
 
 from audit.arrays import Floats, Ints
 from audit.threads import spread
-from audit.trees.compiling import inlined, kernel, unsigned
+from audit.trees.compiling import helper, kernel, unsigned
 from audit.trees.ensemble import Ensemble, Nodes, lanes_going_left
 from audit.trees.lanes import LANES, count_bits, either
 from audit.trees.paths import by_column, row_blocks
@@ -57,7 +57,7 @@ def _weights(most: int) -> Floats:
     return np.where(a > 0, beta(np.maximum(a, 1), b + 1), 0.0)
 
 
-@inlined
+@helper
 def _link(nodes: Nodes, root: int, owner: Ints, parent: Ints, earlier: Ints) -> None:
     """`earlier` is, for each split, the nearest node on its path that a split on its feature led to, or 0."""
     for at in range(len(earlier)):
@@ -70,7 +70,7 @@ def _link(nodes: Nodes, root: int, owner: Ints, parent: Ints, earlier: Ints) -> 
             earlier[at] = above
 
 
-@inlined
+@helper
 def _mark(nodes: Nodes, sets: Any, root: int, earlier: Ints, block: Floats, rows: int, alive: Ints) -> None:
     """`alive` is, for each node, the block's rows that satisfy every split on the feature that led to it."""
     alive[0] = -1 if rows >= _WORD else (1 << max(rows, 0)) - 1
@@ -141,7 +141,7 @@ def _explain(
     return True
 
 
-@inlined
+@helper
 def _walk(
     first: Ints,
     feature: Ints,
@@ -189,7 +189,7 @@ def _walk(
     return parted
 
 
-@inlined
+@helper
 def _settle(parted: int, partings: Any, choices: Any, counts: Ints, weights: Floats, values: Floats) -> None:
     """Hands each leaf's mass back up to the choices that led to it, and clears them."""
     for k in range(parted):

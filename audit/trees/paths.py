@@ -7,7 +7,7 @@ import numpy as np
 
 from audit.arrays import Floats, Ints
 from audit.threads import jobs, slices, spread
-from audit.trees.compiling import inlined, kernel, unsigned
+from audit.trees.compiling import helper, inlined, kernel, unsigned
 from audit.trees.ensemble import Ensemble, Nodes, goes_left
 from audit.trees.lanes import either
 
@@ -75,27 +75,59 @@ def _step(nodes: Nodes, at: int, X: Floats, row: int, sets: Any) -> int:
     return either(node.left != 0, child, at)
 
 
+@helper
+def _descend(nodes: Nodes, sets: Any, X: Floats, root: int, at: Ints) -> None:
+    """Moves `at` to the leaves of the first rows of X."""
+    for i in range(len(at)):
+        at[i] = root
+    moving = nodes[root].left
+    while moving:
+        moving = 0
+        for i in range(len(at)):
+            child = _step(nodes, at[i], X, i, sets)
+            at[i] = child
+            moving |= nodes[unsigned(child)].left
+
+
 @kernel
 def _predict(
     nodes: Nodes, value: Floats, sets: Any, roots: Ints, tree_output: Ints, X: Floats, outputs: Floats
 ) -> float:
-    at = np.empty(_ABREAST, np.int64)
+    at = np.empty(len(X), np.int64)
     peak = 0.0
     for tree in range(len(tree_output)):
         for start in range(0, len(X), _ABREAST):
-            count = min(_ABREAST, len(X) - start)
-            at[:] = roots[tree]
-            moving = nodes[roots[tree]].left
-            while moving:
-                moving = 0
-                for i in range(count):
-                    at[i] = _step(nodes, at[i], X, start + i, sets)
-                    moving |= nodes[at[i]].left
-            for i in range(count):
-                for k in range(value.shape[1]):
-                    outputs[start + i, tree_output[tree] + k] += value[at[i], k]
-                    peak = max(peak, abs(outputs[start + i, tree_output[tree] + k]))
+            _descend(nodes, sets, X[start:], roots[tree], at[start : start + _ABREAST])
+        for k in range(value.shape[1]):
+            output = unsigned(tree_output[tree] + k)
+            for row in range(len(X)):
+                outputs[row, output] += value[unsigned(at[row]), k]
+                peak = max(peak, abs(outputs[row, output]))
     return peak
+
+
+@helper
+def _credit_paths(
+    nodes: Nodes,
+    value: Floats,
+    sets: Any,
+    owner: Ints,
+    X: Floats,
+    root: int,
+    place: int,
+    at: Ints,
+    credit: Floats,
+) -> None:
+    for i in range(len(at)):
+        at[i] = root
+    moving, k = nodes[root].left, unsigned(place)
+    while moving:
+        moving = 0
+        for i in range(len(at)):
+            here, child = unsigned(at[i]), unsigned(_step(nodes, at[i], X, i, sets))
+            credit[i, unsigned(owner[unsigned(nodes[here].rule >> 2)])] += value[child, k] - value[here, k]
+            at[i] = child
+            moving |= nodes[child].left
 
 
 @kernel
@@ -104,15 +136,8 @@ def _lorax(
 ) -> None:
     at = np.empty(_ABREAST, np.int64)
     for tree in range(len(roots)):
-        place = places[tree]
         for start in range(0, len(X), _ABREAST):
-            at[:] = roots[tree]
-            moving = nodes[roots[tree]].left
-            while moving:
-                moving = 0
-                for i in range(min(_ABREAST, len(X) - start)):
-                    child = _step(nodes, at[i], X, start + i, sets)
-                    feature = owner[nodes[at[i]].rule >> 2]
-                    credit[start + i, feature] += value[child, place] - value[at[i], place]
-                    at[i] = child
-                    moving |= nodes[child].left
+            rows = at[: len(X) - start]
+            _credit_paths(
+                nodes, value, sets, owner, X[start:], roots[tree], places[tree], rows, credit[start:]
+            )

@@ -14,7 +14,7 @@ import numpy as np
 
 from audit.arrays import Floats, Ints
 from audit.threads import spread
-from audit.trees.compiling import inlined, kernel, unsigned
+from audit.trees.compiling import helper, inlined, kernel, unsigned
 from audit.trees.ensemble import Ensemble, Nodes, lanes_going_left
 from audit.trees.lanes import ALL_LANES, LANES, fill, load, store, where
 from audit.trees.paths import aligned_zeros, by_column, row_blocks
@@ -154,7 +154,7 @@ def _explain(
             )
 
 
-@inlined
+@helper
 def _replay(
     steps: Any,
     nodes: Nodes,

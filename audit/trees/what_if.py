@@ -45,8 +45,6 @@ def what_if(
     e = ensemble
     replacements = len(donors if picks is None else picks)
     outputs = np.empty((groups, replacements, len(X), e.outputs))
-    if not X.shape[1]:  # no tree has a split
-        X, group, donors = np.zeros((len(X), 1)), np.array([-1]), np.zeros((len(donors), 1))
     group = np.where(group < 0, groups, group).astype(np.int64)
     X, own_place = _resolved(X, np.ones(len(group), bool))
     donors, donor_place = _resolved(donors, group < groups)
@@ -121,7 +119,7 @@ def _walk(
     change: Floats,
 ) -> None:
     """A row's replacements start at `table[row * row_stride]`; with no stride, all rows share them."""
-    groups, outputs, width = change.shape[1:]
+    groups, width = change.shape[1], change.shape[3]
     every = -1 if count == 64 else (1 << count) - 1
     staying = np.zeros((_ABREAST, groups + 1), np.int64)  # the last group is all that isn't replaced
     at = np.empty(_ABREAST, np.int64)

@@ -50,6 +50,7 @@ def test_route_units_and_predictions(name, capfd):
     )
     method = next(name for name in ("predict_proba", "decision_function", "predict") if hasattr(own, name))
     scores = getattr(own, method)(zoo.X)
+    scores = 2 * scores - 1 if method == "predict" else scores
     assert_close(predicted, scores.reshape(len(scores), -1)[:, -model.outputs :])
 
 
