@@ -16,21 +16,18 @@ def drivers(results: Results) -> str:
     importance, labels = results.importance, labeller(results.data.labels)
     if not leading_importance(results):
         return ""
-    top = [item for item in leading_importance(results)[:3] if item.mean > 0]
+    shuffled = importance.test[:1]
+    # Features that stand in for each other can all be shuffled singly at no cost, and their order is then chance.
+    clear = any(first.mean > 2 * (first.error or 0) for first in shuffled)
+    caveat = " Shuffling any one feature costs no more than sampling noise." if shuffled and not clear else ""
+    top = [item for item in (importance.test if clear else importance.shap)[:3] if item.mean > 0]
     if not top:
-        return (
-            "No one feature, when shuffled, makes the model worse."
-            if importance.test
-            else "No feature moves the output."
-        )
+        return caveat.strip() or "No feature moves the output."
     names = listing(f"{labels.get(item.feature, item.feature)} ({number(item.mean, 2)})" for item in top)
     figure = f"mean absolute SHAP value, in {UNITS[results.model.units]}"
-    if importance.test:
+    if clear:
         figure = f"{metric_change(importance.metric)} when that feature is shuffled"
-    text = f"The model relies most on {names}, going by the {figure}."
-    if top[0].error is not None and top[0].mean < 2 * top[0].error:
-        text += " Even the largest is within its sampling noise."
-    return text
+    return f"The model relies most on {names}, going by the {figure}.{caveat}"
 
 
 def headline(results: Results) -> str:

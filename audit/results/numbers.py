@@ -72,12 +72,12 @@ def percent(share: float | None, decimals: int = 1) -> str:
 
 
 def value(x: Value, digits: int = 6) -> str:
-    """A value from the data: without padding, and without a separator in what may be a year."""
+    """A value from the data: without padding, and without a separator in four digits, which may be a year."""
     if x is None or isinstance(x, str):
         return "missing" if x is None else x
     most = places(x, digits)
     text = fixed(x, next(fewer for fewer in range(most + 1) if round(x, fewer) == round(x, most)))
-    return text.replace(",", "") if 1900 <= x <= 2100 else text
+    return text.replace(",", "") if abs(x) < 10_000 else text
 
 
 def _parts(estimate: Estimate, measure: str, signed: bool, like: Estimate | None) -> list[str]:

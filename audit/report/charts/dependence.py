@@ -31,7 +31,7 @@ _MOST_CLASSES = 7
 _MOST_ICE = 30
 _ICE = "#c3d3e4"
 _STRIP = 11  # the height of the bars that show where the rows lie
-_SHADES = 10
+_SHADES = 24
 
 
 def dependence(results: Results, label: Label) -> list[Drawing]:
@@ -149,9 +149,9 @@ def _pair(found: PairDependence, results: Results, label: Label) -> Drawing:
     panel = Panel(236, f"The average {score} by {down} and {across} runs from {low} to {high}.")
     panel.heading(f"{down} and {across}")
     colours = [blend(WHITE, ACCENT, 0.08 + 0.92 * step / (_SHADES - 1)) for step in range(_SHADES)]
-    start = PANEL - width(high, SMALL) - 4 - 7 * _SHADES
+    start = PANEL - width(high, SMALL) - 4 - 3 * _SHADES
     for step, colour in enumerate(colours):
-        panel.rect(start + 7 * step, 17, start + 7 * step + 7, 24, colour)
+        panel.rect(start + 3 * step, 17, start + 3 * step + 3.2, 24, colour)
     panel.text(start - 4, 20.5, low, "end", MUTED, SMALL)
     panel.text(PANEL, 20.5, high, "end", MUTED, SMALL)
     panel.text(0, 20.5, shorten(down, start - width(low, SMALL) - 14, SMALL), colour=INK, size=SMALL)
