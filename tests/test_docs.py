@@ -53,7 +53,9 @@ def test_every_command_shown_parses(page):
 @each_page
 def test_every_config_shown_is_valid(page, tmp_path):
     for kind, block in blocks(page):
-        if kind == "yaml" and "model-audit run" not in block:  # that one is a CI job
+        if kind == "yaml" and not re.search(
+            "model-audit run|^clauses:", block, re.MULTILINE
+        ):  # CI; a framework
             (tmp_path / "shown.yaml").write_text(block, encoding="utf-8")
             assert read_config(tmp_path / "shown.yaml").config.model_fields_set == set(yaml.safe_load(block))
 

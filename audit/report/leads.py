@@ -42,7 +42,7 @@ def headline(results: Results) -> str:
         f"{point(measures[key], key, like=estimate)} {where}"
         for measures, where in [
             (evidence.train_performance, "on the training rows"),
-            (evidence.trivial_performance, "for a trivial baseline"),
+            (evidence.trivial_performance, "for the trivial baseline"),
         ]
         if key in measures and measures[key].value is not None
     ]

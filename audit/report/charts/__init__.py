@@ -18,6 +18,6 @@ CHARTS = {
     "example_changes": changes.example_changes,
     "trends": changes.trends,
     "MOST_EXAMPLES": changes.MOST_EXAMPLES,
-    "MOST_FEATURES": importance.MOST,
+    "shown": importance.shown,
     "MOST_GROUPS": populations.MOST_GROUPS,
 }

@@ -27,7 +27,7 @@ from audit.results.run import Results
 
 HEIGHT = 176
 MOST_LEVELS = 12
-_MOST_CLASSES = 7
+_MOST_CLASSES = 3
 _MOST_ICE = 30
 _ICE = "#c3d3e4"
 _STRIP = 11  # the height of the bars that show where the rows lie

@@ -12,16 +12,20 @@ from audit.results.base import Units
 from audit.results.explanations import Importance, Swarm
 from audit.results.numbers import fixed, shared_places
 
-MOST = 10
 # A feature's five fifths from light to dark, then missing or categorical.
 _FIFTHS = ("#f3c27e", "#c9c3b4", "#7fa3c7", "#3d70a6", "#0d2c52", "#a9a2b8")
 _COLUMN = 2.2  # the width of a column of dots
 
 
+def shown(count: int) -> int:
+    """How many of so many features get a bar: leaving out just one or two would save nothing."""
+    return count if count <= 12 else 10
+
+
 def permutation(
     title: str, items: Sequence[Importance], train: Sequence[Importance], metric: str | None, label: Label
 ) -> Drawing:
-    items = items[:MOST]
+    items = items[: shown(len(items))]
     names = [label(item.feature) for item in items]
     reach = [1.96 * item.error if item.error is not None else item.std or 0 for item in items]
     on_train = [
@@ -47,13 +51,13 @@ def permutation(
 
 
 def magnitudes(title: str, items: Sequence[Importance], axis: str, label: Label) -> Drawing:
-    values = [item.mean for item in items[:MOST]]
-    names, decimals = [label(item.feature) for item in items[:MOST]], shared_places(values)
+    values = [item.mean for item in items[: shown(len(items))]]
+    names, decimals = [label(item.feature) for item in items[: shown(len(items))]], shared_places(values)
     return paired_bars(title, names, [("", ACCENT, values)], axis, lambda x: fixed(x, decimals))
 
 
 def beeswarm(swarms: Sequence[Swarm], units: Units, label: Label) -> Drawing:
-    swarms = swarms[:MOST]
+    swarms = swarms[: shown(len(swarms))]
     names, decimals = [label(s.feature) for s in swarms], shared_places(x for s in swarms for x in s.shap)
     alt = "; ".join(
         f"{name} from {fixed(min(s.shap, default=0), decimals)} to {fixed(max(s.shap, default=0), decimals)}"
