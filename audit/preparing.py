@@ -32,8 +32,13 @@ class Prepared:
     baseline: Results | None
 
 
-def prepare(config_file: ConfigFile, *, model: Any = None, data: Any = None, train: Any = None) -> Prepared:
-    """Objects stand in for the config's paths. One InputError lists every problem."""
+def prepare(
+    config_file: ConfigFile, *, model: Any = None, data: Any = None, train: Any = None, compared: bool = True
+) -> Prepared:
+    """Objects stand in for the config's paths. One InputError lists every problem.
+
+    Unless `compared`, the config's baseline isn't read.
+    """
     problems: list[str] = []
     inputs = baseline = None
 
@@ -53,7 +58,7 @@ def prepare(config_file: ConfigFile, *, model: Any = None, data: Any = None, tra
         with collecting("report"):
             presentation = load_presentation(config)
         with collecting("baseline"):
-            baseline = read_results(config.baseline) if config.baseline else None
+            baseline = read_results(config.baseline) if config.baseline and compared else None
         if inputs:
             with collecting("importance.metric"):
                 _try_metric(inputs)
