@@ -25,10 +25,10 @@ from audit.data.remarks import Remarks
 from audit.errors import InputError, listing
 from audit.progress import stage
 from audit.record.folders import Destination
-from audit.record.history import DEMO_RUN
+from audit.record.latest import DEMO_RUN
 from audit.report.pdf import require_pdf_support
 from audit.results.run import Results
-from audit.running import REPORTS, bounded, build_run, run_time
+from audit.running import build_run, default_destination, run_time
 
 SEED = 42
 LEAST_ROWS = 100
@@ -88,11 +88,11 @@ DEMOS = {
 
 def run_demo(name: str, data: Path | None, out: Path | None, jobs: int | None) -> tuple[Results, Path, Path]:
     """The results, the config's path and the run's folder, which is beside the config."""
-    destination = Destination(out or REPORTS / f"demo-{name}", dated=out is None)
+    destination = Destination(out) if out else default_destination(f"demo-{name}")
     destination.check()
     require_pdf_support()
     created = run_time()
-    with TemporaryDirectory() as scratch, bounded(jobs):
+    with TemporaryDirectory() as scratch, threads.bounded(jobs):
         config = Path(shutil.copy(example_config(name), scratch))
         config_file = read_config(config)
         with stage("Training the example model"):

@@ -15,16 +15,19 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from audit import cluster
-from audit.config.reader import ConfigFile, read_config
+from audit.config.reader import read_config
 from audit.progress import log
 from audit.record.folders import Destination
-from audit.running import REPORTS, build_run, run_time
+from audit.running import REPORTS, build_run, has_baseline, run_time
 
 if TYPE_CHECKING:
     from audit.results.run import Results
 
 Built = tuple["Results", dict[str, bytes]]
-Start = Callable[[ConfigFile], Callable[[], Built]]  # takes a config; what it returns waits for the run
+Build = Callable[[int | None], Built]  # one config's audit, on so many threads
+Start = Callable[
+    [str, Build], Callable[[], Built]
+]  # takes the run's name too; what it returns waits for the run
 Watch = Callable[[str], AbstractContextManager[None]]  # shows progress under a config's name
 
 # Drawing and thread limits are settings of the whole process, which a Dask worker's threads share.
@@ -49,8 +52,10 @@ def run_portfolio(
         for config, name in names.items()
     }
     created = run_time()
-    with _on_cluster(scheduler, created, jobs) if scheduler else _nearby(created, jobs, watch) as start:
-        waiting = {config: _begin(config, names[config], place, start) for config, place in places.items()}
+    with _on_cluster(scheduler, jobs) if scheduler else _nearby(jobs, watch) as start:
+        waiting = {
+            config: _begin(config, names[config], place, created, start) for config, place in places.items()
+        }
         for number, (config, place) in enumerate(places.items(), 1):
             log.info("Config %d of %d: %s", number, len(places), config)
             try:
@@ -85,11 +90,16 @@ def folder_names(configs: Sequence[Path]) -> dict[Path, str]:
     return names
 
 
-def _begin(config: Path, name: str, place: Destination, start: Start) -> Callable[[], Built]:
+def _begin(
+    config: Path, name: str, place: Destination, created: datetime, start: Start
+) -> Callable[[], Built]:
     """Spends no worker on a config whose run would be refused; the refusal comes in its turn."""
     try:
         place.check()
-        return start(replace(read_config(config), name=name))
+        config_file = replace(read_config(config), name=name)
+        return start(
+            name, partial(build_run, config_file, created, compared=has_baseline(config_file, place))
+        )
     except Exception as error:
         return partial(_raise, error)
 
@@ -99,32 +109,29 @@ def _raise(error: Exception) -> Built:
 
 
 @contextmanager
-def _on_cluster(scheduler: str, created: datetime, jobs: int | None) -> Iterator[Start]:
+def _on_cluster(scheduler: str, jobs: int | None) -> Iterator[Start]:
     with cluster.connected(scheduler) as client:
-
-        def start(config_file: ConfigFile) -> Callable[[], Built]:
-            future = cluster.submit(client, _build_on_worker, config_file, created, jobs)
-            return partial(cluster.outcome, client, future)
-
-        yield start
+        yield lambda _, build: partial(
+            cluster.outcome, client, cluster.submit(client, _on_worker, build, jobs)
+        )
 
 
-def _build_on_worker(config_file: ConfigFile, created: datetime, jobs: int | None) -> Built:
+def _on_worker(build: Build, jobs: int | None) -> Built:
     from distributed import get_worker
 
     with _one_audit:
-        return build_run(config_file, created, jobs or get_worker().state.nthreads)
+        return build(jobs or get_worker().state.nthreads)
 
 
 @contextmanager
-def _nearby(created: datetime, jobs: int | None, watch: Watch) -> Iterator[Start]:
+def _nearby(jobs: int | None, watch: Watch) -> Iterator[Start]:
     with closing(_Child()) as child:
-        yield lambda config_file: partial(child.call, _build_watched, config_file, created, jobs, watch)
+        yield lambda name, build: partial(child.call, _watched, name, build, jobs, watch)
 
 
-def _build_watched(config_file: ConfigFile, created: datetime, jobs: int | None, watch: Watch) -> Built:
-    with watch(config_file.name):
-        return build_run(config_file, created, jobs)
+def _watched(name: str, build: Build, jobs: int | None, watch: Watch) -> Built:
+    with watch(name):
+        return build(jobs)
 
 
 class _Child:

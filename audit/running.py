@@ -1,19 +1,19 @@
 """One config in, one run's folder out. Scientific libraries load only once the config is found sound."""
 
 import os
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from audit import threads
 from audit.config.reader import ConfigFile, read_config
 from audit.errors import InputError
+from audit.progress import log
 from audit.record.folders import Destination
+from audit.record.latest import awaits_first_run
+from audit.threads import bounded
 
 if TYPE_CHECKING:
-    from audit.record.verifying import Verification
     from audit.results.run import Results
 
 REPORTS = Path("reports")
@@ -29,12 +29,13 @@ def run_audit(
     jobs: int | None = None,
 ) -> tuple["Results", Path]:
     config_file = read_config(config)
-    destination = (
-        Destination(REPORTS / config_file.name, dated=True) if out is None else Destination(Path(out))
-    )
+    destination = default_destination(config_file.name) if out is None else Destination(Path(out))
     destination.check()
     created = run_time()
-    results, files = build_run(config_file, created, jobs, model=model, data=data, train=train)
+    compared = has_baseline(config_file, destination)
+    results, files = build_run(
+        config_file, created, jobs, compared=compared, model=model, data=data, train=train
+    )
     folder = destination.publish(files, created)
     if out is None:
         from audit.record.history import refresh_history
@@ -43,47 +44,46 @@ def run_audit(
     return results, folder
 
 
+def default_destination(name: str) -> Destination:
+    return Destination(REPORTS / name, dated=True)
+
+
+def has_baseline(config_file: ConfigFile, destination: Destination) -> bool:
+    """A config whose baseline is its own latest run has none the first time. Any other must exist."""
+    baseline = config_file.config.baseline
+    if baseline and destination.dated and awaits_first_run(baseline, destination.path):
+        log.warning(
+            "%s: %s has no earlier run, so there is no baseline yet.",
+            config_file.where("baseline"),
+            destination.path,
+        )
+        return False
+    return baseline is not None
+
+
 def build_run(
-    config_file: ConfigFile, created: datetime, jobs: int | None, **objects: Any
+    config_file: ConfigFile, created: datetime, jobs: int | None, **options: Any
 ) -> tuple["Results", dict[str, bytes]]:
-    """The results and the files that hold them, with nothing written yet."""
+    """The results and the files that hold them, with nothing written yet. `options` are `prepare`'s."""
     with bounded(jobs):
         from audit.record.writing import run_files
         from audit.report.pdf import require_pdf_support
 
         if "pdf" in config_file.config.report.formats:
             require_pdf_support()
-        results = compute_results(config_file, created, jobs, **objects)
+        results = compute_results(config_file, created, jobs, **options)
         return results, run_files(results)
 
 
 def compute_results(
-    config_file: ConfigFile, created: datetime, jobs: int | None, **objects: Any
+    config_file: ConfigFile, created: datetime, jobs: int | None, **options: Any
 ) -> "Results":
     with bounded(jobs):
         from audit.pipeline import compute, prepare
 
-        prepared = prepare(config_file, **objects)
+        prepared = prepare(config_file, **options)
         with bounded(jobs):  # again, for the libraries that the model has just brought in
             return compute(prepared, created)
-
-
-def replay_run(source: Path, config: Path, jobs: int | None, found: "Verification") -> None:
-    """Recomputes a run as of its recorded date, and adds the comparison to what `verify` found."""
-    from audit.record.replay import compare_replay, with_recorded_baseline
-    from audit.record.stored import read_results
-
-    config_file = read_config(config)
-    try:
-        recorded = read_results(source)
-        config_file = with_recorded_baseline(config_file, recorded)
-        replayed = compute_results(config_file, recorded.provenance.created, jobs)
-    except InputError as error:
-        if not found.problems:
-            raise
-        found.problems.append(f"Replay wasn't possible: {error}")
-    else:
-        compare_replay(recorded, replayed, found)
 
 
 def run_time() -> datetime:
@@ -96,20 +96,3 @@ def run_time() -> datetime:
         raise InputError(
             f"SOURCE_DATE_EPOCH is '{epoch}'. Set it to whole seconds since 1970, or unset it."
         ) from None
-
-
-@contextmanager
-def bounded(jobs: int | None) -> Iterator[None]:
-    """Holds every thread pool to `jobs`, and BLAS to one thread, as its sums depend on their number."""
-    import pyarrow
-    from threadpoolctl import threadpool_limits
-
-    with threads.limited(jobs):
-        count = threads.jobs()
-        arrow_threads = pyarrow.cpu_count()
-        pyarrow.set_cpu_count(count)
-        try:
-            with threadpool_limits({"blas": 1, "openmp": count}):
-                yield
-        finally:
-            pyarrow.set_cpu_count(arrow_threads)

@@ -36,6 +36,22 @@ def limited(count: int | None) -> Iterator[None]:
         _limit.reset(token)
 
 
+@contextmanager
+def bounded(count: int | None) -> Iterator[None]:
+    """Holds every thread pool to `count`, and BLAS to one thread, as its sums depend on their number."""
+    import pyarrow
+    from threadpoolctl import threadpool_limits
+
+    with limited(count):
+        arrow_threads = pyarrow.cpu_count()
+        pyarrow.set_cpu_count(jobs())
+        try:
+            with threadpool_limits({"blas": 1, "openmp": jobs()}):
+                yield
+        finally:
+            pyarrow.set_cpu_count(arrow_threads)
+
+
 def spread(work: Callable[[Task], Outcome], tasks: Sequence[Task]) -> list[Outcome]:
     """`work` on every task, in order. Only work that releases the GIL gains from it."""
     workers = min(jobs(), len(tasks))

@@ -14,7 +14,7 @@ import typer
 from typer import Argument, Option
 
 from audit.cli import verdicts
-from audit.cli.console import say, tell, watching
+from audit.cli.console import lost_output, say, tell, watching
 from audit.cli.verdicts import DONE
 from audit.version import __version__
 
@@ -41,7 +41,7 @@ def _limit_threads(jobs: int | None) -> int | None:
 
 
 Config = Annotated[Path, Argument(metavar="CONFIG", help="A YAML config.")]
-Run = Annotated[Path, Argument(help="A run's folder, its results.json or its PDF.")]
+RUN_HELP = "A run's folder, its results.json or its PDF."
 Jobs = Annotated[
     int | None,
     Option(min=1, metavar="N", callback=_limit_threads, help="Use at most N threads. Default: every core."),
@@ -57,6 +57,8 @@ def command(function: Callable[..., int]) -> Callable[..., int]:
         try:
             with watching():
                 status = function(**arguments)
+            if lost_output:
+                raise OSError(f"standard output couldn't be written: {lost_output.pop().strerror}")
         except BaseException as error:
             status = verdicts.announce_error(error)
         raise typer.Exit(status)
@@ -97,8 +99,8 @@ def demo(
 
 @command
 def init(
-    model: Annotated[Path, Argument(help="The saved model.")],
-    data: Annotated[Path, Argument(help="The rows to audit.")],
+    model: Annotated[Path, Argument(metavar="MODEL", help="The saved model.")],
+    data: Annotated[Path, Argument(metavar="DATA", help="The rows to audit.")],
     target: Annotated[str | None, Option(metavar="COL", help="The column of true outcomes.")] = None,
     id_columns: Annotated[
         list[str] | None,
@@ -124,10 +126,11 @@ def validate(config: Config) -> int:
     from audit.config.reader import read_config
 
     config_file = read_config(config, keep_going=True)
-    from audit.pipeline import prepare
+    from audit.preparing import prepare
     from audit.report.pdf import require_pdf_support
+    from audit.running import default_destination, has_baseline
 
-    prepare(config_file)
+    prepare(config_file, compared=has_baseline(config_file, default_destination(config_file.name)))
     if "pdf" in config_file.config.report.formats:
         require_pdf_support()
     say(f"{config} is valid: the model and data load, and fit the config and each other.")
@@ -156,7 +159,7 @@ def run(
     from audit.portfolio import run_portfolio
 
     outcomes = run_portfolio(configs, out, jobs, scheduler, watching)
-    return verdicts.announce_portfolio([verdicts.announce_outcome(outcome) for outcome in outcomes])
+    return verdicts.announce_portfolio(outcomes)
 
 
 @command
@@ -168,7 +171,7 @@ def explain(
 ) -> int:
     """Write every row's contributions, and its reasons if the config asks for them."""
     from audit.config.reader import read_config
-    from audit.running import bounded
+    from audit.threads import bounded
 
     config_file = read_config(config)
     from audit.explaining import write_explanations
@@ -178,7 +181,10 @@ def explain(
 
 
 @command
-def render(run: Run, out: Annotated[Path, Option(metavar="DIR", help="A new or empty folder.")]) -> int:
+def render(
+    run: Annotated[Path, Argument(metavar="RUN", help=RUN_HELP)],
+    out: Annotated[Path, Option(metavar="DIR", help="A new or empty folder.")],
+) -> int:
     """Draw a stored run's HTML and PDF again, without the model or the data."""
     from audit.record.writing import render_run
 
@@ -204,7 +210,7 @@ def verify(
 
     found = verifying.verify(run, trust or [])
     if replay:
-        from audit.running import replay_run
+        from audit.replaying import replay_run
 
         replay_run(run, replay, jobs, found)
     return verdicts.announce_verification(found)
@@ -212,8 +218,8 @@ def verify(
 
 @command
 def diff(
-    old: Run,
-    new: Run,
+    old: Annotated[Path, Argument(metavar="OLD", help=RUN_HELP)],
+    new: Annotated[Path, Argument(metavar="NEW", help="The same, for the later run.")],
     out: Annotated[
         Path | None, Option(metavar="DIR", help="Also write it here as HTML, PDF and JSON.")
     ] = None,
@@ -237,7 +243,7 @@ def diff(
 
 @command
 def sign(
-    run: Annotated[Path, Argument(help="A run's folder.")],
+    run: Annotated[Path, Argument(metavar="RUN", help="A run's folder.")],
     key: Annotated[
         Path, Option(metavar="FILE", help="A PKCS#12 key. Passphrase: MODEL_AUDIT_PASSPHRASE, or a prompt.")
     ],

@@ -1,11 +1,14 @@
 """What the terminal or the log shows. Verdicts go to standard output, all else to standard error."""
 
 import logging
+import os
 import re
 import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
 from typing import TextIO
 
 from audit.progress import log, watcher
@@ -14,15 +17,31 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _QUIET_SECONDS = 30
 # These log, with tracebacks, the same damage that `verify` reports in words.
 _NOISY = ("pypdf", "pyhanko", "pyhanko_certvalidator")
+# Why standard output couldn't be written. The work goes on, and the command's status says so at the end.
+lost_output: list[OSError] = []
 
 
-def say(text: str, stream: TextIO | None = None) -> None:
-    """Names come from users' files, so none gets to steer the terminal."""
-    print(_CONTROL.sub(lambda found: repr(found[0])[1:-1], text), file=stream or sys.stdout, flush=True)
+def say(text: str) -> None:
+    error = _write(text, sys.stdout)
+    if error and not isinstance(error, BrokenPipeError):  # a reader such as `head` has had all that it wants
+        lost_output.append(error)
 
 
 def tell(text: str) -> None:
-    say(text, sys.stderr)
+    """A log that can't be written stops no audit."""
+    _write(text, sys.stderr)
+
+
+def _write(text: str, stream: TextIO) -> OSError | None:
+    """Names come from users' files, so none gets to steer the terminal."""
+    try:
+        print(_CONTROL.sub(lambda found: repr(found[0])[1:-1], text), file=stream, flush=True)
+    except OSError as error:
+        # Python flushes again as it exits, and would answer another failure with a status of its own.
+        with Path(os.devnull).open("wb") as nowhere:
+            os.dup2(nowhere.fileno(), stream.fileno())
+        return error
+    return None
 
 
 @contextmanager
@@ -55,12 +74,12 @@ class _Handler(logging.Handler):
 
 
 class _Lines:
-    """A line as each stage begins, so that the last one says where a killed run was."""
+    """A dated line as each stage begins, so that the last one says where a killed run was."""
 
     def __init__(self, prefix: str) -> None:
         self.prefix = prefix
         self.stages: list[str] = []
-        self.started = self.spoke = time.monotonic()
+        self.spoke = time.monotonic()
 
     def begin(self, name: str) -> None:
         self.stages.append(name)
@@ -77,7 +96,7 @@ class _Lines:
 
     def _line(self, text: str) -> None:
         self.spoke = time.monotonic()
-        tell(f"{self.prefix}{self.spoke - self.started:6.1f} s  {text}")
+        tell(f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ} {self.prefix}{text}")
 
 
 class _Bars:

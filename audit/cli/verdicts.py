@@ -2,12 +2,12 @@
 
 import traceback
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from audit.cli.console import say, tell
-from audit.errors import InputError
+from audit.errors import InputError, listing
 
 if TYPE_CHECKING:
     from audit.portfolio import Outcome
@@ -22,13 +22,10 @@ _ENDINGS = {DONE: "passed", FAILED: "failed a check", BAD_INPUT: "had bad input"
 def announce_checks(checks: Sequence["Check"], path: Path, prefix: str = "") -> int:
     """The verdict, what needs attention and, on the last line, the output's path."""
     failed = [check for check in checks if check.fails_run]
-    doubts = [
-        check for check in checks if not check.fails_run and check.status not in ("pass", "not_applicable")
-    ]
     counts = Counter(check.status for check in checks)
     tally = ", ".join(f"{count} {status.replace('_', ' ')}" for status, count in counts.most_common())
     say(f"{prefix}{'FAIL' if failed else 'PASS'} (checks: {tally or 'none'})")
-    for check in failed + doubts:
+    for check in failed + _doubts(checks):
         say(f"{prefix}  {check.status} {check.code}: {check.message}")
     say(f"{prefix}{path}")
     return FAILED if failed else DONE
@@ -40,28 +37,46 @@ def announce_error(error: BaseException, prefix: str = "") -> int:
         return BAD_INPUT
     if isinstance(error, KeyboardInterrupt):
         tell(f"{prefix}Stopped before the end.")
-    elif isinstance(error, OSError | MemoryError):
-        tell(f"{prefix}Error: {str(error) or 'out of memory'}.")
+    elif isinstance(error, OSError):
+        place = f" ({error.filename})" if error.filename else ""
+        tell(f"{prefix}Error: {error.strerror or error}{place}.")
+    elif isinstance(error, MemoryError):
+        tell(f"{prefix}Error: out of memory. {error}".rstrip())
     else:
         tell("".join(traceback.format_exception(error)).rstrip())
         tell(f"{prefix}Error: unexpected {type(error).__name__}: {error}")
     return BROKEN
 
 
-def announce_outcome(outcome: "Outcome") -> int:
+def announce_portfolio(outcomes: Iterable["Outcome"]) -> int:
+    """Each outcome as it comes, then all by ending, since the worst status hides the milder ones."""
+    endings: dict[int, list[str]] = {}
+    for outcome in outcomes:
+        status, remark = _announce_outcome(outcome)
+        endings.setdefault(status, []).append(f"{outcome.config}{remark}")
+    for status, configs in sorted(endings.items()):
+        say(f"{_ENDINGS[status].capitalize()}: {', '.join(configs)}")
+    tally = ", ".join(f"{len(configs)} {_ENDINGS[status]}" for status, configs in sorted(endings.items()))
+    total = sum(map(len, endings.values()))
+    say(f"{total} config{'s' * (total > 1)}: {tally}. Exit status {max(endings)}.")
+    return max(endings)
+
+
+def _announce_outcome(outcome: "Outcome") -> tuple[int, str]:
     prefix = f"{outcome.config}: "
     if isinstance(outcome.run, BaseException):
         status = announce_error(outcome.run, prefix)
         say(f"{prefix}ERROR ({_ENDINGS[status]}; no report)")
-        return status
+        return status, ""
     results, folder = outcome.run
-    return announce_checks(results.checks, folder, prefix)
+    failed = [check.code for check in results.checks if check.fails_run]
+    doubts = [f"{check.status} {check.code}" for check in _doubts(results.checks)]
+    remark = f" ({listing(failed or doubts, most=4)})" if failed or doubts else ""
+    return announce_checks(results.checks, folder, prefix), remark
 
 
-def announce_portfolio(statuses: Sequence[int]) -> int:
-    tally = ", ".join(f"{count} {_ENDINGS[status]}" for status, count in sorted(Counter(statuses).items()))
-    say(f"{len(statuses)} config{'s' * (len(statuses) > 1)}: {tally}. Exit status {max(statuses)}.")
-    return max(statuses)
+def _doubts(checks: Sequence["Check"]) -> list["Check"]:
+    return [c for c in checks if not c.fails_run and c.status not in ("pass", "not_applicable")]
 
 
 def announce_verification(found: "Verification") -> int:
@@ -75,6 +90,7 @@ def announce_verification(found: "Verification") -> int:
 
 def announce_comparison(comparison: "Comparison") -> None:
     from audit.results.measures import MEASURES
+    from audit.results.numbers import point
 
     say(comparison.summary)
     for entry in comparison.inputs:
@@ -82,7 +98,7 @@ def announce_comparison(comparison: "Comparison") -> None:
     for setting in comparison.settings + comparison.libraries:
         say(f"  {setting.key}: {setting.old or 'not set'} -> {setting.new or 'not set'}")
     for measure in comparison.measures:
-        old, new = ("none" if e.value is None else f"{e.value:.4g}" for e in (measure.old, measure.new))
+        old, new = (point(each, measure.measure, like=measure.new) for each in (measure.old, measure.new))
         say(f"  {MEASURES[measure.measure].name}: {old} -> {new} ({measure.verdict})")
     for rank in comparison.importance:
         if rank.beyond_noise and rank.old_rank != rank.new_rank:

@@ -18,6 +18,7 @@ from audit.errors import InputError, listing
 
 _DATED = re.compile(r"(\d{8}T\d{6}Z)(?:-(\d+))?")
 _CLAIM = ".partial"
+_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ class Destination:
                 raise InputError(_occupied(nearest))
             tempfile.TemporaryFile(dir=nearest).close()
         except OSError as error:
-            if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            if error.errno in _FULL:
                 raise
             raise InputError(
                 f"Can't write to {self.path}: {error.strerror}. Give another folder with --out."
@@ -100,8 +101,17 @@ def replacing(path: Path) -> Iterator[Path]:
                 os.fsync(file.fileno())
         partial.replace(path)
         _sync(path.parent)
+    except OSError as error:
+        name_full_disk(error, path)
+        raise
     finally:
         partial.unlink(missing_ok=True)
+
+
+def name_full_disk(error: OSError, place: Path) -> None:
+    """A failed write says nothing of where it was."""
+    if error.errno in _FULL:
+        error.filename = str(place)
 
 
 def _publish_dated(files: Mapping[str, bytes | Path], parent: Path, created: datetime) -> Path:
@@ -151,6 +161,9 @@ def _staged(files: Mapping[str, bytes | Path], staging: Path, like: Path | None 
         for folder in {staging, *((staging / name).parent for name in files)}:
             _sync(folder)
         yield staging
+    except OSError as error:
+        name_full_disk(error, staging.parent)
+        raise
     finally:
         shutil.rmtree(staging, ignore_errors=True)
 

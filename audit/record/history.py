@@ -1,14 +1,14 @@
-"""The index over a folder of runs, and each model's `latest` link."""
+"""The index over a folder of runs."""
 
 from contextlib import suppress
 from pathlib import Path
 
 from audit.progress import log
-from audit.record.folders import replace_file, replace_link, run_order
+from audit.record.folders import replace_file
+from audit.record.latest import dated_runs, link_latest
 from audit.record.manifest import MANIFEST, parse_manifest
 from audit.report.index import IndexEntry, index_html
 
-DEMO_RUN = "run"  # a demo's dated folder holds its inputs, and its run under this name
 _SIGNATURE = b"\n<!-- written by model-audit -->\n"
 
 
@@ -20,7 +20,8 @@ def refresh_history(root: Path) -> None:
     try:
         shown = None
         while (runs := _runs(root)) != shown:
-            _link_latest(runs)
+            for model in dict.fromkeys(run.parent for run in runs):
+                link_latest(model)
             _write_index(root, runs)
             shown = runs
     except OSError as error:
@@ -29,21 +30,8 @@ def refresh_history(root: Path) -> None:
 
 def _runs(root: Path) -> list[Path]:
     """Each model's from oldest to newest."""
-    dated = [run for run in root.glob("*/*") if run_order(run.name) and not (run / DEMO_RUN).exists()]
     single = [found.parent for found in root.glob(f"*/{MANIFEST}") if not found.parent.name.startswith(".")]
-    return sorted(single) + sorted(dated, key=lambda run: (run.parent, run_order(run.name)))
-
-
-def _link_latest(runs: list[Path]) -> None:
-    for model, newest in {run.parent: run for run in runs if run_order(run.name)}.items():
-        link = model / "latest"
-        if link.exists() and not link.is_symlink():
-            log.warning("%s isn't a link, so it was left as it is. The newest run is %s.", link, newest)
-        elif link.resolve() != newest.resolve():
-            try:
-                replace_link(link, newest.name)
-            except OSError as error:
-                log.warning("Couldn't point %s at %s: %s.", link, newest.name, error.strerror)
+    return sorted(single) + [run for model in sorted(root.glob("*")) for run in dated_runs(model)]
 
 
 def _write_index(root: Path, runs: list[Path]) -> None:

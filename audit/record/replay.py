@@ -3,12 +3,9 @@
 import math
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
-from audit.config.reader import ConfigFile
 from audit.errors import listing
-from audit.record.folders import folder_stamp, run_order
 from audit.record.manifest import input_hashes
 from audit.record.verifying import Verification
 from audit.results.run import Results
@@ -31,21 +28,10 @@ _ABSENT = "nothing"
 Pair = tuple[str, Any, Any]  # a path in results.json, the recorded value and the replayed one
 
 
-def with_recorded_baseline(config_file: ConfigFile, recorded: Results) -> ConfigFile:
-    """A baseline such as `latest` has moved on since. The run that it meant then is among its neighbours."""
-    baseline = config_file.config.baseline
-    if not (baseline and recorded.comparison):
-        return config_file
-    folder = (baseline if baseline.is_dir() else baseline.parent).resolve()
-    meant = folder.with_name(folder_stamp(recorded.comparison.old.created))
-    if not run_order(folder.name) or folder.name.startswith(meant.name) or not meant.is_dir():
-        return config_file
-    return replace(config_file, config=config_file.config.model_copy(update={"baseline": meant}))
-
-
-def compare_replay(recorded: Results, replayed: Results, found: Verification) -> None:
+def compare_replay(recorded: Results, replayed: Results, found: Verification, left_out: set[str]) -> None:
+    """`left_out` names the parts of the results that couldn't be recomputed."""
     _compare_inputs(recorded, replayed, found)
-    pairs = list(_leaves(_findings(recorded), _findings(replayed), ""))
+    pairs = list(_leaves(_findings(recorded, left_out), _findings(replayed, left_out), ""))
     by_part: dict[str, list[str]] = {}
     for path, old, new in _differing(pairs, replayed):
         line = f"{path}: recorded {old!s:.100}, replayed {new!s:.100}"
@@ -59,7 +45,8 @@ def compare_replay(recorded: Results, replayed: Results, found: Verification) ->
     else:
         numbers = [old == new for _, old, new in pairs if type(old) in (int, float)]
         closeness = "exactly" if all(numbers) else "but for rounding"
-        found.notes.append(f"Replay: all {len(numbers):,} numbers were reproduced {closeness}.")
+        other = " other" * bool(left_out)
+        found.notes.append(f"Replay: all {len(numbers):,}{other} numbers were reproduced {closeness}.")
 
 
 def _compare_inputs(recorded: Results, replayed: Results, found: Verification) -> None:
@@ -74,13 +61,8 @@ def _compare_inputs(recorded: Results, replayed: Results, found: Verification) -
                 f"Replay: the {name} isn't the recorded file "
                 f"(SHA-256 {now.get(role) or 'none'}, recorded {before.get(role) or 'none'})."
             )
-    baselines = [run.comparison and run.comparison.old for run in (recorded, replayed)]
-    if baselines[0] != baselines[1]:
+    if recorded.comparison and replayed.comparison and recorded.comparison.old != replayed.comparison.old:
         found.problems.append("Replay: the config's baseline isn't the run that was compared with.")
-    if before["config"] != now["config"]:
-        same = recorded.provenance.settings == replayed.provenance.settings
-        settings = "but its settings are the same" if same else "and its settings differ"
-        found.notes.append(f"Replay: the config isn't the recorded file, {settings}.")
     old, new = (
         {"model-audit": run.provenance.version, **run.provenance.libraries} for run in (recorded, replayed)
     )
@@ -93,8 +75,13 @@ def _compare_inputs(recorded: Results, replayed: Results, found: Verification) -
         found.notes.append(f"Replay: library versions differ: {', '.join(moved)}.")
 
 
-def _findings(results: Results) -> dict[str, Any]:
-    findings = results.model_dump(mode="json", by_alias=True, exclude=_DESCRIPTIVE)
+def _findings(results: Results, left_out: set[str]) -> dict[str, Any]:
+    findings = results.model_dump(
+        mode="json", by_alias=True, exclude=_DESCRIPTIVE | dict.fromkeys(left_out, True)
+    )
+    findings["checks"] = [
+        check for check in findings["checks"] if check["section"] not in left_out & {"comparison"}
+    ]
     for check in findings["checks"]:
         if check["kind"] == "integrity":
             del check["message"]  # quotes a residual, which is compared as a number

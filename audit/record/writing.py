@@ -1,10 +1,11 @@
 """Results become the files of a run. All are made in memory, so that the disk is touched last and briefly."""
 
 from pathlib import Path
+from tempfile import gettempdir
 
 from audit.progress import stage
 from audit.record import pack
-from audit.record.folders import Destination
+from audit.record.folders import Destination, name_full_disk
 from audit.record.manifest import CONFIG, HTML, MANIFEST, PDF, RESULTS, manifest_bytes
 from audit.record.stored import parse_results, results_bytes, stored_bytes
 from audit.report import document
@@ -14,13 +15,6 @@ from audit.report.summary import summary_markdown
 from audit.report.tables import csv_tables
 from audit.results.comparison import Comparison
 from audit.results.run import Results
-
-
-def write_run(results: Results, out: str | Path) -> Path:
-    """Writes a run into a new or empty folder."""
-    destination = Destination(Path(out))
-    destination.check()
-    return destination.publish(run_files(results), results.provenance.created)
 
 
 def run_files(results: Results) -> dict[str, bytes]:
@@ -45,7 +39,7 @@ def write_diff(new: Results, comparison: Comparison, out: Path) -> Path:
     require_pdf_support()
     pages = document.diff(new.model_copy(update={"comparison": comparison}))
     data = {"diff.json": comparison.model_dump_json(by_alias=True).encode() + b"\n"}
-    files = {**data, "diff.html": pages.html().encode(), "diff.pdf": pages.pdf(data)}
+    files = {**data, "diff.html": pages.html().encode(), "diff.pdf": _pdf(pages, data)}
     return destination.publish(files, new.provenance.created)
 
 
@@ -63,5 +57,13 @@ def _files(results: Results, stored: bytes) -> dict[str, bytes]:
     if "pdf" in results.presentation.formats:
         with stage("PDF"):
             attached = {CONFIG: files[CONFIG], RESULTS: stored, MANIFEST: manifest_bytes(results, files)}
-            files[PDF] = pack.seal(report.pdf(attached))
+            files[PDF] = pack.seal(_pdf(report, attached))
     return {**files, MANIFEST: manifest_bytes(results, files)}  # last: with it, the folder is a run
+
+
+def _pdf(pages: document.Document, attached: dict[str, bytes]) -> bytes:
+    try:
+        return pages.pdf(attached)
+    except OSError as error:
+        name_full_disk(error, Path(gettempdir()))  # where WeasyPrint puts the fonts
+        raise

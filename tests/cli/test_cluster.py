@@ -4,12 +4,12 @@ import os
 import signal
 import socket
 import time
-from pathlib import Path
 
 import pytest
 from command_line import HTML_ONLY, call, contents, make_project
 
 from audit import cluster
+from audit.methods import every_row
 
 distributed = pytest.importorskip("distributed")
 
@@ -32,6 +32,22 @@ def address(tmp_path_factory):
         ) as local,
     ):
         yield local.scheduler_address
+
+
+@pytest.fixture
+def killed(monkeypatch):
+    """Kills the first worker that is found at work."""
+    killed = []
+
+    def kill_then_wait(client, future, wait=cluster.outcome):
+        while not (killed or future.done()):
+            for worker in [worker for worker, tasks in client.processing().items() if tasks][:1]:
+                killed.append(client.run(os.getpid, workers=[worker])[worker])
+                os.kill(killed[0], signal.SIGKILL)
+        return wait(client, future)
+
+    monkeypatch.setattr(cluster, "outcome", kill_then_wait)
+    return killed
 
 
 def test_a_killed_worker_loses_nothing_and_each_worker_gets_the_model_once(address, tmp_path):
@@ -63,19 +79,9 @@ def test_a_killed_worker_loses_nothing_and_each_worker_gets_the_model_once(addre
 
 
 @pytest.mark.slow
-def test_a_portfolio_equals_the_local_runs_though_a_worker_dies(address, recorded, tmp_path, monkeypatch):
+def test_a_portfolio_equals_the_local_runs_though_a_worker_dies(address, recorded, tmp_path, killed):
     other = make_project(tmp_path, "other", seed=1, report=HTML_ONLY)
     broken = make_project(tmp_path / "broken", "broken", data={"path": "test.csv", "target": "lat"})
-    killed = []
-
-    def kill_then_wait(client, future, wait=cluster.outcome):
-        while not killed:
-            for worker in [worker for worker, tasks in client.processing().items() if tasks][:1]:
-                killed.append(client.run(os.getpid, workers=[worker])[worker])
-                os.kill(killed[0], signal.SIGKILL)
-        return wait(client, future)
-
-    monkeypatch.setattr(cluster, "outcome", kill_then_wait)
     ended = call("run", recorded[0], broken, other, "--out", tmp_path / "far", "--scheduler", address)
     assert ended.status == 2 and "'late'" in ended.err and killed
     call("run", other, "--out", tmp_path / "near")
@@ -83,10 +89,11 @@ def test_a_portfolio_equals_the_local_runs_though_a_worker_dies(address, recorde
     assert contents(tmp_path / "far" / "other") == contents(tmp_path / "near")
 
 
-def test_explain_equals_the_local_file(address, recorded, tmp_path):
+def test_explain_equals_the_local_file_though_a_worker_dies(address, recorded, tmp_path, killed, monkeypatch):
+    monkeypatch.setattr(every_row, "_PARTITION_ROWS", 5)
     assert call("explain", recorded[0], "--out", "near.csv", cwd=tmp_path).status == 0
     assert call("explain", recorded[0], "--out", "far.csv", "--scheduler", address, cwd=tmp_path).status == 0
-    assert Path(tmp_path, "far.csv").read_bytes() == Path(tmp_path, "near.csv").read_bytes()
+    assert killed and (tmp_path / "far.csv").read_bytes() == (tmp_path / "near.csv").read_bytes()
 
 
 def test_a_scheduler_that_does_not_answer_is_bad_input(recorded, tmp_path, monkeypatch):

@@ -180,6 +180,13 @@ def test_schema_is_json():
     assert "waivers" in json.loads(call("schema").out)["properties"]
 
 
+def test_a_reader_that_leaves_early_is_no_error(tmp_path):
+    process = start(
+        "schema", cwd=tmp_path, first="import os; pipe = os.pipe(); os.close(pipe[0]); os.dup2(pipe[1], 1)"
+    )
+    assert finish(process) == (0, "", "")
+
+
 def test_diff_says_what_changed(recorded, tmp_path):
     config = make_project(tmp_path, seed=1, report=HTML_ONLY)
     call("run", config, "--out", tmp_path / "new")

@@ -1,4 +1,5 @@
 import pickle
+import re
 import shutil
 import signal
 from pathlib import Path
@@ -30,9 +31,15 @@ def test_a_portfolio_carries_on_and_its_log_tells_each_ending(tmp_path):
     for config, verdict in zip(configs, ["ERROR", "ERROR", "ERROR", "PASS", "FAIL"], strict=True):
         assert f"{config}: {verdict}" in ended.out
     assert ended.out.endswith("1 passed, 1 failed a check, 2 had bad input, 1 broke down. Exit status 3.\n")
+    assert ended.out.splitlines()[-4:-1] == [
+        "Failed a check: loans/audit.yaml (gate.roc_auc)",
+        "Had bad input: typo/typo.yaml, lost/lost.yaml",
+        "Broke down: crash/crash.yaml",
+    ]
     assert "crash/crash.yaml: Error: the audit's process died" in ended.err
     assert "typo/typo.yaml: Error: typo.yaml, line" in ended.err and "'late'" in ended.err
-    assert "[cards-audit]" in ended.err and "Traceback" not in ended.err
+    assert re.search(r"^\d{4}-\d\d-\d\dT[\d:]{8}Z \[cards-audit\] Scoring$", ended.err, re.MULTILINE)
+    assert "Traceback" not in ended.err
     reports = tmp_path / "reports"
     assert {path.name for path in reports.iterdir()} == {"cards-audit", "loans-audit", "index.html"}
     assert stored(reports / "loans-audit" / "latest")["status"] == "fail"
@@ -98,3 +105,27 @@ def test_someone_elses_index_and_latest_are_left_alone(recorded, tmp_path):
         path.write_text("mine")
     refresh_history(tmp_path)
     assert [path.read_text() for path in theirs] == ["mine", "mine"]
+
+
+def nightly(folder, baseline="reports/tiny/latest"):
+    gate = {"measure": "roc_auc", "change": True, "min": -0.01}
+    return make_project(folder, baseline=baseline, gates=[gate], report=HTML_ONLY)
+
+
+def test_a_config_that_compares_with_its_latest_run_can_make_its_first(tmp_path):
+    config, latest = nightly(tmp_path), tmp_path / "reports/tiny/latest"
+    assert call("validate", config, cwd=tmp_path).status == 0
+    first = call("run", config, cwd=tmp_path)
+    assert first.status == 1 and "inconclusive gate.roc_auc" in first.out and "no earlier run" in first.err
+    assert call("run", config, cwd=tmp_path, SOURCE_DATE_EPOCH="1700086400").status == 0
+    assert call("verify", latest.with_name(STAMP), "--replay", config).status == 0
+
+    shutil.rmtree(latest.resolve())
+    assert call("run", config, cwd=tmp_path, SOURCE_DATE_EPOCH="1700172800").status == 0
+    assert stored(latest)["comparison"]["old"]["created"] == "2023-11-14T22:13:20Z"
+
+
+@pytest.mark.parametrize("baseline", ["report/tiny/latest", "reports/other/latest", "reports/tiny/approved"])
+def test_any_other_baseline_must_exist(tmp_path, baseline):
+    ended = call("run", nightly(tmp_path, baseline), cwd=tmp_path)
+    assert ended.status == 2 and baseline in ended.err

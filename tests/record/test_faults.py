@@ -9,7 +9,7 @@ from itertools import count
 from pathlib import Path
 
 import pytest
-from command_line import STAMP, call, contents, finish, start
+from command_line import HTML_ONLY, STAMP, call, contents, finish, make_project, start
 
 import audit
 from audit.errors import InputError
@@ -56,11 +56,24 @@ def test_a_kill_while_writing_leaves_no_run_and_the_next_is_unharmed(recorded, e
 
 
 @pytest.mark.slow
-def test_a_disk_that_takes_no_more_exits_3_and_leaves_nothing(recorded, earlier, tmp_path):
+@pytest.mark.parametrize(("formats", "full"), [(["html"], "reports/tiny"), (["pdf"], "scratch")])
+def test_a_disk_that_takes_no_more_is_named_and_nothing_is_left(earlier, tmp_path, formats, full):
+    config = make_project(tmp_path, report={"formats": formats})
+    (tmp_path / "scratch").mkdir()
     limit = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))"
-    ended = finish(start("render", recorded[1], "--out", earlier.parent / "new", cwd=tmp_path, first=limit))
+    ended = finish(start("run", config, cwd=tmp_path, first=limit, TMPDIR=str(tmp_path / "scratch")))
     assert (ended.status, ended.out) == (3, "") and "Traceback" not in ended.err
+    assert ended.err.endswith(f"{full}).\n")
     assert list(earlier.parent.iterdir()) == [earlier]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("streams", "status"), [([2], 0), ([1, 2], 3)])
+def test_a_log_on_a_full_disk_stops_no_audit_and_passes_for_no_failed_check(tmp_path, streams, status):
+    configs = [make_project(tmp_path, name, report=HTML_ONLY) for name in ("first", "second")]
+    fill = f"import os\nfor stream in {streams}: os.dup2(os.open('/dev/full', os.O_WRONLY), stream)"
+    assert finish(start("run", *configs, "--out", "out", cwd=tmp_path, first=fill)).status == status
+    assert [call("verify", tmp_path / "out" / config.stem).status for config in configs] == [0, 0]
 
 
 @pytest.mark.parametrize("place", ["new", "empty", "working directory"])
