@@ -8,6 +8,7 @@ about:
   limitations: >-
     A demonstration on Taiwanese accounts of 2005 (Yeh, 2009; CC BY 4.0). It takes sex, marital status
     and age as inputs so that the audit has something to find; a lender's model mostly may not.
+    Sex is coded 1 for male and 2 for female; marital status 1 for married, 2 for single, and 0 or 3 for other.
   reviewers: [Model validation, Model risk committee]
 
 model:
@@ -29,24 +30,24 @@ data:
     EDUCATION: Education
     MARRIAGE: Marital status
     AGE: Age
-    PAY_0: Repayment status, September
-    PAY_2: Repayment status, August
-    PAY_3: Repayment status, July
-    PAY_4: Repayment status, June
-    PAY_5: Repayment status, May
-    PAY_6: Repayment status, April
-    BILL_AMT1: Bill, September
-    BILL_AMT2: Bill, August
-    BILL_AMT3: Bill, July
-    BILL_AMT4: Bill, June
-    BILL_AMT5: Bill, May
-    BILL_AMT6: Bill, April
-    PAY_AMT1: Amount paid, September
-    PAY_AMT2: Amount paid, August
-    PAY_AMT3: Amount paid, July
-    PAY_AMT4: Amount paid, June
-    PAY_AMT5: Amount paid, May
-    PAY_AMT6: Amount paid, April
+    PAY_0: September repayment status
+    PAY_2: August repayment status
+    PAY_3: July repayment status
+    PAY_4: June repayment status
+    PAY_5: May repayment status
+    PAY_6: April repayment status
+    BILL_AMT1: September bill
+    BILL_AMT2: August bill
+    BILL_AMT3: July bill
+    BILL_AMT4: June bill
+    BILL_AMT5: May bill
+    BILL_AMT6: April bill
+    PAY_AMT1: September payment
+    PAY_AMT2: August payment
+    PAY_AMT3: July payment
+    PAY_AMT4: June payment
+    PAY_AMT5: May payment
+    PAY_AMT6: April payment
 
 examples:             # rows that get a page each; `ids: [...]` names your own
   highest: 2
@@ -65,8 +66,8 @@ dependence:
   pairs: [[PAY_0, LIMIT_BAL]]
 
 segments:
-  - SEX               # 1 is male, 2 is female
-  - [SEX, MARRIAGE]   # an intersection; 1 is married, 2 is single, others are other
+  - SEX
+  - [SEX, MARRIAGE]   # an intersection
   - {column: AGE, bins: [25, 40, 62]}
 protected: [SEX, MARRIAGE, AGE]
 
