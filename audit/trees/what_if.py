@@ -176,7 +176,7 @@ def _walk(
 def _own_left(split: Any, X: Floats, row: int, sets: Any) -> int:
     if split.column < 0:
         return _in_set(split.threshold, X[unsigned(row), unsigned(~split.column)], sets)
-    return np.int64(X[unsigned(row), unsigned(split.column)] <= split.threshold)
+    return int(X[unsigned(row), unsigned(split.column)] <= split.threshold)
 
 
 @inlined
@@ -188,7 +188,7 @@ def _replaced_left(split: Any, table: Floats, at: int, sets: Any) -> int:
 
 @helper
 def _in_set(place: float, x: float, sets: Any) -> int:
-    return np.int64(x == -np.inf or in_set(place, x, sets))
+    return int(x == -np.inf or in_set(place, x, sets))
 
 
 @helper
@@ -252,7 +252,7 @@ def _step(
             split.replaced if row_stride is None else _replaced_left(split, table, row * row_stride, sets)
         )
         goes = either(split.group == where >> 32 & 0xFFFF, replaced, -_own_left(split, X, row, sets))
-        is_leaf, below = np.int64(split.is_leaf), where & ~0xFFFFFFFF | split.left
+        is_leaf, below = split.is_leaf, where & ~0xFFFFFFFF | split.left
         party = arrived[unsigned(arrivals)]
         party.lanes, party.where = lanes, where
         arrivals += is_leaf
