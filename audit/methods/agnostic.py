@@ -9,9 +9,9 @@ from audit import progress
 from audit.arrays import Floats
 from audit.models.base import Model
 
-ENUMERATED_FEATURES = 8  # up to this many, every coalition is evaluated
-_COALITIONS = 500  # beyond that, about this many for each row
-_FEWEST_ORDERS = 2
+ENUMERATED_FEATURES = 6  # up to this many, every coalition is evaluated
+_ORDERS = 100  # beyond that, at least this many orders of the features, each forwards and backwards
+_BATCH_CELLS = 4_000_000
 
 
 def agnostic_shap(
@@ -33,27 +33,37 @@ def _explain_row(model: Model, background: pd.DataFrame, row: pd.DataFrame, outp
     with warnings.catch_warnings(action="ignore"):
         import shap
 
-    # shap takes only numbers, and treats close ones as equal. So it is given small whole numbers that stand for
-    # the values: 0 for the row's own, and otherwise the place of a background row.
     table = pd.concat([row, background], ignore_index=True)
     columns = {name: column.to_numpy() for name, column in table.items()}
     differs = np.column_stack([(codes := pd.factorize(c)[0])[1:] != codes[0] for c in columns.values()])
-    if not differs.any():
-        return np.zeros(table.shape[1])
-    places = differs * np.arange(1.0, len(table))[:, None]
+    # The model is asked about rows of places in `table`: 0 for the row's own value, or else a background row's.
+    places = differs * np.arange(1, len(table))[:, None]
+    features = table.shape[1]
+    exact = features <= ENUMERATED_FEATURES
+    # shap follows one order of players for the whole background. Here each background row is an output of its
+    # own, with the features dealt to the players afresh, so the same calls try a hundred times as many orders.
+    places = places if exact else np.tile(places, (-(-_ORDERS // len(places)), 1))
+    players = np.random.default_rng(seed).permuted(np.indices(places.shape)[1], axis=1)
 
-    def outputs(chosen: Floats) -> Floats:
+    def outputs(absent: Floats) -> Floats:
+        chosen = absent.astype(bool)[:, players] * places
+        new = np.ones(chosen.shape[:2], bool)
+        new[1:] = (chosen[1:] != chosen[:-1]).any(axis=2)
         rows = {
             name: pd.Series(column[at], dtype=column.dtype)
-            for (name, column), at in zip(columns.items(), chosen.T.astype(np.int64), strict=True)
+            for (name, column), at in zip(columns.items(), chosen[new].T, strict=True)
         }
-        return model.output(pd.DataFrame(rows))[:, output]
+        found = np.empty(new.shape)
+        found[new] = model.output(pd.DataFrame(rows))[:, output]
+        return np.take_along_axis(found, np.maximum.accumulate(new * np.indices(new.shape)[0]), axis=0)
 
-    masker = shap.maskers.Independent(places, max_samples=len(places))
-    own, features = np.zeros((1, table.shape[1])), table.shape[1]
-    if features <= ENUMERATED_FEATURES:
-        return np.asarray(shap.ExactExplainer(outputs, masker)(own, silent=True, batch_size=256).values[0])
-    per_order = 2 * features + 1
-    budget = per_order * max(_FEWEST_ORDERS, _COALITIONS // per_order)
-    explainer = shap.PermutationExplainer(outputs, masker, seed=seed)
-    return np.asarray(explainer(own, max_evals=budget, silent=True, batch_size=256).values[0])
+    masker, own = shap.maskers.Independent(np.ones((1, features))), np.zeros((1, features))
+    options = {"silent": True, "batch_size": max(1, _BATCH_CELLS // places.size)}
+    if exact:
+        found = shap.ExactExplainer(outputs, masker)(own, **options)
+    else:
+        found = shap.PermutationExplainer(outputs, masker, seed=seed)(
+            own, max_evals=2 * features + 1, **options
+        )
+    by_player = found.values.reshape(features, -1).T
+    return np.asarray((np.take_along_axis(by_player, players, axis=1) * (places > 0)).mean(axis=0))
