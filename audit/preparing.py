@@ -53,7 +53,7 @@ def prepare(
 
     with stage("Reading the inputs"):
         with collecting():
-            inputs = load_inputs(config_file, model=model, data=data, train=train)
+            inputs = load_inputs(config_file, model=model, data=data, train=train, further=preflight)
         config = inputs.config if inputs else config_file.config
         with collecting("report"):
             presentation = load_presentation(config)
@@ -62,8 +62,6 @@ def prepare(
         if inputs:
             with collecting("importance.metric"):
                 _try_metric(inputs)
-            for key, problem in preflight(config, inputs.test):
-                problems.append(f"{config_file.where(key)}: {problem}")
         if problems or not inputs:
             raise InputError(*problems)
     return Prepared(inputs, presentation, baseline)

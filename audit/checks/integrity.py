@@ -32,7 +32,7 @@ def judge_integrity(integrity: Integrity, gaps: dict[str, str]) -> list[Check]:
         verdicts["model.fidelity"] = status, message + remedy
     if integrity.score_match:
         status, message = _agreement("The loaded model's scores", integrity.score_match, "fail")
-        remedy = " This may not be the model that made them." if status == "fail" else ""
+        remedy = " This may not be the model, or the very inputs, that made them." if status == "fail" else ""
         verdicts["model.score_match"] = status, message + remedy
     return [
         _check(code, *verdicts.get(code, ("not_applicable", gaps.get(code, ""))))

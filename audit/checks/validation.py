@@ -8,6 +8,7 @@ from audit.checks.frameworks import read_framework
 from audit.checks.gates import gate_code
 from audit.config.schema import Config, Gate
 from audit.data.dataset import Dataset
+from audit.data.references import segment_columns
 from audit.errors import InputError, listing, suggest
 from audit.methods.grouping import MOST_GROUPS, cross, find_group, group_columns, segment_specs
 from audit.results.measures import GROUP_MEASURES, MEASURES
@@ -70,8 +71,8 @@ def framework_problems(config: Config) -> Problems:
             yield f"report.frameworks.{index}", str(error)
 
 
-def segment_problems(config: Config, test: Dataset) -> Problems:
-    if test.segments is None:
+def segment_problems(config: Config, test: Dataset | None) -> Problems:
+    if test is None or test.segments is None or not set(segment_columns(config)) <= set(test.segments):
         return
     columns, specs = group_columns(test.segments, config), segment_specs(config)
     for index, spec in enumerate(specs):

@@ -15,7 +15,7 @@ from audit.results.checks import Check, WaiverNote
 from audit.results.run import Results
 
 
-def preflight(config: Config, test: Dataset) -> list[tuple[str, str]]:
+def preflight(config: Config, test: Dataset | None) -> list[tuple[str, str]]:
     """Each problem's key in the config, and its message."""
     return [
         *validation.segment_problems(config, test),

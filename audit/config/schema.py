@@ -73,6 +73,7 @@ class ReadConfig(Section):
     separator: Separator | None = key(None, "The character between cells, or the word tab.")
     decimal: Literal[".", ","] | None = key(None, "The decimal mark.")
     thousands: Literal[",", ".", " ", "'"] | None = key(None, "The mark between groups of digits.")
+    float32: bool = key(False, "Give the model its numbers as float32, if that is how it is served.")
     day_first: bool | None = key(None, "Whether 01/02/2024 in data.date is 1 February.")
     header_row: int | None = key(None, "The line or row with the column names, from 1.", ge=1, le=1000)
     sheet: Text | None = key(None, "The name of the workbook's sheet.")

@@ -24,9 +24,9 @@ _MOST_SUGGESTIONS = 10
 _BY_ORDER = "The model stores no feature names, so its features are taken to be the data's columns in order."
 
 
-def align_frame(model: Model, X: Any) -> tuple[Model, pd.DataFrame]:
+def align_frame(model: Model, X: Any, title: str = "X") -> tuple[Model, pd.DataFrame]:
     """A DataFrame or array as `Dataset.X`, and the model with every feature named and typed."""
-    table = frame_table(X, "X", model.names)
+    table = frame_table(X, title, model.names)
     placeholders = [f"x{at}" for at in range(len(model.features))]
     if not model.named and model.names == placeholders and _BY_ORDER not in model.notes:
         own = table.columns[: X.shape[1]] if isinstance(X, pd.DataFrame) else table.columns
@@ -39,7 +39,7 @@ def align_frame(model: Model, X: Any) -> tuple[Model, pd.DataFrame]:
     rows = reader.whole()
     if reader.problems:
         raise InputError(*reader.problems)
-    return replace(model, features=tuple(map(reader.typed, model.features))), rows.X
+    return reader.fitted_to(model, rows.X), rows.X
 
 
 def align_target(model: Model, y: Any) -> Floats:

@@ -25,6 +25,7 @@ Objects = NDArray[np.object_]
 _ABSENT = "list it under data.read.missing"
 _ANY_CASE_MISSING = {spelling.lower() for spelling in MISSING}
 _MANY_VALUES = 20
+_SHAPES = {np.dtype(np.int64): r"^[-+]?\d+$", np.dtype(bool): r"(?i)^(true|false)$"}
 _SPREADSHEET_BOOLEANS = {"TRUE": "True", "FALSE": "False"}
 
 
@@ -39,6 +40,8 @@ class Columns:
         self.remarks = Remarks(table)
         self._levels: dict[str, Levels] = {}
         self._as_numbers: set[str] = set()
+        self.spelled: dict[str, Any] = {}  # the type that a text file's cells all look like, or None
+        self.gappy: set[str] = set()  # those of them that have blanks
 
     def begin(self) -> None:
         self.remarks, self._as_numbers = Remarks(self.table), set()
@@ -61,6 +64,19 @@ class Columns:
         if (values := self._either(cells, name, codes=False)) is not None:
             return values
         return self._text(cells, name, absent=(), tidy=False) if self.table.typed else self._text(cells, name)
+
+    def observe(self, cells: pa.Array, name: str) -> None:
+        """Notes whether a column holds only whole numbers or only booleans, as pandas would find."""
+        text = pc.utf8_trim_whitespace(text_of(cells))
+        text = text.filter(pc.invert(pc.is_in(text, pa.array([*MISSING, *self.missing])))).drop_null()
+        if len(text) < len(cells):
+            self.gappy.add(name)
+        if len(text) and self.spelled.get(name, "unseen") is not None:
+            fits = (
+                t for t, shape in _SHAPES.items() if pc.all(pc.match_substring_regex(text, shape)).as_py()
+            )
+            found = next(fits, None)
+            self.spelled[name] = found if self.spelled.get(name, found) is found else None
 
     def segment(self, cells: pa.Array, name: str) -> Floats | Objects:
         values = self._either(cells, name, codes=True)

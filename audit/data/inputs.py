@@ -1,8 +1,8 @@
 """A config's model and data, loaded and checked against each other."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +23,11 @@ from audit.models.adapting import adapt
 from audit.models.base import Model
 from audit.models.loading import load_model
 from audit.results.inputs import Patterns, Source
+
+# Takes the config and the audited rows, if they could be read. Gives each problem's key and message.
+Further = Callable[[Config, Dataset | None], Iterable[tuple[str, str]]]
+# With a bad key left out of one of these, the rest would seem wrong too.
+_CROSS_REFERENCED = ("segments", "protected", "gates", "waivers", "baseline", "expect")
 
 
 @dataclass(frozen=True)
@@ -54,8 +59,15 @@ class StreamedInputs(Setting):
     train_source: Source | None
 
 
-def load_inputs(config_file: ConfigFile, *, model: Any = None, data: Any = None, train: Any = None) -> Inputs:
-    """Objects stand in for the config's paths. One InputError lists every problem."""
+def load_inputs(
+    config_file: ConfigFile,
+    *,
+    model: Any = None,
+    data: Any = None,
+    train: Any = None,
+    further: Further | None = None,
+) -> Inputs:
+    """Objects stand in for the config's paths. One InputError lists every problem, with any `further` ones."""
     loading = _Loading(config_file, model, data, train)
     datasets: dict[str, Dataset] = {}
     for key, reader in loading.passes():
@@ -66,6 +78,9 @@ def load_inputs(config_file: ConfigFile, *, model: Any = None, data: Any = None,
     if test is not None and len(test.ids.columns) == len(loading.config.data.id):
         with loading.collecting("examples", "ids"):
             rows = find_rows(test, loading.config.examples.ids)
+    if further and not any(map(loading.references.in_doubt, _CROSS_REFERENCED)):
+        for key, problem in further(loading.config, test):
+            loading.references.add(tuple(int(at) if at.isdecimal() else at for at in key.split(".")), problem)
     setting = loading.finish()
     return Inputs(**vars(setting), test=datasets["path"], train=datasets.get("train"), example_rows=rows)
 
@@ -95,6 +110,7 @@ class _Loading:
         self.config_file, self.config = config_file, config_file.config
         self.references = References(config_file)
         self.model: Model | None = None
+        self.fitted: Model | None = None  # as it takes the audited rows' columns
         self.model_file: str | None = None
         self.model_sha256: str | None = None
         self.positive: int | None = None
@@ -151,17 +167,19 @@ class _Loading:
     def probe(self, reader: Reader, rows: Dataset) -> None:
         self.findings[reader] = reader.problems
         if self.model and not reader.problems and len(reader.plan.features) == len(self.model.features) > 0:
-            self.findings[reader] = refusals(self.model, rows.X, reader.table.title)
+            if reader.plan.audited:
+                self.fitted = reader.fitted_to(self.model, rows.X)
+            self.findings[reader] = refusals(self.fitted or self.model, rows.X, reader.table.title)
 
     def finish(self) -> Setting:
         found = [problem for problems in self.findings.values() for problem in problems]
         if problems := [*self.config_file.problems, *self.references.problems, *found]:
             raise InputError(*dict.fromkeys(problems))
-        assert self.model
+        assert self.fitted
         return Setting(
             config_file=self.config_file,
             config=self.config,
-            model=replace(self.model, features=tuple(map(self.readers["path"].typed, self.model.features))),
+            model=self.fitted,
             model_file=self.model_file,
             model_sha256=self.model_sha256,
             patterns=self.patterns,

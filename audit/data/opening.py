@@ -1,6 +1,8 @@
 """The table in a file or a Python object."""
 
 from collections.abc import Collection
+from numbers import Number
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -38,12 +40,14 @@ def open_table(file: DataFile, read: ReadConfig, wanted: Collection[str]) -> Tab
 
 
 def frame_table(rows: Any, title: str, names: list[str]) -> Table:
-    """A DataFrame, one row as a Series, or an array, whose columns are taken to be `names` in order."""
-    if isinstance(rows, pd.Series):
-        rows = rows.to_frame().T
+    """A DataFrame, records, one row as a Series or a dict, or an array with the columns `names` in order."""
+    if rows is None or isinstance(rows, str | Path | Number):
+        raise InputError(f"{title} is {rows!r}. Give the rows themselves, as a DataFrame or an array.")
+    if isinstance(rows, pd.Series) or (isinstance(rows, dict) and not any(map(np.ndim, rows.values()))):
+        rows = pd.DataFrame([dict(rows)])
     elif hasattr(rows, "to_pandas"):  # Arrow and Polars
         rows = rows.to_pandas()
-    elif isinstance(rows, dict):
+    elif isinstance(rows, dict) or (isinstance(rows, list) and rows and isinstance(rows[0], dict)):
         rows = pd.DataFrame(rows)
     if isinstance(rows, pd.DataFrame):
         if rows.columns.equals(pd.RangeIndex(len(names))) and not set(names) <= set(map(str, rows.columns)):

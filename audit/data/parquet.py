@@ -1,6 +1,7 @@
 """Parquet files, a batch at a time."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -46,6 +47,13 @@ class Parquet(Table):
                     cells[at] = pa.array(index["start"] + index["step"] * rows)
                 yield Batch(cells, rows)
                 done += len(part)
+
+    def dtypes(self, positions: Sequence[int]) -> dict[int, Any]:
+        stored = {at: self.stored[at] for at in positions if at < len(self.stored)}
+        with self.file.seekable() as stream:
+            parquet = ParquetFile(stream, buffer_size=1 << 16, pre_buffer=False)
+            first = next(parquet.iter_batches(1, columns=list(stored.values()), use_threads=False))
+        return {at: first[name].to_pandas().dtype for at, name in stored.items()}
 
 
 def _sound(cells: pa.Array) -> pa.Array:

@@ -22,15 +22,15 @@ def refusals(model: Model, X: pd.DataFrame, title: str) -> list[str]:
         unusual += [(feature, int(rows.argmax())) for rows in (blank, unknown) if rows.any()]
         ordinary &= ~(blank | unknown)
     usual = int(ordinary.argmax())
-    failure = _failure(model, X.iloc[sorted({usual, *(row for _, row in unusual)})])
-    if failure is None:
+    error = failure(model, X.iloc[sorted({usual, *(row for _, row in unusual)})])
+    if error is None:
         return []
     problems = []
-    if not _failure(model, X.iloc[[usual]]):
+    if not failure(model, X.iloc[[usual]]):
         for feature, row in unusual[:_MOST_TRIED]:
             trial, value = X.iloc[[usual]].copy(), X[feature.name].iloc[row]
             trial[feature.name] = X[feature.name].iloc[[row]].set_axis(trial.index)
-            if not _failure(model, trial):
+            if not failure(model, trial):
                 continue
             place = f"{title}, row {row} (counting from 0): '{feature.name}'"
             if pd.isna(value):
@@ -43,10 +43,10 @@ def refusals(model: Model, X: pd.DataFrame, title: str) -> list[str]:
                     f"{place} holds '{as_text(value):.60}', a level that the model doesn't know. "
                     f"Correct or remove such rows.{nearest}"
                 )
-    return problems or [f"{title}: {failure}"]
+    return problems or [f"{title}: {error}"]
 
 
-def _failure(model: Model, rows: pd.DataFrame) -> InputError | None:
+def failure(model: Model, rows: pd.DataFrame) -> InputError | None:
     try:
         model.predict(rows.reset_index(drop=True))
     except InputError as error:

@@ -13,16 +13,18 @@ from audit.config.schema import ReadConfig
 from audit.config.typed import as_text
 from audit.data.columns import Columns
 from audit.data.dataset import Dataset
+from audit.data.dtypes import with_dtypes
 from audit.data.files import DataFile
 from audit.data.limits import MAX_CELLS, MAX_FILE_BYTES, MAX_ROWS
 from audit.data.table import Batch, Table
 from audit.errors import InputError, listing
-from audit.models.base import Feature
+from audit.models.base import Feature, Model
 from audit.results.inputs import Source
 
 Part = dict[tuple[str, str], Any]  # a batch's arrays, by role and column name
 
 _PLACES = ("place", "")
+_NUMERIC = ("integer", "floating", "mixed-integer-float")
 _SMALL = 5_000_000  # cells; up to here a frame is copied into one block, which is quicker to slice
 
 
@@ -47,7 +49,7 @@ class Reader:
     def __init__(
         self, table: Table, file: DataFile | None, plan: Plan, read: ReadConfig, texts: set[str]
     ) -> None:
-        self.table, self.file, self.plan = table, file, plan
+        self.table, self.file, self.plan, self.float32 = table, file, plan, read.float32
         self.columns = Columns(table, read, texts)
         self.source = Source(file=file and file.name, sha256=None, rows_read=0, rows_used=0)
         self.problems: list[str] = []  # of the last full pass
@@ -120,6 +122,8 @@ class Reader:
         part: Part = {_PLACES: batch.places}
         for feature in plan.features:
             part["feature", feature.name] = columns.feature(cells[feature.name], feature)
+            if feature.name in plan.segments or (feature.kind == "unknown" and not self.table.typed):
+                columns.observe(cells[feature.name], feature.name)
         # Before the roles: a segment that turns out to be text has its column's faults withdrawn.
         for name in plan.segments:
             if ("feature", name) not in part:
@@ -143,7 +147,7 @@ class Reader:
         roles = {role: part[role, name] for role, name in plan.roles.items()}
         features = {feature.name: feature for feature in plan.features}
         groups = {
-            name: _grouping(part["feature", name], features[name])
+            name: self._grouping(part["feature", name], features[name])
             if name in features
             else part["segment", name]
             for name in plan.segments
@@ -161,7 +165,34 @@ class Reader:
             start=start,
         )
 
-    def typed(self, feature: Feature) -> Feature:
+    def _grouping(self, values: Any, feature: Feature) -> Any:
+        """A feature's values as numbers or text."""
+        codes, distinct = pd.factorize(values)
+        if values.dtype != object:
+            if self.columns.spelled.get(feature.name) != np.dtype(bool) or feature.name in self.plan.binned:
+                return values
+            distinct = distinct.astype(bool)
+        elif feature.levels and pd.api.types.infer_dtype(distinct) in _NUMERIC:
+            return values.astype(float)
+        return np.array([*map(as_text, distinct), np.nan], object)[codes]
+
+    def fitted_to(self, model: Model, X: pd.DataFrame) -> Model:
+        """The model as it takes this table's columns. `X` has rows that were read."""
+        positions = [self.plan.positions[name] for name in model.names]
+        kept = self.table.dtypes(positions)
+        stored = {name: kept[at] for name, at in zip(model.names, positions, strict=True) if at in kept}
+        spelled = {
+            name: dtype
+            for name, dtype in self.columns.spelled.items()
+            if dtype is not None and name not in self.columns.gappy
+        }
+        dtypes = stored if self.table.typed else spelled
+        if self.float32:
+            dtypes |= dict.fromkeys(X.select_dtypes(np.float64), np.dtype(np.float32))
+        model = with_dtypes(model, X, dtypes)
+        return replace(model, features=tuple(map(self._typed, model.features)))
+
+    def _typed(self, feature: Feature) -> Feature:
         """With the kind that the data decided, if the model didn't say."""
         if feature.kind != "unknown":
             return feature
@@ -205,17 +236,3 @@ def _frame(columns: dict[str, Any], rows: int) -> pd.DataFrame:
     # With the dtype stated, pandas leaves objects as they are.
     series = {name: pd.Series(values, dtype=values.dtype, copy=False) for name, values in columns.items()}
     return pd.DataFrame(series, index=pd.RangeIndex(rows), copy=rows * len(columns) <= _SMALL)
-
-
-def _grouping(values: Any, feature: Feature) -> Any:
-    """A feature's values as numbers or text."""
-    if values.dtype != object:
-        return values
-    codes, distinct = pd.factorize(values)
-    if feature.levels and pd.api.types.infer_dtype(distinct) in (
-        "integer",
-        "floating",
-        "mixed-integer-float",
-    ):
-        return values.astype(float)
-    return np.array([*map(as_text, distinct), np.nan], object)[codes]

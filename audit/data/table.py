@@ -35,6 +35,10 @@ class Table(ABC):
     def batches(self, positions: Sequence[int]) -> Iterator[Batch]:
         """One pass over these columns."""
 
+    def dtypes(self, positions: Sequence[int]) -> dict[int, Any]:
+        """The types that pandas gives these columns, if the source keeps them."""
+        return {}
+
     def place(self, number: int) -> str:
         return f"{self.title}, {self.unit} {number}"
 
@@ -53,6 +57,9 @@ class Frame(Table):
 
     def batches(self, positions: Sequence[int]) -> Iterator[Batch]:
         yield Batch({at: from_pandas(self.values[at]) for at in positions}, np.arange(self.rows or 0))
+
+    def dtypes(self, positions: Sequence[int]) -> dict[int, Any]:
+        return {at: self.values[at].dtype for at in positions}
 
 
 def from_pandas(column: pd.Series | pd.Index) -> pa.Array:

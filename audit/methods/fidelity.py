@@ -103,7 +103,9 @@ def call(model: Model, X: pd.DataFrame) -> tuple[Called, Agreement | None]:
             f"The model's output is missing or infinite for {len(broken):,} rows, first for row {broken[0]} "
             "(counting from 0). Look for missing or extreme values there."
         )
-    ours, rounding = _from_structure(model, X) if model.trees or model.linear else (None, _rounding(output))
+    ours, rounding = (
+        _from_structure(model, X) if model.trees or model.linear else (None, _rounding(model, output))
+    )
     scale = max(float(np.abs(output).max()), 1.0 if model.task != "regression" else 0.0)
     tolerance = max(DOUBLE * scale, rounding)
     called = Called(X, prediction, output, tolerance, _link_tolerance(model, prediction, output, tolerance))
@@ -137,11 +139,15 @@ def _from_structure(model: Model, X: pd.DataFrame) -> tuple[Floats, float]:
     return np.concatenate([outputs for outputs, _ in parts]), float((additions + 4) * unit * peak)
 
 
-def _rounding(values: Floats) -> float:
+def _rounding(model: Model, values: Floats) -> float:
     """The error to expect if the values were computed in float32, or else 0. Round numbers are no sign of that."""
     with np.errstate(over="ignore"):
         single = (values.astype(np.float32) == values).all() and (values.astype(np.float16) != values).any()
-    return float(_UNSEEN_ROUNDINGS * SINGLE * np.abs(values).max()) if single else 0.0
+    return (
+        float(_UNSEEN_ROUNDINGS * SINGLE * np.abs(values).max())
+        if single or model.single_precision_rows
+        else 0.0
+    )
 
 
 def _link_tolerance(model: Model, prediction: Floats, output: Floats, tolerance: float) -> float | None:

@@ -77,6 +77,7 @@ class Model:
     # A linear model's, (outputs, features); NaN for a feature with several.
     coefficients: Floats | None = None
     averaged: bool = False  # it is or holds a single tree, a forest or bagging
+    single_precision_rows: bool = False  # it is given float32 columns, so it may compute in float32
     libraries: tuple[str, ...] = ()  # distributions whose versions the run records
     notes: tuple[str, ...] = ()  # sentences for the report
     # (rows, output, background); call it through `reference.shap_reference`.
@@ -119,34 +120,47 @@ class Model:
             wide = rows.set_axis(kept, axis=1).reindex(columns=range(len(self.features)))
             return wide.set_axis(self.names, axis=1)
 
-        def on_kept(function: Any) -> Any:
-            return function and (lambda rows: function(widen(rows)))
-
-        trees, linear, library_shap, reference = self.trees, self.linear, self.library_shap, self.reference
+        fed = self.fed(widen)
+        trees, linear, library_shap, reference = fed.trees, fed.linear, fed.library_shap, fed.reference
 
         def narrow_shap(rows: pd.DataFrame, output: int) -> tuple[Floats, float]:
             assert library_shap
-            values, base = library_shap(widen(rows), output)
+            values, base = library_shap(rows, output)
             return values[:, kept], base
 
         def narrow_reference(rows: pd.DataFrame, output: int, background: Any) -> Reference:
             assert reference
-            found = reference(widen(rows), output, None if background is None else widen(background))
+            found = reference(rows, output, background)
             return found if trees else replace(found, values=found.values[:, kept])
 
         return replace(
-            self,
+            fed,
             features=tuple(self.features[at] for at in kept),
-            predict=on_kept(self.predict),
-            output=on_kept(self.output),
-            decide=on_kept(self.decide),
-            trees=trees
-            and replace(trees, encode=on_kept(trees.encode), owner=np.searchsorted(kept, trees.owner)),
-            linear=linear and replace(linear, terms=lambda rows, k: linear.terms(widen(rows), k)[:, kept]),
+            trees=trees and replace(trees, owner=np.searchsorted(kept, trees.owner)),
+            linear=linear and replace(linear, terms=lambda rows, k: linear.terms(rows, k)[:, kept]),
             library_shap=narrow_shap if library_shap else None,
             reference=narrow_reference if reference else None,
             impurity=None if self.impurity is None else self.impurity[kept],
             coefficients=None if self.coefficients is None else self.coefficients[:, kept],
+        )
+
+    def fed(self, change: Callable[[pd.DataFrame], pd.DataFrame]) -> "Model":
+        """The same model, with all rows going through `change` on their way to it."""
+
+        def changing(function: Any) -> Any:
+            return function and (
+                lambda *given: function(*(change(x) if isinstance(x, pd.DataFrame) else x for x in given))
+            )
+
+        return replace(
+            self,
+            predict=changing(self.predict),
+            output=changing(self.output),
+            decide=changing(self.decide),
+            trees=self.trees and replace(self.trees, encode=changing(self.trees.encode)),
+            linear=self.linear and replace(self.linear, terms=changing(self.linear.terms)),
+            library_shap=changing(self.library_shap),
+            reference=changing(self.reference),
         )
 
 

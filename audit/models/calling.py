@@ -89,8 +89,8 @@ class Caller:
         except Exception as error:
             raise InputError(
                 f"The model can't score these rows. It raised {first_line(error)} "
-                "Give the data as the model saw it in training, or save the model in a Pipeline with its "
-                "preprocessing."
+                "Give the data as the model saw it in training (Parquet keeps the columns' types), or save the "
+                "model in a Pipeline with its preprocessing."
             ) from error
         return parts[0] if len(parts) == 1 else np.concatenate(parts)
 

@@ -135,3 +135,11 @@ def test_mistakes_are_refused(settings, phrase):
     with pytest.raises(InputError) as refusal:
         audited(**settings)
     assert phrase in str(refusal.value)
+
+
+def test_gate_and_segment_problems_are_listed_with_the_datas():
+    settings = {"gates": [{"measure": "auc", "min": 0.7}], "segments": [{"column": "SEX", "reference": "X"}]}
+    with pytest.raises(InputError) as caught:
+        audited(target="outcome", **settings)
+    keys = [problem.split(": ")[1] for problem in caught.value.problems]
+    assert keys == ["data.target", "segments.reference", "gates.measure"]

@@ -177,7 +177,7 @@ def test_a_sampler_is_no_part_of_scoring():
 def test_scores_for_pairs_of_classes_are_not_taken_for_class_scores():
     estimator = SVC(decision_function_shape="ovo").fit(COMPLETE, target(SCORE, "multiclass"))
     model = adapt(estimator)
-    np.testing.assert_array_equal(model.predict(COMPLETE), np.eye(3)[estimator.predict(COMPLETE)])
+    np.testing.assert_array_equal(model.predict(COMPLETE), 2 * np.eye(3)[estimator.predict(COMPLETE)] - 1)
     assert not model.probabilistic
 
 
