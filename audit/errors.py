@@ -18,9 +18,9 @@ class InputError(ValueError):
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:
-    """A sentence offering the nearest valid choice, with a leading space; empty if there are no choices."""
+    """A sentence offering the nearest valid choice, with a leading space; empty if none is at all alike."""
     by_folded = {choice.casefold(): choice for choice in choices}
-    nearest = get_close_matches(word.casefold(), by_folded, n=1, cutoff=0)
+    nearest = get_close_matches(word.casefold(), by_folded, n=1, cutoff=0.01)
     return f" The nearest is '{by_folded[nearest[0]]}'." if nearest else ""
 
 

@@ -78,7 +78,7 @@ def write_starter(
     paths = [
         Path(os.path.relpath(path.parent.resolve() / path.name, folder)).as_posix() for path in (model, data)
     ]
-    text = draft.text(f"Audit of {model.stem}", paths[0], paths[1], allow_pickle)
+    text = draft.text(_title(model), paths[0], paths[1], allow_pickle)
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with out.open("x", encoding="utf-8", newline="\n") as stream:
@@ -250,3 +250,7 @@ def _flow(value: Any) -> str:
     return yaml.safe_dump([value], default_flow_style=True, allow_unicode=True, width=sys.maxsize).strip()[
         1:-1
     ]
+
+
+def _title(model: Path) -> str:
+    return "Model audit" if model.stem.casefold() in ("model", "pipeline") else f"Audit of {model.stem}"

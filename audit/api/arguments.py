@@ -28,13 +28,21 @@ def called(estimator: Any, X: Any, id_columns: Sequence[str] = ()) -> tuple[Mode
     return model, call
 
 
-def index_of(X: Any) -> pd.Index:
-    return X.index if isinstance(X, pd.DataFrame) else pd.RangeIndex(np.shape(X)[0])
+def index_of(X: Any, rows: int) -> pd.Index:
+    if isinstance(X, pd.Series):  # one row
+        return pd.Index([0 if X.name is None else X.name])
+    return X.index if isinstance(X, pd.DataFrame) else pd.RangeIndex(rows)
 
 
 def require_count(name: str, given: Any, least: int) -> int:
     if not isinstance(given, Integral) or int(given) < least:
         raise InputError(f"{name} is {given!r}. Give a whole number of at least {least}.")
+    return int(given)
+
+
+def require_seed(given: Any) -> int:
+    if require_count("seed", given, 0) >= 2**32:
+        raise InputError(f"seed is {given}. Give a whole number under 2**32.")
     return int(given)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from html import escape
 from typing import Any, Literal
 
 import numpy as np
@@ -10,6 +11,7 @@ import pandas as pd
 from audit.api import arguments
 from audit.arrays import Floats
 from audit.data.align import align_frame, align_target, class_position
+from audit.data.names import locate
 from audit.errors import InputError, suggest
 from audit.methods.attribution import Explained, classes_to_explain, explain_rows
 from audit.methods.grids import make_grid
@@ -40,6 +42,13 @@ class Explanation:
     kind: str  # "lorax", or how the SHAP values were computed
     data: pd.DataFrame
 
+    def _repr_html_(self) -> str:
+        about = pd.concat([self.classes, self.output, self.base], axis=1)
+        method = "Lorax contributions" if self.kind == "lorax" else "SHAP values"
+        return _html(
+            f"{method}; units: {self.units.replace('_', '-')}", pd.concat([about, self.values], axis=1)
+        )
+
     def to_shap(self) -> Any:
         """A `shap.Explanation`, for that library's plots."""
         import shap
@@ -59,6 +68,10 @@ class PermutationImportance:
     repeats: pd.DataFrame  # features by repeats
     metric: str
     score: float  # with nothing shuffled
+
+    def _repr_html_(self) -> str:
+        table = pd.concat([self.mean, self.std], axis=1).sort_values("mean", ascending=False, kind="stable")
+        return _html(f"Drop in {self.metric} from {self.score:.4g}", table)
 
 
 @dataclass(frozen=True)
@@ -86,6 +99,7 @@ def explain(
     """
     if method not in ("shap", "lorax"):
         raise InputError(f"method is {method!r}. Use 'shap' or 'lorax'.")
+    seed = arguments.require_seed(seed)
     adapted, called = arguments.called(model, X)
     kind: str = method
     if method == "shap":
@@ -99,7 +113,7 @@ def explain(
     classes = classes_to_explain(adapted, called.X, _class(adapted, pred_class))
     explained = explain_rows(explainer, adapted, called, classes)
     require_additive(explained)
-    index = arguments.index_of(X)
+    index = arguments.index_of(X, len(called.X))
     return Explanation(
         values=pd.DataFrame(explained.values, index, adapted.names),
         base=pd.Series(explained.base, index, name="base"),
@@ -126,7 +140,9 @@ def permutation_importance(
     positive_class: Any = None,
 ) -> PermutationImportance:
     """The drop in a scikit-learn scorer when each column is shuffled. Rows without a label are left out."""
-    repeats, seed = arguments.require_count("repeats", repeats, 1), arguments.require_count("seed", seed, 0)
+    repeats, seed = arguments.require_count("repeats", repeats, 1), arguments.require_seed(seed)
+    if not isinstance(metric, str | None):
+        raise InputError("metric takes the name of a scikit-learn scorer, such as 'f1'.")
     adapted, called = arguments.called(model, X)
     target, weight = align_target(adapted, y), arguments.weights(sample_weight, len(called.X))
     if len(target) != len(called.X):
@@ -172,7 +188,7 @@ def partial_dependence(
     size = arguments.require_count("grid", grid, 2)
     adapted, called = arguments.called(model, X)
     weight = arguments.weights(sample_weight, len(called.X))
-    asked = [features] if isinstance(features, str | int) else list(features)
+    asked = [features] if isinstance(features, str | int | np.integer) else list(features)
     names = {feature: _feature_name(adapted, feature) for feature in asked}
     grids = {name: make_grid(called.X[name], size) for name in names.values()}
     curves = {}
@@ -189,9 +205,13 @@ def require_additive(explained: Explained) -> None:
         raise ArithmeticError(f"The contributions don't add up to the model's own output: {found}")
 
 
+def _html(caption: str, table: pd.DataFrame) -> str:
+    return f"<p>{escape(caption)}</p>{table.to_html(max_rows=30, max_cols=30)}"
+
+
 def _background(model: Model, X: pd.DataFrame, given: Any, seed: int) -> pd.DataFrame | None:
     if given is not None:
-        return align_frame(model, given)[1]
+        return align_frame(model, given, "background")[1]
     if not needs_background(model):
         return None
     if len(X) < 2:
@@ -210,4 +230,10 @@ def _feature_name(model: Model, feature: Any) -> str:
         return str(feature)
     if isinstance(feature, int | np.integer) and 0 <= feature < len(model.names):
         return model.names[feature]
+    if isinstance(feature, tuple | list):
+        raise InputError(
+            "This gives one curve for each feature. For a pair, use dependence.pairs in audit.run."
+        )
+    if len(found := locate([str(feature)], model.names)[str(feature)]) == 1:
+        return model.names[found[0]]
     raise InputError(f"The model has no feature {feature!r}.{suggest(str(feature), model.names)}")

@@ -53,13 +53,16 @@ class TheLorax:
         id_col: str | Sequence[str] | None = None,
     ) -> None:
         id_columns = [id_col] if isinstance(id_col, str) else list(id_col or [])
-        self._ids = _ids(test_mat, id_columns)
+        ids = _ids(test_mat, id_columns) if id_columns else None
         self._model, self._called = arguments.called(model, test_mat, id_columns)
         explainer = lorax_explainer(self._model)
         if explainer is None:
             raise InputError(f"{why_no_lorax(self._model)} Use audit.explain, which gives SHAP values.")
         self._explainer = explainer
         X = self._called.X
+        self._ids = (
+            id_frame(arguments.index_of(test_mat, len(X)).to_frame(index=False)) if ids is None else ids
+        )
         self._predicted = classes_to_explain(self._model, X, None)
         self._row_of = _unique_rows(self._ids)
         self._features = pd.Index(self._model.names, name="feature")
@@ -182,8 +185,6 @@ def _descending(values: Floats) -> Any:
 
 
 def _ids(table: Any, wanted: list[str]) -> pd.DataFrame:
-    if not wanted:
-        return id_frame(arguments.index_of(table).to_frame(index=False))
     if not isinstance(table, pd.DataFrame):
         raise InputError("id_col needs test_mat to be a DataFrame.")
     columns = {}

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import shap
+from shapley_reference import interventional_shapley
 from sklearn import inspection, metrics
 from sklearn.datasets import make_classification
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
@@ -45,7 +46,7 @@ def rounding(name, labels=None):
     ("task", "label"), [("regression", None), ("binary", True), ("binary", False), ("multiclass", 2)]
 )
 def test_shap_equals_tree_explainer(task, label):
-    model, X, _ = fitted(task)
+    model, X, _ = fitted(task, missing=not shap.__version__.startswith("0.46"))  # which misroutes blanks
     ours, theirs = audit.explain(model, X, pred_class=label), shap.TreeExplainer(model)(X)
     theirs = theirs if label is None else theirs[..., int(label)]
     np.testing.assert_allclose(ours.values, theirs.values, **EXACT)
@@ -101,6 +102,44 @@ def test_estimated_shap_is_exact_for_an_additive_model_even_on_tiny_values():
     found = audit.explain(Additive(), X[:2], background=X[10:])
     assert found.kind == "estimated"
     np.testing.assert_allclose(found.values, np.arange(11) * 1e9 * (X[:2] - X[10:].mean(axis=0)), **EXACT)
+
+
+def test_estimated_shap_is_unbiased_and_asks_little_of_the_model():
+    class Counting(Interacting):
+        asked = 0
+
+        def predict(self, X):
+            Counting.asked += len(X)
+            return super().predict(X)
+
+    X = pd.DataFrame(np.random.default_rng(0).normal(1, size=(101, 11)))
+    found = np.vstack([audit.explain(Counting(), X[:1], background=X[1:], seed=n).values for n in range(25)])
+    assert Counting.asked < 25 * 2_500
+    exact = interventional_shapley(Interacting().predict, X.iloc[:1, :4], X.iloc[1:, :4])
+    assert (np.abs(found[:, :4].mean(axis=0) - exact) < 3 * found[:, :4].std(axis=0) / 5).all()
+    assert not found[:, 4:].any()
+
+
+def test_one_row_can_be_a_series_a_dict_or_an_array():
+    model, X, _ = fitted("binary")
+    expected, row = audit.explain(model, X[3:4]), X.iloc[3]
+    pd.testing.assert_frame_equal(audit.explain(model, row).values, expected.values)
+    for given in (row.to_dict(), [row.to_dict()], row.to_numpy()):
+        assert np.array_equal(audit.explain(model, given).values, expected.values)
+
+
+def test_results_show_as_tables_in_a_notebook():
+    model, X, y = fitted("binary")
+    assert "SHAP values; units: probability" in audit.explain(model, X[:2])._repr_html_()
+    found = audit.permutation_importance(model, X, y, repeats=2)
+    assert f"<tbody>\n    <tr>\n      <th>{found.mean.idxmax()}</th>" in found._repr_html_()
+
+
+def test_a_perfect_score_that_stays_perfect_drops_by_exactly_zero():
+    X, y = make_classification(427, 12, class_sep=3, flip_y=0, random_state=0)
+    model = RandomForestClassifier(30, random_state=0).fit(X, y)
+    drops = audit.permutation_importance(model, X, y).repeats.to_numpy()
+    assert (drops == 0).any() and not ((drops != 0) & (np.abs(drops) < 1e-9)).any()
 
 
 def test_estimated_shap_depends_on_the_seed_alone():
@@ -227,6 +266,10 @@ def test_grids_suit_their_columns():
         (lambda m, X, y: audit.permutation_importance(m, X, y[:5]), "one label for each row"),
         (lambda m, X, y: audit.permutation_importance(m, X[y], y[y]), "no value on these rows"),
         (lambda m, X, y: audit.permutation_importance(m, X, y, repeats=0), "at least 1"),
+        (lambda m, X, y: audit.permutation_importance(m, X, y, metrics.f1_score), "name of a scikit-learn"),
+        (lambda m, X, y: audit.permutation_importance(m, X, y, seed=2**32), "under 2"),
+        (lambda m, X, y: audit.explain(m, X, background=100), "background is 100. Give the rows"),
+        (lambda m, X, y: audit.partial_dependence(m, X, [("a", "c")]), "dependence.pairs"),
         (lambda m, X, y: audit.partial_dependence(m, X, ["unsued"]), "nearest is 'unused'"),
     ],
 )
