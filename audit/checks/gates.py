@@ -86,8 +86,9 @@ def _subject_name(gate: Gate, subject: Subject | None, segment: Segment | None, 
 
 def _why_unknown(gate: Gate, section: SectionName, results: Results) -> str:
     if gate.change:
-        gaps = results.comparison.gaps if results.comparison else {}
-        return gaps.get("measures", "The two runs don't both report it on the same terms.")
+        if results.comparison is None:
+            return "There is no earlier run to compare with."
+        return results.comparison.gaps.get("measures", "The two runs don't both report it on the same terms.")
     gap = {"data": "drift", "importance": "importance.test"}.get(section, section)
     if gate.measure.startswith("favourable"):
         gap = "segments.favourable"

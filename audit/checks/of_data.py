@@ -5,7 +5,7 @@ import math
 from audit.checks.of_performance import SIGNIFICANT, lost_skill, skill
 from audit.checks.phrases import Outcome, absent, first_few, label, quiet, warn
 from audit.methods.drift import MODERATE
-from audit.results.evidence import Drift, Shift
+from audit.results.evidence import Shift
 from audit.results.numbers import counted, fixed, percent
 from audit.results.run import Results
 
@@ -27,9 +27,8 @@ def memorises(results: Results) -> bool:
     return deep if lost is None else lost >= 0.05 or (deep and model.averaged)
 
 
-def _moved(found: Drift, shifts: list[Shift]) -> list[Shift]:
-    level = SIGNIFICANT / (len(found.features) + 1)
-    return [shift for shift in shifts if shift.band != "stable" and shift.p_value < level]
+def _moved(shifts: list[Shift]) -> list[Shift]:
+    return [shift for shift in shifts if shift.band != "stable"]
 
 
 def score_shift_is_doubtful(results: Results) -> bool:
@@ -37,14 +36,14 @@ def score_shift_is_doubtful(results: Results) -> bool:
     found = results.evidence.drift
     if not found or found.score.p_value >= SIGNIFICANT:
         return False
-    return memorises(results) and not _moved(found, found.features)
+    return memorises(results) and not _moved(found.features)
 
 
 def drift(results: Results) -> Outcome:
     found = results.evidence.drift
     if not found:
         return absent(results, "drift", NO_TRAIN)
-    moved = _moved(found, found.features if memorises(results) else [found.score, *found.features])
+    moved = _moved(found.features if memorises(results) else [found.score, *found.features])
     of_score = f"The {found.score.feature}'s is {fixed(found.score.psi.value, 3)}."
     if moved:
         names = [f"the {s.feature}" if s is found.score else label(results, s.feature) for s in moved]

@@ -28,10 +28,10 @@ class Material(NamedTuple):
 # In the order that a reader would want to hear of them.
 MATERIAL = {
     "favourable_rate": Material(ratio=0.8),
-    "selection_rate": Material(ratio=0.8, gap=0.1),
+    "selection_rate": Material(ratio=0.8, gap=0.05),
     "roc_auc": Material(gap=0.1),
-    "false_positive_rate": Material(ratio=0.8, gap=0.1),
-    "false_negative_rate": Material(ratio=0.8, gap=0.1),
+    "false_positive_rate": Material(ratio=0.8, gap=0.05),
+    "false_negative_rate": Material(ratio=0.8, gap=0.05),
     "actual_expected": Material(ratio=0.75),
     "accuracy": Material(gap=0.1),
     "mae": Material(ratio=0.67),

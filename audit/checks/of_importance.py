@@ -136,7 +136,7 @@ def correlated(results: Results) -> Outcome:
     others = len(pairs) - 1
     more = f", as are {others:,} other pairs" if others > 1 else ", as is one other pair" * others
     return warn(
-        f"{label(results, first)} and {label(results, second)} are strongly correlated "
+        f"The features {label(results, first)} and {label(results, second)} are strongly correlated "
         f"({fixed(pairs[0].correlation, 2)}){more}, so their separate importances can mislead. "
         f"The pattern '{proposal}' would measure them together."
     )

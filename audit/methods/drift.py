@@ -14,6 +14,7 @@ from audit.methods.columns import MISSING, Tally
 from audit.results.evidence import Shift
 
 MODERATE, LARGE = 0.10, 0.25
+_FALSE_ALARMS = 0.01  # the share of runs on unchanged data in which anything may look moved
 MOST_LEVELS = 20
 # With fewer rows than this to a bin, PSI is mostly noise and no longer follows a chi-square.
 BIN_ROWS = 10
@@ -49,15 +50,17 @@ def shift(name: str, train: Tally, test: Tally, sizes: Sizes, redacted: bool = F
     scale, freedom = 1 / sizes.train + 1 / sizes.test, len(labels) - 1
     # PSI runs above its chi-square by about one over the rows in a bin.
     excess = 1 + len(labels) / min(sizes.train, sizes.test)
-    noise = scale * excess * float(special.chdtri(freedom, 0.05 / sizes.compared)) if freedom else 0.0
+    level = _FALSE_ALARMS / sizes.compared
+    noise = scale * excess * float(special.chdtri(freedom, level)) if freedom else 0.0
+    p_value = float(special.chdtrc(freedom, _g_statistic(before, after, sizes))) if freedom else 1.0
     band: Literal["stable", "moderate", "large"] = "stable"
-    if psi > noise and psi >= MODERATE:
+    if psi > noise and psi >= MODERATE and p_value < level:
         band = "large" if psi >= LARGE else "moderate"
     return Shift(
         feature=name,
         psi=intervals.divergence(psi, variance, scale * freedom),
         noise=noise,
-        p_value=float(special.chdtrc(freedom, _g_statistic(before, after, sizes))) if freedom else 1.0,
+        p_value=p_value,
         band=band,
         bins=labels,
         train=before.tolist(),

@@ -24,6 +24,8 @@ from audit.results.explanations import ImportanceResults
 from audit.results.inputs import RowCap
 
 Fields = dict[str, Any]
+# Any sample would give a constant score these same values, so they have no interval.
+_FIXED_WHEN_TRIVIAL = {"roc_auc", "gini", "ks", "balanced_accuracy", "recall", "false_positive_rate"}
 
 
 def gather(
@@ -88,6 +90,8 @@ def _about_performance(
     trivial, sentence = performance.trivial(rows, train)
     beside = {"trivial_performance": trivial} | ({"train_performance": train} if train else {})
     fields: Fields = {key: estimates(performance.measure(other)) for key, other in beside.items()}
+    for key in _FIXED_WHEN_TRIVIAL & fields["trivial_performance"].keys():
+        fields["trivial_performance"][key] = Estimate(value=fields["trivial_performance"][key].value)
     if rows.comparable:
         measured["calibration_error"] = error
         for key, other in beside.items():

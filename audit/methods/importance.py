@@ -40,12 +40,12 @@ def importance(subject: Subject, shap_rows: Ints, shap: Floats) -> ImportanceRes
 
     # A value that isn't finite fails the additivity check; it mustn't also cost the report.
     shap = np.nan_to_num(shap, posinf=0.0, neginf=0.0)
-    share = shares(pick(subject.test.data.weight, shap_rows), len(shap_rows))
+    share = shares(pick(subject.test.data.weight, shap_rows), len(shap_rows))[:, None]
     lists = {
         "test": _from_shuffles(test),
         "train": _from_shuffles(train),
         "impurity": [] if model.impurity is None else _from_means(model.names, model.impurity),
-        "shap": _from_means(model.names, share @ np.abs(shap)),
+        "shap": _from_means(model.names, (share * np.abs(shap)).sum(axis=0)),
     }
     top = [entry.feature for entry in lists["shap"][:_SWARM_FEATURES]]
     return ImportanceResults(
@@ -58,7 +58,7 @@ def importance(subject: Subject, shap_rows: Ints, shap: Floats) -> ImportanceRes
         impurity=lists["impurity"],
         shap=lists["shap"],
         groups=_from_shuffles(grouped),
-        shap_groups=_from_means(groups, share @ np.abs(by_group(shap, groups))),
+        shap_groups=_from_means(groups, (share * np.abs(by_group(shap, groups))).sum(axis=0)),
         swarms=_swarms(take(subject.test.data.X[top], shap_rows), shap[:, [alone[name][0] for name in top]]),
         ranks=_ranks(lists),
     )

@@ -3,18 +3,21 @@
 import numpy as np
 import pandas as pd
 
-from audit.arrays import Ints
+from audit.arrays import Floats, Ints
 from audit.data.dataset import Dataset
 from audit.methods.columns import is_number
 from audit.methods.outcomes import weights
 from audit.results.evidence import FeatureProfile, Overlap
 
+_MANY_VALUES = 50
+_FEW = 0.1  # features that repeat each other leave some chance twins alone, but not nearly all
+
 
 def overlap(test: Dataset, train: Dataset, features: list[FeatureProfile]) -> Overlap:
     """`features` describes the training rows."""
     with_labels = all(data.y is not None and not np.isnan(data.y).any() for data in (test, train))
-    seen = _fingerprints(train, with_labels)
-    repeated = _fingerprints(test, with_labels).isin(seen).to_numpy()
+    seen = _fingerprints(train.X, train.y if with_labels else None)
+    repeated = _fingerprints(test.X, test.y if with_labels else None).isin(seen).to_numpy()
     ids = None
     if len(test.ids.columns) and list(test.ids.columns) == list(train.ids.columns):
         mine, theirs = (
@@ -29,11 +32,11 @@ def overlap(test: Dataset, train: Dataset, features: list[FeatureProfile]) -> Ov
     )
 
 
-def _fingerprints(data: Dataset, with_labels: bool) -> pd.Series:
+def _fingerprints(X: pd.DataFrame, y: Floats | None = None) -> pd.Series:
     """64 bits a row. Numbers count to single precision, so that a trip through a file doesn't hide a copy."""
-    columns = [data.X.iloc[:, index] for index in range(data.X.shape[1])]
-    mixed = np.zeros(len(data), dtype=np.uint64)
-    for column in [*columns, pd.Series(data.y)] if with_labels else columns:
+    columns = [column for _, column in X.items()]
+    mixed = np.zeros(len(X), dtype=np.uint64)
+    for column in columns if y is None else [*columns, pd.Series(y)]:
         values = column.to_numpy()
         if is_number(column):
             exact = values.astype(float)
@@ -54,8 +57,14 @@ def _chance(train: Dataset, fingerprints: pd.Series, features: list[FeatureProfi
     """A fresh row meets its twin in training about as often as a training row does."""
     copies = _copies(fingerprints)
     twinned = copies > 1
-    finest = max(features, key=lambda feature: feature.distinct)
-    if twinned.any() and len(features) > 1 and finest.distinct >= max(50, (1 / copies).sum() / 2):
-        # Twins that alone hold their value of a nearly unique column are copies, as after oversampling.
-        twinned &= _copies(train.X[finest.feature]) > copies
+    finest_first = sorted(features, key=lambda feature: -feature.distinct)
+    if twinned.any() and len(features) > 1 and finest_first[0].distinct >= _MANY_VALUES:
+        # Coincidence also makes rows that agree in part. Twins that no other row comes near are copied records.
+        names = [feature.feature for feature in finest_first]
+        if finest_first[0].distinct >= (1 / copies).sum() / 2:
+            twinned &= _copies(train.X[names[0]]) > copies
+        halves = [_copies(_fingerprints(train.X[names[start::2]])) > copies for start in (0, 1)]
+        crowded = twinned & (halves[0] | halves[1])
+        if crowded.sum() < _FEW * twinned.sum():
+            twinned = crowded
     return float(np.average(twinned, weights=weights(train)))

@@ -12,6 +12,8 @@ from audit.methods.scorers import make_scorer
 from audit.methods.what_if import replaced
 from audit.models.base import Model
 
+_ROUNDING = 1e-14  # of the score: a smaller drop comes from the order of a sum
+
 
 @dataclass(frozen=True)
 class Permuted:
@@ -58,9 +60,10 @@ def permute(
     (score,), own_influence = next(measured)
     drops, errors = np.empty((len(groups), repeats)), np.empty(len(groups))
     for at, (values, influence) in enumerate(measured):
+        values = np.where(np.abs(score - values) <= _ROUNDING * abs(score), score, values)
         drops[at] = score - values
         # If the feature doesn't matter, the rows' own order is just one more shuffle.
-        errors[at] = values.std(ddof=repeats > 1) * np.sqrt(1 + 1 / repeats)
+        errors[at] = drops[at].std(ddof=repeats > 1) * np.sqrt(1 + 1 / repeats)
         if influence is not None and own_influence is not None:
             errors[at] = max(errors[at], np.sqrt(np.sum((own_influence - influence).mean(axis=0) ** 2)))
     return Permuted(list(groups), float(score), drops, errors)

@@ -20,8 +20,8 @@ _SHAP_NODE_VISITS = 5_000_000_000
 def default_rows(model: Model, method: str, interventional: bool = False) -> int:
     """A count that follows from the model alone, so that it is the same on any machine."""
     if method == "shap" and model.trees and not interventional:
-        affordable = _SHAP_NODE_VISITS // max(len(model.trees.ensemble.nodes), 1) // 1000 * 1000
-        return min(max(affordable, _FEWEST_SHAP_ROWS), FAST_ROWS)
+        affordable = _SHAP_NODE_VISITS // max(len(model.trees.ensemble.nodes), 1)
+        return next((count for count in (_FEWEST_SHAP_ROWS, 5_000, 10_000) if count >= affordable), FAST_ROWS)
     if method == "shap" and (model.trees or (model.library_shap and not interventional)):
         return _FEWEST_SHAP_ROWS
     return FAST_ROWS if model.trees or model.linear else _SLOW_ROWS[method]

@@ -115,7 +115,7 @@ def _segment(spec: SegmentConfig, columns: dict[str, Grouping], config: Config, 
             name=names[group],
             rows=size,
             share=shares[group],
-            withheld=small[group],
+            withheld=bool(small[group]),
             measures=_ordered(measures.get(group, {})),
         )
         for group, size in enumerate(listed.sizes.tolist())

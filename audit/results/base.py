@@ -12,7 +12,9 @@ Value = float | str | None
 
 class Record(BaseModel):
     # NaN is refused, so that a number that couldn't be computed has to be stated as None.
-    model_config = ConfigDict(frozen=True, allow_inf_nan=False, populate_by_name=True, extra="forbid")
+    model_config = ConfigDict(
+        frozen=True, allow_inf_nan=False, populate_by_name=True, extra="forbid", protected_namespaces=()
+    )
 
 
 class Estimate(Record):

@@ -51,7 +51,7 @@ class Shift(Record):
 
     feature: str  # for the score: "score", or for multiclass "predicted class"
     psi: Estimate
-    noise: float  # the PSI that sampling alone exceeds, for any feature or the score, in one run of twenty
+    noise: float  # the PSI that sampling alone exceeds, for any feature or the score, in one run of 100
     p_value: float  # of there being no shift
     band: Literal["stable", "moderate", "large"]  # by 0.10 and 0.25; stable too where noise explains it
     bins: list[str]  # labels, such as "≤ 3", "3 to 7", "missing", "other"

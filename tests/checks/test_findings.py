@@ -167,6 +167,21 @@ def test_a_proxy_and_the_gap_that_it_makes():
     assert check(results, "protected.used").status == "pass"
 
 
+def test_a_gap_between_low_error_rates():
+    test = population(1, rows=8000)
+    test["a"] += 0.42 * (test.sex == "F") * (test.y == 0)
+    results = audited(test=test, segments=["sex"], model={"threshold": 0.55})
+    high, low = (g.measures["false_positive_rate"].value for g in results.evidence.segments[0].groups)
+    assert 0.05 < high - low < 0.1
+    fires(results, "segments.gap", "false positive rate")
+
+
+def test_the_trivial_baselines_constants_have_no_interval():
+    trivial = audited().evidence.trivial_performance
+    assert (trivial["roc_auc"].value, trivial["roc_auc"].low, trivial["recall"].high) == (0.5, None, None)
+    assert trivial["accuracy"].low < trivial["accuracy"].value
+
+
 def test_a_group_for_which_the_model_doesnt_work():
     test = population(1)
     test["y"] = np.where(test.sex == "F", test.noise > 0.3, test.y)

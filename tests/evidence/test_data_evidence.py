@@ -105,6 +105,14 @@ def test_oversampling_before_the_split_is_not_chance(random):
     assert found.share > 0.7 and found.chance == 0
 
 
+def test_copied_records_are_not_chance_though_no_column_is_unique(random):
+    records = pd.DataFrame(random.integers(0, 100, (1500, 10)), dtype=float).add_prefix("x")
+    rows = pd.concat([records, records[:400]]).sample(frac=1, random_state=0)
+    test, train = (rows_of(part.reset_index(drop=True)) for part in (rows[:950], rows[950:]))
+    found = gathered(test, train)[1].overlap
+    assert found.share > 0.15 and found.chance == 0
+
+
 def test_correlations_are_spearmans(random):
     a = random.normal(size=500)
     X = pd.DataFrame(
