@@ -39,7 +39,7 @@ def _cache_folder() -> str | None:
 @cache
 def _announce(cached: bool) -> None:
     if cached:
-        log.info("Compiling kernels. This happens once per install.")
+        log.info("Compiling the kernels that this needs. Each is compiled once per install.")
     else:
         log.info("Compiling kernels. Set NUMBA_CACHE_DIR to a writable folder to keep them between runs.")
 

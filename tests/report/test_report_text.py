@@ -93,7 +93,9 @@ def test_measures_are_the_stored_ones_to_the_digits_shown():
     for key, name, scale in [("roc_auc", "AUC", 1), ("log_loss", "Log loss", 1), ("recall", "Recall", 100)]:
         shown = re.findall(r"\d+\.?\d*", re.search(f"{name} ([^A-Z]+)", table)[1])
         sets = (results.performance, results.evidence.train_performance, results.evidence.trivial_performance)
-        stored = [scale * x for one in sets for x in (one[key].value, one[key].low, one[key].high)]
+        stored = [
+            scale * x for one in sets for x in (one[key].value, one[key].low, one[key].high) if x is not None
+        ]
         assert shown == [
             f"{x:.{len(text.partition('.')[2])}f}" for x, text in zip(stored, shown, strict=True)
         ]
