@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import shap
+from dependence_reference import brute_dependence
 from shapley_reference import interventional_shapley
 from sklearn import inspection, metrics
 from sklearn.datasets import make_classification
@@ -233,7 +234,7 @@ def test_a_log_link_model_is_scored_by_its_own_deviance(model, power):
 @pytest.mark.parametrize("task", ["regression", "binary", "multiclass"])
 def test_dependence_equals_scikit_learns_brute_method(task):
     model, X, _ = fitted(task, missing=False)
-    theirs = inspection.partial_dependence(model, X, ["b"], grid_resolution=70, method="brute", kind="both")
+    theirs = brute_dependence(model, X, ["b"], 70, kind="both")
     ours = audit.partial_dependence(model, X, ["a", "b"], grid=70)["b"]
     np.testing.assert_allclose(ours.grid, theirs.grid_values[0], **EXACT)
     np.testing.assert_allclose(ours.average, theirs.average.squeeze(), **EXACT)

@@ -5,6 +5,7 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from dependence_reference import brute_dependence
 from scipy import stats
 from sklearn import inspection
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
@@ -164,7 +165,7 @@ def test_a_missing_value_shows_its_share_and_is_a_point_of_the_curve():
 
 def test_pairs_equal_scikit_learns():
     (pair,) = audited(REGRESSOR, ROWS, target="amount", dependence={"pairs": [["c", "a"]]}).pairs
-    theirs = inspection.partial_dependence(REGRESSOR, X, ["c", "a"], grid_resolution=14, method="brute")
+    theirs = brute_dependence(REGRESSOR, X, ["c", "a"], 14)
     np.testing.assert_allclose(pair.grids, theirs.grid_values, atol=1e-12)
     np.testing.assert_allclose(pair.average, theirs.average[0], atol=1e-9)
 
