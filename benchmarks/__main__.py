@@ -23,6 +23,7 @@ def main() -> int:
     warnings.simplefilter("ignore")
     versions = ", ".join(f"{name} {version(name)}" for name in ("numba", "scikit-learn", "shap", "shapiq"))
     print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}, {versions}")
+    functions.compile_kernels()
     agreed, header = True, None
     for group in asked.groups or CASES:
         if header != (header := commands.SCALE_HEADER if group == "scale" else HEADER):

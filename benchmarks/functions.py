@@ -50,11 +50,13 @@ def _shap(w: Workload, background: pd.DataFrame | None = None) -> Explainer:
 
 
 def _shapiq(w: Workload, background: pd.DataFrame | None = None) -> Explainer:
-    mode = (
-        {} if background is None else {"mode": "interventional", "reference_dataset": background.to_numpy()}
-    )
+    def rounded(X: pd.DataFrame) -> Any:
+        """shapiq compares in float64, so it is given the values as the model sees them."""
+        return X.to_numpy(float if "LGBM" in type(w.model).__name__ else np.float32).astype(float)
+
+    mode = {} if background is None else {"mode": "interventional", "reference_dataset": rounded(background)}
     explainer = shapiq.TreeExplainer(w.model, max_order=1, index="SV", backend="shapiq", **mode)
-    return lambda X: [[row[(at,)] for at in range(X.shape[1])] for row in explainer.explain_X(X.to_numpy())]
+    return lambda X: [[row[(at,)] for at in range(X.shape[1])] for row in explainer.explain_X(rounded(X))]
 
 
 def _own(w: Workload, X: pd.DataFrame) -> Any:
@@ -73,6 +75,14 @@ def _fastest(work: str, subject: str, ours: Timed, peers: dict[str, Timed], tole
         peers[name],
         tolerance,
     )
+
+
+def compile_kernels() -> None:
+    w = workload("small extra trees")
+    for options in ({}, {"method": "lorax"}, {"background": w.test}):
+        audit.explain(w.model, w.test, **options)
+    audit.permutation_importance(w.model, w.test, w.y)
+    audit.partial_dependence(w.model, w.test, [0])
 
 
 def forest_shap(name: str) -> Iterator[str]:

@@ -34,9 +34,11 @@ def timed(work: Callable[[], Any], patience: float = 3.0) -> Timed:
 
 def process(command: Sequence[Any], folder: Path) -> Timed:
     """The wall time and peak memory of one command, which must succeed."""
+    # An ordinary install has its bytecode cached.
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
     start = time.perf_counter()
     with (folder / "log.txt").open("w") as log:
-        child = subprocess.Popen(list(map(str, command)), cwd=folder, stdout=log, stderr=log)
+        child = subprocess.Popen(list(map(str, command)), cwd=folder, stdout=log, stderr=log, env=environment)
         _, status, usage = os.wait4(child.pid, 0)
     if status:
         raise RuntimeError((folder / "log.txt").read_text())

@@ -16,12 +16,15 @@ from audit.models.adapting import adapt
 from audit.models.base import Model
 
 
-def called(estimator: Any, X: Any, id_columns: Sequence[str] = ()) -> tuple[Model, Called]:
-    """The model, proven on these rows, and what it says of them."""
+def aligned(estimator: Any, X: Any, id_columns: Sequence[str] = ()) -> tuple[Model, pd.DataFrame]:
     model = adapt(estimator)
     if id_columns and not model.named:
         X = X.drop(columns=id_columns, errors="ignore")
-    model, rows = align_frame(model, X)
+    return align_frame(model, X)
+
+
+def proven(model: Model, rows: pd.DataFrame) -> tuple[Model, Called]:
+    """The model, proven on these rows, and what it says of them."""
     model, (call,), fidelity = verify(model, [rows])
     if fidelity and fidelity.disagreeing_rows:
         warnings.warn(f"{model.why_opaque} Its predictions alone are used, which is slower.", stacklevel=3)

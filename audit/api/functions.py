@@ -13,7 +13,8 @@ from audit.arrays import Floats
 from audit.data.align import align_frame, align_target, class_position
 from audit.data.names import locate
 from audit.errors import InputError, suggest
-from audit.methods.attribution import Explained, classes_to_explain, explain_rows
+from audit.methods.attribution import Explained, Explainer, classes_to_explain, explain_rows
+from audit.methods.fidelity import spot_check
 from audit.methods.grids import make_grid
 from audit.methods.importance import labelled
 from audit.methods.lorax import lorax_explainer, why_no_lorax
@@ -100,20 +101,20 @@ def explain(
     if method not in ("shap", "lorax"):
         raise InputError(f"method is {method!r}. Use 'shap' or 'lorax'.")
     seed = arguments.require_seed(seed)
-    adapted, called = arguments.called(model, X)
-    kind: str = method
-    if method == "shap":
-        explainer, kind = shap_explainer(adapted, _background(adapted, called.X, background, seed), seed)
-    elif background is not None:
+    if method == "lorax" and background is not None:
         raise InputError("Lorax takes no background. Leave it out, or use method='shap'.")
-    elif found := lorax_explainer(adapted):
-        explainer = found
-    else:
-        raise InputError(f"{why_no_lorax(adapted)} Use method='shap'.")
-    classes = classes_to_explain(adapted, called.X, _class(adapted, pred_class))
-    explained = explain_rows(explainer, adapted, called, classes)
-    require_additive(explained)
-    index = arguments.index_of(X, len(called.X))
+    adapted, rows = arguments.aligned(model, X)
+    classes = classes_to_explain(adapted, rows, _class(adapted, pred_class))
+    explained = None
+    if (adapted.trees or adapted.linear) and (called := spot_check(adapted, rows)):
+        explainer, kind = _explainer(adapted, rows, method, background, seed)
+        explained = explain_rows(explainer, adapted, called, classes)
+    if explained is None or not explained.reconcile().holds:
+        adapted, called = arguments.proven(adapted, rows)
+        explainer, kind = _explainer(adapted, rows, method, background, seed)
+        explained = explain_rows(explainer, adapted, called, classes)
+        require_additive(explained)
+    index = arguments.index_of(X, len(rows))
     return Explanation(
         values=pd.DataFrame(explained.values, index, adapted.names),
         base=pd.Series(explained.base, index, name="base"),
@@ -124,7 +125,7 @@ def explain(
         else None,
         units=adapted.units,
         kind=kind,
-        data=called.X.set_axis(index),
+        data=rows.set_axis(index),
     )
 
 
@@ -143,7 +144,7 @@ def permutation_importance(
     repeats, seed = arguments.require_count("repeats", repeats, 1), arguments.require_seed(seed)
     if not isinstance(metric, str | None):
         raise InputError("metric takes the name of a scikit-learn scorer, such as 'f1'.")
-    adapted, called = arguments.called(model, X)
+    adapted, called = arguments.proven(*arguments.aligned(model, X))
     target, weight = align_target(adapted, y), arguments.weights(sample_weight, len(called.X))
     if len(target) != len(called.X):
         raise InputError(
@@ -186,7 +187,7 @@ def partial_dependence(
     Features go by name or by position, and the result has them as they were given.
     """
     size = arguments.require_count("grid", grid, 2)
-    adapted, called = arguments.called(model, X)
+    adapted, called = arguments.proven(*arguments.aligned(model, X))
     weight = arguments.weights(sample_weight, len(called.X))
     asked = [features] if isinstance(features, str | int | np.integer) else list(features)
     names = {feature: _feature_name(adapted, feature) for feature in asked}
@@ -207,6 +208,16 @@ def require_additive(explained: Explained) -> None:
 
 def _html(caption: str, table: pd.DataFrame) -> str:
     return f"<p>{escape(caption)}</p>{table.to_html(max_rows=30, max_cols=30)}"
+
+
+def _explainer(
+    model: Model, X: pd.DataFrame, method: str, background: Any, seed: int
+) -> tuple[Explainer, str]:
+    if method == "shap":
+        return shap_explainer(model, _background(model, X, background, seed), seed)
+    if explainer := lorax_explainer(model):
+        return explainer, method
+    raise InputError(f"{why_no_lorax(model)} Use method='shap'.")
 
 
 def _background(model: Model, X: pd.DataFrame, given: Any, seed: int) -> pd.DataFrame | None:

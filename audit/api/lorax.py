@@ -54,7 +54,7 @@ class TheLorax:
     ) -> None:
         id_columns = [id_col] if isinstance(id_col, str) else list(id_col or [])
         ids = _ids(test_mat, id_columns) if id_columns else None
-        self._model, self._called = arguments.called(model, test_mat, id_columns)
+        self._model, self._called = arguments.proven(*arguments.aligned(model, test_mat, id_columns))
         explainer = lorax_explainer(self._model)
         if explainer is None:
             raise InputError(f"{why_no_lorax(self._model)} Use audit.explain, which gives SHAP values.")

@@ -8,7 +8,7 @@ import pandas as pd
 
 from audit.arrays import Floats, Ints
 from audit.errors import InputError
-from audit.methods.sampling import take
+from audit.methods.sampling import sample, take
 from audit.models.base import Model
 from audit.results.explanations import Agreement
 from audit.threads import slices
@@ -19,6 +19,7 @@ SINGLE = 2.0**-24  # float32's relative rounding error
 # The roundings allowed to a float32 computation that we can't see into.
 _UNSEEN_ROUNDINGS = 256
 _BATCH_CELLS = 4_000_000
+_SPOT_ROWS = 256
 NO_STRUCTURE = "The audit calls the model itself for every prediction, so there is no copy to compare."
 
 
@@ -34,6 +35,24 @@ class Called:
 
     def take(self, rows: Ints | slice) -> "Called":
         return replace(self, X=take(self.X, rows), prediction=self.prediction[rows], output=self.output[rows])
+
+
+def spot_check(model: Model, X: pd.DataFrame) -> Called | None:
+    """The model's own output for every row, with all else tried on a sample; None if that disagrees.
+
+    This is enough only where additivity is then checked on every row, which proves the structure there too.
+    """
+    output = model.output(X)
+    if not np.isfinite(output).all():
+        return None
+    extremes = [output.argmin(axis=0), output.argmax(axis=0)]
+    tried, fidelity = call(
+        model, take(X, np.unique(np.concatenate([sample(len(X), _SPOT_ROWS, 0), *extremes])))
+    )
+    if fidelity and fidelity.disagreeing_rows:
+        return None
+    prediction = model.inverse_link(output) if model.inverse_link else output
+    return replace(tried, X=X, prediction=prediction, output=output)
 
 
 def verify(model: Model, frames: Sequence[pd.DataFrame]) -> tuple[Model, list[Called], Agreement | None]:

@@ -71,7 +71,7 @@ def _number_points(values: Floats, size: int) -> Floats:
 
 
 def _ends(ordered: Floats) -> Floats:
-    """The 5th and 95th percentiles, at the plotting positions that scikit-learn uses."""
+    """The 5th and 95th percentiles, by the rule of SciPy's `mquantiles`, as in scikit-learn before 1.10."""
     places = np.array([0.05, 0.95]) * (len(ordered) + 0.2) - 0.6
     return np.asarray(np.interp(places, np.arange(len(ordered)), ordered))
 

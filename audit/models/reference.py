@@ -1,7 +1,6 @@
 """SHAP values from other people's code, for the cross-check, and the reasons for not trusting it."""
 
 from collections.abc import Callable, Iterable
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -79,24 +78,12 @@ def _read_by_shap(parts: Iterable[tuple[Any, float, int]], X: Floats) -> tuple[F
 
     total = np.zeros((len(X), X.shape[1] + 2))
     for part, weight, score in parts:
-        if np.isnan(X).any() and not hasattr(part, "_predictors") and not _shap_follows_missing_values():
-            raise Unsupported("This version of the shap library sends missing values down the wrong branch.")
         explainer = shap.TreeExplainer(part)
         values = explainer.shap_values(X, check_additivity=False).reshape(*X.shape, -1)[:, :, score]
         base = np.full(len(X), np.ravel(explainer.expected_value)[score])
         scores = explainer.model.predict(X.astype(explainer.model.input_dtype)).reshape(len(X), -1)[:, score]
         total += weight * np.column_stack([values, base, scores])
     return total[:, :-1], total[:, -1]
-
-
-@cache
-def _shap_follows_missing_values() -> bool:
-    import shap
-    from sklearn.tree import DecisionTreeRegressor
-
-    X = np.array([[0.0], [1.0], [np.nan]])
-    stump = DecisionTreeRegressor(max_depth=1).fit(X, [0.0, 1.0, 1.0])
-    return bool(shap.TreeExplainer(stump).shap_values(X, check_additivity=False)[2, 0] > 0)
 
 
 def interventional(ensemble: Ensemble, X: Floats, output: int, background: Floats) -> Reference:

@@ -4,6 +4,7 @@ from functools import cache
 from itertools import combinations, pairwise
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import xgboost
 
@@ -13,8 +14,11 @@ from audit.models.family import Clipped
 def training_levels(stored: dict[str, Any]) -> tuple[Any, ...] | None:
     """A column's training levels; None if too little of them is left to tell them apart."""
     if "offsets" not in stored:
-        return tuple(stored["values"])
-    content, spans = bytes(value % 256 for value in stored["values"]), list(pairwise(stored["offsets"]))
+        return tuple(np.asarray(stored["values"]).tolist())
+    content, spans = (
+        bytes(int(value) % 256 for value in stored["values"]),
+        list(pairwise(map(int, stored["offsets"]))),
+    )
     whole = tuple(content[start:end].decode(errors="replace") for start, end in spans)
     if content.isascii() or not ("\ufffd" in "".join(whole) or _counts_characters()):
         return whole

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 import xgboost
-from pydantic_core import from_json  # twice as fast as the standard library's
 from scipy import sparse
 from scipy.special import logit
 
@@ -24,6 +23,7 @@ from audit.models.family import (
     dense,
     with_codes,
 )
+from audit.models.xgboost_dump import read_dump
 from audit.models.xgboost_levels import training_levels
 from audit.trees.ensemble import Tree
 
@@ -43,7 +43,7 @@ def load(content: bytes) -> xgboost.Booster:
 
 def single_threaded(estimator: Any) -> Any:
     if isinstance(estimator, xgboost.Booster):
-        booster = estimator.copy()
+        booster = xgboost.Booster(model_file=estimator.save_raw("ubj"))  # twice as fast as copy()
         booster.set_param({"nthread": 1, "device": "cpu"})
         return booster
     twin = copy.copy(estimator)
@@ -55,7 +55,7 @@ def single_threaded(estimator: Any) -> Any:
 
 def family(estimator: Any, kind: str) -> Family:
     booster = estimator if kind == "Booster" else estimator.get_booster()
-    learner = from_json(booster.save_raw("json"))["learner"]
+    learner = read_dump(bytes(booster.save_raw("ubj")))["learner"]
     linear = learner["gradient_booster"]["name"] == "gblinear"
     return (LinearBooster if linear else TreeBooster)(estimator, booster, learner)
 
@@ -168,9 +168,8 @@ class TreeBooster(_XGBoost, TreeFamily):
         if stored and int(stored[0]["tree_param"]["size_leaf_vector"]) > 1:
             self.has_own_shap = False
             raise Unsupported("XGBoost's trees with several outputs in a leaf can't be read.")
-        weights = (
-            self.gradient_booster.get("weight_drop") or self.model.get("weight_drop") or [1.0] * len(stored)
-        )
+        dropped = self.gradient_booster.get("weight_drop", self.model.get("weight_drop", ()))
+        weights = dropped if len(dropped) else np.ones(len(stored))
         return list(map(_tree, stored, self.model["tree_info"], weights)), self._offset()
 
     def _offset(self) -> Floats:
@@ -187,10 +186,8 @@ class TreeBooster(_XGBoost, TreeFamily):
     def impurity(self) -> Floats:
         gains = np.zeros(self.width())
         for tree in self._in_use():
-            if len(tree.get("loss_changes", ())) == len(split := np.array(tree["left_children"]) >= 0):
-                np.add.at(
-                    gains, np.array(tree["split_indices"])[split], np.array(tree["loss_changes"])[split]
-                )
+            if len(tree.get("loss_changes", ())) == len(split := tree["left_children"] >= 0):
+                gains += np.bincount(tree["split_indices"][split], tree["loss_changes"][split], len(gains))
         return gains
 
     def own_shap(self, X: Any) -> Floats:
@@ -212,9 +209,9 @@ class LinearBooster(_XGBoost, LinearFamily):
 
 
 def _tree(stored: dict[str, Any], output: int, weight: float) -> Tree:
-    left, right = np.array(stored["left_children"]), np.array(stored["right_children"])
-    missing_left = np.array(stored["default_left"], bool)
-    condition = np.array(stored["split_conditions"], np.float32).astype(np.float64)
+    left, right = stored["left_children"].astype(np.int64), stored["right_children"].astype(np.int64)
+    missing_left = stored["default_left"].astype(bool)
+    condition = stored["split_conditions"].astype(np.float64)
     sets = {
         node: stored["categories"][start : start + size]
         for node, start, size in zip(
@@ -225,7 +222,5 @@ def _tree(stored: dict[str, Any], output: int, weight: float) -> Tree:
     if nodes := list(sets):
         left[nodes], right[nodes], missing_left[nodes] = right[nodes], left[nodes], ~missing_left[nodes]
     below = np.nextafter(condition, -np.inf)  # it compares with <
-    cover, value = np.array(stored["sum_hessian"]), condition[:, None] * weight
-    return Tree(
-        left, right, np.array(stored["split_indices"]), below, missing_left, cover, value, output, sets
-    )
+    cover, value = stored["sum_hessian"], condition[:, None] * weight
+    return Tree(left, right, stored["split_indices"], below, missing_left, cover, value, output, sets)

@@ -36,7 +36,8 @@ def fixed(x: float | None, decimals: int, signed: bool = False) -> str:
         return ABSENT
     plus = "+" if signed and round(x, decimals) > 0 else ""
     if decimals > 9 or abs(x) >= 1e15:
-        return plus + scientific(x, 3)
+        digits = decimals + 1 + math.floor(math.log10(abs(x))) if x and decimals > 9 else 3
+        return plus + scientific(x, min(max(digits, 3), 15))
     return plus + f"{x:z,.{decimals}f}".replace("-", "−")
 
 

@@ -7,9 +7,11 @@ import pandas as pd
 import pytest
 from command_line import HTML_ONLY, call, make_project, stored
 from sklearn.ensemble import GradientBoostingClassifier, RandomForestClassifier
+from sklearn.tree import DecisionTreeRegressor
 from small_audits import FEATURES, audited, check, fitted, population
 
 import audit
+from audit.api import arguments
 from audit.data import inputs
 from audit.methods import shapley
 from audit.trees import paths
@@ -87,6 +89,16 @@ def test_a_misread_model_warns_and_is_explained_through_its_own_predictions(monk
     example = results.examples[0]
     own = BOOSTER.predict_proba(ROWS[FEATURES].iloc[[int(example.id)]])[0, 1]
     assert example.shap.base + sum(example.shap.contributions.values()) == pytest.approx(own, abs=1e-12)
+
+
+def test_the_python_function_notices_a_misreading_that_touches_one_row(monkeypatch):
+    X = pd.DataFrame({"a": np.arange(3000.0)})
+    stump, adapt = DecisionTreeRegressor().fit(X, X["a"] > 1500), arguments.adapt
+    monkeypatch.setattr(arguments, "adapt", lambda estimator: wrong_threshold(adapt(estimator)))
+    monkeypatch.setattr(shapley, "agnostic_shap", lambda model, _, __, rows, k: (model.output(rows), 0.0))
+    with pytest.warns(UserWarning, match="doesn't reproduce"):
+        found = audit.explain(stump, X.iloc[np.r_[2999, 0:2999]])
+    assert found.kind == "enumerated"
 
 
 def test_explain_starts_again_when_the_model_was_misread(monkeypatch, tmp_path):

@@ -22,7 +22,7 @@ def test_an_example_fits_one_page(name):
     for example in sample(name).examples:
         page = next(page for page in pages if f"Example {example.name} This row" in page)
         assert re.search(
-            r"SHAP(, estimated)?: base .* residual", page.partition(f"Example {example.name} ")[2]
+            r"SHAP( ?, estimated)?: base .* residual", page.partition(f"Example {example.name} ")[2]
         )
         assert all(reason.text in page.replace(" ", "") or reason.text in page for reason in example.reasons)
 
