@@ -149,28 +149,23 @@ def permutation(name: str) -> Iterator[str]:
 
 
 def dependence(name: str) -> Iterator[str]:
+    """At our default grid and at scikit-learn's. It is timed on two features, and scaled by the grid points."""
     w = workload(name)
     X = w.train[:15_480]
     features = [column for column in X if X[column].nunique() > 50][:8]
-    ours = timed(lambda: audit.partial_dependence(w.model, X, features))
 
-    def brute() -> Any:
-        options = {"method": "brute", "kind": "both"}
-        grids = {feature: {feature: ours.answer[feature].grid} for feature in features}
-        found = [
-            inspection.partial_dependence(w.model, X, [f], custom_values=grids[f], **options)
-            for f in features
-        ]
-        return np.hstack([curve.individual[0] for curve in found])
+    def brute(feature: str, grid: Any) -> Any:
+        options = {"custom_values": {feature: grid}, "method": "brute", "kind": "both"}
+        return inspection.partial_dependence(w.model, X, [feature], **options).individual[0]
 
-    ice = Timed(ours.seconds, np.hstack([ours.answer[feature].ice for feature in features]))
-    yield line(
-        "Dependence with ICE, 8 features",
-        f"{name}, {len(X):,} rows",
-        ice,
-        "scikit-learn, brute",
-        timed(brute),
-    )
+    for size in (50, 100):
+        ours = timed(lambda size=size: audit.partial_dependence(w.model, X, features, size), patience=6)
+        curves = list(ours.answer.items())
+        some = timed(lambda curves=curves: np.hstack([brute(name, curve.grid) for name, curve in curves[:2]]))
+        ice = np.hstack([curve.ice for _, curve in curves])
+        theirs = Timed(some.seconds * ice.shape[1] / some.answer.shape[1], some.answer.T)
+        work, subject = f"Dependence with ICE, 8 features, {size} points", f"{name}, {len(X):,} rows"
+        yield line(work, subject, Timed(ours.seconds, ice.T), "scikit-learn, brute", theirs)
 
 
 def one_row(name: str) -> Iterator[str]:

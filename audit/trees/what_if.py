@@ -17,7 +17,7 @@ from audit.trees.lanes import LANES, at_most, either, load, store, where
 from audit.trees.paths import aligned_zeros, row_blocks
 
 _SHARED_LANES = 64
-_ABREAST = 16
+_ABREAST = 32
 # Lanes at a node. `where` packs the row (16 bits), the group (16) and the node (32), to be written at once.
 _PARTY = np.dtype([("lanes", "i8"), ("where", "i8")], align=True)
 # A node with all that a step needs in one place. A leaf leads to itself, and belongs to no group.
