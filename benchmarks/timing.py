@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import sys
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -13,6 +14,14 @@ import numpy as np
 HEADER = (
     "| Work | Input | model-audit | Peer | Peer's time | Times as fast | Largest difference |\n|" + "---|" * 7
 )
+
+# A process inherits its parent's peak memory, so a small one stands in between.
+_LAUNCHER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 @dataclass(frozen=True)
@@ -36,13 +45,12 @@ def process(command: Sequence[Any], folder: Path) -> Timed:
     """The wall time and peak memory of one command, which must succeed."""
     # An ordinary install has its bytecode cached.
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
-    start = time.perf_counter()
-    with (folder / "log.txt").open("w") as log:
-        child = subprocess.Popen(list(map(str, command)), cwd=folder, stdout=log, stderr=log, env=environment)
-        _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        raise RuntimeError((folder / "log.txt").read_text())
-    return Timed(time.perf_counter() - start, megabytes=usage.ru_maxrss / 1024)
+    launch = [sys.executable, "-S", "-c", _LAUNCHER, *map(str, command)]
+    done = subprocess.run(launch, cwd=folder, env=environment, capture_output=True, text=True)
+    if done.returncode:
+        raise RuntimeError(done.stdout + done.stderr)
+    seconds, kilobytes = map(float, done.stdout.split()[-2:])
+    return Timed(seconds, megabytes=kilobytes / 1024)
 
 
 def duration(seconds: float) -> str:
