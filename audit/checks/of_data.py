@@ -34,7 +34,7 @@ def _moved(shifts: list[Shift]) -> list[Shift]:
 def score_shift_is_doubtful(results: Results) -> bool:
     """The score has moved, but no feature has, and the model's fit to its own rows would explain it."""
     found = results.evidence.drift
-    if not found or found.score.p_value >= SIGNIFICANT:
+    if not found or found.score.band == "stable":
         return False
     return memorises(results) and not _moved(found.features)
 
