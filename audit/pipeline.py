@@ -12,14 +12,12 @@ from audit.methods.explanations import explain, give_reasons
 from audit.methods.importance import importance
 from audit.methods.score_match import score_match
 from audit.methods.subject import examine
-from audit.preparing import Prepared, prepare
+from audit.preparing import Prepared
 from audit.progress import stage
 from audit.record.provenance import data_info, model_info, provenance
 from audit.results.explanations import Integrity
 from audit.results.inputs import About
 from audit.results.run import Results
-
-__all__ = ["compute", "prepare"]
 
 
 def compute(prepared: Prepared, created: datetime) -> Results:

@@ -79,7 +79,8 @@ def compute_results(
     config_file: ConfigFile, created: datetime, jobs: int | None, **options: Any
 ) -> "Results":
     with bounded(jobs):
-        from audit.pipeline import compute, prepare
+        from audit.pipeline import compute
+        from audit.preparing import prepare
 
         prepared = prepare(config_file, **options)
         with bounded(jobs):  # again, for the libraries that the model has just brought in

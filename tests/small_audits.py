@@ -8,7 +8,8 @@ from sklearn.linear_model import LogisticRegression
 
 from audit.checks.verdict import judge
 from audit.config.reader import read_config
-from audit.pipeline import compute, prepare
+from audit.pipeline import compute
+from audit.preparing import prepare
 
 CREATED = datetime(2027, 3, 31, 23, 59, tzinfo=UTC)
 FEATURES = ["a", "b", "c", "d"]

@@ -2,7 +2,7 @@
 
 import math
 
-from audit.checks.of_performance import SIGNIFICANT, lost_skill, skill
+from audit.checks.of_performance import lost_skill, skill
 from audit.checks.phrases import Outcome, absent, first_few, label, quiet, warn
 from audit.methods.drift import MODERATE
 from audit.results.evidence import Shift

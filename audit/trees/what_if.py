@@ -62,21 +62,10 @@ def what_if(
         own = np.tile(e.offset, (size, 1))
         change = aligned_zeros(size, groups, e.outputs, width)
         room = _ABREAST * min(e.depth, groups) * count + 2
-        _walk(
-            *(
-                e.nodes,
-                e.value,
-                e.sets,
-                e.roots,
-                e.tree_output,
-                X[rows],
-                group,
-                own_place,
-                donor_place * width,
-            ),
-            *(table.reshape(-1), None if picks is None else table[0].size, count),
-            *(np.empty(largest, _SPLIT), np.empty((3, room), _PARTY), own, change),
-        )
+        stride = None if picks is None else table[0].size
+        replacing = (group, own_place, donor_place * width, table.reshape(-1), stride, count)
+        scratch = (np.empty(largest, _SPLIT), np.empty((3, room), _PARTY))
+        _walk(e.nodes, e.value, e.sets, e.roots, e.tree_output, X[rows], *replacing, *scratch, own, change)
         np.add(change[..., :count].transpose(1, 3, 0, 2), own, out=outputs[:, lanes, rows])
 
     # Large trees are read from memory once a block, so they want long blocks; small ones want the rows in cache.
@@ -132,11 +121,8 @@ def _walk(
                 split.threshold, split.left, split.column = np.inf, index, own_place[0, 1]
                 split.group, split.is_leaf, split.replaced = groups, 1, 0
                 continue
-            split.threshold, split.left, split.column = (
-                node.threshold,
-                node.left - root,
-                own_place[column, missing_left],
-            )
+            split.threshold, split.left = node.threshold, node.left - root
+            split.column = own_place[column, missing_left]
             split.group, split.is_leaf, split.replaced = group[column], 0, donor_place[column, missing_left]
             if node.rule & CATEGORY:
                 split.column = ~split.column
@@ -151,13 +137,8 @@ def _walk(
                 at[i] = 0
                 for g in range(groups):
                     staying[i, g] = every
-            view = (
-                splits,
-                sets,
-                X[start:],
-                table if row_stride is None else table[start * row_stride :],
-                row_stride,
-            )
+            rows_table = table if row_stride is None else table[start * row_stride :]
+            view = (splits, sets, X[start:], rows_table, row_stride)
             walking = _follow_own_paths(*view, at[:rows], staying, parties[0])
             arrivals, turn = 0, 0
             while walking:
