@@ -1,6 +1,6 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <testsuites>
-  <testsuite name="cancer" timestamp="2027-01-02T07:53:26" tests="19" failures="0" errors="0" skipped="4">
+  <testsuite name="cancer" timestamp="2027-01-02T08:01:36" tests="19" failures="0" errors="0" skipped="4">
     <testcase classname="cancer.integrity" name="additivity.lorax" time="0">
       <system-out>Passed. The base plus Lorax contributions equals the model's own output on 143 explained rows: the largest gap is 2.2e−16, against a tolerance of 1.0e−9.</system-out>
     </testcase>

@@ -116,9 +116,6 @@ def test_path_dependent_shap_equals_the_librarys(name):
             assert "misreads" in reference
         elif name.startswith(("catboost_depthwise", "catboost_lossguide")):
             assert "non-symmetric" in reference
-        elif isinstance(reference, str) and "missing values" in reference:
-            assert np.isnan(model.trees.encode(rows)).any()
-            pytest.skip(reference)
         else:
             assert not isinstance(reference, str), reference
             assert_close(found, reference.values, reference.single_precision)
