@@ -17,7 +17,7 @@ from audit.methods.lorax import why_no_lorax
 from audit.record.folders import replacing
 from audit.report.tables import spreadsheet_text
 from audit.results.checks import Check
-from audit.results.explanations import Agreement, Integrity, Reconciliation
+from audit.results.integrity import Agreement, Integrity, Reconciliation
 
 
 class _Unfaithful(Exception):

@@ -15,8 +15,8 @@ from audit.methods.subject import examine
 from audit.preparing import Prepared
 from audit.progress import stage
 from audit.record.provenance import data_info, model_info, provenance
-from audit.results.explanations import Integrity
 from audit.results.inputs import About
+from audit.results.integrity import Integrity
 from audit.results.run import Results
 
 

@@ -39,7 +39,8 @@ def findings_for(config: Config) -> dict[str, Finding]:
 
 
 def find(results: Results, config: Config) -> list[Check]:
+    outcomes = ((code, section, decide(results)) for code, (section, decide) in findings_for(config).items())
     return [
-        Check(code=code, kind="finding", section=section, **decide(results)._asdict())
-        for code, (section, decide) in findings_for(config).items()
+        Check(code=code, kind="finding", section=section, fails_run=found.status == "fail", **found._asdict())
+        for code, section, found in outcomes
     ]

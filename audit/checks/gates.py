@@ -7,10 +7,10 @@ from audit.methods.intervals import UNKNOWN
 from audit.methods.readings import Subject
 from audit.results.base import Estimate
 from audit.results.checks import Check, SectionName, Status
-from audit.results.evidence import Segment
 from audit.results.measures import MEASURES
 from audit.results.numbers import counted, value, with_interval
 from audit.results.run import Results
+from audit.results.segments import Segment
 
 SECTIONS: dict[str, SectionName] = {
     "psi": "drift",

@@ -1,7 +1,7 @@
 """Checks on the audit's own numbers. All but `model.fidelity` fail the run, and none can be waived."""
 
 from audit.results.checks import Check, Status
-from audit.results.explanations import Agreement, Integrity, Reconciliation
+from audit.results.integrity import Agreement, Integrity, Reconciliation
 from audit.results.numbers import counted, scientific
 from audit.results.run import Results
 

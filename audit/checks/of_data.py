@@ -5,8 +5,8 @@ import math
 from audit.checks.of_performance import lost_skill, skill
 from audit.checks.phrases import Outcome, absent, first_few, label, quiet, warn
 from audit.methods.drift import MODERATE
-from audit.results.evidence import Shift
 from audit.results.numbers import counted, fixed, percent
+from audit.results.profiles import Shift
 from audit.results.run import Results
 
 NO_TRAIN = "There are no training rows to compare with."

@@ -3,9 +3,9 @@
 from itertools import accumulate
 
 from audit.checks.phrases import Outcome, absent, first_few, label, quiet, warn
-from audit.results.evidence import FeatureProfile
 from audit.results.explanations import Attribution, Dependence, Placement
 from audit.results.numbers import counted, number, percent, value
+from audit.results.profiles import FeatureProfile
 from audit.results.run import Results
 
 NO_EXAMPLES = Outcome("not_applicable", "There are no examples.")

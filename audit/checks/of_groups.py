@@ -9,10 +9,10 @@ from audit.checks.of_performance import SIGNIFICANT
 from audit.checks.phrases import Outcome, absent, first_few, group_label, label, quiet, segment_label, warn
 from audit.errors import listing
 from audit.methods.intervals import errors_apart
-from audit.results.evidence import Group, Segment
 from audit.results.measures import MEASURES
 from audit.results.numbers import counted, fixed, point, with_interval
 from audit.results.run import Results
+from audit.results.segments import Group, Segment
 
 NONE_PROTECTED = Outcome("not_applicable", "The config names no protected columns.")
 PROXY_AUC, PROXY_FLOOR = 0.70, 0.65

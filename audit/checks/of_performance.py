@@ -3,9 +3,9 @@
 from audit.checks.phrases import Outcome, absent, quiet, warn
 from audit.methods.intervals import errors_apart
 from audit.results.base import Estimate
-from audit.results.evidence import Band
 from audit.results.measures import MEASURES
 from audit.results.numbers import number, percent, point, with_interval
+from audit.results.performance import Band
 from audit.results.run import Results
 
 NO_LABELS = "The audited rows have no labels."

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from audit.methods.grouping import CROSS
-from audit.results.checks import Status
+from audit.results.checks import Case, Status
 from audit.results.run import Results
 
 # Page one has room for a sentence, not a table.
@@ -15,10 +15,15 @@ MOST_NAMED = 3
 class Outcome(NamedTuple):
     status: Status
     message: str
+    cases: Sequence[Case] = ()
 
 
-def warn(message: str) -> Outcome:
-    return Outcome("warn", message)
+def warn(message: str, cases: Sequence[Case] = ()) -> Outcome:
+    return Outcome("warn", message, cases)
+
+
+def fail(message: str, cases: Sequence[Case] = ()) -> Outcome:
+    return Outcome("fail", message, cases)
 
 
 def quiet(message: str) -> Outcome:

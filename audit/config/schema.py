@@ -58,6 +58,10 @@ class ModelConfig(Section):
     allow_pickle: bool = key(False, "Loading a pickle or joblib file runs its code, so it needs this line.")
     trusted: Texts = key([], "Further types that a skops file may hold, by their full names.")
     sha256: Digest | None = key(None, "Any other file is refused before it is loaded.")
+    task: Literal["regression", "binary", "multiclass"] | None = key(
+        None, "What a model that doesn't say so itself predicts."
+    )
+    base_margin: bool | None = key(None, "Whether XGBoost was fitted with log(exposure) as its base margin.")
     positive_class: Text | None = key(
         None, "For binary models. Required unless the labels are 0 and 1, or booleans."
     )
@@ -228,6 +232,8 @@ class Gate(Section):
 
 class Waiver(Section):
     check: str = key(..., "The check's code, such as gate.psi. Integrity checks can't be waived.")
+    case: Text | None = key(None, "One case of the check, by its name. Without it, all are waived.")
+    accepts: float | None = key(None, "For a gate: the worst value that is accepted.")
     reason: Text = key(..., "Why the result is accepted.")
     owner: Text = key(..., "Who accepts it.")
     expires: date = key(..., "Its last day, as 2027-06-30.")

@@ -11,10 +11,10 @@ import pandas as pd
 from audit.arrays import Floats
 from audit.config.schema import ReadConfig
 from audit.config.typed import as_text
+from audit.data.frames import frame_table
 from audit.data.levels import Levels
 from audit.data.limits import MAX_FEATURES
 from audit.data.names import fold, is_stored_index, locate
-from audit.data.opening import frame_table
 from audit.data.reading import Plan, Reader
 from audit.data.table import Table
 from audit.errors import InputError, listing, suggest

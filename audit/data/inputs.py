@@ -11,9 +11,10 @@ from audit.config.schema import Config
 from audit.data.align import find_features, name_by_order, repeated_column, with_spaces, without_unread
 from audit.data.dataset import Dataset
 from audit.data.files import DataFile
+from audit.data.frames import frame_table
 from audit.data.ids import find_rows
 from audit.data.names import locate
-from audit.data.opening import frame_table, open_table
+from audit.data.opening import open_table
 from audit.data.probing import refusals
 from audit.data.reading import Plan, Reader
 from audit.data.references import COLUMN_KEYS, ROLES, References, mentions, respelled, segment_columns
@@ -202,7 +203,7 @@ class _Loading:
             self.references.add(
                 ("model", "sha256"), "A model given as an object has no file to check. Remove it."
             )
-        self.model = model = adapt(estimator)
+        self.model = model = adapt(estimator, settings=settings)
         self.positive, self.pred_class = self.references.check_model(model)
         with self.collecting("data", "features"):
             if features and not model.named:

@@ -1,12 +1,6 @@
-"""The table in a file or a Python object."""
+"""The table in a file."""
 
 from collections.abc import Collection
-from numbers import Number
-from pathlib import Path
-from typing import Any
-
-import numpy as np
-import pandas as pd
 
 from audit.config.schema import ReadConfig
 from audit.data.delimited import Delimited
@@ -14,7 +8,7 @@ from audit.data.files import DataFile
 from audit.data.layout import lacks_names
 from audit.data.limits import MAX_COLUMNS
 from audit.data.names import locate
-from audit.data.table import Frame, Table
+from audit.data.table import Table
 from audit.errors import InputError
 
 
@@ -37,26 +31,3 @@ def open_table(file: DataFile, read: ReadConfig, wanted: Collection[str]) -> Tab
     if unnamed and not any(locate(wanted, table.columns).values()):
         raise InputError(f"{file.name} has no row of column names. Add one, or set data.read.header_row.")
     return table
-
-
-def frame_table(rows: Any, title: str, names: list[str]) -> Table:
-    """A DataFrame, records, one row as a Series or a dict, or an array with the columns `names` in order."""
-    if rows is None or isinstance(rows, str | Path | Number):
-        raise InputError(f"{title} is {rows!r}. Give the rows themselves, as a DataFrame or an array.")
-    if isinstance(rows, pd.Series) or (isinstance(rows, dict) and not any(map(np.ndim, rows.values()))):
-        rows = pd.DataFrame([dict(rows)])
-    elif hasattr(rows, "to_pandas"):  # Arrow and Polars
-        rows = rows.to_pandas()
-    elif isinstance(rows, dict) or (isinstance(rows, list) and rows and isinstance(rows[0], dict)):
-        rows = pd.DataFrame(rows)
-    if isinstance(rows, pd.DataFrame):
-        if rows.columns.equals(pd.RangeIndex(len(names))) and not set(names) <= set(map(str, rows.columns)):
-            rows = rows.set_axis(names, axis=1)
-        return Frame(rows, title)
-    rows = rows.toarray() if hasattr(rows, "toarray") else rows
-    array = np.atleast_2d(rows if isinstance(rows, np.ndarray) else np.array(rows, dtype=object))
-    if array.ndim != 2 or (names and array.shape[1] != len(names)):
-        raise InputError(
-            f"{title} has the shape {np.shape(array)}. Give a DataFrame, or rows of {len(names)} features."
-        )
-    return Frame(pd.DataFrame(array, columns=names or None), title)

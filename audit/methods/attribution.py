@@ -10,8 +10,9 @@ from audit.arrays import Floats, Ints
 from audit.methods.fidelity import Called, finite
 from audit.methods.sampling import take
 from audit.models.base import Model
-from audit.results.explanations import Attribution, Reconciliation
+from audit.results.explanations import Attribution
 from audit.results.inputs import Patterns
+from audit.results.integrity import Reconciliation
 
 # Takes rows and one of the model's outputs. Gives (rows, features) and a base that owes nothing to the rows.
 Explainer = Callable[[pd.DataFrame, int], tuple[Floats, float]]

@@ -8,7 +8,7 @@ from audit.methods import intervals
 from audit.methods.intervals import Measured
 from audit.methods.outcomes import Outcomes
 from audit.methods.scored import TIE_DECIMALS
-from audit.results.evidence import Band, Calibration, Residuals
+from audit.results.performance import Band, Calibration, Residuals
 
 
 def members(codes: Ints, count: int) -> list[Ints]:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from audit.arrays import Floats, Ints
 from audit.models.base import label_text
-from audit.results.evidence import FeatureProfile, Level
+from audit.results.profiles import FeatureProfile, Level
 
 MISSING = "missing"
 LEVELS_SHOWN = 5

@@ -10,7 +10,7 @@ from audit.methods.sampling import take
 from audit.methods.shapley import tree_shap
 from audit.models.base import Model
 from audit.models.reference import shap_reference
-from audit.results.explanations import Agreement
+from audit.results.integrity import Agreement
 
 ROWS = 3
 # shap weighs paths in float32 in some modes; this many roundings of the largest value cover deep trees.

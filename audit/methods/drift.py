@@ -11,7 +11,7 @@ from scipy import special
 from audit.arrays import Floats
 from audit.methods import intervals
 from audit.methods.columns import MISSING, Tally
-from audit.results.evidence import Shift
+from audit.results.profiles import Shift
 
 MODERATE, LARGE = 0.10, 0.25
 _FALSE_ALARMS = 0.01  # the share of runs on unchanged data in which anything may look moved

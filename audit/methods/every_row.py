@@ -21,7 +21,8 @@ from audit.methods.scored import Policy, Scored, score
 from audit.methods.shapley import shap_explainer
 from audit.methods.subject import explained_class, policy_of
 from audit.models.base import Model
-from audit.results.explanations import Integrity, Reason, Reconciliation
+from audit.results.integrity import Integrity, Reconciliation
+from audit.results.reasons import Reason
 from audit.threads import slices
 
 _PARTITION_ROWS = 8192

@@ -16,7 +16,9 @@ from audit.methods.sampling import FAST_ROWS, default_rows, draw_background, pic
 from audit.methods.shapley import needs_background, shap_explainer
 from audit.methods.subject import Subject
 from audit.models.base import Model
-from audit.results.explanations import Agreement, Explainers, Reason, ReasonsSummary
+from audit.results.explanations import Explainers
+from audit.results.integrity import Agreement
+from audit.results.reasons import Reason, ReasonsSummary
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from audit.arrays import Floats, Ints
 from audit.errors import InputError
 from audit.methods.sampling import sample, take
 from audit.models.base import Model
-from audit.results.explanations import Agreement
+from audit.results.integrity import Agreement
 from audit.threads import slices
 from audit.trees import paths
 

@@ -7,7 +7,7 @@ from audit.arrays import Floats, Ints
 from audit.data.dataset import Dataset
 from audit.methods.columns import is_number
 from audit.methods.outcomes import weights
-from audit.results.evidence import FeatureProfile, Overlap
+from audit.results.profiles import FeatureProfile, Overlap
 
 _MANY_VALUES = 50
 _FEW = 0.1  # features that repeat each other leave some chance twins alone, but not nearly all

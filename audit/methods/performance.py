@@ -12,7 +12,7 @@ from audit.methods.intervals import Measured
 from audit.methods.outcomes import Outcomes
 from audit.methods.ranking import Ranking
 from audit.results.base import Estimate
-from audit.results.evidence import ClassPerformance, Confusion
+from audit.results.performance import ClassPerformance, Confusion
 
 FOLDS = 40
 

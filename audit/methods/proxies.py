@@ -9,7 +9,7 @@ from audit.methods.outcomes import weights
 from audit.methods.ranking import Ranking
 from audit.methods.sampling import sample
 from audit.results.base import Estimate
-from audit.results.evidence import Proxy
+from audit.results.segments import Proxy
 
 MAX_ROWS = 50_000
 FEATURE_BINS = 16

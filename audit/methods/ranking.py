@@ -5,7 +5,7 @@ import numpy as np
 from audit.arrays import Bools, Floats
 from audit.methods.intervals import Measured, bounded, effective_rows
 from audit.results.base import Estimate
-from audit.results.evidence import Curve
+from audit.results.performance import Curve
 
 CURVE_POINTS = 100
 

@@ -17,7 +17,7 @@ from audit.methods.sampling import draw_background, pick, shares, take
 from audit.methods.scored import Policy, score
 from audit.methods.shapley import shap_explainer
 from audit.models.base import Model
-from audit.results.explanations import Reason, ReasonCount, ReasonsSummary
+from audit.results.reasons import Reason, ReasonCount, ReasonsSummary
 
 
 def reference_rows(model: Model, policy: Policy, data: Dataset, config: Config) -> pd.DataFrame:

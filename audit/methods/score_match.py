@@ -5,7 +5,7 @@ import numpy as np
 from audit.arrays import Floats
 from audit.methods.fidelity import SINGLE, agreement
 from audit.methods.subject import Subject
-from audit.results.explanations import Agreement
+from audit.results.integrity import Agreement
 
 # Stored scores may be rounded, but not by more than this share of their scale: decisions aren't scores.
 _COARSEST = 0.0051

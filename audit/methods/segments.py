@@ -15,8 +15,8 @@ from audit.methods.performance import actual_expected, measure, over_classes
 from audit.methods.ranking import Ranking
 from audit.methods.scored import Scored
 from audit.results.base import Estimate
-from audit.results.evidence import Group, Segment
 from audit.results.measures import GROUP_MEASURES
+from audit.results.segments import Group, Segment
 
 # A smaller group tops the table by luck, and would make every ratio's interval wide.
 REFERENCE_ROWS = 30

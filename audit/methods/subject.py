@@ -13,8 +13,8 @@ from audit.methods.fidelity import NO_STRUCTURE, Called, verify
 from audit.methods.sampling import sample
 from audit.methods.scored import Policy, Scored, policy_for, score
 from audit.models.base import Model
-from audit.results.explanations import Agreement
 from audit.results.inputs import RowCap
+from audit.results.integrity import Agreement
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from audit.config.schema import ModelConfig
 from audit.errors import InputError, listing
 from audit.models.base import Feature, Model
 from audit.models.calling import Caller, first_line, quiet
@@ -20,7 +21,7 @@ MAX_FEATURES = 20_000
 _DISTRIBUTIONS = {"sklearn": "scikit-learn", **{name: name for name in ("xgboost", "lightgbm", "catboost")}}
 
 
-def adapt(estimator: Any, names: Sequence[str] | None = None) -> Model:
+def adapt(estimator: Any, names: Sequence[str] | None = None, settings: ModelConfig | None = None) -> Model:
     """`names` are for a model that stores none; `Model.renamed` does the same later, for nothing."""
     with quiet():
         _require_model(estimator)

@@ -9,7 +9,7 @@ import pandas as pd
 
 from audit.arrays import Floats, Ints
 from audit.errors import InputError
-from audit.results.base import Task, Units
+from audit.results.base import Predicts, Task, Units, Unsteady
 from audit.results.inputs import Route
 from audit.trees.ensemble import Ensemble
 
@@ -68,6 +68,9 @@ class Model:
     inverse_link: Callable[[Floats], Floats] | None = None  # outputs (last axis) to predictions
     probabilistic: bool = True
     tweedie_power: float | None = None  # log-link models: 1 is Poisson, 2 is gamma
+    predicts: Predicts = "mean"
+    quantile: float | None = None  # which one, from 0 to 1
+    unsteady: Unsteady | None = None
     trees: Trees | None = None
     linear: Linear | None = None
     # The library's exact SHAP where the kernels can't go: (rows, output) to values by feature, and the base.

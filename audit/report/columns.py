@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from audit.report.wording import capital, measure_name
-from audit.results.evidence import Segment
+from audit.results.segments import Segment
 
 _SECONDARY = ("mean_prediction", "selection_rate", "accuracy", "mean_actual")
 _WORDS = ("labels", "codes")  # settings that only word the report, which shows them in use

@@ -11,7 +11,7 @@ from typing import Any, get_args
 from markupsafe import Markup
 
 from audit.errors import InputError
-from audit.report import columns, leads, wording
+from audit.report import columns, explanation_leads, leads, segment_leads, wording
 from audit.report.charts import CHARTS
 from audit.report.drawing import Drawing
 from audit.report.svg import svg
@@ -42,7 +42,7 @@ TITLES: dict[SectionName, str] = {
 # What templates know as `say`: the public names that these modules define.
 _SAY = {
     name: member
-    for module in (wording, leads, columns)
+    for module in (wording, leads, explanation_leads, segment_leads, columns)
     for name, member in vars(module).items()
     if name[0] != "_" and (name.isupper() or getattr(member, "__module__", None) == module.__name__)
 }

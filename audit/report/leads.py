@@ -1,9 +1,9 @@
 """The sentences that say what a section found, made from its numbers."""
 
 from audit.errors import listing
-from audit.report.wording import SOURCES, UNITS, capital, labeller, measure_name, metric_change, segment_name
-from audit.results.explanations import Attribution, Dependence, Importance
-from audit.results.numbers import counted, fixed, interval, number, point, shared_places, value, with_interval
+from audit.report.wording import UNITS, capital, labeller, measure_name, metric_change
+from audit.results.explanations import Importance
+from audit.results.numbers import interval, number, point
 from audit.results.run import Results
 
 
@@ -48,87 +48,3 @@ def headline(results: Results) -> str:
     ]
     against = f", against {listing(others)}" if others else ""
     return f"{capital(measure_name(key))} is {point(estimate, key)} on the audited rows{bounds}{against}."
-
-
-def span(curve: Dependence) -> float:
-    return max(curve.average) - min(curve.average)
-
-
-def course(curve: Dependence, digits: int = 3) -> str:
-    """Where a dependence curve is lowest and highest."""
-    if not span(curve):
-        return f"stays at {number(curve.average[0], digits)}"
-    ends = sorted(curve.average.index(end(curve.average)) for end in (min, max))
-    start, end = (f"{number(curve.average[at], digits)} (at {value(curve.grid[at], 4)})" for at in ends)
-    return f"moves from {start} to {end}"
-
-
-def steepest(curves: list[Dependence]) -> Dependence:
-    return max(curves, key=span)
-
-
-def largest(made: Attribution) -> str:
-    return max(made.contributions, key=lambda name: abs(made.contributions[name]))
-
-
-def bases(results: Results) -> str:
-    """The explanations' bases beside the mean output, and why they differ."""
-    example, explainers = results.examples[0], results.explainers
-    made = {name: part.base for name, part in [("Lorax", example.lorax), ("SHAP", example.shap)] if part}
-    causes = []
-    if example.lorax and results.model.route == "linear":
-        causes.append("The Lorax base is the intercept: the output if every feature were zero.")
-    if (example.lorax and results.model.route != "linear") or not explainers.background:
-        causes.append(
-            "The trees' base is an average over the training rows, as they were drawn and weighted, "
-            "so resampling, class weights or a change in the population can move it from that mean."
-        )
-    if example.shap and explainers.background:
-        rows = counted(explainers.background_rows, "background row")
-        causes.append(
-            f"The SHAP base is the mean output over {rows} from the {SOURCES[explainers.background]} data."
-        )
-    decimals = shared_places([*made.values(), explainers.mean_output], 4)
-    starts = {name: fixed(base, decimals) for name, base in made.items()}
-    alike = len(set(starts.values())) == 1
-    base = (
-        next(iter(starts.values()))
-        if alike
-        else listing(f"{text} for {name}" for name, text in starts.items())
-    )
-    if results.model.task == "multiclass" and explainers.label is None:
-        text, whose = (
-            f"Each class has its own base: for class {example.label} it is {base}",
-            " for the predicted class",
-        )
-    else:
-        text, whose = f"The base is {base}", ""
-    if explainers.mean_output is not None:
-        text += f", and the audited rows' mean output{whose} is {fixed(explainers.mean_output, decimals)}"
-    return " ".join([f"{text}, in {UNITS[results.model.units]}.", *causes]) if made else ""
-
-
-def clearest_gap(results: Results) -> str:
-    """The group that most surely fares worse than its reference: by favourable decisions, or else by errors."""
-    segments = results.evidence.segments
-    text = (
-        f"The audited rows are divided by {listing(segment_name(results, segment) for segment in segments)}."
-    )
-    for key in ("favourable_ratio", "error_ratio", "false_negative_ratio", "false_positive_ratio"):
-        # How far the whole interval lies on the bad side of 1, so that a tiny group doesn't lead by chance.
-        gaps = [
-            (1 - ratio.high if key == "favourable_ratio" else ratio.low - 1, group, segment)
-            for segment in segments
-            for group in segment.groups
-            if (ratio := group.measures.get(key)) and ratio.low is not None and ratio.high is not None
-        ]
-        if gaps:
-            gap, group, segment = max(gaps, key=lambda found: found[0])
-            if gap <= 0:
-                return f"{text} By its {measure_name(key)}, no group fares clearly worse than its reference."
-            return (
-                f"{text} The clearest gap is where {segment_name(results, segment)} is {group.name} "
-                f"({counted(group.rows, 'row')}) rather than {segment.reference}: "
-                f"the {measure_name(key)} is {with_interval(group.measures[key])}."
-            )
-    return text

@@ -7,11 +7,11 @@ from typing import NamedTuple
 from audit.errors import listing
 from audit.results.base import Units
 from audit.results.checks import Check, Status
-from audit.results.evidence import Segment
 from audit.results.explanations import Example
 from audit.results.measures import MEASURES
 from audit.results.numbers import counted, day, value
 from audit.results.run import Results
+from audit.results.segments import Segment
 
 UNITS: dict[Units, str] = {
     "value": "the target's units",

@@ -5,6 +5,10 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict
 
 Task = Literal["regression", "binary", "multiclass"]
+# What the score stands for. A classifier's probability is a mean too.
+Predicts = Literal["mean", "quantile", "survival", "ranking", "anomaly"]
+# random: two calls give a row different scores. batch: its score depends on the rows sent with it.
+Unsteady = Literal["random", "batch"]
 Units = Literal["value", "probability", "log_odds", "log", "margin"]
 # A feature's value as it is shown: None is missing.
 Value = float | str | None

@@ -33,6 +33,13 @@ class WaiverNote(Record):
     expired: bool  # by the run's recorded date; an expired waiver changes nothing
 
 
+class Case(Record):
+    """One of the things that a check found, such as a feature or a pair of groups."""
+
+    name: str  # stays the same from run to run, so that a waiver can name it
+    message: str
+
+
 class Check(Record):
     code: str
     status: Status
@@ -40,4 +47,5 @@ class Check(Record):
     kind: Literal["integrity", "finding", "gate"]
     section: SectionName  # where the evidence is
     fails_run: bool = False
+    cases: list[Case] = []  # all of them, however many the message names
     waiver: WaiverNote | None = None

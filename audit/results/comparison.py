@@ -54,7 +54,7 @@ class RankChange(Record):
 
 class CurveChange(Record):
     feature: str
-    kind: Literal["number", "category"]
+    kind: Literal["number", "category", "date"]
     old_grid: list[Value]
     old_average: list[float]
     new_grid: list[Value]

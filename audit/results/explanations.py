@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from audit.results.base import Record, Value
+from audit.results.reasons import Reason
 
 ShapKind = Literal["path_dependent", "interventional", "linear", "library", "enumerated", "estimated"]
 
@@ -61,8 +62,8 @@ class LocalEffects(Record):
 
 class Dependence(Record):
     feature: str
-    kind: Literal["number", "category"]
-    grid: list[Value]  # None, last, is "missing"
+    kind: Literal["number", "category", "date"]
+    grid: list[Value]  # dates are ISO text; None, last, is "missing"
     average: list[float]
     label: str | None = Field(None, alias="class")  # the class that `average` and `ice` are for
     by_class: dict[str, list[float]] = {}  # multiclass: every class's average
@@ -76,6 +77,7 @@ class Dependence(Record):
 
 class PairDependence(Record):
     features: tuple[str, str]
+    dates: tuple[bool, bool] = (False, False)  # whether each grid holds dates, as ISO text
     grids: tuple[list[Value], list[Value]]
     average: list[list[float]]  # first feature down, second across
     label: str | None = Field(None, alias="class")
@@ -100,13 +102,6 @@ class Placement(Record):
     outside: bool = False  # beyond the range or levels of the training rows
 
 
-class Reason(Record):
-    factor: str  # a pattern or a feature
-    code: str | None = None
-    text: str
-    contribution: float  # towards the adverse end, in the model's units
-
-
 class Example(Record):
     id: str | list[str]
     why: list[Literal["named", "highest", "lowest", "error"]]
@@ -126,27 +121,6 @@ class Example(Record):
         return self.id if isinstance(self.id, str) else " / ".join(self.id)
 
 
-class ReasonCount(Record):
-    factor: str
-    code: str | None = None
-    text: str
-    features: list[str]
-    first: float  # the share of adverse decisions for which it is the first reason
-    among: float  # and for which it is any of the reasons
-
-
-class ReasonsSummary(Record):
-    reference: Literal["all", "near_threshold"]
-    reference_rows: int
-    top: int
-    adverse_rows: int
-    explained_rows: int
-    without_reason: int  # explained rows that no factor counts against
-    counts: list[ReasonCount]
-    # For each protected feature, the explained rows for which it is part of a reason and itself counts against.
-    protected: dict[str, int] = {}
-
-
 class Explainers(Record):
     """How the explanations were made."""
 
@@ -155,48 +129,3 @@ class Explainers(Record):
     background_rows: int | None = None
     label: str | None = Field(None, alias="class")  # None for multiclass: each row's predicted class
     mean_output: float | None = None  # over the audited rows, to set beside the base values
-
-
-class Reconciliation(Record):
-    """Additivity over every explained row. The four figures are those of the row with the largest residual."""
-
-    rows: int
-    base: float | None  # None stands for a figure that isn't finite
-    total: float | None
-    output: float | None
-    residual: float | None
-    tolerance: float
-    # The largest gap between the inverse link of base + contributions and the model's prediction.
-    link_residual: float | None = None
-    link_tolerance: float | None = None  # None: the model has no link
-
-    @property
-    def adds_up(self) -> bool:
-        return self.residual is not None and abs(self.residual) <= self.tolerance
-
-    @property
-    def holds(self) -> bool:
-        """It adds up and, through the link, gives the prediction."""
-        gap, limit = self.link_residual, self.link_tolerance
-        return self.adds_up and (limit is None or (gap is not None and gap <= limit))
-
-
-class Agreement(Record):
-    """Two computations of the same numbers."""
-
-    rows: int
-    difference: float | None  # the largest; None if one isn't finite
-    tolerance: float
-    disagreeing_rows: int
-    against: str
-
-
-class Integrity(Record):
-    """Where one is None, `Results.gaps` has the reason under the check's code."""
-
-    lorax: Reconciliation | None = None
-    shap: Reconciliation | None = None
-    reasons: Reconciliation | None = None
-    cross_check: Agreement | None = None
-    fidelity: Agreement | None = None
-    score_match: Agreement | None = None

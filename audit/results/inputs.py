@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any, Literal
 
-from audit.results.base import Record, Task, Units
+from audit.results.base import Predicts, Record, Task, Units, Unsteady
 
 # trees: compiled kernels. linear: closed form. library: the library's own SHAP. agnostic: predictions only.
 Route = Literal["trees", "linear", "library", "agnostic"]
@@ -18,6 +18,9 @@ class ModelInfo(Record):
     units: Units
     route: Route
     probabilistic: bool  # whether a classifier's scores are probabilities
+    predicts: Predicts = "mean"
+    quantile: float | None = None  # which one, from 0 to 1
+    unsteady: Unsteady | None = None
     classes: list[str] = []
     positive_class: str | None = None
     threshold: float | None = None  # None: the model's own predict decides

@@ -6,15 +6,7 @@ from audit.results.base import Estimate, Record
 from audit.results.checks import Check
 from audit.results.comparison import Comparison
 from audit.results.evidence import Evidence
-from audit.results.explanations import (
-    Dependence,
-    Example,
-    Explainers,
-    ImportanceResults,
-    Integrity,
-    PairDependence,
-    ReasonsSummary,
-)
+from audit.results.explanations import Dependence, Example, Explainers, ImportanceResults, PairDependence
 from audit.results.inputs import (
     About,
     DataInfo,
@@ -25,6 +17,8 @@ from audit.results.inputs import (
     Provenance,
     RowCap,
 )
+from audit.results.integrity import Integrity
+from audit.results.reasons import ReasonsSummary
 
 FORMAT = 1
 

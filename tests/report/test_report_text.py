@@ -8,11 +8,12 @@ from pypdf import PdfReader
 from report_samples import ALPHABETS, MARKUP, SAMPLES, Page, laid_out, pdf, pdf_pages, sample
 
 from audit.report import document
-from audit.report.leads import clearest_gap
+from audit.report.segment_leads import clearest_gap
 from audit.report.templating import built_in
 from audit.results.base import Estimate
-from audit.results.evidence import Evidence, Group
+from audit.results.evidence import Evidence
 from audit.results.inputs import RowCap
+from audit.results.segments import Group
 
 
 def section(name, html):

@@ -17,7 +17,7 @@ from audit.report.charts.axes import (
     under_long_title,
 )
 from audit.report.drawing import ACCENT, GREY, INK, MUTED, ORANGE, PANEL, SOFT, WHITE, Drawing, blend
-from audit.report.leads import course, span
+from audit.report.explanation_leads import course, span
 from audit.report.typeface import shorten, width
 from audit.report.wording import capital, score_name
 from audit.results.base import Value

@@ -5,8 +5,8 @@ from itertools import pairwise
 from audit.report.charts.axes import AXIS, SMALL, TOP, Panel, Plot, Scale, ink_on
 from audit.report.drawing import ACCENT, GREY, MUTED, PALE, PANEL, SIZE, SOFT, THIRD, WHITE, Drawing, blend
 from audit.report.typeface import shorten, width, wrap_apart
-from audit.results.evidence import Band, Confusion, Curve, Residuals
 from audit.results.numbers import counted, number, percent, point
+from audit.results.performance import Band, Confusion, Curve, Residuals
 from audit.results.run import Results
 
 MOST_CLASSES = 12

@@ -6,8 +6,8 @@ from audit.report.charts.axes import Label, Rows, paired_bars, pitch_for
 from audit.report.drawing import ACCENT, INK, ORANGE, SOFT, Drawing
 from audit.report.wording import capital, measure_name, segment_name
 from audit.results.base import Estimate
-from audit.results.evidence import Shift
 from audit.results.numbers import fixed, percent, with_interval
+from audit.results.profiles import Shift
 from audit.results.run import Results
 
 MOST_GROUPS = 20

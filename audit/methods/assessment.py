@@ -1,0 +1,44 @@
+"""Everything that the performance section shows."""
+
+from typing import Any
+
+from audit.methods import performance
+from audit.methods.calibration import calibrate, residuals
+from audit.methods.intervals import estimates
+from audit.methods.outcomes import Outcomes
+from audit.results.base import Estimate
+
+# Any sample would give a constant score these same values, so they have no interval.
+_FIXED_WHEN_TRIVIAL = {"roc_auc", "gini", "ks", "balanced_accuracy", "recall", "false_positive_rate"}
+
+
+def about_performance(
+    rows: Outcomes, train: Outcomes | None, least: int
+) -> tuple[dict[str, Estimate], dict[str, Any]]:
+    measured = performance.measure(rows)
+    calibration, error = calibrate(rows, least)
+    trivial, sentence = performance.trivial(rows, train)
+    beside = {"trivial_performance": trivial} | ({"train_performance": train} if train else {})
+    fields: dict[str, Any] = {key: estimates(performance.measure(other)) for key, other in beside.items()}
+    for key in _FIXED_WHEN_TRIVIAL & fields["trivial_performance"].keys():
+        fields["trivial_performance"][key] = Estimate(value=fields["trivial_performance"][key].value)
+    if rows.comparable:
+        measured["calibration_error"] = error
+        for key, other in beside.items():
+            fields[key]["calibration_error"] = calibrate(other, least)[1].estimate
+    if rows.policy.task == "regression":
+        fields["residuals"] = residuals(rows, least)
+    else:
+        fields["confusion"] = performance.confusion(rows)
+    if rows.policy.task == "binary":
+        fields["roc"] = rows.rankings[0].roc()
+    if rows.policy.task == "multiclass":
+        fields["classes"] = performance.by_class(rows)
+    found = estimates(measured)
+    return found, fields | {
+        "calibration": calibration,
+        "trivial": sentence,
+        "deviance_power": rows.power,
+        "headline": performance.headline(found),
+        "folds": performance.fold_influences(measured, len(rows.y), least),
+    }

@@ -1,0 +1,48 @@
+"""The audit's own numbers, set against the model's and against second computations."""
+
+from audit.results.base import Record
+
+
+class Reconciliation(Record):
+    """Additivity over every explained row. The four figures are those of the row with the largest residual."""
+
+    rows: int
+    base: float | None  # None stands for a figure that isn't finite
+    total: float | None
+    output: float | None
+    residual: float | None
+    tolerance: float
+    # The largest gap between the inverse link of base + contributions and the model's prediction.
+    link_residual: float | None = None
+    link_tolerance: float | None = None  # None: the model has no link
+
+    @property
+    def adds_up(self) -> bool:
+        return self.residual is not None and abs(self.residual) <= self.tolerance
+
+    @property
+    def holds(self) -> bool:
+        """It adds up and, through the link, gives the prediction."""
+        gap, limit = self.link_residual, self.link_tolerance
+        return self.adds_up and (limit is None or (gap is not None and gap <= limit))
+
+
+class Agreement(Record):
+    """Two computations of the same numbers."""
+
+    rows: int
+    difference: float | None  # the largest; None if one isn't finite
+    tolerance: float
+    disagreeing_rows: int
+    against: str
+
+
+class Integrity(Record):
+    """Where one is None, `Results.gaps` has the reason under the check's code."""
+
+    lorax: Reconciliation | None = None
+    shap: Reconciliation | None = None
+    reasons: Reconciliation | None = None
+    cross_check: Agreement | None = None
+    fidelity: Agreement | None = None
+    score_match: Agreement | None = None

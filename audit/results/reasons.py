@@ -1,0 +1,33 @@
+"""The principal reasons for adverse decisions."""
+
+from typing import Literal
+
+from audit.results.base import Record
+
+
+class Reason(Record):
+    factor: str  # a pattern or a feature
+    code: str | None = None
+    text: str
+    contribution: float  # towards the adverse end, in the model's units
+
+
+class ReasonCount(Record):
+    factor: str
+    code: str | None = None
+    text: str
+    features: list[str]
+    first: float  # the share of adverse decisions for which it is the first reason
+    among: float  # and for which it is any of the reasons
+
+
+class ReasonsSummary(Record):
+    reference: Literal["all", "near_threshold"]
+    reference_rows: int
+    top: int
+    adverse_rows: int
+    explained_rows: int
+    without_reason: int  # explained rows that no factor counts against
+    counts: list[ReasonCount]
+    # For each protected feature, the explained rows for which it is part of a reason and itself counts against.
+    protected: dict[str, int] = {}
