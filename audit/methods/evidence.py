@@ -1,5 +1,6 @@
 """Everything that a review needs besides explanations: the data, performance and segments."""
 
+from collections.abc import Collection
 from typing import Any
 
 from audit.config.schema import Config
@@ -21,9 +22,16 @@ Fields = dict[str, Any]
 
 
 def gather(
-    test: Scored, train: Scored | None, config: Config, importance: ImportanceResults
+    test: Scored,
+    train: Scored | None,
+    config: Config,
+    importance: ImportanceResults,
+    dropped: Collection[str] = (),
 ) -> tuple[dict[str, Estimate], Evidence, dict[str, str]]:
-    """Performance on the audited rows, the other evidence, and why anything is absent."""
+    """Performance on the audited rows, the other evidence, and why anything is absent.
+
+    `dropped` are the features that the model's pipeline discards.
+    """
     rows, train_rows = Outcomes.of(test), Outcomes.of(train) if train else None
     fields = about_data(test, train, rows, train_rows, config)
     measured: dict[str, Estimate] = {}

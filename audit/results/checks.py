@@ -31,6 +31,11 @@ class WaiverNote(Record):
     owner: str
     expires: date
     expired: bool  # by the run's recorded date; an expired waiver changes nothing
+    case: str | None = None  # the one case that it is for, as the config spells it
+    accepts: float | None = None  # a gate's worst value that it accepts
+    covers: list[str] = []  # the names of the cases that it waives
+    # Why it waives nothing though it hasn't expired. not_accepted: the value is worse, or there is none.
+    idle: Literal["no_such_case", "not_accepted"] | None = None
 
 
 class Case(Record):
@@ -38,6 +43,9 @@ class Case(Record):
 
     name: str  # stays the same from run to run, so that a waiver can name it
     message: str
+    status: Status | None = None  # before any waiver; None if it is the check's own
+    value: float | None = None  # a gate's measure, if there is evidence for it
+    waived: bool = False
 
 
 class Check(Record):
@@ -48,4 +56,7 @@ class Check(Record):
     section: SectionName  # where the evidence is
     fails_run: bool = False
     cases: list[Case] = []  # all of them, however many the message names
-    waiver: WaiverNote | None = None
+    waiver: WaiverNote | None = None  # one that waives the check, or an expired one for all of it
+    waivers: list[
+        WaiverNote
+    ] = []  # every one that bears on it; the check is waived only if all its cases are

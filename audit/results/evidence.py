@@ -9,7 +9,7 @@ Where a part is empty or None, `Results.gaps` has the reason under "performance"
 from audit.results.base import Estimate, Record
 from audit.results.performance import Calibration, ClassPerformance, Confusion, Curve, Residuals
 from audit.results.profiles import Drift, Overlap, Profile
-from audit.results.segments import Proxy, Segment
+from audit.results.segments import ProtectedInput, Proxy, Segment
 
 
 class Correlation(Record):
@@ -39,4 +39,5 @@ class Evidence(Record):
 
     segments: list[Segment] = []
     correlations: list[Correlation] = []  # strong pairs only, from the strongest down
-    proxies: list[Proxy] = []  # the best few for each protected column, from the best down
+    proxies: list[Proxy] = []  # each clear one, and the best few for each protected column; best first
+    protected_inputs: list[ProtectedInput] = []

@@ -11,6 +11,16 @@ class Group(Record):
     share: float
     withheld: bool = False  # it has under `min_group` rows
     measures: dict[str, Estimate] = {}  # ratios are absent for the reference group
+    level: str | None = None  # if small groups have joined it: its name without them
+    pooled: bool = False  # it is made of groups that can't be shown one by one
+    # Where not all its own labelled rows alone are behind its measures against labels.
+    # withheld: it has no such measures. shared: they take in the few labelled rows of other groups.
+    labels: Literal["withheld", "shared"] | None = None
+
+    @property
+    def own_name(self) -> str:
+        """The same from run to run, whether or not small groups have joined it."""
+        return self.level or self.name
 
 
 class Segment(Record):
@@ -22,6 +32,22 @@ class Segment(Record):
     measures: list[str]  # the keys that its groups have, in the order to show
     groups: list[Group]
     overall: dict[str, Estimate] = {}
+    notes: list[str] = []  # how its groups were formed, as sentences
+    # The checks, by code, that a group which isn't shown on its own doesn't meet.
+    unshown: dict[str, Literal["fail", "inconclusive"]] = {}
+
+    @property
+    def reference_group(self) -> Group | None:
+        return next((group for group in self.groups if group.name == self.reference), None)
+
+
+class ProtectedInput(Record):
+    """A feature through which the model takes a protected column."""
+
+    protected: str
+    feature: str
+    # itself: the column. dummy: named for one of its levels. derived: follows from it. source: it follows.
+    how: Literal["itself", "dummy", "derived", "source"]
 
 
 class Proxy(Record):
