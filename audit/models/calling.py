@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import sklearn
 from threadpoolctl import ThreadpoolController
 
 from audit.errors import InputError
@@ -54,17 +55,19 @@ class Caller:
 
     def __init__(self, estimator: Any) -> None:
         self.libraries: set[str] = set()
+        # scikit-learn keeps its global settings by thread, so each worker is given them anew.
+        self.sklearn_config = sklearn.get_config()
         self._thread_safe = True
         self._copies: dict[int, Any] = {}
         self.estimator = self._single_threaded(estimator)
         self._copies.clear()
         self._attach()
 
-    def __getstate__(self) -> tuple[Any, set[str], bool]:
-        return self.estimator, self.libraries, self._thread_safe
+    def __getstate__(self) -> tuple[Any, ...]:
+        return self.estimator, self.libraries, self.sklearn_config, self._thread_safe
 
-    def __setstate__(self, state: tuple[Any, set[str], bool]) -> None:
-        self.estimator, self.libraries, self._thread_safe = state
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        self.estimator, self.libraries, self.sklearn_config, self._thread_safe = state
         self._attach()
 
     def _attach(self) -> None:
@@ -77,7 +80,8 @@ class Caller:
         """`work` on chunks whose size depends on the number of rows alone, joined up again."""
 
         def on_chunk(chunk: slice) -> Any:
-            with self._openmp.limit(limits=1), np.errstate(all="ignore"):
+            configured = sklearn.config_context(**self.sklearn_config)
+            with self._openmp.limit(limits=1), np.errstate(all="ignore"), configured:
                 return work(rows.iloc[chunk])
 
         try:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from audit.errors import InputError
 from audit.models.calling import Caller
@@ -22,8 +23,13 @@ class Feeder:
         inputs: Sequence[Input],
         names: list[str] | None,
         foreign: bool,
+        sparse_rows: bool = False,
     ) -> None:
-        """`foreign`: the input goes to unknown code, which may pick columns by name without saying which."""
+        """`foreign`: the input goes to unknown code, which may pick columns by name without saying which.
+
+        `sparse_rows`: it goes as a sparse matrix, whose gaps XGBoost takes as missing rather than as zero.
+        """
+        self.sparse_rows = sparse_rows
         self.caller, self.steps, self.inputs, self.names, self.foreign = caller, steps, inputs, names, foreign
 
     def whole(self, work: Callable[[Any], Any], rows: pd.DataFrame) -> Any:
@@ -42,6 +48,8 @@ class Feeder:
         return frame
 
     def _feed(self, work: Callable[[Any], Any], frame: pd.DataFrame) -> Any:
+        if self.sparse_rows:
+            return work(_sparse(frame.to_numpy()))
         if self.foreign and not self.names:
             try:
                 return work(frame)
@@ -53,6 +61,20 @@ class Feeder:
             return work(frame)
         values = frame.to_numpy()
         return work(np.array(values, np.float64 if values.dtype.kind in "iub" else None, order="C"))
+
+
+def unpacked(matrix: Any) -> Any:
+    """A sparse matrix as an array. A zero that was stored becomes -0.0, so that `_sparse` stores it again."""
+    stored = matrix.tocsr().tocoo()
+    values = stored.toarray().astype(stored.dtype if stored.dtype.kind == "f" else np.float64, copy=False)
+    zero = stored.data == 0
+    values[stored.row[zero], stored.col[zero]] = -0.0
+    return values
+
+
+def _sparse(values: Any) -> Any:
+    stored = np.nonzero((values != 0) | np.signbit(values))
+    return sparse.csr_matrix((values[stored], stored), values.shape)
 
 
 def _converted(column: pd.Series, wanted: Input) -> Any:
