@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -33,11 +34,17 @@ class Prepared:
 
 
 def prepare(
-    config_file: ConfigFile, *, model: Any = None, data: Any = None, train: Any = None, compared: bool = True
+    config_file: ConfigFile,
+    *,
+    model: Any = None,
+    data: Any = None,
+    train: Any = None,
+    compared: bool = True,
+    earlier: Path | None = None,
 ) -> Prepared:
     """Objects stand in for the config's paths. One InputError lists every problem.
 
-    Unless `compared`, the config's baseline isn't read.
+    Unless `compared`, the config's baseline isn't read. `earlier` is the run to read in its place.
     """
     problems: list[str] = []
     inputs = baseline = None
@@ -58,7 +65,7 @@ def prepare(
         with collecting("report"):
             presentation = load_presentation(config)
         with collecting("baseline"):
-            baseline = read_results(config.baseline) if config.baseline and compared else None
+            baseline = read_results(earlier or config.baseline) if config.baseline and compared else None
         if inputs:
             with collecting("importance.metric"):
                 _try_metric(inputs)

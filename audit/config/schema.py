@@ -77,12 +77,17 @@ class ReadConfig(Section):
     separator: Separator | None = key(None, "The character between cells, or the word tab.")
     decimal: Literal[".", ","] | None = key(None, "The decimal mark.")
     thousands: Literal[",", ".", " ", "'"] | None = key(None, "The mark between groups of digits.")
-    float32: bool = key(False, "Give the model its numbers as float32, if that is how it is served.")
+    float32: bool | None = key(None, "Whether the model takes its numbers as float32.")
+    verbatim: dict[Text, bool] = key(
+        {}, "By feature: true gives the model its cells as typed, and false tidies them."
+    )
     day_first: bool | None = key(None, "Whether 01/02/2024 in data.date is 1 February.")
     header_row: int | None = key(None, "The line or row with the column names, from 1.", ge=1, le=1000)
     sheet: Text | None = key(None, "The name of the workbook's sheet.")
     missing: Texts = key([], "Further spellings of a missing value, such as '?' or -999.")
-    encoding: Encoding | None = key(None, "A text file's encoding, such as cp1252, if it isn't UTF-8.")
+    encoding: Encoding | None = key(
+        None, "A text file's encoding, such as cp1250, if it isn't UTF-8, UTF-16 or Windows-1252."
+    )
 
     @model_validator(mode="after")
     def _marks_differ(self) -> Self:
@@ -103,7 +108,9 @@ class DataConfig(Section):
     weight: Text | None = key(None, "A column of weights, for every metric and average.")
     exposure: Text | None = key(None, "For rate models: the expected count is the prediction times this.")
     score: Text | None = key(None, "A column of stored scores that the loaded model must reproduce.")
-    features: Texts | None = key(None, "For a model that stores no names: its columns, in its order.")
+    features: Texts | None = key(
+        None, "Required for a model that stores no names: its columns, in its order."
+    )
     labels: dict[Text, Text] = key({}, "Readable names for the report, by column.")
     read: ReadConfig = key(ReadConfig(), "Settles what can't be told from the files. Applies to both.")
 
@@ -172,7 +179,7 @@ class ShapConfig(Section):
 class SegmentConfig(Section):
     columns: Texts = key(..., "A column, or several for their intersection.", alias="column")
     bins: Annotated[list[float], one_or_many, AlsoTyped({"type": "number"})] = key(
-        [], "Rising edges that cut one numeric column into bands."
+        [], "Rising edges that cut one numeric column into bands. With [], each value is a group."
     )
     reference: Text | None = key(
         None, "The group that others are compared with. By default the most favoured that is large enough."
@@ -248,7 +255,9 @@ class ReportConfig(Section):
     templates: Located | None = key(None, "A folder of templates that replace the built-in ones by name.")
     frameworks: Frameworks = key([], "Indexes from clause to evidence: built-in keys, or YAML files.")
     redact: Texts = key([], "The examples' values of these columns are masked in every output.")
-    min_group: int = key(10, "A smaller group is listed with its outcomes withheld.", ge=1)
+    min_group: int = key(
+        10, "No figure but an example's describes fewer rows. Smaller groups are pooled.", ge=1
+    )
 
 
 class Config(Section):
@@ -279,7 +288,9 @@ class Config(Section):
     )
     gates: list[Gate] = key([], "Limits that fail the run. Each is a mapping of these keys.")
     waivers: list[Waiver] = key([], "Accepted exceptions. Each is a mapping of these keys.")
-    baseline: Located | None = key(None, "An earlier run to compare with.")
+    baseline: Located | None = key(
+        None, "An earlier run to compare with. A history's latest means its newest run that passed."
+    )
     report: ReportConfig = key(ReportConfig(), "What is written, and how it looks.")
     seed: int = key(42, "Every sample and shuffle derives from it.", ge=0, le=2**32 - 1)
 
