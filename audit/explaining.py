@@ -42,9 +42,8 @@ def write_explanations(config_file: ConfigFile, out: Path, scheduler: str | None
         except _Unfaithful as error:
             job = job_for(inputs, made_opaque(inputs.model))
             integrity = _write(job, inputs, out, scheduler).model_copy(update={"fidelity": error.fidelity})
-    return judge_integrity(
-        integrity, {"additivity.lorax": why_no_lorax(job.model), "model.fidelity": NO_STRUCTURE}
-    )
+    gaps = {"additivity.lorax": why_no_lorax(job.model), "model.fidelity": NO_STRUCTURE}
+    return judge_integrity(integrity, gaps, job.model.unsteady)
 
 
 def _write(job: Job, inputs: StreamedInputs, out: Path, scheduler: str | None) -> Integrity:

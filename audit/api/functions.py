@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -25,7 +25,12 @@ from audit.methods.scorers import default_metric
 from audit.methods.shapley import needs_background, shap_explainer
 from audit.methods.sweep import ice_curves
 from audit.models.base import Model
-from audit.results.base import Units
+from audit.results.base import Units, Unsteady
+from audit.results.integrity import UNSTEADY
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 _DEFAULT_BACKGROUND = 100
 
@@ -49,6 +54,12 @@ class Explanation:
         return _html(
             f"{method}; units: {self.units.replace('_', '-')}", pd.concat([about, self.values], axis=1)
         )
+
+    def plot(self, ax: "Axes | None" = None) -> "Figure":
+        """A swarm of the leading features' contributions or, for a single row, a waterfall."""
+        from audit.api.plots import plot_explanation
+
+        return plot_explanation(self, ax)
 
     def to_shap(self) -> Any:
         """A `shap.Explanation`, for that library's plots."""
@@ -74,6 +85,12 @@ class PermutationImportance:
         table = pd.concat([self.mean, self.std], axis=1).sort_values("mean", ascending=False, kind="stable")
         return _html(f"Drop in {self.metric} from {self.score:.4g}", table)
 
+    def plot(self, ax: "Axes | None" = None) -> "Figure":
+        """The leading features' bars, with one standard deviation over the shuffles."""
+        from audit.api.plots import plot_importance
+
+        return plot_importance(self, ax)
+
 
 @dataclass(frozen=True)
 class PartialDependence:
@@ -82,6 +99,14 @@ class PartialDependence:
     grid: Any
     average: Floats  # (points,)
     ice: Floats  # (rows, points)
+    feature: str = ""
+    classes: Sequence[str] = ()  # the model's; none for a regression
+
+    def plot(self, ax: "Axes | None" = None) -> "Figure":
+        """The average over a sample of the rows' own curves or, for a multiclass model, each class's average."""
+        from audit.api.plots import plot_dependence
+
+        return plot_dependence(self, ax)
 
 
 def explain(
@@ -113,7 +138,7 @@ def explain(
         adapted, called = arguments.proven(adapted, rows)
         explainer, kind = _explainer(adapted, rows, method, background, seed)
         explained = explain_rows(explainer, adapted, called, classes)
-        require_additive(explained)
+        require_additive(explained, adapted.unsteady)
     index = arguments.index_of(X, len(rows))
     return Explanation(
         values=pd.DataFrame(explained.values, index, adapted.names),
@@ -195,13 +220,16 @@ def partial_dependence(
     curves = {}
     for (name, points), predictions in zip(grids.items(), ice_curves(adapted, called.X, grids), strict=True):
         ice = predictions.T if adapted.task == "multiclass" else predictions[..., 0].T
-        curves[name] = PartialDependence(points.points, np.average(ice, axis=-2, weights=weight), ice)
+        average = np.average(ice, axis=-2, weights=weight)
+        curves[name] = PartialDependence(points.points, average, ice, feature=name, classes=adapted.classes)
     return {feature: curves[name] for feature, name in names.items()}
 
 
-def require_additive(explained: Explained) -> None:
+def require_additive(explained: Explained, unsteady: Unsteady | None = None) -> None:
     """A function has no report to show a failed check in, so it refuses to return the numbers."""
     found = explained.reconcile()
+    if unsteady and not found.holds:
+        raise InputError(f"{UNSTEADY[unsteady]} So no contributions add up to its output.")
     if not found.holds:
         raise ArithmeticError(f"The contributions don't add up to the model's own output: {found}")
 

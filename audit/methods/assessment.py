@@ -4,6 +4,7 @@ from typing import Any
 
 from audit.methods import performance
 from audit.methods.calibration import calibrate, residuals
+from audit.methods.direction import directions
 from audit.methods.intervals import estimates
 from audit.methods.outcomes import Outcomes
 from audit.results.base import Estimate
@@ -15,6 +16,8 @@ _FIXED_WHEN_TRIVIAL = {"roc_auc", "gini", "ks", "balanced_accuracy", "recall", "
 def about_performance(
     rows: Outcomes, train: Outcomes | None, least: int
 ) -> tuple[dict[str, Estimate], dict[str, Any]]:
+    if rows.policy.why_unjudged:
+        return {}, {}
     measured = performance.measure(rows)
     calibration, error = calibrate(rows, least)
     trivial, sentence = performance.trivial(rows, train)
@@ -36,7 +39,7 @@ def about_performance(
         fields["classes"] = performance.by_class(rows)
     found = estimates(measured)
     return found, fields | {
-        "calibration": calibration,
+        "calibration": calibration.model_copy(update={"directions": directions(rows)}),
         "trivial": sentence,
         "deviance_power": rows.power,
         "headline": performance.headline(found),

@@ -7,8 +7,11 @@ from audit.arrays import Floats, Ints
 from audit.methods import intervals
 from audit.methods.intervals import Measured
 from audit.methods.outcomes import Outcomes
-from audit.methods.scored import TIE_DECIMALS
+from audit.methods.performance import coverage, quantiles
+from audit.methods.ties import significant
 from audit.results.performance import Band, Calibration, Residuals
+
+_LEAST_DIVISOR = 1e-100  # a ratio to anything smaller may overflow
 
 
 def members(codes: Ints, count: int) -> list[Ints]:
@@ -19,9 +22,7 @@ def members(codes: Ints, count: int) -> list[Ints]:
 
 def bands_of(scores: Floats, weight: Floats, most: int, min_rows: int) -> list[Ints]:
     """Rows in bands of about equal weight, lowest scores first. Ties stay together, and no band is tiny."""
-    # Rounding is relative to the scores' size, since a regression's can be of any.
-    relative = np.round(scores / (np.abs(scores).max() or 1.0), TIE_DECIMALS)
-    _, place, rows = np.unique(relative, return_inverse=True, return_counts=True)
+    _, place, rows = np.unique(scores, return_inverse=True, return_counts=True)
     mass = np.bincount(place, weight)
     count = min(max(len(scores) // min_rows, 1), most)
     band = np.minimum(((np.cumsum(mass) - mass / 2) / mass.sum() * count).astype(int), count - 1)
@@ -39,26 +40,27 @@ def mean_outcome(rows: Outcomes, at: Ints | slice = slice(None)) -> Measured:
     actual, weight = rows.actual[at], rows.weight[at]
     if rows.policy.task != "regression":
         return intervals.share(actual, weight)
-    if rows.power is None:
-        return intervals.mean(actual, weight)
+    if not rows.counts:
+        return intervals.mean(actual, weight, rows.exposure[at])
     return intervals.event_rate(actual, weight, rows.exposure[at])
 
 
 def calibrate(rows: Outcomes, min_rows: int) -> tuple[Calibration, Measured]:
     """The deciles, and the calibration error over them."""
     mass = rows.weight * rows.exposure
-    parts = bands_of(rows.score, mass, 10, min_rows)[::-1]
-    counts = rows.policy.task == "binary" or rows.power is not None
+    parts = bands_of(rows.order, mass, 10, min_rows)[::-1]
+    counts, of_mean = rows.counts, rows.policy.quantile is None
     outcomes = np.array([(rows.weight[at] * rows.actual[at]).sum() for at in parts])
     shares = np.array([mass[at].sum() for at in parts]) / mass.sum()
     gains = outcomes / outcomes.sum() if counts and outcomes.sum() > 0 else None
     bands = []
     for index, at in enumerate(parts):
-        actual = mean_outcome(rows, at)
-        predicted = float(np.average(rows.score[at], weights=mass[at])) if rows.comparable else None
-        against = (
-            intervals.rescaled(actual, 1 / predicted) if counts and predicted and predicted > 0 else None
-        )
+        actual = mean_outcome(rows, at) if of_mean else coverage(rows, at)
+        predicted = against = None
+        if rows.comparable and of_mean:
+            predicted = float(np.average(rows.score[at], weights=mass[at]))
+            if counts and predicted > _LEAST_DIVISOR:
+                against = intervals.rescaled(actual, 1 / predicted)
         bands.append(
             Band(
                 rows=len(at),
@@ -75,21 +77,25 @@ def calibrate(rows: Outcomes, min_rows: int) -> tuple[Calibration, Measured]:
     if not rows.comparable:
         return Calibration(bands=bands), Measured()
     p_value, worst, error = _miscalibration(rows, parts, shares)
-    return Calibration(bands=bands, p_value=p_value, worst=worst), error
+    ruled_out = 0 if rows.policy.task == "regression" else int((rows.given == 0).sum())
+    return Calibration(bands=bands, p_value=p_value, worst=worst, ruled_out=ruled_out), error
 
 
 def _miscalibration(rows: Outcomes, parts: list[Ints], shares: Floats) -> tuple[float, int, Measured]:
-    residual = rows.actual - rows.expected
-    promised = _promised_variance(rows)
+    if (quantile := rows.policy.quantile) is None:
+        residual, promised, exposure = rows.actual - rows.expected, _promised_variance(rows), rows.exposure
+    else:
+        exposure = np.ones(len(rows.y))
+        residual, promised = _covered(rows, parts, quantile) - quantile, exposure * quantile * (1 - quantile)
     gaps, seen, allowed = np.zeros((3, len(parts)))
     influence = np.zeros(len(residual))
     for index, at in enumerate(parts):
         weight = rows.weight[at]
-        found = intervals.quotient(residual[at], rows.exposure[at], weight)
+        found = intervals.quotient(residual[at], exposure[at], weight)
         assert found is not None
         gaps[index], moves = found
         seen[index] = np.square(moves).sum()
-        allowed[index] = (np.square(weight) * promised[at]).sum() / (weight * rows.exposure[at]).sum() ** 2
+        allowed[index] = (np.square(weight) * promised[at]).sum() / (weight * exposure[at]).sum() ** 2
         influence[at] = 2 * shares[index] * gaps[index] * moves
     # The larger variance, so that neither a band with no events nor one stray event looks like proof.
     variance = np.maximum(seen, allowed)
@@ -104,19 +110,24 @@ def _miscalibration(rows: Outcomes, parts: list[Ints], shares: Floats) -> tuple[
     return p_value, int(chi_squares.argmax()), intervals.root(Measured(square, influence))
 
 
+def _covered(rows: Outcomes, parts: list[Ints], quantile: float) -> Floats:
+    """1 for an outcome below its prediction. One that equals it, as counts often do, may count either way."""
+    covered, equal = (rows.actual < rows.expected).astype(float), rows.actual == rows.expected
+    for at in parts:
+        tied, weight = at[equal[at]], rows.weight[at]
+        if len(tied):
+            lacking = (weight * (quantile - covered[at])).sum()
+            covered[tied] = np.clip(lacking / rows.weight[tied].sum(), 0, 1)
+    return covered
+
+
 def _promised_variance(rows: Outcomes) -> Floats:
     """Each outcome's variance if its prediction is right."""
     if rows.policy.task != "regression":
         return rows.expected * (1 - rows.expected)
-    shape = np.abs(rows.expected) ** (rows.power or 0)
+    shape = np.abs(rows.expected) ** max(rows.power or 0, 0)
     dispersion = intervals.quotient(np.square(rows.actual - rows.expected), shape, rows.weight)
     return shape * (dispersion[0] if dispersion else 0.0)
-
-
-def quantiles(values: Floats, weight: Floats, levels: list[float]) -> list[float]:
-    order = np.argsort(values)
-    reached = np.cumsum(weight[order])
-    return values[order[np.searchsorted(reached, np.multiply(levels, reached[-1]))]].tolist()
 
 
 def residuals(rows: Outcomes, min_rows: int) -> Residuals:
@@ -127,7 +138,7 @@ def residuals(rows: Outcomes, min_rows: int) -> Residuals:
         low, high = low - reach, high + reach
     bins = min(max(len(residual) // 10, 5), 40)
     mass, edges = np.histogram(np.clip(residual, low, high), bins, (low, high), weights=rows.weight)
-    parts = bands_of(rows.expected, rows.weight, 20, max(min_rows, 25))
+    parts = bands_of(significant(rows.expected), rows.weight, 20, max(min_rows, 25))
     return Residuals(
         edges=edges.tolist(),
         shares=(mass / mass.sum()).tolist(),

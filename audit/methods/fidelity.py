@@ -10,7 +10,8 @@ from audit.arrays import Floats, Ints
 from audit.errors import InputError
 from audit.methods.sampling import sample, take
 from audit.models.base import Model
-from audit.results.integrity import Agreement
+from audit.results.integrity import UNSTEADY, Agreement
+from audit.results.numbers import counted
 from audit.threads import slices
 from audit.trees import paths
 
@@ -20,6 +21,7 @@ SINGLE = 2.0**-24  # float32's relative rounding error
 _UNSEEN_ROUNDINGS = 256
 _BATCH_CELLS = 4_000_000
 _SPOT_ROWS = 256
+_MISREAD = "The model's structure, as read, doesn't reproduce its own predictions."
 NO_STRUCTURE = "The audit calls the model itself for every prediction, so there is no copy to compare."
 
 
@@ -75,7 +77,7 @@ def made_opaque(model: Model) -> Model:
         output=model.predict,
         inverse_link=None,
         units="value" if model.task == "regression" else scores,  # type: ignore[arg-type]
-        why_opaque="The model's structure, as read, doesn't reproduce its own predictions.",
+        why_opaque=UNSTEADY[model.unsteady] if model.unsteady else _MISREAD,
     )
 
 
@@ -119,7 +121,7 @@ def call(model: Model, X: pd.DataFrame) -> tuple[Called, Agreement | None]:
     output = model.output(X) if model.inverse_link else prediction
     if len(broken := np.flatnonzero(~np.isfinite(prediction + output).all(axis=1))):
         raise InputError(
-            f"The model's output is missing or infinite for {len(broken):,} rows, first for row {broken[0]} "
+            f"The model's output is missing or infinite for {counted(len(broken), 'row')}, first for row {broken[0]} "
             "(counting from 0). Look for missing or extreme values there."
         )
     ours, rounding = (

@@ -18,6 +18,8 @@ from audit.results.base import Estimate
 
 Z = 1.959963984540054
 FEW_EVENTS = 3.5
+# Fewer rows than this can all agree by chance, so their agreement doesn't show that there is no variance.
+FEW_ROWS = 30
 UNKNOWN = Estimate(value=None)
 
 Amounts = NDArray[Any] | float
@@ -49,22 +51,24 @@ def quotient(top: Amounts, bottom: Amounts, weight: Floats) -> tuple[float, Floa
 
 def margin(influence: Floats) -> float:
     """Half the interval. The fewer the rows that make up the variance, the wider Student's t makes it."""
-    squares = np.square(influence)
-    variance, rows = float(squares.sum()), len(squares)
-    if variance == 0:
+    scale = float(np.abs(influence).max())  # taken out, so that the squares neither overflow nor vanish
+    if scale == 0:
         return 0.0
+    squares = np.square(influence / scale)
+    variance, rows = float(squares.sum()), len(squares)
     unevenness = float(np.square(squares / variance).sum()) - 1 / rows
     freedom = max(1.0, min(rows - 1, 2 / max(unevenness, 1e-12)))
-    return float(special.stdtrit(freedom, 0.975)) * math.sqrt(variance * rows / max(rows - 1, 1))
+    return scale * float(special.stdtrit(freedom, 0.975)) * math.sqrt(variance * rows / max(rows - 1, 1))
 
 
 def mean(top: Amounts, weight: Floats, bottom: Amounts = 1.0) -> Measured:
     if (found := quotient(top, bottom, weight)) is None:
         return Measured()
     value, influence = found
-    if len(weight) < 2:
+    half, rows = margin(influence), effective_rows(weight)
+    # Nor is there an interval where one row has nearly all of the weight.
+    if rows < 1.5 or (rows < FEW_ROWS and half <= 1e-9 * abs(value)) or not math.isfinite(half):
         return Measured(Estimate(value=value))
-    half = margin(influence)
     return Measured(Estimate(value=value, low=value - half, high=value + half), influence)
 
 
@@ -81,7 +85,7 @@ def positive_mean(top: Amounts, weight: Floats, bottom: Amounts = 1.0) -> Measur
 def event_rate(events: Floats, weight: Floats, bottom: Amounts) -> Measured:
     """Events over exposure or over their expected number. Seeing none leaves room for three."""
     found = positive_mean(events, weight, bottom)
-    if found.estimate.value != 0:
+    if found.estimate.value is None or events.any():
         return found
     high = -math.log(0.05) * float(weight.mean() / (weight * bottom).sum())
     return Measured(Estimate(value=0, low=0, high=high), found.influence)
@@ -149,7 +153,9 @@ def divergence(value: float, variance: float, noise: float) -> Estimate:
 
     It is taken as a multiple of a non-central chi-square with that mean and first-order `variance`.
     """
-    if value <= 0 or variance <= 0 or noise <= 0:
+    if noise <= 0 or not math.isfinite(variance + noise):
+        return Estimate(value=max(value, 0.0))
+    if value <= 0 or variance <= 0:
         return Estimate(value=max(value, 0.0), low=max(value, 0.0), high=max(value, 0.0) + Z * Z * noise)
     scale = variance / (4 * value)
     statistic, freedom = value / scale, noise / scale

@@ -4,10 +4,9 @@ from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
-from scipy import special
 
-from audit.arrays import Floats
-from audit.methods import intervals
+from audit.arrays import Floats, Ints
+from audit.methods import intervals, losses
 from audit.methods.intervals import Measured
 from audit.methods.outcomes import Outcomes
 from audit.methods.ranking import Ranking
@@ -18,7 +17,12 @@ FOLDS = 40
 
 
 def measure(rows: Outcomes) -> dict[str, Measured]:
-    return _of_regression(rows) if rows.policy.task == "regression" else _of_classifier(rows)
+    """The measures that suit what the model predicts, in the order to show."""
+    if rows.policy.why_unjudged:
+        return {}
+    if rows.policy.quantile is not None:
+        return _of_quantile(rows, rows.policy.quantile)
+    return _of_mean(rows) if rows.policy.task == "regression" else _of_classifier(rows)
 
 
 def over_classes(rows: Outcomes, of: Callable[[Ranking], Measured]) -> Measured:
@@ -39,14 +43,10 @@ def _of_classifier(rows: Outcomes) -> dict[str, Measured]:
         found["ks"] = rows.rankings[0].ks()
     found["average_precision"] = over_classes(rows, Ranking.average_precision)
     if policy.probabilistic:
-        if binary:
-            given = np.where(rows.actual == 1, rows.scores, 1 - rows.scores)
-            squares = np.square(1 - given)
-        else:
-            given = rows.scores[np.arange(len(weight)), rows.y.astype(int)]
-            squares = np.square(rows.scores).sum(axis=1) - np.square(given) + np.square(1 - given)
-        tiny = np.finfo(float).eps
-        found["log_loss"] = intervals.positive_mean(-np.log(np.clip(given, tiny, 1 - tiny)), weight)
+        squares = np.square(1 - rows.given)
+        if not binary:
+            squares += np.square(rows.scores).sum(axis=1) - np.square(rows.given)
+        found["log_loss"] = intervals.positive_mean(losses.log_loss(rows.given), weight)
         found["brier"] = intervals.positive_mean(squares, weight)
     recalls = [intervals.share(right, weight, rows.y == k) for k in range(len(policy.classes))]
     found["accuracy"] = intervals.share(right, weight)
@@ -61,37 +61,36 @@ def _of_classifier(rows: Outcomes) -> dict[str, Measured]:
     return found
 
 
-def _of_regression(rows: Outcomes) -> dict[str, Measured]:
-    weight, residual = rows.weight, rows.actual - rows.expected
-    squares = np.square(residual)
+def _of_mean(rows: Outcomes) -> dict[str, Measured]:
     found = {}
     if rows.power is not None:
-        found["deviance"] = _deviance(rows, rows.power)
+        deviances = losses.unit_deviance(rows.actual, rows.power, rows.expected)
+        found["deviance"] = intervals.positive_mean(deviances, rows.weight)
         found["actual_expected"] = actual_expected(rows)
+    return found | _distances(rows) | {"bias": intervals.mean(rows.actual - rows.expected, rows.weight)}
+
+
+def _of_quantile(rows: Outcomes, quantile: float) -> dict[str, Measured]:
+    loss = losses.pinball(rows.actual, quantile, rows.expected)
+    found = {"pinball_loss": intervals.positive_mean(loss, rows.weight), "coverage": coverage(rows)}
+    # A median is also a best guess at the outcome, so its distance from the outcome matters.
+    return found | _distances(rows) if quantile == 0.5 else found
+
+
+def coverage(rows: Outcomes, at: Ints | slice = slice(None)) -> Measured:
+    return intervals.share(rows.actual[at] <= rows.expected[at], rows.weight[at])
+
+
+def _distances(rows: Outcomes) -> dict[str, Measured]:
+    weight, residual = rows.weight, rows.actual - rows.expected
+    squares = np.square(residual)
     spread = np.square(rows.actual - np.average(rows.actual, weights=weight))
     unexplained = intervals.positive_mean(squares, weight, spread) if np.ptp(rows.actual) else Measured()
-    return found | {
+    return {
         "r2": intervals.rescaled(unexplained, -1, 1),
         "rmse": intervals.root(intervals.positive_mean(squares, weight)),
         "mae": intervals.positive_mean(np.abs(residual), weight),
-        "bias": intervals.mean(residual, weight),
     }
-
-
-def _deviance(rows: Outcomes, power: float) -> Measured:
-    y, mu = rows.actual, rows.expected
-    if mu.min() <= 0 or y.min() < 0 or (power >= 2 and y.min() == 0):
-        return Measured()
-    return intervals.positive_mean(unit_deviance(y, power, mu), rows.weight)
-
-
-def unit_deviance(y: Floats, power: float, mu: Floats) -> Floats:
-    if power == 1:
-        return np.asarray(2 * (special.xlogy(y, y / mu) - y + mu))
-    if power == 2:
-        return 2 * (np.log(mu / y) + y / mu - 1)
-    a, b = 1 - power, 2 - power
-    return 2 * (np.maximum(y, 0) ** b / (a * b) - y * mu**a / a + mu**b / b)
 
 
 def class_shares(rows: Outcomes) -> Floats:
@@ -102,12 +101,26 @@ def mean_target(rows: Outcomes) -> float:
     return float((rows.weight * rows.y).sum() / (rows.weight * rows.exposure).sum())
 
 
+def quantiles(values: Floats, weight: Floats, levels: list[float]) -> list[float]:
+    order = np.argsort(values)
+    reached = np.cumsum(weight[order])
+    return values[order[np.searchsorted(reached, np.multiply(levels, reached[-1]))]].tolist()
+
+
 def trivial(rows: Outcomes, train: Outcomes | None) -> tuple[Outcomes, str]:
     """The same rows under a model that ignores every feature, and what that model does."""
     source, whose = (train, "training") if train else (rows, "audited")
     count, policy = len(rows.y), rows.policy
+    level = "rate" if rows.exposed else "outcome"
+    if policy.quantile is not None:
+        (constant,) = quantiles(
+            source.y / source.exposure, source.weight * source.exposure, [policy.quantile]
+        )
+        sentence = (
+            f"The trivial baseline predicts the same quantile of the {whose} rows' {level}s for every row."
+        )
+        return replace(rows, scores=np.full(count, constant)), sentence
     if policy.task == "regression":
-        level = "rate" if rows.exposed else "outcome"
         sentence = f"The trivial baseline predicts the {whose} rows' mean {level} for every row."
         return replace(rows, scores=np.full(count, mean_target(source))), sentence
     shares = class_shares(source)
@@ -119,7 +132,7 @@ def trivial(rows: Outcomes, train: Outcomes | None) -> tuple[Outcomes, str]:
         f"The trivial baseline gives every row the {whose} rows' class shares as its probabilities, "
         f"and always decides on the commonest class, {policy.classes[commonest]}."
     )
-    return replace(rows, scores=scores, decided=np.full(count, commonest)), sentence
+    return replace(rows, scores=scores, second=None, decided=np.full(count, commonest)), sentence
 
 
 def confusion(rows: Outcomes) -> Confusion:
@@ -167,5 +180,5 @@ def fold_influences(measured: dict[str, Measured], rows: int, min_rows: int) -> 
 
 
 def headline(performance: dict[str, Estimate]) -> str | None:
-    keys = ("roc_auc", "deviance", "r2", "accuracy", "rmse")
+    keys = ("roc_auc", "pinball_loss", "deviance", "r2", "accuracy", "rmse")
     return next((key for key in keys if key in performance and performance[key].value is not None), None)

@@ -8,7 +8,8 @@ import pandas as pd
 
 from audit.arrays import Floats, Ints
 from audit.methods.scored import Policy, class_scores, decisions
-from audit.methods.scorers import make_scorer
+from audit.methods.scorers import UndefinedMetric, make_scorer
+from audit.methods.ties import TIE_DECIMALS
 from audit.methods.what_if import replaced
 from audit.models.base import Model
 
@@ -33,6 +34,7 @@ def shuffles(rows: int, repeats: int, seed: int) -> Ints:
     return np.array(picks[1:])
 
 
+@np.errstate(over="ignore", invalid="ignore")
 def permute(
     model: Model,
     policy: Policy,
@@ -47,6 +49,9 @@ def permute(
     exposure: Floats | None = None,
 ) -> Permuted:
     """The drop in the metric when each group's columns are shuffled together. `prediction` is the model's own."""
+    if policy.task == "binary" and metric in ("roc_auc", "neg_log_loss"):
+        # These are the same for either class, and the second's tiny probabilities are lost in the first's.
+        policy = replace(policy, positive=1)
     scores = class_scores(prediction, policy)
     scorer = make_scorer(metric, policy, y, weight, exposure, scores)
     if scorer.on_decisions and policy.threshold is None:
@@ -56,6 +61,10 @@ def permute(
     predictions = replaced(
         model, X, members, X, shuffles(len(X), repeats, seed), [1] + [repeats] * len(groups)
     )
+    if model.classes and (model.trees or model.linear) and not model.inverse_link:
+        # These routes subtract, which leaves a score of 0 off by a rounding error of the largest score.
+        decimals = TIE_DECIMALS - int(np.log10(np.abs(prediction).max() or 1.0))
+        predictions = (np.round(each, decimals) for each in predictions)
     measured = (scorer.measure(class_scores(each, policy)) for each in predictions)
     (score,), own_influence = next(measured)
     drops, errors = np.empty((len(groups), repeats)), np.empty(len(groups))
@@ -66,6 +75,10 @@ def permute(
         errors[at] = drops[at].std(ddof=repeats > 1) * np.sqrt(1 + 1 / repeats)
         if influence is not None and own_influence is not None:
             errors[at] = max(errors[at], np.sqrt(np.sum((own_influence - influence).mean(axis=0) ** 2)))
+    if not np.isfinite(np.square(drops).sum() + errors.sum()):
+        raise UndefinedMetric(
+            f"The metric {metric} has no usable value once a feature is shuffled: some predictions are too extreme."
+        )
     return Permuted(list(groups), float(score), drops, errors)
 
 

@@ -3,11 +3,12 @@
 import numpy as np
 
 from audit.arrays import Bools, Floats
-from audit.methods.intervals import Measured, bounded, effective_rows
+from audit.methods.intervals import Measured, bounded, effective_rows, wilson
 from audit.results.base import Estimate
 from audit.results.performance import Curve
 
 CURVE_POINTS = 100
+_FEW_OF_A_CLASS = 5
 
 
 class Ranking:
@@ -28,7 +29,11 @@ class Ranking:
 
     def _measured(self, value: float, of_positive: Floats, of_negative: Floats) -> Measured:
         slope = np.where(self.positive, of_positive[self.place], of_negative[self.place])
-        return bounded(float(value), self.weight * slope, min(self.sizes))
+        influence, fewest = self.weight * slope, min(self.sizes)
+        if fewest < _FEW_OF_A_CLASS:
+            # So few rows don't show their own variance, so the largest that is possible stands in.
+            return Measured(wilson(float(value), fewest), influence)
+        return bounded(float(value), influence, fewest)
 
     def auc(self) -> Measured:
         if not self.defined:

@@ -10,12 +10,13 @@ import numpy as np
 
 from audit.arrays import Floats, Ints
 from audit.errors import InputError, suggest
-from audit.methods.performance import unit_deviance
+from audit.methods.losses import log_loss, pinball, unit_deviance
 from audit.methods.sampling import shares
 from audit.methods.scored import Policy, decisions
 
 DEVIANCES = {1.0: "neg_mean_poisson_deviance", 2.0: "neg_mean_gamma_deviance"}
 TWEEDIE = "neg_mean_tweedie_deviance"  # at the model's own power
+PINBALL = "neg_pinball_loss"  # at the model's own quantile
 
 # Takes (sets, rows[, classes]) scores. Gives each set's metric and, where known, each row's influence on it.
 Measure = Callable[[Floats], tuple[Floats, Floats | None]]
@@ -36,6 +37,8 @@ def default_metric(policy: Policy) -> str:
         return "roc_auc"
     if policy.task == "multiclass":
         return "neg_log_loss" if policy.probabilistic else "accuracy"
+    if policy.quantile is not None:
+        return PINBALL
     return "r2" if policy.tweedie_power is None else DEVIANCES.get(policy.tweedie_power, TWEEDIE)
 
 
@@ -43,6 +46,8 @@ def make_scorer(
     name: str, policy: Policy, y: Floats, weight: Floats | None, exposure: Floats | None, scores: Floats
 ) -> Scorer:
     """`scores` are the rows' own, on which the metric is tried."""
+    if policy.why_unjudged:
+        raise UndefinedMetric(policy.why_unjudged)
     truth = (y == policy.positive).astype(np.float64) if policy.task == "binary" else y
     share = shares(weight, len(y))
     fast = _fast_measure(name, policy, truth, share)
@@ -52,9 +57,10 @@ def make_scorer(
         scorer = Scorer(lambda rates: measure(rates * exposure))
     with np.errstate(all="ignore"):
         if not np.isfinite(scorer.measure(scores[None])[0]).all():
-            raise UndefinedMetric(
-                f"The metric {name} has no value on these rows; do their labels vary enough?"
-            )
+            cause = "do their labels vary enough?"
+            if "deviance" in name:
+                cause = "an outcome or a prediction is outside the range that it allows."
+            raise UndefinedMetric(f"The metric {name} has no value on these rows; {cause}")
     return scorer
 
 
@@ -67,7 +73,9 @@ def _fast_measure(name: str, policy: Policy, y: Floats, share: Floats) -> Measur
             return _mean_loss(lambda scores: (scores - y) ** 2, share)
         if name == "neg_mean_absolute_error":
             return _mean_loss(lambda scores: np.abs(scores - y), share)
-        if power := powers.get(name):
+        if name == PINBALL and policy.quantile is not None:
+            return _mean_loss(partial(pinball, y, policy.quantile), share)
+        if (power := powers.get(name)) is not None:
             return _mean_loss(partial(unit_deviance, y, power), share)
     elif name == "roc_auc" and policy.task == "binary":
         return partial(_auc, y * share, (1 - y) * share)
@@ -95,8 +103,7 @@ def _r2(y: Floats, share: Floats, scores: Floats) -> tuple[Floats, Floats]:
 
 def _log_loss(y: Ints, scores: Floats) -> Floats:
     given = np.where(y == 1, scores, 1 - scores) if scores.ndim == 2 else scores[:, np.arange(len(y)), y]
-    smallest = np.finfo(np.float64).eps
-    return -np.log(np.clip(given, smallest, 1 - smallest))
+    return log_loss(given)
 
 
 def _auc(positive: Floats, negative: Floats, scores: Floats) -> tuple[Floats, Floats]:

@@ -1,6 +1,11 @@
 """The audit's own numbers, set against the model's and against second computations."""
 
-from audit.results.base import Record
+from audit.results.base import Record, Unsteady
+
+UNSTEADY: dict[Unsteady, str] = {
+    "random": "The model's predictions are random: the same row gets different scores from one call to the next.",
+    "batch": "The model's predictions depend on the batch: a row's score changes with the rows scored beside it.",
+}
 
 
 class Reconciliation(Record):
@@ -35,6 +40,7 @@ class Agreement(Record):
     tolerance: float
     disagreeing_rows: int
     against: str
+    blank_rows: int = 0  # left out of `rows`, because they have nothing to compare with
 
 
 class Integrity(Record):

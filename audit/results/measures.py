@@ -11,12 +11,22 @@ class Measure(NamedTuple):
 
 
 MEASURES: dict[str, Measure] = {
-    "roc_auc": Measure("AUC", "higher", "The chance that a row of the class outscores a row that isn't."),
+    "roc_auc": Measure(
+        "AUC", "higher", "The chance that a row of the class outscores a row that isn't; a tie counts half."
+    ),
     "gini": Measure("Gini", "higher", "Twice the AUC, less one."),
     "ks": Measure("KS", "higher", "The widest gap between the two classes' score distributions."),
     "average_precision": Measure("average precision", "higher", "Precision, averaged over all recalls."),
-    "log_loss": Measure("log loss", "lower", "Minus the mean log of the probability given to the outcome."),
-    "brier": Measure("Brier score", "lower", "The mean squared error of the probabilities."),
+    "log_loss": Measure(
+        "log loss",
+        "lower",
+        "Minus the mean log of the probability given to the outcome, taken as at least 2.2e−16.",
+    ),
+    "brier": Measure(
+        "Brier score",
+        "lower",
+        "The mean squared error of the probability, summed over classes if there are more than two.",
+    ),
     "accuracy": Measure("accuracy", "higher", "The share of decisions that are right.", True),
     "balanced_accuracy": Measure("balanced accuracy", "higher", "The mean of the classes' recalls.", True),
     "precision": Measure("precision", "higher", "The share of positive decisions that are right.", True),
@@ -31,10 +41,27 @@ MEASURES: dict[str, Measure] = {
     "rmse": Measure("RMSE", "lower", "The root of the mean squared error, in the target's units."),
     "mae": Measure("MAE", "lower", "The mean absolute error, in the target's units."),
     "bias": Measure("mean residual", None, "Actual less predicted, on average; 0 is ideal."),
-    "deviance": Measure("deviance", "lower", "The mean deviance of the model's own family."),
+    "pinball_loss": Measure(
+        "pinball loss",
+        "lower",
+        "The mean distance from the outcome, times the quantile where the prediction is too low "
+        "and one less the quantile where it is too high.",
+    ),
+    "coverage": Measure(
+        "coverage",
+        None,
+        "The share of outcomes at or below the prediction, to be set against the quantile.",
+        True,
+    ),
+    "deviance": Measure(
+        "deviance", "lower", "The mean deviance of the model's own family, or Poisson's if it names none."
+    ),
     "actual_expected": Measure("actual / expected", None, "Total outcomes over total predicted; 1 is ideal."),
     "calibration_error": Measure(
-        "calibration error", "lower", "The root-mean-square gap between actual and predicted, over deciles."
+        "calibration error",
+        "lower",
+        "The root-mean-square gap between actual and predicted, or between coverage and the quantile, "
+        "over up to ten bands of the score.",
     ),
     "psi": Measure("PSI", "lower", "How far a distribution has moved from the training rows'."),
     "overlap": Measure("overlap", "lower", "The share of audited rows that repeat a training row.", True),
@@ -54,7 +81,9 @@ MEASURES: dict[str, Measure] = {
         "false negative ratio", None, "The false negative rate over the reference group's."
     ),
     "error_ratio": Measure(
-        "error ratio", None, "The share of wrong decisions, or the MAE, over the reference group's."
+        "error ratio",
+        None,
+        "The share of wrong decisions, the MAE or the pinball loss, over the reference group's.",
     ),
 }
 
@@ -69,6 +98,8 @@ GROUP_MEASURES = (
     "bias",
     "roc_auc",
     "accuracy",
+    "coverage",
+    "pinball_loss",
     "deviance",
     "r2",
     "rmse",

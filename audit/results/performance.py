@@ -4,18 +4,28 @@ from audit.results.base import Estimate, Record
 
 
 class Band(Record):
-    """About a tenth of the labelled rows, by score. Equal scores are never split, so there may be fewer."""
+    """One of up to ten bands of the labelled rows, by score. Equal scores are never split."""
 
     rows: int
     share: float  # of the weight, or of the exposure
     low: float  # the scores that it spans
     high: float
-    predicted: float | None  # the mean; None if scores aren't probabilities
-    actual: Estimate  # share of positive rows, mean outcome, or outcomes per unit of exposure
+    predicted: float | None  # the mean; None for a quantile, or a class's score that isn't a probability
+    actual: Estimate  # share of positive rows, mean outcome, outcomes per unit of exposure, or coverage
     actual_expected: Estimate | None = None  # probabilities and rate models
     # Binary and rate models: its outcome over everyone's, and the share of outcomes from the top to here.
     lift: float | None = None
     captured: float | None = None
+
+
+class Direction(Record):
+    """Whether higher scores go with higher outcomes."""
+
+    label: str | None  # the class whose score it is
+    gini: (
+        float  # 1 in the outcomes' own order, 0 by chance, -1 in reverse; for a class, twice the AUC less one
+    )
+    p_value: float  # the chance that an unrelated score has a Gini this low
 
 
 class Calibration(Record):
@@ -24,6 +34,8 @@ class Calibration(Record):
     bands: list[Band]  # from the highest scores down
     p_value: float | None = None  # of every band's outcome matching its prediction
     worst: int | None = None  # position of the band that is furthest off for its noise
+    ruled_out: int = 0  # rows whose own class was given a probability of 0
+    directions: list[Direction] = []
 
 
 class Curve(Record):

@@ -71,7 +71,7 @@ def test_credit_to_the_wrong_feature_adds_up_but_fails_the_cross_check(monkeypat
 
 def misread(monkeypatch, change):
     adapt = inputs.adapt
-    monkeypatch.setattr(inputs, "adapt", lambda estimator: change(adapt(estimator)))
+    monkeypatch.setattr(inputs, "adapt", lambda *given, **named: change(adapt(*given, **named)))
 
 
 def wrong_threshold(model):
