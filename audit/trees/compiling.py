@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import pickle
 import tempfile
 from collections.abc import Callable
 from contextlib import suppress
@@ -10,7 +11,8 @@ from pathlib import Path
 from typing import Any
 
 import numba
-from numba.core.caching import FunctionCache
+from numba.core.caching import CompileResultCacheImpl, FunctionCache
+from numba.core.serialize import dumps
 
 from audit.progress import log
 
@@ -44,17 +46,38 @@ def _announce(cached: bool) -> None:
         log.info("Compiling kernels. Set NUMBA_CACHE_DIR to a writable folder to keep them between runs.")
 
 
+class _Checksummed(CompileResultCacheImpl):
+    """Damaged machine code can load without an error, and then crash the process or give wrong numbers."""
+
+    def reduce(self, compiled: Any) -> tuple[bytes, bytes]:
+        content = dumps(super().reduce(compiled))
+        return hashlib.sha256(content).digest(), content
+
+    def rebuild(self, context: Any, stored: tuple[bytes, bytes]) -> Any:
+        digest, content = stored
+        if hashlib.sha256(content).digest() != digest:
+            return None
+        return super().rebuild(context, pickle.loads(content))
+
+
 class _Cache(FunctionCache):
-    """Says when compiling starts, and doesn't let a full disk end an audit."""
+    """Says when compiling starts, and doesn't let a damaged file or a full disk end an audit."""
+
+    _impl_class = _Checksummed
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        compiled = super().load_overload(signature, context)
+        try:
+            compiled = super().load_overload(signature, context)
+        except Exception:  # a damaged pickle fails in any number of ways
+            compiled = None
+            with suppress(OSError):
+                self.flush()  # or saving would trip over the same index
         if compiled is None:
             _announce(cached=True)
         return compiled
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
-        with suppress(OSError):
+        with suppress(Exception):  # a full disk, or a damaged index that couldn't be replaced
             super().save_overload(signature, compiled)
 
 
