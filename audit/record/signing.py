@@ -4,6 +4,7 @@ import io
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -11,20 +12,33 @@ from typing import Any
 from audit.errors import InputError
 from audit.record.stored import read_file
 
+# Why a certificate isn't trusted, by the name of pyHanko's finding (ETSI EN 319 102-1).
+_DISTRUST = {
+    "NO_CERTIFICATE_CHAIN_FOUND": "it wasn't given with --trust, and no chain leads from it to one that was",
+    "OUT_OF_BOUNDS_NO_POE": "it wasn't valid at the time of signing",
+    "CHAIN_CONSTRAINTS_FAILURE": "it isn't meant for signing documents, or its issuer may not issue it",
+    "CRYPTO_CONSTRAINTS_FAILURE": "its key or algorithm is too weak",
+}
+_BROKEN_CHAIN = "it or an issuer's certificate wasn't valid at the time of signing, or wasn't properly issued"
+
 
 @dataclass(frozen=True)
 class Signature:
     signer: str
     fingerprint: str  # SHA-256 of the certificate
     signed: datetime | None  # by the signer's own clock
-    trusted: bool
+    distrust: str | None  # why the certificate isn't trusted
     fault: str | None  # what happened to the file
+
+    @property
+    def trusted(self) -> bool:
+        return self.distrust is None
 
     def __str__(self) -> str:
         when = (
             f" on {self.signed.astimezone(UTC):%Y-%m-%d %H:%M} UTC by their own clock" if self.signed else ""
         )
-        trust = "is trusted" if self.trusted else "is not trusted"
+        trust = "is trusted" if self.trusted else f"is not trusted: {self.distrust}"
         return f"signed by {self.signer}{when}. The certificate (SHA-256 {self.fingerprint}) {trust}."
 
 
@@ -53,19 +67,43 @@ def load_signer(key: Path, passphrase: str) -> Any:
         raise InputError(
             f"{key}: the certificate is valid only from {start:%Y-%m-%d} to {end:%Y-%m-%d}. Renew it."
         )
-    return SimpleSigner.load_pkcs12(key, passphrase=secret)
+    signer = SimpleSigner.load_pkcs12(key, passphrase=secret)
+    if signer is None:
+        raise InputError(f"{key}: pyHanko can't load this key. Use an RSA or elliptic-curve key.")
+    if signer.signing_cert.public_key.algorithm != "rsassa_pss":
+        return signer
+    mechanism = _pss_mechanism(signer.signing_cert.public_key["algorithm"]["parameters"])
+    return SimpleSigner(signer.signing_cert, signer.signing_key, signer.cert_registry, mechanism)
+
+
+def _pss_mechanism(required: Any) -> Any:
+    """pyHanko has no default for an RSA-PSS key. The certificate may say which parameters it must use."""
+    from asn1crypto.algos import SignedDigestAlgorithm
+
+    sha256 = {"algorithm": "sha256"}
+    usual = {
+        "hash_algorithm": sha256,
+        "mask_gen_algorithm": {"algorithm": "mgf1", "parameters": sha256},
+        "salt_length": 32,
+    }
+    return SignedDigestAlgorithm({"algorithm": "rsassa_pss", "parameters": required.native or usual})
 
 
 def add_signature(pdf: bytes, signer: Any) -> bytes:
     """Appends an invisible signature, which leaves earlier ones and PDF/A conformance intact."""
     from pyhanko.pdf_utils.incremental_writer import IncrementalPdfFileWriter
+    from pyhanko.pdf_utils.reader import PdfFileReader
     from pyhanko.sign import PdfSignatureMetadata, sign_pdf
     from pyhanko.sign.fields import SigSeedSubFilter
+    from pyhanko.sign.general import SigningError
 
     writer = IncrementalPdfFileWriter(io.BytesIO(pdf))
-    field = f"Signature{len(writer.prev.embedded_signatures) + 1}"
+    field = f"Signature{len(PdfFileReader(io.BytesIO(pdf)).embedded_signatures) + 1}"
     about = PdfSignatureMetadata(field_name=field, subfilter=SigSeedSubFilter.PADES)
-    return sign_pdf(writer, about, signer, output=io.BytesIO()).getvalue()
+    try:
+        return sign_pdf(writer, about, signer, output=io.BytesIO()).getvalue()
+    except SigningError as error:
+        raise InputError(f"Can't sign with this key: {error} Use an RSA or elliptic-curve key.") from None
 
 
 def read_signatures(pdf: bytes, original: bytes, trust: Sequence[Path]) -> list[Signature]:
@@ -77,13 +115,27 @@ def read_signatures(pdf: bytes, original: bytes, trust: Sequence[Path]) -> list[
 
     roots = [certificate for path in trust for certificate in _certificates(path)]
     try:
-        embedded = PdfFileReader(io.BytesIO(pdf)).embedded_regular_signatures
+        reader = PdfFileReader(io.BytesIO(pdf))
+        embedded = reader.embedded_regular_signatures
         signatures = [_validate(one, roots, last=one is embedded[-1]) for one in embedded]
-        if not _only_signed(embedded[0].reader, embedded[0].signed_revision):
+        if not _only_signed(reader, embedded[0].signed_revision):
             signatures[0] = replace(signatures[0], fault="was changed before it was signed")
         return signatures
-    except Exception:  # a parser fails on damaged bytes in any number of ways
+    except Exception as error:  # a parser fails on damaged bytes in any number of ways
+        if _is_another_pyhanko(error):
+            raise InputError(
+                f"The signature can't be checked with pyHanko {version('pyhanko')} ({error}). "
+                "That says nothing about the PDF. Upgrade model-audit, or install an earlier pyHanko."
+            ) from None
         return []
+
+
+def _is_another_pyhanko(error: Exception) -> bool:
+    """Whether pyHanko lacks something used here. Damage shows as a PDF object of the wrong type instead."""
+    if isinstance(error, AttributeError):
+        module = getattr(error.obj, "__module__", None) or getattr(error.obj, "__name__", "")
+        return module.startswith("pyhanko") and module != "pyhanko.pdf_utils.generic"
+    return isinstance(error, ImportError) or (isinstance(error, TypeError) and "keyword arg" in str(error))
 
 
 def _only_signed(reader: Any, revision: int) -> bool:
@@ -153,6 +205,12 @@ def _validate(embedded: Any, roots: list[Any], last: bool) -> Signature:
         signer=status.signing_cert.subject.human_friendly,
         fingerprint=status.signing_cert.sha256.hex(),
         signed=signed,
-        trusted=status.trusted,
+        distrust=None if status.trusted else _distrust(status, roots),
         fault=None if status.intact and status.valid and untouched else "was changed after it was signed",
     )
+
+
+def _distrust(status: Any, roots: list[Any]) -> str:
+    if not roots:
+        return "no certificate was given with --trust"
+    return _DISTRUST.get(getattr(status.trust_problem_indic, "name", ""), _BROKEN_CHAIN)

@@ -1,4 +1,5 @@
 import io
+import subprocess
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -18,7 +19,7 @@ from audit.record.signing import add_signature, load_signer
 PASSPHRASE = "correct horse"
 
 
-def make_key(path, name, issuer=None, days=30):
+def make_key(path, name, issuer=None, days=30, signs=True):
     """Writes a PKCS#12 file and, beside it, its certificate as PEM."""
     key = ec.generate_private_key(ec.SECP256R1())
     subject = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, name)])
@@ -30,7 +31,7 @@ def make_key(path, name, issuer=None, days=30):
         .not_valid_after(now + timedelta(days=days))
         .add_extension(x509.BasicConstraints(ca=not issuer, path_length=None), critical=True)
         .add_extension(
-            x509.KeyUsage(True, False, False, False, False, not issuer, False, False, False), critical=True
+            x509.KeyUsage(signs, False, True, False, False, not issuer, False, False, False), critical=True
         )
         .sign(issuer_key, hashes.SHA256())
     )
@@ -48,6 +49,7 @@ def keys(tmp_path_factory):
     make_key(folder / "committee.p12", "Risk committee", authority)
     make_key(folder / "impostor.p12", "Model validation")
     make_key(folder / "expired.p12", "Model validation", authority, days=-1)
+    make_key(folder / "encrypting.p12", "Mail", authority, signs=False)
     return folder
 
 
@@ -79,6 +81,41 @@ def test_verify_names_the_signer_and_says_whether_they_are_trusted(signed, keys)
             ended = call("verify", source, "--trust", keys / certificate)
             assert ended.status == 0 and "is trusted" in ended.out, ended
         assert call("verify", source, "--trust", keys / "impostor.pem").status == 1
+
+
+def test_an_untrusted_signature_says_why(signed, keys):
+    assert "not trusted: no certificate was given" in call("verify", signed).out
+    assert "no chain leads" in call("verify", signed, "--trust", keys / "impostor.pem").out
+    signed.unlink()
+    sign(signed.parent, keys / "encrypting.p12")
+    ended = call("verify", signed, "--trust", keys / "authority.pem")
+    assert ended.status == 1 and "isn't meant for signing" in ended.out, ended
+
+
+PSS_SHA384 = "-pkeyopt rsa_pss_keygen_md:sha384 -pkeyopt rsa_pss_keygen_mgf1_md:sha384"
+
+
+@pytest.mark.parametrize("kind", ["rsa:2048", "rsa-pss", f"rsa-pss {PSS_SHA384}", "ed25519"])
+def test_other_kinds_of_key(run, tmp_path, program, kind):
+    for command in (
+        f"req -x509 -newkey {kind} -nodes -keyout key.pem -out own.pem -subj /CN=Validator",
+        "pkcs12 -export -inkey key.pem -in own.pem -out own.p12 -passout pass:",
+    ):
+        subprocess.run([program("openssl"), *command.split()], cwd=tmp_path, check=True, capture_output=True)
+    assert sign(run, tmp_path / "own.p12", "") == (0, f"{run / 'report.signed.pdf'}\n", "")
+    ended = call("verify", run, "--trust", tmp_path / "own.pem")
+    assert ended.status == 0 and "is trusted" in ended.out, ended
+
+
+@pytest.mark.parametrize(
+    "renamed",
+    ["pdf_utils.xref.XRefCache.explicit_refs_in_revision", "sign.diff_analysis.commons.compare_dicts"],
+)
+def test_a_pyhanko_that_changed_is_not_blamed_on_the_pdf(signed, monkeypatch, renamed):
+    assert call("verify", signed).status == 0  # imports all of pyHanko while it is whole
+    monkeypatch.delattr(f"pyhanko.{renamed}")
+    ended = call("verify", signed)
+    assert (ended.status, ended.out) == (2, "") and "can't be checked with pyHanko" in ended.err
 
 
 def test_trust_needs_a_signature_and_a_certificate(signed, keys):
