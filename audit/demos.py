@@ -1,10 +1,12 @@
 """Example models, trained on public data and audited with the configs in configs/."""
 
 import shutil
+import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from http.client import HTTPException
 from pathlib import Path
+from tarfile import TarError
 from tempfile import TemporaryDirectory
 
 import joblib
@@ -34,11 +36,17 @@ SEED = 42
 LEAST_ROWS = 100
 HOUSING = ["MedInc", "HouseAge", "AveRooms", "AveBedrms", "Population", "AveOccup", "Latitude", "Longitude"]
 CREDIT = [
-    *("LIMIT_BAL", "SEX", "EDUCATION", "MARRIAGE", "AGE"),
+    "LIMIT_BAL",
+    "SEX",
+    "EDUCATION",
+    "MARRIAGE",
+    "AGE",
     *(f"PAY_{month}" for month in (0, 2, 3, 4, 5, 6)),
     *(f"{family}_AMT{month}" for family in ("BILL", "PAY") for month in range(1, 7)),
 ]
 CREDIT_ON_OPENML = 42477
+# What the published copies call these columns.
+OTHER_NAMES = {"default": ["default payment next month", "default.payment.next.month"], "PAY_0": ["PAY_1"]}
 
 
 def _cancer(file: Path | None) -> pd.DataFrame:
@@ -61,9 +69,7 @@ def _housing(file: Path | None) -> pd.DataFrame:
 
 def _credit(file: Path | None) -> pd.DataFrame:
     if file:
-        rows = _read(file, ["ID", *CREDIT, "default_payment_next_month"]).set_axis(
-            ["ID", *CREDIT, "default"], axis=1
-        )
+        rows = _read(file, ["ID", *CREDIT, "default"])
     else:
         # OpenML names the columns x1 to x23, and leaves out the ID, which counts the rows from 1.
         fetched = datasets.fetch_openml(data_id=CREDIT_ON_OPENML, as_frame=True)
@@ -115,8 +121,9 @@ def example_config(name: str) -> Path:
 def _rows(name: str, file: Path | None) -> pd.DataFrame:
     try:
         return DEMOS[name].rows(file)
-    except (OSError, HTTPException) as error:
-        if file:
+    # OpenML's own errors and a wrong checksum are ValueErrors. The others come from a download cut short.
+    except (OSError, HTTPException, ValueError, EOFError, zlib.error, TarError) as error:
+        if file or name == "cancer":
             raise
         raise InputError(
             f"Couldn't download the {name} data ({error}). Try again online, or give the file with --data."
@@ -133,8 +140,11 @@ def _train(demo: Demo, rows: pd.DataFrame, ids: list[str], target: str, folder: 
 
 
 def _read(file: Path, names: list[str]) -> pd.DataFrame:
-    table = open_table(DataFile(file), ReadConfig(), names)
-    found = locate(names, table.columns)
+    spellings = {name: [name, *OTHER_NAMES.get(name, [])] for name in names}
+    wanted = [spelling for each in spellings.values() for spelling in each]
+    table = open_table(DataFile(file), ReadConfig(), wanted)
+    places = locate(wanted, table.columns)
+    found = {name: next(filter(None, map(places.get, spellings[name])), []) for name in names}
     if unclear := [name for name in names if len(found[name]) != 1]:
         raise InputError(
             f"{file.name} isn't this demo's data set, which has one column each for {listing(unclear)}. "

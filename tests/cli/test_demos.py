@@ -72,8 +72,9 @@ def test_a_demo_that_downloads(tmp_path, verapdf, name, loader, served, argument
     verapdf(tmp_path / "run" / "report.pdf")
 
 
-def test_a_failed_download_names_the_way_round(tmp_path):
-    with mock.patch.object(datasets, "fetch_openml", side_effect=URLError("no route")):
+@pytest.mark.parametrize("error", [URLError("no route"), ValueError("md5 checksum"), EOFError("cut short")])
+def test_a_failed_download_names_the_way_round(tmp_path, error):
+    with mock.patch.object(datasets, "fetch_openml", side_effect=error):
         ended = call("demo", "credit", cwd=tmp_path)
     assert ended.status == 2 and "--data" in ended.err
     assert not list(tmp_path.iterdir())
@@ -93,6 +94,13 @@ def test_other_data_is_refused(tmp_path, name, change, named):
     ended = call("demo", name, "--data", "rows.csv", cwd=tmp_path)
     assert ended.status == 2 and named in ended.err
     assert not (tmp_path / "reports").exists()
+
+
+@pytest.mark.parametrize("target", ["default.payment.next.month", "default payment next month", "default"])
+def test_each_published_name_of_the_credit_target(tmp_path, target):
+    rows = pd.DataFrame(np.arange(100 * 25).reshape(100, 25), columns=["ID", *CREDIT, "default"])
+    rows.rename(columns={"default": target}).to_csv(tmp_path / "rows.csv", index=False)
+    pd.testing.assert_frame_equal(DEMOS["credit"].rows(tmp_path / "rows.csv"), rows)
 
 
 @pytest.mark.parametrize("file", ["taiwan_default.csv", "taiwan_default_export.csv", "taiwan_default.xlsx"])
