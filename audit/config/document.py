@@ -1,11 +1,13 @@
 """YAML in which every scalar is the text as typed, and every key knows its line."""
 
+import io
 import re
 from dataclasses import dataclass, field
 from typing import Any
 
 import yaml
 
+from audit.config.encoding import encoding_of
 from audit.errors import InputError
 
 MAX_BYTES = 1_000_000
@@ -38,12 +40,13 @@ def parse(raw: bytes, file: str) -> Document:
     if len(raw) > MAX_BYTES:
         raise InputError(f"{file} is over the limit of {MAX_BYTES:,} bytes for a config.")
     try:
-        return _Builder(_PASTED_SPACE.sub(" ", raw.decode("utf-8-sig")), file).build()
+        text = raw.decode(encoding_of(io.BytesIO(raw)))
+        return _Builder(_PASTED_SPACE.sub(" ", text), file).build()
     except UnicodeDecodeError as error:
         line = raw.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{file}, line {line}: this is not UTF-8 text. Save the file as UTF-8.") from None
+        raise InputError(f"{file}, line {line}: a character can't be read. Save the file as UTF-8.") from None
     except yaml.reader.ReaderError as error:
-        line = raw.decode("utf-8-sig").count("\n", 0, error.position) + 1
+        line = text.count("\n", 0, error.position) + 1
         raise InputError(f"{file}, line {line}: remove the control character, or save as UTF-8.") from None
     except yaml.MarkedYAMLError as error:
         raise InputError(_syntax_problem(error, file)) from None

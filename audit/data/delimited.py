@@ -1,7 +1,9 @@
 """CSV and TSV files, as batches of text cells."""
 
+import codecs
 import csv
 import io
+import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -12,22 +14,38 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+from audit.config.encoding import encoding_of
 from audit.config.schema import ReadConfig
 from audit.data.files import DataFile
-from audit.data.layout import EMPTY, FOOT_ROWS, HEAD_ROWS, body, find_header, header_notes
+from audit.data.formats import READABLE
+from audit.data.layout import (
+    EMPTY,
+    FOOT_ROWS,
+    HEAD_ROWS,
+    Header,
+    body,
+    find_header,
+    has_row_names,
+    header_notes,
+)
 from audit.data.limits import MAX_LINE
 from audit.data.table import Batch, Table, plain
 from audit.errors import InputError
 
-SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "vertical bars"}
+SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "vertical bars", " ": "spaces"}
 BLOCK = 1 << 23  # characters read at a time
+
+# Python's own limit on a cell is shorter than a long note. It has only this one setting, for all readers.
+csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
 
 
 class Delimited(Table):
     unit = "line"
 
     def __init__(self, file: DataFile, read: ReadConfig, wanted: Collection[str]) -> None:
-        self.file, self.title, self.encoding = file, file.name, read.encoding or "utf-8"
+        self.file, self.title = file, file.name
+        with file.stream() as raw:
+            self.encoding = codecs.lookup(read.encoding or encoding_of(raw)).name.removesuffix("-sig")
         given = read.header_row and read.header_row - 1
         with self._text() as stream:
             head = [self._line(stream, at + 1) for at in range(HEAD_ROWS + (given or 0))]
@@ -35,26 +53,27 @@ class Delimited(Table):
         self._utf8("".join(head), 1)
         if not any(line.strip() for line in head):
             raise InputError(f"{self.title} is empty.")
-        headers = {
-            separator: find_header([_cells(line, separator) for line in head], wanted, given)
-            for separator in ([read.separator] if read.separator else SEPARATORS)
-        }
-        # A decimal comma can split rows as evenly as the real separator does, but never the header.
-        self.separator = max(headers, key=lambda separator: (*headers[separator][:2], separator != ","))
-        header = headers[self.separator]
-        if not header.known and not header.fit:
-            self.separator = max(headers, key=head[header.row].count)
+        self.separator, header = _choose_separator(head, read.separator, wanted, given)
         # A name with a line break in it takes the header over several lines.
         start = header.row
         while given is None and start and head[start - 1].count('"') % 2 and head[header.row].count('"'):
             start -= 1
         reader = self._reader(head[start:])
         try:
-            self.columns = next(reader, [])
+            self.columns = [name.lstrip(" ") for name in next(reader, [])]
+            self.above = start + reader.line_num
+            rows = list(reader)
         except csv.Error as error:
             raise self._bad_quote(start + 1, error) from None
-        self.above = start + reader.line_num
         self.notes = header_notes(start, self.unit)
+        if self.encoding != "utf-8":
+            name = "Western European Windows text (cp1252)" if self.encoding == "cp1252" else self.encoding
+            self.notes.append(f"The file was read as {name}.")
+        quoted = head[start].count('"') >= 2 * len(self.columns)
+        # The last of these rows may be cut short, unless the file ended first.
+        if has_row_names(self.columns, rows[:-1] if head[-1] else rows, quoted, self.separator):
+            self.columns.insert(0, "")
+            self.notes.append("Each row starts with a row name, which has no column name and was skipped.")
         if self.separator != ",":
             self.notes.append(
                 f"Cells are separated by {SEPARATORS.get(self.separator, repr(self.separator))}."
@@ -88,7 +107,7 @@ class Delimited(Table):
         names = [str(at) for at in range(len(self.columns))]
         kept = [names[at] for at in sorted({0, *positions})]
         table = None
-        if lines and ('"' not in text or f'{self.separator} "' not in text):
+        if lines and ('"' not in text or (f'{self.separator} "' not in text and '\n "' not in text)):
             with suppress(pa.ArrowInvalid):
                 table = pyarrow.csv.read_csv(
                     pa.BufferReader(encoded),
@@ -156,7 +175,14 @@ class Delimited(Table):
         return Batch(cells, np.array(starts, int)[kept], left_out), done, "".join(lines[done:])
 
     def _reader(self, lines: list[str], strict: bool = False) -> Any:
-        return csv.reader(lines, delimiter=self.separator, skipinitialspace=True, strict=strict)
+        """Cells keep their spaces, as they do in Arrow, except for spaces before an opening quote."""
+        text, aligned = "".join(lines), self.separator == " "
+        if ' "' in text and not aligned:
+            cell_start = f"(?<![^{re.escape(self.separator)}\\n])"
+            text = re.sub(cell_start + r' *("(?:[^"]+|"")*+"?)', r"\1", text)
+        return csv.reader(
+            io.StringIO(text), delimiter=self.separator, skipinitialspace=aligned, strict=strict
+        )
 
     def _bad_quote(self, line: int, error: csv.Error) -> InputError:
         return InputError(
@@ -181,14 +207,15 @@ class Delimited(Table):
         if "\0" in text:
             place = self.place(line + text.count("\n", 0, text.index("\0")))
             raise InputError(
-                f"{place}: a null character. Remove it, or set data.read.encoding if this is utf-16."
+                f"{place}: a null character. Give the table as {READABLE}. If it is text, remove the "
+                "character, or set data.read.encoding, such as utf-16-le."
             )
         return encoded
 
     def _undecodable(self, place: str) -> InputError:
         return InputError(
-            f"{place}: this is not {self.encoding} text. Set data.read.encoding to the file's encoding, "
-            "such as cp1252 (Windows) or utf-16, or save it as UTF-8."
+            f"{place}: this is not {self.encoding} text. Give the table as {READABLE}. If it is text, "
+            "save it as UTF-8, or set data.read.encoding to its encoding."
         )
 
     def _line(self, stream: IO[str], line: int, before: tuple[str, ...] = ()) -> str:
@@ -197,6 +224,24 @@ class Delimited(Table):
             line += sum(part.count("\n") for part in before)
             raise InputError(f"{self.place(line)}: over the limit of {MAX_LINE:,} characters for a line.")
         return text
+
+
+def _choose_separator(
+    head: list[str], chosen: str | None, wanted: Collection[str], given: int | None
+) -> tuple[str, Header]:
+    """The one that shows most of the wanted names, and the header that it gives."""
+    headers = {
+        separator: find_header([_cells(line, separator) for line in head], wanted, given)
+        for separator in ([chosen] if chosen else SEPARATORS)
+    }
+    # Titles and names hold spaces too, so spaces separate cells only if nothing else shows the names.
+    others = [header.known for separator, header in headers.items() if separator != " "]
+    if others and (any(others) or headers[" "].known < 2):
+        del headers[" "]
+    # A decimal comma can split rows as evenly as the real separator does, but never the header.
+    best = max(headers, key=lambda separator: (*headers[separator][:2], separator != ","))
+    header = headers[best]
+    return best if header.known or header.fit else max(headers, key=head[header.row].count), header
 
 
 def _cells(line: str, separator: str) -> list[str]:

@@ -7,7 +7,6 @@ import io
 import json
 import lzma
 import os
-import stat
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -18,6 +17,7 @@ from typing import IO, Any, Literal
 
 import pyarrow as pa
 
+from audit.data.formats import READABLE, START_BYTES, refuse_by_parts, refuse_by_start
 from audit.data.limits import MAX_UNPACKED_BYTES
 from audit.errors import InputError
 
@@ -29,8 +29,15 @@ _UNPACKERS: dict[bytes, Callable[[Any], Any]] = {
 }
 _WORKBOOK_PARTS = {"[Content_Types].xml", "content.xml"}
 _DAMAGE = (
-    *(OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile),
-    *(pa.ArrowException, UnicodeError, json.JSONDecodeError, OverflowError),
+    OSError,
+    EOFError,
+    zlib.error,
+    lzma.LZMAError,
+    zipfile.BadZipFile,
+    pa.ArrowException,
+    UnicodeError,
+    json.JSONDecodeError,
+    OverflowError,
 )
 
 
@@ -40,11 +47,13 @@ class DataFile:
     def __init__(self, path: Path) -> None:
         self.path, self.name = path, path.name
         try:
-            status = path.stat()
+            if path.exists() and not path.is_file():
+                raise InputError(f"{path} is not a file. Give one {READABLE} file.")
+            # Asked of the open file, as later checks do. On Windows, a path's answer can differ.
+            with path.open("rb") as raw:
+                status = os.fstat(raw.fileno())
         except OSError as error:
             raise InputError(f"Can't read {path}: {error.strerror}. Check the path.") from None
-        if not stat.S_ISREG(status.st_mode):
-            raise InputError(f"{path} is not a file. Give one CSV, Parquet or Excel file.")
         self.size, self._stamp = status.st_size, _stamp(status)
 
     @cached_property
@@ -55,10 +64,13 @@ class DataFile:
     @cached_property
     def kind(self) -> Literal["parquet", "workbook", "text"]:
         with self.stream() as stream:
-            start = stream.read(4)
-        if start == b"PAR1":
+            start = stream.read(START_BYTES)
+        if start.startswith(b"PAR1"):
             return "parquet"
-        return "workbook" if start in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0") else "text"
+        if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+            return "workbook"
+        refuse_by_start(self.name, start)
+        return "text"
 
     @contextmanager
     def stream(self) -> Iterator[IO[bytes]]:
@@ -87,6 +99,7 @@ class DataFile:
 
     def _member(self, raw: IO[bytes], stack: ExitStack) -> IO[bytes]:
         archive = stack.enter_context(zipfile.ZipFile(raw))
+        refuse_by_parts(self.name, archive.namelist())
         if _WORKBOOK_PARTS.intersection(archive.namelist()):
             self._limit(sum(part.file_size for part in archive.infolist()))
             raw.seek(0)

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from audit.config.typed import as_text
@@ -14,6 +15,7 @@ EMPTY = "empty rows"
 
 _NUMBER = re.compile(r"[-+]?[\d.,]+(e[-+]?\d+)?", re.I)
 _TOTAL = re.compile(r"((grand )?total[se]?|sum|summe|gesamt|totaal):?", re.I)
+_ID = re.compile(r"(^|_)(no|nr|number|index|row|key)$|id$")
 
 Row = Sequence[Any]
 
@@ -53,6 +55,23 @@ def lacks_names(columns: Sequence[str]) -> bool:
     """Whether a header is really a row of numbers. pandas names unnamed columns 0, 1, 2."""
     numbers = [column.strip() for column in columns if _NUMBER.fullmatch(column.strip())]
     return 2 * len(numbers) > len(columns) and numbers != [str(at) for at in range(len(numbers))]
+
+
+def has_row_names(
+    columns: Sequence[str], rows: Sequence[Sequence[str]], quoted: bool, separator: str
+) -> bool:
+    """Whether each row starts with a label that the header has no name for, as in R's `write.table`.
+
+    A stray separator or an unnamed last column also makes rows too long, and must not shift the columns.
+    """
+    rows = [row for row in rows if filled(row)]
+    if {len(row) for row in rows} != {len(columns) + 1} or all(is_blank(row[-1]) for row in rows):
+        return False
+    labels = [row[0] for row in rows]
+    if quoted:
+        return len(set(labels)) == len(labels) and all(map(str.strip, labels))
+    counted = all(map(str.isdecimal, labels)) and all(b - a == 1 for a, b in pairwise(map(float, labels)))
+    return counted and len(rows) > 1 and separator != "," and not _ID.search(fold(columns[0]))
 
 
 def header_notes(row: int, unit: str) -> list[str]:

@@ -11,7 +11,7 @@ from python_calamine import CalamineError, CalamineWorkbook
 from audit.config.schema import ReadConfig
 from audit.config.typed import as_text
 from audit.data.files import DataFile
-from audit.data.layout import HEAD_ROWS, Header, body, find_header, header_notes
+from audit.data.layout import HEAD_ROWS, Header, body, filled, find_header, header_notes
 from audit.data.names import locate
 from audit.data.table import Batch, Table, from_objects
 from audit.data.xlsx import SheetXml
@@ -56,19 +56,36 @@ class Workbook(Table):
         if len(book.sheet_names) > 1:
             self.notes.insert(0, f"Read from sheet {book.sheet_names.index(best.name) + 1} of the workbook.")
         rows: list[list[Any]] = best.to_python(skip_empty_area=False)
-        for row, column, text in xml.hidden_cells(best.name):
+        for row, column, text in xml.error_cells(best.name):
             if row < len(rows) and column < len(rows[row]):
                 rows[row][column] = text
         margin = best.start[1] if best.start else 0
+        self.uncalculated = {column - margin: at for column, at in xml.uncalculated(best.name).items()}
         self.first = header.row + 2
         self.columns = [as_text(cell) for cell in rows[header.row][margin:]]
         self.cells = [row[margin:] if margin else row for row in rows[header.row + 1 :]]
 
     def batches(self, positions: Sequence[int]) -> Iterator[Batch]:
         kept, left_out = body(self.cells, len(self.columns), last=True)
+        self._require_calculated(positions, kept)
         rows = [self.cells[at] for at in kept]
         cells = {at: from_objects([None if row[at] == "" else row[at] for row in rows]) for at in positions}
         yield Batch(cells, self.first + np.array(kept, int), left_out)
+
+    def _require_calculated(self, positions: Sequence[int], kept: list[int]) -> None:
+        """Formulas in other columns, or in the totals below the table, do no harm."""
+        # A row that holds only such formulas looks empty.
+        ignored = {at for at, row in enumerate(self.cells) if filled(row)}.difference(kept)
+        problems = []
+        for position in positions:
+            below = {row + 1 - self.first for row in self.uncalculated.get(position, ())}
+            if rows := sorted(at for at in below - ignored if 0 <= at <= max(kept[-1:], default=at)):
+                problems.append(
+                    f"{self.place(self.first + rows[0])}: '{self.columns[position]}' holds a formula that was "
+                    "never calculated. Open the workbook in Excel and save it, or write the values instead."
+                )
+        if problems:
+            raise InputError(*problems)
 
 
 def _candidates(sheets: list[str], chosen: str | None, file: str) -> list[str]:

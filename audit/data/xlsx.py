@@ -2,6 +2,7 @@
 
 import re
 import zipfile
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import IO
 from xml.etree import ElementTree
@@ -13,9 +14,10 @@ _BLOCK = 1 << 24
 _EXTENT = re.compile(rb'<dimension ref="(?:\w+:)?([A-Z]+)(\d+)"')
 _FILLED = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>/]*>')
 _ERROR = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>]* t="e"[^>/]*>(?:<f[^>]*/>|<f[^>]*>[^<]*</f>)?<v>([^<]*)')
-# A formula whose result is empty text has t="str".
-_UNCALCULATED = re.compile(
-    rb'<c r="([A-Z]+)(\d+)"(?: s="\d+")?(?: t="n")?><f[^>]*>[^<]*</f>(?:<v ?/>|<v></v>)?</c>'
+# A formula's column, row, attributes and stored result, if it has one. Some writers give the tags a prefix.
+_FORMULA = re.compile(
+    rb'<(?:\w+:)?c (?=[^>]*?\br="([A-Z]+)(\d+)")([^>/]*)>\s*<(?:\w+:)?f\b(?:[^>]*/>|[^>]*>[^<]*<[^>]*>)\s*'
+    rb"(?:<(?:\w+:)?(?:v|is)\b[^>]*>([^<]*))?"
 )
 
 
@@ -25,13 +27,18 @@ class SheetXml:
     def __init__(self, stream: IO[bytes], title: str) -> None:
         self.title = title
         self.parts: dict[str, str] = {}
+        self.awaits_calculation = False
         if zipfile.is_zipfile(stream):
             self.archive = zipfile.ZipFile(stream)
             if "xl/workbook.xml" in self.archive.namelist():
                 links = {
                     link.get("Id"): link.get("Target", "") for link in self._xml("_rels/workbook.xml.rels")
                 }
-                for sheet in self._xml("workbook.xml").iterfind(".//{*}sheet"):
+                book = self._xml("workbook.xml")
+                self.awaits_calculation = any(
+                    entry.get("fullCalcOnLoad") in ("1", "true") for entry in book.iterfind("{*}calcPr")
+                )
+                for sheet in book.iterfind(".//{*}sheet"):
                     link = next(value for key, value in sheet.items() if key.endswith("}id"))
                     self.parts[sheet.get("name", "")] = "xl/" + links[link].removeprefix("/xl/")
         stream.seek(0)
@@ -52,13 +59,31 @@ class SheetXml:
                 f"limit of {MAX_SHEET_CELLS:,} cells. Clear any stray cells, or save the table as CSV."
             )
 
-    def hidden_cells(self, sheet: str) -> Iterator[tuple[int, int, str]]:
-        """Row and column, from 0, and text of the cells that would pass for blanks."""
+    def error_cells(self, sheet: str) -> Iterator[tuple[int, int, str]]:
+        """Row and column, from 0, and text of the cells such as #DIV/0!, which would pass for blanks."""
         for block in self._blocks(sheet):
             for letters, row, text in _ERROR.findall(block) if b't="e"' in block else []:
                 yield int(row) - 1, _column(letters) - 1, text.decode(errors="replace")
-            for letters, row in _UNCALCULATED.findall(block) if b"</f>" in block else []:
-                yield int(row) - 1, _column(letters) - 1, "=a formula that was never calculated"
+
+    def uncalculated(self, sheet: str) -> dict[int, set[int]]:
+        """By column, the rows whose formulas have no result. Both count from 0.
+
+        XlsxWriter stores 0 for every formula, and asks for the workbook to be calculated when it is opened.
+        """
+        absent, zeros, calculated = defaultdict(set), defaultdict(set), set()
+        for block in self._blocks(sheet):
+            for found in _FORMULA.finditer(block) if b"f>" in block or b' si="' in block else []:
+                letters, row, attributes, result = found.groups()
+                is_text = b't="str"' in attributes or b't="inlineStr"' in attributes
+                if result is None or not (result or is_text):
+                    absent[letters].add(int(row) - 1)
+                elif result == b"0" and self.awaits_calculation:
+                    zeros[letters].add(int(row) - 1)
+                else:
+                    calculated.add(letters)
+        for letters in zeros.keys() - calculated:
+            absent[letters] |= zeros[letters]
+        return {_column(letters) - 1: rows for letters, rows in absent.items()}
 
     def _xml(self, part: str) -> ElementTree.Element:
         return ElementTree.fromstring(self.archive.read(f"xl/{part}"))

@@ -50,6 +50,12 @@ def read(tmp_path):
     return read
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "cp1252", "utf-16"])
+def test_a_config_saved_on_windows(read, encoding):
+    found = read("\r\nseed: 1\r\ntitle: Crédit – Köln, 5 €\r\n".encode(encoding))
+    assert (found.config.title, found.where("title")) == ("Crédit – Köln, 5 €", "credit.yaml, line 3")
+
+
 def test_scalars_are_the_text_as_typed(read):
     config = read(FULL).config
     assert (config.title, config.about.version, config.data.target) == ("2027", "3.20", "010")
@@ -144,7 +150,7 @@ REFUSED = [
     ("model:\n\tpath: m", "line 2.*spaces, not tabs"),
     ('patterns: ["^PAY_\\d"]', "single quotes"),
     ("patterns: {a: '('}", "not a regular expression"),
-    ("title: caf\xe9".encode("cp1252"), "line 1: this is not UTF-8"),
+    ("title: caf\xe9\n".encode() + b"seed: \xff", "line 2: a character can't be read"),
     ("seed: 1\ntitle: \x01", "line 2: remove the control character"),
     ("title: !!python/name:os.getcwd ''", "tags are not supported"),
     ("seed: 1\n---\nseed: 2", "second document"),

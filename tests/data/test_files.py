@@ -46,6 +46,8 @@ TEXTS = {
     "doubled line ends": lambda: as_csv(lineterminator="\r\r\n"),
     "no final line end": lambda: as_csv().rstrip(),
     "all quoted": lambda: as_csv(quoting=csv.QUOTE_ALL),
+    "R's table": lambda: as_csv(sep=" ", index=True, index_label=False, quoting=csv.QUOTE_NONNUMERIC),
+    "a long note": lambda: as_csv(loans().assign(remark=["a"] * 119 + ["word, " * 30_000])),
     "title": lambda: 'Loans, 12" folder, 2024\n\n' + as_csv(),
     "title as wide as the table": lambda: "a,b,c,d,e,f,g,h,i\n" + as_csv(),
     "separator line": lambda: "sep=;\n" + as_csv(sep=";"),
@@ -161,12 +163,11 @@ def test_damaged_text_inside_parquet_is_refused(tmp_path):
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
-def test_another_encoding_needs_its_key(tmp_path, clean, encoding):
+def test_excels_encodings_are_read_and_stated(tmp_path, clean, encoding):
     (path := tmp_path / "loans.csv").write_bytes(as_csv().encode(encoding))
-    line = 1 if encoding == "utf-16" else 2 + loans()["region"].tolist().index("Zürich")
-    with pytest.raises(InputError, match=f"line {line}: .*data.read.encoding"):
-        load_loans(path)
-    assert_same(load_loans(path, read={"encoding": encoding}).test, clean)
+    found = load_loans(path).test
+    assert_same(found, clean)
+    assert encoding in found.source.notes[0]
 
 
 @given(st.lists(st.floats(-1e38, 1e38), min_size=1, max_size=80), st.sampled_from(".,"))
@@ -262,7 +263,8 @@ def test_a_workbooks_numbers_are_untouched_by_the_marks_of_its_text(tmp_path):
     ("cell", "value", "message"),
     [
         ("C3", "#DIV/0!", "row 3: 'income' holds '#DIV/0!'"),
-        ("C3", "=1+1", "row 3: 'income' holds '=a formula that was never calculated'"),
+        ("C3", "=1+1", "row 3: 'income' holds a formula that was never calculated"),
+        ("F3", "=A1", "row 3: 'region' holds a formula"),
         ("XFD1048576", "stray", "spans 1,048,576 rows and 16,384 columns"),
     ],
 )
