@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+from audit.text import escaped
+
 
 class InputError(ValueError):
     """A bad config or input. Each problem names the file, key or row, and the remedy."""
@@ -13,8 +15,9 @@ class InputError(ValueError):
 
     def __str__(self) -> str:
         if len(self.problems) == 1:
-            return self.problems[0]
-        return f"{len(self.problems)} problems:" + "".join(f"\n- {problem}" for problem in self.problems)
+            return escaped(self.problems[0])
+        lines = [f"{len(self.problems)} problems:", *(f"- {escaped(problem)}" for problem in self.problems)]
+        return "\n".join(lines)
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:

@@ -14,7 +14,7 @@ import typer
 from typer import Argument, Option
 
 from audit.cli import verdicts
-from audit.cli.console import lost_output, say, tell, watching
+from audit.cli.console import lost_output, say, say_exactly, tell, watching
 from audit.cli.verdicts import DONE
 from audit.version import __version__
 
@@ -116,7 +116,7 @@ def init(
 
     for sentence in write_starter(model, data, target, id_columns, allow_pickle, out):
         say(sentence)
-    say(f"Wrote {out}. Next: model-audit run {shlex.quote(str(out))}")
+    say_exactly(f"Wrote {out}. Next: model-audit run {shlex.quote(str(out))}")
     return DONE
 
 
@@ -188,7 +188,7 @@ def render(
     """Draw a stored run's HTML and PDF again, without the model or the data."""
     from audit.record.writing import render_run
 
-    say(str(render_run(run, out)))
+    say_exactly(str(render_run(run, out)))
     return DONE
 
 
@@ -237,7 +237,7 @@ def diff(
         write_diff(after, comparison, out)
     verdicts.announce_comparison(comparison)
     if out:
-        say(str(out))
+        say_exactly(str(out))
     return DONE
 
 
@@ -257,7 +257,7 @@ def sign(
         from getpass import getpass
 
         passphrase = getpass(f"Passphrase for {key}: ")
-    say(str(sign_run(run, load_signer(key, passphrase or ""))))
+    say_exactly(str(sign_run(run, load_signer(key, passphrase or ""))))
     return DONE
 
 
@@ -266,5 +266,6 @@ def schema() -> int:
     """Print the config's JSON Schema, for editors."""
     from audit.config.schema import json_schema
 
-    say(json.dumps(json_schema(), indent=2))
+    for line in json.dumps(json_schema(), indent=2).splitlines():
+        say_exactly(line)
     return DONE

@@ -2,7 +2,6 @@
 
 import logging
 import os
-import re
 import sys
 import time
 from collections.abc import Iterator
@@ -12,8 +11,8 @@ from pathlib import Path
 from typing import TextIO
 
 from audit.progress import log, watcher
+from audit.text import escaped, fenced
 
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _QUIET_SECONDS = 30
 # These log, with tracebacks, the same damage that `verify` reports in words.
 _NOISY = ("pypdf", "pyhanko", "pyhanko_certvalidator")
@@ -21,21 +20,26 @@ _NOISY = ("pypdf", "pyhanko", "pyhanko_certvalidator")
 lost_output: list[OSError] = []
 
 
-def say(text: str) -> None:
-    error = _write(text, sys.stdout)
+def say(line: str) -> None:
+    say_exactly(fenced(line))
+
+
+def say_exactly(line: str) -> None:
+    """Adds no invisible mark, so that a path or a command can be copied."""
+    error = _write(line, sys.stdout)
     if error and not isinstance(error, BrokenPipeError):  # a reader such as `head` has had all that it wants
         lost_output.append(error)
 
 
-def tell(text: str) -> None:
+def tell(line: str) -> None:
     """A log that can't be written stops no audit."""
-    _write(text, sys.stderr)
+    _write(fenced(line), sys.stderr)
 
 
-def _write(text: str, stream: TextIO) -> OSError | None:
-    """Names come from users' files, so none gets to steer the terminal."""
+def _write(line: str, stream: TextIO) -> OSError | None:
+    """Names come from users' files, so none gets to steer the terminal or start a line of its own."""
     try:
-        print(_CONTROL.sub(lambda found: repr(found[0])[1:-1], text), file=stream, flush=True)
+        print(escaped(line), file=stream, flush=True)
     except OSError as error:
         # Python flushes again as it exits, and would answer another failure with a status of its own.
         with Path(os.devnull).open("wb") as nowhere:
@@ -118,7 +122,7 @@ class _Bars:
         )
 
     def begin(self, name: str) -> None:
-        self.progress.add_task(self.prefix + name, total=None)
+        self.progress.add_task(escaped(self.prefix + name), total=None)
         self.progress.start()
 
     def advance(self, done: int, total: int) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from audit.cli.console import say, tell
+from audit.cli.console import say, say_exactly, tell
 from audit.errors import InputError, listing
 
 if TYPE_CHECKING:
@@ -21,19 +21,22 @@ _ENDINGS = {DONE: "passed", FAILED: "failed a check", BAD_INPUT: "had bad input"
 
 def announce_checks(checks: Sequence["Check"], path: Path, prefix: str = "") -> int:
     """The verdict, what needs attention and, on the last line, the output's path."""
+    from audit.report.wording import waiver_note
+
     failed = [check for check in checks if check.fails_run]
     counts = Counter(check.status for check in checks)
     tally = ", ".join(f"{count} {status.replace('_', ' ')}" for status, count in counts.most_common())
     say(f"{prefix}{'FAIL' if failed else 'PASS'} (checks: {tally or 'none'})")
     for check in failed + _doubts(checks):
-        say(f"{prefix}  {check.status} {check.code}: {check.message}")
-    say(f"{prefix}{path}")
+        say(f"{prefix}  {check.status} {check.code}: {check.message} {waiver_note(check)}".rstrip())
+    say_exactly(f"{prefix}{path}")
     return FAILED if failed else DONE
 
 
 def announce_error(error: BaseException, prefix: str = "") -> int:
     if isinstance(error, InputError):
-        tell(f"{prefix}Error: {error}")
+        for line in f"{prefix}Error: {error}".splitlines():
+            tell(line)
         return BAD_INPUT
     if isinstance(error, KeyboardInterrupt):
         tell(f"{prefix}Stopped before the end.")
@@ -43,7 +46,10 @@ def announce_error(error: BaseException, prefix: str = "") -> int:
     elif isinstance(error, MemoryError):
         tell(f"{prefix}Error: out of memory. {error}".rstrip())
     else:
-        tell("".join(traceback.format_exception(error)).rstrip())
+        # The exception's own text can hold a name, so it gets one line; only the stack has several.
+        for part in traceback.format_exception(error):
+            for line in part.splitlines() if part.startswith("  ") else [part.strip()]:
+                tell(line)
         tell(f"{prefix}Error: unexpected {type(error).__name__}: {error}")
     return BROKEN
 

@@ -7,25 +7,31 @@ from typing import Any, get_args
 
 from jinja2 import FunctionLoader, StrictUndefined
 from jinja2.sandbox import ImmutableSandboxedEnvironment
+from markupsafe import Markup
 from pydantic import BaseModel
 
 from audit.errors import listing
 from audit.results import numbers
 from audit.results.checks import SectionName
+from audit.text import shown
 
 STYLESHEET = "style.css"
 OVERRIDABLE = (*(f"{name}.html" for name in ("summary", "example", *get_args(SectionName))), STYLESHEET)
 _FILTERS = (
-    *(numbers.counted, numbers.day, numbers.fixed, numbers.interval, numbers.moment, numbers.number),
-    *(
-        numbers.percent,
-        numbers.point,
-        numbers.scientific,
-        numbers.score,
-        numbers.shared_places,
-        numbers.value,
-    ),
-    *(numbers.with_interval, listing),
+    listing,
+    numbers.counted,
+    numbers.day,
+    numbers.fixed,
+    numbers.interval,
+    numbers.moment,
+    numbers.number,
+    numbers.percent,
+    numbers.point,
+    numbers.scientific,
+    numbers.score,
+    numbers.shared_places,
+    numbers.value,
+    numbers.with_interval,
 )
 
 
@@ -46,6 +52,11 @@ class _Sandbox(ImmutableSandboxedEnvironment):
         return super().is_safe_attribute(obj, attr, value)
 
 
+def _shown(value: Any) -> Any:
+    """Every value that a template prints comes through here. Markup is made of values that already have."""
+    return shown(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+
+
 def environment(overrides: Mapping[str, str]) -> ImmutableSandboxedEnvironment:
     """Overrides take the built-in templates' names; the originals stay at hand under default/."""
     return _environment(tuple(sorted(overrides.items())))
@@ -59,6 +70,7 @@ def _environment(overrides: tuple[tuple[str, str], ...]) -> ImmutableSandboxedEn
         # Naming each template's file lets an error be traced to the override that caused it.
         loader=FunctionLoader(lambda name: (sources[name], name, None) if name in sources else None),
         autoescape=True,
+        finalize=_shown,
         undefined=StrictUndefined,
         optimized=False,  # each template is compiled to be used about once
     )
