@@ -1,8 +1,8 @@
 """The index from a framework's clauses to the evidence that a run holds, gaps included."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import yaml
 from pydantic import ValidationError
@@ -12,6 +12,7 @@ from audit.results.base import Record
 from audit.results.checks import SectionName
 from audit.results.inputs import Clause, Framework
 from audit.results.run import Results
+from audit.results.segments import Segment
 
 BUILT_IN = Path(__file__).with_name("clauses")
 
@@ -27,8 +28,45 @@ def _has_gates(results: Results) -> bool:
     return any(check.kind == "gate" for check in results.checks)
 
 
-def _by_group(*measures: str) -> Callable[[Results], bool]:
-    return lambda results: any(set(measures) & set(segment.measures) for segment in results.evidence.segments)
+def _gates_on_performance(results: Results) -> bool:
+    gates = results.provenance.settings.get("gates", [])
+    return any(gate["measure"] in results.performance for gate in gates)
+
+
+def _performance_change(results: Results) -> bool:
+    changes = results.comparison.measures if results.comparison else []
+    return any(change.measure in results.performance for change in changes)
+
+
+def _measured_groups(segment: Segment, measures: Sequence[str]) -> int:
+    return sum(
+        any(key in group.measures and group.measures[key].value is not None for key in measures)
+        for group in segment.groups
+    )
+
+
+def _by_group(*measures: str, protected: bool = False) -> Callable[[Results], bool]:
+    """Whether some segment has two groups to set side by side."""
+    return lambda results: any(
+        _measured_groups(segment, measures) > 1
+        for segment in results.evidence.segments
+        if segment.protected or not protected
+    )
+
+
+def _held_out(results: Results) -> bool:
+    overlaps = any(c.code == "data.overlap" and c.status in ("warn", "waived") for c in results.checks)
+    return results.data.sample in ("holdout", "out_of_time") and not overlaps
+
+
+def _out_of_time(results: Results) -> bool:
+    test, train = (profile and profile.period for profile in (results.evidence.test, results.evidence.train))
+    earlier = test and train and test.first < train.last
+    return results.data.sample == "out_of_time" and _held_out(results) and not earlier
+
+
+def _hashed(results: Results) -> bool:
+    return all(source.sha256 for source in (results.model, results.data.test, results.data.train) if source)
 
 
 NEEDS = {
@@ -39,18 +77,12 @@ NEEDS = {
     "data_profile": Need("a profile of the data", "data", lambda r: r.evidence.test),
     "performance": Need("performance (data.target)", "performance", lambda r: r.evidence.headline),
     "held_out": Need(
-        "rows stated to be held out (data.sample), and not found in training",
-        "data",
-        lambda r: (
-            r.data.sample in ("holdout", "out_of_time")
-            and not any(c.code == "data.overlap" and c.status in ("warn", "waived") for c in r.checks)
-        ),
-        True,
+        "rows stated to be held out (data.sample), and not found in training", "data", _held_out, True
     ),
     "out_of_time": Need(
-        "rows stated to be from a later period (data.sample)",
+        "rows stated to be from a later period (data.sample), and not found to be otherwise",
         "data",
-        lambda r: r.data.sample == "out_of_time",
+        _out_of_time,
         True,
     ),
     "drift": Need("drift (data.train)", "drift", lambda r: r.evidence.drift),
@@ -58,27 +90,36 @@ NEEDS = {
     "dependence": Need("dependence curves", "dependence", lambda r: r.dependence),
     "examples": Need("explained examples", "examples", lambda r: any(e.shap or e.lorax for e in r.examples)),
     "reconciliation": Need(
-        "explanations that reconcile with the model",
+        "integrity checks that all hold",
         "reconciliation",
         lambda r: r.integrity.shap and not any(c.kind == "integrity" and c.fails_run for c in r.checks),
     ),
     "score_match": Need(
-        "a match with stored scores (data.score)", "reconciliation", lambda r: r.integrity.score_match
+        "a comparison with stored scores (data.score)", "reconciliation", lambda r: r.integrity.score_match
     ),
-    "group_performance": Need("performance by group (segments)", "segments", _by_group("accuracy", "mae")),
+    "group_performance": Need(
+        "performance by group (segments)", "segments", _by_group("accuracy", "mae", "pinball_loss")
+    ),
     "group_outcomes": Need(
         "favourable rates by group (segments, model.adverse)", "segments", _by_group("favourable_rate")
+    ),
+    "protected_outcomes": Need(
+        "favourable rates by protected group (protected, model.adverse)",
+        "segments",
+        _by_group("favourable_rate", protected=True),
     ),
     "reasons": Need(
         "reasons for adverse decisions (reasons)", "reasons", lambda r: r.reasons and r.reasons.explained_rows
     ),
     "gates": Need("limits on measures (gates)", "checks", _has_gates),
+    "performance_gates": Need("limits on measures of performance (gates)", "checks", _gates_on_performance),
     "findings": Need("findings and waivers", "checks", lambda r: r.checks),
     "comparison": Need("a comparison with an earlier run (baseline)", "comparison", lambda r: r.comparison),
-    "provenance": Need("settings and software versions", "provenance", lambda r: r.provenance.libraries),
-    "input_hashes": Need(
-        "hashes of the model and data files", "provenance", lambda r: r.model.sha256 and r.data.test.sha256
+    "performance_change": Need(
+        "performance against an earlier run (baseline)", "comparison", _performance_change
     ),
+    "provenance": Need("settings and software versions", "provenance", lambda r: r.provenance.libraries),
+    "input_hashes": Need("hashes of the model and data files", "provenance", _hashed),
 }
 
 
@@ -86,6 +127,7 @@ class ClauseFile(Record):
     clause: str
     asks: str
     needs: tuple[str, ...] = ()  # none: an audit can't supply it
+    lacks: str = ""  # a part that no audit supplies, so the clause is missing whatever the run holds
     note: str = ""
 
 
@@ -128,17 +170,21 @@ def read_framework(name: str) -> tuple[str, FrameworkFile]:
 def _covered(clause: ClauseFile, results: Results) -> Clause:
     needs = [NEEDS[key] for key in clause.needs]
     held = [need for need in needs if need.held(results)]
-    lacking = [need.what for need in needs if need not in held]
+    lacking = [need.what for need in needs if need not in held] + ([clause.lacks] if clause.lacks else [])
+    stated = [need for need in held if need.supplied]
+    coverage: Literal["computed", "supplied", "missing"]
+    if lacking or not needs:
+        coverage, remark = "missing", f"Lacks {listing(lacking)}." if lacking else ""
+    elif len(stated) == len(held):
+        coverage, remark = "supplied", ""
+    else:
+        coverage, remark = "computed", "Part of that is the owner's word." if stated else ""
     return Clause(
         clause=clause.clause,
         asks=clause.asks,
-        coverage="missing"
-        if lacking or not needs
-        else "supplied"
-        if all(n.supplied for n in held)
-        else "computed",
+        coverage=coverage,
         sections=list(dict.fromkeys(need.section for need in held)),
-        note=f"{f'Lacks {listing(lacking)}.' if lacking else ''} {clause.note}".strip(),
+        note=f"{remark} {clause.note}".strip(),
     )
 
 

@@ -7,7 +7,7 @@ clauses:
   - clause: (b)(2), comment 4
     asks: No principal reason is left out.
     needs: [reasons, reconciliation]
-    note: A protected feature among the reasons is flagged, never dropped.
+    note: The reasons are the factors that count most, up to reasons.top. A protected one is flagged, never dropped.
   - clause: (b)(2), comment 5
     asks: >-
       No method is mandated. Two examples take the factors furthest below the average of all applicants,

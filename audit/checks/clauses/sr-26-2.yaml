@@ -4,20 +4,29 @@ clauses:
   - {clause: IV, asks: The model's purpose is stated., needs: [purpose]}
   - {clause: IV, asks: The model is tested out of sample., needs: [performance, held_out]}
   - {clause: IV, asks: The model is tested out of time., needs: [performance, out_of_time]}
-  - {clause: IV, asks: The quality of the data is assessed., needs: [data_profile]}
+  - clause: IV
+    asks: The quality of the data is assessed.
+    needs: [data_profile]
+    lacks: an assessment of whether the values are right
+    note: The audit only profiles the data.
   - clause: V, conceptual soundness
     asks: The design and its assumptions are assessed.
     note: This is the validator's judgement.
   - clause: V, conceptual soundness
-    asks: The model is interpreted or benchmarked.
+    asks: The model is interpreted.
     needs: [importance, dependence, examples]
+  - clause: V, conceptual soundness
+    asks: The model is benchmarked.
+    lacks: a comparison with other models built for the same purpose
   - clause: V, outcomes analysis
     asks: Results are set against the bank's own thresholds.
-    needs: [performance, gates]
+    needs: [performance, performance_gates]
   - clause: V, ongoing monitoring
     asks: Performance is followed as clients, data and markets change.
-    needs: [drift, comparison]
+    needs: [drift, performance_change]
+    note: The report compares two runs. It can't show that the model is followed regularly.
   - clause: VI
     asks: Documentation tracks recommendations and exceptions.
     needs: [findings]
-    note: The report records findings and waivers, not what was done about them.
+    lacks: recommendations and what was done about them
+    note: The report records only findings and waivers.
