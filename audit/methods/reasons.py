@@ -1,6 +1,6 @@
 """The principal reasons for adverse decisions: the factors that put a row furthest behind a reference population."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,7 +10,7 @@ import pandas as pd
 from audit.arrays import Bools, Floats
 from audit.config.schema import Config, ReasonCode
 from audit.data.dataset import Dataset
-from audit.errors import InputError
+from audit.errors import InputError, listing
 from audit.methods.attribution import Explained, by_group, explain_rows
 from audit.methods.fidelity import Called
 from audit.methods.sampling import draw_background, pick, shares, take
@@ -18,6 +18,8 @@ from audit.methods.scored import Policy, score
 from audit.methods.shapley import shap_explainer
 from audit.models.base import Model
 from audit.results.reasons import Reason, ReasonCount, ReasonsSummary
+
+Told = tuple[str | None, str]  # a reason's code and text
 
 
 def reference_rows(model: Model, policy: Policy, data: Dataset, config: Config) -> pd.DataFrame:
@@ -84,10 +86,6 @@ class Reasoner:
         """`against` says for each explained row and feature whether it counts against the row."""
         settings, factors = self.config.reasons, self.factors
         assert settings
-        first, among = Counter[str](), Counter[str]()
-        for given, share in zip(reasons, shares(weight, len(reasons)), strict=True):
-            first.update({reason.factor: share for reason in given[:1]})
-            among.update({reason.factor: share for reason in given})
         protected = {
             name: sum(
                 bool(row[at]) and any(at in factors[reason.factor] for reason in given)
@@ -96,16 +94,6 @@ class Reasoner:
             for at, name in enumerate(self.model.names)
             if name in self.config.protected
         }
-        counts = [
-            ReasonCount(
-                factor=factor,
-                features=[self.model.names[at] for at in factors[factor]],
-                first=min(first[factor], 1.0),
-                among=min(share, 1.0),
-                **self._wording(factor, blank=False),
-            )
-            for factor, share in among.most_common()
-        ]
         return ReasonsSummary(
             reference=settings.reference,
             reference_rows=len(self.reference),
@@ -113,9 +101,31 @@ class Reasoner:
             adverse_rows=adverse_rows,
             explained_rows=len(reasons),
             without_reason=sum(not given for given in reasons),
-            counts=counts,
+            counts=self._counts(reasons, weight),
             protected=protected,
         )
+
+    def _counts(self, reasons: list[list[Reason]], weight: Floats | None) -> list[ReasonCount]:
+        """Counts what people are told. A factor has a second text for blanks, and factors can share a text."""
+        first, among = Counter[Told](), Counter[Told]()
+        behind: dict[Told, set[str]] = defaultdict(set)
+        for given, share in zip(reasons, shares(weight, len(reasons)), strict=True):
+            first.update({(reason.code, reason.text): share for reason in given[:1]})
+            among.update({(reason.code, reason.text): share for reason in given})
+            for reason in given:
+                behind[reason.code, reason.text].add(reason.factor)
+        factors, names = self.factors, self.model.names
+        return [
+            ReasonCount(
+                factor=listing(sorted(behind[told])),
+                code=told[0],
+                text=told[1],
+                features=[names[at] for factor in sorted(behind[told]) for at in factors[factor]],
+                first=min(first[told], 1.0),
+                among=min(share, 1.0),
+            )
+            for told, share in among.most_common()
+        ]
 
     def counts_against(self, explained: Explained) -> Bools:
         return self._against(explained) > explained.tolerance

@@ -13,7 +13,9 @@ class Reason(Record):
 
 
 class ReasonCount(Record):
-    factor: str
+    """One code and text, as people are given it."""
+
+    factor: str  # "a and b" where several factors share them
     code: str | None = None
     text: str
     features: list[str]
