@@ -1,9 +1,11 @@
 """Rank correlations between numeric features."""
 
+import math
+
 import numpy as np
 import pandas as pd
 
-from audit.arrays import Floats
+from audit.arrays import Floats, Ints
 from audit.methods.columns import is_number
 from audit.methods.sampling import sample
 from audit.results.evidence import Correlation
@@ -12,6 +14,7 @@ STRONG = 0.8
 MAX_ROWS = 10_000
 MIN_SHARED_ROWS = 20
 MOST_PAIRS = 2_000
+_NEARLY_STRONG = 0.5
 
 
 def _spearman(X: pd.DataFrame, seed: int) -> tuple[list[str], Floats]:
@@ -29,7 +32,25 @@ def _spearman(X: pd.DataFrame, seed: int) -> tuple[list[str], Floats]:
     matrix = np.divide(
         shared * (ranks.T @ ranks) - sums * sums.T, scale, out=np.zeros_like(scale), where=usable
     )
+    # Where two features are blank in different rows, their ranks have gaps, so the close pairs are ranked again.
+    gappy = shared < np.maximum.outer(shared.diagonal(), shared.diagonal())
+    for i, j in _strongest(np.where(gappy, matrix, 0), _NEARLY_STRONG):
+        both = ranks[:, [i, j]][present[:, i] * present[:, j] > 0].astype(np.int64)
+        first, second = (_centred_ranks(column) for column in both.T)
+        matrix[i, j] = matrix[j, i] = first @ second / math.sqrt(int(first @ first) * int(second @ second))
     return names, np.clip(matrix, -1, 1)
+
+
+def _centred_ranks(codes: Ints) -> Ints:
+    """Doubled ranks less their mean, found by counting, which is quicker than sorting."""
+    counts = np.bincount(codes)
+    return np.asarray((2 * np.cumsum(counts) - counts - len(codes))[codes])
+
+
+def _strongest(matrix: Floats, least: float) -> list[tuple[int, int]]:
+    first, second = np.nonzero(np.triu(np.abs(matrix) >= least))
+    order = np.argsort(-np.abs(matrix[first, second]), kind="stable")[:MOST_PAIRS]
+    return list(zip(first[order], second[order], strict=True))
 
 
 def strongest_partners(X: pd.DataFrame, seed: int) -> dict[str, tuple[str, float]]:
@@ -41,9 +62,7 @@ def strongest_partners(X: pd.DataFrame, seed: int) -> dict[str, tuple[str, float
 
 def strong_pairs(X: pd.DataFrame, seed: int) -> list[Correlation]:
     names, matrix = _spearman(X, seed)
-    first, second = np.nonzero(np.triu(np.abs(matrix) >= STRONG))
-    order = np.argsort(-np.abs(matrix[first, second]), kind="stable")[:MOST_PAIRS]
     return [
         Correlation(features=(names[i], names[j]), correlation=matrix[i, j])
-        for i, j in zip(first[order], second[order], strict=True)
+        for i, j in _strongest(matrix, STRONG)
     ]
