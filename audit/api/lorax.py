@@ -24,22 +24,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 Regex = str | re.Pattern[str]
-_COLUMNS = pd.Index(
-    [
-        *(
-            "contribution",
-            "example_value",
-            "example_pctl",
-            "mean",
-            "mean_pctl",
-            "stdev",
-            "median",
-            "p5",
-            "p95",
-        ),
-        *("z_score", "sample_rank", "overall_imp", "overall_rank", "rank_change"),
-    ]
-)
+_SUMMARY = ("mean", "mean_pctl", "stdev", "median", "p5", "p95")
 
 
 class TheLorax:
@@ -100,7 +85,10 @@ class TheLorax:
         graph: bool = True,
         how: Literal["features", "patterns"] = "features",
     ) -> "Figure | pd.DataFrame":
-        """A chart or, with `graph=False`, a table of every contribution that isn't zero, the most positive first."""
+        """A chart or, with `graph=False`, a table of every contribution that isn't zero, the most positive first.
+
+        Both name the class explained. The table also keeps it in `attrs["class"]`.
+        """
         if how not in ("features", "patterns"):
             raise InputError(f"how is {how!r}. Use 'features' or 'patterns'.")
         if how == "patterns" and not self._groups:
@@ -110,18 +98,19 @@ class TheLorax:
         explained = explain_rows(
             self._explainer, self._model, self._called.take(slice(row, row + 1)), np.array([position])
         )
-        require_additive(explained)
+        require_additive(explained, self._model.unsteady)
         if graph:
             return self._chart(
                 row, position, explained, arguments.require_count("num_features", num_features, 1), how
             )
         if how == "features":
-            return self._table(row, position, explained.values[0])
-        sums = by_group(explained.values[0], self._groups)
-        order = _descending(sums)
-        return pd.DataFrame(
-            {"contribution": sums[order]}, pd.Index(list(self._groups), name="pattern")[order]
-        )
+            table = self._table(row, position, explained.values[0])
+        else:
+            table = self._pattern_table(explained.values[0])
+        if self._model.classes:
+            table.attrs["class"] = self._model.classes[position]
+            table.columns.name = f"class {table.attrs['class']}"  # printed in the table's corner
+        return table
 
     @property
     def _named(self) -> Iterable[tuple[str, Distribution]]:
@@ -139,18 +128,25 @@ class TheLorax:
         overall_rank = ranks_of(np.where(known, np.abs(overall), -1.0))[order]
         overall_rank = overall_rank if known.all() else np.where(known[order], overall_rank, np.nan)
         sample_rank = np.arange(1, len(order) + 1)
-        columns = [
-            *(contributions[order], self._values[row, order], self._percentiles[row, order]),
-            *self._summary[order].T,
-            *(
-                self._z_scores[row, order],
-                sample_rank,
-                overall[order],
-                overall_rank,
-                overall_rank - sample_rank,
-            ),
-        ]
-        return pd.DataFrame(dict(zip(_COLUMNS, columns, strict=True)), self._features[order], copy=False)
+        columns = {
+            "contribution": contributions[order],
+            "example_value": self._values[row, order],
+            "example_pctl": self._percentiles[row, order],
+            **dict(zip(_SUMMARY, self._summary[order].T, strict=True)),
+            "z_score": self._z_scores[row, order],
+            "sample_rank": sample_rank,
+            "overall_imp": overall[order],
+            "overall_rank": overall_rank,
+            "rank_change": overall_rank - sample_rank,
+        }
+        return pd.DataFrame(columns, self._features[order], copy=False)
+
+    def _pattern_table(self, contributions: Floats) -> pd.DataFrame:
+        sums = by_group(contributions, self._groups)
+        order = _descending(sums)
+        return pd.DataFrame(
+            {"contribution": sums[order]}, pd.Index(list(self._groups), name="pattern")[order]
+        )
 
     def _overall(self, position: int) -> Floats:
         model = self._model
