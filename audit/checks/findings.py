@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from audit.checks import of_data, of_explanations, of_groups, of_importance, of_performance
+from audit.checks import integrity, of_data, of_explanations, of_groups, of_importance, of_performance
 from audit.checks.phrases import Outcome
 from audit.config.schema import Config
 from audit.results.checks import Check, SectionName
@@ -20,6 +20,8 @@ def findings_for(config: Config) -> dict[str, Finding]:
         )
 
     return {
+        "performance.skill": ("performance", of_performance.ranks_backwards),
+        "model.repeatable": ("model", integrity.repeatable),
         "data.overlap": ("data", of_data.overlap),
         "importance.dominant": ("importance", of_importance.dominant),
         "protected.used": ("segments", lambda results: of_groups.used(results, config.protected)),

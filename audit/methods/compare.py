@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from audit.errors import listing
 from audit.methods.explanation_changes import curve_changes, example_changes, rank_changes, why_unmatched
-from audit.methods.measure_changes import measure_changes, same_rows, unlike
+from audit.methods.measure_changes import measure_changes, same_file, same_outcomes, same_rows, unlike
 from audit.results.checks import Check
 from audit.results.comparison import (
     CheckChange,
@@ -22,16 +22,18 @@ from audit.results.numbers import point, with_interval
 from audit.results.run import Results
 
 SEPARATE = (
-    "The runs audited different rows, and each interval treats them as separate samples. "
-    "If the two files share rows, the intervals are wider than they need be."
+    "Each interval treats the two runs' rows as separate samples. "
+    "If they have rows in common, the intervals are wider than they need be."
 )
-PAIRED = (
-    "Both runs audited the same rows, so the changes are exact for those rows. "
-    "Each interval says how far the change could differ on other rows like them."
+SAME_FILE = "Both runs audited the same rows, so the changes are exact for those rows."
+SAME_SUMMARIES = (
+    "The runs' rows agree in their number and their summaries, so they are taken to be the same rows."
 )
+PAIRED = "Each interval says how far the change could differ on other rows like them."
+NEW_LABELS = "The runs' rows have different labels."
 VERDICTS = {
     "noise": ", which is within sampling noise",
-    "unclear": ", on too few rows to tell from noise",
+    "unclear": ", which can't be told from sampling noise",
     "better": ", better by more than sampling noise",
     "worse": ", worse by more than sampling noise",
 }
@@ -39,7 +41,8 @@ VERDICTS = {
 
 def compare(old: Results, new: Results, revisited: Sequence[Example] = ()) -> Comparison:
     """`revisited` are the old run's examples as the new model explains them."""
-    shared_rows, different = same_rows(old, new), unlike(old, new)
+    rows_agree, different = same_rows(old, new), unlike(old, new)
+    shared_rows = bool(rows_agree)
     gaps = dict.fromkeys(["measures", "dependence", "examples"], different) if different else {}
     if not different and old.data.weight != new.data.weight:
         gaps["measures"] = "The runs weight their rows differently."
@@ -65,7 +68,7 @@ def compare(old: Results, new: Results, revisited: Sequence[Example] = ()) -> Co
         if not part:
             gaps.setdefault(name, f"The runs have no {name} in common that can be compared.")
     settings = _differences(_flat(old.provenance.settings), _flat(new.provenance.settings))
-    inputs = _inputs(old, new, bool(settings), shared_rows)
+    inputs = _inputs(old, new, bool(settings), rows_agree)
     headline = next((change for change in parts["measures"] if change.measure == new.evidence.headline), None)
     return Comparison(
         old=_note(old),
@@ -77,13 +80,24 @@ def compare(old: Results, new: Results, revisited: Sequence[Example] = ()) -> Co
         features_added=[name for name in new.model.features if name not in old.model.features],
         features_removed=[name for name in old.model.features if name not in new.model.features],
         same_rows=shared_rows,
-        noise=PAIRED if shared_rows else SEPARATE,
+        noise=_noise(old, new) if shared_rows else SEPARATE,
         details=[c for c, shown in zip(changes, is_main, strict=True) if not shown and c.measure in gated],
         importance_by=importance_by,
         checks=check_changes(old.checks, new.checks),
         old_checks=old.checks,
         gaps=gaps,
         **parts,
+    )
+
+
+def with_verdict(comparison: Comparison, checks: Sequence[Check]) -> Comparison:
+    """Gates read the comparison, so the new run's checks and status come into it afterwards."""
+    status = "fail" if any(check.fails_run for check in checks) else "pass"
+    return comparison.model_copy(
+        update={
+            "new": comparison.new.model_copy(update={"status": status}),
+            "checks": check_changes(comparison.old_checks, checks),
+        }
     )
 
 
@@ -95,13 +109,25 @@ def check_changes(old: Sequence[Check], new: Sequence[Check]) -> list[CheckChang
         raised, raises = (status not in (None, "pass", "not_applicable") for status in (was, now))
         change: Literal["new", "gone", "changed", "remains"]
         if raised and raises:
-            change = "remains" if was == now else "changed"
+            change = "remains" if _alike(before[code], latest) else "changed"
         elif raised or raises:
             change = "new" if raises else "gone"
         else:
             continue
         changes.append(CheckChange(code=code, change=change, old=was, new=now, message=latest.message))
     return sorted(changes, key=lambda each: ["new", "changed", "gone", "remains"].index(each.change))
+
+
+def _alike(old: Check, new: Check) -> bool:
+    before, after = ({case.name for case in check.cases} for check in (old, new))
+    # Runs of 0.1.0 list no cases.
+    return (old.status, old.fails_run) == (new.status, new.fails_run) and (not before or before == after)
+
+
+def _noise(old: Results, new: Results) -> str:
+    if not same_outcomes(old, new):
+        return f"{NEW_LABELS} {SEPARATE}"
+    return f"{SAME_FILE if same_file(old, new) else SAME_SUMMARIES} {PAIRED}"
 
 
 def _note(run: Results) -> RunNote:
@@ -133,7 +159,7 @@ def _differences(old: dict[str, str], new: dict[str, str]) -> list[SettingChange
     ]
 
 
-def _inputs(old: Results, new: Results, settings_differ: bool, shared_rows: bool) -> list[InputChange]:
+def _inputs(old: Results, new: Results, settings_differ: bool, rows_agree: bool | None) -> list[InputChange]:
     def change(what: str, before: str | None, after: str | None, unhashed: bool | None = None) -> InputChange:
         return InputChange(
             what=what, old=before, new=after, changed=before != after if before and after else unhashed
@@ -141,7 +167,7 @@ def _inputs(old: Results, new: Results, settings_differ: bool, shared_rows: bool
 
     found = [
         change("Model", old.model.sha256, new.model.sha256),
-        change("Audited data", old.data.test.sha256, new.data.test.sha256, None if shared_rows else True),
+        change("Audited data", old.data.test.sha256, new.data.test.sha256, rows_agree is False or None),
     ]
     if old.data.train or new.data.train:
         before, after = (run.data.train.sha256 if run.data.train else None for run in (old, new))

@@ -5,7 +5,9 @@ from typing import Literal
 
 import numpy as np
 
+from audit.methods.importance import ranks_of
 from audit.methods.intervals import errors_apart
+from audit.methods.measure_changes import unlike
 from audit.methods.readings import importance_estimate
 from audit.results.comparison import ContributionChange, CurveChange, ExampleChange, RankChange
 from audit.results.explanations import Dependence, Example, Importance
@@ -19,10 +21,10 @@ def rank_changes(old: Results, new: Results) -> tuple[str | None, list[RankChang
     permuted = bool(old.importance.test and new.importance.test)
     if permuted:
         kind, before, after = "permutation importance", old.importance.test, new.importance.test
-        alike = old.importance.metric == new.importance.metric
+        alike = old.importance.metric == new.importance.metric and not unlike(old, new)
     elif old.importance.shap and new.importance.shap:
         kind, before, after = "mean absolute SHAP", old.importance.shap, new.importance.shap
-        alike = old.model.units == new.model.units
+        alike = old.model.units == new.model.units and not unlike(old, new)
     else:
         return None, []
     first, second = _ranked(before), _ranked(after)
@@ -46,7 +48,8 @@ def rank_changes(old: Results, new: Results) -> tuple[str | None, list[RankChang
 
 
 def _ranked(ranking: list[Importance]) -> dict[str, tuple[int, Importance]]:
-    return {entry.feature: (rank, entry) for rank, entry in enumerate(ranking, 1)}
+    ranks = ranks_of(np.array([entry.mean for entry in ranking]))
+    return {entry.feature: (int(rank), entry) for rank, entry in zip(ranks, ranking, strict=True)}
 
 
 def curve_changes(old: Results, new: Results) -> list[CurveChange]:

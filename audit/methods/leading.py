@@ -1,15 +1,41 @@
 """Which features matter, by the best evidence that a run has."""
 
+from typing import NamedTuple
+
+from audit.methods.readings import importance_estimate
 from audit.results.explanations import Importance, ImportanceResults
 
 # The share of all importance from which a feature is worth a reader's attention.
 IMPORTANT = 0.02
 
 
-def best_ranking(importance: ImportanceResults) -> tuple[list[Importance], str]:
-    if any(entry.mean > 0 for entry in importance.test):
-        return importance.test, "permutation importance"
-    return importance.shap, "mean absolute SHAP"
+class Ranking(NamedTuple):
+    entries: list[Importance]  # from the most important down
+    shuffled: bool  # by permutation, rather than by SHAP
+    beyond_noise: set[str]  # those whose permutation importance has its whole 95% interval above zero
+
+    @property
+    def kind(self) -> str:
+        return "permutation importance" if self.shuffled else "mean absolute SHAP"
+
+
+def _leading(shuffled: list[Importance], shap: list[Importance]) -> Ranking:
+    """Permutation leads if any entry beats its noise. Otherwise its order is chance, and SHAP leads."""
+    clear = {entry.feature for entry in shuffled if (importance_estimate(entry).low or 0) > 0}
+    return Ranking(shuffled if clear else shap, bool(clear), clear)
+
+
+def best_ranking(importance: ImportanceResults) -> Ranking:
+    return _leading(importance.test, importance.shap)
+
+
+def best_pattern_ranking(importance: ImportanceResults) -> Ranking:
+    return _leading(importance.groups, importance.shap_groups)
+
+
+def firsts(entries: list[Importance]) -> list[str]:
+    """The most important entry, with any that tie with it; none if nothing matters."""
+    return [entry.feature for entry in entries if entry.mean == entries[0].mean > 0]
 
 
 def importance_shares(ranking: list[Importance]) -> dict[str, float]:

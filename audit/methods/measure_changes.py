@@ -10,22 +10,59 @@ from audit.methods.readings import Subject, readings
 from audit.results.base import Estimate
 from audit.results.comparison import MeasureChange, Verdict
 from audit.results.measures import MEASURES
+from audit.results.profiles import FeatureProfile
 from audit.results.run import Results
 
 # Libraries and machines differ in the last digits.
 SAME = 1e-9
+# Facts about a file, which have no sampling noise.
+EXACT = ("overlap", "missing")
 
 
-def same_rows(old: Results, new: Results) -> bool:
-    """By the file's hash, or else by every summary of the features that the two models share."""
+def same_file(old: Results, new: Results) -> bool:
+    before, after = (
+        (run.data.test.sha256, run.data.test.rows_used, run.provenance.settings.get("data", {}).get("sheet"))
+        for run in (old, new)
+    )
+    return before == after and before[0] is not None
+
+
+def _same_summaries(before: FeatureProfile, after: FeatureProfile) -> bool:
+    """Extremes and rare levels are left aside: how much of them a run stores depends on its settings."""
+    shares = {level.name: level.share for level in before.levels}
+    figures = [(before.missing, after.missing), (before.mean, after.mean), (before.distinct, after.distinct)]
+    figures += [(shares[level.name], level.share) for level in after.levels if level.name in shares]
+    return all(a is None or b is None or math.isclose(a, b, rel_tol=SAME) for a, b in figures)
+
+
+def same_rows(old: Results, new: Results) -> bool | None:
+    """By the file's hash, or else by the summaries of the features that the models share. None: it can't be told."""
     before, after = old.evidence.test, new.evidence.test
-    if not before or not after or before.rows != after.rows:
-        return False
-    if old.data.test.sha256 and old.data.test.sha256 == new.data.test.sha256:
+    if same_file(old, new):
         return True
+    if not before or not after:
+        return None
+    if before.rows != after.rows:
+        return False
     earlier = {profile.feature: profile for profile in before.features}
-    shared = [profile for profile in after.features if profile.feature in earlier]
-    return bool(shared) and all(profile == earlier[profile.feature] for profile in shared)
+    shared = [
+        (was, now) for now in after.features if (was := earlier.get(now.feature)) and was.kind == now.kind
+    ]
+    if not shared:
+        return None
+    if all(_same_summaries(was, now) for was, now in shared):
+        return True
+    return False if old.data.weight == new.data.weight else None
+
+
+def same_outcomes(old: Results, new: Results) -> bool:
+    """Labels can mature or be corrected while the features stay as they were."""
+    before, after = (
+        profile
+        and (profile.labelled, profile.target_mean, {each.name: each.share for each in profile.classes})
+        for profile in (old.evidence.test, new.evidence.test)
+    )
+    return before == after
 
 
 def unlike(old: Results, new: Results) -> str | None:
@@ -33,6 +70,8 @@ def unlike(old: Results, new: Results) -> str | None:
     before, after = old.model, new.model
     if before.task != after.task:
         return f"The task changed from {before.task} to {after.task}."
+    if (before.predicts, before.quantile) != (after.predicts, after.quantile):
+        return "The models predict different things."
     if set(before.classes) != set(after.classes):
         return "The models have different classes."
     if before.positive_class != after.positive_class:
@@ -56,10 +95,10 @@ def _comparable(subject: Subject, old: Results, new: Results) -> bool:
         return old.model.probabilistic == new.model.probabilistic
     if measure.endswith("_ratio"):
         first, second = (
-            next(s.reference for s in run.evidence.segments if tuple(s.columns) == subject.segment)
+            next(s.reference_group for s in run.evidence.segments if tuple(s.columns) == subject.segment)
             for run in (old, new)
         )
-        return first == second
+        return bool(first and second and first.own_name == second.own_name)
     return True
 
 
@@ -72,6 +111,8 @@ def paired_change(change: float, before: list[float], after: list[float]) -> Est
 
 def _verdict(measure: str, change: Estimate, too_wide: bool) -> Verdict:
     assert change.value is not None
+    if change.value and change.low is None and measure not in EXACT:
+        return "unclear"
     low, high = (change.value if end is None else end for end in (change.low, change.high))
     if low == high == 0:
         return "same"
@@ -85,8 +126,7 @@ def _verdict(measure: str, change: Estimate, too_wide: bool) -> Verdict:
 
 def measure_changes(old: Results, new: Results, shared_rows: bool) -> list[MeasureChange]:
     earlier, found = readings(old), []
-    profiles = [run.evidence.test for run in (old, new)]
-    pairable = shared_rows and len({profile.labelled for profile in profiles if profile}) == 1
+    pairable = shared_rows and same_outcomes(old, new)
     for subject, after in readings(new).items():
         before = earlier.get(subject)
         if not before or before.value is None or after.value is None or not _comparable(subject, old, new):

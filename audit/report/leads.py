@@ -1,38 +1,82 @@
 """The sentences that say what a section found, made from its numbers."""
 
+from collections.abc import Iterable
+
 from audit.errors import listing
+from audit.methods.leading import best_pattern_ranking, best_ranking, firsts
 from audit.report.wording import UNITS, capital, labeller, measure_name, metric_change
 from audit.results.explanations import Importance
-from audit.results.numbers import interval, number, point
+from audit.results.numbers import counted, interval, number, percent, point
 from audit.results.run import Results
 
 
+def _named(results: Results, features: Iterable[str]) -> list[str]:
+    labels = labeller(results.data.labels)
+    return [labels.get(feature, feature) for feature in features]
+
+
 def leading_importance(results: Results) -> list[Importance]:
-    return results.importance.test or results.importance.shap
+    return best_ranking(results.importance).entries
 
 
 def drivers(results: Results) -> str:
     """The main drivers in a sentence; empty if importance wasn't measured."""
-    importance, labels = results.importance, labeller(results.data.labels)
-    if not leading_importance(results):
+    importance, ranking = results.importance, best_ranking(results.importance)
+    if not ranking.entries:
         return ""
-    shuffled = importance.test[:1]
-    # Features that stand in for each other can all be shuffled singly at no cost, and their order is then chance.
-    clear = any(first.mean > 2 * (first.error or 0) for first in shuffled)
-    caveat = " Shuffling any one feature costs no more than sampling noise." if shuffled and not clear else ""
-    top = [item for item in (importance.test if clear else importance.shap)[:3] if item.mean > 0]
-    if not top:
-        return caveat.strip() or "No feature moves the output."
-    names = listing(f"{labels.get(item.feature, item.feature)} ({number(item.mean, 2)})" for item in top)
-    figure = f"mean absolute SHAP value, in {UNITS[results.model.units]}"
-    if clear:
+    top = {entry.feature: entry.mean for entry in ranking.entries[:3] if entry.mean > 0}
+    if ranking.shuffled:
         figure = f"{metric_change(importance.metric)} when that feature is shuffled"
-    return f"The model relies most on {names}, going by the {figure}.{caveat}"
+        unsure = listing(_named(results, (feature for feature in top if feature not in ranking.beyond_noise)))
+        caveat = f" For {unsure} that is within sampling noise." if unsure else ""
+    else:
+        figure = f"mean absolute SHAP value, in {UNITS[results.model.units]}"
+        caveat = " Shuffling any one feature costs no more than sampling noise." if importance.test else ""
+    if not top:
+        return "No feature moves the output of the rows explained."
+    names = zip(_named(results, top), top.values(), strict=True)
+    figures = listing(f"{name} ({number(mean, 2)})" for name, mean in names)
+    return f"The model relies most on {figures}, going by the {figure}.{caveat}"
+
+
+def leading_pattern(results: Results) -> str:
+    ranking = best_pattern_ranking(results.importance)
+    patterns = [entry for entry in ranking.entries if entry.feature in results.patterns.regexes]
+    names = _named(results, firsts(patterns))
+    if not names:
+        return ""
+    how = "when shuffled" if ranking.shuffled else "by SHAP"
+    if ranking.shuffled and patterns[0].feature not in ranking.beyond_noise:
+        how += ", which is within sampling noise"
+    verb = "matter" if names[1:] else "matters"
+    return f"Among the patterns, {listing(names)} {verb} most ({number(patterns[0].mean, 2)} {how})."
+
+
+def other_leader(results: Results) -> str:
+    """Says so where SHAP's first feature isn't the leading ranking's."""
+    by_shap = firsts(results.importance.shap)
+    if not by_shap or set(by_shap) & set(firsts(leading_importance(results))):
+        return ""
+    return f"SHAP puts {listing(_named(results, by_shap))} first."
+
+
+def commonest_reason(results: Results) -> str:
+    reasons = results.reasons
+    if not reasons or not reasons.counts:
+        return ""
+    share = max(count.first for count in reasons.counts)
+    texts = [f"“{count.text}”" for count in reasons.counts if count.first == share]
+    opening = f"reasons are {listing(texts)}, each" if texts[1:] else f"reason is {texts[0]},"
+    weighted = ", by weight" if results.data.weight else ""
+    explained = counted(reasons.explained_rows)
+    return f"The commonest first {opening} in {percent(share, 0)} of the {explained} explained{weighted}."
 
 
 def headline(results: Results) -> str:
     """The leading measure of performance in a sentence; empty if there is none."""
     evidence = results.evidence
+    if not results.performance and results.model.predicts != "mean":
+        return results.gaps.get("performance", "")
     key = evidence.headline
     if key is None or key not in results.performance or results.performance[key].value is None:
         return ""
@@ -47,4 +91,8 @@ def headline(results: Results) -> str:
         if key in measures and measures[key].value is not None
     ]
     against = f", against {listing(others)}" if others else ""
-    return f"{capital(measure_name(key))} is {point(estimate, key)} on the audited rows{bounds}{against}."
+    rows = "audited rows"
+    if evidence.test and evidence.test.labelled < evidence.test.rows:
+        rows = f"{counted(evidence.test.labelled, 'audited row')} with a label"
+    weighted = ", by weight," if results.data.weight else ""
+    return f"{capital(measure_name(key))}{weighted} is {point(estimate, key)} on the {rows}{bounds}{against}."

@@ -3,9 +3,9 @@
 import re
 
 from audit.report import leads, wording
-from audit.report.typeface import one_line
 from audit.results.numbers import counted, moment
 from audit.results.run import Results
+from audit.text import shown
 
 # An underscore inside a word is no markup, and names are full of them.
 _MARKUP = re.compile(r"[\\`*\[\]<>|$~&#@{}]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.")
@@ -17,7 +17,7 @@ def summary_markdown(results: Results) -> str:
     facts = [
         ("Model", _described(model.description, model.file, model.sha256)),
         ("Data", _described(rows, source.file, source.sha256)),
-        *wording.decision_facts(results),
+        *wording.summary_facts(results),
         ("Audited", f"{moment(results.provenance.created)}, with model-audit {results.provenance.version}"),
     ]
     findings = [
@@ -40,4 +40,4 @@ def _described(what: str, file: str | None, sha256: str | None) -> str:
 
 
 def _text(text: str) -> str:
-    return _MARKUP.sub(r"\\\g<0>", one_line(text))
+    return _MARKUP.sub(r"\\\g<0>", shown(" ".join(text.split())))

@@ -5,11 +5,13 @@ from collections.abc import Callable, Iterable, Iterator
 from io import StringIO
 from typing import Any
 
+from audit.report.wording import case_lines, waiver_note
 from audit.results.base import Estimate
 from audit.results.run import Results
 
 Row = dict[str, Any]
 _FORMULA_STARTS = ("=", "+", "-", "@")
+_WAIVER_COLUMNS = ("reason", "owner", "expires", "expired")
 
 
 def csv_tables(results: Results) -> dict[str, str]:
@@ -42,8 +44,9 @@ def _estimate(name: str, estimate: Estimate | None) -> Row:
 
 def _checks(results: Results) -> Iterator[Row]:
     for check in results.checks:
-        waiver = {f"waiver_{key}": cell for key, cell in check.waiver or ()}
-        yield check.model_dump(exclude={"waiver"}) | waiver
+        waiver = {f"waiver_{key}": cell for key, cell in check.waiver or () if key in _WAIVER_COLUMNS}
+        texts = {"cases": "\n".join(case_lines(check)), "waivers": waiver_note(check)}
+        yield check.model_dump(exclude={"waiver", *texts}) | waiver | texts
 
 
 def _features(results: Results) -> Iterator[Row]:
@@ -174,7 +177,7 @@ def _segments(results: Results) -> Iterator[Row]:
             row |= group.model_dump(include={"rows", "share", "withheld"})
             for measure in segment.measures:
                 row |= _estimate(measure, group.measures.get(measure))
-            yield row
+            yield row | group.model_dump(include={"pooled", "labels"})
 
 
 def _drift(results: Results) -> Iterator[Row]:

@@ -6,15 +6,16 @@ from typing import NamedTuple
 
 from audit.errors import listing
 from audit.results.base import Units
-from audit.results.checks import Check, Status
+from audit.results.checks import Check, Status, WaiverNote
 from audit.results.explanations import Example
+from audit.results.inputs import ModelInfo
 from audit.results.measures import MEASURES
 from audit.results.numbers import counted, day, value
 from audit.results.run import Results
 from audit.results.segments import Segment
 
 UNITS: dict[Units, str] = {
-    "value": "the target's units",
+    "value": "the prediction's units",
     "probability": "probability",
     "log_odds": "log-odds",
     "log": "log units",
@@ -31,7 +32,7 @@ STATUSES: dict[Status, str] = {
 RUN_STATUSES = {"pass": "No check failed", "fail": "Failed"}
 SOURCES = {"train": "training", "test": "audited"}
 SAMPLES = {
-    "in_sample": "the model's own training rows",
+    "in_sample": "the model's own training rows, as the owner states",
     "holdout": "held out from training, as the owner states",
     "out_of_time": "from a later period than training, as the owner states",
     None: "not stated to be held out from training",
@@ -49,6 +50,15 @@ _WHY = {
     "highest": "among the highest scores",
     "lowest": "among the lowest scores",
     "error": "among the largest errors",
+}
+_KINDS = {
+    "survival": "A survival model: its score is about the time to an event, and isn't a mean outcome",
+    "ranking": "A ranking model: its score puts rows in order, and isn't a mean outcome",
+    "anomaly": "An anomaly detector: its score is about how unusual a row is, and isn't a mean outcome",
+}
+_UNSTEADY = {
+    "random": "The model's predictions are random: the same row gets different scores from call to call",
+    "batch": "The model's predictions depend on the batch: a row's score changes with the rows sent with it",
 }
 _SCORERS = {
     "neg_brier_score": "brier",
@@ -78,12 +88,24 @@ def metric_change(scorer: str | None) -> str:
     return f"{'rise' if scorer.startswith('neg_') else 'fall'} in {name}"
 
 
+def _quantile(model: ModelInfo) -> str:
+    if model.quantile == 0.5:
+        return "median"
+    return "quantile" if model.quantile is None else f"{value(100 * model.quantile)}% quantile"
+
+
 def score_name(results: Results, label: str | None = None) -> str:
     """What the model's prediction is."""
     model = results.model
+    if model.predicts not in ("mean", "quantile"):
+        return (
+            f"{model.predicts} model's score" if model.predicts == "survival" else f"{model.predicts} score"
+        )
     if model.task == "regression":
-        target = results.data.target
-        name = f"predicted {results.data.labels.get(target, target)}" if target else "prediction"
+        target = results.data.target and results.data.labels.get(results.data.target, results.data.target)
+        name = f"predicted {target}" if target else "prediction"
+        if model.predicts == "quantile":
+            name = f"predicted {_quantile(model)}" + (f" of {target}" if target else "")
         return f"{name} per unit of exposure" if results.data.exposure else name
     label = label or model.positive_class
     noun = "probability of" if model.probabilistic else "score for"
@@ -108,10 +130,30 @@ def status_word(check: Check) -> str:
 
 
 def waiver_note(check: Check) -> str:
-    if not (waiver := check.waiver):
-        return ""
-    state = f"A waiver by {waiver.owner} expired on" if waiver.expired else f"Waived by {waiver.owner} until"
-    return f"{state} {day(waiver.expires)}: {waiver.reason.rstrip('.')}."
+    """What each waiver does to the check, and which cases are left."""
+    waivers = check.waivers or filter(None, [check.waiver])  # runs of 0.1.0 have only the one
+    sentences = [_waiver_sentence(waiver, check) for waiver in waivers]
+    left = [case.name for case in check.cases if not case.waived]
+    if 0 < len(left) < len(check.cases):
+        sentences.append(f"Not waived: {listing(left)}.")
+    return " ".join(sentences)
+
+
+def _waiver_sentence(waiver: WaiverNote, check: Check) -> str:
+    owner, until = waiver.owner, day(waiver.expires)
+    of_case = "" if waiver.case is None else f" for {waiver.case}"
+    limit = "" if waiver.accepts is None else value(waiver.accepts)
+    if waiver.expired:
+        state = f"A waiver by {owner}{of_case} expired on {until}"
+    elif waiver.idle == "no_such_case":
+        state = f"A waiver by {owner}{of_case} matches no case"
+    elif waiver.idle == "not_accepted":
+        state = f"A waiver by {owner}{of_case} doesn't apply, as it needs a value no worse than {limit}"
+    else:
+        some = waiver.covers and (of_case or len(waiver.covers) < len(check.cases))
+        state = f"Waived{f' for {listing(waiver.covers)}' if some else ''} by {owner} until {until}"
+        state += f", while the value is no worse than {limit}" if limit else ""
+    return f"{state}: {waiver.reason.rstrip('.')}."
 
 
 class Tally(NamedTuple):
@@ -134,8 +176,9 @@ def verdict(results: Results) -> str:
     if results.status == "fail" and not counts.failed:
         text = "The run failed."
     if counts.warnings:
-        need = "finding needs" if counts.warnings == 1 else "findings need"
-        text += f" {counts.warnings} {need} attention."
+        doubts = [check for check in attention(results) if not check.fails_run and check.status != "waived"]
+        noun = "finding" if all(check.kind == "finding" for check in doubts) else "check"
+        text += f" {counted(counts.warnings, noun)} {'needs' if counts.warnings == 1 else 'need'} attention."
     if counts.waived:
         text += f" {counts.waived} {'is' if counts.waived == 1 else 'are'} waived."
     return text
@@ -158,11 +201,38 @@ def decision_facts(results: Results) -> list[tuple[str, str]]:
     if model.task == "multiclass":
         facts.append(("Classes", listing(model.classes)))
     if model.threshold is not None:
-        facts.append(("Cut-off", f"{value(model.threshold, 10)}; a score at or above it is positive"))
+        side = "counts as high" if model.task == "regression" else "is positive"
+        facts.append(("Cut-off", f"{value(model.threshold, 10)}; a score at or above it {side}"))
     else:
         facts.append(("Cut-off", "None" if model.task == "regression" else "None set; the model decides"))
     adverse = f"A {model.adverse} score counts against a person" if model.adverse else "Not stated"
     return [*facts, ("Adverse direction", adverse)]
+
+
+def summary_facts(results: Results) -> list[tuple[str, str]]:
+    """What page one says of the model and the report in every output."""
+    model, facts = results.model, []
+    if model.predicts == "quantile":
+        facts.append(
+            ("Kind", f"A quantile model: it predicts the outcome's {_quantile(model)}, not its mean")
+        )
+    elif model.predicts != "mean":
+        facts.append(("Kind", _KINDS[model.predicts]))
+    if model.unsteady:
+        facts.append(("Unsteady", _UNSTEADY[model.unsteady]))
+    return [*facts, *decision_facts(results), ("Individual rows", individual_rows(results))]
+
+
+def individual_rows(results: Results) -> str:
+    """How many rows the report shows one by one, those of the baseline's examples included."""
+    names = {example.name for example in results.examples}
+    revisited = {each.name for each in results.comparison.examples} - names if results.comparison else set()
+    text = f"{counted(len(results.examples) + len(revisited))} shown" if names or revisited else "None shown"
+    return f"{text}, including {len(revisited):,} of the baseline's examples" if revisited else text
+
+
+def case_lines(check: Check) -> list[str]:
+    return [f"{case.name}{' (waived)' * case.waived}: {case.message}" for case in check.cases]
 
 
 def why_chosen(example: Example) -> str:

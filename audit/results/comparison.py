@@ -7,7 +7,7 @@ from audit.results.base import Estimate, Record, Value
 from audit.results.checks import Check, Status
 
 # noise: the interval of the change includes zero. better, worse: it doesn't. changed: likewise, for a measure
-# with no better direction. unclear: the runs share their rows, and the interval is too wide to tell.
+# with no better direction. unclear: there is no interval, or the runs share their rows and it is too wide.
 Verdict = Literal["same", "noise", "unclear", "better", "worse", "changed"]
 
 
@@ -96,7 +96,7 @@ class Comparison(Record):
     libraries: list[SettingChange] = []
     features_added: list[str] = []
     features_removed: list[str] = []
-    same_rows: bool = False  # both runs audited the same file
+    same_rows: bool = False  # by the file's hash, or by the summaries of its features
     noise: str = ""  # how to read the intervals of the changes, in a sentence or two
     measures: list[MeasureChange] = []
     details: list[MeasureChange] = []  # the other measures that the new run's gates can apply to

@@ -8,10 +8,8 @@ from audit.results.base import Estimate, Value
 from audit.results.measures import MEASURES
 
 ABSENT = "–"
-_MONTHS = (
-    *("January", "February", "March", "April", "May", "June"),
-    *("July", "August", "September", "October", "November", "December"),
-)
+# The standard library's names follow the locale.
+_MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
 
 
 def places(size: float, digits: int = 3) -> int:
@@ -47,9 +45,11 @@ def number(x: float | None, digits: int = 3, signed: bool = False) -> str:
 
 def score(x: float, cut_off: float | None = None) -> str:
     """A prediction, with enough digits that it doesn't seem to lie on the other side of the cut-off."""
-    decimals = places(x, 4)
+    decimals, settled = places(x, 4), float(f"{x:.12g}")  # as decisions are, free of the last digits' noise
     while (
-        cut_off is not None and decimals < 9 and (round(x, decimals) >= cut_off) != (round(x, 12) >= cut_off)
+        cut_off is not None
+        and decimals < places(x, 12)
+        and (round(x, decimals) >= cut_off) != (settled >= cut_off)
     ):
         decimals += 1
     return fixed(x, decimals)

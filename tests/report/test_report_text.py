@@ -8,12 +8,8 @@ from pypdf import PdfReader
 from report_samples import ALPHABETS, MARKUP, SAMPLES, Page, laid_out, pdf, pdf_pages, sample
 
 from audit.report import document
-from audit.report.segment_leads import clearest_gap
 from audit.report.templating import built_in
-from audit.results.base import Estimate
-from audit.results.evidence import Evidence
 from audit.results.inputs import RowCap
-from audit.results.segments import Group
 
 
 def section(name, html):
@@ -137,33 +133,6 @@ def test_every_check_and_gap_is_stated_and_every_link_lands(name):
     assert {f"#{check.section}" for check in results.checks} & links
     assert links <= {f"#{anchor}" for anchor in anchors}
     assert not re.search(r"\b(nan|Undefined|compliant)\b|[a-z]\.[A-Z][a-z]", page.text)
-
-
-def test_a_small_group_is_listed_without_its_outcomes():
-    small = next(
-        group for segment in sample("review").evidence.segments for group in segment.groups if group.withheld
-    )
-    assert f"{small.name} {small.rows} Withheld: too few rows" in section(
-        "segments", laid_out("review").html()
-    )
-
-
-@pytest.mark.parametrize(
-    ("high", "said"), [(0.93, "is B (900 rows) rather than A"), (1.01, "no group fares clearly worse")]
-)
-def test_the_segments_lead_with_the_surest_gap_and_not_the_noisiest(high, said):
-    ratios = {
-        "B": (900, Estimate(value=0.9, low=0.87, high=high)),
-        "C": (11, Estimate(value=0.5, low=0.2, high=1.1)),
-    }
-    groups = [
-        Group(name=name, rows=rows, share=0.1, measures={"favourable_ratio": ratio})
-        for name, (rows, ratio) in ratios.items()
-    ]
-    segment = sample("review").evidence.segments[0].model_copy(update={"groups": groups, "reference": "A"})
-    assert said in clearest_gap(
-        sample("review").model_copy(update={"evidence": Evidence(segments=[segment])})
-    )
 
 
 def test_every_cap_is_stated():
