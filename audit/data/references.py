@@ -20,7 +20,13 @@ COLUMN_KEYS = (
     *(f"data.{role}" for role in ROLES),
     *("data.id.*", "segments.*.column.*", "protected.*", "report.redact.*", "gates.*.segment.*"),
 )
-FEATURE_KEYS = ("dependence.features.*", "dependence.pairs.*.*", "expect.{}", "gates.*.feature")
+FEATURE_KEYS = (
+    "dependence.features.*",
+    "dependence.pairs.*.*",
+    "expect.{}",
+    "gates.*.feature",
+    "data.read.verbatim.{}",
+)
 LABEL_KEYS = ("data.labels.{}",)
 REASON_KEYS = ("reasons.codes.{}",)
 

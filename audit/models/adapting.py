@@ -2,50 +2,65 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from audit.config.schema import ModelConfig
 from audit.errors import InputError, listing
-from audit.models.base import Feature, Model
+from audit.models.base import MAX_FEATURES, Feature, Model
 from audit.models.calling import Caller, first_line, quiet
 from audit.models.columns import Trace, stored_inputs
 from audit.models.families import Families, is_pipeline, known_class, members, unwrap
 from audit.models.family import Clipped
 from audit.models.frames import Feeder
+from audit.models.memory import fitted_with_pandas_output, kept_levels, landings
 from audit.models.routes import with_route
 from audit.models.scoring import in_predicted_units, scoring_model
 
-MAX_FEATURES = 20_000
 _DISTRIBUTIONS = {"sklearn": "scikit-learn", **{name: name for name in ("xgboost", "lightgbm", "catboost")}}
 
 
-def adapt(estimator: Any, names: Sequence[str] | None = None, settings: ModelConfig | None = None) -> Model:
+def adapt(
+    estimator: Any,
+    names: Sequence[str] | None = None,
+    settings: ModelConfig | None = None,
+    sparse_rows: bool = False,
+) -> Model:
     """`names` are for a model that stores none; `Model.renamed` does the same later, for nothing."""
     with quiet():
         _require_model(estimator)
-        model = _adapt(Caller(estimator))
+        model = _adapt(Caller(estimator), sparse_rows)
     return model if names is None or model.named else model.renamed(names)
 
 
-def _adapt(caller: Caller) -> Model:
+def _adapt(caller: Caller, sparse_rows: bool) -> Model:
     estimator, families = caller.estimator, Families()
     steps, final = unwrap(estimator)
     family = families.of(final)
     names, width = stored_inputs(estimator, families)
     if width > MAX_FEATURES:
         raise InputError(f"The model has {width:,} features, and the limit is {MAX_FEATURES:,}.")
+    if fitted_with_pandas_output(estimator, families):
+        caller.sklearn_config["transform_output"] = "pandas"
     trace = Trace(estimator, width, families)
     features = _features(names or [f"x{at}" for at in range(width)], trace)
     feeder = Feeder(
-        caller, steps, trace.inputs, names, foreign=not width or not known_class([*steps, final][0])[0]
+        caller,
+        steps,
+        trace.inputs,
+        names,
+        foreign=not width or not known_class([*steps, final][0])[0],
+        sparse_rows=sparse_rows,
     )
     model = replace(
         scoring_model(family.interface() if estimator is final else estimator, family, feeder),
         description=_description(estimator, families),
         features=features,
         named=bool(names),
+        kept_levels=partial(kept_levels, estimator),
+        landings=lambda rows: int(feeder.whole(lambda X: [landings(estimator, Families(), X)], rows)[0]),
         averaged=_is_averaged(estimator),
         libraries=tuple(name for library, name in _DISTRIBUTIONS.items() if library in caller.libraries),
     )

@@ -13,6 +13,8 @@ from audit.results.base import Predicts, Task, Units, Unsteady
 from audit.results.inputs import Route
 from audit.trees.ensemble import Ensemble
 
+MAX_FEATURES = 5_000
+
 # Takes rows of the model's features, by position; returns a float64 array with one row for each.
 RowFunction = Callable[[pd.DataFrame], Floats]
 
@@ -83,6 +85,9 @@ class Model:
     single_precision_rows: bool = False  # it is given float32 columns, so it may compute in float32
     libraries: tuple[str, ...] = ()  # distributions whose versions the run records
     notes: tuple[str, ...] = ()  # sentences for the report
+    # What it still shows of its training rows: see `memory.py`.
+    kept_levels: Callable[[], list[str | None]] = list
+    landings: Callable[[pd.DataFrame], int] | None = None
     # (rows, output, background); call it through `reference.shap_reference`.
     reference: Callable[[pd.DataFrame, int, pd.DataFrame | None], Reference] | None = None
 
@@ -164,6 +169,7 @@ class Model:
             linear=self.linear and replace(self.linear, terms=changing(self.linear.terms)),
             library_shap=changing(self.library_shap),
             reference=changing(self.reference),
+            landings=changing(self.landings),
         )
 
 
