@@ -19,6 +19,9 @@ POLICIES = [
     replace(REGRESSION, threshold=0.5, adverse="low"),
     replace(REGRESSION, tweedie_power=1.0),
     replace(REGRESSION, tweedie_power=2.0),
+    *(replace(REGRESSION, tweedie_power=power) for power in (-1.0, 0.0, 3.0)),
+    replace(REGRESSION, predicts="quantile", quantile=0.9),
+    replace(REGRESSION, predicts="survival"),
 ]
 
 
@@ -29,7 +32,7 @@ def awkward(random, policy, rows):
     def text():
         return pd.Series(random.choice(np.array(["a", "missing", np.nan], dtype=object), rows), dtype=object)
 
-    scores = some(0.0, 0.3, 0.5, 1.0, 1e-12)
+    scores = some(0.0, 0.3, 0.5, 1.0, 1e-12, 1e-300)
     if policy.task == "multiclass":
         scores = np.column_stack([scores, 1 - scores, np.zeros(rows)])
     weight = some(0.0, 1.0, 1e6, 0.1)

@@ -56,7 +56,13 @@ def rates(random, rows):
     return scored(replace(REGRESSION, tweedie_power=1.0), scores, counts, exposure=exposure)
 
 
-@pytest.mark.parametrize("make", [binary, weighted_with_ties, multiclass, regression, rates])
+def quantile(random, rows):
+    scores = random.normal(size=rows)
+    policy = replace(REGRESSION, predicts="quantile", quantile=0.9)
+    return scored(policy, scores + 1.2, scores + random.normal(size=rows))
+
+
+@pytest.mark.parametrize("make", [binary, weighted_with_ties, multiclass, regression, rates, quantile])
 def test_performance(make):
     assert_covers(lambda random, rows: intervals.estimates(measure(Outcomes.of(make(random, rows)))), 600)
 

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from command_line import HTML_ONLY, call, make_project, stored
 from sklearn.ensemble import GradientBoostingClassifier, RandomForestClassifier
+from sklearn.linear_model import LogisticRegression
 from sklearn.tree import DecisionTreeRegressor
 from small_audits import FEATURES, audited, check, fitted, population
 
@@ -145,3 +146,27 @@ def test_stored_scores_must_match_to_the_digits_that_they_have(save, status):
     rows = ROWS.assign(production=save(BOOSTER.predict_proba(ROWS[FEATURES])[:, 1]))
     results = audited(BOOSTER, rows, data={"score": "production"})
     assert check(results, "model.score_match").status == results.status == status
+
+
+@pytest.mark.parametrize(("stored", "status"), [(0, "fail"), (3, "fail"), (60, "warn"), (299, "pass")])
+def test_blank_stored_scores_prove_nothing(stored, status):
+    own = BOOSTER.predict_proba(ROWS[FEATURES])[:, 1]
+    rows = ROWS.assign(production=np.where(ROWS.index < stored, own, np.nan))
+    found = check(audited(BOOSTER, rows, data={"score": "production"}), "model.score_match")
+    assert (found.status, found.fails_run, "blank" in found.message) == (status, status == "fail", True)
+
+
+@pytest.mark.parametrize(
+    ("save", "status"),
+    [
+        (lambda p: p, "pass"),
+        (lambda p: [float(f"{x:.5g}") for x in p], "pass"),
+        (lambda p: p[::-1], "fail"),
+        (lambda p: p.round(6), "fail"),
+    ],
+)
+def test_tiny_stored_scores_dont_match_merely_by_being_tiny(save, status):
+    model = fitted(LogisticRegression(), population(0))
+    model.intercept_ -= 30
+    rows = ROWS.assign(production=save(model.predict_proba(ROWS[FEATURES])[:, 1]))
+    assert check(audited(model, rows, data={"score": "production"}), "model.score_match").status == status
