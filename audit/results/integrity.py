@@ -20,6 +20,7 @@ class Reconciliation(Record):
     # The largest gap between the inverse link of base + contributions and the model's prediction.
     link_residual: float | None = None
     link_tolerance: float | None = None  # None: the model has no link
+    averaged: bool = False  # base, total and output are means over the rows, or None if those are too few
 
     @property
     def adds_up(self) -> bool:
