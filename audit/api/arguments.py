@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from audit.arrays import Floats
 from audit.data.align import align_frame
@@ -17,7 +18,7 @@ from audit.models.base import Model
 
 
 def aligned(estimator: Any, X: Any, id_columns: Sequence[str] = ()) -> tuple[Model, pd.DataFrame]:
-    model = adapt(estimator)
+    model = adapt(estimator, sparse_rows=sparse.issparse(X))
     if id_columns and not model.named:
         X = X.drop(columns=id_columns, errors="ignore")
     return align_frame(model, X)

@@ -16,7 +16,9 @@ from audit.data.levels import Levels
 from audit.data.limits import MAX_FEATURES
 from audit.data.names import fold, is_stored_index, locate
 from audit.data.reading import Plan, Reader
+from audit.data.samples import TRIAL_ROWS
 from audit.data.table import Table
+from audit.data.trials import Trial, alike
 from audit.errors import InputError, listing, suggest
 from audit.models.base import Model
 
@@ -36,10 +38,10 @@ def align_frame(model: Model, X: Any, title: str = "X") -> tuple[Model, pd.DataF
     if problems:
         raise InputError(*problems)
     reader = Reader(table, None, Plan(positions, model.features), ReadConfig(), set())
-    rows = reader.whole()
+    model, rows = reader.for_model(model, reader.whole)
     if reader.problems:
         raise InputError(*reader.problems)
-    return reader.fitted_to(model, rows.X), rows.X
+    return model, rows.X
 
 
 def align_target(model: Model, y: Any) -> Floats:
@@ -86,6 +88,15 @@ def name_by_order(model: Model, columns: Sequence[str], title: str, spare: Colle
         f"The model stores no feature names and takes {len(model.features)} columns, but {title} has "
         f"{len(named)} that could be features. List them in the model's order under data.features."
     )
+
+
+def depends_on_order(model: Model, X: pd.DataFrame) -> bool:
+    """Whether the model takes its columns by position. People's own code may pick them by name."""
+    if X.shape[1] < 2:
+        return False
+    rows = X.iloc[:TRIAL_ROWS]
+    usual, rotated = (Trial(model, each).own_scores for each in (rows, rows[np.roll(rows.columns, 1)]))
+    return usual is None or rotated is None or not alike(usual, rotated).all()
 
 
 def with_spaces(model: Model, table: Table) -> Model:

@@ -1,6 +1,6 @@
 """A column's cells as the values that its role calls for."""
 
-from collections.abc import Sequence
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,8 @@ from audit.data.dates import Dates
 from audit.data.levels import Levels
 from audit.data.numbers import MISSING, SPELLED_MISSING, Numbers, flags
 from audit.data.remarks import Remarks
+from audit.data.samples import Sample
+from audit.data.spelling import MISSING_WORDS, VERBATIM, Spelling
 from audit.data.table import Table, is_mixed, is_text, text_of
 from audit.errors import listing, suggest
 from audit.models.base import Feature
@@ -26,25 +28,32 @@ _ABSENT = "list it under data.read.missing"
 _ANY_CASE_MISSING = {spelling.lower() for spelling in MISSING}
 _MANY_VALUES = 20
 _SHAPES = {np.dtype(np.int64): r"^[-+]?\d+$", np.dtype(bool): r"(?i)^(true|false)$"}
-_SPREADSHEET_BOOLEANS = {"TRUE": "True", "FALSE": "False"}
+# A group's name changes no score, so these stay as typed: NA may be North America.
+_AS_GROUPS = Spelling(words=frozenset({"NA", "None"}))
 
 
 class Columns:
     """Holds every decision about a table's types, so that all batches and passes share them."""
 
     def __init__(self, table: Table, read: ReadConfig, texts: set[str]) -> None:
-        self.table, self.missing = table, read.missing
+        self.table, self.missing, self.verbatim = table, read.missing, read.verbatim
         self.texts = texts  # of the columns that could be either, those that hold text
         self.numbers = Numbers(read, getattr(table, "separator", None))
         self.dates = Dates(read.day_first)
         self.remarks = Remarks(table)
         self._levels: dict[str, Levels] = {}
         self._as_numbers: set[str] = set()
+        self._spellings: dict[str, Spelling] = {}  # those that the model has settled
+        self._sampling = False
+        self.samples: dict[str, Sample] = {}  # of the features whose levels the model doesn't list
         self.spelled: dict[str, Any] = {}  # the type that a text file's cells all look like, or None
         self.gappy: set[str] = set()  # those of them that have blanks
 
-    def begin(self) -> None:
-        self.remarks, self._as_numbers = Remarks(self.table), set()
+    def begin(self, sampling: bool) -> None:
+        """Starts a pass over the table. One that is `sampling` replaces the samples."""
+        self.remarks, self._as_numbers, self._sampling = Remarks(self.table), set(), sampling
+        if sampling:
+            self.samples = {}
 
     def revised(self) -> bool:
         """Whether later rows changed a decision that earlier rows of this pass were read by."""
@@ -53,17 +62,31 @@ class Columns:
     def feature(self, cells: pa.Array, feature: Feature) -> Floats | Objects:
         name = feature.name
         if feature.kind == "number":
-            return self.number(cells, name)
+            return self.number(cells, name, finite=False)
         if feature.levels:
             return self._category(cells, name, feature.levels)
-        if feature.kind == "category":
-            # Such a model takes no missing value, so NA and None can only be levels.
-            return self._text(cells, name, absent=() if self.table.typed else [""], tidy=not self.table.typed)
-        if self.table.typed and is_text(cells):
+        if self._sampling and not self.table.typed:
+            text = text_of(cells)
+            marked = pc.is_in(pc.utf8_trim_whitespace(text), pa.array(self.missing, pa.string()))
+            self.samples.setdefault(name, Sample()).add(pc.if_else(marked, None, text))
+        if self.verbatim.get(name) or (self.table.typed and is_text(cells)):
             self.texts.add(name)
-        if (values := self._either(cells, name, codes=False)) is not None:
+        if feature.kind == "unknown" and (values := self._either(cells, name, codes=False)) is not None:
             return values
-        return self._text(cells, name, absent=(), tidy=False) if self.table.typed else self._text(cells, name)
+        return self._text(cells, name, self.spelling(feature))
+
+    def spelling(self, feature: Feature) -> Spelling:
+        """For a feature whose levels the model doesn't list."""
+        if self.verbatim.get(feature.name, self.table.typed):
+            return VERBATIM
+        # A model that says it takes text takes no missing value, so NA and None can only be levels.
+        usual = Spelling(words=MISSING_WORDS) if feature.kind == "category" else Spelling()
+        return self._spellings.get(feature.name, usual)
+
+    def respell(self, name: str, spelling: Spelling) -> None:
+        self._spellings[name] = spelling
+        self.texts.add(name)
+        self.numbers.forget(name)
 
     def observe(self, cells: pa.Array, name: str) -> None:
         """Notes whether a column holds only whole numbers or only booleans, as pandas would find."""
@@ -80,10 +103,12 @@ class Columns:
 
     def segment(self, cells: pa.Array, name: str) -> Floats | Objects:
         values = self._either(cells, name, codes=True)
-        return self._text(cells, name) if values is None else values
+        spelling = Spelling(words=MISSING_WORDS) if self.table.typed else _AS_GROUPS
+        return self._text(cells, name, spelling) if values is None else values
 
-    def number(self, cells: pa.Array, name: str) -> Floats:
-        return self._checked(*self.numbers.read(cells, name, self.remarks), cells, name)
+    def number(self, cells: pa.Array, name: str, finite: bool = True) -> Floats:
+        """Whether a feature may be infinite is for the model to say."""
+        return self._checked(*self.numbers.read(cells, name, self.remarks), cells, name, finite)
 
     def amount(self, cells: pa.Array, name: str, role: str) -> Floats:
         """Weights and exposures."""
@@ -95,7 +120,7 @@ class Columns:
 
     def label(self, cells: pa.Array, name: str, classes: tuple[str, ...]) -> Floats:
         levels = self._levels.setdefault(name, Levels(classes))
-        codes, _, found = self._match(cells, name, levels)
+        codes, _, found = self._match(cells, name, levels, _ANY_CASE_MISSING)
         positions = np.array([*(-1 if at is None else at for at in found), np.nan])[codes]
         self.remarks.fault(
             name,
@@ -116,10 +141,10 @@ class Columns:
         return np.asarray(text.to_numpy(zero_copy_only=False))
 
     def date(self, cells: pa.Array, name: str) -> NDArray[np.datetime64]:
-        text = pa.array(self._text(cells, name), pa.string(), from_pandas=True)
+        text = pa.array(self._text(cells, name, Spelling()), pa.string(), from_pandas=True)
         return self.dates.read(text, name, self.remarks)
 
-    def _checked(self, values: Floats, bad: Bools, cells: pa.Array, name: str) -> Floats:
+    def _checked(self, values: Floats, bad: Bools, cells: pa.Array, name: str, finite: bool) -> Floats:
         def why(text: str) -> str:
             if text.endswith("%"):
                 return "which is ambiguous: 12% may be 12 or 0.12 to the model. Save it as a plain number."
@@ -128,8 +153,9 @@ class Columns:
             return f"which is not a number. Correct it or, if it means a missing value, {_ABSENT}."
 
         self.remarks.fault(name, bad, cells, why)
-        infinite = f"which is not finite. Correct it or, if the model takes it as missing, {_ABSENT}."
-        self.remarks.fault(name, np.isinf(values), cells, infinite)
+        if finite:
+            infinite = f"which is not finite. Correct it or, if it means a missing value, {_ABSENT}."
+            self.remarks.fault(name, np.isinf(values), cells, infinite)
         return values
 
     def _either(self, cells: pa.Array, name: str, codes: bool) -> Floats | None:
@@ -145,7 +171,7 @@ class Columns:
                 numeric = not bad.any() or (few and len(np.unique(values)) > _MANY_VALUES)
             if numeric:
                 self._as_numbers.add(name)
-                return self._checked(values, bad, cells, name)
+                return self._checked(values, bad, cells, name, finite=codes)
             self.texts.add(name)
             self.numbers.forget(name)
             self.remarks.forget(name)
@@ -153,21 +179,18 @@ class Columns:
             self.remarks.note("The model doesn't state the type of these, which were read as text", name)
         return None
 
-    def _text(
-        self, cells: pa.Array, name: str, absent: Sequence[str] = MISSING, tidy: bool = True
-    ) -> Objects:
-        codes, spellings = _coded(text_of(cells))
-        if tidy:
-            spellings = [_SPREADSHEET_BOOLEANS.get(text, text) for text in map(str.strip, spellings)]
-        gaps = {*self.missing, *absent}
-        codes = self._without(codes, [text in gaps for text in spellings], spellings, name)
-        return _objects([*spellings, np.nan])[codes]
+    def _text(self, cells: pa.Array, name: str, spelling: Spelling) -> Objects:
+        codes, typed = _coded(text_of(cells))
+        values = [spelling.read(None if text.strip() in self.missing else text) for text in typed]
+        worded = [value is None and bool(text.strip()) for text, value in zip(typed, values, strict=True)]
+        self.remarks.note(SPELLED_MISSING, name, np.array([*worded, False])[codes].sum())
+        return _objects([np.nan if value is None else value for value in [*values, spelling.blank]])[codes]
 
     def _category(self, cells: pa.Array, name: str, known: tuple[Any, ...]) -> Objects:
         if name not in self._levels:
             self._levels[name] = Levels(known)
         levels = self._levels[name]
-        codes, seen, found = self._match(cells, name, levels)
+        codes, seen, found = self._match(cells, name, levels, {""} if self.table.typed else _ANY_CASE_MISSING)
         unknown = np.array([*(at is None for at in found), False])[codes]
         self.remarks.note(
             "Levels that the model wasn't trained on were passed to it as they are", name, unknown.sum()
@@ -175,8 +198,13 @@ class Columns:
         values = [value if at is None else levels.values[at] for value, at in zip(seen, found, strict=True)]
         return _objects([*values, np.nan])[codes]
 
-    def _match(self, cells: pa.Array, name: str, levels: Levels) -> tuple[Ints, list[Any], list[int | None]]:
-        """Each row's place among the distinct values (-1 if missing), those values, and the level of each."""
+    def _match(
+        self, cells: pa.Array, name: str, levels: Levels, gaps: Collection[str]
+    ) -> tuple[Ints, list[Any], list[int | None]]:
+        """Each row's place among the distinct values (-1 if missing), those values, and the level of each.
+
+        The words in `gaps` are missing values unless they are levels.
+        """
         if levels.numbers:
             values, bad = self.numbers.read(cells, name, self.remarks)
             mixed = _boxed(values)
@@ -191,7 +219,7 @@ class Columns:
         found = [levels.find(text) for text in spellings]
         seen = [text.strip() for text in spellings]
         absent = [
-            text in self.missing or (at is None and text.lower() in _ANY_CASE_MISSING)
+            text in self.missing or (at is None and text.lower() in gaps)
             for text, at in zip(seen, found, strict=True)
         ]
         codes = self._without(codes, absent, seen, name)

@@ -1,7 +1,8 @@
-"""Handing a model its columns with the types that they have in the data, where that can change its scores."""
+"""Handing a model its columns with the types that it was trained on. `Dataset.X` has only float64 and objects."""
 
 from collections.abc import Mapping
 from dataclasses import replace
+from enum import Enum
 from functools import partial
 from typing import Any
 
@@ -9,69 +10,80 @@ import numpy as np
 import pandas as pd
 
 from audit.config.typed import as_text
-from audit.data.probing import failure
 from audit.models.base import Model
 from audit.models.family import codes_in
 
-_ISO_DATE = r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?)?"
-_TRIAL_ROWS = 20
+
+class Boxed(Enum):
+    """Columns of Python objects, which no pandas type describes."""
+
+    WHOLE_NUMBERS = "integers, with NaN for a blank"
+    NONE_FOR_BLANK = "values, with None for a blank"
 
 
-def with_dtypes(model: Model, X: pd.DataFrame, stored: Mapping[str, Any]) -> Model:
-    """`Dataset.X` has only float64 and objects. But a scaler rounds otherwise in float32, which moves rows
-    across a tree's thresholds, and people's own code may rely on integers, booleans, categories or dates.
+def types_that_matter(model: Model, stored: Mapping[str, Any]) -> dict[str, Any]:
+    """Of the data's own types, those that can change the model's scores.
+
+    People's own code may rely on integers, booleans, categories or dates. And a scaler rounds otherwise in
+    float32, which moves rows across a tree's thresholds.
     """
     unstated = {
-        feature.name for feature in model.features if feature.kind == "unknown" and not feature.dropped
+        feature.name: stored[feature.name]
+        for feature in model.features
+        if feature.kind == "unknown"
+        and not feature.dropped
+        and stored.get(feature.name, object) not in (object, np.float64)
     }
     numbers = {
         feature.name: getattr(stored[feature.name], "numpy_dtype", stored[feature.name])
         for feature in model.features
         if feature.kind == "number" and pd.api.types.is_numeric_dtype(stored.get(feature.name))
     }
-    dtypes = {name: stored[name] for name in unstated if stored.get(name, object) not in (object, np.float64)}
-    single = any(
-        dtype.kind == "f" and dtype.itemsize < 8
-        for dtype in (numbers | dtypes).values()
-        if hasattr(dtype, "itemsize")
-    )
-    dtypes |= numbers if single else {}
-    trial = X.iloc[:_TRIAL_ROWS]
-    # A text file can't say whether its dates were dates to the model.
-    dates = {name: np.dtype("datetime64[ns]") for name in unstated if _are_dates(trial[name])}
-    if not dtypes and not dates:
+    return unstated | numbers if _has_single_precision(unstated | numbers) else unstated
+
+
+def with_dtypes(model: Model, dtypes: Mapping[str, Any]) -> Model:
+    if not dtypes:
         return model
-    for wanted in (dtypes, dtypes | dates):
-        typed = replace(model.fed(partial(_cast, wanted)), single_precision_rows=single)
-        if not failure(typed, trial):
-            return typed
-    return typed if failure(model, trial) else model
+    return replace(model.fed(partial(_cast_all, dtypes)), single_precision_rows=_has_single_precision(dtypes))
 
 
-def _are_dates(column: pd.Series) -> bool:
-    present = column.dropna()
-    return column.dtype == object and len(present) > 0 and present.astype(str).str.fullmatch(_ISO_DATE).all()
+def _has_single_precision(dtypes: Mapping[str, Any]) -> bool:
+    return any(getattr(dtype, "kind", "") == "f" and dtype.itemsize < 8 for dtype in dtypes.values())
 
 
-def _cast(dtypes: Mapping[str, Any], rows: pd.DataFrame) -> pd.DataFrame:
-    columns = {name: _as(column, dtypes[name]) if name in dtypes else column for name, column in rows.items()}
-    return pd.DataFrame(columns, rows.index)
+def _cast_all(dtypes: Mapping[str, Any], rows: pd.DataFrame) -> pd.DataFrame:
+    return pd.DataFrame({name: cast(column, dtypes.get(name)) for name, column in rows.items()}, rows.index)
 
 
-def _as(column: pd.Series, dtype: Any) -> Any:
+def cast(column: pd.Series, dtype: Any) -> Any:
     """Values that the type can't hold, such as a training row's blank among integers, keep the column as it is."""
+    if dtype is None:
+        return column
+    if isinstance(dtype, Boxed):
+        places, distinct = pd.factorize(column)
+        if dtype is Boxed.WHOLE_NUMBERS:
+            distinct = [int(value) if value % 1 == 0 else value for value in distinct]
+        blank = None if dtype is Boxed.NONE_FOR_BLANK else np.nan
+        return pd.Series(np.array([*distinct, blank], object)[places], column.index, object)
     if isinstance(dtype, pd.CategoricalDtype):
-        levels = dtype.categories if column.dtype != object else list(map(as_text, dtype.categories))
-        codes = codes_in(levels, column)
-        known = ((codes >= 0) | column.isna()).all()
-        return pd.Categorical.from_codes(codes, dtype=dtype) if known else column.astype("category")
+        return _categorical(column, dtype)
     try:
         if dtype.kind == "M":
             moments = pd.to_datetime(column, format="ISO8601")
             zone = getattr(dtype, "tz", None)
             return moments.dt.tz_localize(zone, ambiguous=np.ones(len(column), bool)).astype(dtype)
         with np.errstate(all="ignore"):
-            cast = column.astype(dtype)
+            typed = column.astype(dtype)
     except (TypeError, ValueError):
         return column
-    return cast if dtype.kind not in "iub" or cast.astype(np.float64).equals(column) else column
+    return typed if dtype.kind not in "iub" or typed.astype(np.float64).equals(column) else column
+
+
+def _categorical(column: pd.Series, dtype: pd.CategoricalDtype) -> Any:
+    if dtype.categories is None:
+        return column.astype("category")
+    levels = dtype.categories if column.dtype != object else list(map(as_text, dtype.categories))
+    codes = codes_in(levels, column)
+    known = ((codes >= 0) | column.isna()).all()
+    return pd.Categorical.from_codes(codes, dtype=dtype) if known else column.astype("category")

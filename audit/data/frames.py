@@ -6,9 +6,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from audit.data.table import Frame, Table
 from audit.errors import InputError
+from audit.models.frames import unpacked
 
 
 def frame_table(rows: Any, title: str, names: list[str]) -> Table:
@@ -25,7 +27,7 @@ def frame_table(rows: Any, title: str, names: list[str]) -> Table:
         if rows.columns.equals(pd.RangeIndex(len(names))) and not set(names) <= set(map(str, rows.columns)):
             rows = rows.set_axis(names, axis=1)
         return Frame(rows, title)
-    rows = rows.toarray() if hasattr(rows, "toarray") else rows
+    rows = unpacked(rows) if sparse.issparse(rows) else rows
     array = np.atleast_2d(rows if isinstance(rows, np.ndarray) else np.array(rows, dtype=object))
     if array.ndim != 2 or (names and array.shape[1] != len(names)):
         raise InputError(

@@ -6,10 +6,20 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from scipy import sparse
+
 from audit.config.reader import ConfigFile
 from audit.config.schema import Config
-from audit.data.align import find_features, name_by_order, repeated_column, with_spaces, without_unread
+from audit.data.align import (
+    depends_on_order,
+    find_features,
+    name_by_order,
+    repeated_column,
+    with_spaces,
+    without_unread,
+)
 from audit.data.dataset import Dataset
+from audit.data.examining import examined
 from audit.data.files import DataFile
 from audit.data.frames import frame_table
 from audit.data.ids import find_rows
@@ -18,8 +28,9 @@ from audit.data.opening import open_table
 from audit.data.probing import refusals
 from audit.data.reading import Plan, Reader
 from audit.data.references import COLUMN_KEYS, ROLES, References, mentions, respelled, segment_columns
-from audit.data.table import Table
-from audit.errors import InputError, suggest
+from audit.data.table import Frame, Table
+from audit.data.unseen import unseen_shares
+from audit.errors import InputError, listing, suggest
 from audit.models.adapting import adapt
 from audit.models.base import Model
 from audit.models.loading import load_model
@@ -41,6 +52,7 @@ class Setting:
     patterns: Patterns
     positive: int | None  # a binary model's positive class, as a position in its classes
     pred_class: int | None  # `examples.pred_class`, if given
+    unseen_levels: dict[str, float]  # see `unseen_shares`
 
 
 @dataclass(frozen=True)
@@ -73,8 +85,7 @@ def load_inputs(
     datasets: dict[str, Dataset] = {}
     for key, reader in loading.passes():
         with loading.collecting():
-            datasets[key] = reader.whole()
-            loading.probe(reader, datasets[key])
+            datasets[key] = loading.read(reader, reader.whole)
     test, rows = datasets.get("path"), []
     if test is not None and len(test.ids.columns) == len(loading.config.data.id):
         with loading.collecting("examples", "ids"):
@@ -91,8 +102,7 @@ def stream_inputs(config_file: ConfigFile) -> StreamedInputs:
     loading = _Loading(config_file, None, None, None)
     for _, reader in loading.passes():
         with loading.collecting():
-            reader.survey()
-            loading.probe(reader, next(iter(reader)))
+            loading.read(reader, reader.survey)
     setting = loading.finish()
     test, train = loading.readers["path"], loading.readers.get("train")
     return StreamedInputs(
@@ -119,6 +129,8 @@ class _Loading:
         self.patterns = Patterns()
         self.readers: dict[str, Reader] = {}
         self.texts: set[str] = set()
+        self.named_by_file = False  # the model has no names, so it was given a file's
+        self.unseen_levels: dict[str, float] = {}
         self.findings: dict[Reader, list[str]] = {}
 
         # A mistyped or misplaced model.sha256 must not lead to a pickle being loaded.
@@ -126,7 +138,7 @@ class _Loading:
             "sha256" in keys for keys in config_file.dropped
         ):
             with self.collecting():
-                self._load_model(estimator)
+                self._load_model(estimator, sparse_rows=sparse.issparse(data))
         opened = {}
         for key, rows, path in [
             ("path", data, self.config.data.path),
@@ -165,12 +177,25 @@ class _Loading:
             if key == "train" and self.texts != before and "path" in self.readers:
                 yield "path", self.readers["path"]
 
-    def probe(self, reader: Reader, rows: Dataset) -> None:
-        self.findings[reader] = reader.problems
-        if self.model and not reader.problems and len(reader.plan.features) == len(self.model.features) > 0:
-            if reader.plan.audited:
-                self.fitted = reader.fitted_to(self.model, rows.X)
-            self.findings[reader] = refusals(self.fitted or self.model, rows.X, reader.table.title)
+    def read(self, reader: Reader, take: Callable[[], Dataset]) -> Dataset:
+        """The rows as the model was trained on them, with whatever it can't take noted."""
+        model = self.model
+        if not model or not len(reader.plan.features) == len(model.features) > 0:
+            rows = take()
+            self.findings[reader] = reader.problems
+            return rows
+        fitted, rows = reader.for_model(model, take)
+        if reader.plan.audited:
+            self.fitted = fitted
+            if self.named_by_file and depends_on_order(fitted, rows.X):
+                self.references.add(("data", "features"), _unknown_order(model.names))
+        self.findings[reader] = reader.problems or refusals(self.fitted or model, rows.X, reader.table.title)
+        if reader.plan.audited and not self.findings[reader]:
+            unstated = {feature.name for feature in model.features if feature.kind == "unknown"}
+            self.unseen_levels = unseen_shares(fitted, rows.X, unstated)
+            with self.collecting():
+                self.fitted = examined(fitted, rows, self.config)
+        return rows
 
     def finish(self) -> Setting:
         found = [problem for problems in self.findings.values() for problem in problems]
@@ -186,9 +211,10 @@ class _Loading:
             patterns=self.patterns,
             positive=self.positive,
             pred_class=self.pred_class,
+            unseen_levels=self.unseen_levels,
         )
 
-    def _load_model(self, estimator: Any) -> None:
+    def _load_model(self, estimator: Any, sparse_rows: bool) -> None:
         settings, features = self.config.model, self.config.data.features
         if isinstance(estimator, str | Path):
             settings, estimator = settings.model_copy(update={"path": Path(estimator)}), None
@@ -203,7 +229,7 @@ class _Loading:
             self.references.add(
                 ("model", "sha256"), "A model given as an object has no file to check. Remove it."
             )
-        self.model = model = adapt(estimator, settings=settings)
+        self.model = model = adapt(estimator, settings=settings, sparse_rows=sparse_rows)
         self.positive, self.pred_class = self.references.check_model(model)
         with self.collecting("data", "features"):
             if features and not model.named:
@@ -241,6 +267,7 @@ class _Loading:
                 rest = [name for at, name in enumerate(table.columns) if at not in taken]
                 with self.collecting("data", "features"):
                     self.model = name_by_order(model, rest, table.title, segment_columns(self.config))
+                    self.named_by_file = not isinstance(table, Frame)
         if self.model and table:
             self.model = without_unread(with_spaces(self.model, table), table, roles)
         features = self.model.names if self.model else data.features
@@ -285,3 +312,10 @@ class _Loading:
             audited=audited,
             notes=notes,
         )
+
+
+def _unknown_order(columns: list[str]) -> str:
+    return (
+        "The model stores no feature names, and a file's columns may be in another order than it was trained on. "
+        f"List them here in the model's order. The file has {listing(map(repr, columns), 30)}."
+    )

@@ -11,7 +11,7 @@ _MOST_TRIED = 200
 
 
 def refusals(model: Model, X: pd.DataFrame, title: str) -> list[str]:
-    """Tries the first blank and the first unknown level of each feature."""
+    """Tries the first blank, infinity and unknown level of each feature."""
     unusual: list[tuple[Feature, int]] = []
     ordinary = np.ones(len(X), bool)
     for feature in model.features:
@@ -19,6 +19,8 @@ def refusals(model: Model, X: pd.DataFrame, title: str) -> list[str]:
         unknown = (
             ~blank & ~X[feature.name].isin(feature.levels).to_numpy() if feature.levels else blank & False
         )
+        if X[feature.name].dtype == np.float64:
+            unknown = np.isinf(X[feature.name].to_numpy())
         unusual += [(feature, int(rows.argmax())) for rows in (blank, unknown) if rows.any()]
         ordinary &= ~(blank | unknown)
     usual = int(ordinary.argmax())
@@ -36,6 +38,11 @@ def refusals(model: Model, X: pd.DataFrame, title: str) -> list[str]:
             if pd.isna(value):
                 problems.append(
                     f"{place} is missing, and the model can't take that. Fill in or remove such rows."
+                )
+            elif not feature.levels:
+                problems.append(
+                    f"{place} holds '{value}', which is not finite, and the model can't take that. "
+                    "Correct it or, if it means a missing value, list it under data.read.missing."
                 )
             else:
                 nearest = suggest(as_text(value), map(as_text, feature.levels))

@@ -1,7 +1,7 @@
 """A table's rows as Datasets, whole or in batches."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -13,9 +13,10 @@ from audit.config.schema import ReadConfig
 from audit.config.typed import as_text
 from audit.data.columns import Columns
 from audit.data.dataset import Dataset
-from audit.data.dtypes import with_dtypes
+from audit.data.feeding import Feeding
 from audit.data.files import DataFile
 from audit.data.limits import MAX_CELLS, MAX_FILE_BYTES, MAX_ROWS
+from audit.data.remarks import Remarks
 from audit.data.table import Batch, Table
 from audit.errors import InputError, listing
 from audit.models.base import Feature, Model
@@ -49,8 +50,9 @@ class Reader:
     def __init__(
         self, table: Table, file: DataFile | None, plan: Plan, read: ReadConfig, texts: set[str]
     ) -> None:
-        self.table, self.file, self.plan, self.float32 = table, file, plan, read.float32
+        self.table, self.file, self.plan = table, file, plan
         self.columns = Columns(table, read, texts)
+        self.feeding = Feeding(self.columns, read)
         self.source = Source(file=file and file.name, sha256=None, rows_read=0, rows_used=0)
         self.problems: list[str] = []  # of the last full pass
 
@@ -65,9 +67,10 @@ class Reader:
             self.problems += self._repeated_ids(dataset.ids, places)
         return dataset
 
-    def survey(self) -> None:
-        """Makes every decision and finds every problem, keeping no rows."""
+    def survey(self) -> Dataset:
+        """Makes every decision and finds every problem, keeping only the first batch of rows."""
         self._settle(keep=False)
+        return next(iter(self))
 
     def __iter__(self) -> Iterator[Dataset]:
         """The rows in batches, after `survey`."""
@@ -77,8 +80,8 @@ class Reader:
                 yield self._dataset(part, len(batch.places), start)
                 start += len(batch.places)
 
-    def _pass(self) -> Iterator[tuple[Batch, Part]]:
-        self.columns.begin()
+    def _pass(self, sampling: bool = False) -> Iterator[tuple[Batch, Part]]:
+        self.columns.begin(sampling)
         for batch in self.table.batches(sorted(set(self.plan.positions.values()))):
             yield batch, self._convert(batch) if len(batch.places) else {}
 
@@ -87,7 +90,7 @@ class Reader:
         while True:
             parts, used, unlabelled, weighty = [], 0, 0, False
             left_out: Counter[str] = Counter()
-            for batch, part in self._pass():
+            for batch, part in self._pass(sampling=True):
                 used += len(batch.places)
                 left_out += batch.left_out
                 if part and target:
@@ -176,27 +179,31 @@ class Reader:
             return values.astype(float)
         return np.array([*map(as_text, distinct), np.nan], object)[codes]
 
-    def fitted_to(self, model: Model, X: pd.DataFrame) -> Model:
-        """The model as it takes this table's columns. `X` has rows that were read."""
+    def for_model(self, model: Model, read: Callable[[], Dataset]) -> tuple[Model, Dataset]:
+        """The model as it takes this table's columns, and the rows as it was trained on them.
+
+        `read` makes a full pass, and gives the rows or their first batch.
+        """
+        rows = read()
+        if self.feeding.settle(model, rows.X, self._stored_types(model)):
+            rows = read()
+        self.problems += self.feeding.problems
+        if self.plan.audited and not self.table.typed and not self.problems:
+            self.feeding.settle_precision(model, rows.X)
+        choices = Remarks(self.table)
+        for what, name in self.feeding.choices:
+            choices.note(what, name)
+        self.source = self.source.model_copy(update={"notes": [*self.source.notes, *choices.notes]})
+        return self.feeding.fitted(model), replace(rows, source=self.source)
+
+    def _stored_types(self, model: Model) -> dict[str, Any]:
+        """As the source keeps them or, for a text file, as pandas would find them."""
+        if not self.table.typed:
+            spelled, gappy = self.columns.spelled, self.columns.gappy
+            return {name: dtype for name, dtype in spelled.items() if dtype is not None and name not in gappy}
         positions = [self.plan.positions[name] for name in model.names]
         kept = self.table.dtypes(positions)
-        stored = {name: kept[at] for name, at in zip(model.names, positions, strict=True) if at in kept}
-        spelled = {
-            name: dtype
-            for name, dtype in self.columns.spelled.items()
-            if dtype is not None and name not in self.columns.gappy
-        }
-        dtypes = stored if self.table.typed else spelled
-        if self.float32:
-            dtypes |= dict.fromkeys(X.select_dtypes(np.float64), np.dtype(np.float32))
-        model = with_dtypes(model, X, dtypes)
-        return replace(model, features=tuple(map(self._typed, model.features)))
-
-    def _typed(self, feature: Feature) -> Feature:
-        """With the kind that the data decided, if the model didn't say."""
-        if feature.kind != "unknown":
-            return feature
-        return replace(feature, kind="category" if feature.name in self.columns.texts else "number")
+        return {name: kept[at] for name, at in zip(model.names, positions, strict=True) if at in kept}
 
     def _repeated_ids(self, ids: pd.DataFrame, places: Ints) -> list[str]:
         if ids.columns.empty or not (again := ids.duplicated() & (ids != "").all(axis=1)).any():

@@ -52,6 +52,7 @@ def data_info(inputs: Inputs) -> DataInfo:
         weight=settings.weight,
         exposure=settings.exposure,
         labels=settings.labels,
+        unseen_levels=inputs.unseen_levels,
     )
 
 

@@ -53,6 +53,8 @@ class DataInfo(Record):
     weight: str | None = None
     exposure: str | None = None
     labels: dict[str, str] = {}  # readable names of columns
+    # By category feature in use, the share of its filled rows whose level the model was found not to know.
+    unseen_levels: dict[str, float] = {}
 
 
 class Patterns(Record):

@@ -1,0 +1,235 @@
+"""Where a column can be read in more than one way and the scores differ, the model settles which is meant.
+
+The reading wins under which the model knows more of the values, that is, scores them unlike a level that it
+has never seen. Failing that, the levels kept inside the model decide.
+"""
+
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from audit.arrays import Floats
+from audit.data.dtypes import Boxed, cast
+from audit.data.levels import Levels
+from audit.data.samples import Sample
+from audit.data.spelling import MISSING_WORDS, VERBATIM, Spelling
+from audit.data.trials import Trial, alike, objects
+from audit.models.base import Model
+
+Cells = Sequence[str | None]
+_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?)?")
+_DATES = np.dtype("datetime64[ns]")
+
+
+@dataclass(frozen=True)
+class Reading:
+    spelling: Spelling | None  # None: the cells are numbers
+    dtype: Any = None  # the type in which the model gets them, if it isn't float64 or objects
+
+
+class Rival(NamedTuple):
+    reading: Reading
+    note: str  # for the report, if it wins
+    # Who wins when the model knows the values both ways. None: nobody can tell.
+    tie: Literal["rival", "usual"] | None
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """A feature whose levels or type the model doesn't state."""
+
+    sample: Sample
+    usual: Reading
+    numbers: Callable[[Cells], Floats]
+    respell: bool  # False where the source keeps its text exactly, or the config says how to read it
+    retype: bool  # False where the model states that it takes text
+
+    def values(self, cells: Cells, reading: Reading) -> pd.Series:
+        spelling = reading.spelling
+        column = (
+            objects([spelling.read(cell) for cell in cells]) if spelling else pd.Series(self.numbers(cells))
+        )
+        return pd.Series(cast(column, reading.dtype))
+
+
+class Settlement:
+    """Each doubtful column's reading, the notes that state them, and the columns that nothing settles."""
+
+    def __init__(self, model: Model, rows: pd.DataFrame, doubts: Mapping[str, Doubt]) -> None:
+        """`rows` are the first rows, in the types that the model is given."""
+        self.model, self.rows, self.doubts = model, rows, doubts
+        self.readings = {name: doubt.usual for name, doubt in doubts.items()}
+        self.notes: list[tuple[str, str]] = []
+        self.unsettled: list[str] = []
+        self.trial = self._trial(self.readings)
+        if self.trial.own_scores is None:
+            self._find_what_it_takes()
+        first, again = (self._trial(self.readings).own_scores for _ in range(2))
+        # Scores that change by themselves say nothing of the readings.
+        if first is not None and again is not None and alike(first, again).all():
+            for name in doubts:
+                self._settle(name)
+
+    @cached_property
+    def _kept(self) -> dict[str | None, None]:
+        return dict.fromkeys(self.model.kept_levels())
+
+    @cached_property
+    def _kept_text(self) -> Levels:
+        return Levels([level for level in self._kept if level])
+
+    def _trial(self, readings: Mapping[str, Reading]) -> Trial:
+        columns = {
+            name: self.doubts[name].values(self.doubts[name].sample.head, readings[name])
+            if name in readings
+            else column
+            for name, column in self.rows.items()
+        }
+        return Trial(self.model, pd.DataFrame(columns))
+
+    def _settle(self, name: str) -> None:
+        tried: set[str] = set()
+        while rival := next((each for each in self._rivals(name) if repr(each[1:]) not in tried), None):
+            tried.add(repr(rival[1:]))
+            if self._wins(name, rival):
+                self.readings[name] = rival.reading
+                self.notes.append((rival.note, name))
+                self.trial = self._trial(self.readings)
+
+    def _wins(self, name: str, rival: Rival) -> bool:
+        doubt, usual = self.doubts[name], self.readings[name]
+        cells = doubt.sample.distinct
+        before, after = (doubt.values(cells, reading) for reading in (usual, rival.reading))
+        differing = [repr(one) != repr(other) for one, other in zip(before, after, strict=True)]
+        before, after = before[differing], after[differing]
+        if not len(after) or (new := self.trial.scores(name, after)) is None:
+            return False
+        if (old := self.trial.scores(name, before)) is None:
+            return self._knows(name, after)
+        if alike(old, new).all():
+            # These few rows may not reach the splits on a level, so text still goes by the kept levels.
+            return usual.spelling is not None and self._count_kept(after) > self._count_kept(before)
+        unseen = self.trial.unseen_scores(name)
+        hashes = unseen is not None and not alike(unseen[0], unseen[1])
+        if unseen is not None and not hashes:
+            if lead := int(alike(old, unseen[0]).sum()) - int(alike(new, unseen[0]).sum()):
+                return lead > 0
+        if usual.spelling or rival.tie is None:
+            if lead := self._count_kept(after) - self._count_kept(before):
+                return lead > 0
+        if rival.tie is None or (hashes and rival.tie == "rival"):
+            self.unsettled.append(name)
+            return False
+        return rival.tie == "rival"
+
+    def _knows(self, name: str, values: pd.Series) -> bool:
+        scores, unseen = self.trial.scores(name, values), self.trial.unseen_scores(name)
+        return scores is not None and (unseen is None or not alike(scores, unseen[0]).all())
+
+    def _count_kept(self, values: pd.Series) -> int:
+        return sum(isinstance(value, str | None) and value in self._kept for value in values)
+
+    def _rivals(self, name: str) -> Iterator[Rival]:
+        """The readings that differ from the column's present one in one respect."""
+        doubt, reading = self.doubts[name], self.readings[name]
+        cells, spelling = [cell for cell in doubt.sample.distinct if cell], reading.spelling
+        if spelling is None:
+            yield from _for_numbers(doubt, cells)
+            return
+        if doubt.respell:
+            for change, note, tie in self._respellings(spelling, cells):
+                yield Rival(replace(reading, spelling=replace(spelling, **change)), note, tie)
+        if doubt.retype and doubt.respell and cells and all(map(_ISO_DATE.fullmatch, _without_gaps(cells))):
+            yield Rival(replace(reading, dtype=_DATES), "Dates were given as dates, not as text", "usual")
+        if doubt.retype:
+            yield Rival(replace(reading, dtype=Boxed.NONE_FOR_BLANK), "Blanks were given as None", "usual")
+
+    def _respellings(
+        self, spelling: Spelling, cells: Sequence[str]
+    ) -> Iterator[tuple[dict[str, Any], str, Any]]:
+        yield {"trimmed": False}, "Spaces around values were kept", "rival"
+        for word in sorted(MISSING_WORDS.intersection(cell.strip() for cell in cells) - spelling.words):
+            yield {"words": spelling.words | {word}}, f"'{word}' was read as a level, not as missing", "rival"
+        yield {"python_booleans": False}, "TRUE and FALSE were kept in capitals", "rival"
+        yield {"plain_numbers": True}, "Codes were read without leading zeros or decimals", "usual"
+        for blank in ("", "nan"):  # what fillna("") and astype(str) make of a blank
+            if spelling.blank is None:
+                yield {"blank": blank}, f"Blanks were read as the level '{blank}'", "usual"
+        note = "Values were matched to levels kept in the model despite spaces, letter case or typesetting"
+        yield {"like": self._kept_text}, note, "usual"
+
+    def _find_what_it_takes(self) -> None:
+        """The model refuses the usual readings, perhaps of several columns at once."""
+        for by_spelling in (self._usual, self._as_kept, self._as_typed):
+            for by_type in (None, _DATES, pd.CategoricalDtype()):
+                readings = {name: self._retyped(name, by_spelling(name), by_type) for name in self.doubts}
+                if self._accepts(readings):
+                    return
+        for name in self.doubts:
+            for rival in self._rivals(name):
+                spelling = rival.reading.spelling
+                if spelling and spelling.blank is not None:
+                    # Any text would be accepted for a blank, so this one must be a level that the model knows.
+                    self.trial = self._trial(self.readings | {name: rival.reading})
+                    if not self._knows(name, objects([spelling.blank])):
+                        continue
+                if self._accepts(self.readings | {name: rival.reading}, rival.note):
+                    return
+        self._accepts({name: replace(reading, dtype=None) for name, reading in self.readings.items()})
+
+    def _accepts(self, readings: dict[str, Reading], note: str = "") -> bool:
+        changed = [name for name, reading in readings.items() if repr(reading) != repr(self.readings[name])]
+        if not changed or (trial := self._trial(readings)).own_scores is None:
+            return False
+        for name in changed:
+            how = "as typed" if readings[name].spelling != self.readings[name].spelling else "in another type"
+            self.notes.append((note or f"The model takes these only {how}", name))
+        self.readings, self.trial = readings, trial
+        return True
+
+    def _usual(self, name: str) -> Reading:
+        return self.doubts[name].usual
+
+    def _as_kept(self, name: str) -> Reading:
+        """As typed if the model has kept more of the values that way."""
+        doubt, usual = self.doubts[name], self._usual(name)
+        words = MISSING_WORDS.intersection(self._kept)
+        typed = Reading(replace(VERBATIM, words=words)) if doubt.respell else usual
+        cells = doubt.sample.distinct
+        return max(usual, typed, key=lambda reading: self._count_kept(doubt.values(cells, reading)))
+
+    def _as_typed(self, name: str) -> Reading:
+        doubt = self.doubts[name]
+        is_text = doubt.usual.spelling or _has_leading_zeros(doubt.sample.distinct)
+        return Reading(VERBATIM) if doubt.respell and is_text else doubt.usual
+
+    def _retyped(self, name: str, reading: Reading, dtype: Any) -> Reading:
+        doubt = self.doubts[name]
+        if dtype is None or not (doubt.retype and reading.spelling):
+            return reading
+        cells = _without_gaps(doubt.sample.distinct)
+        are_dates = bool(cells) and all(map(_ISO_DATE.fullmatch, cells))
+        return replace(reading, dtype=dtype) if are_dates == (dtype is _DATES) else reading
+
+
+def _for_numbers(doubt: Doubt, cells: Sequence[str]) -> Iterator[Rival]:
+    numbers = doubt.numbers(cells)
+    if not doubt.respell or (numbers[np.isfinite(numbers)] % 1).any() and not _has_leading_zeros(cells):
+        return
+    note = "Digits were read as text, not as numbers"
+    yield Rival(Reading(Spelling()), note, None if _has_leading_zeros(cells) else "usual")
+    yield Rival(Reading(None, Boxed.WHOLE_NUMBERS), "Whole numbers were given as integers", "usual")
+    yield Rival(Reading(None), "Whole numbers were given as decimals", "usual")
+
+
+def _has_leading_zeros(cells: Cells) -> bool:
+    return any(re.match(r"\s*0\d", cell or "") for cell in cells)
+
+
+def _without_gaps(cells: Cells) -> list[str]:
+    return [bare for cell in cells if (bare := (cell or "").strip()) and bare not in MISSING_WORDS]
