@@ -116,12 +116,14 @@ class Settlement:
             return usual.spelling is not None and self._count_kept(after) > self._count_kept(before)
         unseen = self.trial.unseen_scores(name)
         hashes = unseen is not None and not alike(unseen[0], unseen[1])
+        lead = 0
         if unseen is not None and not hashes:
-            if lead := int(alike(old, unseen[0]).sum()) - int(alike(new, unseen[0]).sum()):
-                return lead > 0
-        if usual.spelling or rival.tie is None:
-            if lead := self._count_kept(after) - self._count_kept(before):
-                return lead > 0
+            lead = int(alike(old, unseen[0]).sum()) - int(alike(new, unseen[0]).sum())
+        # Plain digits may be kept as another column's levels, so that proves nothing of a column of numbers.
+        if not lead and (usual.spelling or rival.tie is None):
+            lead = self._count_kept(after) - self._count_kept(before)
+        if lead:
+            return lead > 0
         if rival.tie is None or (hashes and rival.tie == "rival"):
             self.unsettled.append(name)
             return False
@@ -219,7 +221,8 @@ class Settlement:
 
 def _for_numbers(doubt: Doubt, cells: Sequence[str]) -> Iterator[Rival]:
     numbers = doubt.numbers(cells)
-    if not doubt.respell or (numbers[np.isfinite(numbers)] % 1).any() and not _has_leading_zeros(cells):
+    fractions = (numbers[np.isfinite(numbers)] % 1).any()
+    if not doubt.respell or (fractions and not _has_leading_zeros(cells)):
         return
     note = "Digits were read as text, not as numbers"
     yield Rival(Reading(Spelling()), note, None if _has_leading_zeros(cells) else "usual")
