@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from audit.arrays import Floats
+from audit.arrays import Bools, Floats
 from audit.data.dtypes import with_dtypes
 from audit.errors import InputError
 from audit.models.base import Model
@@ -14,6 +14,8 @@ from audit.models.base import Model
 _ROWS, _CELLS = 2000, 500_000
 _MOVED = 1e-4  # of the scores' range: more than rounding, so the row has crossed a threshold
 _MANY_ROWS = 0.01  # by chance alone, a row lies that close to a threshold far less often
+_NUDGE = 1e-5  # of a column's typical size: well above float32's rounding
+_NEARLY_ALL = 0.9
 
 
 def single_precision_types(model: Model, X: pd.DataFrame, dtypes: Mapping[str, Any]) -> dict[str, Any]:
@@ -33,39 +35,45 @@ def single_precision_types(model: Model, X: pd.DataFrame, dtypes: Mapping[str, A
     ][: 3 if whole.any() and not whole.all() else 2]
     models = [with_dtypes(model, {**dtypes, **reading}) for reading in readings]
     try:
-        moved = _share_moved(models, X)
-        if not moved:
+        moved = _moved_rows(models, X)
+        if not moved.any():
             return {}
         landings = [each.landings(X) for each in models if each.landings]
+        hidden = "xgboost" in model.libraries and not any(landings)
+        suspect = hidden and moved.mean() > _MANY_ROWS and _falls_short(models[0], X[moved], numbers)
     except InputError:  # what the model can't take is named later
         return {}
-    best = int(np.argmax(landings))
-    if not landings[best] and moved > _MANY_ROWS and _could_be_single(numbers):
+    if suspect:
         raise InputError(
-            f"{moved:.0%} of rows get other scores when their numbers are float32, and neither the file nor the "
-            "model shows which it was trained on. Set data.read.float32 to true or false, or use Parquet."
+            f"{moved.mean():.0%} of rows get other scores when their numbers are float32, and neither the file nor "
+            "the model shows which it was trained on. Set data.read.float32 to true or false, or use Parquet."
         )
+    best = int(np.argmax(landings))
     # A few thresholds meet a value by coincidence, as when a midpoint is itself a value.
     return readings[best] if landings[best] > 1.1 * landings[0] + 1 else {}
 
 
-def _share_moved(models: list[Model], X: pd.DataFrame) -> float:
+def _moved_rows(models: list[Model], X: pd.DataFrame) -> Bools:
+    nowhere = np.zeros(len(X), bool)
     if models[0].trees:
         first, *others = (model.trees.encode(X) for model in models if model.trees)
         if all(np.array_equal(first, other, equal_nan=True) for other in others):
-            return 0.0
+            return nowhere
     usual, *rivals = (model.predict(X) for model in models)
-    if not np.array_equal(_moved(usual, models[0].predict(X)), np.zeros(len(X), bool)):
-        return 0.0  # its scores are random
-    return max(float(_moved(usual, scores).mean()) for scores in rivals)
+    moved = np.logical_or.reduce([_differ(usual, scores) for scores in rivals])
+    is_random = moved.any() and _differ(usual, models[0].predict(X)).any()
+    return nowhere if is_random else moved
 
 
-def _moved(usual: Floats, other: Floats) -> Any:
-    return np.abs(other - usual).max(axis=1) > _MOVED * (np.ptp(usual) or np.abs(usual).max())
+def _falls_short(model: Model, rows: pd.DataFrame, numbers: pd.DataFrame) -> bool:
+    """For an XGBoost inside someone's own class, whose thresholds can't be reached.
+
+    A training value lies on its threshold and goes the way of slightly larger values. Rows that a nudge
+    upwards sends another way were rounded otherwise in training.
+    """
+    nudged = rows.assign(**{name: rows[name] + _NUDGE * numbers[name].abs().mean() for name in numbers})
+    return bool(_differ(model.predict(rows), model.predict(nudged)).mean() > _NEARLY_ALL)
 
 
-def _could_be_single(numbers: pd.DataFrame) -> bool:
-    """Whether each number is a float32, written in full or with the fewest digits that identify it."""
-    values = numbers.to_numpy()[:100]
-    single = values.astype(np.float32)
-    return bool(((values == single) | (values == single.astype(str).astype(float)) | np.isnan(values)).all())
+def _differ(usual: Floats, other: Floats) -> Bools:
+    return np.asarray(np.abs(other - usual).max(axis=1) > _MOVED * (np.ptp(usual) or np.abs(usual).max()))

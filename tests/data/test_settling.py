@@ -196,6 +196,30 @@ def test_histogram_boostings_thresholds_settle_the_precision(tmp_path, dtype):
     assert_own_scores(loaded(tmp_path, model, X), model.predict(X))
 
 
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_an_xgboost_inside_own_code_stops_only_if_it_was_rounded_otherwise(tmp_path, dtype):
+    xgboost = pytest.importorskip("xgboost")
+    X, y = counts(dtype)
+
+    class Wrapper:
+        feature_names_in_ = np.array(list(X))
+
+        def __init__(self):
+            self.inner = make_pipeline(StandardScaler(), xgboost.XGBRegressor(n_estimators=20, n_jobs=1)).fit(
+                X, y
+            )
+
+        def predict(self, rows):
+            return self.inner.predict(rows)
+
+    model, read = Wrapper(), {}
+    if dtype == "float32":
+        with pytest.raises(InputError, match=r"data\.read\.float32"):
+            loaded(tmp_path, model, X)
+        read = {"float32": True}
+    assert_own_scores(loaded(tmp_path, model, X, read=read), model.predict(X))
+
+
 def test_a_hand_written_cut_off_gets_the_number_as_typed(tmp_path):
     """A rule such as "over 0.1" is usual in own code, and 0.1 as a float32 is over it."""
     model, X = Lookup(lambda value: float(value) > 0.1), with_levels([0.1, 0.5])[0]
