@@ -81,8 +81,6 @@ def cast(column: pd.Series, dtype: Any) -> Any:
 
 
 def _categorical(column: pd.Series, dtype: pd.CategoricalDtype) -> Any:
-    if dtype.categories is None:
-        return column.astype("category")
     levels = dtype.categories if column.dtype != object else list(map(as_text, dtype.categories))
     codes = codes_in(levels, column)
     known = ((codes >= 0) | column.isna()).all()

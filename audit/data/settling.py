@@ -141,12 +141,12 @@ class Settlement:
         doubt, reading = self.doubts[name], self.readings[name]
         cells, spelling = [cell for cell in doubt.sample.distinct if cell], reading.spelling
         if spelling is None:
-            yield from _for_numbers(doubt, cells)
+            yield from _for_numbers(doubt, cells, self._kept_text)
             return
         if doubt.respell:
             for change, note, tie in self._respellings(spelling, cells):
                 yield Rival(replace(reading, spelling=replace(spelling, **change)), note, tie)
-        if doubt.retype and doubt.respell and cells and all(map(_ISO_DATE.fullmatch, _without_gaps(cells))):
+        if _may_be_dates(doubt):
             yield Rival(replace(reading, dtype=_DATES), "Dates were given as dates, not as text", "usual")
         if doubt.retype:
             yield Rival(replace(reading, dtype=Boxed.NONE_FOR_BLANK), "Blanks were given as None", "usual")
@@ -168,10 +168,10 @@ class Settlement:
     def _find_what_it_takes(self) -> None:
         """The model refuses the usual readings, perhaps of several columns at once."""
         for by_spelling in (self._usual, self._as_kept, self._as_typed):
-            for by_type in (None, _DATES, pd.CategoricalDtype()):
-                readings = {name: self._retyped(name, by_spelling(name), by_type) for name in self.doubts}
-                if self._accepts(readings):
-                    return
+            spelled = {name: by_spelling(name) for name in self.doubts}
+            dated = {name: self._with_dates(name, reading) for name, reading in spelled.items()}
+            if self._accepts(spelled) or self._accepts(dated):
+                return
         for name in self.doubts:
             for rival in self._rivals(name):
                 spelling = rival.reading.spelling
@@ -210,29 +210,28 @@ class Settlement:
         is_text = doubt.usual.spelling or _has_leading_zeros(doubt.sample.distinct)
         return Reading(VERBATIM) if doubt.respell and is_text else doubt.usual
 
-    def _retyped(self, name: str, reading: Reading, dtype: Any) -> Reading:
+    def _with_dates(self, name: str, reading: Reading) -> Reading:
         doubt = self.doubts[name]
-        if dtype is None or not (doubt.retype and reading.spelling):
-            return reading
-        cells = _without_gaps(doubt.sample.distinct)
-        are_dates = bool(cells) and all(map(_ISO_DATE.fullmatch, cells))
-        return replace(reading, dtype=dtype) if are_dates == (dtype is _DATES) else reading
+        return replace(reading, dtype=_DATES) if reading.spelling and _may_be_dates(doubt) else reading
 
 
-def _for_numbers(doubt: Doubt, cells: Sequence[str]) -> Iterator[Rival]:
+def _may_be_dates(doubt: Doubt) -> bool:
+    cells = [bare for cell in doubt.sample.distinct if (bare := Spelling().read(cell))]
+    return doubt.retype and doubt.respell and bool(cells) and all(map(_ISO_DATE.fullmatch, cells))
+
+
+def _for_numbers(doubt: Doubt, cells: Sequence[str], kept: Levels) -> Iterator[Rival]:
     numbers = doubt.numbers(cells)
     fractions = (numbers[np.isfinite(numbers)] % 1).any()
     if not doubt.respell or (fractions and not _has_leading_zeros(cells)):
         return
     note = "Digits were read as text, not as numbers"
     yield Rival(Reading(Spelling()), note, None if _has_leading_zeros(cells) else "usual")
+    if any((at := kept.find(cell)) is not None and kept.values[at] != cell for cell in cells):
+        yield Rival(Reading(Spelling(like=kept)), "Digits were matched to codes kept in the model", "usual")
     yield Rival(Reading(None, Boxed.WHOLE_NUMBERS), "Whole numbers were given as integers", "usual")
     yield Rival(Reading(None), "Whole numbers were given as decimals", "usual")
 
 
 def _has_leading_zeros(cells: Cells) -> bool:
     return any(re.match(r"\s*0\d", cell or "") for cell in cells)
-
-
-def _without_gaps(cells: Cells) -> list[str]:
-    return [bare for cell in cells if (bare := (cell or "").strip()) and bare not in MISSING_WORDS]

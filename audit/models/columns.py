@@ -75,11 +75,10 @@ class Trace:
         if kind == "FrozenEstimator":
             return self._step(step.estimator, columns)
         if kind == "ColumnTransformer":
-            places = step._transformer_to_input_indices
             return self._joined(
                 [
-                    self._step(part, [columns[at] for at in places[name]])
-                    for name, part, _ in step.transformers_
+                    self._step(part, [columns[at] for at in _places(step, chosen)])
+                    for _, part, chosen in step.transformers_
                 ]
             )
         if kind == "FeatureUnion":
@@ -146,7 +145,7 @@ def _widths(step: Any, kind: str) -> Any:
     if kind in _SCALERS or kind == "OrdinalEncoder":
         return 1
     if kind == "OneHotEncoder":
-        return step._n_features_outs
+        return _one_hot_widths(step)
     if kind == "TargetEncoder":
         return len(step.classes_) if step.target_type_ == "multiclass" else 1
     if kind == "KBinsDiscretizer":
@@ -158,6 +157,28 @@ def _widths(step: Any, kind: str) -> Any:
     if kind == "FunctionTransformer" and isinstance(step.func, np.ufunc) and step.func.nin == 1:
         return 1
     return None
+
+
+def _one_hot_widths(encoder: Any) -> list[int]:
+    """A column for each level, less a dropped one, and with the infrequent ones sharing one."""
+    nothing = [None] * len(encoder.categories_)
+    dropped = nothing if encoder.drop_idx_ is None else encoder.drop_idx_
+    infrequent = getattr(encoder, "infrequent_categories_", nothing)
+    return [
+        len(levels) - (drop is not None) - (0 if rare is None else len(rare) - 1)
+        for levels, drop, rare in zip(encoder.categories_, dropped, infrequent, strict=True)
+    ]
+
+
+def _places(transformer: Any, chosen: Any) -> list[int]:
+    """The positions of the columns that one part of a ColumnTransformer takes, given by name, number or mask."""
+    places = pd.Series(range(transformer.n_features_in_), getattr(transformer, "feature_names_in_", None))
+    if isinstance(chosen, slice):
+        keys = [chosen.start, chosen.stop]
+    else:
+        chosen = keys = [chosen] if np.isscalar(chosen) else list(chosen)
+    by_name = any(isinstance(key, str) for key in keys)
+    return list((places.loc if by_name else places.iloc)[chosen])
 
 
 def _merged(old: Input, new: Input) -> Input:

@@ -89,12 +89,12 @@ def test_own_code_gets_a_files_types(tmp_path, rows, suffix, names):
     assert np.array_equal(written(tmp_path, model, rows[names], suffix), model.predict(rows))
 
 
-def test_whole_numbers_beside_a_blank_are_floats_as_in_pandas(tmp_path, rows):
+def test_whole_numbers_stay_whole_beside_a_blank(tmp_path, rows):
     rows = rows[["code", "flag"]].astype({"code": "Int64"}).reindex([*range(ROWS)] * 2).reset_index(drop=True)
     rows.loc[len(rows) - 1, "code"] = None
     model = Scorecard("code", "flag")
     found = written(tmp_path, model, rows, "csv")
-    assert np.array_equal(found, model.predict(pd.read_csv(tmp_path / "rows.csv")))
+    assert np.array_equal(found, model.predict(rows))
 
 
 def test_a_blank_in_the_background_is_not_made_an_integer(rows):

@@ -180,7 +180,8 @@ def test_a_segment_hides_no_fault():
 def test_a_model_without_names(tmp_path):
     model = LinearRegression().fit(np.eye(2), [1, 2])
     text = "A title\n;q;y;p\n0;1;2;3\n"
-    assert load_text(tmp_path, text, model=model, target="y").X.to_dict("list") == {"q": [1], "p": [3]}
+    with pytest.raises(InputError, match=r"data.features: .*has 'q' and 'p'"):
+        load_text(tmp_path, text, model=model, target="y")
     assert list(load_text(tmp_path, text, model=model, features=["p", "y"]).X) == ["p", "y"]
     with pytest.raises(InputError, match=r"takes 2 columns.*has 3.*data.features"):
         load_text(tmp_path, text, model=model)

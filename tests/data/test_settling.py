@@ -100,6 +100,7 @@ def test_catboost_gets_its_levels(tmp_path, kind, name):
         (["Private", "State"], ["PRIVATE", "state"]),
         ([" Private", " State"], ["Private", "State"]),
         ([7, 10], ["007", "010"]),
+        (["007", "010"], [7, 10]),
         (["7", "10", "x"], ["7.0", "010", "x"]),
         (["a", np.nan], ["a", "NA"]),
         (["a", None], ["a", None]),
