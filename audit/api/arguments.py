@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
+from dataclasses import replace
 from numbers import Integral
 from typing import Any
 
@@ -15,13 +16,19 @@ from audit.errors import InputError
 from audit.methods.fidelity import Called, verify
 from audit.models.adapting import adapt
 from audit.models.base import Model
+from audit.models.steadiness import UNSTEADY, unsteadiness
 
 
 def aligned(estimator: Any, X: Any, id_columns: Sequence[str] = ()) -> tuple[Model, pd.DataFrame]:
     model = adapt(estimator, sparse_rows=sparse.issparse(X))
     if id_columns and not model.named:
         X = X.drop(columns=id_columns, errors="ignore")
-    return align_frame(model, X)
+    model, rows = align_frame(model, X)
+    # The kernels' own check on every row proves a model steady, so only the others are tried.
+    if model.route == "agnostic" and (unsteady := unsteadiness(model, rows)):
+        warnings.warn(UNSTEADY[unsteady], stacklevel=3)
+        model = replace(model, unsteady=unsteady)
+    return model, rows
 
 
 def proven(model: Model, rows: pd.DataFrame) -> tuple[Model, Called]:

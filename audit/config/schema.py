@@ -61,6 +61,7 @@ class ModelConfig(Section):
     task: Literal["regression", "binary", "multiclass"] | None = key(
         None, "What a model that doesn't say so itself predicts."
     )
+    classes: Texts = key([], "The labels of a classifier that doesn't list them, in the order of its scores.")
     base_margin: bool | None = key(None, "Whether XGBoost was fitted with log(exposure) as its base margin.")
     positive_class: Text | None = key(
         None, "For binary models. Required unless the labels are 0 and 1, or booleans."
@@ -254,9 +255,11 @@ class ReportConfig(Section):
     logo: Located | None = key(None, "An image for page one.")
     templates: Located | None = key(None, "A folder of templates that replace the built-in ones by name.")
     frameworks: Frameworks = key([], "Indexes from clause to evidence: built-in keys, or YAML files.")
-    redact: Texts = key([], "The examples' values of these columns are masked in every output.")
+    redact: Texts = key(
+        [], "These columns' values are masked, with the contributions that would give them away."
+    )
     min_group: int = key(
-        10, "No figure but an example's describes fewer rows. Smaller groups are pooled.", ge=1
+        10, "The fewest rows that a group, a level, an extreme value or a line may stand for.", ge=1
     )
 
 
@@ -267,7 +270,7 @@ class Config(Section):
     data: DataConfig = key(DataConfig(), "The rows, and what their columns mean.")
     examples: ExamplesConfig = key(
         ExamplesConfig(),
-        "Rows that are explained one by one. If none are chosen: 2 highest, 2 lowest and 2 errors.",
+        "Rows that are explained one by one. By default 2 highest, 2 lowest and 2 errors, with no ID unless this key is given.",
     )
     patterns: Regexes = key({}, "Groups of features, as name: regex or a list of regexes. Uses re.search.")
     unmatched: Literal["error", "keep"] = key(

@@ -11,16 +11,16 @@ import pandas as pd
 from audit.arrays import Floats
 from audit.config.schema import ReadConfig
 from audit.config.typed import as_text
+from audit.data.category_columns import with_category_columns
 from audit.data.frames import frame_table
 from audit.data.levels import Levels
-from audit.data.limits import MAX_FEATURES
 from audit.data.names import fold, is_stored_index, locate
 from audit.data.reading import Plan, Reader
 from audit.data.samples import TRIAL_ROWS
 from audit.data.table import Table
 from audit.data.trials import Trial, alike
 from audit.errors import InputError, listing, suggest
-from audit.models.base import Model
+from audit.models.base import MAX_FEATURES, Model
 
 _MOST_SUGGESTIONS = 10
 _BY_ORDER = "The model stores no feature names, so its features are taken to be the data's columns in order."
@@ -33,7 +33,7 @@ def align_frame(model: Model, X: Any, title: str = "X") -> tuple[Model, pd.DataF
     if not model.named and model.names == placeholders and _BY_ORDER not in model.notes:
         own = table.columns[: X.shape[1]] if isinstance(X, pd.DataFrame) else table.columns
         model = name_by_order(model, own, table.title)
-    model = without_unread(with_spaces(model, table), table, ())
+    model = without_unread(with_category_columns(with_spaces(model, table), table), table, ())
     positions, problems = find_features(model, table)
     if problems:
         raise InputError(*problems)

@@ -36,7 +36,7 @@ class Columns:
     """Holds every decision about a table's types, so that all batches and passes share them."""
 
     def __init__(self, table: Table, read: ReadConfig, texts: set[str]) -> None:
-        self.table, self.missing, self.verbatim = table, read.missing, read.verbatim
+        self.table, self.verbatim = table, read.verbatim
         self.texts = texts  # of the columns that could be either, those that hold text
         self.numbers = Numbers(read, getattr(table, "separator", None))
         self.dates = Dates(read.day_first)
@@ -67,7 +67,9 @@ class Columns:
             return self._category(cells, name, feature.levels)
         if self._sampling and not self.table.typed:
             text = text_of(cells)
-            marked = pc.is_in(pc.utf8_trim_whitespace(text), pa.array(self.missing, pa.string()))
+            marked = pc.is_in(
+                pc.utf8_trim_whitespace(text), pa.array(self.numbers.missing(name), pa.string())
+            )
             self.samples.setdefault(name, Sample()).add(pc.if_else(marked, None, text))
         if self.verbatim.get(name) or (self.table.typed and is_text(cells)):
             self.texts.add(name)
@@ -91,7 +93,9 @@ class Columns:
     def observe(self, cells: pa.Array, name: str) -> None:
         """Notes whether a column holds only whole numbers or only booleans, as pandas would find."""
         text = pc.utf8_trim_whitespace(text_of(cells))
-        text = text.filter(pc.invert(pc.is_in(text, pa.array([*MISSING, *self.missing])))).drop_null()
+        text = text.filter(
+            pc.invert(pc.is_in(text, pa.array([*MISSING, *self.numbers.missing(name)])))
+        ).drop_null()
         if len(text) < len(cells):
             self.gappy.add(name)
         if len(text) and self.spelled.get(name, "unseen") is not None:
@@ -180,8 +184,8 @@ class Columns:
         return None
 
     def _text(self, cells: pa.Array, name: str, spelling: Spelling) -> Objects:
-        codes, typed = _coded(text_of(cells))
-        values = [spelling.read(None if text.strip() in self.missing else text) for text in typed]
+        (codes, typed), listed = _coded(text_of(cells)), self.numbers.missing(name)
+        values = [spelling.read(None if text.strip() in listed else text) for text in typed]
         worded = [value is None and bool(text.strip()) for text, value in zip(typed, values, strict=True)]
         self.remarks.note(SPELLED_MISSING, name, np.array([*worded, False])[codes].sum())
         return _objects([np.nan if value is None else value for value in [*values, spelling.blank]])[codes]
@@ -218,8 +222,9 @@ class Columns:
         codes, spellings = _coded(text if self.table.typed else text.fill_null(""))
         found = [levels.find(text) for text in spellings]
         seen = [text.strip() for text in spellings]
+        listed = self.numbers.missing(name)
         absent = [
-            text in self.missing or (at is None and text.lower() in gaps)
+            text in listed or (at is None and text.lower() in gaps)
             for text, at in zip(seen, found, strict=True)
         ]
         codes = self._without(codes, absent, seen, name)

@@ -18,6 +18,7 @@ from audit.data.align import (
     with_spaces,
     without_unread,
 )
+from audit.data.category_columns import with_category_columns
 from audit.data.dataset import Dataset
 from audit.data.examining import examined
 from audit.data.files import DataFile
@@ -269,7 +270,9 @@ class _Loading:
                     self.model = name_by_order(model, rest, table.title, segment_columns(self.config))
                     self.named_by_file = not isinstance(table, Frame)
         if self.model and table:
-            self.model = without_unread(with_spaces(self.model, table), table, roles)
+            with self.collecting():
+                self.model = with_category_columns(with_spaces(self.model, table), table)
+            self.model = without_unread(self.model, table, roles)
         features = self.model.names if self.model else data.features
         self.config = self.references.config = respelled(
             self.config, features or [], table.columns if table else []

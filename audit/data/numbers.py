@@ -40,6 +40,12 @@ def _floats(cells: pa.Array) -> Floats:
     return np.array(cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False))
 
 
+def _number(text: str) -> float:
+    with suppress(ValueError):
+        return float(text)
+    return np.nan
+
+
 def _shape(decimal: str, groupers: Sequence[str]) -> str:
     grouped = "".join(rf"|[1-9]\d{{0,2}}([{mark}]\d{{2,3}})*[{mark}]\d{{3}}" for mark in groupers)
     return rf"^[-+]?((\d+{grouped})([{decimal}]\d*)?|[{decimal}]\d+)(e[-+]?\d+)?$"
@@ -50,11 +56,10 @@ class Numbers:
 
     def __init__(self, read: ReadConfig, separator: str | None) -> None:
         self.given = read.decimal or _OTHER.get(read.thousands or "")
-        self.thousands, self.missing, self.separator = read.thousands, read.missing, separator
-        self.sentinels = []
-        for spelling in read.missing:
-            with suppress(ValueError):
-                self.sentinels.append(float(spelling))
+        self.thousands, self.separator, self._missing = read.thousands, separator, read.missing
+        self.spared: dict[
+            str, set[float]
+        ] = {}  # by column: numbers that are values there, whatever is listed
         self.shown: dict[str, str] = {}  # the decimal mark that a column's own values prove
         self.assumed: set[tuple[str, str, str | None]] = set()  # column, mark seen, decimal mark taken
 
@@ -62,6 +67,10 @@ class Numbers:
         """Whether this pass took a mark for granted that later rows have changed. Starts the next pass."""
         assumed, self.assumed = self.assumed, set()
         return any(self._decimal(name, seen) != taken for name, seen, taken in assumed)
+
+    def missing(self, name: str) -> list[str]:
+        """The config's spellings of a missing value that hold in this column."""
+        return [text for text in self._missing if _number(text) not in self.spared.get(name, ())]
 
     def forget(self, name: str) -> None:
         """The column turned out to be text, so it proves nothing."""
@@ -81,8 +90,8 @@ class Numbers:
             values = np.where(flags(stored.is_valid()), _floats(stored), values)
         else:
             values, bad = self._parse(text_of(cells), name, remarks)
-        if self.sentinels:
-            marked = np.isin(values, self.sentinels)
+        if listed := self.missing(name):
+            marked = np.isin(values, list(map(_number, listed)))
             values[marked] = np.nan
             remarks.note(SPELLED_MISSING, name, marked.sum())
         return values, bad
@@ -91,7 +100,7 @@ class Numbers:
         values = self._plain(text, name)
         if values is None:
             text = pc.utf8_trim_whitespace(text)
-            spelled = pc.is_in(text, pa.array(self.missing, pa.string()))
+            spelled = pc.is_in(text, pa.array(self.missing(name), pa.string()))
             text = pc.ascii_lower(text)
             spelled = pc.or_(spelled, pc.is_in(text, pa.array(_NO_NUMBER)))
             remarks.note(SPELLED_MISSING, name, flags(pc.and_(spelled, pc.not_equal(text, ""))).sum())

@@ -28,11 +28,13 @@ def single_precision_types(model: Model, X: pd.DataFrame, dtypes: Mapping[str, A
     if model.linear or numbers.empty or model.landings is None:
         return {}
     single, whole = np.dtype(np.float32), (numbers % 1 == 0).all()
-    readings = [
+    readings: list[dict[str, Any]] = [
         {},
         dict.fromkeys(numbers, single),
         {name: np.dtype(np.int64) if whole[name] else single for name in numbers},
-    ][: 3 if whole.any() and not whole.all() else 2]
+    ]
+    if whole.all() or not whole.any():
+        del readings[2]  # it is the same as one of the others
     models = [with_dtypes(model, {**dtypes, **reading}) for reading in readings]
     try:
         moved = _moved_rows(models, X)

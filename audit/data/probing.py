@@ -28,9 +28,10 @@ def refusals(model: Model, X: pd.DataFrame, title: str) -> list[str]:
     if error is None:
         return []
     problems = []
-    if not failure(model, X.iloc[[usual]]):
+    plain = X.iloc[[usual]].mask(X.iloc[[usual]].isin([np.inf, -np.inf]), 1.0)  # where every row is unusual
+    if not failure(model, plain):
         for feature, row in unusual[:_MOST_TRIED]:
-            trial, value = X.iloc[[usual]].copy(), X[feature.name].iloc[row]
+            trial, value = plain.copy(), X[feature.name].iloc[row]
             trial[feature.name] = X[feature.name].iloc[[row]].set_axis(trial.index)
             if not failure(model, trial):
                 continue

@@ -15,6 +15,7 @@ from audit.data.columns import Columns
 from audit.data.dataset import Dataset
 from audit.data.feeding import Feeding
 from audit.data.files import DataFile
+from audit.data.levels import Levels
 from audit.data.limits import MAX_CELLS, MAX_FILE_BYTES, MAX_ROWS
 from audit.data.remarks import Remarks
 from audit.data.table import Batch, Table
@@ -53,6 +54,11 @@ class Reader:
         self.table, self.file, self.plan = table, file, plan
         self.columns = Columns(table, read, texts)
         self.feeding = Feeding(self.columns, read)
+        # Zeros can be missing to a model, as in a sparse matrix, but an outcome or a weight of 0 is a value.
+        features, spared = {feature.name for feature in plan.features}, self.columns.numbers.spared
+        spared |= {name: {0.0} for name in plan.positions if name not in features}
+        if "target" in plan.roles:
+            spared[plan.roles["target"]] = {0.0, *Levels(plan.classes).numbers}
         self.source = Source(file=file and file.name, sha256=None, rows_read=0, rows_used=0)
         self.problems: list[str] = []  # of the last full pass
 

@@ -61,6 +61,7 @@ class Caller:
         self._copies: dict[int, Any] = {}
         self.estimator = self._single_threaded(estimator)
         self._copies.clear()
+        self._thread_safe &= bool(known_class(estimator)[0])
         self._attach()
 
     def __getstate__(self) -> tuple[Any, ...]:

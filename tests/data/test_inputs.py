@@ -171,6 +171,11 @@ def test_weights_and_exposures_are_checked(tmp_path, role, value):
         load_text(tmp_path, f"a,b,w\n1,2,1\n1,2,{value}\n", **{role: "w"})
 
 
+def test_a_listed_zero_is_missing_in_features_alone(tmp_path):
+    rows = load_text(tmp_path, "a,b,y,w\n0,1,0,0\n2,0,1,1\n", target="y", weight="w", read={"missing": [0]})
+    assert (rows.X.isna().sum().tolist(), rows.y.tolist(), rows.weight.tolist()) == ([1, 1], [0, 1], [0, 1])
+
+
 def test_a_segment_hides_no_fault():
     frame = loans().assign(age=[*range(119), "old"], default="maybe")
     settings = {"segments": ["default", {"column": "age", "bins": [40]}]}
