@@ -1,14 +1,17 @@
 """The config's limits on measures."""
 
+from audit.checks.gate_figures import segment_of, trials, why_no_evidence
 from audit.checks.of_data import IN_SAMPLE_NOTE, score_shift_is_doubtful
 from audit.checks.phrases import group_label, label, segment_label
 from audit.config.schema import Gate
-from audit.methods.intervals import UNKNOWN
+from audit.errors import listing
+from audit.methods.group_measures import WITHOUT_LABELS
+from audit.methods.limits import RATIOS, WORST_FIRST, Trial, ends, gate_code, room, standing
 from audit.methods.readings import Subject
 from audit.results.base import Estimate
-from audit.results.checks import Check, SectionName, Status
+from audit.results.checks import Case, Check, SectionName, Status
 from audit.results.measures import MEASURES
-from audit.results.numbers import counted, value, with_interval
+from audit.results.numbers import value, with_interval
 from audit.results.run import Results
 from audit.results.segments import Segment
 
@@ -18,126 +21,151 @@ SECTIONS: dict[str, SectionName] = {
     "missing": "data",
     "importance": "importance",
 }
-WORST_FIRST: list[Status] = ["fail", "inconclusive", "pass"]
+UNSHOWN, BANDED = "groups not shown", "values inside bands"
 
 
-def gate_code(gate: Gate) -> str:
-    return f"gate.{gate.name or gate.measure}"
+def fails_run(gate: Gate, status: Status | None) -> bool:
+    return status == "fail" or (status == "inconclusive" and gate.inconclusive == "fail")
 
 
-def _room(gate: Gate, figure: float) -> float:
-    """How far inside the limits a figure is; negative outside."""
-    rooms = [figure - gate.min] if gate.min is not None else []
-    return min(rooms + ([gate.max - figure] if gate.max is not None else []))
-
-
-def _ends(found: Estimate) -> tuple[float, float]:
-    assert found.value is not None
-    return (
-        found.value if found.low is None else found.low,
-        found.value if found.high is None else found.high,
-    )
-
-
-def _status(gate: Gate, found: Estimate) -> Status:
-    if found.value is None:
-        return "inconclusive"
-    low, high = _ends(found)
-    if (gate.min is not None and high < gate.min) or (gate.max is not None and low > gate.max):
-        return "fail"
-    return "pass" if min(_room(gate, low), _room(gate, high)) >= 0 else "inconclusive"
+def _scaled(gate: Gate, figure: float, digits: int = 6) -> str:
+    scale, unit = (100, " pp" if gate.change else "%") if MEASURES[gate.measure].share else (1, "")
+    return value(figure * scale, digits) + unit
 
 
 def _limits(gate: Gate) -> str:
-    scale, unit = (100, " pp" if gate.change else "%") if MEASURES[gate.measure].share else (1, "")
-    low, high = (None if limit is None else value(limit * scale) + unit for limit in (gate.min, gate.max))
+    low, high = (None if limit is None else _scaled(gate, limit) for limit in (gate.min, gate.max))
     if low and high:
         return f"between {low} and {high}"
     return f"at least {low}" if low else f"at most {high}"
 
 
-def _segment(gate: Gate, results: Results) -> Segment | None:
-    return next((s for s in results.evidence.segments if set(s.columns) == set(gate.segment)), None)
-
-
-def _subjects(gate: Gate, segment: Segment | None) -> list[Subject]:
-    """A gate on a segment applies to every group that is shown, and isn't the reference of a ratio."""
-    if segment is None:
-        return [] if gate.segment else [Subject(gate.measure, gate.feature)]
-    return [
-        Subject(gate.measure, None, tuple(segment.columns), group.name)
-        for group in segment.groups
-        if not group.withheld and not (gate.measure.endswith("_ratio") and group.name == segment.reference)
-    ]
-
-
-def _subject_name(gate: Gate, subject: Subject | None, segment: Segment | None, results: Results) -> str:
+def _subject(gate: Gate, trial: Trial, results: Results) -> str:
     name = MEASURES[gate.measure].name
     if gate.feature or gate.measure == "psi":
         name += f" of {label(results, gate.feature) if gate.feature else 'the score'}"
     if gate.segment:
         name += f" by {segment_label(results, gate.segment)}"
-    if subject and segment:
-        groups = [subject.group, segment.reference if gate.measure.endswith("_ratio") else None]
-        named = (group_label(results, segment.columns, group) for group in groups if group)
+    if trial.group and (segment := segment_of(gate, results)):
+        named = (group_label(results, segment.columns, g.name) for g in (trial.group, trial.against) if g)
         name += f", for {' against '.join(named)},"
     return f"The change in {name} since the baseline" if gate.change else f"The {name}"
 
 
-def _why_unknown(gate: Gate, section: SectionName, results: Results) -> str:
+def _why_unknown(gate: Gate, trial: Trial, results: Results) -> str:
+    key, segment = gate.measure, segment_of(gate, results)
     if gate.change:
         if results.comparison is None:
             return "There is no earlier run to compare with."
         return results.comparison.gaps.get("measures", "The two runs don't both report it on the same terms.")
-    gap = {"data": "drift", "importance": "importance.test"}.get(section, section)
-    if gate.measure.startswith("favourable"):
-        gap = "segments.favourable"
-    elif gate.segment:
-        gap = "performance"
-    fallback = (
-        "Too few rows of the right kind are shown." if gate.segment else "It isn't defined for this run."
-    )
-    return results.gaps.get(gap, fallback)
+    gaps = {"psi": "drift", "overlap": "drift", "importance": "importance.test"}
+    if key.startswith("favourable"):
+        gaps[key] = "segments.favourable"
+    elif key not in (*WITHOUT_LABELS, "missing"):
+        gaps.setdefault(key, "performance")
+    if reason := results.gaps.get(gaps.get(key, "")):
+        return reason
+    if segment and trial.group is None:
+        return "There are no two groups to compare."
+    if segment and key in RATIOS and segment.reference is None:
+        return "No group can be the reference."
+    if segment and trial.group and (key in segment.measures or trial.group.labels):
+        zero = ", or the rate that it is divided by is zero" if key in RATIOS else ""
+        return f"There are too few rows of the right kind{zero}."
+    return "It isn't defined for this run."
+
+
+def _close_call(gate: Gate, trial: Trial) -> str:
+    """More digits, where the usual ones could make a figure beyond the limit look equal to it."""
+    nearest = max(ends(trial.found), key=lambda end: room(trial.limits, end))
+    close = -room(trial.limits, nearest) < 0.005 * abs(nearest)
+    return f" At best it is {_scaled(gate, nearest, 9)}." if close else ""
+
+
+def _case(gate: Gate, trial: Trial, results: Results) -> Case:
+    found, subject = trial.found, _subject(gate, trial, results)
+    name = trial.group.own_name if trial.group else gate.measure
+    if found.value is None:
+        message = f"{subject} must be {_limits(gate)}, and can't be computed. "
+        return Case(name=name, status="inconclusive", message=message + _why_unknown(gate, trial, results))
+    status, doubt = standing(trial.limits, found), why_no_evidence(gate, found, results)
+    message = f"{subject} is {with_interval(found, gate.measure, gate.change)} and must be {_limits(gate)}"
+    if status == "fail":
+        message += f".{_close_call(gate, trial)}"
+    elif doubt:
+        status, message = "inconclusive", f"{message}, but {doubt}."
+    else:
+        message += ": the interval spans the limit." if status == "inconclusive" else "."
+    of_score = gate.measure == "psi" and not gate.feature and not gate.change
+    if of_score and status != "pass" and score_shift_is_doubtful(results):
+        status, message = "inconclusive", f"{message} {IN_SAMPLE_NOTE} Gate on the features' PSI instead."
+    return Case(name=name, status=status, message=message, value=None if doubt else found.value)
+
+
+def _rank(case: Case) -> int:
+    return WORST_FIRST.index(case.status)  # type: ignore[arg-type]
+
+
+def _cases(gate: Gate, results: Results, levels: dict[Subject, Estimate]) -> list[Case]:
+    """Each group's worst figure, from the worst down."""
+
+    def margin(case: Case) -> float:
+        return float("inf") if case.value is None else room(gate, case.value)
+
+    every = [_case(gate, trial, results) for trial in trials(gate, results, levels)]
+    worst: dict[str, Case] = {}
+    for case in sorted(every, key=lambda case: (_rank(case), margin(case))):
+        first = worst.setdefault(case.name, case)
+        # A waiver's bound must hold for the group's worst value, however unsure that is.
+        if case.status != "pass" and case.value is not None and margin(case) < margin(first):
+            worst[case.name] = first.model_copy(update={"value": case.value})
+    return list(worst.values())
+
+
+def _unshown_cases(gate: Gate, segment: Segment, results: Results) -> list[Case]:
+    code, cases = gate_code(gate), []
+    subject = f"{_subject(gate, Trial(Estimate(value=None), gate), results)} must be {_limits(gate)}, and"
+    if status := segment.unshown.get(code):
+        end = "clearly isn't" if status == "fail" else "isn't shown to be"
+        message = f"{subject} {end} for a group that can't be listed on its own."
+        cases.append(Case(name=UNSHOWN, status=status, message=message))
+    if code in segment.banded_over:
+        message = (
+            f"{subject} clearly isn't for a single value inside a band. "
+            "If the values are codes, give the column bins: []. If they are amounts, give it its bins."
+        )
+        cases.append(Case(name=BANDED, status="inconclusive", message=message))
+    return cases
+
+
+def _of_the_rest(cases: list[Case]) -> str:
+    """What became of the groups other than the one that the message names."""
+    text = ""
+    for status, words in (("fail", "Also failing"), ("inconclusive", "Inconclusive")):
+        if names := [case.name for case in cases[1:] if case.status == status]:
+            text += f" {words}: {listing(names, 5)}."
+    if len(cases) > 1 and not text:
+        passed = cases[0].status == "pass"
+        return f" That is the nearest to the limit of {len(cases):,} groups." if passed else " The rest pass."
+    return text
 
 
 def check_gate(gate: Gate, results: Results, levels: dict[Subject, Estimate]) -> Check:
-    figures = levels
     section = "segments" if gate.segment else SECTIONS.get(gate.measure, "performance")
-    if gate.change:
-        comparison, section = results.comparison, "comparison"
-        changes = [*comparison.measures, *comparison.details] if comparison else []
-        figures = {Subject(c.measure, c.feature, tuple(c.segment), c.group): c.change for c in changes}
-
-    def severity(subject: Subject) -> tuple[int, float]:
-        found = figures.get(subject, UNKNOWN)
-        return WORST_FIRST.index(_status(gate, found)), 1e300 if found.value is None else _room(
-            gate, found.value
-        )
-
-    segment = _segment(gate, results)
-    subjects = _subjects(gate, segment)
-    worst = min(subjects, key=severity, default=None)
-    found = figures.get(worst, UNKNOWN) if worst else UNKNOWN
-    status, name = _status(gate, found), _subject_name(gate, worst, segment, results)
-    if found.value is None:
-        message = (
-            f"{name} must be {_limits(gate)}, and can't be computed. {_why_unknown(gate, section, results)}"
-        )
-    else:
-        message = f"{name} is {with_interval(found, gate.measure, gate.change)} and must be {_limits(gate)}"
-        message += ": the interval spans the limit." if status == "inconclusive" else "."
-        if len(subjects) > 1:
-            message += f" That is the worst of {len(subjects)} groups."
-        if segment and (small := sum(group.withheld for group in segment.groups)):
-            message += f" Too small to judge: {counted(small, 'group')}."
-        if (
-            worst == Subject("psi")
-            and status != "pass"
-            and not gate.change
-            and score_shift_is_doubtful(results)
-        ):
-            status, message = "inconclusive", f"{message} {IN_SAMPLE_NOTE} Gate on the features' PSI instead."
-    fails = status == "fail" or (status == "inconclusive" and gate.inconclusive == "fail")
+    cases = _cases(gate, results, levels)
+    if segment := segment_of(gate, results):
+        cases = sorted([*cases, *_unshown_cases(gate, segment, results)], key=_rank)
+    status = cases[0].status
+    assert status
+    message = cases[0].message + _of_the_rest(cases)
+    if segment and any(group.pooled or group.level for group in segment.groups):
+        message += " Small groups are counted with others."
     return Check(
-        code=gate_code(gate), status=status, message=message, kind="gate", section=section, fails_run=fails
+        code=gate_code(gate),
+        status=status,
+        message=message,
+        kind="gate",
+        section="comparison" if gate.change else section,
+        fails_run=fails_run(gate, status),
+        cases=[case for case in cases if case.status != "pass"],
     )

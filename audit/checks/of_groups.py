@@ -1,21 +1,29 @@
 """Findings about protected columns and gaps between groups."""
 
 from collections.abc import Iterator
-from itertools import permutations
 from statistics import NormalDist
 from typing import NamedTuple
 
+from audit.checks.gates import BANDED, UNSHOWN
 from audit.checks.of_performance import SIGNIFICANT
 from audit.checks.phrases import Outcome, absent, first_few, group_label, label, quiet, segment_label, warn
 from audit.errors import listing
 from audit.methods.intervals import errors_apart
+from audit.methods.limits import ends
+from audit.methods.proxies import is_clear
+from audit.methods.unshown import GAP
+from audit.results.checks import Case
 from audit.results.measures import MEASURES
 from audit.results.numbers import counted, fixed, point, with_interval
 from audit.results.run import Results
-from audit.results.segments import Group, Segment
+from audit.results.segments import Group, ProtectedInput, Segment
 
 NONE_PROTECTED = Outcome("not_applicable", "The config names no protected columns.")
-PROXY_AUC, PROXY_FLOOR = 0.70, 0.65
+_THROUGH = {
+    "dummy": "{feature} marks one level of {protected}",
+    "derived": "{feature} follows from {protected} in the audited rows",
+    "source": "{protected} follows from {feature} in the audited rows",
+}
 
 
 class Material(NamedTuple):
@@ -35,8 +43,10 @@ MATERIAL = {
     "actual_expected": Material(ratio=0.75),
     "accuracy": Material(gap=0.1),
     "mae": Material(ratio=0.67),
+    "pinball_loss": Material(ratio=0.67),
+    "coverage": Material(gap=0.1),
 }
-# Each group is compared with this many of the largest, which keeps the work linear.
+# Each group is compared with this many of the largest and with the extremes, which keeps the work linear.
 COMPARED_WITH = 20
 
 
@@ -50,18 +60,39 @@ class Gap(NamedTuple):
 def used(results: Results, protected: list[str]) -> Outcome:
     if not protected:
         return NONE_PROTECTED
-    inputs = [label(results, name) for name in protected if name in results.model.features]
-    if not inputs:
-        return quiet("No protected column is an input of the model.")
-    message = (
-        f"The model takes protected {'columns' if len(inputs) > 1 else 'column'} {listing(inputs)} as input."
-    )
+    found = results.evidence.protected_inputs
+    if not found:
+        discarded = [label(results, name) for name in protected if name in results.model.features]
+        aside = f" It is handed {listing(discarded)}, which changes no audited score." if discarded else ""
+        return quiet(f"The model uses no protected column, nor a copy, dummy or band of one.{aside}")
+    direct = [label(results, each.protected) for each in found if each.how == "itself"]
+    sentences = []
+    if direct:
+        noun = "columns" if len(direct) > 1 else "column"
+        sentences.append(f"The model takes protected {noun} {listing(direct)} as input.")
+    for name in protected:
+        through = [label(results, e.feature) for e in found if e.protected == name and e.how != "itself"]
+        if through:
+            sentences.append(
+                f"The model takes protected column {label(results, name)} through {listing(through, 4)}."
+            )
     if reasons := results.reasons:
-        cited = [f"{label(results, name)} for {rows:,}" for name, rows in reasons.protected.items() if rows]
-        if cited:
+        inputs = {each.feature for each in found}
+        counts = {name: rows for name, rows in reasons.protected.items() if rows and name in inputs}
+        if cited := [f"{label(results, name)} for {rows:,}" for name, rows in counts.items()]:
             explained = counted(reasons.explained_rows, "adverse decision")
-            message += f" Of {explained} explained, the principal reasons include {listing(cited)}."
-    return warn(message)
+            sentences.append(f"Of {explained} explained, the principal reasons include {listing(cited)}.")
+    return warn(" ".join(sentences), [_input_case(results, each) for each in found])
+
+
+def _input_case(results: Results, found: ProtectedInput) -> Case:
+    protected, feature = label(results, found.protected), label(results, found.feature)
+    if found.how == "itself":
+        return Case(name=found.protected, message=f"The model takes {protected} as input.")
+    relation = _THROUGH[found.how].format(feature=feature, protected=protected)
+    return Case(
+        name=f"{found.protected}: {found.feature}", message=f"The model takes {feature}, and {relation}."
+    )
 
 
 def proxy(results: Results, protected: list[str]) -> Outcome:
@@ -70,30 +101,51 @@ def proxy(results: Results, protected: list[str]) -> Outcome:
     found = results.evidence.proxies
     if not found:
         return Outcome(
-            "not_applicable", "There is no other important feature, or no group large enough, to test."
+            "not_applicable",
+            "A test needs an important feature that isn't protected, and two large enough groups.",
         )
-    cases = [
-        f"{label(results, each.feature)} tells whether {label(results, each.protected)} is {each.group}, "
-        f"with an AUC of {with_interval(each.auc)}"
+    clear = {
+        f"{each.protected}: {each.feature}": (
+            f"{label(results, each.feature)} tells whether {label(results, each.protected)} is {each.group}, "
+            f"with an AUC of {with_interval(each.auc)}"
+        )
         for each in found
-        if (each.auc.value or 0) >= PROXY_AUC and (each.auc.low or 0) >= PROXY_FLOOR
-    ]
-    if cases:
-        return warn(f"An important feature can stand in for a protected column: {first_few(cases, 2)}.")
-    best = found[0]
+        if is_clear(each)
+    }
+    tested = {each.protected for each in found}
+    untested = [label(results, name) for name in protected if name not in tested]
+    aside = f" The groups of {listing(untested)} are too small or too few to test." if untested else ""
+    if clear:
+        named = first_few(list(clear.values()), 2)
+        cases = [Case(name=name, message=f"{text}.") for name, text in clear.items()]
+        return warn(f"An important feature can stand in for a protected column: {named}.{aside}", cases)
+    best, columns = found[0], listing(label(results, name) for name in protected if name in tested)
     return quiet(
-        f"No important feature alone clearly predicts a protected column. The nearest is "
-        f"{label(results, best.feature)} for {label(results, best.protected)}, "
-        f"with an AUC of {with_interval(best.auc)}."
+        f"No important feature that isn't itself protected clearly predicts a group of {columns} on its own. "
+        f"The nearest is {label(results, best.feature)} for {label(results, best.protected)}, "
+        f"with an AUC of {with_interval(best.auc)}.{aside}"
     )
 
 
+def _comparable(segment: Segment, measure: str) -> list[Group]:
+    # A median's pinball loss is half its MAE, and would say the same again.
+    if measure == "pinball_loss" and "mae" in segment.measures:
+        return []
+    groups = [g for g in segment.groups if measure in g.measures and g.measures[measure].low is not None]
+    return groups if len(groups) > 1 else []
+
+
 def _pairs(segment: Segment, measure: str) -> Iterator[Gap]:
-    groups = [g for g in segment.groups if measure in g.measures and g.measures[measure].value is not None]
-    large = {group.name for group in sorted(groups, key=lambda group: -group.rows)[:COMPARED_WITH]}
-    for lower, higher in permutations(groups, 2):
-        if (lower.name in large or higher.name in large) and _value(measure, lower) < _value(measure, higher):
-            yield Gap(segment, measure, lower, higher)
+    groups = sorted(_comparable(segment, measure), key=lambda group: -group.rows)
+    if not groups:
+        return
+    surely_high = max(groups, key=lambda group: ends(group.measures[measure])[0])
+    surely_low = min(groups, key=lambda group: ends(group.measures[measure])[1])
+    chosen = {group.name: group for group in [*groups[:COMPARED_WITH], surely_high, surely_low]}
+    for lower in groups:
+        for higher in groups if lower.name in chosen else chosen.values():
+            if _value(measure, lower) < _value(measure, higher):
+                yield Gap(segment, measure, lower, higher)
 
 
 def _value(measure: str, group: Group) -> float:
@@ -109,14 +161,18 @@ def _is_material(gap: Gap) -> bool:
     return low < rule.ratio * high and high - low >= rule.gap
 
 
+def _worse_off(gap: Gap, results: Results) -> Group:
+    ideal = {"actual_expected": 1.0, "coverage": results.model.quantile}.get(gap.measure)
+    if ideal is not None:
+        return max(gap.lower, gap.higher, key=lambda group: abs(_value(gap.measure, group) - ideal))
+    return gap.higher if MEASURES[gap.measure].better == "lower" else gap.lower
+
+
 def gap(results: Results) -> Outcome:
     segments = results.evidence.segments
     if not segments:
         return absent(results, "segments", "The config names no segments.")
     pairs = [pair for segment in segments for measure in MATERIAL for pair in _pairs(segment, measure)]
-    compared = [s for s in segments if sum(bool(group.measures) for group in s.groups) > 1]
-    if not any(measure in segment.measures for segment in compared for measure in MATERIAL):
-        return Outcome("not_applicable", "No segment has two groups with outcomes to compare.")
     # Among many comparisons some are far apart by chance, so the bar rises with their number.
     bar = NormalDist().inv_cdf(1 - SIGNIFICANT / max(len(pairs), 1))
     material = [pair for pair in pairs if _is_material(pair)]
@@ -125,14 +181,60 @@ def gap(results: Results) -> Outcome:
         (pair for pair in material if _errors(pair) > bar),
         key=lambda p: (order.index(p.measure), len(p.segment.columns), not p.segment.protected, -_errors(p)),
     )
-    if not clear:
-        unsure = " Some gaps are large but rest on too few rows to tell." if material else ""
-        return quiet(f"No two groups differ materially and beyond sampling noise.{unsure}")
-    clearest: dict[str, Gap] = {}
-    for pair in clear:
-        clearest.setdefault(pair.segment.name, pair)
-    cases = [_described(results, pair) for pair in clearest.values()]
-    return warn(f"Groups differ by more than sampling noise: {first_few(cases, 2)}.")
+    if found := _clearest(clear, results) | _unshown(segments, results):
+        return _warning(found)
+    alone = [s for s in segments if not any(_comparable(s, measure) for measure in MATERIAL)]
+    if len(alone) == len(segments):
+        return Outcome("not_applicable", "No segment has two groups with outcomes to compare.")
+    message = "No two of the groups shown differ materially and beyond sampling noise."
+    if material:
+        message += " Some gaps are large but rest on too few rows to tell."
+    if alone:
+        names = listing(segment_label(results, segment.columns) for segment in alone)
+        message += f" There are no two groups to compare by {names}."
+    return quiet(message)
+
+
+class Found(NamedTuple):
+    segment: str  # its label
+    text: str
+
+
+def _clearest(gaps: list[Gap], results: Results) -> dict[str, Found]:
+    """A case for each group and measure by which it is worse off than some other."""
+    found = {}
+    for each in gaps:
+        name = f"{each.segment.name} = {_worse_off(each, results).own_name}: {each.measure}"
+        if name not in found:
+            found[name] = Found(segment_label(results, each.segment.columns), _described(results, each))
+    return found
+
+
+def _unshown(segments: list[Segment], results: Results) -> dict[str, Found]:
+    found = {}
+    for segment in segments:
+        for name, fails, who in [
+            (UNSHOWN, GAP in segment.unshown, "a group that is pooled"),
+            (BANDED, GAP in segment.banded_over, "a single value inside a band"),
+        ]:
+            if fails:
+                text = f"the favourable rates of {who} and of another group have a ratio under 0.8"
+                found[f"{segment.name}: {name}"] = Found(segment_label(results, segment.columns), text)
+    return found
+
+
+def _warning(found: dict[str, Found]) -> Outcome:
+    """The message has the clearest gap of two segments, and names every other segment that has one."""
+    clearest: dict[str, str] = {}
+    for each in found.values():
+        clearest.setdefault(each.segment, f"by {each.segment}, {each.text}")
+    named, rest = list(clearest.values())[:2], list(clearest)[2:]
+    message = f"Groups differ by more than sampling noise: {'; '.join(named)}."
+    if rest:
+        message += f" They also differ by {listing(rest)}."
+    if len(found) > len(named):
+        message += f" There are {len(found):,} gaps in all."
+    return warn(message, [Case(name=name, message=f"By {f.segment}, {f.text}.") for name, f in found.items()])
 
 
 def _described(results: Results, found: Gap) -> str:
@@ -141,7 +243,7 @@ def _described(results: Results, found: Gap) -> str:
         f"{point(g.measures[key], key)} for {group_label(results, found.segment.columns, g.name)}"
         for g in (found.lower, found.higher)
     )
-    text = f"by {segment_label(results, found.segment.columns)}, the {MEASURES[key].name} is {low} and {high}"
+    text = f"the {MEASURES[key].name} is {low} and {high}"
     if key == "favourable_rate":
         text += f", a ratio of {fixed(_value(key, found.lower) / _value(key, found.higher), 2)}"
     return text

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from audit.checks import integrity
 from audit.checks.findings import findings_for
 from audit.checks.frameworks import read_framework
-from audit.checks.gates import gate_code
-from audit.config.schema import Config, Gate
+from audit.config.schema import Config, Gate, SegmentConfig, Waiver
 from audit.data.dataset import Dataset
 from audit.data.references import segment_columns
 from audit.errors import InputError, listing, suggest
-from audit.methods.grouping import MOST_GROUPS, cross, find_group, group_columns, segment_specs
+from audit.methods.banding import MOST_GROUPS
+from audit.methods.grouping import Grouping, cross, find_group, group_columns, segment_specs
+from audit.methods.limits import gate_code, room
 from audit.results.measures import GROUP_MEASURES, MEASURES
 
 OF_A_FEATURE = ("psi", "missing", "importance")
@@ -54,13 +55,30 @@ def _gate_problems(gate: Gate, config: Config) -> Problems:
 
 
 def waiver_problems(config: Config) -> Problems:
-    codes = [*findings_for(config), *map(gate_code, config.gates)]
+    gates = {gate_code(gate): gate for gate in config.gates}
+    codes = [*findings_for(config), *gates]
     for index, waiver in enumerate(config.waivers):
         key, code = f"waivers.{index}.check", waiver.check
         if code in integrity.CODES:
             yield key, f"{code} is an integrity check, which can't be waived. Remove the waiver."
         elif code not in codes:
             yield key, f"No check of this config has the code '{code}'.{suggest(code, codes)}"
+        else:
+            for part, message in _scope_problems(waiver, gates.get(code)):
+                yield f"waivers.{index}.{part}", message
+
+
+def _scope_problems(waiver: Waiver, gate: Gate | None) -> Problems:
+    if gate and not gate.segment and waiver.case not in (None, gate.measure):
+        yield "case", f"{waiver.check} has no segment, so it has only one case. Remove this key."
+    if waiver.accepts is None:
+        return
+    if gate is None:
+        yield "accepts", f"Only a gate has a value to accept. To narrow a waiver of {waiver.check}, use case."
+    elif gate.measure in MEASURES and MEASURES[gate.measure].share and abs(waiver.accepts) > 1:
+        yield "accepts", f"{gate.measure} runs from 0 to 1. Write 80% as 0.8."
+    elif room(gate, waiver.accepts) > 0:
+        yield "accepts", "It is inside the gate's limits. Give the worst value beyond them that is accepted."
 
 
 def framework_problems(config: Config) -> Problems:
@@ -77,7 +95,8 @@ def segment_problems(config: Config, test: Dataset | None) -> Problems:
     columns, specs = group_columns(test.segments, config), segment_specs(config)
     for index, spec in enumerate(specs):
         key = f"segments.{index}" if index < len(config.segments) else "protected"
-        names, name = cross([columns[column] for column in spec.columns]).names, ", ".join(spec.columns)
+        groups, name = cross([columns[column] for column in spec.columns]), ", ".join(spec.columns)
+        names = groups.names
         if any(set(earlier.columns) == set(spec.columns) for earlier in specs[:index]):
             # Two cuts of one column would also let a reader isolate the rows between their edges.
             yield key, f"'{name}' is a segment twice. Keep one."
@@ -86,6 +105,19 @@ def segment_problems(config: Config, test: Dataset | None) -> Problems:
                 key,
                 f"'{name}' has {len(names):,} groups; the limit is {MOST_GROUPS:,}. Use a coarser column.",
             )
-        elif spec.reference is not None and find_group(spec, names, config) is None:
-            known = listing(f"'{each}'" for each in names)
-            yield f"{key}.reference", f"'{name}' has no group '{spec.reference}'. It has {known}."
+        elif spec.reference is not None and find_group(spec, names) is None:
+            yield f"{key}.reference", _no_such_group(spec, groups, config)
+
+
+def _no_such_group(spec: SegmentConfig, groups: Grouping, config: Config) -> str:
+    """The message may end up in a log, so it names only what a report could."""
+    name = ", ".join(spec.columns)
+    if set(spec.columns) & set(config.report.redact):
+        return f"'{name}' has no such group."
+    large = [
+        f"'{group}'"
+        for group, size in zip(groups.names, groups.sizes, strict=True)
+        if size >= config.report.min_group
+    ]
+    known = listing(large + ["small groups"] * (len(large) < len(groups.labels)))
+    return f"'{name}' has no group '{spec.reference}'. It has {known}."

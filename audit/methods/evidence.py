@@ -6,13 +6,17 @@ from typing import Any
 from audit.config.schema import Config
 from audit.methods import correlation, performance, proxies
 from audit.methods.assessment import about_performance
+from audit.methods.group_measures import Measurer
 from audit.methods.grouping import group_columns, segment_specs
 from audit.methods.intervals import estimates
 from audit.methods.leading import important_features
 from audit.methods.outcomes import Outcomes
+from audit.methods.privacy.groups import Pooling
 from audit.methods.profiles import about_data
+from audit.methods.protected_inputs import protected_inputs
 from audit.methods.scored import Scored
 from audit.methods.segments import segments
+from audit.models.base import Model
 from audit.results.base import Estimate
 from audit.results.evidence import Evidence
 from audit.results.explanations import ImportanceResults
@@ -26,11 +30,12 @@ def gather(
     train: Scored | None,
     config: Config,
     importance: ImportanceResults,
-    dropped: Collection[str] = (),
+    model: Model | None = None,
+    dates: Collection[str] = (),
 ) -> tuple[dict[str, Estimate], Evidence, dict[str, str]]:
     """Performance on the audited rows, the other evidence, and why anything is absent.
 
-    `dropped` are the features that the model's pipeline discards.
+    Without the `model`, it is taken to use every feature.
     """
     rows, train_rows = Outcomes.of(test), Outcomes.of(train) if train else None
     fields = about_data(test, train, rows, train_rows, config)
@@ -41,15 +46,22 @@ def gather(
     elif train_rows:
         fields["train_performance"] = estimates(performance.measure(train_rows))
     if test.data.segments is not None and segment_specs(config):
-        columns = group_columns(test.data.segments, config)
-        fields["segments"] = segments(test, columns, config)
-        if protected := {name: columns[name] for name in config.protected}:
-            leading = important_features(importance)
-            fields["proxies"] = proxies.proxies(
-                test.data, protected, leading, config.report.min_group, config.seed
-            )
+        fields |= _about_groups(test, config, importance, model)
     evidence = Evidence(**fields, correlations=correlation.strong_pairs(test.data.X, config.seed))
     return measured, evidence, _gaps(evidence, test, config)
+
+
+def _about_groups(test: Scored, config: Config, importance: ImportanceResults, model: Model | None) -> Fields:
+    assert test.data.segments is not None
+    columns, of = group_columns(test.data.segments, config), Measurer(test)
+    pooling = Pooling(columns, config, counted=of.weight > 0, labelled=of.labelled)
+    fields: Fields = {"segments": segments(of, columns, pooling, config)}
+    if protected := {name: pooling.columns[name] for name in config.protected}:
+        fields["protected_inputs"] = protected_inputs(test.data, config.protected, importance, model)
+        fields["proxies"] = proxies.proxies(
+            test.data, protected, important_features(importance), config.report.min_group, config.seed
+        )
+    return fields
 
 
 def row_caps(rows: int, config: Config) -> list[RowCap]:
@@ -62,15 +74,17 @@ def row_caps(rows: int, config: Config) -> list[RowCap]:
 
 def _gaps(evidence: Evidence, test: Scored, config: Config) -> dict[str, str]:
     gaps: dict[str, str] = {}
-    if evidence.calibration is None:
+    if reason := test.policy.why_unjudged:
+        gaps |= dict.fromkeys(["performance", "calibration", "performance.train"], reason)
+    elif evidence.calibration is None:
         reason = "No audited row has a label." if config.data.target else "No labels: data.target isn't set."
         gaps |= {"performance": reason, "calibration": reason}
     elif evidence.calibration.p_value is None:
         gaps["calibration"] = "The model's scores aren't probabilities."
     if evidence.train is None:
-        gaps |= dict.fromkeys(["drift", "performance.train"], "No training rows: data.train isn't set.")
+        gaps = dict.fromkeys(["drift", "performance.train"], "No training rows: data.train isn't set.") | gaps
     elif not evidence.train_performance:
-        gaps["performance.train"] = "No training row has a label."
+        gaps.setdefault("performance.train", "No training row has a label.")
     if not evidence.segments:
         gaps["segments"] = "The config names no segments or protected columns."
     elif test.adverse is None:

@@ -17,6 +17,7 @@ FOLDS = 5
 GROUP_ROWS = 30
 GROUPS_TRIED = 8
 KEPT = 3
+CLEAR_AUC, CLEAR_FLOOR = 0.70, 0.65
 
 
 def proxies(
@@ -27,13 +28,13 @@ def proxies(
     at = at[weight[at] > 0]
     weight, fold = weight[at], np.random.default_rng(seed).permutation(len(at)) % FOLDS
     others = [name for name in features if name not in protected]
-    bins = {name: group_column(data.X[name].iloc[at], [], FEATURE_BINS).codes for name in others}
+    bins = {name: group_column(data.X[name].iloc[at], None, FEATURE_BINS).codes for name in others}
     found = []
     for column, grouping in protected.items():
         codes = grouping.codes[at]
         sizes = np.bincount(codes, minlength=len(grouping.names))
         large = np.minimum(sizes, len(at) - sizes) >= max(min_group, GROUP_ROWS)
-        groups = [g for g in np.argsort(-sizes, kind="stable") if large[g]][:GROUPS_TRIED]
+        groups = [int(g) for g in np.argsort(-sizes, kind="stable") if large[g]]
         if len(sizes) == 2:
             groups = groups[:1]  # telling one from the other is the same thing both ways
         best = []
@@ -42,18 +43,36 @@ def proxies(
                 Proxy(
                     protected=column,
                     feature=name,
-                    group=grouping.names[group],
+                    group=grouping.labels[group].name,
                     auc=_guessed(bins[name], codes == group, weight, fold),
                 )
-                for group in groups
+                for group in _promising(bins[name], codes, groups)
             ]
             best += sorted(tried, key=_certainty)[:1]
-        found += sorted(best, key=_certainty)[:KEPT]
+        found += sorted(best, key=_certainty)[: max(KEPT, sum(map(is_clear, best)))]
     return sorted(found, key=_certainty)
 
 
-def _certainty(proxy: Proxy) -> float:
-    return -(proxy.auc.low or 0)
+def is_clear(proxy: Proxy) -> bool:
+    return (proxy.auc.value or 0) >= CLEAR_AUC and (proxy.auc.low or 0) >= CLEAR_FLOOR
+
+
+def _certainty(proxy: Proxy) -> tuple[bool, float]:
+    return not is_clear(proxy), -(proxy.auc.low or 0)
+
+
+def _promising(bins: Ints, codes: Ints, groups: list[int]) -> list[int]:
+    """The groups whose rows are spread over the bins least as everyone's are, beyond what chance gives."""
+    if len(groups) <= GROUPS_TRIED:
+        return groups
+    everyone = np.bincount(bins) / len(bins)
+
+    def excess(group: int) -> float:
+        own = bins[codes == group]
+        distance = np.abs(np.bincount(own, minlength=len(everyone)) / len(own) - everyone).sum()
+        return float(distance - np.sqrt(2 / np.pi * everyone / len(own)).sum())
+
+    return sorted(groups, key=excess, reverse=True)[:GROUPS_TRIED]
 
 
 def _guessed(bins: Ints, member: Bools, weight: Floats, fold: Ints) -> Estimate:

@@ -40,5 +40,5 @@ def readings(results: Results) -> dict[Subject, Estimate]:
             found.setdefault(Subject(key), estimate)
         for group in segment.groups:
             for key, estimate in group.measures.items():
-                found[Subject(key, None, tuple(segment.columns), group.name)] = estimate
+                found[Subject(key, None, tuple(segment.columns), group.own_name)] = estimate
     return found

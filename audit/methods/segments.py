@@ -1,142 +1,96 @@
 """Performance and outcomes group by group, against a reference group."""
 
-from typing import Literal
-
 import numpy as np
 
-from audit.arrays import Bools, Ints
 from audit.config.schema import Config, SegmentConfig
-from audit.methods import intervals
-from audit.methods.calibration import mean_outcome, members
+from audit.methods.calibration import members
+from audit.methods.group_measures import Measurer, choose_reference, with_ratios
 from audit.methods.grouping import CROSS, Grouping, cross, find_group, segment_specs
-from audit.methods.intervals import UNKNOWN, Measured
-from audit.methods.outcomes import Outcomes, labelled, weights
-from audit.methods.performance import actual_expected, measure, over_classes
-from audit.methods.ranking import Ranking
-from audit.methods.scored import Scored
-from audit.results.base import Estimate
-from audit.results.measures import GROUP_MEASURES
+from audit.methods.privacy.groups import Pooling, Shown
+from audit.methods.unshown import Unshown
+from audit.results.numbers import counted
 from audit.results.segments import Group, Segment
 
-# A smaller group tops the table by luck, and would make every ratio's interval wide.
-REFERENCE_ROWS = 30
-RATIOS = {
-    "favourable_ratio": "favourable_rate",
-    "false_positive_ratio": "false_positive_rate",
-    "false_negative_ratio": "false_negative_rate",
-}
 
-Measures = dict[str, Estimate]
-
-
-class Measurer:
-    def __init__(self, scored: Scored) -> None:
-        self.scored = scored
-        self.weight, self.labelled, self.adverse = weights(scored.data), labelled(scored.data), scored.adverse
-
-    def __call__(self, at: Ints, with_labels: bool) -> Measures:
-        scored, policy, weight = self.scored, self.scored.policy, self.weight[at]
-        found = {}
-        if self.adverse is not None:
-            found["favourable_rate"] = intervals.share(~self.adverse[at], weight)
-        elif policy.task == "binary" and scored.decided is not None:
-            found["selection_rate"] = intervals.share(scored.decided[at] == policy.positive, weight)
-        if policy.task != "multiclass":
-            exposure = scored.data.exposure
-            mass = weight if exposure is None else weight * exposure[at]
-            found["mean_prediction"] = intervals.mean(scored.scores[at], mass)
-        if with_labels and (rows := Outcomes.of(scored, at[self.labelled[at]])):
-            found |= _against_labels(rows)
-        return intervals.estimates(found)
-
-
-def _against_labels(rows: Outcomes) -> dict[str, Measured]:
-    if rows.policy.task == "regression":
-        return measure(rows) | {"mean_actual": mean_outcome(rows)}
-    wrong = rows.decided != rows.y
-    found = {"roc_auc": over_classes(rows, Ranking.auc), "accuracy": intervals.share(~wrong, rows.weight)}
-    if rows.comparable:
-        found["actual_expected"] = actual_expected(rows)
-    if rows.policy.task == "binary":
-        found["mean_actual"] = mean_outcome(rows)
-        found["false_positive_rate"] = intervals.share(wrong, rows.weight, rows.actual == 0)
-        found["false_negative_rate"] = intervals.share(wrong, rows.weight, rows.actual == 1)
+def segments(of: Measurer, columns: dict[str, Grouping], pooling: Pooling, config: Config) -> list[Segment]:
+    everyone = np.arange(len(of.weight))
+    overall, found = of(everyone, everyone), []
+    for spec in segment_specs(config):
+        own, shown = [columns[name] for name in spec.columns], pooling.shown(spec.columns)
+        listed = cross(own)
+        segment = _segment(spec, listed, shown, config, of)
+        unshown = Unshown(segment, shown.groups, listed, own, config, of)
+        more = {
+            "overall": overall,
+            "notes": _notes(spec, own, segment, config),
+            "unshown": unshown.verdicts(),
+            "banded_over": unshown.banded_over(),
+        }
+        found.append(segment.model_copy(update=more))
     return found
 
 
-def _error(measures: Measures) -> Estimate:
-    if "accuracy" in measures:
-        return intervals.rescaled(Measured(measures["accuracy"]), -1, 1).estimate
-    return measures.get("mae", UNKNOWN)
-
-
-def _ratios(group: Measures, reference: Measures) -> Measures:
-    found = {
-        ratio: intervals.ratio(group[rate], reference.get(rate, UNKNOWN))
-        for ratio, rate in RATIOS.items()
-        if rate in group
-    }
-    if "accuracy" in group or "mae" in group:
-        found["error_ratio"] = intervals.ratio(_error(group), _error(reference))
-    return found
-
-
-def _ordered(measures: Measures) -> Measures:
-    return {key: measures[key] for key in GROUP_MEASURES if key in measures}
-
-
-def _reference(
-    named: int | None, measures: dict[int, Measures], sizes: Ints
-) -> tuple[int | None, Literal["named", "most_favoured", "largest"] | None]:
-    if named in measures:
-        return named, "named"
-    if not measures:
-        return None, None
-    large = [group for group in measures if sizes[group] >= REFERENCE_ROWS] or list(measures)
-    if "favourable_rate" not in measures[large[0]]:
-        return max(large, key=lambda group: sizes[group]), "largest"
-    return max(large, key=lambda g: (measures[g]["favourable_rate"].value or 0, sizes[g])), "most_favoured"
-
-
-def _segment(spec: SegmentConfig, columns: dict[str, Grouping], config: Config, of: Measurer) -> Segment:
-    least, listed = config.report.min_group, cross([columns[name] for name in spec.columns])
-    rows, small = members(listed.codes, len(listed.names)), listed.sizes < least
-    measures = {int(g): of(rows[g], of.labelled[rows[g]].sum() >= least) for g in np.flatnonzero(~small)}
-    named = find_group(spec, listed.names, config) if spec.reference is not None else None
-    reference, reference_by = _reference(named, measures, listed.sizes)
-    if reference is not None:
-        for group in measures.keys() - {reference}:
-            measures[group] |= _ratios(measures[group], measures[reference])
-
-    names = _masked(listed.names, small) if set(spec.columns) & set(config.report.redact) else listed.names
-    shares = np.bincount(listed.codes, of.weight) / of.weight.sum()
-    groups = [
-        Group(
-            name=names[group],
-            rows=size,
-            share=shares[group],
-            withheld=bool(small[group]),
-            measures=_ordered(measures.get(group, {})),
+def _groups(shown: Shown, least: int, of: Measurer) -> list[Group]:
+    codes, groups = shown.groups.codes, []
+    shares = np.bincount(codes, of.weight) / of.weight.sum()
+    for at, rows in enumerate(members(codes, len(shown.together))):
+        label, withheld = shown.groups.labels[at], np.count_nonzero(of.weight[rows]) < least
+        for_labels = rows[:0] if shown.together[at] else rows
+        if at == shown.host:
+            for_labels = np.flatnonzero(shown.together[codes])
+        group = Group(
+            name=label.name,
+            level=label.level,
+            pooled=label.pooled,
+            blank=label.blank,
+            rows=len(rows),
+            share=shares[at],
+            withheld=bool(withheld),
+            labels="shared" if at == shown.host else "withheld" if shown.together[at] else None,
+            measures={} if withheld else of(rows, for_labels),
         )
-        for group, size in enumerate(listed.sizes.tolist())
-    ]
-    return Segment(
+        groups.append(group)
+    return groups
+
+
+def _segment(spec: SegmentConfig, listed: Grouping, shown: Shown, config: Config, of: Measurer) -> Segment:
+    groups = _groups(shown, config.report.min_group, of)
+    reference, reference_by = choose_reference([group for group in groups if group.can_be_reference])
+    segment = Segment(
         name=CROSS.join(spec.columns),
         columns=spec.columns,
         protected=bool(set(spec.columns) & set(config.protected)),
-        reference=None if reference is None else names[reference],
+        reference=reference,
         reference_by=reference_by,
-        measures=[key for key in GROUP_MEASURES if any(key in group.measures for group in groups)],
+        measures=[],
         groups=groups,
     )
+    if spec.reference is not None and (named := find_group(spec, listed.names)) is not None:
+        rows = np.flatnonzero((listed.codes == named) & (of.weight > 0))
+        if len(rows) >= config.report.min_group and not (group := groups[shown.groups.codes[rows[0]]]).pooled:
+            segment = segment.model_copy(update={"reference": group.name, "reference_by": "named"})
+    return with_ratios(segment)
 
 
-def _masked(names: list[str], small: Bools) -> list[str]:
-    numbers = np.cumsum(small)
-    return [f"masked {numbers[at]}" if small[at] else name for at, name in enumerate(names)]
-
-
-def segments(scored: Scored, columns: dict[str, Grouping], config: Config) -> list[Segment]:
-    specs, of = segment_specs(config), Measurer(scored)
-    overall = _ordered(of(np.arange(len(scored.data)), True))
-    return [_segment(spec, columns, config, of).model_copy(update={"overall": overall}) for spec in specs]
+def _notes(spec: SegmentConfig, own: list[Grouping], segment: Segment, config: Config) -> list[str]:
+    groups, few = segment.groups, f"under {counted(config.report.min_group, 'row')}"
+    notes = [
+        f"{config.data.labels.get(name, name)} {column.note}."
+        for name, column in zip(spec.columns, own, strict=True)
+        if column.note
+    ]
+    if any(group.pooled for group in groups):
+        more = ", with any that would give them away by subtraction" if len(own) > 1 else ""
+        notes.append(f"Groups of {few} are pooled{more}.")
+    if any(group.level for group in groups):
+        notes.append(f"Small groups that together have {few} are counted with the largest.")
+    if any(group.labels == "withheld" for group in groups):
+        notes.append(f"Measures against labels are left out where they would tell of {few}.")
+    notes += [
+        f"Those of {group.name} take in the few labelled rows that this leaves."
+        for group in groups
+        if group.labels == "shared"
+    ]
+    if spec.reference is not None and segment.reference_by != "named":
+        notes.append("The reference that the config names can't be shown on its own.")
+    return notes

@@ -13,8 +13,8 @@ class Group(Record):
     measures: dict[str, Estimate] = {}  # ratios are absent for the reference group
     level: str | None = None  # if small groups have joined it: its name without them
     pooled: bool = False  # it is made of groups that can't be shown one by one
-    # Where not all its own labelled rows alone are behind its measures against labels.
-    # withheld: it has no such measures. shared: they take in the few labelled rows of other groups.
+    blank: bool = False  # its rows have no value, in one column at least
+    # Its measures against labels. withheld: left out. shared: they take in other groups' few labelled rows.
     labels: Literal["withheld", "shared"] | None = None
 
     @property
@@ -22,12 +22,16 @@ class Group(Record):
         """The same from run to run, whether or not small groups have joined it."""
         return self.level or self.name
 
+    @property
+    def can_be_reference(self) -> bool:
+        return not (self.blank or self.pooled or self.withheld)
+
 
 class Segment(Record):
     name: str  # "SEX", or "SEX × MARRIAGE"
     columns: list[str]
     protected: bool  # any of its columns is
-    reference: str | None  # a group's name; None if no group can be shown
+    reference: str | None  # a group's name; None if no group can be one
     reference_by: Literal["named", "most_favoured", "largest"] | None
     measures: list[str]  # the keys that its groups have, in the order to show
     groups: list[Group]
@@ -35,6 +39,7 @@ class Segment(Record):
     notes: list[str] = []  # how its groups were formed, as sentences
     # The checks, by code, that a group which isn't shown on its own doesn't meet.
     unshown: dict[str, Literal["fail", "inconclusive"]] = {}
+    banded_over: list[str] = []  # those that a single value fails, in a column only thought to be an amount
 
     @property
     def reference_group(self) -> Group | None:

@@ -73,7 +73,8 @@ def test_coded_groups_are_named_with_their_column():
 def test_a_segments_gate_names_its_worst_group(results):
     found = gated(results, measure="favourable_ratio", segment="band", min=0.8)
     assert found.status == "fail" and "for high against low" in found.message
-    assert "Too small to judge: 1 group" in found.message
+    assert [case.name for case in found.cases] == ["high", "middle"]
+    assert "Also failing: middle" in found.message and "rare" not in found.model_dump_json()
     assert gated(results, measure="favourable_ratio", segment="band", min=0.01).status == "pass"
 
 

@@ -94,24 +94,9 @@ def test_regression_is_favourable_by_its_threshold():
     assert (low["favourable_rate"].value, low["mae"].value) == pytest.approx((10 / 60, 2))
 
 
-def test_a_small_group_is_withheld_and_the_rest_stay_exact():
-    column = np.array(["F"] * 300 + ["M"] * 200 + ["X"] * 3, dtype=object)
-    (segment,) = segments_of({"sex": column}, (np.arange(503) % 2).astype(float), segments=["sex"])
-    *shown, small = segment.groups
-    assert (small.name, small.rows, small.withheld, small.measures) == ("X", 3, True, {})
-    assert [(group.name, group.measures["mean_actual"].value) for group in shown] == [("F", 0.5), ("M", 0.5)]
-
-
 def test_a_group_with_few_labels_keeps_only_its_selection_rates():
     y = (np.arange(300) % 2).astype(float)
     y[3:100] = np.nan
     (segment,) = segments_of({"g": np.repeat(["a", "b", "c"], 100)}, y, segments=["g"])
     assert all("favourable_rate" in group.measures for group in segment.groups)
     assert ["mean_actual" in group.measures for group in segment.groups] == [False, True, True]
-
-
-def test_a_redacted_columns_rare_level_is_not_named():
-    (segment,) = segments_of(
-        {"g": ["a"] * 50 + ["b"] * 50 + ["Tuvalu"]}, segments=["g"], report={"redact": ["g"]}
-    )
-    assert "Tuvalu" not in segment.model_dump_json()
