@@ -165,10 +165,10 @@ def _inputs(old: Results, new: Results, settings_differ: bool, rows_agree: bool 
             what=what, old=before, new=after, changed=before != after if before and after else unhashed
         )
 
-    found = [
-        change("Model", old.model.sha256, new.model.sha256),
-        change("Audited data", old.data.test.sha256, new.data.test.sha256, rows_agree is False or None),
-    ]
+    audited = change("Audited data", old.data.test.sha256, new.data.test.sha256)
+    if rows_agree is False or (rows_agree and not same_file(old, new) and not same_outcomes(old, new)):
+        audited = audited.model_copy(update={"changed": True})  # even without hashes, or on another sheet
+    found = [change("Model", old.model.sha256, new.model.sha256), audited]
     if old.data.train or new.data.train:
         before, after = (run.data.train.sha256 if run.data.train else None for run in (old, new))
         found.append(

@@ -20,11 +20,13 @@ EXACT = ("overlap", "missing")
 
 
 def same_file(old: Results, new: Results) -> bool:
-    before, after = (
-        (run.data.test.sha256, run.data.test.rows_used, run.provenance.settings.get("data", {}).get("sheet"))
-        for run in (old, new)
-    )
+    """The same bytes, of which the same part was used."""
+    before, after = ((run.data.test.sha256, run.data.test.rows_used, _sheet(run)) for run in (old, new))
     return before == after and before[0] is not None
+
+
+def _sheet(run: Results) -> object:
+    return run.provenance.settings.get("data", {}).get("read", {}).get("sheet")
 
 
 def _same_summaries(before: FeatureProfile, after: FeatureProfile) -> bool:

@@ -114,3 +114,17 @@ def test_the_chart_shows_the_largest_contributions_of_either_sign(published, tmp
     assert isinstance(figure, Figure)
     assert {text.get_text() for text in figure.findobj(Text)} & set(NAMES) == set(largest)
     figure.savefig(tmp_path / "chart.png")
+
+
+@pytest.mark.parametrize("how", ["features", "patterns"])
+def test_the_table_and_the_figure_name_the_class(published, how):
+    _, X, y = published
+    X = X[:200]
+    model = LogisticRegression().fit(X, np.where(y[:200], "late", "paid"))
+    lorax = audit.TheLorax(model, X, ["^pay", "^[^p]"])
+    for asked, named in [(None, model.predict(X)[0]), ("late", "late"), ("paid", "paid")]:
+        table = lorax.explain_example(0, asked, graph=False, how=how)
+        assert table.attrs["class"] == named and f"class {named}" in repr(table)
+        assert table.to_csv().splitlines()[0].split(",")[:2] == [how[:-1], "contribution"]
+    texts = lorax.explain_example(0, "late", how=how).findobj(Text)
+    assert any("class late" in text.get_text() for text in texts)

@@ -6,6 +6,7 @@ from small_audits import audited, check, fitted, population, rejudged
 
 from audit.methods.compare import compare
 from audit.methods.intervals import difference
+from audit.results.base import Estimate
 
 NAMED = {"data": {"id": "key"}, "examples": {"ids": ["1-3", "1-4"]}}
 
@@ -129,3 +130,61 @@ def test_a_gate_on_the_change_in_a_segment(tmp_path):
         audited(test=test, gates=[gate], baseline=str(tmp_path), **settings), "gate.favourable_rate"
     )
     assert found.status == "fail" and "for F" in found.message
+
+
+def test_the_new_runs_result_is_its_verdict(old):
+    gates = [{"measure": "roc_auc", "min": 0.999}]
+    failed = rejudged(old.model_copy(update={"comparison": compare(old, old)}), gates=gates)
+    assert (failed.comparison.old.status, failed.comparison.new.status) == ("pass", "fail")
+
+
+def test_rows_are_called_the_same_or_changed_only_on_evidence(old):
+    def data_changed(comparison):
+        return next(each.changed for each in comparison.inputs if each.what == "Audited data")
+
+    assert "taken to be the same" in compare(old, old).noise
+    rows = population(1)
+    relabelled = compare(old, audited(test=rows.assign(y=rows.y.mask(rows.index < 200, 0))))
+    assert "different labels" in relabelled.noise and data_changed(relabelled) is True
+    assert data_changed(compare(old, audited(test=population(2)))) is True
+    for unknown in (audited(logistic(["noise"])), audited(data={"weight": "age"})):
+        comparison = compare(old, unknown)
+        assert not comparison.same_rows and data_changed(comparison) is None
+
+
+def test_two_sheets_of_one_workbook_are_not_the_same_rows(old):
+    def from_sheet(results, sheet):
+        data = results.data.model_copy(update={"test": results.data.test.model_copy(update={"sha256": "ab"})})
+        made = results.provenance.model_copy(update={"settings": {"data": {"read": {"sheet": sheet}}}})
+        return results.model_copy(update={"data": data, "provenance": made})
+
+    may, june = from_sheet(old, "May"), from_sheet(audited(test=population(2)), "June")
+    assert "Both runs audited the same rows" in compare(may, may).noise
+    assert not compare(may, june).same_rows
+    assert "audited data" in compare(may, june).summary
+
+
+def test_a_change_without_an_interval_is_not_called_more_than_noise(old):
+    def with_auc(value):
+        evidence = old.evidence.model_copy(update={"folds": {}})
+        return old.model_copy(
+            update={"performance": {"roc_auc": Estimate(value=value)}, "evidence": evidence}
+        )
+
+    assert changes(compare(with_auc(0.7), with_auc(0.8)))["roc_auc"].verdict == "unclear"
+
+
+def test_models_of_different_quantiles_are_not_compared(old):
+    low, high = (
+        old.model_copy(
+            update={"model": old.model.model_copy(update={"predicts": "quantile", "quantile": each})}
+        )
+        for each in (0.1, 0.9)
+    )
+    assert not compare(low, high).measures
+
+
+def test_a_finding_with_other_cases_has_changed():
+    one, two = (audited(protected=names) for names in (["a"], ["a", "b"]))
+    for new, wanted in [(one, "remains"), (two, "changed")]:
+        assert {each.code: each.change for each in compare(one, new).checks}["protected.used"] == wanted

@@ -79,3 +79,42 @@ def test_the_manual_covers_every_code_measure_and_need():
     text = "".join((docs / name).read_text(encoding="utf-8") for name in ("checks.md", "evidence.md"))
     names = [*integrity.CODES, *findings_for(configured().config), *MEASURES, *NEEDS, *KEYS]
     assert [name for name in names if f"`{name}`" not in text] == []
+
+
+def test_what_no_audit_does_is_never_called_computed():
+    results = audited(train=population(0), report={"frameworks": KEYS})
+    clauses = [clause for framework in results.frameworks for clause in framework.clauses]
+    for word in ("quality", "benchmark", "sensitivity", "representative", "approved", "recommendations"):
+        assert {clause.coverage for clause in clauses if word in clause.asks} == {"missing"}, word
+    quality = coverage(results, "sr-26-2")["The quality of the data is assessed."]
+    assert quality.sections == ["data"] and quality.note.startswith("Lacks an assessment")
+
+
+@pytest.mark.parametrize(
+    ("key", "asks", "wrong", "right"),
+    [
+        (
+            "ss1-23",
+            "Performance is monitored against thresholds.",
+            {"gates": [{"measure": "missing", "feature": "a", "max": 0.1}]},
+            {"gates": [{"measure": "roc_auc", "min": 0.5}]},
+        ),
+        ("eu-ai-act", "Discriminatory impacts.", {"segments": ["sex"]}, {"protected": ["sex"]}),
+        ("eu-ai-act", "Accuracy for specific groups.", {"segments": ["one"]}, {"segments": ["sex"]}),
+    ],
+)
+def test_evidence_of_something_else_does_not_count(key, asks, wrong, right):
+    rows = population(1, 400).assign(one="all")
+    runs = (
+        audited(test=rows, model={"adverse": "high"}, report={"frameworks": [key]}, **s)
+        for s in (wrong, right)
+    )
+    assert [coverage(results, key)[asks].coverage for results in runs] == ["missing", "computed"]
+
+
+@pytest.mark.parametrize(("day", "wanted"), [("2026-03-01", "computed"), ("2025-03-01", "missing")])
+def test_dates_can_contradict_out_of_time(day, wanted):
+    test, train = population(1, 300).assign(day=day), population(0, 300).assign(day="2026-01-01")
+    data = {"sample": "out_of_time", "date": "day"}
+    results = audited(None, test, train, data=data, report={"frameworks": ["sr-26-2"]})
+    assert coverage(results, "sr-26-2")["The model is tested out of time."].coverage == wanted

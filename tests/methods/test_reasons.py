@@ -71,3 +71,23 @@ def test_a_cut_off_that_nobody_or_everybody_passes():
         audited(
             FOREST, ROWS, model={"adverse": "high", "threshold": 0}, reasons={"reference": "near_threshold"}
         )
+
+
+def test_the_summary_counts_the_texts_that_people_are_given():
+    rows = ROWS.assign(a=ROWS.a.mask(ROWS.a > 0.3))
+    model = fitted(DecisionTreeClassifier(max_depth=5, random_state=0), rows)
+    shared = {"code": "R2", "text": "Short history"}
+    codes = {
+        "a": {"code": "R1", "text": "High debt", "missing_text": "Unknown debt"},
+        "b": shared,
+        "c": shared,
+    }
+    results = audited(model, rows, model={"adverse": "high"}, examples=EVERYONE, reasons={"codes": codes})
+    given = [[reason.text for reason in example.reasons] for example in results.examples if example.adverse]
+    counts = {count.text: count for count in results.reasons.counts}
+    assert len(counts) == len(results.reasons.counts)
+    assert set(counts) == {text for texts in given for text in texts} >= {"Unknown debt", "Short history"}
+    for text, count in counts.items():
+        assert count.first == pytest.approx(np.mean([texts[:1] == [text] for texts in given]))
+        assert count.among == pytest.approx(np.mean([text in texts for texts in given]))
+    assert counts["Short history"].features == ["b", "c"]
