@@ -93,7 +93,7 @@ def test_the_headline_names_the_rows_behind_it():
     ],
 )
 def test_page_one_names_a_model_that_gives_no_steady_mean(run, fields, score, phrase):
-    results = changed(run, model=changed(run.model, **fields))
+    results = changed(run, model=changed(run.model, **fields), performance={})
     assert wording.score_name(results) == score
     assert all(phrase in text for text in page_ones(results))
     assert phrase not in summary_markdown(run)
