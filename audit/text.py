@@ -9,9 +9,15 @@ _LEFT_TO_RIGHT_MARK = "\u200e"
 _RTL = r"\u0590-\u08ff\u200f\ufb1d-\ufdff\ufe70-\ufefc\U00010800-\U00010fff\U0001e800-\U0001efff"
 _OTHER_LETTER = re.compile(rf"[^\W\d_{_RTL}]")
 _WORDS = rf"""[{_RTL}](?:[{_RTL}\d _/'’"\u200c\u200d-]*[{_RTL}])?"""
-# A name, or else prose that ends the text, such as a waiver's reason, whose commas mustn't divide it.
-_NAME = re.compile(rf"[{_RTL}][{_RTL} ,.]*[{_RTL}](?=\.?$)|{_WORDS}(?: \({_WORDS}\)|[_-]?\d+)?")
-_FIRST_TO_LAST = re.compile(rf"[{_RTL}](?:.*[{_RTL}])?\)?", re.DOTALL)
+# What is kept in one piece within a sentence, in order of preference.
+_PIECES = (
+    rf"(?<!\w)'[^'{_RTL}]*[{_RTL}][^']*'(?!\w)",  # a quoted name or pattern, which may be copied into a config
+    rf"“[^”{_RTL}]*[{_RTL}][^”]*”",
+    rf"[{_RTL}][{_RTL} ,.]*[{_RTL}](?=\.?$)",  # prose that ends the text, such as a waiver's reason
+    rf"{_WORDS}(?: \({_WORDS}\)|[_-]?\d+)?",  # a name, perhaps with its unit or its number
+)
+_NAME = re.compile("|".join(_PIECES))
+_FIRST_TO_LAST = re.compile(rf"[{_RTL}](?:.*[{_RTL}])?(?:\)|[ _-]?\d+(?:\.\d+)*$)?", re.DOTALL)
 
 
 def escaped(text: str) -> str:

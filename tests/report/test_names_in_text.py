@@ -72,9 +72,18 @@ def test_only_the_names_are_read_from_the_right(displayed, sentence):
     assert displayed(fenced(line)) == wanted
 
 
-@pytest.mark.parametrize("prose", ["דירוג אשראי, גרסה 2, ללקוחות חדשים", "הכנסה (בשקלים)", "גיל 18 ומעלה"])
+@pytest.mark.parametrize(
+    "prose", ["דירוג אשראי, גרסה 2, ללקוחות חדשים", "הכנסה (בשקלים)", "גיל 18 ומעלה", "גרסה 2.1"]
+)
 def test_text_that_is_all_right_to_left_stays_in_one_piece(displayed, prose):
     assert displayed(fenced(prose)) == displayed(prose)
+
+
+def test_a_quoted_pattern_can_be_copied():
+    pattern = f"'^({AGE}|{INCOME}|x)$'"
+    assert (
+        fenced(f"The model's pattern {pattern} is 1.") == f"The model's pattern \u200e{pattern}\u200e is 1."
+    )
 
 
 def test_a_reason_at_the_end_keeps_its_clauses_in_order(displayed):
