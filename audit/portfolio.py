@@ -4,10 +4,10 @@ import multiprocessing
 import os
 import threading
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import AbstractContextManager, closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
@@ -17,17 +17,18 @@ from typing import TYPE_CHECKING
 from audit import cluster
 from audit.config.reader import read_config
 from audit.progress import log
+from audit.record.attempts import ending_noted, note_attempt, refresh_index
 from audit.record.folders import Destination
-from audit.running import REPORTS, build_run, has_baseline, run_time
+from audit.record.owners import claim_history, owner_of
+from audit.running import REPORTS, baseline_options, build_run, history_of_bad_config, run_time
 
 if TYPE_CHECKING:
     from audit.results.run import Results
 
 Built = tuple["Results", dict[str, bytes]]
 Build = Callable[[int | None], Built]  # one config's audit, on so many threads
-Start = Callable[
-    [str, Build], Callable[[], Built]
-]  # takes the run's name too; what it returns waits for the run
+# Takes the run's name too. What it returns waits for the run.
+Start = Callable[[str, Build], Callable[[], Built]]
 Watch = Callable[[str], AbstractContextManager[None]]  # shows progress under a config's name
 
 # Drawing and thread limits are settings of the whole process, which a Dask worker's threads share.
@@ -47,28 +48,39 @@ def run_portfolio(
     names = folder_names(configs)
     root, single = out or REPORTS, out is not None and len(configs) == 1
     Destination(root, dated=not single).check()
-    places = {
-        config: Destination(root if single else root / name, dated=out is None)
+    created = run_time()
+    plans = {
+        config: _plan(config, name, out if single else out and out / name, created)
         for config, name in names.items()
     }
-    created = run_time()
-    with _on_cluster(scheduler, jobs) if scheduler else _nearby(jobs, watch) as start:
-        waiting = {
-            config: _begin(config, names[config], place, created, start) for config, place in places.items()
-        }
-        for number, (config, place) in enumerate(places.items(), 1):
-            log.info("Config %d of %d: %s", number, len(places), config)
-            try:
-                results, files = waiting.pop(config)()
-                folder = place.publish(files, created)
-            except (Exception, SystemExit) as error:
-                yield Outcome(config, error)
-                continue
-            if not single:
-                from audit.record.history import refresh_history
+    # Until its turn ends, each config shows in the index as unfinished: a killed command can't say so later.
+    unfinished = {} if single else {config: plan.place.path for config, plan in plans.items() if plan.place}
+    _note_all(unfinished.values(), created)
+    try:
+        with _on_cluster(scheduler, jobs) if scheduler else _nearby(jobs, watch) as start:
+            waiting = {config: plan.begin(start) for config, plan in plans.items()}
+            for number, (config, plan) in enumerate(plans.items(), 1):
+                log.info("Config %d of %d: %s", number, len(plans), config)
+                folder = unfinished.pop(config, None)
+                try:
+                    with ending_noted(folder, created) if folder else nullcontext():
+                        results, files = waiting.pop(config)()
+                        assert plan.place, "a config without a place raises its error"
+                        run = results, plan.place.publish(files, created)
+                except (Exception, SystemExit) as error:
+                    yield Outcome(config, error)
+                else:
+                    yield Outcome(config, run)
+    except BaseException as error:
+        _note_all(unfinished.values(), created, error)
+        raise
 
-                refresh_history(root)  # after each, in case the command is stopped
-            yield Outcome(config, (results, folder))
+
+def _note_all(folders: Collection[Path], created: datetime, error: BaseException | None = None) -> None:
+    for folder in folders:
+        note_attempt(folder, created, error)
+    for root in {folder.parent for folder in folders}:
+        refresh_index(root)
 
 
 def folder_names(configs: Sequence[Path]) -> dict[Path, str]:
@@ -90,18 +102,31 @@ def folder_names(configs: Sequence[Path]) -> dict[Path, str]:
     return names
 
 
-def _begin(
-    config: Path, name: str, place: Destination, created: datetime, start: Start
-) -> Callable[[], Built]:
-    """Spends no worker on a config whose run would be refused; the refusal comes in its turn."""
+@dataclass(frozen=True)
+class _Plan:
+    name: str
+    place: Destination | None
+    work: Build | Exception  # no worker is spent on a config that is refused; the refusal comes in its turn
+
+    def begin(self, start: Start) -> Callable[[], Built]:
+        return partial(_raise, self.work) if isinstance(self.work, Exception) else start(self.name, self.work)
+
+
+def _plan(config: Path, name: str, folder: Path | None, created: datetime) -> _Plan:
+    """The run goes to `folder`, or else to the config's history."""
+    place = Destination(folder) if folder else None
     try:
+        config_file = read_config(config)
+        if place is None:
+            place = Destination(claim_history(REPORTS, owner_of(config, config_file), name), dated=True)
+            name = place.path.name
         place.check()
-        config_file = replace(read_config(config), name=name)
-        return start(
-            name, partial(build_run, config_file, created, compared=has_baseline(config_file, place))
-        )
+        baseline = baseline_options(config_file, place)
+        return _Plan(name, place, partial(build_run, replace(config_file, name=name), created, **baseline))
     except Exception as error:
-        return partial(_raise, error)
+        if place is None and (history := history_of_bad_config(config, name)):
+            place = Destination(history, dated=True)
+        return _Plan(name, place, error)
 
 
 def _raise(error: Exception) -> Built:

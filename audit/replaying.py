@@ -7,9 +7,11 @@ from audit.config.reader import ConfigFile, read_config
 from audit.config.schema import Config
 from audit.errors import InputError, listing
 from audit.record.folders import folder_stamp, run_order
+from audit.record.latest import dated_runs, manifest_of, split_latest
 from audit.record.replay import compare_replay
 from audit.record.stored import read_results
 from audit.record.verifying import Verification
+from audit.results.comparison import Comparison
 from audit.results.run import Results
 from audit.running import compute_results
 
@@ -55,20 +57,40 @@ def _replay(recorded: Results, config_file: ConfigFile, jobs: int | None, found:
     frameworks = [name for name in config.report.frameworks if name not in absent]
     # No page is drawn, so nobody need have the logo or the templates.
     report = config.report.model_copy(update={"logo": None, "templates": None, "frameworks": frameworks})
-    config = config.model_copy(update={"baseline": baseline or config.baseline, "report": report})
+    config = config.model_copy(update={"report": report})
     replayed = compute_results(
-        replace(config_file, config=config), recorded.provenance.created, jobs, compared=baseline is not None
+        replace(config_file, config=config),
+        recorded.provenance.created,
+        jobs,
+        compared=baseline is not None,
+        earlier=baseline,
     )
     compare_replay(recorded, replayed, found, left_out)
 
 
 def _recorded_baseline(config: Config, recorded: Results) -> Path | None:
     """A baseline such as `latest` has moved on since. The run that it meant then was among its neighbours."""
-    baseline = config.baseline
-    if not (baseline and recorded.comparison and baseline.exists()):
+    baseline, comparison = config.baseline, recorded.comparison
+    if not (baseline and comparison):
         return None
-    folder = (baseline if baseline.is_dir() else baseline.parent).resolve()
-    meant = folder.with_name(folder_stamp(recorded.comparison.old.created))
-    if not run_order(folder.name) or folder.name.startswith(meant.name):
-        return baseline
-    return meant if meant.is_dir() else None
+    if named := split_latest(baseline):
+        history = named[0]
+    elif not baseline.exists():
+        return None
+    else:
+        folder = (baseline if baseline.is_dir() else baseline.parent).resolve()
+        if not run_order(folder.name) or _is_old_run(folder, comparison):
+            return baseline
+        history = folder.parent
+    runs = [*dated_runs(history.resolve().parent / comparison.old.name), *dated_runs(history)]
+    return next((run for run in runs if _is_old_run(run, comparison)), None)
+
+
+def _is_old_run(run: Path, comparison: Comparison) -> bool:
+    """Several runs can date from one second, so its verdict and inputs count too."""
+    if not run.name.startswith(folder_stamp(comparison.old.created)) or not (manifest := manifest_of(run)):
+        return False
+    hashes = {None, *(entry["sha256"] for entry in manifest["inputs"].values())}
+    return manifest["status"] == comparison.old.status and all(
+        each.old in hashes for each in comparison.inputs
+    )

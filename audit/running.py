@@ -2,6 +2,8 @@
 
 import os
 from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,8 +11,10 @@ from typing import TYPE_CHECKING, Any
 from audit.config.reader import ConfigFile, read_config
 from audit.errors import InputError
 from audit.progress import log
+from audit.record.attempts import ending_noted, note_attempt, refresh_index
 from audit.record.folders import Destination
-from audit.record.latest import awaits_first_run
+from audit.record.latest import dated_runs, manifest_of, newest_passed, split_latest
+from audit.record.owners import claim_history, find_history, owner_of
 from audit.threads import bounded
 
 if TYPE_CHECKING:
@@ -28,37 +32,88 @@ def run_audit(
     train: Any = None,
     jobs: int | None = None,
 ) -> tuple["Results", Path]:
-    config_file = read_config(config)
-    destination = default_destination(config_file.name) if out is None else Destination(Path(out))
-    destination.check()
     created = run_time()
-    compared = has_baseline(config_file, destination)
-    results, files = build_run(
-        config_file, created, jobs, compared=compared, model=model, data=data, train=train
-    )
-    folder = destination.publish(files, created)
-    if out is None:
-        from audit.record.history import refresh_history
 
-        refresh_history(REPORTS)
-    return results, folder
+    def audit_into(destination: Destination, config_file: ConfigFile) -> tuple["Results", Path]:
+        baseline = baseline_options(config_file, destination)
+        results, files = build_run(
+            config_file, created, jobs, model=model, data=data, train=train, **baseline
+        )
+        return results, destination.publish(files, created)
+
+    if out is not None:
+        config_file, destination = read_config(config), Destination(Path(out))
+        destination.check()
+        return audit_into(destination, config_file)
+    try:
+        config_file = read_config(config)
+    except InputError:
+        # Where nothing has run yet, a slip in the config is reported at once and leaves nothing behind.
+        if not REPORTS.is_dir() or not (history := history_of_bad_config(config, model=model)):
+            raise
+        with ending_noted(history, created):
+            raise
+    Destination(REPORTS, dated=True).check()
+    history = claim_history(REPORTS, owner_of(config, config_file, model))
+    with ending_noted(history, created):
+        destination = Destination(history, dated=True)
+        destination.check()
+        note_attempt(history, created)  # a process that is killed can't say so afterwards
+        if dated_runs(history):
+            refresh_index(REPORTS)
+        return audit_into(destination, replace(config_file, name=history.name))
+
+
+def history_of_bad_config(
+    config: str | Path | Mapping[str, Any], name: str | None = None, model: Any = None
+) -> Path | None:
+    """Where its error belongs. None for a mistyped path, whose error no later run would clear."""
+    readable = None
+    with suppress(InputError):
+        readable = read_config(config, keep_going=True)
+    owner = owner_of(config, readable, model)
+    with suppress(OSError):
+        if not owner.file or Path(owner.place).is_file() or dated_runs(find_history(REPORTS, owner, name)):
+            return claim_history(REPORTS, owner, name)
+    return None
 
 
 def default_destination(name: str) -> Destination:
     return Destination(REPORTS / name, dated=True)
 
 
+def default_baseline(config: Path, config_file: ConfigFile) -> dict[str, Any]:
+    """`baseline_options` for a run without --out. Nothing is written."""
+    history = find_history(REPORTS, owner_of(config, config_file))
+    return baseline_options(config_file, Destination(history, dated=True))
+
+
 def has_baseline(config_file: ConfigFile, destination: Destination) -> bool:
-    """A config whose baseline is its own latest run has none the first time. Any other must exist."""
-    baseline = config_file.config.baseline
-    if baseline and destination.dated and awaits_first_run(baseline, destination.path):
-        log.warning(
-            "%s: %s has no earlier run, so there is no baseline yet.",
-            config_file.where("baseline"),
-            destination.path,
-        )
-        return False
-    return baseline is not None
+    return bool(baseline_options(config_file, destination)["compared"])
+
+
+def baseline_options(config_file: ConfigFile, destination: Destination) -> dict[str, Any]:
+    """Tells `prepare` whether there is a run to compare with, and which one a `latest` baseline means."""
+    baseline, where = config_file.config.baseline, config_file.where("baseline")
+    if baseline is None or (named := split_latest(baseline)) is None:
+        return {"compared": baseline is not None}
+    history, file = named
+    # A config that names the history called after it means its own, even if a namesake has that folder.
+    usual = destination.path.parent / Path(config_file.file or config_file.name).stem
+    own = destination.dated and history.resolve() in (destination.path.resolve(), usual.resolve())
+    history = destination.path if own else history
+    runs = dated_runs(history)
+    if not runs:
+        if own:
+            log.warning("%s: %s has no earlier run, so there is no baseline yet.", where, history)
+        return {"compared": not own}
+    if run := newest_passed(history):
+        log.info("The baseline is %s, the newest run that passed.", run)
+    else:
+        # With no baseline, a gate on a change could never pass. With the newest, a drop would fail only once.
+        run = next(filter(manifest_of, runs), runs[0])
+        log.warning("%s: no run has passed yet, so the baseline is the oldest, %s.", where, run)
+    return {"compared": True, "earlier": run / file}
 
 
 def build_run(

@@ -4,10 +4,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from audit.progress import log
+from audit.record.attempts import SUFFIX
 from audit.record.folders import replace_file
-from audit.record.latest import dated_runs, link_latest
-from audit.record.manifest import MANIFEST, parse_manifest
-from audit.report.index import IndexEntry, index_html
+from audit.record.latest import dated_runs, link_latest, manifest_of
+from audit.record.manifest import MANIFEST
+from audit.report.index import Attempt, IndexEntry, index_html
 
 _SIGNATURE = b"\n<!-- written by model-audit -->\n"
 
@@ -19,11 +20,11 @@ def refresh_history(root: Path) -> None:
     """
     try:
         shown = None
-        while (runs := _runs(root)) != shown:
+        while (found := (_runs(root), _attempts(root))) != shown:
+            runs, attempts = shown = found
             for model in dict.fromkeys(run.parent for run in runs):
                 link_latest(model)
-            _write_index(root, runs)
-            shown = runs
+            _write_index(root, runs, attempts)
     except OSError as error:
         log.warning("Couldn't update the index of %s: %s.", root, error.strerror)
 
@@ -34,18 +35,25 @@ def _runs(root: Path) -> list[Path]:
     return sorted(single) + [run for model in sorted(root.glob("*")) for run in dated_runs(model)]
 
 
-def _write_index(root: Path, runs: list[Path]) -> None:
+def _attempts(root: Path) -> list[Attempt]:
+    attempts = []
+    for note in sorted(root.glob(f"*{SUFFIX}")):
+        with suppress(OSError, ValueError):  # cleared just now, or someone else's file
+            attempts.append(Attempt.model_validate_json(note.read_bytes()))
+    return attempts
+
+
+def _write_index(root: Path, runs: list[Path], attempts: list[Attempt]) -> None:
     index = root / "index.html"
     if index.exists() and not index.read_bytes().endswith(_SIGNATURE):
         log.warning("%s wasn't written by model-audit, so it was left as it is.", index)
-    elif runs:
+    elif runs or attempts:
         entries = [(run.relative_to(root).as_posix(), _entry(run)) for run in runs]
-        replace_file(index, index_html(entries).encode() + _SIGNATURE)
+        replace_file(index, index_html(entries, attempts).encode() + _SIGNATURE)
 
 
 def _entry(run: Path) -> IndexEntry | None:
-    with suppress(OSError, ValueError):
-        manifest = parse_manifest((run / MANIFEST).read_bytes()) or {}
-        return IndexEntry.model_validate(manifest.get("summary"))
+    with suppress(ValueError):
+        return IndexEntry.model_validate((manifest_of(run) or {}).get("summary"))
     log.warning("The index can't read %s. Check it with `model-audit verify`.", run)
     return None

@@ -1,6 +1,8 @@
 """A model's dated runs, and the `latest` link among them."""
 
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from audit.progress import log
 from audit.record.folders import replace_link, run_order
@@ -27,10 +29,23 @@ def link_latest(model: Path) -> None:
                 log.warning("Couldn't point %s at %s: %s.", link, newest.name, error.strerror)
 
 
-def awaits_first_run(baseline: Path, model: Path) -> bool:
-    """Whether `baseline` is this model's `latest`, and there is no run for it to mean."""
-    link = model / LATEST
-    if link.exists() or not baseline.resolve().is_relative_to(link.resolve()):
-        return False
-    link_latest(model)  # the run that it led to may have been deleted
-    return not dated_runs(model)
+def split_latest(baseline: Path) -> tuple[Path, str] | None:
+    """The history, and the file if any, that a path such as HISTORY/latest/report.pdf names."""
+    for link, file in ((baseline, ""), (baseline.parent, baseline.name)):
+        if link.name == LATEST and (not link.exists() or run_order(link.resolve().name)):
+            return link.parent, file
+    return None
+
+
+def newest_passed(model: Path) -> Path | None:
+    runs = reversed(dated_runs(model))
+    return next((run for run in runs if (manifest_of(run) or {}).get("status") == "pass"), None)
+
+
+def manifest_of(run: Path) -> dict[str, Any] | None:
+    """None if it is missing or damaged."""
+    from audit.record.manifest import MANIFEST, parse_manifest  # loads the libraries that draw
+
+    with suppress(OSError):
+        return parse_manifest((run / MANIFEST).read_bytes())
+    return None

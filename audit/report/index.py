@@ -1,6 +1,7 @@
 """The page over many runs: each model's history, verdicts and trends."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Literal
 from urllib.parse import quote
@@ -46,18 +47,57 @@ def index_entry(results: Results) -> IndexEntry:
     )
 
 
-def index_html(runs: Iterable[tuple[str, IndexEntry | None]]) -> str:
+class Attempt(Record):
+    """An audit that left no run, and that no run has followed."""
+
+    name: str  # of the history's folder
+    created: datetime
+    ending: Literal["bad_input", "broke_down", "stopped", "unfinished"]
+
+
+ENDINGS = {
+    "bad_input": "Error: bad input",
+    "broke_down": "Error: broke down",
+    "stopped": "Error: stopped early",
+    "unfinished": "Unfinished: still running, or killed",
+}
+
+
+@dataclass
+class History:
+    name: str
+    runs: list[tuple[str, IndexEntry]] = field(default_factory=list)  # newest first, each with its link
+    attempt: Attempt | None = None
+
+    @property
+    def latest(self) -> IndexEntry | None:
+        return self.runs[0][1] if self.runs else None
+
+    @property
+    def failed(self) -> bool:
+        return self.latest is not None and self.latest.status == "fail"
+
+
+def index_html(runs: Iterable[tuple[str, IndexEntry | None]], attempts: Sequence[Attempt] = ()) -> str:
     """Each run comes with its folder, relative to the page. None stands for a run that can't be read."""
     listed = sorted(runs, key=lambda run: run[0], reverse=True)
-    readable = [(f"./{quote(f'{folder}/{entry.page}')}", entry) for folder, entry in listed if entry]
+    readable = [(folder, entry) for folder, entry in listed if entry]
     readable.sort(key=lambda run: run[1].created, reverse=True)
-    histories: dict[str, list[tuple[str, IndexEntry]]] = {}
-    for link, entry in readable:
-        histories.setdefault(entry.name, []).append((link, entry))
+    histories: dict[object, History] = {}
+    for folder, entry in readable:
+        # A run that was put here with --out has no history's folder, so its name and title must do.
+        key = folder.rpartition("/")[0] or (entry.name, entry.title)
+        history = histories.setdefault(key, History(entry.name))
+        history.runs.append((f"./{quote(f'{folder}/{entry.page}')}", entry))
+    for attempt in attempts:
+        alone = ((entry.name, entry.title) for folder, entry in readable if folder == attempt.name)
+        histories.setdefault(next(alone, attempt.name), History(attempt.name)).attempt = attempt
+    times = [entry.created for _, entry in readable] + [attempt.created for attempt in attempts]
     return lay_out(
         "index.html",
-        readable[0][1].created if readable else datetime.fromtimestamp(0, UTC),
+        max(times, default=datetime.fromtimestamp(0, UTC)),
         {},
-        histories=sorted(histories.values(), key=lambda runs: (runs[0][1].status != "fail", runs[0][1].name)),
+        histories=sorted(histories.values(), key=lambda each: (not each.attempt, not each.failed, each.name)),
+        endings=ENDINGS,
         damaged=[folder for folder, entry in listed if entry is None],
     ).html()

@@ -40,11 +40,18 @@ def test_a_portfolio_carries_on_and_its_log_tells_each_ending(tmp_path):
     assert "typo/typo.yaml: Error: typo.yaml, line" in ended.err and "'late'" in ended.err
     assert re.search(r"^\d{4}-\d\d-\d\dT[\d:]{8}Z \[cards-audit\] Scoring$", ended.err, re.MULTILINE)
     assert "Traceback" not in ended.err
-    reports = tmp_path / "reports"
-    assert {path.name for path in reports.iterdir()} == {"cards-audit", "loans-audit", "index.html"}
+    reports, errors = tmp_path / "reports", ["crash", "typo", "lost"]
+    assert {path.name for path in reports.iterdir()} == {
+        "cards-audit",
+        "loans-audit",
+        "index.html",
+        *errors,
+        *(f"{name}.error.json" for name in errors),
+    }
     assert stored(reports / "loans-audit" / "latest")["status"] == "fail"
     index = (reports / "index.html").read_text(encoding="utf-8")
     assert f"cards-audit/{STAMP}/report.html" in index and f"loans-audit/{STAMP}/report.html" in index
+    assert "Error: broke down" in index and "Error: bad input" in index and "Unfinished" not in index
 
 
 def test_with_out_each_config_has_its_own_folder_and_none_is_overwritten(tmp_path):
@@ -87,9 +94,9 @@ def test_latest_is_the_newest_run_and_damage_stops_nothing(recorded, tmp_path):
 def test_a_run_that_lands_while_the_index_is_written_is_not_missed(recorded, tmp_path, monkeypatch):
     from audit.record import history
 
-    def overtaken(entries, draw=history.index_html):
+    def overtaken(entries, attempts, draw=history.index_html):
         shutil.copytree(recorded[1], tmp_path / "tiny" / f"{STAMP}-2", dirs_exist_ok=True)
-        return draw(entries)
+        return draw(entries, attempts)
 
     shutil.copytree(recorded[1], tmp_path / "tiny" / STAMP)
     monkeypatch.setattr(history, "index_html", overtaken)

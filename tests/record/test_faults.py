@@ -16,6 +16,7 @@ from audit.errors import InputError
 from audit.record.folders import Destination
 
 NOW = datetime(2023, 11, 14, 22, 13, 20, tzinfo=UTC)
+ONE_RUN = [STAMP, "latest", "owner.txt"]
 FILES = {"results.json": b"results", "tables/a.csv": b"a", "manifest.json": b"manifest"}
 
 
@@ -40,17 +41,19 @@ def test_a_kill_at_any_stage_leaves_no_run(recorded, earlier, tmp_path, lines, b
             process.send_signal(blow)
             break
     assert finish(process).status == (3 if blow == signal.SIGTERM else -signal.SIGKILL)
-    assert list(earlier.parent.iterdir()) == [earlier]
+    assert {path.name for path in earlier.parent.iterdir()} == set(ONE_RUN)
+    index = (tmp_path / "reports" / "index.html").read_text(encoding="utf-8")
+    assert ("stopped early" if blow == signal.SIGTERM else "or killed") in index
 
 
 @pytest.mark.slow
 def test_a_kill_while_writing_leaves_no_run_and_the_next_is_unharmed(recorded, earlier, tmp_path):
     die_at_third_file = (
-        "import os, itertools; calls = itertools.count(1)\n"
-        "os.fsync = lambda _: next(calls) < 3 or os.kill(os.getpid(), 9)"
+        "import glob, os\n"
+        "os.fsync = lambda _: len(glob.glob('reports/tiny/.*.partial/*')) < 3 or os.kill(os.getpid(), 9)"
     )
     assert finish(start("run", recorded[0], cwd=tmp_path, first=die_at_third_file)).status == -9
-    assert visible(earlier.parent) == [STAMP] and list(earlier.parent.glob(".*.partial"))
+    assert visible(earlier.parent) == ONE_RUN and list(earlier.parent.glob(".*.partial"))
     assert call("run", recorded[0], cwd=tmp_path).status == 0
     assert call("verify", earlier.parent / "latest").status == 0
 
@@ -64,7 +67,7 @@ def test_a_disk_that_takes_no_more_is_named_and_nothing_is_left(earlier, tmp_pat
     ended = finish(start("run", config, cwd=tmp_path, first=limit, TMPDIR=str(tmp_path / "scratch")))
     assert (ended.status, ended.out) == (3, "") and "Traceback" not in ended.err
     assert ended.err.endswith(f"{full}).\n")
-    assert list(earlier.parent.iterdir()) == [earlier]
+    assert {path.name for path in earlier.parent.iterdir()} == set(ONE_RUN)
 
 
 @pytest.mark.slow
@@ -100,16 +103,25 @@ def test_a_full_disk_at_any_step_leaves_all_or_nothing(tmp_path, monkeypatch, pl
 @pytest.mark.slow
 def test_two_runs_in_the_same_second_both_land_with_the_same_bytes_anywhere(recorded, earlier, tmp_path):
     config, run = recorded
-    moved = shutil.copytree(config.parent, tmp_path / "élsewhere") / config.name
+    here, moved = (shutil.copytree(config.parent, tmp_path / name) for name in ("here", "élsewhere"))
+    for checkout in (here, moved):
+        (checkout / "reports").symlink_to(tmp_path / "reports")
     ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     processes = [
-        start("run", config, "--jobs", "1", cwd=tmp_path, TZ="Asia/Tokyo", PYTHONHASHSEED="1", **ascii_only),
+        start("run", config.name, "--jobs", "1", cwd=here, TZ="Asia/Tokyo", PYTHONHASHSEED="1", **ascii_only),
         start(
-            "run", moved, "--jobs", "2", cwd=tmp_path, TZ="America/Lima", PYTHONHASHSEED="2", LC_ALL="C.UTF-8"
+            "run",
+            config.name,
+            "--jobs",
+            "2",
+            cwd=moved,
+            TZ="America/Lima",
+            PYTHONHASHSEED="2",
+            LC_ALL="C.UTF-8",
         ),
     ]
     assert [finish(process).status for process in processes] == [0, 0]
-    assert visible(earlier.parent) == [STAMP, f"{STAMP}-2", f"{STAMP}-3", "latest"]
+    assert visible(earlier.parent) == [STAMP, f"{STAMP}-2", f"{STAMP}-3", "latest", "owner.txt"]
     assert contents(earlier.parent / f"{STAMP}-2") == contents(earlier.parent / f"{STAMP}-3") == contents(run)
     assert (earlier.parent / "latest").readlink() == Path(f"{STAMP}-3")
     assert f"{STAMP}-2/" in (tmp_path / "reports" / "index.html").read_text(encoding="utf-8")

@@ -1,0 +1,54 @@
+"""Audits that left no run. Each model's last one has a note beside the histories, until a run replaces it."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import datetime
+from pathlib import Path
+
+from audit.errors import InputError
+from audit.progress import log
+from audit.record.folders import replace_file
+
+SUFFIX = ".error.json"
+
+
+def note_attempt(history: Path, created: datetime, error: BaseException | None = None) -> None:
+    """Keeps only the kind of ending, since a message can hold data and paths. With no error, it has begun."""
+    if error is None:
+        ending = "unfinished"
+    elif isinstance(error, InputError):
+        ending = "bad_input"
+    else:
+        ending = "stopped" if isinstance(error, KeyboardInterrupt) else "broke_down"
+    note = {"name": history.name, "created": created.isoformat(), "ending": ending}
+    with suppress(OSError):  # on a full disk, the audit's own error is the one to report
+        history.parent.mkdir(parents=True, exist_ok=True)
+        replace_file(_note(history), json.dumps(note).encode() + b"\n")
+
+
+@contextmanager
+def ending_noted(history: Path, created: datetime) -> Iterator[None]:
+    """Notes how the block failed, or clears the note, and brings the index up to date."""
+    try:
+        yield
+    except BaseException as error:
+        note_attempt(history, created, error)
+        try:
+            refresh_index(history.parent)
+        except Exception as trouble:  # it must not hide the audit's own error
+            log.warning("Couldn't update the index of %s: %s.", history.parent, trouble)
+        raise
+    with suppress(OSError):
+        _note(history).unlink()
+    refresh_index(history.parent)
+
+
+def refresh_index(root: Path) -> None:
+    from audit.record.history import refresh_history  # loads the libraries that draw
+
+    refresh_history(root)
+
+
+def _note(history: Path) -> Path:
+    return history.with_name(history.name + SUFFIX)
