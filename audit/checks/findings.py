@@ -2,7 +2,15 @@
 
 from collections.abc import Callable
 
-from audit.checks import integrity, of_data, of_explanations, of_groups, of_importance, of_performance
+from audit.checks import (
+    integrity,
+    of_data,
+    of_explanations,
+    of_groups,
+    of_importance,
+    of_levels,
+    of_performance,
+)
 from audit.checks.phrases import Outcome
 from audit.config.schema import Config
 from audit.results.checks import Check, SectionName
@@ -12,7 +20,7 @@ Finding = tuple[SectionName, Callable[[Results], Outcome]]
 
 
 def findings_for(config: Config) -> dict[str, Finding]:
-    """What bears on people and on trusting the figures comes first."""
+    """Those that can fail a run come first, then what bears on people and on trusting the figures."""
 
     def expectation(feature: str) -> Finding:
         return "dependence", lambda results: of_explanations.expectation(
@@ -20,6 +28,7 @@ def findings_for(config: Config) -> dict[str, Finding]:
         )
 
     return {
+        "data.levels": ("data", of_levels.levels),
         "performance.skill": ("performance", of_performance.ranks_backwards),
         "model.repeatable": ("model", integrity.repeatable),
         "data.overlap": ("data", of_data.overlap),

@@ -13,10 +13,12 @@ from audit.data.dataset import Dataset
 from audit.errors import InputError, listing
 from audit.methods.attribution import Explained, by_group, explain_rows
 from audit.methods.fidelity import Called
+from audit.methods.protected_inputs import protected_inputs
 from audit.methods.sampling import draw_background, pick, shares, take
 from audit.methods.scored import Policy, score
 from audit.methods.shapley import shap_explainer
 from audit.models.base import Model
+from audit.results.explanations import ImportanceResults
 from audit.results.reasons import Reason, ReasonCount, ReasonsSummary
 
 Told = tuple[str | None, str]  # a reason's code and text
@@ -81,18 +83,30 @@ class Reasoner:
         return explained, reasons
 
     def summarise(
-        self, adverse_rows: int, against: Bools, reasons: list[list[Reason]], weight: Floats | None
+        self,
+        adverse_rows: int,
+        against: Bools,
+        reasons: list[list[Reason]],
+        weight: Floats | None,
+        audited: Dataset | None = None,
     ) -> ReasonsSummary:
-        """`against` says for each explained row and feature whether it counts against the row."""
+        """`against` says for each explained row and feature whether it counts against the row.
+
+        The `audited` rows show which features are dummies or copies of a protected column.
+        """
         settings, factors = self.config.reasons, self.factors
         assert settings
+        carriers = set(self.config.protected)
+        if carriers and audited:
+            found = protected_inputs(audited, self.config.protected, ImportanceResults(), None)
+            carriers |= {each.feature for each in found}
         protected = {
             name: sum(
                 bool(row[at]) and any(at in factors[reason.factor] for reason in given)
                 for row, given in zip(against, reasons, strict=True)
             )
             for at, name in enumerate(self.model.names)
-            if name in self.config.protected
+            if name in carriers
         }
         return ReasonsSummary(
             reference=settings.reference,

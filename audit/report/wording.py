@@ -9,6 +9,7 @@ from audit.results.base import Units
 from audit.results.checks import Check, Status, WaiverNote
 from audit.results.explanations import Example
 from audit.results.inputs import ModelInfo
+from audit.results.integrity import UNSTEADY
 from audit.results.measures import MEASURES
 from audit.results.numbers import counted, day, value
 from audit.results.run import Results
@@ -55,10 +56,6 @@ _KINDS = {
     "survival": "A survival model: its score is about the time to an event, and isn't a mean outcome",
     "ranking": "A ranking model: its score puts rows in order, and isn't a mean outcome",
     "anomaly": "An anomaly detector: its score is about how unusual a row is, and isn't a mean outcome",
-}
-_UNSTEADY = {
-    "random": "The model's predictions are random: the same row gets different scores from call to call",
-    "batch": "The model's predictions depend on the batch: a row's score changes with the rows sent with it",
 }
 _SCORERS = {
     "neg_brier_score": "brier",
@@ -219,7 +216,7 @@ def summary_facts(results: Results) -> list[tuple[str, str]]:
     elif model.predicts != "mean":
         facts.append(("Kind", _KINDS[model.predicts]))
     if model.unsteady:
-        facts.append(("Unsteady", _UNSTEADY[model.unsteady]))
+        facts.append(("Unsteady", UNSTEADY[model.unsteady].rstrip(".")))
     return [*facts, *decision_facts(results), ("Individual rows", individual_rows(results))]
 
 

@@ -31,5 +31,6 @@ class ReasonsSummary(Record):
     explained_rows: int
     without_reason: int  # explained rows that no factor counts against
     counts: list[ReasonCount]
-    # For each protected feature, the explained rows for which it is part of a reason and itself counts against.
+    # For each feature that is or carries a protected column: the explained rows for which it is part of a
+    # reason and itself counts against.
     protected: dict[str, int] = {}

@@ -75,7 +75,7 @@ def test_a_cut_off_that_nobody_or_everybody_passes():
 
 def test_the_summary_counts_the_texts_that_people_are_given():
     rows = ROWS.assign(a=ROWS.a.mask((ROWS.y == 1) & (ROWS.index % 2 == 0)))
-    model = fitted(DecisionTreeClassifier(max_depth=5, random_state=0), rows)
+    model = fitted(DecisionTreeClassifier(random_state=0), rows)
     shared = {"code": "R2", "text": "Short history"}
     codes = {
         "a": {"code": "R1", "text": "High debt", "missing_text": "Unknown debt"},
