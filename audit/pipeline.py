@@ -7,9 +7,12 @@ import numpy as np
 from audit.checks.verdict import judge
 from audit.methods import evidence, examples
 from audit.methods.compare import compare
+from audit.methods.dates import date_features
 from audit.methods.dependence import dependence
 from audit.methods.explanations import explain, give_reasons
 from audit.methods.importance import importance
+from audit.methods.privacy.scores import reconciliation
+from audit.methods.privacy.stored import safe_baseline, safe_to_store
 from audit.methods.score_match import score_match
 from audit.methods.subject import examine
 from audit.preparing import Prepared
@@ -24,6 +27,7 @@ def compute(prepared: Prepared, created: datetime) -> Results:
     inputs, config = prepared.inputs, prepared.inputs.config
     with stage("Scoring"):
         subject = examine(inputs)
+        dates = date_features(subject.model, *(data.X for data in (inputs.test, inputs.train) if data))
         chosen = examples.choose(subject, inputs.example_rows)
         revisited = examples.revisit(subject, prepared.baseline)
         rows = np.array([*chosen, *revisited], np.int64)
@@ -33,14 +37,17 @@ def compute(prepared: Prepared, created: datetime) -> Results:
     with stage("Importance"):
         ranking = importance(subject, explanations.shap.sample, explanations.shap.sample_values)
     with stage("Dependence"):
-        curves, pairs = dependence(subject, ranking)
+        curves, pairs = dependence(subject, ranking, dates)
     with stage("Evidence"):
         train = subject.train.scored if subject.train else None
-        performance, found, gaps = evidence.gather(subject.test.scored, train, config, ranking)
+        performance, found, gaps = evidence.gather(
+            subject.test.scored, train, config, ranking, model=subject.model, dates=dates
+        )
+        least = config.report.min_group
         integrity = Integrity(
-            lorax=explanations.lorax and explanations.lorax.explained.reconcile(),
-            shap=explanations.shap.explained.reconcile(),
-            reasons=reasons.explained.reconcile() if reasons and reasons.explained else None,
+            lorax=explanations.lorax and reconciliation(explanations.lorax.explained, least),
+            shap=reconciliation(explanations.shap.explained, least),
+            reasons=reconciliation(reasons.explained, least) if reasons and reasons.explained else None,
             cross_check=explanations.cross_check,
             fidelity=subject.fidelity,
             score_match=score_match(subject),
@@ -55,7 +62,7 @@ def compute(prepared: Prepared, created: datetime) -> Results:
             dependence=curves,
             pairs=pairs,
             explainers=explanations.explainers,
-            examples=examples.describe(subject, chosen, explanations, reasons),
+            examples=examples.describe(subject, chosen, explanations, reasons, dates),
             reasons=reasons.summary if reasons else None,
             integrity=integrity,
             performance=performance,
@@ -65,7 +72,9 @@ def compute(prepared: Prepared, created: datetime) -> Results:
             presentation=prepared.presentation,
             provenance=provenance(inputs, prepared.presentation, created),
         )
+        again = examples.describe(subject, revisited, explanations, reasons, dates)
+        results, again = safe_to_store(results, again, config, prepared.baseline)
         if prepared.baseline:
-            again = examples.describe(subject, revisited, explanations, reasons)
-            results = results.model_copy(update={"comparison": compare(prepared.baseline, results, again)})
+            baseline = safe_baseline(prepared.baseline, results, config)
+            results = results.model_copy(update={"comparison": compare(baseline, results, again)})
         return judge(results, config)

@@ -40,7 +40,7 @@ data:
   # train: train.csv      # adds importance on the training rows, and drift
   # sample: holdout       # or in_sample or out_of_time; unstated, the rows aren't called held out
 
-examples:                 # rows that are explained one by one
+examples:                 # rows that are explained one by one; without this key, no ID is shown
   highest: 2
   lowest: 2
 {errors}  # ids: [17, 204]
@@ -157,7 +157,10 @@ class _Draft:
 
     def _fits(self, plan: Plan) -> bool:
         reader = Reader(self.table, None, plan, ReadConfig(), set())
-        rows = reader.whole()
+        try:
+            rows = reader.whole()
+        except InputError:  # a column that can't be read is no candidate
+            return False
         return not reader.problems and rows.source.unlabelled < len(rows)
 
     def _guess_id(self, spare: dict[str, int]) -> str | None:

@@ -4,7 +4,9 @@ import math
 
 from audit.checks.of_performance import lost_skill, skill
 from audit.checks.phrases import Outcome, absent, first_few, label, quiet, warn
+from audit.errors import listing
 from audit.methods.drift import MODERATE
+from audit.results.checks import Case
 from audit.results.numbers import counted, fixed, percent
 from audit.results.profiles import Shift
 from audit.results.run import Results
@@ -15,6 +17,12 @@ IN_SAMPLE_NOTE = (
     "The score's PSI says little of drift here: the model fits its training rows so closely that their scores "
     "are unlike those of any other rows."
 )
+_UNJUDGED = {
+    "constant": "there is one value throughout",
+    "blank": "every row is blank",
+    "rare_levels": "the levels are too rare to compare",
+    "few_rows": "there are too few rows",
+}
 
 
 def memorises(results: Results) -> bool:
@@ -27,33 +35,56 @@ def memorises(results: Results) -> bool:
     return deep if lost is None else lost >= 0.05 or (deep and model.averaged)
 
 
-def _moved(shifts: list[Shift]) -> list[Shift]:
-    return [shift for shift in shifts if shift.band != "stable"]
+def why_unjudged(shift: Shift) -> str:
+    return _UNJUDGED[shift.unjudged] if shift.unjudged else ""
 
 
 def score_shift_is_doubtful(results: Results) -> bool:
     """The score has moved, but no feature has, and the model's fit to its own rows would explain it."""
     found = results.evidence.drift
-    if not found or found.score.band == "stable":
+    if not found or not found.score.moved:
         return False
-    return memorises(results) and not _moved(found.features)
+    return memorises(results) and not any(shift.moved for shift in found.features)
 
 
 def drift(results: Results) -> Outcome:
     found = results.evidence.drift
     if not found:
         return absent(results, "drift", NO_TRAIN)
-    moved = _moved(found.features if memorises(results) else [found.score, *found.features])
-    of_score = f"The {found.score.feature}'s is {fixed(found.score.psi.value, 3)}."
-    if moved:
-        names = [f"the {s.feature}" if s is found.score else label(results, s.feature) for s in moved]
-        cases = [f"{name}, {fixed(s.psi.value, 2)}" for name, s in zip(names, moved, strict=True)]
-        return warn(f"The audited rows differ from the training rows (PSI: {first_few(cases, 4)}).")
-    largest = found.features[0]
+    shifts = found.features if memorises(results) else [found.score, *found.features]
+
+    def name(shift: Shift) -> str:
+        return f"the {shift.feature}" if shift is found.score else label(results, shift.feature)
+
+    def case(shift: Shift, text: str) -> Case:
+        return Case(name=name(shift) if shift is found.score else shift.feature, message=text)
+
+    if moved := [shift for shift in shifts if shift.moved]:
+        named = first_few([f"{name(shift)}, {fixed(shift.psi.value, 2)}" for shift in moved], 4)
+        cases = [case(shift, f"The PSI of {name(shift)} is {fixed(shift.psi.value, 2)}.") for shift in moved]
+        return warn(f"The audited rows differ from the training rows (PSI: {named}).", cases)
+    judged = [shift for shift in found.features if not shift.unjudged]
+    # A column that has one value in both sets is known not to have moved, but it can't be all the evidence.
+    unjudged = [shift for shift in shifts if shift.unjudged and not (judged and shift.unjudged == "constant")]
+    if unjudged:
+        reasons = [
+            f"for {listing(map(name, alike), 4)}, {why}"
+            for key, why in _UNJUDGED.items()
+            if (alike := [shift for shift in unjudged if shift.unjudged == key])
+        ]
+        cases = [
+            case(shift, f"Drift can't be judged for {name(shift)}: {why_unjudged(shift)}.")
+            for shift in unjudged
+        ]
+        return Outcome("inconclusive", f"Drift can't be ruled out: {'; '.join(reasons)}.", cases)
+    largest = judged[0]
     chance = "" if (largest.psi.value or 0) < MODERATE else ", which chance can give on so few rows"
+    of_score = f"The {found.score.feature}'s is {fixed(found.score.psi.value, 3)}."
+    if found.score.psi.value is None:
+        of_score = f"The {found.score.feature} has none: {why_unjudged(found.score)}."
     return quiet(
         f"No feature has moved materially and beyond sampling noise: the largest PSI is "
-        f"{fixed(largest.psi.value, 3)}, for {label(results, largest.feature)}{chance}. "
+        f"{fixed(largest.psi.value, 3)}, for {name(largest)}{chance}. "
         f"{IN_SAMPLE_NOTE if score_shift_is_doubtful(results) else of_score}"
     )
 
@@ -69,8 +100,11 @@ def overlap(results: Results) -> Outcome:
     # Twins come in pairs, which doubles the variance of their share in the training rows.
     noise = math.sqrt(found.chance * (1 - found.chance) * (1 / test.rows + 2 / train.rows))
     if found.share - found.chance <= 3 * noise:
-        return quiet(f"{repeats}, about what coincidence would give ({percent(found.chance)}).{ids}")
+        return quiet(
+            f"{repeats}, not clearly more than coincidence would give ({percent(found.chance)}).{ids}"
+        )
     if found.share - found.chance < OVERLAP_SHARE:
-        return quiet(f"{repeats}, too few to flatter performance.{ids}")
+        return quiet(f"{repeats}, under one percentage point more than coincidence would give.{ids}")
     coincidence = f", where coincidence would give {percent(found.chance)}" if found.chance else ""
-    return warn(f"{repeats}{coincidence}, so performance on new rows is likely to be worse than shown.{ids}")
+    message = f"{repeats}{coincidence}, so performance on new rows may be worse than shown.{ids}"
+    return warn(message, [Case(name="repeated rows", message=f"{repeats}{coincidence}.")])

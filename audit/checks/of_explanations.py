@@ -3,6 +3,8 @@
 from itertools import accumulate
 
 from audit.checks.phrases import Outcome, absent, first_few, label, quiet, warn
+from audit.errors import listing
+from audit.results.checks import Case
 from audit.results.explanations import Attribution, Dependence, Placement
 from audit.results.numbers import counted, number, percent, value
 from audit.results.profiles import FeatureProfile
@@ -11,10 +13,11 @@ from audit.results.run import Results
 NO_EXAMPLES = Outcome("not_applicable", "There are no examples.")
 MAIN_FEATURES = 3
 APART = 0.25  # of an example's summed absolute contributions
-BEYOND = 0.25  # of the training range: a fresh sample's extremes often pass the old ones by a little
 REVERSAL = 0.10  # of the curve's own span
 NEGLIGIBLE = 0.02  # of the widest curve's span
 CONTRARY_ROWS = 0.25
+WRONG_SIGN_ROWS = 0.9
+WRONG_SIGN_SPAN = 0.5  # of the curve's own span, from its first point to its last
 
 
 def _shares(attribution: Attribution) -> dict[str, float]:
@@ -48,18 +51,23 @@ def disagree(results: Results) -> Outcome:
     ]
     if not both:
         return Outcome("not_applicable", "Only one of Lorax and SHAP applies to this model.")
-    cases = [
-        f"for {example.name}, {label(results, name)} gets "
+    cases = {
+        example.name: f"for {example.name}, {label(results, name)} gets "
         f"{number(lorax.contributions.get(name, 0), 2, True)} and {number(shap.contributions.get(name, 0), 2, True)}"
         for example, lorax, shap in both
         if (name := _disputed(lorax, shap))
-    ]
+    }
     if not cases:
         return quiet(f"Lorax and SHAP broadly agree on the main features of {counted(len(both), 'example')}.")
     return warn(
         f"Lorax and SHAP disagree on a main feature in {len(cases)} of {counted(len(both), 'example')}: "
-        f"{first_few(cases, 2)}. Prefer SHAP, which doesn't depend on the order of the splits."
+        f"{first_few(list(cases.values()), 2)}. Prefer SHAP, which averages over every order of the features.",
+        _cases(cases),
     )
+
+
+def _cases(phrases: dict[str, str]) -> list[Case]:
+    return [Case(name=name, message=f"{text[0].upper()}{text[1:]}.") for name, text in phrases.items()]
 
 
 def _beyond(place: Placement, train: FeatureProfile) -> str | None:
@@ -67,17 +75,11 @@ def _beyond(place: Placement, train: FeatureProfile) -> str | None:
         return None
     if place.value is None:
         return "is blank, which it never is in training"
-    if train.kind == "category" or not isinstance(place.value, float):
-        return "has a value that no training row has"
-    if train.minimum is None or train.median is None or train.maximum is None:
+    if train.missing == 1 or not train.distinct:
         return "is blank in every training row"
-    # On the long side of a skewed feature, the next extreme can be much further out.
-    skew = (train.maximum - train.median) - (train.median - train.minimum)
-    room = BEYOND * (train.maximum - train.minimum)
-    if train.minimum - max(room, -skew) <= place.value <= train.maximum + max(room, skew):
-        return None
-    seen = f"{value(train.minimum, 4)} to {value(train.maximum, 4)}"
-    return f"is {value(place.value, 4)}, against {seen} in training"
+    if train.kind == "category":
+        return "has a value that no training row has"
+    return f"is {value(place.value, 4)}, far outside the training rows' range" if place.far_outside else None
 
 
 def outside_data(results: Results) -> Outcome:
@@ -86,17 +88,23 @@ def outside_data(results: Results) -> Outcome:
     if not results.evidence.train:
         return absent(results, "drift", "There are no training rows to compare with.")
     profiles = {profile.feature: profile for profile in results.evidence.train.features}
-    cases = [
-        f"for {example.name}, {label(results, name)} {how}"
+    cases = {
+        f"{example.name}: {name}": f"for {example.name}, {label(results, name)} {how}"
         for example in results.examples
         for name, place in example.distribution.items()
         if (how := _beyond(place, profiles[name]))
+    }
+    if cases:
+        return warn(f"The model is extrapolating: {first_few(list(cases.values()), 2)}.", _cases(cases))
+    masked = [
+        label(results, name) for name, place in results.examples[0].distribution.items() if place.redacted
     ]
-    if not cases:
-        return quiet(
-            "No example has a value far outside the training rows' range, or a level that they lack."
-        )
-    return warn(f"The model is extrapolating: {first_few(cases, 2)}.")
+    if len(masked) == len(profiles):
+        return Outcome("not_applicable", "All of the examples' values are masked.")
+    unexamined = f" Masked values weren't examined: {listing(masked)}." if masked else ""
+    return quiet(
+        f"No example shows a value far outside the training rows' range, or a level that they lack.{unexamined}"
+    )
 
 
 def _span(curve: Dependence) -> float:
@@ -107,9 +115,9 @@ def expectation(results: Results, feature: str, direction: str) -> Outcome:
     curve = next((each for each in results.dependence if each.feature == feature), None)
     name, rising = label(results, feature), direction == "increasing"
     if curve is None:
-        return absent(results, "dependence", f"There is no dependence curve for {name}.")
-    points = [(x, y) for x, y in zip(curve.grid, curve.average, strict=True) if isinstance(x, float)]
-    if curve.kind != "number" or len(points) < 2:
+        return absent(results, "dependence.withheld", f"There is no dependence curve for {name}.")
+    points = [(x, y) for x, y in zip(curve.grid, curve.average, strict=True) if x is not None]
+    if curve.kind == "category" or len(points) < 2:
         return Outcome(
             "not_applicable", f"{name} doesn't have several ordered values, so it has no direction."
         )
@@ -120,15 +128,25 @@ def expectation(results: Results, feature: str, direction: str) -> Outcome:
     span, widest = max(heights) - min(heights), max(map(_span, results.dependence))
     should, contrary = ("rise", "falls") if rising else ("fall", "rises")
     share = curve.falling_share if rising else curve.rising_share
-    rows = "" if share is None else f" It {contrary} somewhere for {percent(share, 0)} of rows."
-    opening = f"The prediction should {should} with {name}"
+    rows = "" if share is None else f" It {contrary} materially somewhere for {percent(share, 0)} of rows."
+    of_class = "" if curve.label is None else f" for class {curve.label}"
+    opening = f"The prediction{of_class} should {should} with {name}"
+    reversal = (
+        f"{opening}, but on average it {contrary} by {number(drops[end], 2)} between "
+        f"{value(points[start][0], 4)} and {value(points[end][0], 4)}."
+    )
+
+    def finding(message: str) -> Outcome:
+        return warn(message, [Case(name=feature, message=message)])
+
     if drops[end] > max(REVERSAL * span, NEGLIGIBLE * widest):
-        return warn(
-            f"{opening}, but on average it {contrary} by {number(drops[end], 2)} between "
-            f"{value(points[start][0], 4)} and {value(points[end][0], 4)}.{rows}"
-        )
+        return finding(reversal + rows)
+    # However small the effect, a wrong sign on nearly every row is no accident of a few splits.
+    wrong = (curve.ends_lower_share if rising else curve.ends_higher_share) or 0
+    if wrong >= WRONG_SIGN_ROWS and heights[0] - heights[-1] >= WRONG_SIGN_SPAN * span > 0:
+        return finding(f"{reversal} From end to end it {contrary} for {percent(wrong, 0)} of rows.")
+    follows = span > NEGLIGIBLE * widest and heights[-1] > heights[0]
     if share is not None and share >= CONTRARY_ROWS:
-        return warn(f"{opening}. That holds on average, but not row by row.{rows}")
-    if span <= NEGLIGIBLE * widest:
-        return quiet(f"{opening}, and on average it hardly moves.{rows}")
-    return quiet(f"{opening}, and on average it does.{rows}")
+        average = "That holds on average, but not row by row." if follows else "On average it hardly moves."
+        return finding(f"{opening}. {average}{rows}")
+    return quiet(f"{opening}, and on average it {'does' if follows else 'hardly moves'}.{rows}")

@@ -57,6 +57,9 @@ class ConfigFile:
             settings["report"]["frameworks"] = [_bare(entry) for entry in self.config.report.frameworks]
         if self.config.report.redact and self.config.examples.ids:
             settings["examples"]["ids"] = [MASK] * len(self.config.examples.ids)
+        for segment in settings.get("segments", []):
+            if segment.get("reference") and set(segment["column"]) & set(self.config.report.redact):
+                segment["reference"] = MASK
         return settings
 
 

@@ -1,7 +1,10 @@
 """Which features an audit draws dependence for, and on which rows."""
 
+from collections.abc import Collection
+
 import numpy as np
 
+from audit.errors import listing
 from audit.methods.correlation import STRONG, strongest_partners
 from audit.methods.leading import best_ranking
 from audit.methods.sampling import default_rows, pick
@@ -13,7 +16,7 @@ _DEFAULT_FEATURES = 8
 
 
 def dependence(
-    subject: Subject, importance: ImportanceResults
+    subject: Subject, importance: ImportanceResults, dates: Collection[str]
 ) -> tuple[list[Dependence], list[PairDependence]]:
     config, settings = subject.config, subject.config.dependence
     chosen = settings.features
@@ -34,7 +37,14 @@ def dependence(
         watched = commonest if subject.explained_class is None else subject.explained_class
     called = side.called.take(rows)
     sweep = Sweep(
-        subject.model, side.data.X, called.X, pick(side.data.weight, rows), called.prediction, watched
+        model=subject.model,
+        whole=side.data.X,
+        X=called.X,
+        weight=pick(side.data.weight, rows),
+        prediction=called.prediction,
+        watched=watched,
+        dates=dates,
+        min_rows=config.report.min_group,
     )
 
     partners = strongest_partners(side.data.X, config.seed)
@@ -43,4 +53,13 @@ def dependence(
         partner, correlation = partners.get(curve.feature, ("", 0.0))
         ale = sweep.local_effects(curve, partner, correlation) if abs(correlation) >= STRONG else None
         curves.append(curve.model_copy(update={"ale": ale}))
-    return curves, [sweep.pair(*pair) for pair in settings.pairs]
+    pairs = {names: sweep.pair(*names) for names in settings.pairs}
+    drawn = {curve.feature for curve in curves}
+    withheld = [name for name in features if name not in drawn]
+    withheld += [" with ".join(names) for names, pair in pairs.items() if not pair]
+    if withheld:
+        subject.gaps["dependence.withheld"] = (
+            f"No dependence is drawn for {listing(withheld)}: it would show values that fewer than "
+            f"{config.report.min_group} rows have (report.min_group)."
+        )
+    return curves, [pair for pair in pairs.values() if pair]

@@ -7,24 +7,18 @@ import numpy as np
 import pandas as pd
 
 from audit.arrays import Floats
-from audit.methods.columns import is_number
-from audit.models.base import label_text
-from audit.results.base import Value
+from audit.methods.columns import is_number, shown
+from audit.methods.dates import to_days
 from audit.results.explanations import Placement
 
 
-def shown(value: Any, number: bool) -> Value:
-    if pd.isna(value):
-        return None
-    return float(value) if number and np.isfinite(value) else label_text(value)
-
-
 class Distribution:
-    def __init__(self, column: pd.Series, weight: Floats | None = None) -> None:
-        self.number = is_number(column)
+    def __init__(self, column: pd.Series, weight: Floats | None = None, dated: bool = False) -> None:
+        self.number, self._dated = is_number(column), dated
         self._column = column
         self._weight = np.ones(len(column)) if weight is None else weight
         values = column.to_numpy(np.float64) if self.number else np.full(len(column), np.nan)
+        values = to_days(column) if dated else values
         present = np.isfinite(values) & (self._weight > 0)
         values, weights = values[present], self._weight[present]
         if weight is None:
@@ -65,14 +59,15 @@ class Distribution:
         return np.quantile(self._sorted, shares) if len(self._sorted) else np.full(len(shares), np.nan)
 
     def place(self, value: Any) -> Placement:
-        if not (self.number and np.isfinite(value) and len(self._sorted)):
+        at = to_days(pd.Series([value])) if self._dated else np.array([value if self.number else np.nan])
+        if not (np.isfinite(at[0]) and len(self._sorted)):
             same = self._column.isna() if pd.isna(value) else self._column == value
             share = self._weight[same.to_numpy(bool)].sum() / self._weight.sum()
             return Placement(value=shown(value, self.number), share=share)
-        z_score = self.z_score(np.array([value]))[0]
+        z_score = self.z_score(at)[0]
         return Placement(
-            value=float(value),
-            percentile=self.percentile(np.array([value]))[0],
+            value=shown(value, self.number),
+            percentile=self.percentile(at)[0],
             mean_percentile=self.mean_percentile,
             z_score=z_score if np.isfinite(z_score) else None,
         )

@@ -38,7 +38,7 @@ def gather(
     Without the `model`, it is taken to use every feature.
     """
     rows, train_rows = Outcomes.of(test), Outcomes.of(train) if train else None
-    fields = about_data(test, train, rows, train_rows, config)
+    fields = about_data(test, train, rows, train_rows, config, dates)
     measured: dict[str, Estimate] = {}
     if rows:
         measured, more = about_performance(rows, train_rows, config.report.min_group)

@@ -8,7 +8,9 @@ import pandas as pd
 from audit.arrays import Floats, Ints
 from audit.methods.attribution import by_group
 from audit.methods.columns import is_number
+from audit.methods.leading import best_ranking
 from audit.methods.permutation import Permuted, permute
+from audit.methods.privacy.curves import top_coded
 from audit.methods.sampling import default_rows, pick, shares, take
 from audit.methods.scorers import UndefinedMetric, default_metric
 from audit.methods.subject import Side, Subject
@@ -48,7 +50,7 @@ def importance(subject: Subject, shap_rows: Ints, shap: Floats) -> ImportanceRes
         "shap": _from_means(model.names, (share * np.abs(shap)).sum(axis=0)),
     }
     top = [entry.feature for entry in lists["shap"][:_SWARM_FEATURES]]
-    return ImportanceResults(
+    found = ImportanceResults(
         metric=metric if test or train else None,
         repeats=settings.repeats,
         test_score=test.score if test else None,
@@ -59,9 +61,14 @@ def importance(subject: Subject, shap_rows: Ints, shap: Floats) -> ImportanceRes
         shap=lists["shap"],
         groups=_from_shuffles(grouped),
         shap_groups=_from_means(groups, (share * np.abs(by_group(shap, groups))).sum(axis=0)),
-        swarms=_swarms(take(subject.test.data.X[top], shap_rows), shap[:, [alone[name][0] for name in top]]),
-        ranks=_ranks(lists),
+        swarms=_swarms(
+            take(subject.test.data.X[top], shap_rows),
+            shap[:, [alone[name][0] for name in top]],
+            subject.config.report.min_group,
+        ),
     )
+    order = [entry.feature for entry in best_ranking(found)[0]]
+    return found.model_copy(update={"ranks": _ranks(order, lists)})
 
 
 def ranks_of(values: Floats) -> Ints:
@@ -83,6 +90,9 @@ def _permute(
     subject: Subject, side: Side, rows: Ints, groups: Mapping[str, Sequence[int]], metric: str, gap: str
 ) -> Permuted | None:
     data, config = side.data, subject.config
+    if why := side.scored.policy.why_unjudged:
+        subject.gaps[gap] = why
+        return None
     if data.y is None or len(rows) < 2:
         cause = "too few rows have one" if config.data.target else "data.target isn't set"
         subject.gaps[gap] = f"Permutation importance needs labels, and {cause}."
@@ -90,8 +100,15 @@ def _permute(
     called = side.called.take(rows)
     try:
         return permute(
-            *(subject.model, side.scored.policy, called.X, data.y[rows], groups),
-            *(metric, config.importance.repeats, config.seed, called.prediction),
+            model=subject.model,
+            policy=side.scored.policy,
+            X=called.X,
+            y=data.y[rows],
+            groups=groups,
+            metric=metric,
+            repeats=config.importance.repeats,
+            seed=config.seed,
+            prediction=called.prediction,
             weight=pick(data.weight, rows),
             exposure=pick(data.exposure, rows),
         )
@@ -118,15 +135,18 @@ def _ordered(entries: Iterable[Importance]) -> list[Importance]:
     return sorted(entries, key=lambda entry: -entry.mean)
 
 
-def _ranks(lists: Mapping[str, list[Importance]]) -> list[Ranks]:
-    places: dict[str, dict[str, int]] = {entry.feature: {} for entry in lists["test"] or lists["shap"]}
+def _ranks(order: list[str], lists: Mapping[str, list[Importance]]) -> list[Ranks]:
+    places: dict[str, dict[str, int]] = {name: {} for name in order}
     for measure, entries in lists.items():
         for entry, rank in zip(entries, ranks_of(np.array([entry.mean for entry in entries])), strict=True):
             places[entry.feature][measure] = int(rank)
     return [Ranks(feature=name, **ranks) for name, ranks in places.items()]
 
 
-def _swarms(X: pd.DataFrame, shap: Floats) -> list[Swarm]:
+def _swarms(X: pd.DataFrame, shap: Floats, min_rows: int = 1) -> list[Swarm]:
+    if (coded := top_coded(shap, min_rows)) is None:
+        return []
+    shap = coded
     width = np.ptp(shap) / _SWARM_BINS or 1.0
     swarms = []
     for (name, column), values in zip(X.items(), shap.T, strict=True):
@@ -146,6 +166,7 @@ def _swarms(X: pd.DataFrame, shap: Floats) -> list[Swarm]:
                 feature=name,
                 shap=(bins * width + 0.0).tolist(),
                 counts=counts.reshape(len(bins), -1).tolist(),
+                end_rows=min_rows,
             )
         )
     return swarms

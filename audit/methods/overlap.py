@@ -1,5 +1,7 @@
 """Audited rows that the model has already seen."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
@@ -10,14 +12,19 @@ from audit.methods.outcomes import weights
 from audit.results.profiles import FeatureProfile, Overlap
 
 _MANY_VALUES = 50
+_SINGLE_WHOLE = 2**24  # single precision holds every whole number up to this
+_LARGE_TRIED = 200
 _FEW = 0.1  # features that repeat each other leave some chance twins alone, but not nearly all
 
 
 def overlap(test: Dataset, train: Dataset, features: list[FeatureProfile]) -> Overlap:
     """`features` describes the training rows."""
     with_labels = all(data.y is not None and not np.isnan(data.y).any() for data in (test, train))
-    seen = _fingerprints(train.X, train.y if with_labels else None)
-    repeated = _fingerprints(test.X, test.y if with_labels else None).isin(seen).to_numpy()
+    pairs = [(train.X[name], test.X[name]) for name in test.X]
+    if with_labels:
+        pairs.append((pd.Series(train.y), pd.Series(test.y)))
+    seen, audited = map(_fingerprints, zip(*(_in_one_precision(*pair) for pair in pairs), strict=True))
+    repeated = audited.isin(seen).to_numpy()
     ids = None
     if len(test.ids.columns) and list(test.ids.columns) == list(train.ids.columns):
         mine, theirs = (
@@ -32,17 +39,34 @@ def overlap(test: Dataset, train: Dataset, features: list[FeatureProfile]) -> Ov
     )
 
 
-def _fingerprints(X: pd.DataFrame, y: Floats | None = None) -> pd.Series:
-    """64 bits a row. Numbers count to single precision, so that a trip through a file doesn't hide a copy."""
-    columns = [column for _, column in X.items()]
-    mixed = np.zeros(len(X), dtype=np.uint64)
-    for column in columns if y is None else [*columns, pd.Series(y)]:
+def _in_one_precision(first: pd.Series, second: pd.Series) -> tuple[pd.Series, pd.Series]:
+    """Numbers count to single precision, so that a trip through a file doesn't hide a copy.
+
+    Large whole numbers are often codes or timestamps, so they stay exact unless one side has lost digits.
+    """
+    if not (is_number(first) and is_number(second)):
+        return first, second
+    sides = [column.to_numpy(float) for column in (first, second)]
+    whole = all(np.array_equal(side, np.rint(side), equal_nan=True) for side in sides)
+    with np.errstate(over="ignore"):
+        if whole and not any(map(_stored_as_single, sides)):
+            return first.astype(float), second.astype(float)
+        return first.astype(np.float32), second.astype(np.float32)
+
+
+def _stored_as_single(whole: Floats) -> bool:
+    large = whole[np.abs(whole) > _SINGLE_WHOLE][:_LARGE_TRIED]
+    single = large.astype(np.float32)
+    return bool((large == single).all() or (large == single.astype(str).astype(float)).all())
+
+
+def _fingerprints(columns: Sequence[pd.Series]) -> pd.Series:
+    """64 bits a row."""
+    mixed = np.zeros(len(columns[0]), dtype=np.uint64)
+    for column in columns:
         values = column.to_numpy()
         if is_number(column):
-            exact = values.astype(float)
-            # Whole numbers stay exact: large ones are often codes or timestamps.
-            with np.errstate(over="ignore"):
-                values = np.where(exact == np.rint(exact), exact, exact.astype(np.float32)) + 0.0
+            values = values.astype(float) + 0.0  # zero and NaN each have several bit patterns
             values[np.isnan(values)] = np.nan
         mixed = mixed * np.uint64(1_000_003) + pd.util.hash_array(values)
     return pd.Series(mixed)
@@ -59,11 +83,14 @@ def _chance(train: Dataset, fingerprints: pd.Series, features: list[FeatureProfi
     twinned = copies > 1
     finest_first = sorted(features, key=lambda feature: -feature.distinct)
     if twinned.any() and len(features) > 1 and finest_first[0].distinct >= _MANY_VALUES:
-        # Coincidence also makes rows that agree in part. Twins that no other row comes near are copied records.
+        # Coincidence also makes rows that agree in part. So identical rows that resemble no other
+        # row are taken as copies.
         names = [feature.feature for feature in finest_first]
         if finest_first[0].distinct >= (1 / copies).sum() / 2:
             twinned &= _copies(train.X[names[0]]) > copies
-        halves = [_copies(_fingerprints(train.X[names[start::2]])) > copies for start in (0, 1)]
+        halves = [
+            _copies(_fingerprints([train.X[name] for name in names[start::2]])) > copies for start in (0, 1)
+        ]
         crowded = twinned & (halves[0] | halves[1])
         if crowded.sum() < _FEW * twinned.sum():
             twinned = crowded

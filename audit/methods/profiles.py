@@ -1,5 +1,6 @@
 """Each data set's profile, with drift and overlap between them."""
 
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
@@ -13,13 +14,20 @@ from audit.methods.drift import Sizes, shift
 from audit.methods.intervals import effective_rows
 from audit.methods.outcomes import Outcomes, weights
 from audit.methods.overlap import overlap
+from audit.methods.privacy.values import period
 from audit.methods.scored import Scored
-from audit.results.profiles import Drift, FeatureProfile, Level, Period, Profile, Shift
+from audit.results.profiles import Drift, FeatureProfile, Level, Profile, Shift
 
 
 def about_data(
-    test: Scored, train: Scored | None, rows: Outcomes | None, train_rows: Outcomes | None, config: Config
+    test: Scored,
+    train: Scored | None,
+    rows: Outcomes | None,
+    train_rows: Outcomes | None,
+    config: Config,
+    dates: Collection[str] = (),
 ) -> dict[str, Any]:
+    """`dates` names the features that hold dates."""
     least = config.report.min_group
     sides = [test, train] if train else [test]
     effective = [effective_rows(weights(side.data)) for side in sides]
@@ -27,7 +35,7 @@ def about_data(
 
     def examine(name: str) -> tuple[list[FeatureProfile], Shift | None]:
         redacted = name in config.report.redact
-        tallies = [tally(side.data.X[name], side.data.weight) for side in sides]
+        tallies = [tally(side.data.X[name], side.data.weight, name in dates) for side in sides]
         moved = shift(name, tallies[1], tallies[0], sizes, redacted) if train else None
         return [describe(name, each, least, redacted) for each in tallies], moved
 
@@ -39,10 +47,14 @@ def about_data(
         fields["train"] = _profile(train, train_rows, features, config)
         fields["overlap"] = overlap(test.data, train.data, features)
         fields["drift"] = Drift(
-            score=shift(name, _score_tally(train), _score_tally(test), sizes),
-            features=sorted((moved for _, moved in examined if moved), key=lambda s: -(s.psi.value or 0)),
+            score=shift(name, _score_tally(train), _score_tally(test), sizes, computed=True),
+            features=sorted((moved for _, moved in examined if moved), key=_largest_first),
         )
     return fields
+
+
+def _largest_first(found: Shift) -> tuple[bool, float]:
+    return found.psi.value is None, -(found.psi.value or 0)
 
 
 def _score_tally(scored: Scored) -> Tally:
@@ -57,14 +69,13 @@ def _profile(
 ) -> Profile:
     fields: dict[str, Any] = {}
     if rows and rows.policy.task == "regression":
-        fields["target_mean"] = performance.mean_target(rows)
+        mean = performance.mean_target(rows)
+        shown = len(rows.y) >= config.report.min_group and not scored.policy.why_unjudged
+        fields["target_mean"] = mean if shown else None
     elif rows:
         shares = zip(rows.policy.classes, performance.class_shares(rows), strict=True)
         fields["classes"] = [Level(name=name, share=share) for name, share in shares]
-    dates = scored.data.dates
-    if dates is not None and dates.notna().any():
-        # The first and last dates are rows' own values, so a redacted column gives months only.
-        form = "%Y-%m" if config.data.date in config.report.redact else "%Y-%m-%d"
-        first, last = dates.min().strftime(form), dates.max().strftime(form)
-        fields["period"] = Period(first=first, last=last, undated=int(dates.isna().sum()))
+    if scored.data.dates is not None:
+        redacted = config.data.date in config.report.redact
+        fields["period"] = period(scored.data.dates, config.report.min_group, redacted)
     return Profile(rows=len(scored.data), labelled=len(rows.y) if rows else 0, features=features, **fields)

@@ -16,8 +16,16 @@ def course(curve: Dependence, digits: int = 3) -> str:
     if not span(curve):
         return f"stays at {number(curve.average[0], digits)}"
     ends = sorted(curve.average.index(end(curve.average)) for end in (min, max))
-    start, end = (f"{number(curve.average[at], digits)} (at {value(curve.grid[at], 4)})" for at in ends)
-    return f"moves from {start} to {end}"
+    if curve.kind == "category":
+        ends.sort(key=lambda at: curve.average[at])
+    start, end = (f"{number(curve.average[at], digits)} ({_where(curve, at)})" for at in ends)
+    return f"{'ranges' if curve.kind == 'category' else 'moves'} from {start} to {end}"
+
+
+def _where(curve: Dependence, at: int) -> str:
+    if curve.grid[at] is None:
+        return "when missing"
+    return f"{'for' if curve.kind == 'category' else 'at'} {value(curve.grid[at], 4)}"
 
 
 def steepest(curves: list[Dependence]) -> Dependence:
@@ -35,7 +43,7 @@ def bases(results: Results) -> str:
     causes = []
     if example.lorax and results.model.route == "linear":
         causes.append("The Lorax base is the intercept: the output if every feature were zero.")
-    if (example.lorax and results.model.route != "linear") or not explainers.background:
+    if results.model.route != "linear" and (example.lorax or not explainers.background):
         causes.append(
             "The trees' base is an average over the training rows, as they were drawn and weighted, "
             "so resampling, class weights or a change in the population can move it from that mean."

@@ -4,10 +4,13 @@ from typing import Literal
 
 from pydantic import Field
 
-from audit.results.base import Record, Value
+from audit.results.base import Estimate, Record, Value
 from audit.results.reasons import Reason
 
 ShapKind = Literal["path_dependent", "interventional", "linear", "library", "enumerated", "estimated"]
+# In an example's contributions: the sum for the redacted features and those that cover them.
+POOLED = "redacted features"
+_Z = 1.959963984540054  # standard errors to each side of a 95% interval
 
 
 class Importance(Record):
@@ -15,6 +18,13 @@ class Importance(Record):
     mean: float
     std: float | None = None  # over the repeats of a permutation
     error: float | None = None  # standard error of the mean from both the shuffles and the sample of rows
+
+    @property
+    def estimate(self) -> Estimate:
+        error = self.std if self.error is None else self.error
+        if error is None:
+            return Estimate(value=self.mean)
+        return Estimate(value=self.mean, low=self.mean - _Z * error, high=self.mean + _Z * error)
 
 
 class Swarm(Record):
@@ -24,6 +34,7 @@ class Swarm(Record):
     shap: list[float]  # centres of the occupied bins
     # Rows in each bin by the feature's own value: five fifths from low to high, then missing or categorical.
     counts: list[list[int]]
+    end_rows: int = 1  # this many of the most extreme rows at each end are drawn together
 
 
 class Ranks(Record):
@@ -67,11 +78,15 @@ class Dependence(Record):
     average: list[float]
     label: str | None = Field(None, alias="class")  # the class that `average` and `ice` are for
     by_class: dict[str, list[float]] = {}  # multiclass: every class's average
-    ice: list[list[float]] = []  # a sample of single rows' curves, drawn anew for each feature and sorted
+    ice: list[list[float]] = []  # each the mean of `ice_rows` similar rows, drawn anew for each feature
+    ice_rows: int = 1
     share: list[float]  # of the rows nearest to each grid point
-    # Numbers only: the share of rows whose own curve moves against each direction by a material amount.
+    # Numbers and dates: the share of rows whose own curve moves against each direction by a material amount.
     falling_share: float | None = None
     rising_share: float | None = None
+    # The share whose curve ends lower, or higher, than it starts, by however little.
+    ends_lower_share: float | None = None
+    ends_higher_share: float | None = None
     ale: LocalEffects | None = None
 
 
@@ -100,6 +115,7 @@ class Placement(Record):
     z_score: float | None = None
     share: float | None = None  # missing and categorical values: the share of rows with the same
     outside: bool = False  # beyond the range or levels of the training rows
+    far_outside: bool = False  # a number or date, further than a fresh sample's extremes would be
 
 
 class Example(Record):

@@ -2,7 +2,9 @@
 
 from typing import Literal
 
-from audit.results.base import Estimate, Record
+from audit.results.base import Estimate, Record, Value
+
+Unjudged = Literal["constant", "blank", "rare_levels", "few_rows"]
 
 
 class Level(Record):
@@ -12,21 +14,25 @@ class Level(Record):
 
 class FeatureProfile(Record):
     feature: str
-    kind: Literal["number", "category"]
+    kind: Literal["number", "category", "date"]
     missing: float  # a share
     distinct: int
-    # Numbers. None if there are none. A redacted column has only its mean.
-    minimum: float | None = None
-    median: float | None = None
-    maximum: float | None = None
-    mean: float | None = None
+    # Numbers, or dates as ISO text. A redacted column has at most its mean.
+    minimum: Value = None  # only if `min_group` rows share it, and so too the maximum
+    median: Value = None  # rounded, unless that many share it
+    maximum: Value = None
+    mean: float | None = None  # None too where a few extreme rows decide it
     levels: list[Level] = []  # categories: the commonest few that have `min_group` rows
+    # At least `min_group` rows lie at or beyond each of these.
+    low: Value = None
+    high: Value = None
 
 
 class Period(Record):
-    first: str  # ISO dates
+    first: str  # ISO days, or months
     last: str
     undated: int = 0  # rows
+    outside: int = 0  # rows before or after it, too few to be shown
 
 
 class Profile(Record):
@@ -47,10 +53,16 @@ class Shift(Record):
     psi: Estimate
     noise: float  # the PSI that sampling alone exceeds, for any feature or the score, in one run of 100
     p_value: float  # of there being no shift
-    band: Literal["stable", "moderate", "large"]  # by 0.10 and 0.25; stable too where noise explains it
+    # By 0.10 and 0.25; stable too where noise explains it. For unknown, `unjudged` says why.
+    band: Literal["stable", "moderate", "large", "unknown"]
     bins: list[str]  # labels, such as "≤ 3", "3 to 7", "missing", "other"
     train: list[float]  # the share in each bin
     test: list[float]
+    unjudged: Unjudged | None = None
+
+    @property
+    def moved(self) -> bool:
+        return self.band in ("moderate", "large")
 
 
 class Drift(Record):
@@ -61,5 +73,5 @@ class Drift(Record):
 class Overlap(Record):
     rows: int  # audited rows that equal a training row in every feature, and in the label if both have one
     share: float
-    chance: float  # the share that coincidence would give, judged by repeats within each data set
+    chance: float  # the share that coincidence would give, judged by repeats within the training rows
     ids: int | None = None  # audited rows whose ID is a training row's; None without IDs
