@@ -61,7 +61,7 @@ def _held_out(results: Results) -> bool:
 
 def _out_of_time(results: Results) -> bool:
     test, train = (profile and profile.period for profile in (results.evidence.test, results.evidence.train))
-    earlier = test and train and test.first < train.last
+    earlier = test and train and test.first < train.last[: len(test.first)]  # either may be a month
     return results.data.sample == "out_of_time" and _held_out(results) and not earlier
 
 

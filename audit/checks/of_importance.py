@@ -9,7 +9,6 @@ from audit.errors import listing
 from audit.methods.correlation import MOST_PAIRS, STRONG
 from audit.methods.intervals import errors_apart
 from audit.methods.leading import IMPORTANT, best_ranking, importance_shares, important_features
-from audit.methods.readings import importance_estimate
 from audit.results.base import Estimate
 from audit.results.checks import Case
 from audit.results.evidence import Correlation
@@ -26,12 +25,12 @@ DOMINANT_SKILL = 0.7
 
 
 def _ceiling(entry: Importance) -> float:
-    high = importance_estimate(entry).high
+    high = entry.estimate.high
     return entry.mean if high is None else high
 
 
 def _clear_of_zero(entry: Importance) -> bool:
-    return errors_apart(importance_estimate(entry), Estimate(value=0, low=0, high=0)) > 3
+    return errors_apart(entry.estimate, Estimate(value=0, low=0, high=0)) > 3
 
 
 def overfit(results: Results) -> Outcome:

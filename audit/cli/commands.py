@@ -128,9 +128,9 @@ def validate(config: Config) -> int:
     config_file = read_config(config, keep_going=True)
     from audit.preparing import prepare
     from audit.report.pdf import require_pdf_support
-    from audit.running import default_destination, has_baseline
+    from audit.running import default_baseline
 
-    prepare(config_file, compared=has_baseline(config_file, default_destination(config_file.name)))
+    prepare(config_file, **default_baseline(config, config_file))
     if "pdf" in config_file.config.report.formats:
         require_pdf_support()
     say(f"{config} is valid: the model and data load, and fit the config and each other.")

@@ -4,11 +4,14 @@ from collections.abc import Sequence
 from typing import Literal
 
 import numpy as np
+import pandas as pd
 
+from audit.methods.dates import to_days
 from audit.methods.importance import ranks_of
 from audit.methods.intervals import errors_apart
 from audit.methods.measure_changes import unlike
-from audit.methods.readings import importance_estimate
+from audit.methods.privacy.redaction import pooled_alike
+from audit.results.base import Value
 from audit.results.comparison import ContributionChange, CurveChange, ExampleChange, RankChange
 from audit.results.explanations import Dependence, Example, Importance
 from audit.results.run import Results
@@ -33,7 +36,7 @@ def rank_changes(old: Results, new: Results) -> tuple[str | None, list[RankChang
         (old_rank, was), (new_rank, now) = first.get(name, (None, None)), second.get(name, (None, None))
         apart = None
         if was and now and alike and permuted:
-            apart = abs(errors_apart(importance_estimate(now), importance_estimate(was))) > RANK_ERRORS
+            apart = abs(errors_apart(now.estimate, was.estimate)) > RANK_ERRORS
         changes.append(
             RankChange(
                 feature=name,
@@ -69,10 +72,17 @@ def curve_changes(old: Results, new: Results) -> list[CurveChange]:
     ]
 
 
+def _positions(curve: Dependence) -> list[Value]:
+    """The grid, with dates as days."""
+    if curve.kind != "date":
+        return curve.grid
+    return [None if np.isnan(day) else float(day) for day in to_days(pd.Series(curve.grid))]
+
+
 def _largest_gap(before: Dependence, after: Dependence) -> float | None:
-    first, second = (dict(zip(curve.grid, curve.average, strict=True)) for curve in (before, after))
+    first, second = (dict(zip(_positions(curve), curve.average, strict=True)) for curve in (before, after))
     gaps = [abs(second[point] - first[point]) for point in second if point in first]
-    for mine, theirs in ((first, second), (second, first)) if after.kind == "number" else ():
+    for mine, theirs in ((first, second), (second, first)) if after.kind != "category" else ():
         grid = [x for x in theirs if isinstance(x, float)]
         heights = [theirs[x] for x in grid]
         inside = [x for x in mine if isinstance(x, float) and grid and grid[0] <= x <= grid[-1]]
@@ -91,7 +101,7 @@ def why_unmatched(old: Results, new: Results, shared_rows: bool) -> str | None:
     if [name.casefold() for name in old.data.id_columns] != [name.casefold() for name in new.data.id_columns]:
         return "The runs identify rows by different columns."
     if not new.data.id_columns and not shared_rows:
-        return "Rows go by number and the data changed, so equal numbers aren't the same rows. Set data.id."
+        return "Examples go by row number, and the runs' rows aren't known to be the same. Set data.id and examples."
     return None
 
 
@@ -111,7 +121,7 @@ def example_changes(old: Results, new: Results, revisited: Sequence[Example]) ->
         ]
         if differing and not new.data.id_columns:
             continue  # the same rows in another order
-        if found := _contribution_changes(before, after, _shap_alike(old, new)):
+        if found := _contribution_changes(*pooled_alike(before, after), _shap_alike(old, new)):
             changes.append(
                 ExampleChange(
                     name=after.name,

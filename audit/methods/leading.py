@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-from audit.methods.readings import importance_estimate
 from audit.results.explanations import Importance, ImportanceResults
 
 # The share of all importance from which a feature is worth a reader's attention.
@@ -21,7 +20,7 @@ class Ranking(NamedTuple):
 
 def _leading(shuffled: list[Importance], shap: list[Importance]) -> Ranking:
     """Permutation leads if any entry beats its noise. Otherwise its order is chance, and SHAP leads."""
-    clear = {entry.feature for entry in shuffled if (importance_estimate(entry).low or 0) > 0}
+    clear = {entry.feature for entry in shuffled if (entry.estimate.low or 0) > 0}
     return Ranking(shuffled if clear else shap, bool(clear), clear)
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from audit.report.wording import case_lines, waiver_note
 from audit.results.base import Estimate
+from audit.results.explanations import Example
 from audit.results.run import Results
 
 Row = dict[str, Any]
@@ -137,27 +138,28 @@ def _examples(results: Results) -> Iterator[Row]:
         yield row
 
 
+def _amounts(example: Example, part: str, names: Iterable[str]) -> Iterator[tuple[str, Row]]:
+    """Each name's Lorax and SHAP amounts. Redacted ones are blank, and their sum has a row of its own."""
+    lorax, shap = (getattr(made, part) if made else {} for made in (example.lorax, example.shap))
+    for name in dict.fromkeys([*names, *lorax, *shap]):
+        yield name, {"lorax": lorax.get(name), "shap": shap.get(name)}
+
+
 def _contributions(results: Results) -> Iterator[Row]:
     for example in results.examples:
-        for feature in results.model.features:
+        for feature, amounts in _amounts(example, "contributions", results.model.features):
             yield {
                 "id": example.name,
                 "feature": feature,
-                "lorax": example.lorax.contributions.get(feature, 0.0) if example.lorax else None,
-                "shap": example.shap.contributions.get(feature, 0.0) if example.shap else None,
+                **amounts,
                 **dict(example.distribution.get(feature) or {}),
             }
 
 
 def _pattern_contributions(results: Results) -> Iterator[Row]:
     for example in results.examples:
-        for pattern in results.patterns.members:
-            yield {
-                "id": example.name,
-                "pattern": pattern,
-                "lorax": example.lorax.groups.get(pattern) if example.lorax else None,
-                "shap": example.shap.groups.get(pattern) if example.shap else None,
-            }
+        for pattern, amounts in _amounts(example, "groups", results.patterns.members):
+            yield {"id": example.name, "pattern": pattern, **amounts}
 
 
 def _example_reasons(results: Results) -> Iterator[Row]:

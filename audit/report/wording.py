@@ -12,6 +12,7 @@ from audit.results.inputs import ModelInfo
 from audit.results.integrity import UNSTEADY
 from audit.results.measures import MEASURES
 from audit.results.numbers import counted, day, value
+from audit.results.profiles import Period
 from audit.results.run import Results
 from audit.results.segments import Segment
 
@@ -220,12 +221,22 @@ def summary_facts(results: Results) -> list[tuple[str, str]]:
     return [*facts, *decision_facts(results), ("Individual rows", individual_rows(results))]
 
 
+def period(dates: Period) -> str:
+    others = {"outside it": dates.outside, "undated": dates.undated}
+    rest = listing(f"{counted(rows, 'row')} {how}" for how, rows in others.items() if rows)
+    return f"{dates.first} to {dates.last}" + (f", with {rest}" if rest else "")
+
+
 def individual_rows(results: Results) -> str:
     """How many rows the report shows one by one, those of the baseline's examples included."""
     names = {example.name for example in results.examples}
     revisited = {each.name for each in results.comparison.examples} - names if results.comparison else set()
     text = f"{counted(len(results.examples) + len(revisited))} shown" if names or revisited else "None shown"
-    return f"{text}, including {len(revisited):,} of the baseline's examples" if revisited else text
+    if revisited:
+        text += f", including {len(revisited):,} of the baseline's examples"
+    if any(curve.ice and curve.ice_rows == 1 for curve in results.dependence):
+        text += ", besides the dependence curves of unnamed rows"
+    return text
 
 
 def case_lines(check: Check) -> list[str]:

@@ -188,3 +188,21 @@ def test_a_finding_with_other_cases_has_changed():
     one, two = (audited(protected=names) for names in (["a"], ["a", "b"]))
     for new, wanted in [(one, "remains"), (two, "changed")]:
         assert {each.code: each.change for each in compare(one, new).checks}["protected.used"] == wanted
+
+
+def test_date_curves_are_compared_between_their_points(old):
+    def with_curve(grid, average):
+        fields = {"kind": "date", "grid": grid, "average": average}
+        return old.model_copy(update={"dependence": [old.dependence[0].model_copy(update=fields)]})
+
+    before = with_curve(["2026-01-01", "2026-01-11", None], [0.0, 1.0, 0.5])
+    after = with_curve(["2026-01-03", "2026-01-09"], [0.5, 0.8])
+    assert compare(before, after).dependence[0].largest_gap == pytest.approx(0.3)
+
+
+def test_a_baseline_that_hid_less_gives_no_redacted_contribution_away(old):
+    example = compare(old, audited(report={"redact": ["b"]}, **NAMED)).examples[0]
+    assert "b" not in [each.feature for each in example.contributions]
+    assert [each.old for each in example.contributions] == pytest.approx(
+        [each.new for each in example.contributions]
+    )

@@ -28,6 +28,7 @@ def fires(results, code, *phrases):
     found = check(results, code)
     assert (found.status, found.fails_run, results.status) == ("warn", False, "pass"), found.message
     assert all(phrase in found.message for phrase in phrases), found.message
+    assert len({case.name for case in found.cases}) == len(found.cases) > 0
 
 
 def both(change):
@@ -38,7 +39,8 @@ def both(change):
 def test_every_finding_passes_a_sound_model():
     train = population(0, 3000)
     results = audited(fitted(boosted(), train), train=train, **REVIEW, **ADVERSE)
-    assert {c.code: c.message for c in results.checks if c.kind == "finding" and c.status != "pass"} == {}
+    others = {c.code: c.status for c in results.checks if c.kind == "finding" and c.status != "pass"}
+    assert others == {"data.levels": "not_applicable"}  # it has no categories
 
 
 def sound_audit(seed):
@@ -86,6 +88,15 @@ def test_correlated_features_get_a_pattern_that_settles_the_finding():
     fires(audited(model, test), "importance.correlated", "pay_1 and pay_2", "0.98", "'^pay_'")
     grouped = audited(model, test, patterns={"pay": "^pay_"}, unmatched="keep")
     assert check(grouped, "importance.correlated").status == "pass"
+
+
+def test_every_correlated_pair_is_a_case_that_can_be_waived():
+    test, train = both(lambda rows: rows.assign(e=rows.a + rows.noise / 5, f=rows.b - rows.noise / 5))
+    waiver = {"check": "importance.correlated", "case": "b and f", "reason": "Known", "owner": "Risk"}
+    model = fitted(LogisticRegression(), train, list("feab"))
+    found = check(audited(model, test, waivers=[waiver | {"expires": "2030-01-01"}]), "importance.correlated")
+    assert found.status == "warn"
+    assert {case.name: case.waived for case in found.cases} == {"a and e": False, "b and f": True}
 
 
 def test_a_proposed_pattern_takes_no_bystander():
@@ -156,6 +167,17 @@ def test_a_direction_that_is_wrong_for_some_rows():
 def test_a_protected_input_among_the_reasons():
     results = audited(protected=["a"], reasons={"top": 2}, **ADVERSE)
     fires(results, "protected.used", "column a as input", f"a for {results.reasons.protected['a']}")
+
+
+def test_a_protected_columns_dummy_among_the_reasons():
+    test, train = both(lambda rows: rows.assign(sex_F=(rows.sex == "F") * 1, y=rows.y | (rows.sex == "F")))
+    model = fitted(LogisticRegression(), train, ["a", "sex_F"])
+    results = audited(model, test, protected=["sex"], reasons={"top": 2}, **ADVERSE)
+    against_women = (model.predict(test[["a", "sex_F"]]) & test.sex_F).mean() / model.predict(
+        test[["a", "sex_F"]]
+    ).mean()
+    share = results.reasons.protected["sex_F"] / results.reasons.explained_rows
+    assert share == pytest.approx(against_women, abs=0.05)
 
 
 def test_a_proxy_and_the_gap_that_it_makes():

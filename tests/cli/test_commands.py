@@ -66,13 +66,14 @@ def test_a_failed_gate_exits_1_and_still_writes_the_report(tmp_path):
         ({}, {"SOURCE_DATE_EPOCH": "yesterday"}, "SOURCE_DATE_EPOCH"),
     ],
 )
-def test_bad_input_exits_2_and_writes_nothing(tmp_path, settings, environment, named):
+def test_bad_input_exits_2_and_writes_no_run(tmp_path, settings, environment, named):
     config = make_project(tmp_path, **settings)
     before = sorted(tmp_path.rglob("*"))
     ended = call("run", config, cwd=tmp_path, **environment)
     assert (ended.status, ended.out) == (2, "")
     assert named in ended.err and "Traceback" not in ended.err
-    assert sorted(tmp_path.rglob("*")) == before
+    written = {path.name for path in tmp_path.rglob("*.*") if path not in before}
+    assert written <= {"index.html", "owner.txt", "tiny.error.json", ".lock"}  # the index shows the error
 
 
 @pytest.mark.parametrize("out", ["run", "run/results.json", "run/results.json/below"])

@@ -20,6 +20,7 @@ from audit.report.tables import csv_tables
 from audit.results.checks import Case, Check, WaiverNote
 from audit.results.explanations import Importance, ImportanceResults
 from audit.results.inputs import Patterns
+from audit.results.profiles import Period
 
 
 @pytest.fixture(scope="module")
@@ -102,6 +103,8 @@ def test_page_one_names_a_model_that_gives_no_steady_mean(run, fields, score, ph
 def test_page_one_counts_the_rows_shown(run):
     assert all("Individual rows 3 shown" in text for text in page_ones(run))
     assert wording.individual_rows(changed(run, examples=[])) == "None shown"
+    single = [changed(curve, ice_rows=1) for curve in run.dependence]
+    assert "curves of unnamed rows" in wording.individual_rows(changed(run, dependence=single))
     one = changed(run, examples=run.examples[:1])
     both = changed(one, comparison=compare(run, one, run.examples))
     assert wording.individual_rows(both) == "3 shown, including 2 of the baseline's examples"
@@ -154,3 +157,23 @@ def test_a_waiver_says_what_it_covers(fields, said):
 def test_an_undecided_gate_is_not_called_a_finding(run):
     gate = changed(finding([]), kind="gate", status="inconclusive")
     assert wording.verdict(changed(run, checks=[gate])) == "No check failed. 1 check needs attention."
+
+
+def test_redaction_is_described_as_it_was_done():
+    results = audited(test=population(1, 300), examples={"ids": [1]}, report={"redact": ["b"]})
+    rows = {
+        row["feature"]: row["shap"]
+        for row in csv.DictReader(StringIO(csv_tables(results)["contributions.csv"]))
+    }
+    (cover,) = {name for name, amount in rows.items() if not amount} - {"b"}
+    assert rows["b"] == ""
+    (example,) = results.examples
+    assert sum(float(amount or 0) for amount in rows.values()) == pytest.approx(
+        example.output - example.shap.base
+    )
+    assert f"so {cover} is masked too" in Page(document.report(results).html()).text
+
+
+def test_the_period_owns_up_to_the_rows_beyond_it():
+    dates = Period(first="2026-01", last="2026-06", outside=3, undated=1)
+    assert wording.period(dates) == "2026-01 to 2026-06, with 3 rows outside it and 1 row undated"
