@@ -1,7 +1,7 @@
 """The features through which a model takes a protected column: itself, its dummies, copies and bands."""
 
 import re
-from typing import Literal
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -13,7 +13,7 @@ from audit.methods.banding import MOST_UNNAMED_CODES
 from audit.methods.columns import is_number
 from audit.models.base import Model, label_text
 from audit.results.explanations import ImportanceResults
-from audit.results.segments import ProtectedInput
+from audit.results.segments import How, ProtectedInput
 
 # Nearly every feature is ruled out on so many rows, and only the rest are tried on all.
 SCREENED_ROWS = 500
@@ -23,20 +23,41 @@ EXCEPTIONS_BY_CHANCE = 10
 MOST_SOURCE_LEVELS = 20
 
 
+class _Column:
+    """Values as numbers, with NaN for a blank. Text is numbered in no particular order."""
+
+    def __init__(self, series: pd.Series) -> None:
+        self.series, self.ordered = series, is_number(series)
+        self.screened = self._numbers(len(series) // SCREENED_ROWS + 1)
+
+    @cached_property
+    def whole(self) -> Floats:
+        return self._numbers(1)
+
+    def _numbers(self, step: int) -> Floats:
+        if self.ordered:
+            return np.asarray(self.series.to_numpy(dtype=float)[::step])
+        codes = pd.factorize(self.series.to_numpy()[::step])[0]
+        return np.where(codes < 0, np.nan, codes)
+
+
 def protected_inputs(
     data: Dataset, protected: list[str], importance: ImportanceResults, model: Model | None
 ) -> list[ProtectedInput]:
     assert data.segments is not None
     idle = {entry.feature for entry in importance.shap if entry.mean == 0}
+    columns = {name: _Column(data.segments[name]) for name in protected}
     found = []
-    for name in protected:
-        for feature in data.X:
-            # Another protected column is reported under its own name.
-            if feature == name or feature not in protected:
-                how = "itself" if feature == name else _relation(data.segments[name], data.X[feature])
-                if how and not (model and _discards(model, feature, data.X, feature in idle)):
-                    found.append(ProtectedInput(protected=name, feature=feature, how=how))
-    return found
+    for feature in data.X:
+        ways: dict[str, How | None] = {feature: "itself"}
+        if feature not in columns:
+            values = _Column(data.X[feature])
+            ways = {name: _relation(column, values) for name, column in columns.items()}
+        if any(ways.values()) and not (model and _discards(model, feature, data.X, feature in idle)):
+            found += [
+                ProtectedInput(protected=name, feature=feature, how=how) for name, how in ways.items() if how
+            ]
+    return sorted(found, key=lambda each: protected.index(each.protected))
 
 
 def _discards(model: Model, name: str, X: pd.DataFrame, idle: bool) -> bool:
@@ -53,8 +74,8 @@ def _discards(model: Model, name: str, X: pd.DataFrame, idle: bool) -> bool:
     return np.array_equal(model.output(X), model.output(changed))
 
 
-def _relation(column: pd.Series, feature: pd.Series) -> Literal["dummy", "derived", "source"] | None:
-    if _named_for_a_level(column, feature):
+def _relation(column: _Column, feature: _Column) -> How | None:
+    if _named_for_a_level(column.series, feature.series):
         return "dummy"
     if _follows(column, feature, MOST_UNNAMED_CODES):
         return "derived"
@@ -70,41 +91,38 @@ def _named_for_a_level(column: pd.Series, feature: pd.Series) -> bool:
     return loose(match[1]) in {loose(label_text(level)) for level in column.dropna().unique()}
 
 
-def _in_order(first: pd.Series, second: pd.Series) -> tuple[Floats, Floats]:
-    """Both as numbers, sorted by the first. Rows with a blank are left out, as it may have been filled in."""
-    x, y = (
-        column.to_numpy(dtype=float) if is_number(column) else _numbered(column) for column in (first, second)
-    )
-    rows = np.flatnonzero(~np.isnan(x) & ~np.isnan(y))
-    rows = rows[np.argsort(x[rows], kind="stable")]
-    return x[rows], y[rows]
-
-
-def _numbered(column: pd.Series) -> Floats:
-    codes = pd.factorize(column)[0]
-    return np.where(codes < 0, np.nan, codes)
-
-
 def _is_orderly(y: Floats) -> bool:
     """Whether the values turn at most twice, or none comes back: a rescaling, a band's dummy, or bands."""
-    runs = y[np.append(True, y[1:] != y[:-1])] if len(y) else y
+    runs = y[np.append(True, y[1:] != y[:-1])]
     rising = runs[1:] > runs[:-1]
     few_bands = len(runs) == len(np.unique(runs)) <= min(MOST_SOURCE_LEVELS, len(y) / 2)
     return bool(few_bands or np.count_nonzero(rising[1:] != rising[:-1]) <= 2)
 
 
-def _follows(first: pd.Series, second: pd.Series, most_levels: int) -> bool:
+def _follows(first: _Column, second: _Column, most_levels: int) -> bool:
     """Whether the second is a function of the first, and not just because few values are repeated."""
-    for step in (len(first) // SCREENED_ROWS + 1, 1):
-        x, y = _in_order(first.iloc[::step], second.iloc[::step])
-        tied = x[1:] == x[:-1]
-        by_value = y[np.append(True, ~tied)] if len(y) else y
-        few, orderly = len(by_value) <= most_levels, is_number(first) and _is_orderly(by_value)
-        if (tied & (y[1:] != y[:-1])).any() or not (few or orderly):
-            return False
-    by_repeats = _off_the_commonest(y[1:][tied]) if few else 0
-    by_order = _off_the_commonest(by_value) if orderly else 0
-    return max(by_repeats, by_order) >= EXCEPTIONS_BY_CHANCE
+    if _support(first.screened, second.screened, first.ordered, most_levels) is None:
+        return False
+    return (_support(first.whole, second.whole, first.ordered, most_levels) or 0) >= EXCEPTIONS_BY_CHANCE
+
+
+def _support(x: Floats, y: Floats, ordered: bool, most_levels: int) -> int | None:
+    """About how many exceptions chance would give to y's following from x; None if there is one."""
+    # A blank may have been filled in on its way to the model.
+    rows = np.flatnonzero(~np.isnan(x) & ~np.isnan(y))
+    rows = rows[np.argsort(x[rows])]
+    x, y = x[rows], y[rows]
+    tied = x[1:] == x[:-1]
+    if not len(rows):
+        return 0
+    if (tied & (y[1:] != y[:-1])).any():
+        return None
+    by_value, support = y[np.append(True, ~tied)], []
+    if len(by_value) <= most_levels:
+        support.append(_off_the_commonest(y[1:][tied]))
+    if ordered and _is_orderly(by_value):
+        support.append(_off_the_commonest(by_value))
+    return max(support, default=None)
 
 
 def _off_the_commonest(values: Floats) -> int:

@@ -22,7 +22,7 @@ def segments(of: Measurer, columns: dict[str, Grouping], pooling: Pooling, confi
         unshown = Unshown(segment, shown.groups, listed, own, config, of)
         more = {
             "overall": overall,
-            "notes": _notes(spec, own, segment, config),
+            "notes": _notes(spec, own, segment, config, weightless=not of.weight.all()),
             "unshown": unshown.verdicts(),
             "banded_over": unshown.banded_over(),
         }
@@ -72,8 +72,11 @@ def _segment(spec: SegmentConfig, listed: Grouping, shown: Shown, config: Config
     return with_ratios(segment)
 
 
-def _notes(spec: SegmentConfig, own: list[Grouping], segment: Segment, config: Config) -> list[str]:
-    groups, few = segment.groups, f"under {counted(config.report.min_group, 'row')}"
+def _notes(
+    spec: SegmentConfig, own: list[Grouping], segment: Segment, config: Config, weightless: bool
+) -> list[str]:
+    groups = segment.groups
+    few = f"under {counted(config.report.min_group, 'row')}{' with any weight' if weightless else ''}"
     notes = [
         f"{config.data.labels.get(name, name)} {column.note}."
         for name, column in zip(spec.columns, own, strict=True)

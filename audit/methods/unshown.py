@@ -44,6 +44,8 @@ class Unshown:
             self.gates[GAP] = Gate.model_validate({"measure": "favourable_ratio", "min": FOUR_FIFTHS})
 
     def verdicts(self) -> dict[str, Literal["fail", "inconclusive"]]:
+        if not any(group.pooled or group.level or group.labels for group in self.segment.groups):
+            return {}
         found = {code: self._verdict(code, gate) for code, gate in self.gates.items()}
         return {code: verdict for code, verdict in found.items() if verdict != "pass"}
 

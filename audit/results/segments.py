@@ -4,6 +4,10 @@ from typing import Literal
 
 from audit.results.base import Estimate, Record
 
+# How a feature carries a protected column. dummy: it is named for a level. derived: it follows from the
+# column. source: the column follows from it.
+How = Literal["itself", "dummy", "derived", "source"]
+
 
 class Group(Record):
     name: str
@@ -51,8 +55,7 @@ class ProtectedInput(Record):
 
     protected: str
     feature: str
-    # itself: the column. dummy: named for one of its levels. derived: follows from it. source: it follows.
-    how: Literal["itself", "dummy", "derived", "source"]
+    how: How
 
 
 class Proxy(Record):

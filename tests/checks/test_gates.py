@@ -1,7 +1,12 @@
+from itertools import product
+
+import numpy as np
 import pytest
-from small_audits import audited, check, population, rejudged
+from sklearn.ensemble import HistGradientBoostingClassifier
+from small_audits import audited, check, fitted, population, rejudged
 
 from audit.errors import InputError
+from audit.methods.compare import compare
 
 SETTINGS = {"model": {"adverse": "high"}, "segments": ["band"]}
 
@@ -103,8 +108,46 @@ def test_findings_can_be_waived_and_integrity_checks_never(results):
     assert (check(judged, "additivity.shap").status, judged.status) == ("fail", "fail")
 
 
-def waiving(code):
-    return {"waivers": [{"check": code, "reason": "r", "owner": "o", "expires": "2030-01-01"}]}
+def waiving(code, **scope):
+    return {"waivers": [{"check": code, "reason": "r", "owner": "o", "expires": "2030-01-01", **scope}]}
+
+
+def test_accepts_moves_one_limit_and_needs_a_value(results):
+    auc = results.performance["roc_auc"].value
+    for limits, accepts, status in [
+        ({"min": 0.99}, auc - 0.001, "waived"),
+        ({"min": 0.99}, auc + 0.001, "fail"),
+        ({"min": 0.2, "max": 0.3}, auc + 0.001, "waived"),
+        ({"min": 0.2, "max": 0.3}, 0.1, "fail"),
+    ]:
+        waivers = waiving("gate.g", accepts=accepts)["waivers"]
+        assert gated(results, waivers, measure="roc_auc", **limits).status == status
+    assert gated(results, waiving("gate.g", accepts=9)["waivers"], measure="rmse", max=1).fails_run
+
+
+def test_no_gate_passes_on_one_labelled_row_but_a_fact_about_the_file_does():
+    test = population(1, 200)
+    test.loc[1:, "y"] = None
+    results = audited(test=test)
+    for key in ("brier", "log_loss", "calibration_error"):
+        assert gated(results, measure=key, max=99).status == "inconclusive", key
+    assert gated(results, measure="missing", feature="a", max=0).status == "pass"
+    again = results.model_copy(update={"comparison": compare(results, results)})
+    assert gated(again, measure="brier", change=True, max=0.1).status == "inconclusive"
+
+
+def test_no_gate_passes_on_a_blank_or_constant_column():
+    train, test = (population(seed, 300).assign(c=1.0, d=np.nan) for seed in (0, 1))
+    model = fitted(HistGradientBoostingClassifier(max_iter=3), population(0, 300))
+    results = audited(model, test, train)
+    for key, feature in product(["psi", "importance"], "cd"):
+        assert gated(results, measure=key, feature=feature, max=0.25).status == "inconclusive", (key, feature)
+    assert gated(results, measure="missing", feature="d", max=0.5).status == "fail"
+
+
+def test_a_narrow_failure_shows_enough_digits(results):
+    limit = results.performance["roc_auc"].high
+    assert f"At best it is {limit:.8f}"[:-1] in gated(results, measure="roc_auc", min=limit + 1e-5).message
 
 
 def gating(**gate):
@@ -126,6 +169,11 @@ def gating(**gate):
         ({"gates": [{"measure": "ks", "min": 0}, {"measure": "ks", "max": 1}]}, "Two gates"),
         (waiving("data.drfit"), "nearest is 'data.drift'"),
         (waiving("additivity.shap"), "can't be waived"),
+        (waiving("data.drift", accepts=0.3), "Only a gate"),
+        (gating(measure="roc_auc") | waiving("gate.roc_auc", case="F"), "only one case"),
+        (gating(measure="roc_auc") | waiving("gate.roc_auc", accepts=0.6), "inside the gate's limits"),
+        (gating(measure="accuracy") | waiving("gate.accuracy", accepts=45), "as 0.8"),
+        ({"segments": [{"column": "sex", "reference": "W"}], "report": {"redact": "sex"}}, "no such group."),
         ({"report": {"frameworks": ["sr-11-7"]}}, "nearest is 'sr-26-2'"),
         ({"segments": [{"column": "sex", "reference": "W"}]}, "It has 'F' and 'M'"),
         ({"segments": ["sex", "sex"]}, "twice"),

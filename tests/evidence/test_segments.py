@@ -100,3 +100,73 @@ def test_a_group_with_few_labels_keeps_only_its_selection_rates():
     (segment,) = segments_of({"g": np.repeat(["a", "b", "c"], 100)}, y, segments=["g"])
     assert all("favourable_rate" in group.measures for group in segment.groups)
     assert ["mean_actual" in group.measures for group in segment.groups] == [False, True, True]
+
+
+def test_spellings_of_a_level_are_one_group_under_the_commonest():
+    spellings = ["Female", "Female", "female ", "FEMALE", "Zoë", "Zoe\u0308", "Zoë", "NA", " ", None]
+    (segment,) = segments_of({"g": spellings * 20}, segments=[{"column": "g", "reference": "ZOË"}])
+    assert {group.name: group.rows for group in segment.groups} == {
+        "Female": 80,
+        "NA": 20,
+        "Zoë": 60,
+        "missing": 40,
+    }
+    assert segment.reference == "Zoë" and "more than one way" in segment.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "banded"),
+    [
+        ("g", range(1, 16), False),
+        ("g", range(1, 61), False),
+        ("g", range(4, 894, 17), False),
+        ("g", range(101, 118), False),
+        ("EthnicCode", range(20, 70), False),
+        ("age_group", range(15), False),
+        ("age", range(18), True),
+        ("AGE", range(18, 80), True),
+        ("g", range(18, 80), True),
+        ("g", range(1940, 2005), True),
+        ("g", range(10_000, 500_000, 10_000), True),
+        ("annualIncome", range(1001, 90_000, 997), True),
+        ("g", [*np.linspace(0, 1, 40), np.inf], True),
+    ],
+)
+def test_codes_are_groups_and_amounts_are_banded(name, values, banded):
+    (segment,) = segments_of({name: np.repeat(np.array(values, float), 12)}, segments=[name])
+    assert len(segment.groups) == (4 if banded else len(values))
+    assert ("an amount" if banded else "as codes") in segment.notes[0]
+
+
+def test_empty_bins_make_each_value_a_group():
+    (age,) = segments_of(
+        {"age": np.repeat(np.arange(20.0, 50), 10)}, segments=[{"column": "age", "bins": []}]
+    )
+    assert len(age.groups) == 30 and not age.notes
+
+
+@pytest.mark.parametrize("adverse", ["high", None])
+def test_blanks_are_not_the_reference(adverse):
+    scores = np.concatenate([np.zeros(300), np.tile([0.1, 0.9], 60)])
+    test = scored(replace(BINARY, adverse=adverse), scores, segments={"g": [None] * 300 + ["a"] * 120})
+    assert gathered(test, segments=["g"])[1].segments[0].reference == "a"
+
+
+def test_a_quantile_models_groups_are_compared_by_pinball_loss():
+    policy, y = replace(REGRESSION, predicts="quantile", quantile=0.9), np.random.default_rng(0).random(200)
+    test = scored(policy, np.repeat([0.9, 0.2], [120, 80]), y, segments={"g": ["a"] * 120 + ["b"] * 80})
+    a, b = (
+        metrics.mean_pinball_loss(y[at], test.scores[at], alpha=0.9) for at in np.split(np.arange(200), [120])
+    )
+    (segment,) = gathered(test, segments=["g"])[1].segments
+    assert by_name(segment)["b"].measures["error_ratio"].value == pytest.approx(b / a)
+
+
+def test_every_clear_proxy_is_kept_whichever_group_it_tells():
+    random = np.random.default_rng(0)
+    group = np.repeat(np.arange(12), [*[200] * 11, 60])
+    X = {f"x{at}": 4 * (group == 11) + random.normal(size=len(group)) for at in range(5)}
+    test = scored(BINARY, random.random(len(group)), X=X, segments={"g": group})
+    assert sorted((p.feature, p.group) for p in gathered(test, protected=["g"])[1].proxies) == [
+        (name, "11") for name in X
+    ]
