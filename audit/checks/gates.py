@@ -1,7 +1,7 @@
 """The config's limits on measures."""
 
 from audit.checks.gate_figures import segment_of, trials, why_no_evidence
-from audit.checks.of_data import IN_SAMPLE_NOTE, score_shift_is_doubtful
+from audit.checks.of_data import IN_SAMPLE_NOTE, score_shift_is_doubtful, why_unjudged
 from audit.checks.phrases import group_label, label, segment_label
 from audit.config.schema import Gate
 from audit.errors import listing
@@ -65,6 +65,9 @@ def _why_unknown(gate: Gate, trial: Trial, results: Results) -> str:
         gaps.setdefault(key, "performance")
     if reason := results.gaps.get(gaps.get(key, "")):
         return reason
+    if key == "psi" and (drift := results.evidence.drift):
+        shift = next((each for each in drift.features if each.feature == gate.feature), drift.score)
+        return f"The reason: {why_unjudged(shift)}."
     if segment and trial.group is None:
         return "There are no two groups to compare."
     if segment and key in RATIOS and segment.reference is None:

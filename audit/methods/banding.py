@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 
 from audit.arrays import Floats
+from audit.methods.privacy.values import Crowd
 from audit.models.base import label_text
 from audit.results.numbers import places
 
@@ -47,15 +48,15 @@ def kind_of(name: str, levels: Floats, rows: int) -> Kind:
     return "likely_amounts" if run or round_sums else "codes"
 
 
-def quantile_edges(values: Floats, bands: int) -> list[float]:
-    """Round numbers that cut the values into bands of about equal size."""
-    finite = values[np.isfinite(values)]
-    lowest = finite.min()
-    cuts = np.quantile(finite, np.arange(1, bands) / bands, method="higher")
+def quantile_edges(values: Floats, bands: int, min_group: int) -> list[float]:
+    """Round numbers that cut the values into bands of about equal size, and are nobody's own value."""
+    crowd = Crowd.of(values, min_group)
+    lowest, second = crowd.values[:2]
+    cuts = np.quantile(values[np.isfinite(values)], np.arange(1, bands) / bands, method="higher")
     # A cut at the smallest value would leave nothing below it.
-    cuts = np.maximum(cuts, finite[finite > lowest].min())
+    cuts = np.maximum(cuts, second)
     decimals = places(np.diff(np.unique([lowest, *cuts])).min(), 2)
-    return sorted({round(float(cut), decimals) for cut in cuts})
+    return sorted({round(crowd.within(cut), decimals) for cut in cuts})
 
 
 def band_names(edges: list[float]) -> list[str]:

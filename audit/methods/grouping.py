@@ -65,7 +65,7 @@ def _bins_for(name: str, config: Config) -> list[float] | None:
     return next(given, None)
 
 
-def group_column(column: pd.Series, edges: list[float] | None, bands: int = 4) -> Grouping:
+def group_column(column: pd.Series, edges: list[float] | None, min_group: int, bands: int = 4) -> Grouping:
     """With no edges, each number is a group. With None, amounts are cut into so many bands."""
     if not is_number(column):
         return _by_text(column)
@@ -74,7 +74,7 @@ def group_column(column: pd.Series, edges: list[float] | None, bands: int = 4) -
     levels, note = np.unique(values[~blank]), ""
     kind = kind_of(str(column.name), levels, len(values)) if edges is None else None
     if kind in ("amounts", "likely_amounts"):
-        edges = quantile_edges(values, bands)
+        edges = quantile_edges(values, bands, min_group)
         note = "is taken as an amount, and cut near its quartiles"
     elif kind and len(levels) > FEW_VALUES:
         note = "is taken as codes, and each number is a group"
@@ -106,7 +106,9 @@ def _by_text(column: pd.Series) -> Grouping:
 
 def group_columns(frame: pd.DataFrame, config: Config) -> dict[str, Grouping]:
     named = dict.fromkeys(name for spec in segment_specs(config) for name in spec.columns)
-    return {name: group_column(frame[name], _bins_for(name, config)) for name in named}
+    return {
+        name: group_column(frame[name], _bins_for(name, config), config.report.min_group) for name in named
+    }
 
 
 def cross_codes(parts: Sequence[Ints]) -> Ints:

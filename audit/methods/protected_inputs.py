@@ -21,6 +21,8 @@ SCREENED_ROWS = 500
 EXCEPTIONS_BY_CHANCE = 10
 # A feature with more levels, such as a postcode, gives a group away as a proxy does.
 MOST_SOURCE_LEVELS = 20
+# Next to the leading feature's SHAP values, smaller ones may be nothing but rounding.
+ROUNDING = 1e-6
 
 
 class _Column:
@@ -45,7 +47,7 @@ def protected_inputs(
     data: Dataset, protected: list[str], importance: ImportanceResults, model: Model | None
 ) -> list[ProtectedInput]:
     assert data.segments is not None
-    idle = {entry.feature for entry in importance.shap if entry.mean == 0}
+    idle = {entry.feature for entry in importance.shap if entry.mean <= ROUNDING * importance.shap[0].mean}
     columns = {name: _Column(data.segments[name]) for name in protected}
     found = []
     for feature in data.X:

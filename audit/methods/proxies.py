@@ -28,7 +28,10 @@ def proxies(
     at = at[weight[at] > 0]
     weight, fold = weight[at], np.random.default_rng(seed).permutation(len(at)) % FOLDS
     others = [name for name in features if name not in protected]
-    bins = {name: group_column(data.X[name].iloc[at], None, FEATURE_BINS).codes for name in others}
+    bins = {
+        name: group_column(data.X[name].iloc[at], edges=None, min_group=1, bands=FEATURE_BINS).codes
+        for name in others
+    }
     found = []
     for column, grouping in protected.items():
         codes = grouping.codes[at]

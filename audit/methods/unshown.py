@@ -56,7 +56,7 @@ class Unshown:
         codes = cross_codes([each.codes if each.values is None else each.values for each in self.columns])
         common = np.bincount(codes) >= self.least
         # Most values of an amount are rare, so the rare ones go into one part, which is left out.
-        parts = members((np.cumsum(common) * common)[codes], common.sum() + 1)[1:]
+        parts = members(np.where(common, np.cumsum(common), 0)[codes], int(common.sum()) + 1)[1:]
         parts = sorted(parts, key=len, reverse=True)[:MOST_GROUPS]
         return [
             code

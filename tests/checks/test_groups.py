@@ -237,5 +237,7 @@ def first_four(rows):
 def test_a_column_that_the_pipeline_drops_is_not_accused(steps, status):
     rows = population(0, 400)
     model = fitted(make_pipeline(*steps), rows, [*FEATURES, "age"])
-    found = check(audited(model, rows, protected=["age"], shap={"max_rows": 3}), "protected.used")
+    quick = {"shap": {"max_rows": 2, "background_rows": 5}, "dependence": {"features": ["a"], "grid": 2}}
+    results = audited(model, rows[:80], protected=["age"], examples={"highest": 0}, **quick)
+    found = check(results, "protected.used")
     assert found.status == status and "age" in found.message

@@ -147,3 +147,10 @@ def test_two_small_cells_that_follow_only_together():
     before = table.ravel() < 90
     after = hidden_cells(table.ravel(), margins, LEAST, before)
     assert leaks(before) and not leaks(after) and after.sum() == before.sum() + 1
+
+
+def test_a_bands_edge_is_nobodys_own_value():
+    incomes = np.random.default_rng(0).integers(200_000, 900_000, 400).astype(float)
+    (segment,) = evidence_of({"income": incomes}, segments=["income"])[0].segments
+    assert len(segment.groups) == 4
+    assert not any(f"{income:.0f}" in group.name for income in incomes for group in segment.groups)

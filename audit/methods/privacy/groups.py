@@ -7,7 +7,7 @@ subtracted from its margins, so its pool takes in further cells until nothing sm
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy import optimize, sparse
+from scipy import sparse
 
 from audit.arrays import Bools, Floats, Ints
 from audit.config.schema import Config
@@ -146,6 +146,8 @@ def _leaking_mix(
     """How to add and subtract totals so that, of the unknown cells, just a small set is left."""
     if not small.any():
         return None
+    from scipy import optimize  # slow to import, and seldom needed
+
     count, cells = totals.shape[1], np.flatnonzero(unknown)
     # The variables are a multiplier for each total, then whether each unknown cell is in the set.
     in_set = np.concatenate([np.zeros(count), np.ones(len(cells))])
