@@ -14,6 +14,7 @@ from audit.data.align import align_frame, align_target, class_position
 from audit.data.names import locate
 from audit.errors import InputError, suggest
 from audit.methods.attribution import Explained, Explainer, classes_to_explain, explain_rows
+from audit.methods.dates import date_features
 from audit.methods.fidelity import spot_check
 from audit.methods.grids import make_grid
 from audit.methods.importance import labelled
@@ -103,7 +104,7 @@ class PartialDependence:
     classes: Sequence[str] = ()  # the model's; none for a regression
 
     def plot(self, ax: "Axes | None" = None) -> "Figure":
-        """The average over a sample of the rows' own curves or, for a multiclass model, each class's average."""
+        """The average and some rows' own curves; for multiclass, the averages of the classes that move most."""
         from audit.api.plots import plot_dependence
 
         return plot_dependence(self, ax)
@@ -216,7 +217,8 @@ def partial_dependence(
     weight = arguments.weights(sample_weight, len(called.X))
     asked = [features] if isinstance(features, str | int | np.integer) else list(features)
     names = {feature: _feature_name(adapted, feature) for feature in asked}
-    grids = {name: make_grid(called.X[name], size) for name in names.values()}
+    dates = date_features(adapted, called.X)
+    grids = {name: make_grid(called.X[name], size, dated=name in dates) for name in names.values()}
     curves = {}
     for (name, points), predictions in zip(grids.items(), ice_curves(adapted, called.X, grids), strict=True):
         ice = predictions.T if adapted.task == "multiclass" else predictions[..., 0].T

@@ -8,6 +8,7 @@ from audit.methods import intervals
 from audit.methods.intervals import Measured
 from audit.methods.outcomes import Outcomes
 from audit.methods.performance import coverage, quantiles
+from audit.methods.privacy.values import Crowd
 from audit.methods.ties import significant
 from audit.results.performance import Band, Calibration, Residuals
 
@@ -132,16 +133,18 @@ def _promised_variance(rows: Outcomes) -> Floats:
 
 def residuals(rows: Outcomes, min_rows: int) -> Residuals:
     residual = rows.actual - rows.expected
-    low, high = quantiles(residual, rows.weight, [0.005, 0.995])
+    crowd = Crowd.of(residual, min_rows)
+    low, high = map(crowd.within, quantiles(residual, rows.weight, [0.005, 0.995]))
     if high - low <= 1e-9 * abs(high):
         reach = abs(high) or 1.0
         low, high = low - reach, high + reach
     bins = min(max(len(residual) // 10, 5), 40)
     mass, edges = np.histogram(np.clip(residual, low, high), bins, (low, high), weights=rows.weight)
     parts = bands_of(significant(rows.expected), rows.weight, 20, max(min_rows, 25))
+    spreads = (quantiles(residual[at], rows.weight[at], [0.05, 0.25, 0.5, 0.75, 0.95]) for at in parts)
     return Residuals(
         edges=edges.tolist(),
         shares=(mass / mass.sum()).tolist(),
         predicted=[float(np.average(rows.expected[at], weights=rows.weight[at])) for at in parts],
-        quantiles=[quantiles(residual[at], rows.weight[at], [0.05, 0.25, 0.5, 0.75, 0.95]) for at in parts],
+        quantiles=[list(map(crowd.rounded, spread)) for spread in spreads],
     )

@@ -129,5 +129,6 @@ def give_reasons(subject: Subject, examples: Ints) -> GivenReasons | None:
         reasoner.counts_against(explained)[places],
         [reasons[at] for at in places],
         pick(test.data.weight, sample),
+        audited=test.data,
     )
     return GivenReasons(summary, dict(zip(rows.tolist(), reasons, strict=True)), explained)

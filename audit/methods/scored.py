@@ -7,7 +7,6 @@ import numpy as np
 
 from audit.arrays import Bools, Floats, Ints
 from audit.data.dataset import Dataset
-from audit.methods.ties import TIE_DECIMALS as TIE_DECIMALS
 from audit.methods.ties import reaches, settled, significant
 from audit.models.base import Model
 from audit.results.base import Predicts, Task
