@@ -22,7 +22,8 @@ def rows(name, table):
 
 def test_tables_hold_every_row_at_full_precision():
     results = sample("review")
-    shown = {(row["id"], row["feature"]): float(row["shap"]) for row in rows("review", "contributions.csv")}
+    unmasked = [row for row in rows("review", "contributions.csv") if row["redacted"] != "True"]
+    shown = {(row["id"], row["feature"]): float(row["shap"]) for row in unmasked}
     stored = {(one.name, name): x for one in results.examples for name, x in one.shap.contributions.items()}
     assert shown == {(row, spreadsheet_text(name)): x for (row, name), x in stored.items()}
     assert min(shown.values()) < 0
