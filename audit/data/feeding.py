@@ -45,11 +45,12 @@ class Feeding:
         settled = Settlement(model, head, doubts)
         self.choices = settled.notes
         if unsettled := list(dict.fromkeys(settled.unsettled)):
+            setting = ", ".join(f"{name!r}: true" for name in unsettled)
             self.problems.append(
-                f"{self.columns.table.title}: the scores depend on how {listing(map(repr, unsettled))} is read "
+                f"{self.columns.table.title}: the scores depend on the spelling of {listing(map(repr, unsettled))} "
                 "(leading zeros, spaces, or a word such as NA), and the model doesn't show what it was trained "
-                f"on. Set data.read.verbatim to {{{unsettled[0]!r}: true}} to give it the cells as typed, or "
-                "to false to tidy them; or use Parquet."
+                f"on. Set data.read.verbatim to {{{setting}}} to give it the cells as typed, with false for "
+                "those to tidy; or use Parquet."
             )
         again = False
         for name, reading in settled.readings.items():

@@ -72,7 +72,14 @@ class Settlement:
         first, again = (self._trial(self.readings).own_scores for _ in range(2))
         # Scores that change by themselves say nothing of the readings.
         if first is not None and again is not None and alike(first, again).all():
-            for name in doubts:
+            # Plain numbers that the model tells apart are read rightly already.
+            plain = {
+                name: doubt.values([cell for cell in doubt.sample.distinct if cell], self.readings[name])
+                for name, doubt in doubts.items()
+                if not self.readings[name].spelling and _are_plain_numbers(doubt)
+            }
+            known = self.trial.telling_apart({name: values.dropna() for name, values in plain.items()})
+            for name in [name for name in doubts if name not in known]:
                 self._settle(name)
 
     @cached_property
@@ -94,7 +101,9 @@ class Settlement:
 
     def _settle(self, name: str) -> None:
         tried: set[str] = set()
-        while rival := next((each for each in self._rivals(name) if repr(each[1:]) not in tried), None):
+        while rival := next(
+            (each for each in self._rivals(name, self.readings[name]) if repr(each[1:]) not in tried), None
+        ):
             tried.add(repr(rival[1:]))
             if self._wins(name, rival):
                 self.readings[name] = rival.reading
@@ -102,15 +111,11 @@ class Settlement:
                 self.trial = self._trial(self.readings)
 
     def _wins(self, name: str, rival: Rival) -> bool:
-        doubt, usual = self.doubts[name], self.readings[name]
-        cells = doubt.sample.distinct
-        before, after = (doubt.values(cells, reading) for reading in (usual, rival.reading))
-        differing = [repr(one) != repr(other) for one, other in zip(before, after, strict=True)]
-        before, after = before[differing], after[differing]
+        usual, (before, after) = self.readings[name], self._differing(name, rival.reading)
         if not len(after) or (new := self.trial.scores(name, after)) is None:
             return False
         if (old := self.trial.scores(name, before)) is None:
-            return self._knows(name, after)
+            return self.trial.knows(name, after)
         if alike(old, new).all():
             # These few rows may not reach the splits on a level, so text still goes by the kept levels.
             return usual.spelling is not None and self._count_kept(after) > self._count_kept(before)
@@ -129,16 +134,12 @@ class Settlement:
             return False
         return rival.tie == "rival"
 
-    def _knows(self, name: str, values: pd.Series) -> bool:
-        scores, unseen = self.trial.scores(name, values), self.trial.unseen_scores(name)
-        return scores is not None and (unseen is None or not alike(scores, unseen[0]).all())
-
     def _count_kept(self, values: pd.Series) -> int:
         return sum(isinstance(value, str | None) and value in self._kept for value in values)
 
-    def _rivals(self, name: str) -> Iterator[Rival]:
-        """The readings that differ from the column's present one in one respect."""
-        doubt, reading = self.doubts[name], self.readings[name]
+    def _rivals(self, name: str, reading: Reading) -> Iterator[Rival]:
+        """The readings that differ from this one in one respect."""
+        doubt = self.doubts[name]
         cells, spelling = [cell for cell in doubt.sample.distinct if cell], reading.spelling
         if spelling is None:
             yield from _for_numbers(doubt, cells, self._kept_text)
@@ -172,27 +173,45 @@ class Settlement:
             dated = {name: self._with_dates(name, reading) for name, reading in spelled.items()}
             if self._accepts(spelled) or self._accepts(dated):
                 return
-        for name in self.doubts:
-            for rival in self._rivals(name):
-                spelling = rival.reading.spelling
-                if spelling and spelling.blank is not None:
-                    # Any text would be accepted for a blank, so this one must be a level that the model knows.
-                    self.trial = self._trial(self.readings | {name: rival.reading})
-                    if not self._knows(name, objects([spelling.blank])):
-                        continue
-                if self._accepts(self.readings | {name: rival.reading}, rival.note):
-                    return
-        self._accepts({name: replace(reading, dtype=None) for name, reading in self.readings.items()})
+        usual = self.readings
+        for start in (usual, dated):
+            for name in self.doubts:
+                for rival in self._rivals(name, start[name]):
+                    readings = start | {name: rival.reading}
+                    if self._knows_new_text(name, readings) and self._accepts(readings):
+                        return
+        self._accepts({name: replace(reading, dtype=None) for name, reading in usual.items()})
 
-    def _accepts(self, readings: dict[str, Reading], note: str = "") -> bool:
-        changed = [name for name, reading in readings.items() if repr(reading) != repr(self.readings[name])]
-        if not changed or (trial := self._trial(readings)).own_scores is None:
+    def _knows_new_text(self, name: str, readings: dict[str, Reading]) -> bool:
+        """A model may merely put up with text in the wrong column, so the text must be levels that it knows."""
+        values = self._differing(name, readings[name])[1]
+        if not any(isinstance(value, str) for value in values):
+            return len(values) > 0
+        return self._trial(readings).knows(name, values)
+
+    def _accepts(self, readings: dict[str, Reading]) -> bool:
+        """If the model takes these readings, those that it needs are kept."""
+        changed = [name for name in readings if len(self._differing(name, readings[name])[0])]
+        if not changed or (scores := self._trial(readings).own_scores) is None:
             return False
+        kept = self.readings | {name: readings[name] for name in changed}
         for name in changed:
-            how = "as typed" if readings[name].spelling != self.readings[name].spelling else "in another type"
-            self.notes.append((note or f"The model takes these only {how}", name))
-        self.readings, self.trial = readings, trial
+            without = kept | {name: self.readings[name]}
+            others = self._trial(without).own_scores
+            if others is not None and alike(scores, others).all():
+                kept = without
+            else:
+                how = "as dates" if readings[name].dtype is _DATES else "untidied, as the file has them"
+                self.notes.append((f"The model takes these only {how}", name))
+        self.readings, self.trial = kept, self._trial(kept)
         return True
+
+    def _differing(self, name: str, reading: Reading) -> tuple[pd.Series, pd.Series]:
+        """The values that the column's present reading and another give the cells on which they differ."""
+        doubt = self.doubts[name]
+        before, after = (doubt.values(doubt.sample.distinct, each) for each in (self.readings[name], reading))
+        differing = [repr(one) != repr(other) for one, other in zip(before, after, strict=True)]
+        return before[differing], after[differing]
 
     def _usual(self, name: str) -> Reading:
         return self.doubts[name].usual
@@ -231,6 +250,11 @@ def _for_numbers(doubt: Doubt, cells: Sequence[str], kept: Levels) -> Iterator[R
         yield Rival(Reading(Spelling(like=kept)), "Digits were matched to codes kept in the model", "usual")
     yield Rival(Reading(None, Boxed.WHOLE_NUMBERS), "Whole numbers were given as integers", "usual")
     yield Rival(Reading(None), "Whole numbers were given as decimals", "usual")
+
+
+def _are_plain_numbers(doubt: Doubt) -> bool:
+    cells = [cell for cell in doubt.sample.distinct if Spelling().read(cell)]
+    return not _has_leading_zeros(cells) and not np.isnan(doubt.numbers(cells)).any()
 
 
 def _has_leading_zeros(cells: Cells) -> bool:

@@ -18,23 +18,24 @@ def unseen_shares(model: Model, X: pd.DataFrame, unstated: set[str]) -> dict[str
     `unstated` names the features whose type the model left open: numbers there may be codes for text.
     """
     trial, shares = Trial(model, X.iloc[:TRIAL_ROWS]), {}
-    for at, feature in enumerate(model.features):
-        if feature.dropped or not (feature.kind == "category" or feature.name in unstated):
-            continue
-        filled = X[feature.name].dropna()
-        if filled.empty:
+    commonest: dict[str, pd.Series] = {}  # of the features whose levels the model doesn't list
+    for feature in model.features:
+        name, is_category = feature.name, feature.kind == "category"
+        if feature.dropped or not (is_category or name in unstated) or (filled := X[name].dropna()).empty:
             continue
         if feature.levels:
             share = float((~filled.isin(feature.levels)).mean())
             if share <= MOST_ROWS or _moves_scores(trial, feature, filled):
-                shares[feature.name] = share
-        elif feature.kind == "category" or filled.iloc[:1000].nunique() <= _MOST_TRIED:
-            used = model.impurity is not None and model.impurity[at] >= _USED
-            if _knows_none(trial, feature.name, filled, used):
-                shares[feature.name] = 1.0
-            elif feature.kind == "category":
-                shares[feature.name] = 0.0
-    return shares
+                shares[name] = share
+        elif is_category or filled.iloc[:1000].nunique() <= _MOST_TRIED:
+            commonest[name] = pd.Series(filled.value_counts().index[:_MOST_TRIED], dtype=filled.dtype)
+            shares |= {name: 0.0} if is_category else {}
+    known = trial.telling_apart(commonest)
+    return shares | {
+        name: 1.0
+        for name, values in commonest.items()
+        if name not in known and _knows_none(trial, name, values)
+    }
 
 
 def _moves_scores(trial: Trial, feature: Feature, filled: pd.Series) -> bool:
@@ -43,9 +44,8 @@ def _moves_scores(trial: Trial, feature: Feature, filled: pd.Series) -> bool:
     return scores is None or not alike(scores, scores[0]).all()
 
 
-def _knows_none(trial: Trial, name: str, filled: pd.Series, used: bool) -> bool:
+def _knows_none(trial: Trial, name: str, values: pd.Series) -> bool:
     """For a model that lists no levels. Trees also ignore some that they saw, so one known level clears the column."""
-    values = pd.Series(filled.value_counts().index[:_MOST_TRIED], dtype=filled.dtype)
     scores = trial.scores(name, values) if len(values) > 1 else None
     if scores is None or not alike(scores, scores[0]).all():
         return False
@@ -55,7 +55,8 @@ def _knows_none(trial: Trial, name: str, filled: pd.Series, used: bool) -> bool:
     kept = [level for level in trial.model.kept_levels() if level]
     if values.isin(kept).any():
         return False
-    if used:
+    impurity = trial.model.impurity
+    if impurity is not None and impurity[trial.model.names.index(name)] >= _USED:
         return True
     with_kept = trial.scores(name, objects(kept[:_MOST_KEPT_TRIED])) if kept else None
     return with_kept is not None and not alike(with_kept, scores[0]).all()

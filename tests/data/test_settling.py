@@ -130,6 +130,22 @@ def test_several_columns_that_the_model_refuses_when_tidied(tmp_path):
     assert_own_scores(loaded(tmp_path, model, X, options={"na_rep": "NULL"}), model.predict(X))
 
 
+def text_as_categories(X):
+    return X.astype(dict.fromkeys(X.select_dtypes(["object", "string"]), "category"))
+
+
+def test_only_the_column_that_the_model_knows_as_text_becomes_text(tmp_path):
+    """LightGBM counts its category columns, so it accepts any one more."""
+    lightgbm = pytest.importorskip("lightgbm")
+    X, y = with_levels(["1", "2", "3"])
+    X.insert(0, "age", np.arange(ROWS) % 50 + 20)
+    booster = lightgbm.LGBMRegressor(n_estimators=10, verbose=-1, n_jobs=1)
+    model = make_pipeline(FunctionTransformer(text_as_categories), booster).fit(X, y + X.age / 10)
+    inputs = loaded(tmp_path, model, X)
+    assert_own_scores(inputs, model.predict(X))
+    assert [feature.kind for feature in inputs.model.features] == ["number", "category", "number"]
+
+
 def test_a_doubtful_cell_late_in_a_streamed_file(tmp_path, monkeypatch):
     monkeypatch.setattr(delimited, "BLOCK", 2000)
     X, y = with_levels(["Brick", "Stone"], 900)
@@ -150,7 +166,7 @@ def test_a_doubtful_cell_late_in_a_streamed_file(tmp_path, monkeypatch):
 @pytest.mark.parametrize("levels", [["007", "010"], [" a", " b"]])
 def test_what_nothing_settles_stops_and_names_the_key(tmp_path, levels):
     model, X = Lookup(lambda value: zlib.crc32(str(value).encode()) % 97), with_levels(levels)[0]
-    with pytest.raises(InputError, match=r"how 'k' is read.*data\.read\.verbatim"):
+    with pytest.raises(InputError, match=r"spelling of 'k'.*data\.read\.verbatim"):
         loaded(tmp_path, model, X)
     assert_own_scores(loaded(tmp_path, model, X, read={"verbatim": {"k": True}}), model.predict(X))
     tidied = X.assign(k=[int(k) if k.isdigit() else k.strip() for k in X.k])
@@ -276,6 +292,7 @@ def test_order_is_no_question_for_one_column_or_for_code_that_picks_by_name(tmp_
     assert_own_scores(loaded(tmp_path, single, X[["a"]]), single.predict(X[["a"]].to_numpy()))
 
 
+@pytest.mark.filterwarnings("ignore:invalid value encountered")
 def test_an_infinity_goes_to_a_model_that_takes_it_and_is_named_to_one_that_does_not(tmp_path):
     X, y = with_levels([1.0, 2.0])
     X = X.astype(float)
