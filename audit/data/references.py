@@ -12,6 +12,7 @@ from audit.data.names import locate
 from audit.data.patterns import match_patterns
 from audit.errors import InputError, listing, suggest
 from audit.models.base import Model
+from audit.models.tasks import class_hint
 from audit.results.inputs import Patterns
 
 ROLES = ("target", "date", "weight", "exposure", "score")
@@ -141,7 +142,13 @@ class References:
             )
         if model.task == "multiclass" and self.config.reasons:
             self.add(("reasons",), "Reasons need a binary or regression model. Remove this section.")
-        if model.classes and self.config.data.exposure:
+        data = self.config.data
+        if settings.base_margin and data.target and not data.exposure and not self.in_doubt("data"):
+            self.add(
+                ("model", "base_margin"),
+                "The model predicts a rate, which can't be compared with outcomes alone. Set data.exposure.",
+            )
+        if model.classes and data.exposure:
             self.add(("data", "exposure"), "It is for models of rates, and this is a classifier. Remove it.")
         chosen = self.config.examples.pred_class
         return positive, None if chosen is None else self._class(model, ("examples", "pred_class"), chosen)
@@ -180,7 +187,7 @@ class References:
         try:
             return class_position(model, label)
         except InputError as error:
-            self.add(keys, *error.problems)
+            self.add(keys, *(f"{problem}{class_hint(model)}" for problem in error.problems))
             return None
 
 

@@ -9,17 +9,20 @@ import numpy as np
 
 from audit.config.schema import ModelConfig
 from audit.errors import InputError, listing
-from audit.models.base import MAX_FEATURES, Feature, Model
-from audit.models.calling import Caller, first_line, quiet
-from audit.models.columns import Trace, stored_inputs
+from audit.models.base import MAX_FEATURES, Feature, Model, Strays
+from audit.models.calling import Caller, quiet
+from audit.models.columns import Column, Trace, stored_inputs
 from audit.models.families import Families, is_pipeline, known_class, members, unwrap
-from audit.models.family import Clipped
+from audit.models.family import Clipped, Family, descends_from, library_of
 from audit.models.frames import Feeder
+from audit.models.meanings import meaning_of
 from audit.models.memory import fitted_with_pandas_output, kept_levels, landings
 from audit.models.routes import with_route
 from audit.models.scoring import in_predicted_units, scoring_model
 
-_DISTRIBUTIONS = {"sklearn": "scikit-learn", **{name: name for name in ("xgboost", "lightgbm", "catboost")}}
+_DISTRIBUTIONS = {"sklearn": "scikit-learn"} | {
+    name: name for name in ("xgboost", "lightgbm", "catboost", "statsmodels", "lifelines")
+}
 
 
 def adapt(
@@ -29,59 +32,75 @@ def adapt(
     sparse_rows: bool = False,
 ) -> Model:
     """`names` are for a model that stores none; `Model.renamed` does the same later, for nothing."""
+    settings = settings or ModelConfig()
     with quiet():
-        _require_model(estimator)
-        model = _adapt(Caller(estimator), sparse_rows)
+        _require_fitted(estimator)
+        caller, families = Caller(estimator), Families()
+        if settings.base_margin:
+            families.of(unwrap(caller.estimator)[1]).score_without_margin()
+        model = _adapt(caller, families, settings, sparse_rows)
     return model if names is None or model.named else model.renamed(names)
 
 
-def _adapt(caller: Caller, sparse_rows: bool) -> Model:
-    estimator, families = caller.estimator, Families()
+def _adapt(caller: Caller, families: Families, settings: ModelConfig, sparse_rows: bool) -> Model:
+    estimator = caller.estimator
     steps, final = unwrap(estimator)
     family = families.of(final)
+    interface = family.interface() if estimator is final else estimator
+    _require_scores(interface, final)
     names, width = stored_inputs(estimator, families)
     if width > MAX_FEATURES:
         raise InputError(f"The model has {width:,} features, and the limit is {MAX_FEATURES:,}.")
     if fitted_with_pandas_output(estimator, families):
         caller.sklearn_config["transform_output"] = "pandas"
     trace = Trace(estimator, width, families)
-    features = _features(names or [f"x{at}" for at in range(width)], trace)
-    feeder = Feeder(
-        caller,
-        steps,
-        trace.inputs,
-        names,
-        foreign=not width or not known_class([*steps, final][0])[0],
-        sparse_rows=sparse_rows,
-    )
+    foreign = not width or not known_class([*steps, final][0])[0]
+    feeder = Feeder(caller, steps, trace.inputs, names, foreign=foreign, sparse_rows=sparse_rows)
+    libraries = caller.libraries | {library_of(final)}
+    unplaced = _unplaced(estimator, families, width)
+
+    def placed(strays: Strays) -> Model | None:
+        changed = [inner.place(partial(_by_owner, strays, columns)) for inner, columns in unplaced]
+        with quiet():
+            return _adapt(caller, families, settings, sparse_rows) if any(changed) else None
+
     model = replace(
-        scoring_model(family.interface() if estimator is final else estimator, family, feeder),
+        scoring_model(interface, family, feeder, meaning_of(estimator, families), settings),
         description=_description(estimator, families),
-        features=features,
+        features=_features(names or [f"x{at}" for at in range(width)], trace),
         named=bool(names),
         kept_levels=partial(kept_levels, estimator),
         landings=lambda rows: int(feeder.whole(lambda X: [landings(estimator, Families(), X)], rows)[0]),
         averaged=_is_averaged(estimator),
-        libraries=tuple(name for library, name in _DISTRIBUTIONS.items() if library in caller.libraries),
+        libraries=tuple(name for library, name in _DISTRIBUTIONS.items() if library in libraries),
+        start=family.start if settings.base_margin is None else None,
+        lost_missing=family.lost_missing and not steps and not sparse_rows,
+        placed=placed if unplaced else None,
     )
     if members(final):
         return replace(
             model, why_opaque=f"{family.title} changes or combines the scores of the models inside it."
         )
     if family.link is None:
-        return replace(
-            model, why_opaque=f"{family.title} isn't a sum of trees or linear terms that can be read."
-        )
+        why = family.why_unread or f"{family.title} isn't a sum of trees or linear terms that can be read."
+        return replace(model, why_opaque=why)
     if trace.columns is None:
         return replace(in_predicted_units(model), why_opaque=trace.why_mixed)
-    try:
-        return with_route(model, family, np.array([column.owner for column in trace.columns]), feeder)
-    except (InputError, MemoryError):
-        raise
-    except Exception as error:  # a later version of a library may store its models in another way
-        return replace(
-            model, why_opaque=f"The inside of {family.title} couldn't be read: {first_line(error)}"
-        )
+    return with_route(model, family, np.array([column.owner for column in trace.columns]), feeder)
+
+
+def _unplaced(estimator: Any, families: Families, width: int) -> list[tuple[Family, list[Column]]]:
+    """Each estimator inside that isn't sure which of its columns are categories, with those columns."""
+    final = unwrap(estimator)[1]
+    if inner := members(final):
+        return [] if final is not estimator else [x for one in inner for x in _unplaced(one, families, width)]
+    columns = families.of(final).unplaced and Trace(estimator, width, families).columns
+    return [(families.of(final), columns)] if columns else []
+
+
+def _by_owner(strays: Strays, columns: list[Column], at: int, values: list[Any] | range) -> float:
+    """What a step has made from an input is taken to be a number."""
+    return strays(columns[at].owner, values) if columns[at].raw else float(not isinstance(values, range))
 
 
 def _features(names: list[str], trace: Trace) -> tuple[Feature, ...]:
@@ -103,17 +122,24 @@ def _features(names: list[str], trace: Trace) -> tuple[Feature, ...]:
     )
 
 
-def _require_model(estimator: Any) -> None:
-    title = type(estimator).__name__
+def _require_fitted(estimator: Any) -> None:
+    if isinstance(estimator, type):
+        raise InputError(f"The model is the class {estimator.__name__}. Save an object of it, once fitted.")
     final = unwrap(estimator)[1]
     if known_class(final)[0] and hasattr(final, "fit") and not _is_fitted(final):
+        title = type(estimator).__name__
         raise InputError(f"The model, a {title}, hasn't been fitted. Save it after calling fit.")
-    scores = hasattr(estimator, "predict") or hasattr(estimator, "predict_proba")
-    if isinstance(estimator, type) or not scores:
-        raise InputError(
-            f"The model is a {title}, which has neither predict nor predict_proba. "
-            "Save the fitted estimator itself, in a Pipeline if it has preprocessing."
-        )
+
+
+def _require_scores(interface: Any, final: Any) -> None:
+    if hasattr(interface, "predict") or hasattr(interface, "predict_proba"):
+        return
+    remedy = "Save the fitted estimator itself, in a Pipeline if it has preprocessing."
+    if descends_from(final, "LocalOutlierFactor"):
+        remedy = "Fit it with novelty=True, so that it can score new rows."
+    raise InputError(
+        f"The model is a {type(interface).__name__}, which has neither predict nor predict_proba. {remedy}"
+    )
 
 
 def _is_fitted(estimator: Any) -> bool:

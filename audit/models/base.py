@@ -17,6 +17,8 @@ MAX_FEATURES = 5_000
 
 # Takes rows of the model's features, by position; returns a float64 array with one row for each.
 RowFunction = Callable[[pd.DataFrame], Floats]
+# Takes a feature's position, and levels or else the range of a number; gives the share of its cells outside them.
+Strays = Callable[[int, list[Any] | range], float]
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,15 @@ class Linear:
 
 
 @dataclass(frozen=True)
+class Start:
+    """Where XGBoost's log-link trees start from. It stores this even if a base margin took its place."""
+
+    prediction: float  # before any tree
+    # How far the first tree's training outcomes were from such a start, as the log of a ratio; inf if unknown.
+    misfit: float
+
+
+@dataclass(frozen=True)
 class Model:
     """Multiclass models have an output for each class. Others have one, for `classes[1]` if binary."""
 
@@ -73,6 +84,13 @@ class Model:
     predicts: Predicts = "mean"
     quantile: float | None = None  # which one, from 0 to 1
     unsteady: Unsteady | None = None
+    # These three are for `data/examining.py`, which settles them on the audited rows.
+    # task: it is a regression only for want of classes. scores: its predict may give labels or any kind of score.
+    unsettled: Literal["task", "scores"] | None = None
+    start: Start | None = None  # unless `model.base_margin` says whether it applies
+    lost_missing: bool = False  # a number may have stood for a blank in training, and it hasn't kept which
+    # For a model that lists its categories' levels but not their columns: itself, with the columns that fit.
+    placed: "Callable[[Strays], Model | None] | None" = None
     trees: Trees | None = None
     linear: Linear | None = None
     # The library's exact SHAP where the kernels can't go: (rows, output) to values by feature, and the base.

@@ -1,7 +1,6 @@
 """CatBoost's wrappers, its bare model and its own files."""
 
 import json
-import re
 import tempfile
 import threading
 from collections.abc import Sequence
@@ -17,12 +16,13 @@ import pandas as pd
 from audit.arrays import Floats, Ints
 from audit.errors import InputError
 from audit.models import links
-from audit.models.family import Input, TreeFamily, Unsupported, dense, level_text
+from audit.models.family import RISK, TIME, Input, Meaning, TreeFamily, Unsupported, dense, level_text
 from audit.trees.ensemble import Tree
 
 # Everything but predicting goes through CatBoost's logger, which belongs to the process.
 _one_at_a_time = threading.Lock()
 _PROBES = 128
+_RANKING = ("Pair", "Query", "Yeti", "Stochastic", "LambdaMart", "GroupQuantile")  # how their names start
 _BOOLEANS = ["0", "1", "False", "True"]
 
 
@@ -57,15 +57,20 @@ class CatBoost(TreeFamily):
         if estimator.get_embedding_feature_indices():
             raise InputError("The model takes embeddings, and an audit takes one value in each cell.")
         self.bare = bare
-        self.loss = estimator._object._get_loss_function_name() or ""
+        parameters = _parameters(estimator)
+        loss = parameters.get("loss_function", {})
+        self.loss, self.loss_settings = loss.get("type", ""), loss.get("params", {})
         self.classes = list(estimator.classes_) or (
             [0, 1] if self.loss in ("Logloss", "CrossEntropy") else []
         )
-        self.link = self._link()
+        self.link, self.meaning = self._link(), self._meaning()
+        self.says_regression = not self.classes
         self.categories = estimator.get_cat_feature_indices()
         self.texts = estimator.get_text_feature_indices()
         # Its values for other shapes of tree often don't add up to its own predictions.
-        self.has_own_shap = estimator._object._is_oblivious()
+        self.has_own_shap = (
+            parameters.get("tree_learner_options", {}).get("grow_policy", "SymmetricTree") == "SymmetricTree"
+        )
         self.hashes: dict[str, int] = {}
         self.codes: dict[int, int] = {}  # for each hash that a split tests
 
@@ -81,9 +86,18 @@ class CatBoost(TreeFamily):
         if self.classes:
             return links.logit()
         if self.loss == "Tweedie":
-            power = re.search(r"variance_power=([\d.]+)", self.estimator.get_all_params()["loss_function"])
-            return links.log(float(power[1]) if power else None)
+            power = self.loss_settings.get("variance_power")
+            return links.log(float(power) if power else None)
         return links.log(1.0) if self.loss == "Poisson" else links.VALUE
+
+    def _meaning(self) -> Meaning | None:
+        if self.loss == "Quantile":
+            return Meaning("quantile", float(self.loss_settings.get("alpha", 0.5)))
+        if self.loss == "LogLinQuantile":
+            return Meaning("quantile", note="Its score is the logarithm of the quantile.")
+        if self.loss in ("Cox", "SurvivalAft"):
+            return Meaning("survival", note=RISK if self.loss == "Cox" else TIME)
+        return Meaning("ranking") if self.loss.startswith(_RANKING) else None
 
     def names(self) -> list[str] | None:
         names = self.estimator.feature_names_
@@ -242,6 +256,15 @@ def _tree(left: Ints, splits: Floats, cover: Floats, value: Floats) -> Tree:
     sets = {int(node): [int(code[node])] for node in np.flatnonzero(one_hot)}
     children = left + one_hot, left + ~one_hot
     return Tree(*children, column.astype(np.int64), threshold, missing_left > 0, cover, value, 0, sets)
+
+
+def _parameters(model: Any) -> dict[str, Any]:
+    """Those of its training. A sum of models keeps only its loss, under a key of its own."""
+    stored = model.get_metadata()
+    parameters = json.loads(stored.get("params", "{}"))
+    if "loss_function" in stored:
+        parameters["loss_function"] = json.loads(stored["loss_function"])
+    return parameters
 
 
 def _dump(model: Any, pool: Any = None) -> dict[str, Any]:

@@ -3,7 +3,8 @@
 from importlib import import_module
 from typing import Any
 
-from audit.models.family import Family
+from audit.errors import InputError
+from audit.models.family import Family, Unsupported, library_of, reading
 
 # Each has `family(estimator, kind)`, giving a Family or None. They are imported only when a model needs them.
 _MODULES = {
@@ -12,6 +13,8 @@ _MODULES = {
     "lightgbm": ("lightgbm_trees",),
     "catboost": ("catboost_trees",),
 }
+# These are only called, as anyone's own class is, but keep their names and their kind in places of their own.
+_CALLED = {"statsmodels": ("statsmodels_results",), "lifelines": ("lifelines_fitters",)}
 _SCORING = {
     "predict",
     "predict_proba",
@@ -51,11 +54,25 @@ class Families:
 
     def of(self, estimator: Any) -> Family:
         if id(estimator) not in self._read:
-            library, kind = known_class(estimator)
-            modules = (import_module(f"audit.models.{name}") for name in _MODULES.get(library, ()))
-            found = filter(None, (module.family(estimator, kind) for module in modules))
-            self._read[id(estimator)] = next(found, Family(estimator))
+            self._read[id(estimator)] = _family(estimator)
         return self._read[id(estimator)]
+
+
+def _family(estimator: Any) -> Family:
+    library, kind = known_class(estimator)
+    names = _MODULES.get(library) or _CALLED.get(library_of(estimator), ())
+    modules = [import_module(f"audit.models.{name}") for name in names]
+    try:
+        with reading(library or library_of(estimator)):
+            found = filter(None, (module.family(estimator, kind) for module in modules))
+            return next(found, None) or Family(estimator)
+    except Unsupported as reason:
+        # Only scikit-learn's estimators can be called rightly with nothing known of their insides.
+        if library != "sklearn":
+            raise InputError(f"{reason} Install the version that fitted it, or an earlier one.") from reason
+        family = Family(estimator)
+        family.why_unread = str(reason)
+        return family
 
 
 def is_pipeline(thing: Any) -> bool:

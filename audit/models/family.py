@@ -1,6 +1,7 @@
 """What each library's module says about the estimator at the end of a model."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -9,8 +10,10 @@ import pandas as pd
 from scipy import sparse
 
 from audit.arrays import Floats, Ints
-from audit.models.base import label_text
+from audit.errors import InputError
+from audit.models.base import Start, Strays, label_text
 from audit.models.links import Link
+from audit.results.base import Predicts
 from audit.trees.ensemble import Tree
 
 
@@ -24,6 +27,20 @@ class Input:
     form: Literal["values", "objects", "categorical", "text", "lost"] = "values"
     blank_is_none: bool = False  # it was fitted with None, not NaN, for a missing value
     true_is_one: bool = False  # text: it knows "1" and "0", and not "True" and "False"
+
+
+@dataclass(frozen=True)
+class Meaning:
+    """What an estimator's score stands for."""
+
+    predicts: Predicts = "mean"
+    quantile: float | None = None
+    method: str = "predict"  # the one that gives the score
+    note: str | None = None
+
+
+RISK = "A higher score means that the event is expected sooner."
+TIME = "A higher score means that the event is expected later."
 
 
 def level_text(value: Any, true_is_one: bool = False) -> str:
@@ -47,6 +64,19 @@ class Unsupported(Exception):
     """Why a faster or an independent method doesn't apply, as a sentence."""
 
 
+@contextmanager
+def reading(library: str) -> Iterator[None]:
+    """Around code that only reads a library's stored model, which a later version may lay out otherwise."""
+    try:
+        yield
+    except InputError:
+        raise
+    except (AttributeError, LookupError, TypeError, ValueError) as error:
+        raise Unsupported(
+            f"This version of {library} stores the model in a way that can't be read ({error!r:.200})."
+        ) from error
+
+
 class Family:
     """An estimator of which only the predictions are known. Subclasses know more.
 
@@ -58,9 +88,17 @@ class Family:
     single_precision = False
     labels_unusable = False  # its predict gives scores, not classes
     notes: tuple[str, ...] = ()
+    meaning: Meaning | None = None  # None: its library doesn't say
+    fits_shares = False  # it has classes, but may have been fitted on shares from 0 to 1
+    start: Start | None = None
+    lost_missing = False
+    unplaced = False  # `place` may change which of its columns are categories
+    why_unread: str | None = None  # why an estimator that should have a link has none
 
     def __init__(self, estimator: Any) -> None:
         self.estimator = estimator
+        declared = getattr(estimator, "_estimator_type", None) == "regressor"  # scikit-learn before 1.6
+        self.says_regression = declared or descends_from(estimator, "RegressorMixin")
 
     @property
     def title(self) -> str:
@@ -74,11 +112,24 @@ class Family:
         return getattr(self.estimator, "n_features_in_", None) or len(self.names() or ()) or None
 
     def inputs(self, width: int) -> Sequence[Input]:
-        return [Input("number" if library_of(self.estimator) == "sklearn" else "unknown")] * width
+        numbers = library_of(self.estimator) == "sklearn" and not self.why_unread
+        return [Input("number" if numbers else "unknown")] * width
 
     def interface(self) -> Any:
         """The estimator; for a bare booster, an object with scikit-learn's methods."""
         return self.estimator
+
+    def place(self, strays: Strays) -> bool:
+        """Settles which columns are categories. True if that changed its `inputs`."""
+        return False
+
+    def score_without_margin(self) -> None:
+        """Makes it predict a rate. Only XGBoost puts something else in the place of an absent base margin."""
+        if not self.link or self.link.units != "log":
+            raise InputError(
+                f"model.base_margin is for a booster with a log link, and this {self.title} isn't one. "
+                "Remove the key."
+            )
 
     def raw(self, X: Any) -> Any:
         """The library's own additive scores, where there is a link."""
@@ -125,6 +176,11 @@ class LinearFamily(Family):
 
 def library_of(thing: Any) -> str:
     return type(thing).__module__.partition(".")[0]
+
+
+def descends_from(thing: Any, *classes: str) -> bool:
+    """By name, so that their libraries needn't be imported."""
+    return any(ancestor.__name__ in classes for ancestor in type(thing).__mro__)
 
 
 def dense(X: Any, columns: Ints, dtype: Any = np.float64, absent: float = 0.0) -> Floats:

@@ -2,7 +2,7 @@
 
 import copy
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from types import SimpleNamespace
 from typing import Any
 
@@ -12,7 +12,18 @@ import pandas as pd
 
 from audit.arrays import Floats, Ints
 from audit.models import links
-from audit.models.family import Input, TreeFamily, Unsupported, category_columns, dense, set_bits, with_codes
+from audit.models.base import Strays
+from audit.models.family import (
+    Input,
+    Meaning,
+    TreeFamily,
+    Unsupported,
+    category_columns,
+    dense,
+    set_bits,
+    with_codes,
+)
+from audit.models.lightgbm_columns import Columns
 from audit.trees.ensemble import Tree
 
 _CALM: dict[str, Any] = {"num_threads": 1, "verbosity": -1}
@@ -34,8 +45,9 @@ def single_threaded(estimator: Any) -> Any:
     if isinstance(estimator, lightgbm.Booster):
         return estimator
     twin = copy.copy(estimator)
-    twin.n_jobs, twin._other_params = 1, estimator._other_params | _CALM
-    return twin
+    # set_params also writes to a dictionary that the copy would share with the user's model.
+    vars(twin).update({name: dict(part) for name, part in vars(twin).items() if type(part) is dict})
+    return lightgbm.LGBMModel.set_params(twin, n_jobs=1, **_CALM)
 
 
 def family(estimator: Any, kind: str) -> TreeFamily:
@@ -62,6 +74,15 @@ class LightGBM(TreeFamily):
         self.labels_unusable = self.objective == "custom"
         self.link = self._link(1 / rounds if "average_output" in self.header else 1.0)
         self.zero_is_missing = np.zeros(self.width(), bool)
+        self.meaning = self._meaning()
+        self.fits_shares = self.bare and self.objective == "cross_entropy"
+        unknown_loss = self.bare and self.objective == "custom"
+        self.says_regression = not unknown_loss and self.link.units != "log_odds"
+        declared = [int(at) for at in re.findall(r"\d+", self._parameter("categorical_feature"))]
+        self.columns = Columns(
+            self.header["feature_infos"].split(), booster.pandas_categorical or [], declared
+        )
+        self.unplaced = self.columns.in_doubt
 
     @property
     def title(self) -> str:
@@ -97,6 +118,12 @@ class LightGBM(TreeFamily):
             link = links.VALUE
         return link.scaled(scale)
 
+    def _meaning(self) -> Meaning | None:
+        if self.objective == "quantile":
+            level = self._parameter("alpha")
+            return Meaning("quantile", float(level) if level else None)
+        return Meaning("ranking") if self.objective in ("lambdarank", "rank_xendcg") else None
+
     def names(self) -> list[str] | None:
         names = self.booster.feature_name()
         unnamed = ([f"{prefix}{at}" for at in range(len(names))] for prefix in ("Column_", ""))
@@ -106,28 +133,10 @@ class LightGBM(TreeFamily):
         return int(self.header["max_feature_idx"]) + 1
 
     def inputs(self, width: int) -> Sequence[Input]:
-        ranges = self.header["feature_infos"].split()
-        inputs = [
-            Input()
-            if seen == "none" or seen.startswith("[")
-            else Input("category", tuple(sorted(set(map(int, seen.split(":"))) - {-1})))
-            for seen in ranges
-        ]
-        # The model lists its pandas categories' levels in order, but not which columns they belong to.
-        levels = self.booster.pandas_categorical or []
-        declared = [int(at) for at in re.findall(r"\d+", self._parameter("categorical_feature"))]
-        places = first = _fitting(levels, ranges, declared if len(declared) == len(levels) else ())
-        if len(places) < len(levels):
-            first = _fitting(levels, ranges, range(width))
-            places = _fitting(levels[::-1], ranges, range(width)[::-1])[::-1]
-        for known, earliest, latest in zip(levels, first, places, strict=False):
-            if earliest == latest:
-                inputs[latest] = Input("category", tuple(known), "categorical")
-            else:
-                for at in range(earliest, latest + 1):
-                    if _fitting([known], ranges, [at]):
-                        inputs[at] = Input("unknown", form="categorical")
-        return inputs
+        return self.columns.inputs()
+
+    def place(self, strays: Strays) -> bool:
+        return self.columns.place(strays)
 
     def interface(self) -> Any:
         if not self.bare:
@@ -209,15 +218,3 @@ class LightGBM(TreeFamily):
 
 def _fields(block: str) -> dict[str, str]:
     return dict(line.partition("=")[::2] for line in block.split("\n"))
-
-
-def _fitting(levels: Sequence[Sequence[Any]], ranges: list[str], columns: Iterable[int]) -> list[int]:
-    """For each list of levels in turn, the next column whose training values could be its codes."""
-    places: list[int] = []
-    for at in columns:
-        if len(places) < len(levels):
-            seen = [] if ranges[at] == "none" else map(float, ranges[at].strip("[]").split(":"))
-            lowest = 0 if ranges[at].startswith("[") else -1
-            if all(code.is_integer() and lowest <= code < len(levels[len(places)]) for code in seen):
-                places.append(at)
-    return places

@@ -10,8 +10,10 @@ from typing import Any
 from audit.config.schema import ModelConfig
 from audit.errors import InputError
 from audit.models.calling import first_line, quiet
-from audit.models.pickles import is_pickle, load_pickle
+from audit.models.other_formats import REMEDY, refuse_other_format
+from audit.models.pickles import is_pickle, load_pickle, unpacked
 from audit.models.skops_files import load_skops
+from audit.models.versions import OLD_XGBOOST, old_xgboost, require_known_version
 
 MAX_FILE_BYTES = 8 * 2**30
 
@@ -19,7 +21,7 @@ MAX_FILE_BYTES = 8 * 2**30
 _SIGNATURES = {
     "skops": rb"PK\x03\x04",
     "lightgbm": rb"(\xef\xbb\xbf)?tree\r?\n",
-    "xgboost": rb'(\xef\xbb\xbf)?\s*\{(\s*"|[LiU].{1,8})(learner|version)|binf',
+    "xgboost": rb'(\xef\xbb\xbf)?\s*\{(\s*"|[LiU].{1,8})(learner|version)',
     "catboost": rb'CBM1|\s*\{\s*"(ctr_data|features_info|model_info)"',
 }
 
@@ -68,16 +70,20 @@ def _read(path: Path) -> bytes:
 
 
 def _parse(content: bytes, name: str, config: ModelConfig) -> Any:
+    start = next(unpacked(content), b"")
+    refuse_other_format(start, name)
     for library, signature in _SIGNATURES.items():
         if re.match(signature, content[:200], re.DOTALL):
             _require(library, name)
             if library == "skops":
                 return load_skops(content, name, config.trusted)
+            require_known_version(library, [content], name)
             return import_module(f"audit.models.{library}_trees").load(content)
-    if not is_pickle(content):
+    if not is_pickle(start):
+        if content.startswith(b"binf") or re.search(OLD_XGBOOST, content[:300]):
+            return _load_old_xgboost(content, name)
         raise InputError(
-            f"{name} isn't a model file that can be read. Save the model with joblib, pickle or skops, or "
-            "with the save_model of XGBoost, LightGBM or CatBoost. Only joblib's files may be compressed."
+            f"{name} isn't a model file that can be read. {REMEDY} Only joblib's files may be compressed."
         )
     if not config.allow_pickle:
         raise InputError(
@@ -85,6 +91,15 @@ def _parse(content: bytes, name: str, config: ModelConfig) -> Any:
             "set model.allow_pickle: true. Otherwise ask for a skops file or the library's own format."
         )
     return load_pickle(content, name)
+
+
+def _load_old_xgboost(content: bytes, name: str) -> Any:
+    """Versions before 3.1 still read it."""
+    _require("xgboost", name)
+    try:
+        return import_module("xgboost").Booster(model_file=bytearray(content))
+    except ValueError as error:
+        raise old_xgboost(name) from error
 
 
 def _require(library: str, name: str) -> None:

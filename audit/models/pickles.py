@@ -2,14 +2,27 @@
 
 import io
 import re
+import zlib
+from collections.abc import Iterator
+from functools import partial
+from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
 
 from audit.errors import InputError
+from audit.models import versions
 
 # How pickles begin: from protocol 2 on, and before it.
 _STARTS = rb"\x80[\x02-\x05]|c[\w.]+\n\w+\n"
-_VERSION = rb"_sklearn_version.{1,16}?(\d+\.\d+(?:\.\d+|\.dev\d+|rc\d+)*)"
+_PACKERS = {
+    b"\x1f\x8b": "gzip",
+    b"BZh": "bz2",
+    b"\xfd7zXZ": "lzma",
+    b"\x5d\x00\x00": "lzma",
+    b"\x04\x22\x4d\x18": "lz4.frame",
+}
+_ZLIB = rb"\x78[\x01\x5e\x9c\xda]"
+_ZLIB_BLOCK = 2**16  # which unpacks to at most a thousand times as much
 _PACKAGES = {
     "catboost": "catboost",
     "category_encoders": "category-encoders",
@@ -17,21 +30,37 @@ _PACKAGES = {
     "dill": "dill",
     "feature_engine": "feature-engine",
     "imblearn": "imbalanced-learn",
+    "lifelines": "lifelines",
     "lightgbm": "lightgbm",
+    "sksurv": "scikit-survival",
     "statsmodels": "statsmodels",
     "xgboost": "xgboost",
 }
 
 
-def is_pickle(content: bytes) -> bool:
-    return re.match(_STARTS, _unpacked(content).read(200)) is not None
+def is_pickle(start: bytes) -> bool:
+    return re.match(_STARTS, start[:200]) is not None
 
 
 def load_pickle(content: bytes, name: str) -> Any:
+    if saved := versions.pickled_sklearn(unpacked(content)):
+        versions.require_same_sklearn(saved, name)
+    try:
+        return _unpickled(content, name)
+    except Exception as error:
+        if "xgboost" in versions.imported_boosters() and versions.search(
+            unpacked(content), versions.OLD_XGBOOST
+        ):
+            raise versions.old_xgboost(name) from error
+        raise
+    finally:  # loaded or not, a later version is the first thing to put right
+        for library in versions.imported_boosters():
+            versions.require_known_version(library, unpacked(content), name)
+
+
+def _unpickled(content: bytes, name: str) -> Any:
     import joblib
 
-    if saved := _sklearn_version(content):
-        require_same_sklearn(saved, name)
     try:
         return joblib.load(io.BytesIO(content))
     except ModuleNotFoundError as error:
@@ -47,18 +76,6 @@ def load_pickle(content: bytes, name: str) -> Any:
         ) from error
 
 
-def require_same_sklearn(saved: str, name: str) -> None:
-    """Another minor version may load without complaint and then predict wrongly."""
-    from sklearn import __version__ as installed
-
-    if saved.split(".")[:2] != installed.split(".")[:2]:
-        raise InputError(
-            f"{name} was saved by scikit-learn {saved}, and the installed {installed} may score it wrongly. "
-            f"Run: pip install scikit-learn=={saved} (1.5 is the oldest that can be audited), "
-            "or fit the model again with the installed version."
-        )
-
-
 def missing_module(module: str, name: str) -> str:
     top = module.partition(".")[0]
     if top in _PACKAGES and find_spec(top) is None:
@@ -71,21 +88,13 @@ def missing_module(module: str, name: str) -> str:
     )
 
 
-def _unpacked(content: bytes) -> Any:
-    from joblib.compressor import _COMPRESSORS
-
+def unpacked(content: bytes) -> Iterator[bytes]:
+    """In blocks, with any of joblib's kinds of compression undone."""
+    if re.match(_ZLIB, content):
+        inflater = zlib.decompressobj()
+        for start in range(0, len(content), _ZLIB_BLOCK):
+            yield inflater.decompress(content[start : start + _ZLIB_BLOCK])
+        return
     stream = io.BytesIO(content)
-    packers = (packer for packer in _COMPRESSORS.values() if content.startswith(packer.prefix))
-    return next((packer.decompressor_file(stream) for packer in packers), stream)
-
-
-def _sklearn_version(content: bytes) -> str | None:
-    """Read from the bytes, since a pickle from another version may not load at all."""
-    stream = _unpacked(content)
-    tail = b""
-    while block := stream.read(2**20):
-        window = tail + block
-        if (found := re.search(_VERSION, window, re.DOTALL)) and found.end() < len(window):
-            return found[1].decode()
-        tail = window[-100:]
-    return None
+    module = next((name for start, name in _PACKERS.items() if content.startswith(start)), None)
+    yield from iter(partial((import_module(module).open(stream) if module else stream).read, 2**20), b"")

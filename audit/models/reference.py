@@ -1,6 +1,8 @@
 """SHAP values from other people's code, for the cross-check, and the reasons for not trusting it."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -35,11 +37,21 @@ def shap_reference(
             found = model.reference(rows, output, background)
     except Unsupported as reason:
         return str(reason)
-    except Exception as error:
-        return f"The shap library couldn't explain this model: {first_line(error.__cause__ or error)}"
     if not np.isfinite(found.values).all():
         return "The shap library's values for this model aren't finite."
     return found
+
+
+@contextmanager
+def _asking(library: str = "The shap library") -> Iterator[None]:
+    """Around other people's code only: a fault of the audit's own must not pass for theirs."""
+    try:
+        yield
+    except MemoryError:
+        raise
+    except Exception as error:
+        reason = first_line(error.__cause__ or error)
+        raise Unsupported(f"{library} couldn't explain this model: {reason}") from error
 
 
 def own_shap(family: TreeFamily, X: Any, output: int) -> Floats:
@@ -55,7 +67,8 @@ def path_dependent(
     if ensemble.depth > _MOST_LEVELS or (family.single_precision and on_a_path > _MOST_ON_A_PATH_IN_FLOAT32):
         raise _too_deep(ensemble)
     if family.has_own_shap:
-        values = on_rows(lambda X: own_shap(family, X, output))
+        with _asking(family.library):
+            values = on_rows(lambda X: own_shap(family, X, output))
         scores = on_rows(lambda X: family.link.of_raw(np.reshape(family.raw(X), (X.shape[0], -1))))[:, output]
         against = f"the Tree SHAP in {family.library}, which the shap library uses for such models"
     else:
@@ -74,15 +87,14 @@ def path_dependent(
 
 def _read_by_shap(parts: Iterable[tuple[Any, float, int]], X: Floats) -> tuple[Floats, Floats]:
     """Its values with the base last, and the scores of its own copy of the trees."""
-    import shap
-
     total = np.zeros((len(X), X.shape[1] + 2))
     for part, weight, score in parts:
-        explainer = shap.TreeExplainer(part)
-        values = explainer.shap_values(X, check_additivity=False).reshape(*X.shape, -1)[:, :, score]
-        base = np.full(len(X), np.ravel(explainer.expected_value)[score])
-        scores = explainer.model.predict(X.astype(explainer.model.input_dtype)).reshape(len(X), -1)[:, score]
-        total += weight * np.column_stack([values, base, scores])
+        with _asking():
+            explainer = import_module("shap").TreeExplainer(part)
+            values = explainer.shap_values(X, check_additivity=False).reshape(*X.shape, -1)[:, :, score]
+            base = np.full(len(X), np.ravel(explainer.expected_value)[score])
+            scores = explainer.model.predict(X.astype(explainer.model.input_dtype)).reshape(len(X), -1)
+        total += weight * np.column_stack([values, base, scores[:, score]])
     return total[:, :-1], total[:, -1]
 
 
@@ -96,14 +108,11 @@ def interventional(ensemble: Ensemble, X: Floats, output: int, background: Float
     if len(ensemble.sets):
         raise Unsupported("The shap library can't use a background with category splits.")
 
-    import shap
-
     # It compares in float32, where ranks are exact and values aren't.
     both = np.vstack([X, background])
     distinct = [np.unique(column[~np.isnan(column)]) for column in both.T]
     ranks = np.column_stack([np.searchsorted(*pair) for pair in zip(distinct, both.T, strict=True)])
     X, background = np.split(np.where(np.isnan(both), np.nan, ranks), [len(X)])
-    masker = shap.maskers.Independent(background, max_samples=len(background))
 
     trees = [tree for tree in ensemble.trees_for(output) if sizes[tree] > 1]
     step = max(1, PART_NODES // sizes.max(initial=1))
@@ -112,8 +121,11 @@ def interventional(ensemble: Ensemble, X: Floats, output: int, background: Float
         part = {
             "trees": [_for_shap(ensemble, tree, output, distinct) for tree in trees[start : start + step]]
         }
-        explainer = shap.TreeExplainer(part, masker, feature_perturbation="interventional")
-        values += explainer.shap_values(X, check_additivity=False)
+        with _asking():
+            shap = import_module("shap")
+            masker = shap.maskers.Independent(background, max_samples=len(background))
+            explainer = shap.TreeExplainer(part, masker, feature_perturbation="interventional")
+            values += explainer.shap_values(X, check_additivity=False)
     return Reference(values, True, "the shap library's TreeExplainer, given the same trees and background")
 
 
@@ -140,11 +152,11 @@ def _for_shap(ensemble: Ensemble, tree: int, output: int, distinct: list[Floats]
 
 
 def linear(weights: Floats, X: Floats, mean: Floats) -> Reference:
-    import shap
-
-    # Against a background, a linear model's values depend on its mean alone.
-    explainer = shap.LinearExplainer((weights, 0.0), shap.maskers.Independent(mean[None]))
-    return Reference(explainer.shap_values(X), False, "the shap library's LinearExplainer")
+    with _asking():
+        shap = import_module("shap")
+        # Against a background, a linear model's values depend on its mean alone.
+        explainer = shap.LinearExplainer((weights, 0.0), shap.maskers.Independent(mean[None]))
+        return Reference(explainer.shap_values(X), False, "the shap library's LinearExplainer")
 
 
 def _too_deep(ensemble: Ensemble) -> Unsupported:

@@ -10,11 +10,11 @@ from scipy import sparse
 from audit.arrays import Floats, Ints
 from audit.errors import InputError
 from audit.models.base import Linear, Model, Reference, Trees
-from audit.models.family import Family, LinearFamily, TreeFamily, Unsupported
+from audit.models.family import Family, LinearFamily, TreeFamily, Unsupported, reading
 from audit.models.frames import Feeder
 from audit.models.links import Link
 from audit.models.reference import interventional, linear, own_shap, path_dependent
-from audit.models.scoring import SEVERAL_TARGETS
+from audit.models.tasks import SEVERAL_TARGETS
 from audit.trees.ensemble import Tree, flatten
 
 MAX_NODES = 200_000_000
@@ -24,18 +24,19 @@ def with_route(model: Model, family: Family, owner: Ints, feeder: Feeder) -> Mod
     """`owner` has the input feature of each column that the estimator takes."""
     width = len(owner)
     by_feature = sparse.csr_array((np.ones(width), (np.arange(width), owner)), (width, len(model.features)))
-    if isinstance(family, LinearFamily):
-        return _linear(model, family, by_feature, feeder)
-    assert isinstance(family, TreeFamily)
-    gains = family.impurity()
-    if gains is not None and gains.sum() > 0:
-        model = replace(model, impurity=gains @ by_feature / gains.sum())
     try:
+        if isinstance(family, LinearFamily):
+            return _linear(model, family, by_feature, feeder)
+        assert isinstance(family, TreeFamily)
+        with reading(family.library):
+            gains = family.impurity()
+        if gains is not None and gains.sum() > 0:
+            model = replace(model, impurity=gains @ by_feature / gains.sum())
         return _trees(model, family, owner, feeder)
     except Unsupported as reason:
         model = replace(model, why_opaque=str(reason))
     # Adding up the values of an input's several columns wouldn't give that input's Shapley value.
-    if not family.has_own_shap or len(set(owner)) < width:
+    if not isinstance(family, TreeFamily) or not family.has_own_shap or len(set(owner)) < width:
         return model
 
     def library_shap(rows: pd.DataFrame, output: int) -> tuple[Floats, float]:
@@ -46,7 +47,8 @@ def with_route(model: Model, family: Family, owner: Ints, feeder: Feeder) -> Mod
 
 
 def _trees(model: Model, family: TreeFamily, owner: Ints, feeder: Feeder) -> Model:
-    trees, offset = family.trees()
+    with reading(family.library):
+        trees, offset = family.trees()
     if (nodes := sum(len(tree.left) for tree in trees)) > MAX_NODES:
         raise InputError(f"The model has {nodes:,} tree nodes, and the limit is {MAX_NODES:,}.")
     link = family.link
@@ -75,7 +77,9 @@ def _in_units(tree: Tree, link: Link) -> Tree:
 
 
 def _linear(model: Model, family: LinearFamily, by_feature: Any, feeder: Feeder) -> Model:
-    weights, intercept = (family.link.of_raw(part[None])[0] for part in family.weights())
+    with reading(family.library):
+        stored = family.weights()
+    weights, intercept = (family.link.of_raw(part[None])[0] for part in stored)
     if len(weights) != model.outputs:
         raise InputError(SEVERAL_TARGETS)
     spreads = [sparse.csr_array(by_feature.multiply(row[:, None])) for row in weights]

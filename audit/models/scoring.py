@@ -7,58 +7,69 @@ import numpy as np
 import pandas as pd
 
 from audit.arrays import Floats, Ints
+from audit.config.schema import ModelConfig
 from audit.errors import InputError, listing
 from audit.models import links
-from audit.models.base import Model, label_text
-from audit.models.family import Family, codes_in
+from audit.models.base import Model, RowFunction, label_text
+from audit.models.families import known_class
+from audit.models.family import Family, Meaning, codes_in
 from audit.models.frames import Feeder
+from audit.models.scores import LABELS_ONLY, best_scoring, indicators, require_finite, require_probabilities
+from audit.models.tasks import IF_A_CLASSIFIER, SEVERAL_TARGETS, classes_of, task_of
 
-MAX_CLASSES = 1_000
-SEVERAL_TARGETS = "The model predicts several targets at once. Audit each target's model on its own."
 
-
-def scoring_model(estimator: Any, family: Family, feeder: Feeder) -> Model:
-    scorer = _Scorer(estimator, family, feeder)
-    classes, link = scorer.classes, family.link
-    probabilistic, notes = True, family.notes
-    if not classes:
-        predict = scorer.calling("predict")
-    elif hasattr(estimator, "predict_proba") and link is not links.MARGIN:
-        predict = scorer.calling("predict_proba")
-    else:
-        probabilistic = False
-        by_pairs = len(classes) > 2 and getattr(family.estimator, "decision_function_shape", "") == "ovo"
-        if link:
-            predict = scorer.output
-        elif hasattr(estimator, "decision_function") and not by_pairs:
-            predict = scorer.calling("decision_function")
-        else:
-            predict = scorer.indicators
-            notes += (
-                "The model has no score for each class, so a class scores 1 where it is predicted, else −1.",
-            )
-
-    def best_scoring(rows: pd.DataFrame) -> Ints:
-        scores = predict(rows)
-        return scores.argmax(axis=1) if len(classes) > 2 else (scores[:, 0] > 0.5 * probabilistic).astype(int)
-
-    decides = hasattr(estimator, "predict") and not family.labels_unusable
+def scoring_model(
+    estimator: Any, family: Family, feeder: Feeder, meaning: Meaning, settings: ModelConfig
+) -> Model:
+    classes = classes_of(estimator, family, meaning, settings, lambda: _count_scores(estimator, feeder))
+    scorer, link = _Scorer(estimator, family, feeder, classes), family.link
+    says_regression = settings.task or family.says_regression or meaning.predicts != "mean"
     model = Model(
         description="",
-        task="regression" if not classes else "binary" if len(classes) == 2 else "multiclass",
+        task=task_of(classes),
         features=(),
         named=False,
         classes=classes,
         units=link.units if link else "value",
-        predict=predict,
+        predict=scorer.calling(meaning.method if hasattr(estimator, meaning.method) else "predict_proba"),
         output=scorer.output,
-        decide=None if not classes else scorer.decide if decides else best_scoring,
+        decide=None,
         inverse_link=link.inverse if link else None,
-        probabilistic=probabilistic,
         tweedie_power=link.tweedie_power if link else None,
-        notes=notes,
+        predicts=meaning.predicts,
+        quantile=meaning.quantile,
+        unsettled=None if classes or says_regression else "task",
+        notes=(*family.notes, meaning.note) if meaning.note else family.notes,
     )
+    if classes:
+        model = _classifier(model, scorer)
     return model if model.inverse_link else in_predicted_units(model)
+
+
+def _classifier(model: Model, scorer: "_Scorer") -> Model:
+    estimator, family, link = scorer.estimator, scorer.family, scorer.family.link
+    lists_classes = getattr(estimator, "classes_", None) is not None
+    gives_labels = hasattr(estimator, "predict") and not family.labels_unusable
+    by_pairs = model.outputs > 2 and getattr(family.estimator, "decision_function_shape", "") == "ovo"
+    if hasattr(estimator, "predict_proba") and link is not links.MARGIN:
+        model = replace(model, predict=scorer.probabilities("predict_proba"))
+    elif link and link.units == "log_odds":  # a regressor with a logistic loss
+        model, gives_labels = replace(model, predict=scorer.probabilities("predict")), False
+    elif link:
+        model = replace(model, predict=scorer.output, probabilistic=False)
+        gives_labels &= lists_classes
+    elif hasattr(estimator, "decision_function") and not by_pairs:
+        model = replace(model, predict=scorer.calling("decision_function"), probabilistic=False)
+    elif lists_classes:
+        model = replace(model, predict=scorer.indicators, probabilistic=False)
+        model = replace(model, notes=(*model.notes, LABELS_ONLY))
+    else:
+        model = replace(model, predict=scorer.answers, probabilistic=False, unsettled="scores")
+    return replace(model, decide=scorer.decide) if gives_labels else deciding_by_score(model)
+
+
+def deciding_by_score(model: Model) -> Model:
+    return replace(model, decide=lambda rows: best_scoring(model.predict(rows), model.probabilistic))
 
 
 def in_predicted_units(model: Model) -> Model:
@@ -67,61 +78,95 @@ def in_predicted_units(model: Model) -> Model:
 
 
 class _Scorer:
-    def __init__(self, estimator: Any, family: Family, feeder: Feeder) -> None:
-        self.estimator, self.family, self.feeder = estimator, family, feeder
-        self.classes = _classes(estimator)
+    def __init__(self, estimator: Any, family: Family, feeder: Feeder, classes: tuple[str, ...]) -> None:
+        self.estimator, self.family, self.feeder, self.classes = estimator, family, feeder, classes
 
-    def calling(self, method: str) -> Any:
-        def scores(X: Any) -> Floats:
-            return self._checked(_table(getattr(self.estimator, method)(X), X))
+    def calling(self, method: str) -> RowFunction:
+        return lambda rows: self._outputs(_numbers(self._call(method, rows), rows))
 
-        return lambda rows: self.feeder.whole(scores, rows)
+    def probabilities(self, method: str) -> RowFunction:
+        # The boosting libraries' one-against-all probabilities aren't meant to add up.
+        add_up = not known_class(self.family.estimator)[0]
+        return lambda rows: self._outputs(
+            require_probabilities(_numbers(self._call(method, rows), rows), add_up)
+        )
 
     def output(self, rows: pd.DataFrame) -> Floats:
         link = self.family.link
         assert link
-        return self.feeder.encoded(lambda X: self._checked(link.of_raw(_table(self.family.raw(X), X))), rows)
+        scores = self.feeder.encoded(lambda X: link.of_raw(_table(self.family.raw(X), X).astype(float)), rows)
+        return self._outputs(require_finite(scores, rows))
 
     def indicators(self, rows: pd.DataFrame) -> Floats:
-        return self._checked(np.where(self.decide(rows)[:, None] == np.arange(len(self.classes)), 1.0, -1.0))
+        return indicators(self.decide(rows), len(self.classes))
+
+    def answers(self, rows: pd.DataFrame) -> Floats:
+        """From a predict that may give labels, one score, or a probability for each class."""
+        given = self._call("predict", rows)
+        if given.shape[1] > 1:
+            return self._outputs(require_probabilities(_numbers(given, rows), add_up=True))
+        if len(self.classes) > 2 or isinstance(given[0, 0], str | bytes):
+            return indicators(self._positions(given), len(self.classes))
+        return _numbers(given, rows)
 
     def decide(self, rows: pd.DataFrame) -> Ints:
-        chosen = self.feeder.whole(lambda X: np.asarray(self.estimator.predict(X)).reshape(len(X)), rows)
-        places, distinct = pd.factorize(chosen, use_na_sentinel=False)
+        return self._positions(self._call("predict", rows))
+
+    def _call(self, method: str, rows: pd.DataFrame) -> Any:
+        return self.feeder.whole(lambda X: _table(getattr(self.estimator, method)(X), X), rows)
+
+    def _positions(self, labels: Any) -> Ints:
+        if labels.shape[1] > 1:
+            raise InputError(
+                "The model's predict gives several values for each row, and must give one label."
+            )
+        places, distinct = pd.factorize(labels[:, 0], use_na_sentinel=False)
+        # Classes that are taken to be 0 and 1 may be predicted as False and True.
+        if labels.dtype == bool and "True" not in self.classes:
+            distinct = distinct.astype(int)
         known = codes_in(self.classes, np.array([label_text(label) for label in distinct], object))
         if (known < 0).any():
+            where = "its classes_" if hasattr(self.estimator, "classes_") else "model.classes"
             raise InputError(
                 f"The model predicts '{distinct[known.argmin()]}', which isn't one of its classes "
-                f"({listing(self.classes)}). Its classes_ must list what its predict returns."
+                f"({listing(self.classes)}). What its predict returns must be listed in {where}."
             )
         return known[places]
 
-    def _checked(self, scores: Floats) -> Floats:
+    def _outputs(self, scores: Floats) -> Floats:
         if len(self.classes) == scores.shape[1] == 2:
             scores = scores[:, 1:]
-        if scores.shape[1] != (len(self.classes) if len(self.classes) > 2 else 1):
+        if scores.shape[1] == (len(self.classes) if len(self.classes) > 2 else 1):
+            return np.ascontiguousarray(scores)
+        gives = f"The model gives {scores.shape[1]} numbers for each row"
+        if self.classes:
+            where = "its classes_" if hasattr(self.estimator, "classes_") else "model.classes"
             raise InputError(
-                f"The model gives {scores.shape[1]} numbers for each row. An audit takes one target, with "
-                "one score, or one for each class in classes_. Audit each target's model on its own."
+                f"{gives}, but is taken to have {len(self.classes)} classes. List them all in {where}, in the "
+                "order of its scores. If it predicts several targets, audit each target's model on its own."
             )
-        if not np.isfinite(scores).all():
-            raise InputError(
-                "The model gives a missing or infinite score for some rows. Look for blanks or extreme "
-                "values that it wasn't fitted to handle."
-            )
-        return np.ascontiguousarray(scores)
+        if self.family.says_regression:
+            raise InputError(SEVERAL_TARGETS)
+        raise InputError(f"{gives}, and an audit takes one target. {IF_A_CLASSIFIER}")
 
 
-def _table(scores: Any, X: Any) -> Floats:
-    return np.asarray(scores, np.float64).reshape(X.shape[0], -1)
+def _table(answers: Any, X: Any) -> Any:
+    return np.asarray(answers).reshape(X.shape[0], -1)
 
 
-def _classes(estimator: Any) -> tuple[str, ...]:
-    labels = getattr(estimator, "classes_", None)
-    if labels is None or not len(labels):
-        return ("0", "1") if hasattr(estimator, "predict_proba") else ()
-    if np.ndim(labels[0]):
-        raise InputError(SEVERAL_TARGETS)
-    if not 2 <= len(labels) <= MAX_CLASSES:
-        raise InputError(f"An audit takes 2 to {MAX_CLASSES:,} classes, and the model has {len(labels):,}.")
-    return tuple(map(label_text, labels))
+def _numbers(answers: Any, rows: pd.DataFrame) -> Floats:
+    try:
+        scores = np.asarray(answers, np.float64)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"The model predicts something other than numbers. {IF_A_CLASSIFIER}") from error
+    return require_finite(scores, rows)
+
+
+def _count_scores(estimator: Any, feeder: Feeder) -> int:
+    """How many numbers the model gives for a made-up row; 0 if it can't score one."""
+    cells = [wanted.levels[0] if wanted.levels else 0.0 for wanted in feeder.inputs]
+    method = getattr(estimator, "predict_proba", None) or estimator.predict
+    try:
+        return int(feeder.whole(lambda X: np.size(method(X)), pd.DataFrame([cells]))) if cells else 0
+    except InputError:
+        return 0

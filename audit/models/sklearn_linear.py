@@ -26,8 +26,11 @@ class LinearModel(LinearFamily):
         self.single_precision = estimator.coef_.dtype == np.float32
 
     def raw(self, X: Any) -> Any:
-        model = self.estimator
-        return model.decision_function(X) if hasattr(model, "classes_") else model._linear_predictor(X)
+        if hasattr(self.estimator, "classes_"):
+            return self.estimator.decision_function(X)
+        # Nothing public gives a log-link model's sum. The fidelity check compares its exponential with predict.
+        weights, intercept = self.weights()
+        return self.values(X) @ weights.T + intercept
 
     def weights(self) -> tuple[Floats, Floats]:
         stored = self.estimator.coef_
@@ -38,10 +41,9 @@ class LinearModel(LinearFamily):
 
 def _link(model: Any, kind: str) -> links.Link:
     if not hasattr(model, "classes_"):
-        if hasattr(model, "_base_loss") and type(model._base_loss.link).__name__ == "LogLink":
-            powers = {"PoissonRegressor": 1.0, "GammaRegressor": 2.0}
-            return links.log(powers[kind] if kind in powers else float(model.power))
-        return links.VALUE
+        if kind == "TweedieRegressor" and (model.link == "log" or (model.link == "auto" and model.power > 0)):
+            return links.log(float(model.power))
+        return {"PoissonRegressor": links.log(1.0), "GammaRegressor": links.log(2.0)}.get(kind, links.VALUE)
     if not hasattr(model, "predict_proba"):
         return links.MARGIN
     if getattr(model, "loss", None) == "modified_huber":

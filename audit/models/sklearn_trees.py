@@ -10,9 +10,9 @@ from audit.arrays import Floats, Ints
 from audit.errors import InputError
 from audit.models import links
 from audit.models.columns import category
-from audit.models.family import Input, TreeFamily, Unsupported, dense, set_bits
+from audit.models.family import Input, TreeFamily, Unsupported, dense, descends_from, set_bits
 from audit.models.reference import PART_NODES
-from audit.models.scoring import SEVERAL_TARGETS
+from audit.models.tasks import SEVERAL_TARGETS
 from audit.trees.ensemble import Tree
 
 
@@ -33,8 +33,10 @@ class _SklearnTrees(TreeFamily):
         return self.estimator.feature_importances_
 
     def raw(self, X: Any) -> Any:
-        classifier = hasattr(self.estimator, "classes_")
-        return self.estimator.decision_function(X) if classifier else self.estimator._raw_predict(X)
+        if hasattr(self.estimator, "classes_"):
+            return self.estimator.decision_function(X)
+        predicted = self.estimator.predict(X)
+        return np.log(predicted) if self.link.units == "log" else predicted
 
 
 def _tree(fitted: Any, value: Floats, output: int = 0) -> Tree:
@@ -88,8 +90,10 @@ class Boosting(_SklearnTrees):
             for stage in model.estimators_
             for output, one in enumerate(stage)
         ]
-        start = model._raw_predict_init(np.zeros((1, model.n_features_in_), np.float32))[0]
-        return trees, start
+        # The constant is what is left of any row's score without the trees.
+        row = np.zeros((1, model.n_features_in_), np.float32)
+        steps = [[one.predict(row, check_input=False)[0] for one in stage] for stage in model.estimators_]
+        return trees, np.ravel(self.raw(row)) - model.learning_rate * np.sum(steps, axis=0)
 
     def shap_parts(self, output: int) -> Iterator[tuple[Any, float, int]]:
         # shap refuses several classes and most starting points, but reads each tree.
@@ -105,21 +109,28 @@ class HistogramBoosting(_SklearnTrees):
         self.is_category = np.zeros(estimator.n_features_in_, bool) if flags is None else flags
         # Its trees count the category columns first.
         self.order = np.argsort(~self.is_category, kind="stable")
+        # scikit-learn has no public way to these trees. Every private name is here, so that the model falls
+        # back to its predictions at once if one has changed.
+        self.stages = estimator._predictors
+        self.baseline = estimator._baseline_prediction
+        self.preprocess = estimator._preprocess_X
+        self.encoder = (
+            estimator._preprocessor.named_transformers_["encoder"] if self.is_category.any() else None
+        )
 
     def inputs(self, width: int) -> Sequence[Input]:
         inputs = [Input()] * width
-        if self.is_category.any():
-            encoder = self.estimator._preprocessor.named_transformers_["encoder"]
-            for at, levels in zip(self.order, encoder.categories_, strict=False):
+        if self.encoder:
+            for at, levels in zip(self.order, self.encoder.categories_, strict=False):
                 inputs[at] = category(levels)
         return inputs
 
     def matrix(self, X: Any, columns: Ints) -> Floats:
-        return dense(self.estimator._preprocess_X(X, reset=False), np.argsort(self.order)[columns])
+        return dense(self.preprocess(X, reset=False), np.argsort(self.order)[columns])
 
     def trees(self) -> tuple[list[Tree], Floats]:
-        trees = [self._tree(one, k) for stage in self.estimator._predictors for k, one in enumerate(stage)]
-        return trees, self.estimator._baseline_prediction.ravel()
+        trees = [self._tree(one, k) for stage in self.stages for k, one in enumerate(stage)]
+        return trees, self.baseline.ravel()
 
     def _tree(self, predictor: Any, output: int) -> Tree:
         nodes = predictor.nodes
@@ -141,7 +152,7 @@ class HistogramBoosting(_SklearnTrees):
         )
 
     def impurity(self) -> Floats:
-        nodes = np.concatenate([one.nodes for stage in self.estimator._predictors for one in stage])
+        nodes = np.concatenate([one.nodes for stage in self.stages for one in stage])
         splits = nodes[nodes["is_leaf"] == 0]
         return np.bincount(self.order[splits["feature_idx"]], splits["gain"], len(self.order)).astype(float)
 
@@ -149,16 +160,21 @@ class HistogramBoosting(_SklearnTrees):
         if self.is_category.any():
             raise Unsupported("The shap library misreads histogram boosting's categories.")
         part = copy.copy(self.estimator)
-        part._predictors = [[stage[output]] for stage in part._predictors]
+        part._predictors = [[stage[output]] for stage in self.stages]
         part._baseline_prediction = np.zeros((1, 1))
         yield part, 1.0, 0
 
 
 def _boosting_link(estimator: Any) -> links.Link:
-    loss = estimator._loss
-    link = type(loss.link).__name__
-    if link == "LogLink":
-        powers = {"HalfPoissonLoss": 1.0, "HalfGammaLoss": 2.0}
-        return links.log(powers.get(type(loss).__name__, getattr(loss.closs, "power", None)))
-    known = {"LogitLink": links.logit(), "HalfLogitLink": links.logit(2.0), "MultinomialLogit": links.SOFTMAX}
-    return known.get(link, links.VALUE)
+    loss = estimator.loss
+    if hasattr(estimator, "classes_"):
+        if len(estimator.classes_) > 2:
+            return links.SOFTMAX
+        return links.logit(2.0 if loss == "exponential" or descends_from(loss, "ExponentialLoss") else 1.0)
+    if isinstance(loss, str):
+        return {"poisson": links.log(1.0), "gamma": links.log(2.0)}.get(loss, links.VALUE)
+    # Histogram boosting also takes one of scikit-learn's own loss objects.
+    if not descends_from(loss.link, "LogLink"):
+        return links.VALUE
+    powers = {"HalfPoissonLoss": 1.0, "HalfGammaLoss": 2.0}
+    return links.log(powers.get(type(loss).__name__, getattr(loss.closs, "power", None)))

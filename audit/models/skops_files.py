@@ -12,7 +12,8 @@ import numpy as np
 from audit.arrays import Bools, Ints
 from audit.errors import InputError, listing
 from audit.models.family import library_of
-from audit.models.pickles import missing_module, require_same_sklearn
+from audit.models.pickles import missing_module
+from audit.models.versions import imported_boosters, require_known_version, require_same_sklearn
 
 MAX_UNPACKED_BYTES = 16 * 2**30
 
@@ -23,11 +24,11 @@ _LOSSES = (
 # Beyond skops's own list, by module. These hold fitted numbers and settings, and call nothing that isn't
 # itself trusted. skops distrusts trees for their unchecked indices, so `_require_sound_trees` checks them.
 _REVIEWED = {
-    "catboost.core": "CatBoost CatBoostClassifier CatBoostRegressor",
+    "catboost.core": "CatBoost CatBoostClassifier CatBoostRanker CatBoostRegressor",
     "collections": "OrderedDict",
     "functools": "partial",
     "lightgbm.basic": "Booster",
-    "lightgbm.sklearn": "LGBMClassifier LGBMRegressor",
+    "lightgbm.sklearn": "LGBMClassifier LGBMRanker LGBMRegressor",
     "numpy": "dtype",
     "scipy._lib.array_api_compat.numpy._aliases": "asarray",
     "scipy.interpolate._bsplines": "BSpline",
@@ -49,7 +50,7 @@ _REVIEWED = {
     "sklearn.utils._metadata_requests": "MetadataRequest MethodMetadataRequest",
     "sklearn.utils.validation": "check_array",
     "xgboost.core": "Booster",
-    "xgboost.sklearn": "XGBClassifier XGBRegressor XGBRFClassifier XGBRFRegressor",
+    "xgboost.sklearn": "XGBClassifier XGBRanker XGBRegressor XGBRFClassifier XGBRFRegressor",
 }
 REVIEWED = frozenset(f"{module}.{name}" for module, names in _REVIEWED.items() for name in names.split())
 
@@ -77,6 +78,13 @@ def load_skops(content: bytes, name: str, trusted: Sequence[str]) -> Any:
         estimator = skops.io.loads(content, trusted=needed)
     except ModuleNotFoundError as error:
         raise InputError(missing_module(error.name or "", name)) from error
+    finally:  # loaded or not, a later version is the first thing to put right
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            parts = [part for part in archive.namelist() if not part.endswith(".npy")]
+            for library in imported_boosters():
+                # JSON spells LightGBM's line breaks out.
+                texts = (re.sub(rb"tree\\+nversion", b"tree\nversion", archive.read(part)) for part in parts)
+                require_known_version(library, texts, name)
     _require_sound_trees(estimator, 0, set())
     return estimator
 

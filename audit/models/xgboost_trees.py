@@ -13,10 +13,14 @@ from scipy.special import logit
 
 from audit.arrays import Floats, Ints
 from audit.models import links
+from audit.models.base import Start
 from audit.models.family import (
+    RISK,
+    TIME,
     Family,
     Input,
     LinearFamily,
+    Meaning,
     TreeFamily,
     Unsupported,
     category_columns,
@@ -25,6 +29,7 @@ from audit.models.family import (
 )
 from audit.models.xgboost_dump import read_dump
 from audit.models.xgboost_levels import training_levels
+from audit.models.xgboost_start import start_of
 from audit.trees.ensemble import Tree
 
 _LOGISTIC = ("binary:logistic", "reg:logistic")
@@ -48,8 +53,9 @@ def single_threaded(estimator: Any) -> Any:
         return booster
     twin = copy.copy(estimator)
     twin.n_jobs, twin.device = 1, "cpu"
-    if hasattr(estimator, "_Booster"):
-        twin._Booster = single_threaded(estimator._Booster)
+    for name, part in vars(estimator).items():
+        if isinstance(part, xgboost.Booster):
+            setattr(twin, name, single_threaded(part))
     return twin
 
 
@@ -83,10 +89,12 @@ class _XGBoost(Family):
             self.notes += (f"The model is audited at its best iteration, {int(best) + 1} of {self.rounds}.",)
             self.rounds = int(best) + 1
         self.span = (0, self.rounds if "trees" in self.model else 0)
-        if self.bare:
-            self.notes += (
-                "XGBoost's own files don't keep its `missing` setting, so only blanks count as missing.",
-            )
+        self.meaning, self.start = self._meaning(), self._start()
+        self.fits_shares = self.bare and self.objective == "binary:logistic"
+        self.says_regression = self.objective not in (*_LOGISTIC, "binary:logitraw")
+        # A wrapper that read its booster from a file has a base_score but no n_estimators.
+        from_file = self.bare or (estimator.n_estimators is None and estimator.base_score is not None)
+        self.lost_missing = from_file and bool(np.isnan(self.missing))
 
     @property
     def title(self) -> str:
@@ -105,6 +113,29 @@ class _XGBoost(Family):
         if self.objective == "binary:hinge":
             return links.Link("margin", lambda margins: (margins > 0).astype(float))
         return links.VALUE
+
+    def _meaning(self) -> Meaning | None:
+        if self.objective == "reg:quantileerror":
+            levels = self.learner["objective"]["quantile_loss_param"]["quantile_alpha"]
+            return Meaning("quantile", round(float(levels.strip("[]()").split(",")[0]), 6))
+        if self.objective.startswith("survival:"):
+            return Meaning("survival", note=RISK if self.objective == "survival:cox" else TIME)
+        return Meaning("ranking") if self.objective.startswith("rank:") else None
+
+    def _base_score(self) -> Floats:
+        stored = self.learner["learner_model_param"]["base_score"].strip("[]").split(",")
+        return np.zeros(self.scores) + np.array(stored, np.float32)
+
+    def _start(self) -> Start | None:
+        power = self.link.tweedie_power
+        return start_of(self.learner, self.model, float(self._base_score()[0]), power) if power else None
+
+    def score_without_margin(self) -> None:
+        super().score_without_margin()
+        # A base margin takes the place of log(base_score). The booster is the audit's own copy.
+        self.booster.set_param({"base_score": 1.0})
+        self.learner["learner_model_param"]["base_score"] = "1"
+        self.notes += ("It is scored with a base margin of zero, so its prediction is a rate.",)
 
     def names(self) -> list[str] | None:
         names = list(self.booster.feature_names or ())
@@ -173,8 +204,7 @@ class TreeBooster(_XGBoost, TreeFamily):
         return list(map(_tree, stored, self.model["tree_info"], weights)), self._offset()
 
     def _offset(self) -> Floats:
-        stored = self.learner["learner_model_param"]["base_score"].strip("[]").split(",")
-        start = np.zeros(self.scores) + np.array(stored, np.float32)
+        start = self._base_score()
         return (
             logit(start)
             if self.objective in _LOGISTIC

@@ -85,8 +85,9 @@ def test_a_pickle_from_another_scikit_learn_is_refused_even_if_it_cannot_load(
     content = pickle.dumps(case("linear-binary").estimator, protocol)
     monkeypatch.undo()
     path.write_bytes(pack(content.replace(b"_logistic", b"_vanished")))
-    with pytest.raises(InputError, match=r"pip install scikit-learn==1\.3\.2"):
+    with pytest.raises(InputError, match=r"scikit-learn 1\.3\.2.*fit the model again") as refusal:
         load(path)
+    assert "pip install" not in str(refusal.value)
 
 
 def test_another_patch_version_loads_quietly(path, monkeypatch, recwarn):
@@ -219,7 +220,7 @@ def test_a_skops_file_from_another_scikit_learn_is_refused(skops, path, monkeypa
     monkeypatch.setattr("sklearn.base.__version__", "1.3.2")
     skops.dump(estimator, path)
     monkeypatch.undo()
-    with pytest.raises(InputError, match=r"scikit-learn==1\.3\.2"):
+    with pytest.raises(InputError, match=r"scikit-learn 1\.3\.2"):
         load(path)
 
 

@@ -1,0 +1,106 @@
+"""statsmodels' fitted results, which keep their names, levels and kind on the model inside them."""
+
+import re
+from collections.abc import Sequence
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from audit.errors import InputError
+from audit.models.columns import category
+from audit.models.family import RISK, Family, Input, Meaning, descends_from
+
+_CONSTANTS = ("const", "Intercept", "intercept")
+# A quoted name; any other quoted text, which is skipped; a plain name that isn't a function's or an argument's.
+_VARIABLE = (
+    r"""Q\(\s*["'](.+?)["']\s*\)|`(.+?)`|"[^"]*"|'[^']*'|(?<![\w.])([^\W\d]\w*)\b(?!\s*(?:\(|=[^=]))"""
+)
+
+
+class Results(Family):
+    library = "statsmodels"
+
+    def __init__(self, estimator: Any) -> None:
+        super().__init__(estimator)
+        if not hasattr(estimator, "model"):
+            raise InputError(f"The model, a {super().title}, hasn't been fitted. Save what its fit returns.")
+        self.model = model = estimator.model
+        self.formula = getattr(model, "formula", None)
+        self.training = getattr(model.data, "frame", None)
+        binomial = descends_from(getattr(model, "family", None), "Binomial")
+        self.fits_shares = binomial or descends_from(model, "BinaryModel")
+        self.classes = self._classes()
+        self.says_regression = not (self.fits_shares or descends_from(model, "MNLogit", "OrderedModel"))
+        if descends_from(model, "QuantReg"):
+            self.meaning = Meaning("quantile", float(estimator.q))
+        elif descends_from(model, "PHReg"):
+            self.meaning = Meaning("survival", note=RISK)
+        # An ordered model lists its cut points after its columns.
+        columns = model.exog_names[: getattr(model, "k_vars", None)]
+        at = model.data.const_idx
+        self.constant = at if at is not None and not self.formula and columns[at] in _CONSTANTS else None
+        self.columns = [str(name) for at, name in enumerate(columns) if at != self.constant]
+
+    @property
+    def title(self) -> str:
+        return f"statsmodels {type(self.model).__name__}"
+
+    def _classes(self) -> Sequence[Any]:
+        model = self.model
+        if descends_from(model, "OrderedModel"):
+            return list(model.labels)
+        if descends_from(model, "MNLogit"):
+            # Nothing public has them. Without this attribute, they come from model.classes.
+            return [_level(name) for name in getattr(model, "_ynames_map", {}).values()]
+        if not self.fits_shares:
+            return ()
+        if not isinstance(model.endog_names, str):
+            # A formula makes a column of each level of a text or boolean outcome, and fits the first.
+            levels = [_level(name) for name in model.endog_names]
+            return levels[::-1] if levels != list(model.endog_names) else ()
+        return (0, 1) if model.endog is None or np.isin(model.endog, (0, 1)).all() else ()
+
+    def names(self) -> list[str] | None:
+        if not self.formula:
+            return None if all(re.fullmatch(r"x\d+", name) for name in self.columns) else self.columns
+        found = ("".join(parts) for parts in re.findall(_VARIABLE, str(self.formula).partition("~")[2]))
+        return [name for name in dict.fromkeys(found) if self.training is not None and name in self.training]
+
+    def width(self) -> int:
+        return len((self.names() or ()) if self.formula else self.columns)
+
+    def inputs(self, width: int) -> Sequence[Input]:
+        return [self._input(name) for name in self.names() or ()] if self.formula else [Input()] * width
+
+    def _input(self, name: str) -> Input:
+        column = pd.Series(self.training[name])
+        declared = re.search(rf"""\bC\(\s*(Q\(\s*["']|`)?{re.escape(name)}["'`]?\s*[,)]""", str(self.formula))
+        if column.dtype.kind in "fiu" and not declared:
+            return Input()
+        return (
+            Input("unknown") if column.dtype.kind in "mM" else category(np.asarray(column.dropna().unique()))
+        )
+
+    def interface(self) -> Any:
+        if self.classes or descends_from(self.model, "MNLogit"):
+            return SimpleNamespace(classes_=self.classes, predict_proba=self._predict)
+        return SimpleNamespace(predict=self._predict)
+
+    def _predict(self, X: Any) -> Any:
+        if not self.formula:
+            X = np.asarray(X, np.float64)
+            X = X if self.constant is None else np.insert(X, self.constant, 1.0, axis=1)
+        if descends_from(self.model, "PHReg"):
+            return self.estimator.predict(exog=X, pred_type="lhr").predicted_values
+        return self.estimator.predict(X)
+
+
+def _level(name: Any) -> Any:
+    """'paid' from a formula's 'status[paid]'."""
+    return re.sub(r"^.*?\[(.*)\]$", r"\1", name) if isinstance(name, str) else name
+
+
+def family(estimator: Any, kind: str) -> Family:
+    return Results(estimator)
