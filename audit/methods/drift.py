@@ -23,7 +23,7 @@ _FEW_ROWS = 50  # on fewer, finding no shift shows nothing
 # Values this close, relative to their size, are one value stored in two precisions. A score is computed from
 # several such values, so it moves further.
 _STORAGE, _COMPUTED = 2.0**-23, 1e-5
-_OTHER, _NEW = "other levels", "new levels"
+_UNNAMED, _OTHER, _NEW = "a rare level", "other levels", "new levels"
 
 Bins = tuple[list[str], np.ndarray, np.ndarray]  # labels, and the training and audited shares
 
@@ -71,9 +71,8 @@ def shift(
     unjudged = None
     if band == "stable" and lumped:
         band, unjudged, estimate = "unknown", lumped, intervals.UNKNOWN
-    elif band == "stable" and (
-        min(sizes.train, sizes.test) < _FEW_ROWS or min(noise, estimate.high or 0) > LARGE
-    ):
+    elif band == "stable" and (min(sizes.train, sizes.test) < _FEW_ROWS or psi >= LARGE):
+        # A large PSI that chance could give shows neither that there is a shift nor that there is none.
         band, unjudged = "unknown", "few_rows"
     return Shift(
         feature=name,
@@ -157,12 +156,10 @@ def _level_bins(train: Tally, test: Tally, sizes: Sizes) -> Bins:
     old, now = (
         Counter(dict(zip(map(str, side.values), side.rows.tolist(), strict=True))) for side in (train, test)
     )
-    least = BIN_ROWS / 2 * (sizes.train + sizes.test) / min(sizes.train, sizes.test)
-    kept = [
-        level
-        for level, count in (old + now).most_common(MOST_LEVELS)
-        if count >= least and max(old[level], now[level]) >= sizes.min_group
-    ]
+    least = max(sizes.min_group, BIN_ROWS / 2 * (sizes.train + sizes.test) / min(sizes.train, sizes.test))
+    kept = [level for level, count in (old + now).most_common(MOST_LEVELS) if count >= least]
+    # The two sets may hold the same people, so a level is named only if one set alone has enough rows.
+    names = [level if max(old[level], now[level]) >= sizes.min_group else _UNNAMED for level in kept]
     place = {level: index for index, level in enumerate(kept)}
 
     def shares(side: Tally, levels: Counter[str], new_at: int) -> Floats:
@@ -173,6 +170,6 @@ def _level_bins(train: Tally, test: Tally, sizes: Sizes) -> Bins:
     # (Good and Turing's estimate). Only a share above that is drift.
     before, after = shares(train, old, new_at=1), shares(test, now, new_at=0)
     if after[-1] > before[-1]:
-        return [*kept, _OTHER, _NEW], before, after
+        return [*names, _OTHER, _NEW], before, after
     before[-2], after[-2] = before[-2:].sum(), after[-2:].sum()
-    return [*kept, _OTHER], before[:-1], after[:-1]
+    return [*names, _OTHER], before[:-1], after[:-1]

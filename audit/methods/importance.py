@@ -61,7 +61,7 @@ def importance(subject: Subject, shap_rows: Ints, shap: Floats) -> ImportanceRes
         shap=lists["shap"],
         groups=_from_shuffles(grouped),
         shap_groups=_from_means(groups, (share * np.abs(by_group(shap, groups))).sum(axis=0)),
-        swarms=_swarms(
+        swarms=swarms(
             take(subject.test.data.X[top], shap_rows),
             shap[:, [alone[name][0] for name in top]],
             subject.config.report.min_group,
@@ -143,12 +143,12 @@ def _ranks(order: list[str], lists: Mapping[str, list[Importance]]) -> list[Rank
     return [Ranks(feature=name, **ranks) for name, ranks in places.items()]
 
 
-def _swarms(X: pd.DataFrame, shap: Floats, min_rows: int = 1) -> list[Swarm]:
+def swarms(X: pd.DataFrame, shap: Floats, min_rows: int = 1) -> list[Swarm]:
     if (coded := top_coded(shap, min_rows)) is None:
         return []
     shap = coded
     width = np.ptp(shap) / _SWARM_BINS or 1.0
-    swarms = []
+    found = []
     for (name, column), values in zip(X.items(), shap.T, strict=True):
         shade = np.full(len(column), _SHADES)
         if is_number(column):
@@ -161,7 +161,7 @@ def _swarms(X: pd.DataFrame, shap: Floats, min_rows: int = 1) -> list[Swarm]:
                 shade[present] = np.minimum(place * _SHADES, _SHADES - 1).astype(np.int64)
         bins, at = np.unique(np.round(values / width), return_inverse=True)
         counts = np.bincount(at * (_SHADES + 1) + shade, minlength=len(bins) * (_SHADES + 1))
-        swarms.append(
+        found.append(
             Swarm(
                 feature=name,
                 shap=(bins * width + 0.0).tolist(),
@@ -169,4 +169,4 @@ def _swarms(X: pd.DataFrame, shap: Floats, min_rows: int = 1) -> list[Swarm]:
                 end_rows=min_rows,
             )
         )
-    return swarms
+    return found

@@ -28,13 +28,48 @@ def test_profile(random):
     number = pd.Series([*random.normal(size=90), *[np.nan] * 10])
     text = pd.Series(["common"] * 96 + ["Ada Lovelace"] + [np.nan] * 3, dtype=object)
     dates = pd.Series(pd.date_range("2024-01-01", periods=100)).where(np.arange(100) > 0)
-    evidence = gathered(rows_of({"number": number, "text": text}, dates=dates))[1]
+    evidence = gathered(rows_of({"number": number, "text": text}, dates=dates), report={"min_group": 1})[1]
     first, second = evidence.test.features
     assert (first.minimum, first.median, first.maximum, first.mean, first.missing) == pytest.approx(
         (number.min(), number.median(), number.max(), number.mean(), 0.1)
     )
-    assert [(level.name, level.share) for level in second.levels] == [("common", 0.96)]
-    assert evidence.test.period.model_dump() == {"first": "2024-01-02", "last": "2024-04-09", "undated": 1}
+    assert [(level.name, level.share) for level in second.levels] == [
+        ("common", 0.96),
+        ("Ada Lovelace", 0.01),
+    ]
+    assert evidence.test.period.model_dump() == {
+        "first": "2024-01-02",
+        "last": "2024-04-09",
+        "undated": 1,
+        "outside": 0,
+    }
+
+
+def test_extremes_are_exact_only_where_enough_rows_share_them(random):
+    pay = np.concatenate([np.zeros(10), random.uniform(1000, 9000, 189), [98765432.1]])
+    (found,) = gathered(rows_of({"pay": pay}))[1].test.features
+    assert (found.minimum, found.maximum, found.mean) == (0, None, None)
+    assert found.high == np.floor(np.sort(pay)[-10] / 10) * 10
+    assert found.median == pytest.approx(np.median(pay), rel=0.005)
+
+
+def test_infinite_values_are_extremes_and_can_drift(random):
+    ratio = random.normal(size=400)
+    endless = np.where(ratio > 0.5, np.inf, ratio)
+    (found,) = gathered(rows_of({"x": endless}))[1].test.features
+    assert (found.maximum, found.mean, found.median) == ("inf", None, pytest.approx(np.median(ratio)))
+    assert shift_of(ratio, endless).moved and shift_of(endless, endless).psi.value == 0
+
+
+@pytest.mark.parametrize(
+    ("rows", "period"), [(10, ("2024-03-05", "2024-05-20", 1)), (9, ("2024-03", "2024-05", 1))]
+)
+def test_the_period_gives_days_only_where_enough_rows_share_them(rows, period):
+    days = ["1931-07-04", *["2024-03-05"] * rows, *["2024-05-10"] * 30, *["2024-05-20"] * 10]
+    found = gathered(rows_of({"x": np.zeros(len(days))}, dates=pd.Series(pd.to_datetime(days))))[
+        1
+    ].test.period
+    assert (found.first, found.last, found.outside) == period
 
 
 def test_weights_count_like_repeated_rows(random):
@@ -77,6 +112,55 @@ def test_small_samples_dont_look_drifted(random):
     shifts = [shift_of(random.normal(size=300), random.normal(size=100)) for _ in range(100)]
     assert np.mean([found.psi.value >= 0.1 for found in shifts]) > 0.3
     assert np.mean([found.band != "stable" for found in shifts]) <= 0.1
+
+
+def codes(random, prefix, levels, rows):
+    return np.array([f"{prefix}{code}" for code in random.integers(0, levels, rows)], dtype=object)
+
+
+def test_rare_levels_that_are_new_are_drift(random):
+    test = np.concatenate([codes(random, "old", 200, 700), codes(random, "new", 200, 300)])
+    assert shift_of(codes(random, "old", 200, 1500), test).band == "large"
+
+
+@pytest.mark.parametrize("levels", [100, 500, 2000])
+def test_the_new_levels_of_an_unchanged_long_tail_are_not_drift(random, levels):
+    draws = [(codes(random, "", levels, 600), codes(random, "", levels, 300)) for _ in range(20)]
+    assert not any(shift_of(train, test).moved or shift_of(train, train).moved for train, test in draws)
+
+
+@pytest.mark.parametrize(
+    "stored",
+    [lambda x: x.astype(np.float32), lambda x: x.astype(np.float32).astype(str)],
+    ids=["binary", "text"],
+)
+@pytest.mark.parametrize("values", [[0.1, 1 / 3, -2.7], [0, 99999999, 123456789]])
+def test_storage_precision_is_no_drift_and_hides_no_overlap(values, stored):
+    exact = np.repeat(np.array(values, float), 100)
+    single = stored(exact).astype(float)
+    test, train = (scored(REGRESSION, 3 * x - 0.3, X={"x": x}) for x in (single, exact))
+    found = gathered(test, train)[1]
+    assert (found.drift.features[0].psi.value, found.drift.score.psi.value, found.overlap.share) == (0, 0, 1)
+
+
+def test_large_codes_that_differ_by_one_are_told_apart():
+    train, test = 20240101.0 + np.repeat([0, 1], [150, 50]), 20240101.0 + np.repeat([1, 2], [150, 50])
+    found = gathered(rows_of({"x": test}), rows_of({"x": train}))[1]
+    assert found.drift.features[0].band == "large" and found.overlap.rows == 150
+
+
+@pytest.mark.parametrize(
+    ("train", "test", "why"),
+    [
+        ([np.nan] * 200, [np.nan] * 200, "blank"),
+        ([2.0] * 200, [2.0] * 200, "constant"),
+        ([f"a{at}" for at in range(200)], [f"b{at}" for at in range(200)], "rare_levels"),
+        (np.arange(200.0), [50.0, 150.0] * 3, "few_rows"),
+    ],
+)
+def test_a_psi_without_evidence_has_no_value(train, test, why):
+    found = shift_of(train, test)
+    assert (found.band, found.unjudged, found.psi.value) == ("unknown", why, None)
 
 
 def test_overlap_counts_rows_and_ids(random):

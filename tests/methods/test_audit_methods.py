@@ -192,7 +192,7 @@ def test_redaction_masks_ids_values_and_what_would_give_them_away():
     text = results.model_dump_json()
     assert "1-77" not in text
     assert repr(float(ROWS.a[77])) not in text
-    assert repr(float(ROWS.b[77])) in text
+    assert sum(repr(float(ROWS[name][77])) in text for name in "bcd") == 2  # one is the cover
     assert not any(
         json.loads(text)["examples"][0]["distribution"]["a"][key] for key in ("percentile", "z_score")
     )

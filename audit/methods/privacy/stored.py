@@ -1,5 +1,7 @@
 """The last step before results are compared, judged and stored."""
 
+import numpy as np
+
 from audit.config.reader import MASK
 from audit.config.schema import Config
 from audit.methods.privacy.redaction import hidden_features, redacted
@@ -63,13 +65,18 @@ def safe_baseline(baseline: Results, results: Results, config: Config) -> Result
 
 
 def _cut_to(old: Dependence, new: Dependence) -> Dependence:
-    """The old curve at the levels, or within the range, that the new one shows."""
-    numbers = [point for point in new.grid if isinstance(point, float)]
-    kept = [
-        at
-        for at, point in enumerate(old.grid)
-        if point in new.grid or (isinstance(point, float) and numbers and numbers[0] <= point <= numbers[-1])
-    ]
+    """The old curve at the points that the new one shows, and within its range if no point is a row's value."""
+    before, now = ([point for point in curve.grid if isinstance(point, float)] for curve in (old, new))
+    allowed = set(new.grid)
+    if now and _evenly_spaced(before):
+        allowed |= {point for point in before if now[0] <= point <= now[-1]}
+    kept = [at for at, point in enumerate(old.grid) if point in allowed]
     return old.model_copy(
         update={"grid": [old.grid[at] for at in kept], "average": [old.average[at] for at in kept]}
     )
+
+
+def _evenly_spaced(points: list[float]) -> bool:
+    steps = np.diff(points)
+    rounding = 1 if all(point.is_integer() for point in points) else 0
+    return len(steps) > 1 and bool(np.ptp(steps) <= rounding + 1e-6 * steps[0])
