@@ -78,9 +78,21 @@ def fitted_with_pandas_output(estimator: Any, families: Families) -> bool:
     for step, following in zip(steps, [*steps[1:], final], strict=False):
         library, kind = known_class(step)
         by_itself = kind in ("FunctionTransformer", "Pipeline", "FrozenEstimator") or _has_own_output(step)
-        if library == "sklearn" and not by_itself and families.of(following).names():
+        if library == "sklearn" and not by_itself and _made_names(step, families.of(following).names()):
             return True
     return any(fitted_with_pandas_output(member, families) for member in members(final))
+
+
+def _made_names(step: Any, names: list[str] | None) -> bool:
+    """A pipeline can also be put together from parts that were fitted apart, under other names."""
+    try:
+        made = step.get_feature_names_out() if names else None
+    except (AttributeError, ValueError):  # one of its own parts gives no names
+        return bool(names)
+    # LightGBM stores a space as an underscore.
+    return made is not None and [n.replace(" ", "_") for n in made] == [
+        n.replace(" ", "_") for n in names or ()
+    ]
 
 
 def _has_own_output(step: Any) -> bool:
