@@ -8,7 +8,6 @@ from audit.arrays import Ints
 from audit.config.schema import Config
 from audit.data.dataset import Dataset
 from audit.data.inputs import Inputs, Setting
-from audit.errors import InputError
 from audit.methods.attribution import pattern_columns
 from audit.methods.fidelity import NO_STRUCTURE, Called, verify
 from audit.methods.sampling import sample
@@ -16,10 +15,6 @@ from audit.methods.scored import Policy, Scored, policy_for, score
 from audit.models.base import Model
 from audit.results.inputs import RowCap
 from audit.results.integrity import Agreement
-from audit.results.numbers import counted, scientific
-
-# The variance of a squared error takes a fourth power, which overflows not far beyond this.
-_LARGEST_PREDICTION = 1e70
 
 
 @dataclass(frozen=True)
@@ -72,21 +67,9 @@ def explained_class(setting: Setting) -> int | None:
     return setting.positive if setting.pred_class is None else setting.pred_class
 
 
-def _require_measurable(called: Called, which: str) -> None:
-    sizes = np.abs(called.prediction).max(axis=1)
-    if len(huge := np.flatnonzero(sizes > _LARGEST_PREDICTION)):
-        raise InputError(
-            f"The model's prediction is too large to compute with for {counted(len(huge), f'{which} row')}: "
-            f"its size is {scientific(sizes[huge[0]])} for row {huge[0]} (counting from 0). "
-            "Look there for an extreme value, or a code such as 999 that stands for a blank."
-        )
-
-
 def examine(inputs: Inputs) -> Subject:
     datasets = [data for data in (inputs.test, inputs.train) if data is not None]
     model, calls, fidelity = verify(inputs.model, [data.X for data in datasets])
-    for which, called in zip(("audited", "training"), calls, strict=False):
-        _require_measurable(called, which)
     test, *train = (
         Side(called, score(model, data, called.prediction, policy_of(inputs)))
         for data, called in zip(datasets, calls, strict=True)

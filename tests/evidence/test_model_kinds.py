@@ -15,6 +15,7 @@ from audit.methods.outcomes import errors
 from audit.report.document import report
 
 UPPER = replace(REGRESSION, predicts="quantile", quantile=0.9)
+RANDOM = np.random.default_rng(0)
 
 
 def quantile_model(quantile):
@@ -108,7 +109,7 @@ class Wrapped:
 @pytest.mark.parametrize(
     ("extra", "cause"),
     [
-        (lambda rows, random=np.random.default_rng(0): random.normal(size=len(rows)), "are random"),
+        (lambda rows: RANDOM.normal(size=len(rows)), "are random"),
         (lambda rows: rows.c.rank(pct=True), "depend on the batch"),
     ],
 )
