@@ -67,7 +67,8 @@ def _why_unknown(gate: Gate, trial: Trial, results: Results) -> str:
         return reason
     if key == "psi" and (drift := results.evidence.drift):
         shift = next((each for each in drift.features if each.feature == gate.feature), drift.score)
-        return f"The reason: {why_unjudged(shift)}."
+        if shift.unjudged:
+            return f"That is because {why_unjudged(shift)}."
     if segment and trial.group is None:
         return "There are no two groups to compare."
     if segment and key in RATIOS and segment.reference is None:

@@ -2,9 +2,7 @@
 
 from typing import NamedTuple
 
-from audit.methods.intervals import Z
 from audit.results.base import Estimate
-from audit.results.explanations import Importance
 from audit.results.run import Results
 
 
@@ -13,13 +11,6 @@ class Subject(NamedTuple):
     feature: str | None = None
     segment: tuple[str, ...] = ()
     group: str | None = None
-
-
-def importance_estimate(entry: Importance) -> Estimate:
-    error = entry.std if entry.error is None else entry.error
-    if error is None:
-        return Estimate(value=entry.mean)
-    return Estimate(value=entry.mean, low=entry.mean - Z * error, high=entry.mean + Z * error)
 
 
 def readings(results: Results) -> dict[Subject, Estimate]:
@@ -34,7 +25,7 @@ def readings(results: Results) -> dict[Subject, Estimate]:
     for profile in evidence.test.features if evidence.test else []:
         found[Subject("missing", profile.feature)] = Estimate(value=profile.missing)
     for entry in results.importance.test:
-        found[Subject("importance", entry.feature)] = importance_estimate(entry)
+        found[Subject("importance", entry.feature)] = entry.estimate
     for segment in evidence.segments:
         for key, estimate in segment.overall.items():
             found.setdefault(Subject(key), estimate)

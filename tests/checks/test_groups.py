@@ -16,7 +16,10 @@ from small_audits import CREATED, FEATURES, audited, check, configured, fitted, 
 
 from audit.checks.verdict import judge
 from audit.methods.compare import compare
+from audit.methods.protected_inputs import protected_inputs
+from audit.models.adapting import adapt
 from audit.report.segment_leads import clearest_gap, reference_note
+from audit.results.explanations import Importance, ImportanceResults
 
 FOUR_FIFTHS = {"measure": "favourable_ratio", "min": 0.8}
 
@@ -221,15 +224,22 @@ def test_unrelated_features_are_not_accused(protected):
     assert inputs_found(features, p=lambda r: r[protected]) == []
 
 
-def first_four(rows):
-    return rows[FEATURES]
+@pytest.mark.parametrize(("kept", "found"), [(FEATURES, 0), (["a", "age"], 1)])
+def test_behind_an_own_step_the_scores_tell_whether_a_column_is_dropped(kept, found):
+    rows, names = population(0, 200), [*FEATURES, "age"]
+    steps = make_pipeline(FunctionTransformer(lambda X: X[kept]), LogisticRegression())
+    model = adapt(fitted(steps, rows, names))
+    data = scored(BINARY, np.zeros(200), X=rows[names].astype(float), segments=rows[["age"]]).data
+    unnoticed = ImportanceResults(
+        shap=[Importance(feature="a", mean=1), Importance(feature="age", mean=1e-17)]
+    )
+    assert len(protected_inputs(data, ["age"], unnoticed, model)) == found
 
 
 @pytest.mark.parametrize(
     ("steps", "status"),
     [
         ([make_column_transformer(("passthrough", FEATURES)), LogisticRegression()], "pass"),
-        ([FunctionTransformer(first_four), LogisticRegression()], "pass"),
         ([SelectKBest(k=4), GradientBoostingClassifier(n_estimators=5)], "pass"),
         ([LogisticRegression()], "warn"),
     ],
