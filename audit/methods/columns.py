@@ -104,7 +104,7 @@ def _figures(column: Tally, min_rows: int) -> dict[str, Any]:
         middle = values[np.searchsorted(reached, [0.5 - 1e-10, 0.5 + 1e-10])]
         # Weights can put the median among the few extreme rows.
         if crowd.span[0] <= middle[0] and middle[1] <= crowd.span[1]:
-            figures["median"] = crowd.rounded(middle.mean())
+            figures["median"] = (crowd.rounded(middle[0]) + crowd.rounded(middle[1])) / 2
     if column.dated:
         return {name: to_text(days) for name, days in figures.items()}
     if np.isfinite(values).all() and crowd.allows_mean(mean := np.average(values, weights=shares)):

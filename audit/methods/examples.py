@@ -106,7 +106,9 @@ def describe(
 
 
 def _largest(values: Floats, count: int) -> list[int]:
-    order = np.argsort(-values, kind="stable")[:count] if count else []
+    if not count:
+        return []
+    order = np.argsort(-values, kind="stable")[:count]
     return [int(row) for row in order if not np.isnan(values[row])]
 
 
