@@ -10,13 +10,15 @@ from typing import Any, get_args
 
 from markupsafe import Markup
 
+from audit.charts.panel import Panel
+from audit.charts.style import styled
+from audit.charts.text import keep_direction, printable
 from audit.errors import InputError
 from audit.report import columns, explanation_leads, leads, segment_leads, wording
 from audit.report.charts import CHARTS
-from audit.report.drawing import Drawing
-from audit.report.svg import svg
+from audit.report.pictures import Picture, picture
 from audit.report.templating import STYLESHEET, built_in, environment
-from audit.report.typeface import font_rules, printable
+from audit.report.typeface import font_rules
 from audit.results.checks import SectionName
 from audit.results.measures import MEASURES
 from audit.results.run import Results
@@ -66,24 +68,23 @@ _SLOT = re.compile(r"<!--(?:chart (\d+)|fonts)-->")
 @dataclass(frozen=True)
 class Document:
     page: str  # with a slot for the fonts and for each chart
-    drawings: list[Drawing]
+    pictures: list[Picture]
     created: datetime
 
     def html(self) -> str:
-        return self._filled(font_rules(embedded=True), lambda drawing, _: svg(drawing))
+        return self._filled(font_rules(embedded=True), Picture.for_screen)
 
     def pdf(self, attachments: Mapping[str, bytes] | None = None) -> bytes:
-        from audit.report.painting import box
         from audit.report.pdf import to_pdf
 
-        page = self._filled(font_rules(embedded=False), box)
-        return to_pdf(page, self.drawings, attachments or {}, self.created)
+        page = self._filled(font_rules(embedded=False), Picture.for_print)
+        return to_pdf(page, attachments or {}, self.created)
 
-    def _filled(self, fonts: str, chart: Callable[[Drawing, int], str]) -> str:
+    def _filled(self, fonts: str, chart: Callable[[Picture], str]) -> str:
         def content(slot: re.Match[str]) -> str:
-            return chart(self.drawings[int(slot[1])], int(slot[1])) if slot[1] else fonts
+            return chart(self.pictures[int(slot[1])]) if slot[1] else fonts
 
-        return printable(_SLOT.sub(content, self.page))
+        return keep_direction(printable(_SLOT.sub(content, self.page)))
 
 
 def report(results: Results) -> Document:
@@ -96,12 +97,12 @@ def diff(results: Results) -> Document:
 
 
 def lay_out(template: str, created: datetime, overrides: Mapping[str, str], **names: Any) -> Document:
-    drawings: list[Drawing] = []
+    pictures: list[Picture] = []
     numbered: Counter[str] = Counter()
 
-    def place(drawing: Drawing) -> Markup:
-        drawings.append(drawing)
-        return Markup(f"<!--chart {len(drawings) - 1}-->")
+    def place(panel: Panel) -> Markup:
+        pictures.append(picture(panel, len(pictures)))
+        return Markup(f"<!--chart {len(pictures) - 1}-->")
 
     def next_number(kind: str) -> str:
         numbered[kind] += 1
@@ -119,7 +120,8 @@ def lay_out(template: str, created: datetime, overrides: Mapping[str, str], **na
         "styles": [Markup(style.replace("</", "<\\/")) for style in styles],
     }
     try:
-        page = sandbox.get_template(template).render(names)
+        with styled():
+            page = sandbox.get_template(template).render(names)
     except Exception as error:
         frames = [(frame.f_code.co_filename, line) for frame, line in walk_tb(error.__traceback__)]
         if at_fault := [(name, line) for name, line in frames if name in overrides]:
@@ -128,7 +130,7 @@ def lay_out(template: str, created: datetime, overrides: Mapping[str, str], **na
                 f"report.templates: '{name}', line {line}: {error}. Mend or remove it."
             ) from error
         raise
-    return Document(re.sub(r"\n\s*\n", "\n", page).lstrip(), drawings, created)
+    return Document(re.sub(r"\n\s*\n", "\n", page).lstrip(), pictures, created)
 
 
 def of_run(template: str, results: Results, sections: Mapping[str, tuple[int, str]]) -> Document:

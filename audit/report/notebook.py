@@ -1,31 +1,41 @@
 """What a notebook shows: a run's summary, and the Lorax chart as a Matplotlib figure."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
-from audit.report.charts.examples import lorax_chart
+from matplotlib.figure import Figure
+
+from audit.charts.figures import figure_for
+from audit.charts.style import styled
+from audit.report.charts.examples import Bars, lorax_bars, placements
+from audit.report.document import of_run
 from audit.report.wording import labeller
 from audit.results.base import Units
 from audit.results.explanations import Example
 from audit.results.numbers import number
 from audit.results.run import Results
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+_PITCH = 18
 
 
 def summary_html(results: Results) -> str:
-    from audit.report.document import of_run
-
     return of_run("notebook.html", results, {}).html()
 
 
 def lorax_figure(
     example: Example, units: Units, labels: Mapping[str, str], num_features: int, how: str
-) -> "Figure":
-    from audit.report.plotting import figure
-
-    names = labeller(labels)
-    panels = lorax_chart(example, units, lambda name: names.get(name, name), num_features, how)
-    of_class = "" if example.label is None else f", class {example.label}"
-    return figure(panels, f"Example {example.name}{of_class}: prediction {number(example.prediction, 4)}")
+) -> Figure:
+    """The bars and, by features, where each value lies."""
+    if example.lorax is None:
+        raise ValueError("This example has no Lorax contributions.")
+    names, by_feature = labeller(labels), how == "features"
+    contributions = example.lorax.contributions if by_feature else example.lorax.groups
+    bars = Bars(contributions, num_features, lambda name: names.get(name, name), how.removesuffix("s"))
+    of_class = "" if example.label is None else f" for class {example.label}"
+    heading = f"Example {example.name}: the prediction{of_class} is {number(example.prediction, 4)}"
+    with styled():
+        figure = figure_for(len(bars.names) * _PITCH, panels=2 if by_feature else 1, heading=heading)
+        title = f"Lorax contributions{'' if by_feature else ' by pattern'}{of_class}"
+        lorax_bars(bars, title, units, pitch=_PITCH, ax=figure.axes[0])
+        if by_feature:
+            placements(example, bars, _PITCH, ax=figure.axes[1])
+    return figure

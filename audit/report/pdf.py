@@ -3,18 +3,16 @@
 import gc
 import os
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, redirect_stdout
 from datetime import datetime
-from functools import cache, partial
+from functools import cache
 from io import BytesIO, StringIO
 from threading import Lock
 from typing import Any
 
+from audit.charts.text import FACES, code_point, font_file
 from audit.errors import InputError, listing
-from audit.report.drawing import Drawing
-from audit.report.painting import paint
-from audit.report.typeface import FACES, code_point, font_file
 
 _FULL_ENOUGH = 0.55  # of a page
 _ONE_AT_A_TIME = Lock()  # the environment and the collector belong to the whole process
@@ -37,22 +35,18 @@ def require_pdf_support() -> None:
         ) from error
 
 
-def to_pdf(
-    html: str, drawings: Sequence[Drawing], attachments: Mapping[str, bytes], created: datetime
-) -> bytes:
+def to_pdf(html: str, attachments: Mapping[str, bytes], created: datetime) -> bytes:
     require_pdf_support()
     with _ONE_AT_A_TIME, _as_of(created), _collector_paused():
-        pdf, missing = _write(html, drawings, attachments, created)
+        pdf, missing = _write(html, attachments, created)
         if missing:
             # A character that no font has would print as a blank, and PDF/A forbids that.
             spelled = html.translate({code: code_point(chr(code)) for code in missing})
-            pdf, _ = _write(spelled, drawings, attachments, created)
+            pdf, _ = _write(spelled, attachments, created)
     return pdf
 
 
-def _write(
-    html: str, drawings: Sequence[Drawing], attachments: Mapping[str, bytes], created: datetime
-) -> tuple[bytes, set[int]]:
+def _write(html: str, attachments: Mapping[str, bytes], created: datetime) -> tuple[bytes, set[int]]:
     """The PDF, and the code points that no font could draw."""
     from weasyprint import Attachment
 
@@ -64,7 +58,7 @@ def _write(
         )
         for name, content in sorted(attachments.items())
     ]
-    pdf = document.write_pdf(pdf_variant="pdf/a-3b", attachments=files, finisher=partial(paint, drawings))
+    pdf = document.write_pdf(pdf_variant="pdf/a-3b", attachments=files)
     if refused:
         raise InputError(
             f"report.templates: a template asks for {listing(refused)}, but a report loads nothing from "

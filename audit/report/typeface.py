@@ -1,36 +1,14 @@
-"""The report's own fonts, and how wide a text is in them."""
+"""The report's own fonts, as CSS."""
 
-import re
-import unicodedata
 from base64 import b64encode
-from collections import Counter
-from collections.abc import Sequence
 from functools import cache
 from io import BytesIO
-from itertools import zip_longest
-from pathlib import Path
 
 from fontTools.ttLib import TTFont
 
-FACES = {"sans": ("Audit Sans", 400), "sans-bold": ("Audit Sans", 600), "serif": ("Audit Serif", 400)}
-# Control characters, and the overrides that would reverse the text that follows a name.
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\ud800-\udfff\ufffe\uffff]")
+from audit.charts.text import FACES, font_file, one_line, printable
 
-
-def code_point(character: str) -> str:
-    return f"[U+{ord(character):04X}]"
-
-
-def printable(text: str) -> str:
-    return _UNPRINTABLE.sub(lambda match: code_point(match[0]), text)
-
-
-def one_line(text: str) -> str:
-    return printable(" ".join(text.split()))
-
-
-def font_file(face: str) -> Path:
-    return Path(__file__).parent / "fonts" / f"{face}.ttf"
+__all__ = ["font_rules", "one_line", "printable"]
 
 
 @cache
@@ -50,79 +28,3 @@ def font_rules(embedded: bool) -> str:
             url = f"data:font/woff;base64,{b64encode(_woff(face)).decode()}"
         rules.append(f'@font-face{{font-family:"{family}";font-weight:{weight};src:url("{url}")}}')
     return "<style>" + "\n".join(rules) + "</style>"
-
-
-def chart_face(bold: bool) -> str:
-    return "sans-bold" if bold else "sans"
-
-
-@cache
-def glyphs(bold: bool) -> dict[str, tuple[int, int]]:
-    """The glyph, and its advance in thousandths of the size, of each character that needs no shaping."""
-    font = TTFont(BytesIO(font_file(chart_face(bold)).read_bytes()))
-    # Numbering the glyphs spares fontTools the slow work of naming them.
-    font.setGlyphOrder([str(glyph) for glyph in range(font["maxp"].numGlyphs)])
-    metrics = font["hmtx"]
-    return {
-        chr(code): (int(name), metrics[name][0])
-        for code, name in font["cmap"].getcmap(3, 1).cmap.items()
-        if not unicodedata.combining(chr(code))
-    }
-
-
-def is_plain(text: str, bold: bool) -> bool:
-    return glyphs(bold).keys() >= set(text)
-
-
-def width(text: str, size: float, bold: bool = False) -> float:
-    known = glyphs(bold)
-    return sum(known[c][1] if c in known else _widest_in_any_font(c) for c in text) * size / 1000
-
-
-def _widest_in_any_font(character: str) -> int:
-    if unicodedata.combining(character):
-        return 0
-    return 1100 if unicodedata.east_asian_width(character) in "WFA" else 800
-
-
-def _head(text: str, room: float, size: float, bold: bool = False) -> str:
-    """The longest start of the text that fits."""
-    for end, character in enumerate(text):
-        room -= width(character, size, bold)
-        if room < 0:
-            return text[:end]
-    return text
-
-
-def shorten(text: str, room: float, size: float, bold: bool = False) -> str:
-    """The text, less its middle if it is too wide: related names tend to differ at their ends."""
-    text = one_line(text)
-    if width(text, size, bold) <= room:
-        return text
-    start = _head(text, 0.55 * room - size, size, bold).rstrip() + "…"
-    return start + _head(text[::-1], room - width(start, size, bold), size, bold)[::-1].lstrip()
-
-
-def wrap(text: str, room: float, size: float, lines: int, bold: bool = False) -> tuple[str, ...]:
-    text = one_line(text)
-    if lines == 1 or width(text, size, bold) <= room:
-        return (shorten(text, room, size, bold),)
-    first = _head(text, room, size, bold)
-    gap = max(first.rfind(separator) for separator in " _-/") + 1
-    if gap > 0.6 * len(first):
-        first = first[:gap]
-    return (first.rstrip(), *wrap(text[len(first) :], room, size, lines - 1, bold))
-
-
-def wrap_apart(names: Sequence[str], room: float, size: float, lines: int) -> list[tuple[str, ...]]:
-    """Each name wrapped. Names that would then read alike show the part in which they differ."""
-    wrapped = [wrap(name, room, size, lines) for name in names]
-    for same, count in Counter(wrapped).items():
-        alike = [position for position, label in enumerate(wrapped) if label == same]
-        if count > 1 and len(texts := {names[position] for position in alike}) > 1:
-            shared = next(at for at, column in enumerate(zip_longest(*texts)) if len(set(column)) > 1)
-            for position in alike:
-                rest = one_line(names[position][max(shared - 6, 0) :])
-                kept = _head(rest, room - 2 * size, size)
-                wrapped[position] = ("…" + kept + ("" if kept == rest else "…"),)
-    return wrapped

@@ -1,23 +1,32 @@
-"""Every chart, as a function from results to panels."""
+"""Every chart, as a function from results to panels. Each section has a module, and none imports another."""
 
-from audit.report.charts import changes, dependence, examples, importance, performance, populations
+from audit.report.charts import (
+    comparison,
+    dependence,
+    drift,
+    examples,
+    importance,
+    performance,
+    segments,
+    trends,
+)
 
 # What templates know as `charts`.
 CHARTS = {
     "permutation": importance.permutation,
     "magnitudes": importance.magnitudes,
     "beeswarm": importance.beeswarm,
+    "shown": importance.shown,
     "dependence": dependence.dependence,
     "pairs": dependence.pairs,
     "example": examples.example_figures,
     "performance": performance.performance,
-    "ratios": populations.ratios,
-    "stability": populations.stability,
-    "score_shift": populations.score_shift,
-    "curve_changes": changes.curve_changes,
-    "example_changes": changes.example_changes,
-    "trends": changes.trends,
-    "MOST_EXAMPLES": changes.MOST_EXAMPLES,
-    "shown": importance.shown,
-    "MOST_GROUPS": populations.MOST_GROUPS,
+    "ratios": segments.ratios,
+    "MOST_GROUPS": segments.MOST_GROUPS,
+    "stability": drift.stability,
+    "score_shift": drift.score_shift,
+    "curve_changes": comparison.curve_changes,
+    "example_changes": comparison.example_changes,
+    "MOST_EXAMPLES": comparison.MOST_EXAMPLES,
+    "trends": trends.trends,
 }

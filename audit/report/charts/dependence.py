@@ -1,169 +1,214 @@
 """How the prediction moves with one feature, or with two."""
 
 from collections.abc import Sequence
-from functools import partial
 from math import ceil
+from statistics import fmean
 
-from audit.report.charts.axes import (
-    AXIS,
-    SMALL,
-    TOP,
-    Label,
-    Panel,
-    Plot,
-    Rows,
-    Scale,
-    pitch_for,
-    under_long_title,
-)
-from audit.report.drawing import ACCENT, GREY, INK, MUTED, ORANGE, PANEL, SOFT, WHITE, Drawing, blend
+from matplotlib.axes import Axes
+
+from audit.charts.cells import Cells
+from audit.charts.panel import AXIS, TOP, Panel
+from audit.charts.plot import HEIGHT, Plot
+from audit.charts.rows import Rows, pitch_for
+from audit.charts.style import ACCENT, GREY, MUTED, ORANGE, PANEL, SMALL, SOFT, shade
+from audit.charts.text import Label, shorten, widest, width, wrap_apart
+from audit.charts.ticks import limits, positions
 from audit.report.explanation_leads import course, span
-from audit.report.typeface import shorten, width
 from audit.report.wording import capital, score_name
 from audit.results.base import Value
 from audit.results.explanations import Dependence, PairDependence
 from audit.results.numbers import fixed, number, percent, shared_places, value
 from audit.results.run import Results
 
-HEIGHT = 176
-MOST_LEVELS = 12
+_MOST_LEVELS = 12
 _MOST_CLASSES = 3
 _MOST_ICE = 30
 _ICE = "#c3d3e4"
 _STRIP = 11  # the height of the bars that show where the rows lie
-_SHADES = 24
+_MISSING = 22  # how far to the right of the axes the missing value stands
 
 
-def dependence(results: Results, label: Label) -> list[Drawing]:
-    """A panel for each feature, all on one scale so that their slopes compare."""
-    extent = [
-        end(line)
-        for curve in results.dependence
-        for line in [
-            curve.average,
-            *_spread(curve.ice),
-            *curve.by_class.values(),
-            curve.ale and curve.ale.effect,
-        ]
-        if line
-        for end in (min, max)
+def dependence(results: Results, label: Label, own_scale: bool = False) -> list[Panel]:
+    """A panel for each feature: all on one scale or, with `own_scale`, each fitted to its own average."""
+    curves = [_levelled(curve) for curve in results.dependence] if own_scale else results.dependence
+    shared = [y for curve in curves for y in whole_extent(curve)]
+    return [
+        curve_panel(
+            curve,
+            name=label(curve.feature),
+            score=score_name(results, curve.label),
+            extent=_own_extent(curve) if own_scale else shared,
+        )
+        for curve in curves
     ]
-    panels = []
-    for curve in results.dependence:
-        name, score = label(curve.feature), score_name(results, curve.label)
-        if curve.kind == "number" and len(numbers_of(curve.grid)) > 1:
-            draw = partial(_line, curve, name, score, extent)
-        else:
-            draw = partial(_levels, curve, score, extent)
-        panels.append(under_long_title(name, draw))
-    return panels
 
 
-def numbers_of(grid: Sequence[Value]) -> list[float]:
-    return [at for at in grid if isinstance(at, int | float)]
+def _levelled(curve: Dependence) -> Dependence:
+    """ICE lines lie far apart, which would flatten the average. At the average's level, their shapes compare."""
+    shifts = [fmean(curve.average) - fmean(line) for line in curve.ice]
+    ice = [[y + shift for y in line] for line, shift in zip(curve.ice, shifts, strict=True)]
+    return curve.model_copy(update={"ice": ice})
 
 
-def _line(curve: Dependence, name: str, score: str, extent: list[float], title: str) -> Drawing:
-    xs, missing = numbers_of(curve.grid), curve.grid[-1] is None
-    others = [(key, line) for key, line in curve.by_class.items() if key != curve.label]
-    others = sorted(others, key=lambda other: min(other[1]) - max(other[1]))[:_MOST_CLASSES]
-    alt, aside = f"The average {score} {course(curve)}.", f"The average spans {number(span(curve), 2)}"
-    plot = Plot(title, alt, capital(score), extent, HEIGHT, aside=aside, foot=_STRIP)
-    tags = (
-        [shorten(key, 52, SMALL) for key in [curve.label or "", *(key for key, _ in others)]]
-        if others
-        else []
+def whole_extent(curve: Dependence) -> list[float]:
+    return _averages(curve) + [y for line in _ice(curve) for y in line]
+
+
+def _own_extent(curve: Dependence) -> list[float]:
+    """The averages take at least half of the scale, unless they are flat. ICE lines may run off it."""
+    averages, everything = _averages(curve), whole_extent(curve)
+    low, high = min(averages), max(averages)
+    if high - low <= 1e-9 * max(abs(low), abs(high)):
+        return everything
+    return [max(min(everything), low - (high - low) / 2), min(max(everything), high + (high - low) / 2)]
+
+
+def _averages(curve: Dependence) -> list[float]:
+    lines = [curve.average, *_other_classes(curve).values(), curve.ale.effect if curve.ale else []]
+    return [y for line in lines for y in line]
+
+
+def _ice(curve: Dependence) -> list[list[float]]:
+    """Few enough lines to read, from the whole of the sorted sample."""
+    return curve.ice[:: ceil(len(curve.ice) / _MOST_ICE) or 1]
+
+
+def _other_classes(curve: Dependence) -> dict[str, list[float]]:
+    """Those whose averages move most. A panel of levels shows one class only."""
+    if not _is_line(curve):
+        return {}
+    others = [(name, line) for name, line in curve.by_class.items() if name != curve.label]
+    return dict(sorted(others, key=lambda other: min(other[1]) - max(other[1]))[:_MOST_CLASSES])
+
+
+def _is_line(curve: Dependence) -> bool:
+    return curve.kind != "category" and sum(at is not None for at in curve.grid) > 1
+
+
+def curve_panel(
+    curve: Dependence, *, name: str, score: str, extent: Sequence[float], ax: Axes | None = None
+) -> Panel:
+    """One feature's curve, on a scale that covers `extent`."""
+    draw = _line if _is_line(curve) else _levels
+    return draw(curve, name, score, extent, ax)
+
+
+def _line(curve: Dependence, name: str, score: str, extent: Sequence[float], ax: Axes | None) -> Panel:
+    xs, missing = positions(curve.grid, curve.kind == "date"), curve.grid[-1] is None
+    others = _other_classes(curve)
+    tags = [lines[0] for lines in wrap_apart([curve.label or "", *others], 52, SMALL, 1)] if others else []
+    tags_at = 4 + 38 * missing
+    plot = Plot(
+        name,
+        f"The average {score} {course(curve)}.",
+        y_name=capital(score),
+        y_values=extent,
+        aside=f"The average spans {number(span(curve), 2)}",
+        foot=_STRIP if any(curve.share) else 0,
+        right=tags_at + widest(tags, SMALL),
+        ax=ax,
     )
-    tag_room = max((width(tag, SMALL) + 7 for tag in tags), default=0)
-    x = plot.scale(xs, name, spare=38 * missing + tag_room, of_feature=True)
-    places = [*map(x, xs), *[x.end + 22] * missing]
-    half, fullest = min(max((x.end - x.start) / len(xs) / 2 - 0.6, 0.5), 4), max(curve.share) or 1
-    for at, share in zip(places, curve.share, strict=True):
-        if share:
-            plot.rect(
-                at - half,
-                plot.bottom - max((_STRIP - 1) * share / fullest, 0.6),
-                at + half,
-                plot.bottom,
-                GREY,
-            )
-    lines = [(line, _ICE, 0.55) for line in _spread(curve.ice)] + [(line, MUTED, 0.9) for _, line in others]
-    for line, colour, weight in [*lines, (curve.average, ACCENT, 2)]:
-        plot.curve(x, xs, line, colour, weight)
+    plot.x_feature(xs, name, curve.kind == "date")
+    _where_rows_lie(plot, xs, curve.share)
+    low, high = plot.ax.get_ylim()
+    beside = plot.moved(plot.ax.get_yaxis_transform(), _MISSING, 0)
+    layers = [(_ice(curve), _ICE, 0.55), (list(others.values()), MUTED, 0.9), ([curve.average], ACCENT, 2)]
+    for lines, colour, weight in layers:
+        plot.lines([zip(xs, line, strict=False) for line in lines], colour, clip=True, linewidth=weight)
         if missing:
-            plot.dot(places[-1], plot.y(line[-1]), colour, weight + 0.8)
+            dots = [(1, line[-1]) for line in lines if low <= line[-1] <= high]
+            plot.marks("dot", dots, colour, clip=False, transform=beside, markersize=2 * weight + 1.6)
     if missing:
-        plot.centred(places[-1] + 2, plot.bottom + 9, "missing")
-    if curve.ale:
-        inside = [
-            (a, b) for a, b in zip(curve.ale.grid, curve.ale.effect, strict=True) if x.low <= a <= x.high
-        ]
-        plot.curve(x, [a for a, _ in inside], [b for _, b in inside], ORANGE, 1.5, dashed=True)
-    ends = [line[len(xs) - 1] for line in [curve.average, *(line for _, line in others)]]
-    _tag(plot, PANEL - tag_room + 3, list(zip(map(plot.y, ends), tags, strict=False)))
+        plot.write((1, 0), "missing", shift=(_MISSING, AXIS - 9 - plot.below), align="center")
+    if curve.ale and curve.kind == "number":
+        effects = zip(curve.ale.grid, curve.ale.effect, strict=True)
+        plot.marks("dashes", effects, ORANGE, clip=True)
+    if tags:
+        ends = [line[len(xs) - 1] for line in [curve.average, *others.values()]]
+        _tag(plot, tags, [(end - low) / (high - low) * plot.depth for end in ends], tags_at)
     return plot
 
 
-def _spread(lines: list[list[float]]) -> list[list[float]]:
-    """Few enough lines to read, from the whole of the sorted sample."""
-    return lines[:: ceil(len(lines) / _MOST_ICE) or 1]
+def _where_rows_lie(plot: Plot, xs: Sequence[float], shares: Sequence[float]) -> None:
+    """A bar under each point of the grid, as tall as its share of the rows."""
+    floor, fullest = -_STRIP / plot.depth, max(shares, default=0)
+    bars = [
+        [(x, floor), (x, floor + max((_STRIP - 1) * share / fullest, 0.6) / plot.depth)]
+        for x, share in zip([*xs, plot.ax.get_xlim()[1] + _MISSING * plot.x_per_point], shares, strict=False)
+        if share
+    ]
+    plot.lines(
+        bars,
+        GREY,
+        clip=False,
+        transform=plot.ax.get_xaxis_transform(),
+        linewidth=min(max(plot.length / len(xs) - 1.5, 1), 8),
+        solid_capstyle="butt",
+    )
 
 
-def _tag(plot: Plot, x: float, tags: list[tuple[float, str]]) -> None:
-    """Names at the ends of lines, pushed apart; the first is the main line's."""
-    floor = plot.bottom + 6
-    for y, text in sorted(tags, reverse=True):
-        above = sum(other < (y, text) for other in tags)
-        floor = max(min(y, floor - 9.5), TOP + 9.5 * above)
-        plot.text(x, floor, text, colour=ACCENT if (y, text) == tags[0] else MUTED, size=SMALL)
+def _tag(plot: Plot, tags: Sequence[str], heights: Sequence[float], shift: float) -> None:
+    """Names at the ends of lines, pushed apart; the first is the main line's. Heights are in points."""
+    order, below = sorted(range(len(tags)), key=heights.__getitem__), -9.5
+    for rank, at in enumerate(order):
+        below = min(max(heights[at], below + 9.5), plot.depth - 2 - 9.5 * (len(tags) - 1 - rank))
+        plot.write((1, below / plot.depth), tags[at], shift=(shift, 0), color=MUTED if at else ACCENT)
 
 
-def _levels(curve: Dependence, score: str, extent: list[float], title: str) -> Drawing:
-    common = sorted(range(len(curve.grid)), key=lambda at: -curve.share[at])[:MOST_LEVELS]
+def _levels(curve: Dependence, name: str, score: str, extent: Sequence[float], ax: Axes | None) -> Panel:
+    common = sorted(range(len(curve.grid)), key=lambda at: -curve.share[at])[:_MOST_LEVELS]
     shown = sorted(common, key=lambda at: -curve.average[at])
     names = [value(curve.grid[at]) for at in shown]
-    alt = "; ".join(f"{level} {number(curve.average[at])}" for level, at in zip(names, shown, strict=True))
-    panel = Rows(title, names, alt, max((HEIGHT - TOP - AXIS - 2) // len(shown), pitch_for(names) - 3))
-    if len(shown) < len(curve.grid):
-        panel.text(0, 21, f"The {len(shown)} commonest of {len(curve.grid)} levels", colour=MUTED, size=SMALL)
-    x = panel.scale(
-        extent, panel.figures([percent(curve.share[at], 0) for at in shown], "Rows"), capital(score)
+    panel = Rows(
+        name,
+        names,
+        "; ".join(f"{level} {number(curve.average[at])}" for level, at in zip(names, shown, strict=True)),
+        figures={"Rows": [percent(curve.share[at], 0) for at in shown]},
+        pitch=max((HEIGHT - TOP - AXIS - 4) // len(shown), pitch_for(names) - 3),
+        ax=ax,
     )
-    for row, at in enumerate(shown):
-        for line in _spread(curve.ice):
-            panel.line([(x(line[at]), panel.y(row) - 3), (x(line[at]), panel.y(row) + 3)], SOFT, 0.55)
-        panel.dot(x(curve.average[at]), panel.y(row), ACCENT, 3.2)
+    if len(shown) < len(curve.grid):
+        panel.note(f"The {len(shown)} commonest of {len(curve.grid)} levels")
+    panel.scale(extent, capital(score))
+    half = 3 / panel.pitch
+    strokes = [
+        [(line[at], row - half), (line[at], row + half)]
+        for row, at in enumerate(shown)
+        for line in _ice(curve)
+    ]
+    panel.lines(strokes, SOFT, clip=True, linewidth=0.55)
+    panel.marks("dot", [(curve.average[at], row) for row, at in enumerate(shown)], ACCENT, markersize=6.4)
     return panel
 
 
-def pairs(results: Results, label: Label) -> list[Drawing]:
-    return [_pair(found, results, label) for found in results.pairs]
+def pairs(results: Results, label: Label) -> list[Panel]:
+    return [_pair(found, score_name(results, found.label), label) for found in results.pairs]
 
 
-def _pair(found: PairDependence, results: Results, label: Label) -> Drawing:
+def _pair(found: PairDependence, score: str, label: Label) -> Panel:
     down, across = map(label, found.features)
     cells = [cell for row in found.average for cell in row]
-    shade, score = Scale.over(cells, 0, _SHADES - 1e-6), score_name(results, found.label)
-    decimals = shared_places([shade.high - shade.low], 2)
-    low, high = fixed(shade.low, decimals), fixed(shade.high, decimals)
-    panel = Panel(236, f"The average {score} by {down} and {across} runs from {low} to {high}.")
-    panel.heading(f"{down} and {across}")
-    colours = [blend(WHITE, ACCENT, 0.08 + 0.92 * step / (_SHADES - 1)) for step in range(_SHADES)]
-    start = PANEL - width(high, SMALL) - 4 - 3 * _SHADES
-    for step, colour in enumerate(colours):
-        panel.rect(start + 3 * step, 17, start + 3 * step + 3.2, 24, colour)
-    panel.text(start - 4, 20.5, low, "end", MUTED, SMALL)
-    panel.text(PANEL, 20.5, high, "end", MUTED, SMALL)
-    panel.text(0, 20.5, shorten(down, start - width(low, SMALL) - 14, SMALL), colour=INK, size=SMALL)
-
-    rows, columns = ([shorten(value(at, 3), 70, SMALL) for at in grid] for grid in found.grids)
-    left, bottom = 5 + max(width(text, SMALL) for text in rows), panel.height - AXIS
-    x, y = Scale(0, len(columns), left, PANEL - 1), Scale(0, len(rows), bottom, TOP - 2)
-    for row, averages in enumerate(found.average):
-        for column, average in enumerate(averages):
-            panel.rect(x(column), y(row), x(column + 1) + 0.3, y(row + 1) - 0.3, colours[int(shade(average))])
-    for row in range(0, len(rows), ceil(13 / (y(0) - y(1)))):
-        panel.text(left - 4, y(row + 0.5), rows[row], "end", MUTED, SMALL)
-    every = ceil((1.5 * max(width(text, SMALL) for text in columns) + 4) / (x(1) - x(0)))
-    panel.axis(x, bottom, across, [(at + 0.5, columns[at]) for at in range(0, len(columns), every)])
+    low, high = limits(cells, margin=0)
+    decimals = shared_places([high - low], 2)
+    ends = f"{fixed(min(cells), decimals)} to {fixed(max(cells), decimals)}"
+    rows, columns = map(_grid_labels, found.grids, found.dates)
+    panel = Cells(
+        f"{down} and {across}",
+        f"The average {score} runs from {ends}.",
+        rows=rows,
+        depths=[[(cell - low) / (high - low) for cell in row] for row in found.average],
+        height=236,
+    )
+    depths = [(min(cells) + step / 7 * (max(cells) - min(cells)) - low) / (high - low) for step in range(8)]
+    panel.key([("bar", [shade(min(depth, 1)) for depth in depths], ends)], right=True)
+    panel.y_name(down, room=PANEL - width(ends, SMALL) - 72)
+    panel.name_columns(columns, across, every=ceil((1.3 * widest(columns, SMALL) + 6) / panel.cell_width))
     return panel
+
+
+def _grid_labels(grid: Sequence[Value], dates: bool) -> list[str]:
+    texts = [value(at, 3) for at in grid]
+    if dates:
+        days = [text[:10] for text in texts]
+        return days if len(set(days)) == len(days) else [text.replace("T", " ")[:19] for text in texts]
+    return [shorten(text, 70, SMALL) for text in texts]

@@ -5,8 +5,12 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from itertools import accumulate
 
-from audit.report.charts.axes import SMALL, Label, Rows, paired_bars, pitch_for
-from audit.report.drawing import ACCENT, MUTED, ORANGE, PANEL, SOFT, Drawing
+from matplotlib.axes import Axes
+
+from audit.charts.panel import Mark, Panel, Point
+from audit.charts.rows import Rows, Series, bar_chart
+from audit.charts.style import ACCENT, INK, ORANGE, SOFT
+from audit.charts.text import Label
 from audit.report.wording import UNITS, capital, metric_change
 from audit.results.base import Units
 from audit.results.explanations import Importance, Swarm
@@ -14,7 +18,7 @@ from audit.results.numbers import fixed, shared_places
 
 # A feature's five fifths from light to dark, then missing or categorical.
 _FIFTHS = ("#f3c27e", "#c9c3b4", "#7fa3c7", "#3d70a6", "#0d2c52", "#a9a2b8")
-_COLUMN = 2.2  # the width of a column of dots
+_COLUMN, _STACK = 2.2, 1.8  # how far apart a swarm's dots are, across and down
 
 
 def shown(count: int) -> int:
@@ -23,72 +27,96 @@ def shown(count: int) -> int:
 
 
 def permutation(
-    title: str, items: Sequence[Importance], train: Sequence[Importance], metric: str | None, label: Label
-) -> Drawing:
+    title: str,
+    items: Sequence[Importance],
+    train: Sequence[Importance],
+    metric: str | None,
+    label: Label,
+    ax: Axes | None = None,
+) -> Panel:
     items = items[: shown(len(items))]
-    names = [label(item.feature) for item in items]
-    reach = [1.96 * item.error if item.error is not None else item.std or 0 for item in items]
-    on_train = [
-        next((other.mean for other in train if other.feature == item.feature), None) for item in items
-    ]
+    names, ends = [label(item.feature) for item in items], [_whisker(item) for item in items]
+    trained = {item.feature: item.mean for item in train}
+    rings = [(trained[item.feature], row) for row, item in enumerate(items) if item.feature in trained]
     # The digits that the largest bar's uncertainty supports.
+    reach = [(high - low) / 2 for low, high in ends if low is not None and high is not None]
     decimals = min(shared_places(item.mean for item in items), shared_places(reach, 2) if any(reach) else 9)
     texts = [fixed(item.mean, decimals) for item in items]
-    panel = Rows(title, names, "; ".join(map(" ".join, zip(names, texts, strict=True))), pitch_for(names))
-    ends = [item.mean + sign * half for item, half in zip(items, reach, strict=True) for sign in (-1, 1)]
-    x = panel.scale(
-        [0, *ends, *on_train], panel.figures(texts), f"{capital(metric_change(metric))} when shuffled"
+    alt = "; ".join(map(" ".join, zip(names, texts, strict=True)))
+    panel = Rows(title, names, alt, figures={"": texts}, ax=ax)
+    xs = [item.mean for item in items] + [x for x, _ in rings]
+    panel.scale(
+        [0, *xs, *(x for pair in ends for x in pair)], f"{capital(metric_change(metric))} when shuffled"
     )
-    for row, (item, half, trained) in enumerate(zip(items, reach, on_train, strict=True)):
-        panel.bar(row, x(0), x(item.mean), SOFT)
-        if half:
-            panel.whisker(x(item.mean - half), panel.y(row), x(item.mean + half), panel.y(row))
-        if trained is not None:
-            panel.mark("ring", x(trained), panel.y(row), ORANGE)
-    panel.key([("bar", SOFT, "Audited rows"), *[("ring", ORANGE, "Training rows") for _ in train[:1]]])
-    panel.upright(x(0))
+    for row, item in enumerate(items):
+        panel.bar(row, item.mean, SOFT)
+    panel.whiskers(ends, INK, 0.9)
+    panel.marks("ring", rings, ORANGE)
+    if rings:
+        panel.key([("bar", SOFT, "Audited rows"), ("ring", ORANGE, "Training rows")])
+    elif ax is None:
+        panel.key([("bar", SOFT, "Audited rows")])
+    panel.upright(0)
     return panel
 
 
-def magnitudes(title: str, items: Sequence[Importance], axis: str, label: Label) -> Drawing:
-    values = [item.mean for item in items[: shown(len(items))]]
-    names, decimals = [label(item.feature) for item in items[: shown(len(items))]], shared_places(values)
-    return paired_bars(title, names, [("", ACCENT, values)], axis, lambda x: fixed(x, decimals))
+def _whisker(item: Importance) -> tuple[float | None, float | None]:
+    """The stored interval or, where there is none, one standard deviation over the shuffles."""
+    if item.error is not None:
+        return item.estimate.low, item.estimate.high
+    return (item.mean - item.std, item.mean + item.std) if item.std else (None, None)
 
 
-def beeswarm(swarms: Sequence[Swarm], units: Units, label: Label) -> Drawing:
+def magnitudes(title: str, items: Sequence[Importance], axis: str, label: Label) -> Panel:
+    items = items[: shown(len(items))]
+    names, values = [label(item.feature) for item in items], [item.mean for item in items]
+    decimals = shared_places(values)
+    return bar_chart(title, names, [Series("", ACCENT, values)], axis=axis, show=lambda x: fixed(x, decimals))
+
+
+def beeswarm(
+    swarms: Sequence[Swarm],
+    units: Units,
+    label: Label,
+    noun: str = "SHAP value",
+    about: str = "",
+    ax: Axes | None = None,
+) -> Panel:
     swarms = swarms[: shown(len(swarms))]
-    names, decimals = [label(s.feature) for s in swarms], shared_places(x for s in swarms for x in s.shap)
+    names, xs = [label(swarm.feature) for swarm in swarms], [x for swarm in swarms for x in swarm.shap]
+    decimals = shared_places(xs)
     alt = "; ".join(
         f"{name} from {fixed(min(s.shap, default=0), decimals)} to {fixed(max(s.shap, default=0), decimals)}"
         for name, s in zip(names, swarms, strict=True)
     )
-    panel = Rows("SHAP values, row by row", names, alt, pitch_for(names))
-    x = panel.scale([0, *(at for s in swarms for at in s.shap)], PANEL - 2, f"SHAP value, in {UNITS[units]}")
-    panel.upright(x(0))
-    _swarm_key(panel, other=any(counts[-1] for swarm in swarms for counts in swarm.counts))
-    for row, swarm in enumerate(swarms):
-        columns: dict[int, list[int]] = {}
-        for at, counts in zip(swarm.shap, swarm.counts, strict=True):
-            column = round(x(at) / _COLUMN)
-            columns[column] = [a + b for a, b in zip(columns.get(column, [0] * 6), counts, strict=True)]
-        fullest = max(map(sum, columns.values()), default=1)
-        for column, counts in columns.items():
-            totals = list(accumulate(counts))
-            dots = min(
-                math.ceil(min(panel.pitch - 2, 18) // 1.8 * math.sqrt(totals[-1] / fullest)), totals[-1]
-            )
-            for dot in range(dots):
-                colour = _FIFTHS[bisect_left(totals, (dot + 0.5) / dots * totals[-1])]
-                panel.dot(column * _COLUMN, panel.y(row) + 1.8 * (dot - (dots - 1) / 2), colour, 1.15)
+    panel = Rows(f"{noun}s{about}, row by row", names, alt, ax=ax)
+    panel.scale([0, *xs], f"{noun}, in {UNITS[units]}")
+    panel.upright(0)
+    key: list[tuple[Mark, Sequence[str], str]] = [("dot", _FIFTHS[:5], "The feature's value, low to high")]
+    if any(counts[-1] for swarm in swarms for counts in swarm.counts):
+        key.append(("dot", _FIFTHS[5:], "Missing or a category"))
+    panel.key(key)
+    # A very short stroke with round ends is a dot, and a thousand of them print much faster than markers.
+    half = 0.1 * panel.x_per_point
+    for colour, dots in zip(_FIFTHS, _dots(swarms, panel), strict=True):
+        panel.lines([[(x - half, y), (x + half, y)] for x, y in dots], colour, linewidth=2.3)
     return panel
 
 
-def _swarm_key(panel: Rows, other: bool) -> None:
-    panel.text(0, 21, "The feature's value: low", colour=MUTED, size=SMALL)
-    for fifth, colour in enumerate(_FIFTHS[:5]):
-        panel.dot(98 + 7 * fifth, 21, colour)
-    panel.text(133, 21, "high", colour=MUTED, size=SMALL)
-    if other:
-        panel.dot(170, 21, _FIFTHS[5])
-        panel.text(177, 21, "missing or a category", colour=MUTED, size=SMALL)
+def _dots(swarms: Sequence[Swarm], panel: Rows) -> list[list[Point]]:
+    """The dots of each colour. A stack grows with the root of its rows, and shares its colours as they do."""
+    dots: list[list[Point]] = [[] for _ in _FIFTHS]
+    step, tallest = _COLUMN * panel.x_per_point, min(panel.pitch - 2, 18) // _STACK
+    for row, swarm in enumerate(swarms):
+        columns: dict[int, list[int]] = {}
+        for x, counts in zip(swarm.shap, swarm.counts, strict=True):
+            before = columns.get(round(x / step), [0] * len(_FIFTHS))
+            columns[round(x / step)] = [a + b for a, b in zip(before, counts, strict=True)]
+        fullest = max(map(sum, columns.values()), default=0) or 1
+        for column, counts in columns.items():
+            totals = list(accumulate(counts))
+            stack = min(math.ceil(tallest * math.sqrt(totals[-1] / fullest)), totals[-1])
+            for dot in range(stack):
+                fifth = bisect_left(totals, (dot + 0.5) / stack * totals[-1])
+                dots[fifth].append((column * step, row + _STACK * (dot - (stack - 1) / 2) / panel.pitch))
+    return dots

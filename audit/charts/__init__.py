@@ -1,0 +1,1 @@
+"""The Matplotlib style, and the few kinds of chart that sections share."""

@@ -1,0 +1,208 @@
+"""One Matplotlib axes with its title, key and labelled x axis, which every kind of chart builds on."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from math import nan
+from typing import Any, Literal
+
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.figure import Figure
+from matplotlib.legend_handler import HandlerTuple
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+from matplotlib.text import Text
+from matplotlib.ticker import MaxNLocator
+from matplotlib.transforms import Transform, offset_copy
+
+from audit.charts.style import GREY, INK, MUTED, PANEL, SMALL, TITLE, fallback_families
+from audit.charts.text import FAMILY, is_plain, one_line, shorten, width, wrap
+from audit.charts.ticks import STEPS, Limits, NumberLabels, number_ticks
+
+Point = tuple[float, float]
+Mark = Literal["bar", "dot", "ring", "line", "dashes", "tick"]
+
+TOP = 31  # room above the axes for the title and the key
+AXIS = 29  # room below them for the ticks and the axis's name
+KEY = 10  # how far above the axes the key's line is
+_TITLE_LINE = 12.5
+_MARKS: dict[Mark, dict[str, Any]] = {
+    "dot": {"linestyle": "", "marker": "o", "markersize": 5.2, "markeredgewidth": 0},
+    "ring": {"linestyle": "", "marker": "o", "markersize": 5, "markeredgewidth": 1.2, "fillstyle": "none"},
+    "tick": {"linestyle": "", "marker": "|", "markersize": 9, "markeredgewidth": 1.3},
+    "line": {"linewidth": 1.5},
+    "dashes": {"linewidth": 1.5, "linestyle": (0, (3, 2))},
+}
+
+
+class Panel:
+    """Make it inside `styled()`.
+
+    Without `ax` it is a report's panel: a figure of its own, whose margins are worked out from the widths of
+    the texts, since that is three times as fast as a layout engine. With `ax` it draws on a user's axes, and
+    leaves their place to the user's figure. `alt` is the text alternative.
+    """
+
+    def __init__(
+        self,
+        title: str,
+        alt: str,
+        *,
+        height: float,
+        left: float,
+        right: float,
+        across: float = PANEL,
+        below: float = AXIS,
+        aside: str = "",
+        ax: Axes | None = None,
+    ) -> None:
+        lines = wrap(title, across - width(aside, SMALL) - 8 * bool(aside), TITLE, 3, bold=True)
+        self.alt, self.editable = f"{title}. {alt}", ax is not None
+        self.width, self.height = across, height + _TITLE_LINE * (len(lines) - 1)
+        self.left, self.right, self.below = left, right, below
+        self.length, self.depth = across - left - right, height - TOP - below  # of the axes
+        if ax is None:
+            figure = Figure(figsize=(self.width / 72, self.height / 72), dpi=72, frameon=False)
+            place = (left / across, below / self.height, self.length / across, self.depth / self.height)
+            ax = figure.add_axes(place)
+            ax.patch.set_visible(False)
+        self.ax = ax
+        ax.spines[["left", "right", "top"]].set_visible(False)
+        ax.set_axisbelow(True)
+        ax.tick_params(labelsize=SMALL, labelcolor=MUTED, color=GREY, width=0.6, length=2.5, pad=2.5)
+        ax.tick_params(axis="y", length=0, pad=4)
+        # A title whose height is given isn't measured against everything else on the axes.
+        heading = ax.set_title("\n".join(lines), loc="left", y=1, size=TITLE, weight="bold", color=INK)
+        heading.set_transform(self.moved(ax.transAxes, -left, 21.5))
+        self.adopt(heading)
+        self.write((1, 1), aside, shift=(right, 24.5), align="right")
+
+    def moved(self, transform: Transform, right: float, up: float) -> Transform:
+        return offset_copy(transform, self.ax.get_figure(root=True), right, up, units="points")
+
+    def adopt(self, text: Text) -> None:
+        """On a user's figure, Matplotlib shows the text itself, and later, under the user's settings."""
+        if self.editable:
+            text.set(parse_math=False, usetex=False)
+            if not is_plain(text.get_text().replace("\n", "")):
+                text.set_fontfamily(fallback_families())
+
+    def write(
+        self,
+        at: Point,
+        text: str,
+        *,
+        on: Transform | None = None,
+        shift: Point = (0, 0),
+        align: str = "left",
+        size: float = SMALL,
+        color: str = MUTED,
+        **style: Any,
+    ) -> None:
+        """One line, centred in height on a point of `on` (the axes, by default) and then shifted by points."""
+        if text:
+            place = self.moved(on or self.ax.transAxes, shift[0], shift[1] - 0.33 * size)
+            written = Text(*at, one_line(text), color=color, size=size, ha=align, transform=place, **style)
+            self.add(written, clip=False)
+            self.adopt(written)
+
+    def note(self, text: str) -> None:
+        """A remark in the key's place."""
+        self.write((0, 1), shorten(text, self.width, SMALL), shift=(-self.left, KEY))
+
+    def add(self, artist: Artist, clip: bool | None = None) -> None:
+        """Marks are clipped where a user may zoom in. In a report they fit already."""
+        artist.set_clip_on(self.editable if clip is None else clip)
+        self.ax.add_artist(artist)
+
+    def marks(self, mark: Mark, points: Iterable[Point], colour: str, **style: Any) -> None:
+        self.lines([points], colour, **(_MARKS[mark] | style))
+
+    def lines(
+        self, paths: Iterable[Iterable[Point]], colour: str, clip: bool | None = None, **style: Any
+    ) -> None:
+        """Any number of lines as one artist, which is much faster than one for each."""
+        points = [point for path in paths for point in [(nan, nan), *path]][1:]
+        if points:
+            xs, ys = zip(*points, strict=True)
+            self.add(Line2D(xs, ys, color=colour, snap=False, **({"linewidth": 0.6} | style)), clip)
+
+    def key(self, entries: Sequence[tuple[Mark, str | Sequence[str], str]], right: bool = False) -> None:
+        """Each entry is a mark, its colour or a run of colours, and its name."""
+        runs = [[colours] if isinstance(colours, str) else colours for _, colours, _ in entries]
+        handles = [
+            tuple(_sample(mark, colour) for colour in run)
+            for (mark, _, _), run in zip(entries, runs, strict=True)
+        ]
+        self.ax.legend(
+            handles,
+            [name for _, _, name in entries],
+            loc="center right" if right else "center left",
+            bbox_to_anchor=(float(right), 1),
+            bbox_transform=self.moved(self.ax.transAxes, self.right - 1 if right else 1 - self.left, KEY),
+            ncols=len(entries),
+            frameon=False,
+            labelcolor=MUTED,
+            borderpad=0,
+            borderaxespad=0,
+            columnspacing=1.2,
+            handlelength=max(1.1, 0.75 * max(map(len, runs))),
+            handletextpad=0.45,
+            handler_map={tuple: HandlerTuple(ndivide=None, pad=0)},
+        )
+
+    def x_numbers(self, span: Limits, name: str, whole: bool = False) -> None:
+        self.x_axis(span, number_ticks(span, self.length, whole=whole), name)
+        self.follow_zoom(self.ax.xaxis, whole)
+
+    def x_axis(self, span: Limits, ticks: Mapping[float, str], name: str) -> None:
+        """The limits are widened where an outer tick's label would otherwise leave the panel."""
+        low, high = span
+        for at, label in ticks.items():
+            half = width(label, SMALL) / 2 + 0.5
+            if (over := half - self.right) > 0:
+                high = max(high, low + (at - low) * self.length / (self.length - over))
+            if (over := half - self.left) > 0:
+                low = min(low, high - (high - at) * self.length / (self.length - over))
+        self.label_ticks(self.ax.xaxis, ticks)
+        self.ax.set_xlim(low, high)
+        name = shorten(name, self.width - 2, SMALL)
+        shift = self.inward(self.left + self.length / 2, width(name, SMALL))
+        self.adopt(self.ax.set_xlabel(name, va="baseline", size=SMALL, color=MUTED, family=FAMILY))
+        self.ax.xaxis.set_label_coords(0.5, 0, self.moved(self.ax.transAxes, shift, 4.5 - self.below))
+
+    def y_name(self, name: str, room: float | None = None) -> None:
+        """Above the axis, where it can be read without turning the page."""
+        name = shorten(name, room or self.width, SMALL)
+        style: dict[str, Any] = {"size": SMALL, "color": MUTED, "family": FAMILY}
+        self.adopt(self.ax.set_ylabel(name, rotation=0, ha="left", va="baseline", **style))
+        self.ax.yaxis.set_label_coords(0, 1, self.moved(self.ax.transAxes, -self.left, KEY - 3))
+
+    def label_ticks(self, axis: Axis, ticks: Mapping[float, str]) -> None:
+        axis.set_ticks(list(ticks), list(ticks.values()))
+        for label in axis.get_ticklabels() if self.editable else []:
+            label.set_fontfamily(FAMILY)
+            self.adopt(label)
+
+    def follow_zoom(self, axis: Axis, whole: bool = False) -> None:
+        """A user's axis finds new ticks when its limits change."""
+        if self.editable:
+            bins = max(len(axis.get_ticklocs()) + 1, 3)
+            axis.set_major_locator(MaxNLocator(bins, steps=STEPS, integer=whole))
+            axis.set_major_formatter(NumberLabels())
+
+    def inward(self, centre: float, extent: float) -> float:
+        """The shift that keeps a text of this extent, centred so far from the left, inside the panel."""
+        half = extent / 2 + 0.5
+        return min(max(centre, half), self.width - half) - centre
+
+    @property
+    def x_per_point(self) -> float:
+        low, high = self.ax.get_xlim()
+        return (high - low) / self.length
+
+
+def _sample(mark: Mark, colour: str) -> Artist:
+    if mark == "bar":
+        return Patch(facecolor=colour, linewidth=0)
+    return Line2D([], [], color=colour, **_MARKS[mark])

@@ -1,0 +1,123 @@
+"""Making a user's text safe to show, and fitting it into the room that a chart has for it."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Sequence
+from functools import cache
+from io import BytesIO
+from itertools import zip_longest
+from pathlib import Path
+
+from fontTools.ttLib import TTFont
+
+Label = Callable[[str], str]  # gives a column's readable name
+
+FAMILY = "Audit Sans"
+FACES = {"sans": (FAMILY, 400), "sans-bold": (FAMILY, 600), "serif": ("Audit Serif", 400)}
+# Control characters, and the direction controls that would reorder the text that follows a name.
+_UNPRINTABLE = re.compile(
+    r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+)
+# Unicode's right-to-left blocks, and the right-to-left mark.
+_RTL = r"\u0590-\u08ff\u200f\ufb1d-\ufdff\ufe70-\ufefc\U00010800-\U00010fff\U0001e800-\U0001efff"
+# A name's words, with the digits and brackets attached to them. A comma or a colon ends it.
+_RTL_NAME = re.compile(rf"[{_RTL}](?:[ ./\u200c\u200d-]?[{_RTL}]|[\d_]| ?\([{_RTL}][{_RTL}\d ]*\))*")
+
+
+def code_point(character: str) -> str:
+    return f"[U+{ord(character):04X}]"
+
+
+def printable(text: str) -> str:
+    return _UNPRINTABLE.sub(lambda match: code_point(match[0]), text)
+
+
+def one_line(text: str) -> str:
+    return printable(" ".join(text.split()))
+
+
+def keep_direction(text: str) -> str:
+    """Isolate right-to-left names, which would otherwise swap places with the numbers and names beside them."""
+    return _RTL_NAME.sub("\u2067\\g<0>\u2069", text)
+
+
+def font_file(face: str) -> Path:
+    return Path(__file__).parent / "fonts" / f"{face}.ttf"
+
+
+@cache
+def _advances(bold: bool) -> dict[str, int]:
+    """The width, in thousandths of the size, of each character that the font can show without shaping."""
+    font = TTFont(BytesIO(font_file("sans-bold" if bold else "sans").read_bytes()))
+    # Numbering the glyphs spares fontTools the slow work of naming them.
+    font.setGlyphOrder([str(glyph) for glyph in range(font["maxp"].numGlyphs)])
+    metrics = font["hmtx"]
+    return {
+        chr(code): metrics[name][0]
+        for code, name in font["cmap"].getcmap(3, 1).cmap.items()
+        if not unicodedata.combining(chr(code))
+    }
+
+
+def is_plain(text: str) -> bool:
+    """Whether the charts' own font can show the text letter by letter."""
+    return _advances(False).keys() >= set(text)
+
+
+def width(text: str, size: float, bold: bool = False) -> float:
+    known = _advances(bold)
+    return sum(known[c] if c in known else _widest_in_any_font(c) for c in text) * size / 1000
+
+
+def widest(texts: Sequence[str], size: float) -> float:
+    return max((width(text, size) for text in texts), default=0)
+
+
+def _widest_in_any_font(character: str) -> int:
+    if unicodedata.combining(character):
+        return 0
+    return 1100 if unicodedata.east_asian_width(character) in "WFA" else 800
+
+
+def _head(text: str, room: float, size: float, bold: bool = False) -> str:
+    """The longest start of the text that fits."""
+    for end, character in enumerate(text):
+        room -= width(character, size, bold)
+        if room < 0:
+            return text[:end]
+    return text
+
+
+def shorten(text: str, room: float, size: float, bold: bool = False) -> str:
+    """The text, less its middle if it is too wide: related names tend to differ at their ends."""
+    text = one_line(text)
+    if width(text, size, bold) <= room:
+        return text
+    start = _head(text, 0.55 * room - size, size, bold).rstrip() + "…"
+    return start + _head(text[::-1], room - width(start, size, bold), size, bold)[::-1].lstrip()
+
+
+def wrap(text: str, room: float, size: float, lines: int, bold: bool = False) -> tuple[str, ...]:
+    text = one_line(text)
+    if lines == 1 or width(text, size, bold) <= room:
+        return (shorten(text, room, size, bold),)
+    first = _head(text, room, size, bold)
+    gap = max(first.rfind(separator) for separator in " _-/") + 1
+    if gap > 0.6 * len(first):
+        first = first[:gap]
+    return (first.rstrip(), *wrap(text[len(first) :], room, size, lines - 1, bold))
+
+
+def wrap_apart(names: Sequence[str], room: float, size: float, lines: int) -> list[tuple[str, ...]]:
+    """Each name wrapped. Names that would then read alike show the part in which they differ."""
+    wrapped = [wrap(name, room, size, lines) for name in names]
+    for same, count in Counter(wrapped).items():
+        alike = [position for position, label in enumerate(wrapped) if label == same]
+        if count > 1 and len(texts := {names[position] for position in alike}) > 1:
+            shared = next(at for at, column in enumerate(zip_longest(*texts)) if len(set(column)) > 1)
+            for position in alike:
+                rest = one_line(names[position][max(shared - 6, 0) :])
+                kept = _head(rest, room - 2 * size, size)
+                wrapped[position] = ("…" + kept + ("" if kept == rest else "…"),)
+    return wrapped
