@@ -157,15 +157,16 @@ class Panel:
 
     def x_axis(self, span: Limits, ticks: Mapping[float, str], name: str) -> None:
         """The limits are widened where an outer tick's label would otherwise leave the panel."""
-        low, high = span
-        for at, label in ticks.items():
+        scale = self.ax.xaxis.get_transform()
+        low, high = scale.transform(span)
+        for at, label in zip(scale.transform(list(ticks)), ticks.values(), strict=True):
             half = width(label, SMALL) / 2 + 0.5
             if (over := half - self.right) > 0:
                 high = max(high, low + (at - low) * self.length / (self.length - over))
             if (over := half - self.left) > 0:
                 low = min(low, high - (high - at) * self.length / (self.length - over))
         self.label_ticks(self.ax.xaxis, ticks)
-        self.ax.set_xlim(low, high)
+        self.ax.set_xlim(*scale.inverted().transform([low, high]))
         name = shorten(name, self.width - 2, SMALL)
         shift = self.inward(self.left + self.length / 2, width(name, SMALL))
         self.adopt(self.ax.set_xlabel(name, va="baseline", size=SMALL, color=MUTED, family=FAMILY))

@@ -1,6 +1,7 @@
 """Charts of y against x."""
 
 from collections.abc import Iterable, Sequence
+from math import ceil
 
 from matplotlib.axes import Axes
 
@@ -9,6 +10,7 @@ from audit.charts.style import ACCENT, PANEL, RULE, SMALL, SOFT
 from audit.charts.text import widest
 from audit.charts.ticks import date_ticks, limits, number_ticks
 from audit.results.base import Estimate
+from audit.results.numbers import value
 
 HEIGHT = 176
 
@@ -56,8 +58,22 @@ class Plot(Panel):
         if dates:
             self.ax.xaxis_date()
             self.x_axis(limits(xs), date_ticks((min(xs), max(xs)), 0.9 * self.length), name)
+        elif _bunched(points := sorted(set(xs))):
+            self._x_in_even_steps(points, name)
         else:
             self.x_numbers(limits(xs), name, whole=all(x % 1 == 0 for x in xs))
+
+    def _x_in_even_steps(self, points: Sequence[float], name: str) -> None:
+        from scipy.interpolate import make_interp_spline  # slow to import, and seldom needed
+
+        steps = range(len(points))
+        to_step, from_step = make_interp_spline(points, steps, k=1), make_interp_spline(steps, points, k=1)
+        self.ax.set_xscale("function", functions=(to_step, from_step))
+        digits = next((n for n in range(3, 15) if len({value(x, n) for x in points}) == len(points)), 15)
+        labels = [value(x, digits) for x in points]
+        every = ceil((widest(labels, SMALL) + 10) * len(points) / (0.85 * self.length))
+        low, high = from_step(limits(steps))
+        self.x_axis((low, high), {points[at]: labels[at] for at in steps[::every]}, f"{name} (uneven scale)")
 
     def estimates(self, xs: Iterable[float], estimates: Iterable[Estimate], size: float = 4.6) -> None:
         """A dot for each value, on a line over its interval."""
@@ -65,3 +81,9 @@ class Plot(Panel):
         intervals = [[(x, y.low), (x, y.high)] for x, y in pairs if y.low is not None and y.high is not None]
         self.lines(intervals, SOFT, linewidth=0.9)
         self.marks("dot", [(x, y.value) for x, y in pairs if y.value is not None], ACCENT, markersize=size)
+
+
+def _bunched(points: Sequence[float]) -> bool:
+    """Whether a long tail or a far-off code, such as −999, would squeeze most of a curve into a corner."""
+    quarter = len(points) // 4
+    return len(points) >= 8 and 6 * (points[-1 - quarter] - points[quarter]) < points[-1] - points[0]

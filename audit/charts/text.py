@@ -1,6 +1,5 @@
-"""Making a user's text safe to show, and fitting it into the room that a chart has for it."""
+"""The charts' fonts, and fitting a text into the room that a chart has for it."""
 
-import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -11,35 +10,16 @@ from pathlib import Path
 
 from fontTools.ttLib import TTFont
 
+from audit.text import spelled
+
 Label = Callable[[str], str]  # gives a column's readable name
 
 FAMILY = "Audit Sans"
 FACES = {"sans": (FAMILY, 400), "sans-bold": (FAMILY, 600), "serif": ("Audit Serif", 400)}
-# Control characters, and the direction controls that would reorder the text that follows a name.
-_UNPRINTABLE = re.compile(
-    r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
-)
-# Unicode's right-to-left blocks, and the right-to-left mark.
-_RTL = r"\u0590-\u08ff\u200f\ufb1d-\ufdff\ufe70-\ufefc\U00010800-\U00010fff\U0001e800-\U0001efff"
-# A name's words, with the digits and brackets attached to them. A comma or a colon ends it.
-_RTL_NAME = re.compile(rf"[{_RTL}](?:[ ./\u200c\u200d-]?[{_RTL}]|[\d_]| ?\([{_RTL}][{_RTL}\d ]*\))*")
-
-
-def code_point(character: str) -> str:
-    return f"[U+{ord(character):04X}]"
-
-
-def printable(text: str) -> str:
-    return _UNPRINTABLE.sub(lambda match: code_point(match[0]), text)
 
 
 def one_line(text: str) -> str:
-    return printable(" ".join(text.split()))
-
-
-def keep_direction(text: str) -> str:
-    """Isolate right-to-left names, which would otherwise swap places with the numbers and names beside them."""
-    return _RTL_NAME.sub("\u2067\\g<0>\u2069", text)
+    return spelled(" ".join(text.split()))
 
 
 def font_file(face: str) -> Path:

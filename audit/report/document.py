@@ -12,7 +12,6 @@ from markupsafe import Markup
 
 from audit.charts.panel import Panel
 from audit.charts.style import styled
-from audit.charts.text import keep_direction, printable
 from audit.errors import InputError
 from audit.report import columns, explanation_leads, leads, segment_leads, wording
 from audit.report.charts import CHARTS
@@ -84,7 +83,7 @@ class Document:
         def content(slot: re.Match[str]) -> str:
             return chart(self.pictures[int(slot[1])]) if slot[1] else fonts
 
-        return keep_direction(printable(_SLOT.sub(content, self.page)))
+        return _SLOT.sub(content, self.page)
 
 
 def report(results: Results) -> Document:

@@ -11,7 +11,7 @@ from io import BytesIO, StringIO
 from threading import Lock
 from typing import Any
 
-from audit.charts.text import FACES, code_point, font_file
+from audit.charts.text import FACES, font_file
 from audit.errors import InputError, listing
 
 _FULL_ENOUGH = 0.55  # of a page
@@ -41,7 +41,7 @@ def to_pdf(html: str, attachments: Mapping[str, bytes], created: datetime) -> by
         pdf, missing = _write(html, attachments, created)
         if missing:
             # A character that no font has would print as a blank, and PDF/A forbids that.
-            spelled = html.translate({code: code_point(chr(code)) for code in missing})
+            spelled = html.translate({code: f"[U+{code:04X}]" for code in missing})
             pdf, _ = _write(spelled, attachments, created)
     return pdf
 

@@ -14,7 +14,8 @@ from matplotlib.figure import Figure
 
 from audit.charts.panel import Panel
 from audit.charts.style import PANEL
-from audit.charts.text import FAMILY, is_plain
+from audit.charts.text import FAMILY, is_plain, one_line
+from audit.text import fenced
 
 _TALLEST = 800  # a taller chart is scaled down to fit a page
 _NO_METADATA = dict.fromkeys(["Creator", "Date", "Format", "Type"])
@@ -73,7 +74,7 @@ def picture(panel: Panel, number: int) -> Picture:
         # Matplotlib only places the texts. The browser or WeasyPrint finds the fonts that show them.
         warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not support")
         FigureCanvasSVG(figure).print_svg(out, metadata=_NO_METADATA)
-    return Picture(panel.width, panel.height, panel.alt, list(_tidied(fromstring(out.getvalue()), number)))
+    return Picture(panel.width, panel.height, one_line(panel.alt), list(_tidied(fromstring(out.getvalue()), number)))
 
 
 def _tidied(parent: Element, number: int) -> Iterator[Element]:
@@ -108,7 +109,7 @@ def _attributes(element: Element, number: int) -> dict[str, str]:
 
 
 def _finish_text(element: Element, text: str | None, gid: str | None) -> None:
-    element.text = text
+    element.text = fenced(text or "")
     # No text is rotated. Only the lines of a text that has several are placed by their transform.
     transform = element.attrib.pop("transform", "")
     if "x" not in element.attrib:

@@ -6,9 +6,7 @@ from io import BytesIO
 
 from fontTools.ttLib import TTFont
 
-from audit.charts.text import FACES, font_file, one_line, printable
-
-__all__ = ["font_rules", "one_line", "printable"]
+from audit.charts.text import FACES, font_file
 
 
 @cache

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from math import ceil
 from statistics import fmean
+from typing import Any
 
 from matplotlib.axes import Axes
 
@@ -109,7 +110,8 @@ def _line(curve: Dependence, name: str, score: str, extent: Sequence[float], ax:
         ax=ax,
     )
     plot.x_feature(xs, name, curve.kind == "date")
-    _where_rows_lie(plot, xs, curve.share)
+    if any(curve.share):
+        _where_rows_lie(plot, xs, curve.share)
     low, high = plot.ax.get_ylim()
     beside = plot.moved(plot.ax.get_yaxis_transform(), _MISSING, 0)
     layers = [(_ice(curve), _ICE, 0.55), (list(others.values()), MUTED, 0.9), ([curve.average], ACCENT, 2)]
@@ -132,19 +134,13 @@ def _line(curve: Dependence, name: str, score: str, extent: Sequence[float], ax:
 def _where_rows_lie(plot: Plot, xs: Sequence[float], shares: Sequence[float]) -> None:
     """A bar under each point of the grid, as tall as its share of the rows."""
     floor, fullest = -_STRIP / plot.depth, max(shares, default=0)
-    bars = [
-        [(x, floor), (x, floor + max((_STRIP - 1) * share / fullest, 0.6) / plot.depth)]
-        for x, share in zip([*xs, plot.ax.get_xlim()[1] + _MISSING * plot.x_per_point], shares, strict=False)
-        if share
-    ]
-    plot.lines(
-        bars,
-        GREY,
-        clip=False,
-        transform=plot.ax.get_xaxis_transform(),
-        linewidth=min(max(plot.length / len(xs) - 1.5, 1), 8),
-        solid_capstyle="butt",
-    )
+    tops = [floor + max((_STRIP - 1) * share / fullest, 0.6) / plot.depth if share else floor for share in shares]
+    bars = [[(x, floor), (x, top)] for x, top in zip(xs, tops, strict=False)]
+    thickness = min(max(plot.length / len(xs) - 1.5, 1), 8)
+    style: dict[str, Any] = {"clip": False, "linewidth": thickness, "solid_capstyle": "butt"}
+    plot.lines(bars, GREY, transform=plot.ax.get_xaxis_transform(), **style)
+    of_missing = [[(1, floor), (1, top)] for top in tops[len(xs) :]]
+    plot.lines(of_missing, GREY, transform=plot.moved(plot.ax.transAxes, _MISSING, 0), **style)
 
 
 def _tag(plot: Plot, tags: Sequence[str], heights: Sequence[float], shift: float) -> None:
@@ -156,14 +152,15 @@ def _tag(plot: Plot, tags: Sequence[str], heights: Sequence[float], shift: float
 
 
 def _levels(curve: Dependence, name: str, score: str, extent: Sequence[float], ax: Axes | None) -> Panel:
-    common = sorted(range(len(curve.grid)), key=lambda at: -curve.share[at])[:_MOST_LEVELS]
-    shown = sorted(common, key=lambda at: -curve.average[at])
+    common = sorted(range(len(curve.grid)), key=lambda at: -curve.share[at])
+    counted = any(curve.share)  # the Python function gives no shares
+    shown = sorted(common[:_MOST_LEVELS] if counted else common, key=lambda at: -curve.average[at])
     names = [value(curve.grid[at]) for at in shown]
     panel = Rows(
         name,
         names,
         "; ".join(f"{level} {number(curve.average[at])}" for level, at in zip(names, shown, strict=True)),
-        figures={"Rows": [percent(curve.share[at], 0) for at in shown]},
+        figures={"Rows": [percent(curve.share[at], 0) for at in shown]} if counted else None,
         pitch=max((HEIGHT - TOP - AXIS - 4) // len(shown), pitch_for(names) - 3),
         ax=ax,
     )

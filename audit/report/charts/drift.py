@@ -4,13 +4,14 @@ from collections.abc import Sequence
 
 from audit.charts.panel import Panel
 from audit.charts.rows import Rows, Series, bar_chart
-from audit.charts.style import ACCENT, INK, ORANGE, SOFT
+from audit.charts.style import ACCENT, GREY, INK, ORANGE, SOFT
 from audit.charts.text import Label
 from audit.results.numbers import fixed, percent
 from audit.results.profiles import Shift
 
 _MOST_SHIFTS = 10
 _MOST_BINS = 20
+_BANDS = {"stable": SOFT, "moderate": ORANGE, "large": ORANGE}  # any other has no verdict, and is grey
 
 
 def stability(shifts: Sequence[Shift], label: Label) -> Panel:
@@ -21,7 +22,7 @@ def stability(shifts: Sequence[Shift], label: Label) -> Panel:
     ends = [x for shift in shifts for x in (shift.psi.value, shift.noise)]
     panel.scale([0, 0.1, *ends], "Population stability index (PSI)")
     for row, shift in enumerate(shifts):
-        panel.bar(row, shift.psi.value or 0, SOFT if shift.band == "stable" else ORANGE)
+        panel.bar(row, shift.psi.value or 0, _BANDS.get(shift.band, GREY))
     panel.marks("tick", [(shift.noise, row) for row, shift in enumerate(shifts)], INK)
     panel.key(
         [

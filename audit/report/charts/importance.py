@@ -86,7 +86,7 @@ def beeswarm(
     names, xs = [label(swarm.feature) for swarm in swarms], [x for swarm in swarms for x in swarm.shap]
     decimals = shared_places(xs)
     alt = "; ".join(
-        f"{name} from {fixed(min(s.shap, default=0), decimals)} to {fixed(max(s.shap, default=0), decimals)}"
+        f"{name} drawn from {fixed(min(s.shap, default=0), decimals)} to {fixed(max(s.shap, default=0), decimals)}"
         for name, s in zip(names, swarms, strict=True)
     )
     panel = Rows(f"{noun}s{about}, row by row", names, alt, ax=ax)

@@ -56,13 +56,16 @@ def _calibration(bands: list[Band], results: Results, across: float) -> Panel:
         "multiclass": ("Share of rows where the top class is right", "Mean probability of the top class"),
         "regression": ("Actual rate" if results.data.exposure else "Mean outcome", "Mean prediction"),
     }[results.model.task]
+    title, quantile = "Calibration by band" if comparable else "Outcome by band", results.model.quantile
+    if quantile is not None:
+        title, actual = "Coverage by band", "Share of outcomes at or below the prediction"
     alt = "; ".join(f"at {number(x)}, {point(band.actual)}" for x, band in zip(xs, bands, strict=True))
     ends = [min(xs + ys), max(xs + ys)]
     plot = Plot(
-        "Calibration by decile" if comparable else "Outcome by decile",
+        title,
         f"{actual}: {alt}",
         y_name=actual,
-        y_values=ends if comparable else ys,
+        y_values=ends if comparable else [*ys, quantile],
         height=_HEIGHT,
         across=across,
     )
@@ -70,7 +73,9 @@ def _calibration(bands: list[Band], results: Results, across: float) -> Panel:
         plot.x_numbers(limits(ends), predicted)
         plot.marks("dashes", zip(ends, ends, strict=True), GREY, linewidth=0.7)
     else:
-        plot.x_numbers(limits(xs), "Middle of the decile's scores")
+        plot.x_numbers(limits(xs), "Middle of the band's scores")
+    if quantile is not None:
+        plot.marks("dashes", [(x, quantile) for x in plot.ax.get_xlim()], GREY, linewidth=0.7)
     plot.estimates(xs, [band.actual for band in bands])
     return plot
 

@@ -1,0 +1,117 @@
+"""The `.plot()` of each function's result, drawn by the same code as the report's charts."""
+
+from collections.abc import Callable
+from datetime import date
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from audit.charts.figures import figure_for
+from audit.charts.rows import pitch_for
+from audit.charts.style import styled
+from audit.errors import InputError
+from audit.methods.importance import _swarms
+from audit.models.base import label_text
+from audit.report.charts import dependence, examples, importance
+from audit.results.base import Value
+from audit.results.explanations import Dependence, Importance
+
+if TYPE_CHECKING:
+    from audit.api.functions import Explanation, PartialDependence, PermutationImportance
+
+_PLOT_DEPTH = 170
+_MOST_BARS = 10
+_MOST_ROWS = 30  # whose own curves are drawn
+
+
+def plot_explanation(found: "Explanation", ax: Axes | None) -> Figure:
+    noun = "Lorax contribution" if found.kind == "lorax" else "SHAP value"
+    classes = [] if found.classes is None else found.classes.unique()
+    about = {0: "", 1: f" for class {next(iter(classes), '')}"}.get(len(classes), " for the predicted class")
+    if len(found.values) == 1:
+        bars = examples.Bars(found.values.iloc[0].to_dict(), _MOST_BARS, str, "feature")
+        pitch, base, output = pitch_for(bars.names) + 3, found.base.iloc[0], found.output.iloc[0]
+        return _drawn(
+            lambda ax: examples.waterfall(
+                bars, f"{noun}s{about}", found.units, base=base, output=output, pitch=pitch, ax=ax
+            ),
+            ax,
+            depth=pitch * (len(bars.names) + 1),
+        )
+    leading = _leading(found.values.abs().mean())
+    swarms = _swarms(found.data[leading], found.values[leading].to_numpy())
+    return _drawn(
+        lambda ax: importance.beeswarm(swarms, found.units, str, noun=noun, about=about, ax=ax),
+        ax,
+        depth=_depth_of_rows(leading),
+    )
+
+
+def plot_importance(found: "PermutationImportance", ax: Axes | None) -> Figure:
+    leading = _leading(found.mean)
+    items = [Importance(feature=name, mean=found.mean[name], std=found.std[name]) for name in leading]
+    title = "Permutation importance, ± one standard deviation"
+    return _drawn(
+        lambda ax: importance.permutation(title, items, [], found.metric, str, ax=ax),
+        ax,
+        depth=_depth_of_rows(leading),
+    )
+
+
+def plot_dependence(found: "PartialDependence", ax: Axes | None) -> Figure:
+    curve = _curve(found)
+    score = "prediction" if curve.label is None else f"prediction for class {curve.label}"
+    extent = dependence.whole_extent(curve)
+    return _drawn(
+        lambda ax: dependence.curve_panel(curve, name=found.feature, score=score, extent=extent, ax=ax),
+        ax,
+        depth=max(_PLOT_DEPTH, _depth_of_rows([str(at) for at in curve.grid]) * (curve.kind == "category")),
+    )
+
+
+def _curve(found: "PartialDependence") -> Dependence:
+    """A multiclass model's main line is that of the class whose average moves most."""
+    kind, grid = _grid(found.grid)
+    shared = {"feature": found.feature, "kind": kind, "grid": grid, "share": [0.0] * len(grid)}
+    if found.average.ndim == 2:
+        by_class = dict(zip(found.classes, found.average.tolist(), strict=True))
+        main = found.classes[int(np.ptp(found.average, axis=1).argmax())]
+        return Dependence(**shared, average=by_class[main], label=main, by_class=by_class)
+    # Rows from the lowest curve to the highest, whatever their order in the data.
+    order = np.argsort(found.ice.mean(axis=1), kind="stable")
+    rows = order[np.linspace(0, len(order) - 1, min(len(order), _MOST_ROWS)).round().astype(int)]
+    label = found.classes[1] if found.classes else None
+    return Dependence(**shared, average=found.average.tolist(), label=label, ice=found.ice[rows].tolist())
+
+
+def _grid(points: Any) -> tuple[Any, list[Value]]:
+    """The kind of a grid, and its points as results hold them."""
+    if points.dtype.kind == "f":
+        return "number", [None if np.isnan(at) else float(at) for at in points]
+    present = points[~pd.isna(points)]
+    missing: list[Value] = [None] * (len(points) - len(present))
+    if all(isinstance(at, date | np.datetime64) for at in present):
+        return "date", [*(pd.Timestamp(at).isoformat() for at in present), *missing]
+    return "category", [*map(label_text, present), *missing]
+
+
+def _leading(sizes: pd.Series) -> list[str]:
+    return list(sizes.sort_values(ascending=False, kind="stable").index[: importance.shown(len(sizes))])
+
+
+def _depth_of_rows(names: list[str]) -> float:
+    return (pitch_for(names) + 3) * len(names)
+
+
+def _drawn(draw: Callable[[Axes], object], ax: Axes | None, depth: float) -> Figure:
+    if not isinstance(ax, Axes | None):
+        raise InputError(f"ax is a {type(ax).__name__}. Give one Matplotlib Axes, or leave it out.")
+    with styled():
+        ax = ax or figure_for(depth).axes[0]
+        draw(ax)
+    figure = ax.get_figure(root=True)
+    assert isinstance(figure, Figure)
+    return figure
