@@ -39,7 +39,7 @@ class Panel:
     """Make it inside `styled()`.
 
     Without `ax` it is a report's panel: a figure of its own, whose margins are worked out from the widths of
-    the texts, since that is three times as fast as a layout engine. With `ax` it draws on a user's axes, and
+    the texts, since that is much faster than a layout engine. With `ax` it draws on a user's axes, and
     leaves their place to the user's figure. `alt` is the text alternative.
     """
 

@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 
 from audit.charts.panel import Panel
 from audit.charts.style import PANEL
-from audit.charts.text import FAMILY, is_plain, one_line
+from audit.charts.text import FAMILY, is_plain, one_line, width
 from audit.text import fenced
 
 _TALLEST = 800  # a taller chart is scaled down to fit a page
@@ -48,10 +48,12 @@ class Picture:
         for element in self.elements:
             if element.get("class") == "stacked":
                 continue
-            if element.tag == "text" and not is_plain(element.text or ""):
-                spans.append(_span(element, scale))
-            else:
+            if element.tag != "text":
                 drawn.append(element)
+            elif is_plain(element.text or ""):
+                drawn.append(_from_its_start(element))
+            else:
+                spans.append(_span(element, scale))
         svg = self._svg(drawn, {"xmlns": "http://www.w3.org/2000/svg", "font-family": FAMILY})
         size = f"width:{self.width * scale:g}px;height:{self.height * scale:g}px"
         source = f"data:image/svg+xml;base64,{b64encode(svg.encode()).decode()}"
@@ -74,7 +76,9 @@ def picture(panel: Panel, number: int) -> Picture:
         # Matplotlib only places the texts. The browser or WeasyPrint finds the fonts that show them.
         warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not support")
         FigureCanvasSVG(figure).print_svg(out, metadata=_NO_METADATA)
-    return Picture(panel.width, panel.height, one_line(panel.alt), list(_tidied(fromstring(out.getvalue()), number)))
+    return Picture(
+        panel.width, panel.height, one_line(panel.alt), list(_tidied(fromstring(out.getvalue()), number))
+    )
 
 
 def _tidied(parent: Element, number: int) -> Iterator[Element]:
@@ -93,7 +97,7 @@ def _tidied(parent: Element, number: int) -> Iterator[Element]:
 
 
 def _attributes(element: Element, number: int) -> dict[str, str]:
-    """Styles become plain attributes and paths lose needless digits, which halves the size and the time to print."""
+    """Styles become plain attributes and paths lose needless digits, to be smaller and faster to print."""
     found = {key.rpartition("}")[2]: text for key, text in element.items()}
     for rule in filter(None, found.pop("style", "").split(";")):
         key, _, text = rule.partition(":")
@@ -121,9 +125,23 @@ def _finish_text(element: Element, text: str | None, gid: str | None) -> None:
         element.set("class", gid)
 
 
+def _from_its_start(text: Element) -> Element:
+    """The same text anchored at its left end, since WeasyPrint makes a PDF object of any other."""
+    moved = Element("text", text.attrib)
+    moved.text = text.text
+    _, share = _ALIGN[moved.attrib.pop("text-anchor", "start")]
+    extent = width(text.text or "", _size(text), bold="font-weight" in text.attrib)
+    moved.set("x", f"{float(text.attrib['x']) - share * extent:.2f}")
+    return moved
+
+
+def _size(text: Element) -> float:
+    return float(text.attrib["font-size"].removesuffix("px"))
+
+
 def _span(text: Element, scale: float) -> str:
     align, share = _ALIGN[text.get("text-anchor", "start")]
-    size = float(text.attrib["font-size"].removesuffix("px")) * scale
+    size = _size(text) * scale
     left, top = float(text.attrib["x"]) * scale - 600 * share, float(text.attrib["y"]) * scale - 0.33 * size
     return (
         f'<span style="position:absolute;white-space:pre;line-height:0;width:600px;text-align:{align};'

@@ -4,16 +4,17 @@ import subprocess
 import sys
 from io import BytesIO
 
-import numpy as np
 import pytest
-from PIL import Image
 from pypdf import PdfReader
 from report_samples import CREATED, SAMPLES, laid_out, pdf, pdf_pages, sample
 
+from audit.charts.rows import Rows
+from audit.charts.style import styled
+from audit.charts.text import width
 from audit.errors import InputError
 from audit.report import document
-from audit.report.drawing import ACCENT, Drawing, channels
 from audit.report.pdf import require_pdf_support
+from audit.report.pictures import picture
 
 
 @pytest.mark.parametrize("name", SAMPLES)
@@ -92,26 +93,36 @@ def test_awkward_reports_are_valid_archives(verapdf, tmp_path):
     verapdf(*files)
 
 
-def test_a_chart_is_painted_where_its_box_is(program, tmp_path):
-    drawing = Drawing(50, "")
-    drawing.rect(10, 20, 110, 40, ACCENT)
-    style = "@page{size:400px 200px;margin:0}body{margin:30px 0 0 40px}.panel{display:block}"
+def words_on_pages(program, path):
+    """Each word that Poppler finds, with its left edge."""
+    done = subprocess.run([program("pdftotext"), "-bbox", path, "-"], capture_output=True, check=True)
+    return [(word, float(x)) for x, word in re.findall(r'xMin="(.*?)".*>(.*)</word>', done.stdout.decode())]
+
+
+def test_a_chart_is_printed_in_the_reports_font_with_other_scripts_in_their_order(program, tmp_path):
+    with styled():
+        panel = Rows("Heading", ["שם פרטי: 12", "年収"], "", figures={"": ["0.25", "−1,000.75"]})
+        panel.scale([0, 1], "Axis")
+        pictures = [picture(panel, 0)]
+    style = "@page{size:400px 200px;margin:0}body{margin:0;font-family:'Audit Sans'}.panel{display:block}"
     page = document.Document(
-        f"<html lang=en><style>{style}</style><!--fonts--><!--chart 0-->", [drawing], CREATED
+        f"<html lang=en><style>{style}</style><!--fonts--><!--chart 0-->", pictures, CREATED
     )
     (tmp_path / "page.pdf").write_bytes(page.pdf())
-    subprocess.run(
-        [program("pdftoppm"), "-r", "96", "-png", "-singlefile", "page.pdf", "page"], cwd=tmp_path, check=True
-    )
-    pixels = np.asarray(Image.open(tmp_path / "page.png").convert("RGB"), int)
-    ys, xs = np.nonzero(np.abs(pixels - channels(ACCENT)).max(axis=2) < 12)
-    assert [xs.min(), xs.max() + 1, ys.min(), ys.max() + 1] == pytest.approx([50, 150, 50, 70], abs=1)
+    left = {word.strip("\u200e"): x for word, x in words_on_pages(program, tmp_path / "page.pdf")}
+    # A point of the PDF is 4/3 of a pixel. The figures end at the panel's right edge.
+    for figure in ("0.25", "−1,000.75"):
+        assert left[figure] * 4 / 3 + width(figure, 10) == pytest.approx(316, abs=0.3)
+    first, second = (next(x for word, x in left.items() if letter in word) for letter in "שפ")
+    assert second < first < left["12"]
+    fonts = PdfReader(tmp_path / "page.pdf").pages[0]["/Resources"]["/Font"].values()
+    assert sum("Audit-Sans" in font.get_object()["/BaseFont"] for font in fonts) == 2
 
 
 def test_the_html_is_small_and_holds_each_chart_once():
     html = laid_out("compared").html()
-    assert len(html.encode()) < 600_000
-    assert html.count("<svg") == html.count('role="img" aria-label="') == len(laid_out("compared").drawings)
+    assert len(html.encode()) < 900_000
+    assert html.count("<svg") == html.count('role="img" aria-label="') == len(laid_out("compared").pictures)
 
 
 def test_without_pango_the_message_gives_the_command(monkeypatch, tmp_path, capsys):

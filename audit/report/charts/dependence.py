@@ -134,7 +134,9 @@ def _line(curve: Dependence, name: str, score: str, extent: Sequence[float], ax:
 def _where_rows_lie(plot: Plot, xs: Sequence[float], shares: Sequence[float]) -> None:
     """A bar under each point of the grid, as tall as its share of the rows."""
     floor, fullest = -_STRIP / plot.depth, max(shares, default=0)
-    tops = [floor + max((_STRIP - 1) * share / fullest, 0.6) / plot.depth if share else floor for share in shares]
+    tops = [
+        floor + max((_STRIP - 1) * share / fullest, 0.6) / plot.depth if share else floor for share in shares
+    ]
     bars = [[(x, floor), (x, top)] for x, top in zip(xs, tops, strict=False)]
     thickness = min(max(plot.length / len(xs) - 1.5, 1), 8)
     style: dict[str, Any] = {"clip": False, "linewidth": thickness, "solid_capstyle": "butt"}

@@ -61,7 +61,7 @@ def permutation(
 
 
 def _whisker(item: Importance) -> tuple[float | None, float | None]:
-    """The stored interval or, where there is none, one standard deviation over the shuffles."""
+    """The result's interval or, where there is none, one standard deviation over the shuffles."""
     if item.error is not None:
         return item.estimate.low, item.estimate.high
     return (item.mean - item.std, item.mean + item.std) if item.std else (None, None)
