@@ -27,7 +27,7 @@ def replay_run(source: Path, config: Path, jobs: int | None, found: Verification
     except InputError as error:
         if not found.problems:
             raise
-        found.problems.append(f"Replay wasn't possible: {error}")
+        found.problems.append(f"Replay wasn't possible: {' '.join(error.problems)}")
 
 
 def _replay(recorded: Results, config_file: ConfigFile, jobs: int | None, found: Verification) -> None:

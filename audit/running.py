@@ -88,10 +88,6 @@ def default_baseline(config: Path, config_file: ConfigFile) -> dict[str, Any]:
     return baseline_options(config_file, Destination(history, dated=True))
 
 
-def has_baseline(config_file: ConfigFile, destination: Destination) -> bool:
-    return bool(baseline_options(config_file, destination)["compared"])
-
-
 def baseline_options(config_file: ConfigFile, destination: Destination) -> dict[str, Any]:
     """Tells `prepare` whether there is a run to compare with, and which one a `latest` baseline means."""
     baseline, where = config_file.config.baseline, config_file.where("baseline")

@@ -1,6 +1,5 @@
 """Sizes past which input is refused, well above real use."""
 
-MAX_FEATURES = 5_000
 MAX_COLUMNS = 20_000
 MAX_LINE = 4_000_000  # characters
 MAX_UNPACKED_BYTES = 2 * 10**9  # of a workbook, or of a Parquet file inside an archive

@@ -220,7 +220,7 @@ REFUSED = [
     ('a,b\n"1,234",1\n', "line 2: 'a' holds '1,234', which is ambiguous"),
     ("a;b\n1.5;1\n2.5;1\n1,5;1\n", "line 4: 'a' holds '1,5', which is not written like"),
     ("a,b\n12%,1\n", "12 or 0.12"),
-    ("a,b\n1,-inf\n", "line 2: 'b' holds '-inf', which is not finite"),
+    ("a,b\n1,-inf\n", "row 0 .*'b' holds '-inf', which is not finite"),
     (f"a,b\n{MANY}\n?,1\n{MANY}x,1\n", r"line 203: 'a' holds '\?'.*data.read.missing. In all, 2 rows"),
     ('a,b,c\n1,2,"x\ny"\n1,z,\n', "line 4: 'b' holds 'z'"),
     (f"a,b\n{MANY}1,2,3\n{MANY}", "line 202: 3 cells, but the header has 2"),
