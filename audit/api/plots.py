@@ -13,7 +13,7 @@ from audit.charts.figures import figure_for
 from audit.charts.rows import pitch_for
 from audit.charts.style import styled
 from audit.errors import InputError
-from audit.methods.importance import _swarms
+from audit.methods.importance import swarms
 from audit.models.base import label_text
 from audit.report.charts import dependence, examples, importance
 from audit.results.base import Value
@@ -42,9 +42,9 @@ def plot_explanation(found: "Explanation", ax: Axes | None) -> Figure:
             depth=pitch * (len(bars.names) + 1),
         )
     leading = _leading(found.values.abs().mean())
-    swarms = _swarms(found.data[leading], found.values[leading].to_numpy())
+    binned = swarms(found.data[leading], found.values[leading].to_numpy())
     return _drawn(
-        lambda ax: importance.beeswarm(swarms, found.units, str, noun=noun, about=about, ax=ax),
+        lambda ax: importance.beeswarm(binned, found.units, str, noun=noun, about=about, ax=ax),
         ax,
         depth=_depth_of_rows(leading),
     )

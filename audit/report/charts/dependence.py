@@ -1,7 +1,7 @@
 """How the prediction moves with one feature, or with two."""
 
 from collections.abc import Sequence
-from math import ceil
+from math import ceil, inf
 from statistics import fmean
 from typing import Any
 
@@ -31,16 +31,15 @@ _MISSING = 22  # how far to the right of the axes the missing value stands
 
 def dependence(results: Results, label: Label, own_scale: bool = False) -> list[Panel]:
     """A panel for each feature: all on one scale or, with `own_scale`, each fitted to its own average."""
-    curves = [_levelled(curve) for curve in results.dependence] if own_scale else results.dependence
-    shared = [y for curve in curves for y in whole_extent(curve)]
+    shared = [y for curve in results.dependence for y in whole_extent(curve)]
     return [
         curve_panel(
-            curve,
+            _levelled(curve) if own_scale else curve,
             name=label(curve.feature),
             score=score_name(results, curve.label),
             extent=_own_extent(curve) if own_scale else shared,
         )
-        for curve in curves
+        for curve in results.dependence
     ]
 
 
@@ -57,11 +56,11 @@ def whole_extent(curve: Dependence) -> list[float]:
 
 def _own_extent(curve: Dependence) -> list[float]:
     """The averages take at least half of the scale, unless they are flat. ICE lines may run off it."""
-    averages, everything = _averages(curve), whole_extent(curve)
+    averages, moved, stored = _averages(curve), whole_extent(_levelled(curve)), whole_extent(curve)
     low, high = min(averages), max(averages)
-    if high - low <= 1e-9 * max(abs(low), abs(high)):
-        return everything
-    return [max(min(everything), low - (high - low) / 2), min(max(everything), high + (high - low) / 2)]
+    room = (high - low) / 2 if high - low > 1e-9 * max(abs(low), abs(high)) else inf
+    # Moving a line can take it past what is possible, such as a probability of 0. The scale stops there.
+    return [max(low - room, min(moved), min(stored)), min(high + room, max(moved), max(stored))]
 
 
 def _averages(curve: Dependence) -> list[float]:

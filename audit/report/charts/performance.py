@@ -105,8 +105,8 @@ def _confusion(confusion: Confusion, across: float) -> Panel:
         [lines[0] for lines in wrap_apart(names, panel.cell_width - 2, SMALL, 1)], "Decided class"
     )
     edges, end = [at + 0.5 for at in range(len(shown) - 1)], len(shown) - 0.5
-    panel.lines([[(at, -0.5), (at, end)] for at in edges], WHITE, linewidth=1.2)
-    panel.lines([[(-0.5, at), (end, at)] for at in edges], WHITE, linewidth=1.2)
+    panel.lines([[(at, -0.5), (at, end)] for at in edges], WHITE, linewidth=1.8)
+    panel.lines([[(-0.5, at), (end, at)] for at in edges], WHITE, linewidth=1.8)
     roomy = len(shown) <= 4
     for row, actual in enumerate(shown):
         for column, decided in enumerate(shown):
