@@ -21,6 +21,7 @@ from audit.data.table import Table
 from audit.data.trials import Trial, alike
 from audit.errors import InputError, listing, suggest
 from audit.models.base import MAX_FEATURES, Model
+from audit.models.tasks import class_hint
 
 _MOST_SUGGESTIONS = 10
 _BY_ORDER = "The model stores no feature names, so its features are taken to be the data's columns in order."
@@ -54,7 +55,7 @@ def align_target(model: Model, y: Any) -> Floats:
     )
     target = reader.whole().y
     if reader.problems or target is None:
-        raise InputError(*reader.problems)
+        raise InputError(*(problem + class_hint(model) for problem in reader.problems))
     return target
 
 

@@ -21,6 +21,7 @@ from audit.data.remarks import Remarks
 from audit.data.table import Batch, Table
 from audit.errors import InputError, listing
 from audit.models.base import Feature, Model
+from audit.models.tasks import class_hint
 from audit.results.inputs import Source
 
 Part = dict[tuple[str, str], Any]  # a batch's arrays, by role and column name
@@ -193,6 +194,8 @@ class Reader:
         rows = read()
         if self.feeding.settle(model, rows.X, self._stored_types(model)):
             rows = read()
+        if self.columns.remarks.has_fault(self.plan.roles.get("target")) and (hint := class_hint(model)):
+            self.problems.append(hint.strip())
         self.problems += self.feeding.problems
         if self.plan.audited and not self.table.typed and not self.problems:
             self.feeding.settle_precision(model, rows.X)

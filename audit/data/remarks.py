@@ -37,6 +37,9 @@ class Remarks:
         if cells is None or cells:
             self._notes[what][name] += int(cells or 0)
 
+    def has_fault(self, name: str | None) -> bool:
+        return any(faulty == name for faulty, _ in self._faults)
+
     def forget(self, name: str) -> None:
         self._faults = {key: fault for key, fault in self._faults.items() if key[0] != name}
         for counts in self._notes.values():

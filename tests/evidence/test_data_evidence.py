@@ -57,7 +57,11 @@ def test_infinite_values_are_extremes_and_can_drift(random):
     ratio = random.normal(size=400)
     endless = np.where(ratio > 0.5, np.inf, ratio)
     (found,) = gathered(rows_of({"x": endless}))[1].test.features
-    assert (found.maximum, found.mean, found.median) == ("inf", None, pytest.approx(np.median(ratio), rel=0.005))
+    assert (found.maximum, found.mean, found.median) == (
+        "inf",
+        None,
+        pytest.approx(np.median(ratio), rel=0.005),
+    )
     assert shift_of(ratio, endless).moved and shift_of(endless, endless).psi.value == 0
 
 
