@@ -140,7 +140,8 @@ def _examples(results: Results) -> Iterator[Row]:
 
 def _amounts(example: Example, part: str, names: Iterable[str]) -> Iterator[tuple[str, Row]]:
     """Each name's Lorax and SHAP amounts. Redacted ones are blank, and their sum has a row of its own."""
-    lorax, shap = (getattr(made, part) if made else {} for made in (example.lorax, example.shap))
+    lorax: Row = getattr(example.lorax, part, {})
+    shap: Row = getattr(example.shap, part, {})
     for name in dict.fromkeys([*names, *lorax, *shap]):
         yield name, {"lorax": lorax.get(name), "shap": shap.get(name)}
 
