@@ -11,7 +11,7 @@ import pandas as pd
 
 from audit.config.typed import as_text
 
-_TYPESET = str.maketrans("‘’“”–—", "''\"\"--", "\u200b\ufeff")
+_TYPESET = str.maketrans("‘’“”–—", "''\"\"--", "\u200b\u200e\u200f\ufeff")
 
 
 def loose(text: str) -> str | Decimal:
