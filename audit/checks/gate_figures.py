@@ -12,6 +12,7 @@ from audit.results.segments import Segment
 
 # Facts about the file, which rightly have no interval.
 FACTS = ("missing", "overlap")
+FEW_ROWS = 30
 _ONE = Estimate(value=1, low=1, high=1)
 
 
@@ -72,6 +73,13 @@ def why_no_evidence(gate: Gate, found: Estimate, results: Results) -> str | None
             return "the column is blank"
         if key == "importance" and profile.distinct == 1 and not profile.missing:
             return "the column has only one value, which no shuffle changes"
+    if (
+        key == "importance"
+        and found.low == found.high
+        and evidence.test
+        and evidence.test.labelled < FEW_ROWS
+    ):
+        return "a shuffle of so few rows may change nothing by chance"
     if key == "calibration_error" and evidence.calibration and len(evidence.calibration.bands) < 2:
         return "all the rows fall in one band"
     return None if has_interval(found) else "it rests on too few rows to have an interval"

@@ -233,7 +233,7 @@ def _warning(found: dict[str, Found]) -> Outcome:
     if rest:
         message += f" They also differ by {listing(rest)}."
     if len(found) > len(named):
-        message += f" There are {len(found):,} gaps in all."
+        message += f" The finding has {len(found):,} cases in all."
     return warn(message, [Case(name=name, message=f"By {f.segment}, {f.text}.") for name, f in found.items()])
 
 

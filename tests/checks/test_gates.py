@@ -192,3 +192,9 @@ def test_gate_and_segment_problems_are_listed_with_the_datas():
         audited(target="outcome", **settings)
     keys = [problem.split(": ")[1] for problem in caught.value.problems]
     assert keys == ["data.target", "segments.reference", "gates.measure"]
+
+
+def test_no_importance_on_a_few_rows_is_no_pass():
+    test = population(1, 4).assign(a=[9.0, -9, 9, -9], y=[1, 0, 1, 0])
+    found = gated(audited(test=test), measure="importance", feature="d", max=0.01)
+    assert found.status == "inconclusive" and "so few rows" in found.message

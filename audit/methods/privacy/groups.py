@@ -157,7 +157,7 @@ def _leaking_mix(
         integrality=in_set,
         bounds=optimize.Bounds(np.where(in_set, 0, -np.inf), np.append(np.full(count, np.inf), small[cells])),
         constraints=[
-            optimize.LinearConstraint(sparse.hstack([totals[cells], -sparse.identity(len(cells))]), 0, 0),
+            optimize.LinearConstraint(np.hstack([totals[cells].toarray(), -np.eye(len(cells))]), 0, 0),
             optimize.LinearConstraint(rows, 1, least - 1),
         ],
     )
