@@ -25,6 +25,9 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.pipeline import make_pipeline, make_union
 
+from audit.config.reader import read_config
+from audit.data.inputs import load_inputs
+
 TASKS = REGRESSION, BINARY, MULTICLASS = "regression", "binary", "multiclass"
 CLASSIFIERS = BINARY, MULTICLASS
 NUMBERS = ["income", "age", "debt ratio"]
@@ -337,3 +340,10 @@ def case(name):
     if task == REGRESSION and units in ("probability", "log_odds"):
         units = "value"
     return Case(estimator, X, y, task, recipe.route, units)
+
+
+def audited(estimator, X, y=None, data=None, **settings):
+    """The Model that an audit of these rows would use. `settings` are the config's `model` section."""
+    config = {"model": settings, "data": {"target": None if y is None else "outcome"} | (data or {})}
+    rows = X if y is None else X.assign(outcome=y)
+    return load_inputs(read_config(config), model=estimator, data=rows).model

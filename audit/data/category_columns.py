@@ -25,8 +25,9 @@ def with_category_columns(model: Model, table: Table) -> Model:
         return model
     found = locate(model.names, table.columns)
     places = {at: found[name][0] for at, name in enumerate(model.names) if len(found[name]) == 1}
-    batch = next(iter(table.batches(sorted(set(places.values())))), None) if places else None
-    if batch is None:
+    complete = all(at in places or feature.dropped for at, feature in enumerate(model.features))
+    batch = next(iter(table.batches(sorted(set(places.values())))), None) if complete else None
+    if batch is None:  # reading the table will say what it lacks
         return model
     dtypes = table.dtypes(list(places.values()))
 
@@ -44,8 +45,8 @@ def with_category_columns(model: Model, table: Table) -> Model:
         levels = Levels(values)
         return sum(share for text, share in shares(at).items() if levels.find(text) is None)
 
-    placed = model.placed(strays)
-    return replace(placed.renamed(model.names), notes=model.notes, placed=None) if placed else model
+    placed = model.placed(strays) or model
+    return replace(placed.renamed(model.names), notes=model.notes, placed=None)
 
 
 def _within(text: str, numbers: range) -> bool:

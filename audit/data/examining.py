@@ -110,6 +110,6 @@ def _require_no_missing_code(model: Model, X: pd.DataFrame) -> None:
         cause = "as a sparse matrix does" if code == 0 else "through XGBoost's `missing`"
         raise InputError(
             f"The model's trees suggest that {code:.0f} in '{feature}' stood for a blank in training, {cause}. "
-            f"XGBoost's own files don't keep that. If it did, add {code:.0f} to data.read.missing. If it is "
+            f"The model hasn't kept that. If it did, add {code:.0f} to data.read.missing. If it is "
             "an ordinary number to the model, set data.read.missing: []."
         )

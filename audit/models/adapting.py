@@ -74,7 +74,7 @@ def _adapt(caller: Caller, families: Families, settings: ModelConfig, sparse_row
         averaged=_is_averaged(estimator),
         libraries=tuple(name for library, name in _DISTRIBUTIONS.items() if library in libraries),
         start=family.start if settings.base_margin is None else None,
-        lost_missing=family.lost_missing and not steps and not sparse_rows,
+        lost_missing=None if steps or sparse_rows else family.lost_missing,
         placed=placed if unplaced else None,
     )
     if members(final):

@@ -84,11 +84,12 @@ class Model:
     predicts: Predicts = "mean"
     quantile: float | None = None  # which one, from 0 to 1
     unsteady: Unsteady | None = None
-    # These three are for `data/examining.py`, which settles them on the audited rows.
+    # The next three are for `data/examining.py`, which settles them on the audited rows.
     # task: it is a regression only for want of classes. scores: its predict may give labels or any kind of score.
     unsettled: Literal["task", "scores"] | None = None
     start: Start | None = None  # unless `model.base_margin` says whether it applies
-    lost_missing: bool = False  # a number may have stood for a blank in training, and it hasn't kept which
+    # Which numbers may have stood for a blank in training without its having kept that.
+    lost_missing: Literal["zero", "any"] | None = None
     # For a model that lists its categories' levels but not their columns: itself, with the columns that fit.
     placed: "Callable[[Strays], Model | None] | None" = None
     trees: Trees | None = None

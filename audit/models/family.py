@@ -91,7 +91,7 @@ class Family:
     meaning: Meaning | None = None  # None: its library doesn't say
     fits_shares = False  # it has classes, but may have been fitted on shares from 0 to 1
     start: Start | None = None
-    lost_missing = False
+    lost_missing: Literal["zero", "any"] | None = None
     unplaced = False  # `place` may change which of its columns are categories
     why_unread: str | None = None  # why an estimator that should have a link has none
 

@@ -9,10 +9,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from audit.arrays import Bools, Floats
+from audit.arrays import Floats, Ints
 from audit.models.base import Model
 from audit.trees import paths
-from audit.trees.ensemble import CATEGORY, MISSING_LEFT, Ensemble
+from audit.trees.ensemble import CATEGORY, MISSING_LEFT, Ensemble, Nodes
 
 _MOST_CODES = 5
 _MOST_TREES = 200
@@ -28,44 +28,70 @@ def lost_missing_code(model: Model, X: pd.DataFrame) -> tuple[str, float] | None
     ensemble, values = model.trees.ensemble, model.trees.encode(X)
     nodes = ensemble.nodes
     splits = nodes[(nodes["left"] != 0) & (nodes["rule"] & CATEGORY == 0)]
-    columns = [at for at in np.unique(splits["rule"] >> 2) if not np.isnan(values[:, at]).all()]
+    by_column = {at: splits[splits["rule"] >> 2 == at] for at in np.unique(splits["rule"] >> 2)}
+    columns = list(by_column)
     codes = {at: _possible_codes(values[:, at]) for at in columns}
-    # Thresholds are training values, and "less than" is stored as "at most" the number just below.
-    numbers = set(np.nextafter(splits["threshold"], np.inf))
-    tally = Counter(code for found in codes.values() for code in found if code not in numbers)
+    tally = Counter(code for found in codes.values() for code in found)
+    if model.lost_missing == "zero":
+        tally &= Counter([0.0])
     for code, _ in tally.most_common(_MOST_CODES):
         holders = [at for at in columns if code in codes[at]]
+        if code in _cuts(splits) or any(
+            _parts_from_next(by_column[at], values[:, at], code) for at in holders
+        ):
+            continue
         blanked = values.copy()
         blanked[:, columns] = np.where(values[:, columns] == code, np.nan, values[:, columns])
-        unexplained = [
-            at
-            for at in holders
-            if codes[at][code] and _had_blanks(splits, at) and not np.isnan(values[:, at]).any()
-        ]
-        if _fits_better(ensemble, values, blanked, proven=bool(unexplained)):
-            return model.names[model.trees.owner[[*unexplained, *holders][0]]], code
+        lacking = [at for at in holders if _lacks_its_blanks(by_column[at], values[:, at], code)]
+        if _fits_better(ensemble, values, blanked, lacking=bool(lacking)):
+            return model.names[model.trees.owner[[*lacking, *holders][0]]], code
     return None
 
 
-def _possible_codes(column: Floats) -> dict[float, bool]:
-    """Zero, a lone negative number, and ends that lie far from the rest; with each, whether it does."""
+def _possible_codes(column: Floats) -> list[float]:
+    """Zero, a lone negative number, and an end that lies far from the rest."""
     distinct = np.unique(column[~np.isnan(column)])
-    codes = {0.0: False} if 0 in distinct else {}
+    codes = [0.0] if 0 in distinct else []
     if len(distinct) > 2:
         for end, rest in ((distinct[0], distinct[1:]), (distinct[-1], distinct[:-1])):
             far = abs(end) >= 99 and np.abs(rest - end).min() > np.ptp(rest)
-            if end % 1 == 0 and (far or end < 0 <= rest[0]):
-                codes[float(end)] = bool(far)
+            # A value that is seen once is an outlier, unless it is written with nines as codes are.
+            coded = f"{abs(end):.0f}".startswith("99") or np.sum(column == end) > 2
+            if end % 1 == 0 and ((far and coded) or end < 0 <= rest[0]):
+                codes.append(float(end))
     return codes
 
 
-def _had_blanks(splits: np.ndarray, column: int) -> bool:
-    """Without blanks in training, all of a column's splits send them the same way."""
-    return len(np.unique(splits["rule"][splits["rule"] >> 2 == column] & MISSING_LEFT)) == 2
+def _cuts(splits: Nodes) -> Floats:
+    """XGBoost's own thresholds, which are training values. Its "less than" is stored as "at most" just below."""
+    return np.nextafter(splits["threshold"], np.inf)
 
 
-def _fits_better(ensemble: Ensemble, values: Floats, blanked: Floats, proven: bool) -> bool:
-    """`proven`: training had blanks that these rows lack, so it is enough that the trees don't disagree."""
+def _parts_from_next(splits: Nodes, column: Floats, code: float) -> bool:
+    """Whether a split falls between a lowest code and the next whole number, which shows that it was a number."""
+    lowest = code == np.nanmin(column) and _is_whole(column)
+    return bool(lowest and np.isin(_cuts(splits), [code + 0.5, code + 1]).any())
+
+
+def _lacks_its_blanks(splits: Nodes, column: Floats, code: float) -> bool:
+    """Whether the column had blanks in training, and has none now."""
+    if np.isnan(column).any():
+        return False
+    # A split of blanks from all else has a threshold that no training value equals, beyond them all.
+    cuts = _cuts(splits)
+    beyond = cuts[(cuts < column.min()) | (cuts > column.max())]
+    if _is_whole(column) and (np.isinf(beyond).any() or (beyond % 0.5 != 0).any()):
+        return True
+    # Without blanks in training, all splits send them the same way. That is too little to suspect zeros on.
+    return code != 0 and len(np.unique(splits["rule"] & MISSING_LEFT)) == 2
+
+
+def _is_whole(column: Floats) -> bool:
+    return not (column % 1 > 0).any()
+
+
+def _fits_better(ensemble: Ensemble, values: Floats, blanked: Floats, lacking: bool) -> bool:
+    """`lacking`: training had blanks that these rows lack, so it is enough that the trees don't disagree."""
     numbered = replace(
         ensemble,
         value=np.arange(len(ensemble.nodes), dtype=np.float64)[:, None],
@@ -86,7 +112,12 @@ def _fits_better(ensemble: Ensemble, values: Floats, blanked: Floats, proven: bo
     if not misfits:
         return False
     as_number, as_blank = np.sum(misfits, axis=0)
-    return bool(as_blank < as_number + _CLEARLY if proven else 1.5 * as_blank + _CLEARLY < as_number)
+    return not _clearly_less(as_number, as_blank) if lacking else _clearly_less(as_blank, as_number)
+
+
+def _clearly_less(misfit: float, other: float) -> bool:
+    """Drift adds to both, so the gap must be large in proportion too."""
+    return bool(1.5 * misfit + _CLEARLY < other)
 
 
 def _training_shares(tree: Ensemble) -> Floats:
@@ -98,8 +129,8 @@ def _training_shares(tree: Ensemble) -> Floats:
     return shares
 
 
-def _misfit(counts: np.ndarray, shares: Floats) -> float:
+def _misfit(counts: Ints, shares: Floats) -> float:
     """The log-likelihood ratio of the rows' own shares of the leaves to those of training."""
-    reached: Bools = counts > 0
+    reached = counts > 0
     expected = counts.sum() * np.maximum(shares[reached], 1e-12)
     return float(counts[reached] @ np.log(counts[reached] / expected))

@@ -7,11 +7,8 @@ from audit.arrays import Floats, Ints
 from audit.errors import InputError
 from audit.models.base import Model
 from audit.results.base import Unsteady
+from audit.results.integrity import UNSTEADY as UNSTEADY
 
-UNSTEADY: dict[Unsteady, str] = {
-    "random": "The model gives the same row different scores from one call to the next.",
-    "batch": "The model's score for a row depends on the other rows that are sent with it.",
-}
 _TRIAL_ROWS = 256
 # Of the largest score. Float32 sums differ by less when the batch changes their order.
 _ROUNDING = 256 * 2.0**-24

@@ -94,7 +94,10 @@ class _XGBoost(Family):
         self.says_regression = self.objective not in (*_LOGISTIC, "binary:logitraw")
         # A wrapper that read its booster from a file has a base_score but no n_estimators.
         from_file = self.bare or (estimator.n_estimators is None and estimator.base_score is not None)
-        self.lost_missing = from_file and bool(np.isnan(self.missing))
+        if from_file and np.isnan(self.missing):
+            self.lost_missing = "any"
+        elif not booster.feature_names:  # it may have been fitted on a sparse matrix
+            self.lost_missing = "zero"
 
     @property
     def title(self) -> str:
