@@ -167,6 +167,8 @@ def divergence(value: float, variance: float, noise: float) -> Estimate:
             scale * float(special.chndtrinc(statistic, freedom, tail)) if central > tail else 0.0
             for tail in (0.975, 0.025)
         )
+        # Gaps that happen to be next to nothing don't rule out one of the size of the noise.
+        high = max(high, Z * Z * min(scale, noise))
     return Estimate(value=value, low=min(max(low, 0.0), value), high=max(high, value))
 
 

@@ -141,3 +141,8 @@ def test_degenerate_samples_claim_no_precision():
         assert [gathered(rows)[0][key].low for key in ("rmse", "mae", "bias")] == [None] * 3
     auc = gathered(scored(BINARY, np.linspace(0.1, 0.9, 1000), np.arange(1000) == 950))[0]["roc_auc"]
     assert auc.low < 0.5 < auc.value
+
+
+def test_a_calibration_error_that_happens_to_be_nothing_keeps_its_doubt():
+    error = gathered(scored(BINARY, np.full(100, 0.3 + 1e-9), np.arange(100) < 30))[0]["calibration_error"]
+    assert error.high == pytest.approx(1.96 * np.sqrt(0.3 * 0.7 / 100), rel=1e-3)

@@ -95,7 +95,7 @@ def test_a_misread_model_warns_and_is_explained_through_its_own_predictions(monk
 def test_the_python_function_notices_a_misreading_that_touches_one_row(monkeypatch):
     X = pd.DataFrame({"a": np.arange(3000.0)})
     stump, adapt = DecisionTreeRegressor().fit(X, X["a"] > 1500), arguments.adapt
-    monkeypatch.setattr(arguments, "adapt", lambda estimator: wrong_threshold(adapt(estimator)))
+    monkeypatch.setattr(arguments, "adapt", lambda model, **named: wrong_threshold(adapt(model, **named)))
     monkeypatch.setattr(shapley, "agnostic_shap", lambda model, _, __, rows, k: (model.output(rows), 0.0))
     with pytest.warns(UserWarning, match="doesn't reproduce"):
         found = audit.explain(stump, X.iloc[np.r_[2999, 0:2999]])
