@@ -23,6 +23,7 @@ _FEW_ROWS = 50  # on fewer, finding no shift shows nothing
 # Values this close, relative to their size, are one value stored in two precisions. A score is computed from
 # several such values, so it moves further.
 _STORAGE, _COMPUTED = 2.0**-23, 1e-5
+_FEWEST_NEW = 3  # the training rows miss a rare level or two by chance, and all its rows are then new
 _UNNAMED, _OTHER, _NEW = "a rare level", "other levels", "new levels"
 
 Bins = tuple[list[str], np.ndarray, np.ndarray]  # labels, and the training and audited shares
@@ -169,7 +170,7 @@ def _level_bins(train: Tally, test: Tally, sizes: Sizes) -> Bins:
     # Even unchanged data has some new levels: about the share of training rows whose level is theirs alone
     # (Good and Turing's estimate). Only a share above that is drift.
     before, after = shares(train, old, new_at=1), shares(test, now, new_at=0)
-    if after[-1] > before[-1]:
+    if after[-1] > before[-1] and len(now.keys() - old.keys()) >= _FEWEST_NEW:
         return [*names, _OTHER, _NEW], before, after
     before[-2], after[-2] = before[-2:].sum(), after[-2:].sum()
     return [*names, _OTHER], before[:-1], after[:-1]
