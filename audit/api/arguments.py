@@ -16,7 +16,8 @@ from audit.errors import InputError
 from audit.methods.fidelity import Called, verify
 from audit.models.adapting import adapt
 from audit.models.base import Model
-from audit.models.steadiness import UNSTEADY, unsteadiness
+from audit.models.steadiness import unsteadiness
+from audit.results.integrity import UNSTEADY
 
 
 def aligned(estimator: Any, X: Any, id_columns: Sequence[str] = ()) -> tuple[Model, pd.DataFrame]:

@@ -270,7 +270,7 @@ class Config(Section):
     data: DataConfig = key(DataConfig(), "The rows, and what their columns mean.")
     examples: ExamplesConfig = key(
         ExamplesConfig(),
-        "Rows that are explained one by one. By default 2 highest, 2 lowest and 2 errors, with no ID unless this key is given.",
+        "Rows explained one by one: by default 2 highest, 2 lowest and 2 errors. Without this key, no ID is stored.",
     )
     patterns: Regexes = key({}, "Groups of features, as name: regex or a list of regexes. Uses re.search.")
     unmatched: Literal["error", "keep"] = key(

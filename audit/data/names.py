@@ -8,7 +8,8 @@ from collections.abc import Iterable, Sequence
 
 def fold(name: str) -> str:
     """Without what people and libraries change: letter case, stray spaces, and LightGBM's _ for a space."""
-    return re.sub(r"[\s_]+", "_", unicodedata.normalize("NFKC", name).strip().casefold())
+    bare = re.sub("[\u200e\u200f]", "", name)  # a report puts these marks around right-to-left names
+    return re.sub(r"[\s_]+", "_", unicodedata.normalize("NFKC", bare).strip().casefold())
 
 
 def locate(wanted: Iterable[str], columns: Sequence[str]) -> dict[str, list[int]]:

@@ -7,7 +7,6 @@ from audit.arrays import Floats, Ints
 from audit.errors import InputError
 from audit.models.base import Model
 from audit.results.base import Unsteady
-from audit.results.integrity import UNSTEADY as UNSTEADY
 
 _TRIAL_ROWS = 256
 # Of the largest score. Float32 sums differ by less when the batch changes their order.
