@@ -80,7 +80,7 @@ def _note_all(folders: Collection[Path], created: datetime, error: BaseException
     for folder in folders:
         note_attempt(folder, created, error)
     for root in {folder.parent for folder in folders}:
-        refresh_index(root)
+        refresh_index(root, trends=error is not None)
 
 
 def folder_names(configs: Sequence[Path]) -> dict[Path, str]:

@@ -60,7 +60,7 @@ def run_audit(
         destination.check()
         note_attempt(history, created)  # a process that is killed can't say so afterwards
         if dated_runs(history):
-            refresh_index(REPORTS)
+            refresh_index(REPORTS, trends=False)
         return audit_into(destination, replace(config_file, name=history.name))
 
 

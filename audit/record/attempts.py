@@ -44,10 +44,11 @@ def ending_noted(history: Path, created: datetime) -> Iterator[None]:
     refresh_index(history.parent)
 
 
-def refresh_index(root: Path) -> None:
+def refresh_index(root: Path, trends: bool = True) -> None:
+    """Drawing the trends takes most of the time, so the page goes without them as an audit begins."""
     from audit.record.history import refresh_history  # loads the libraries that draw
 
-    refresh_history(root)
+    refresh_history(root, trends)
 
 
 def _note(history: Path) -> Path:

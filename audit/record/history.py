@@ -13,7 +13,7 @@ from audit.report.index import Attempt, IndexEntry, index_html
 _SIGNATURE = b"\n<!-- written by model-audit -->\n"
 
 
-def refresh_history(root: Path) -> None:
+def refresh_history(root: Path, trends: bool = True) -> None:
     """Whoever writes last looks again afterwards, so runs that finish together need no lock.
 
     The runs are safe by now, so trouble here is logged and fails none of them.
@@ -24,7 +24,7 @@ def refresh_history(root: Path) -> None:
             runs, attempts = shown = found
             for model in dict.fromkeys(run.parent for run in runs):
                 link_latest(model)
-            _write_index(root, runs, attempts)
+            _write_index(root, runs, attempts, trends)
     except OSError as error:
         log.warning("Couldn't update the index of %s: %s.", root, error.strerror)
 
@@ -43,13 +43,13 @@ def _attempts(root: Path) -> list[Attempt]:
     return attempts
 
 
-def _write_index(root: Path, runs: list[Path], attempts: list[Attempt]) -> None:
+def _write_index(root: Path, runs: list[Path], attempts: list[Attempt], trends: bool) -> None:
     index = root / "index.html"
     if index.exists() and not index.read_bytes().endswith(_SIGNATURE):
         log.warning("%s wasn't written by model-audit, so it was left as it is.", index)
     elif runs or attempts:
         entries = [(run.relative_to(root).as_posix(), _entry(run)) for run in runs]
-        replace_file(index, index_html(entries, attempts).encode() + _SIGNATURE)
+        replace_file(index, index_html(entries, attempts, trends).encode() + _SIGNATURE)
 
 
 def _entry(run: Path) -> IndexEntry | None:

@@ -78,7 +78,9 @@ class History:
         return self.latest is not None and self.latest.status == "fail"
 
 
-def index_html(runs: Iterable[tuple[str, IndexEntry | None]], attempts: Sequence[Attempt] = ()) -> str:
+def index_html(
+    runs: Iterable[tuple[str, IndexEntry | None]], attempts: Sequence[Attempt] = (), trends: bool = True
+) -> str:
     """Each run comes with its folder, relative to the page. None stands for a run that can't be read."""
     listed = sorted(runs, key=lambda run: run[0], reverse=True)
     readable = [(folder, entry) for folder, entry in listed if entry]
@@ -99,5 +101,6 @@ def index_html(runs: Iterable[tuple[str, IndexEntry | None]], attempts: Sequence
         {},
         histories=sorted(histories.values(), key=lambda each: (not each.attempt, not each.failed, each.name)),
         endings=ENDINGS,
+        trends=trends,
         damaged=[folder for folder, entry in listed if entry is None],
     ).html()

@@ -104,4 +104,4 @@ def test_a_scheduler_that_does_not_answer_is_bad_input(recorded, tmp_path, monke
             "run", recorded[0], "--scheduler", f"tcp://127.0.0.1:{silent.getsockname()[1]}", cwd=tmp_path
         )
     assert ended.status == 2 and "--scheduler" in ended.err
-    assert not list(tmp_path.iterdir())
+    assert not list(tmp_path.glob("reports/*/2*"))

@@ -94,9 +94,9 @@ def test_latest_is_the_newest_run_and_damage_stops_nothing(recorded, tmp_path):
 def test_a_run_that_lands_while_the_index_is_written_is_not_missed(recorded, tmp_path, monkeypatch):
     from audit.record import history
 
-    def overtaken(entries, attempts, draw=history.index_html):
+    def overtaken(*arguments, draw=history.index_html):
         shutil.copytree(recorded[1], tmp_path / "tiny" / f"{STAMP}-2", dirs_exist_ok=True)
-        return draw(entries, attempts)
+        return draw(*arguments)
 
     shutil.copytree(recorded[1], tmp_path / "tiny" / STAMP)
     monkeypatch.setattr(history, "index_html", overtaken)
