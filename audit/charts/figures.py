@@ -5,8 +5,8 @@ from io import BytesIO
 from matplotlib.figure import Figure
 
 from audit.charts.panel import AXIS, TOP
-from audit.charts.style import INK, PANEL, fallback_families
-from audit.charts.text import FAMILY, is_plain, shorten
+from audit.charts.style import INK, PANEL, families_for
+from audit.charts.text import shorten
 
 _WIDTH = PANEL + 60
 _MARGIN = 8
@@ -27,7 +27,7 @@ def figure_for(depth: float, panels: int = 1, heading: str = "") -> Figure:
     figure.set_layout_engine("constrained", w_pad=_MARGIN / 72, h_pad=_MARGIN / 72)
     figure.subplots(1, panels)
     if heading := shorten(heading, across - 2 * _MARGIN, 12, bold=True):
-        family = FAMILY if is_plain(heading) else fallback_families()
+        family = families_for(heading)
         figure.suptitle(
             heading, x=_MARGIN / across, ha="left", size=12, weight="bold", color=INK, family=family
         )

@@ -15,8 +15,8 @@ from matplotlib.text import Text
 from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import Transform, offset_copy
 
-from audit.charts.style import GREY, INK, MUTED, PANEL, SMALL, TITLE, fallback_families
-from audit.charts.text import FAMILY, is_plain, one_line, shorten, width, wrap
+from audit.charts.style import GREY, INK, MUTED, PANEL, SMALL, TITLE, families_for
+from audit.charts.text import one_line, shorten, width, wrap
 from audit.charts.ticks import STEPS, Limits, NumberLabels, number_ticks
 
 Point = tuple[float, float]
@@ -83,9 +83,7 @@ class Panel:
     def adopt(self, text: Text) -> None:
         """On a user's figure, Matplotlib shows the text itself, and later, under the user's settings."""
         if self.editable:
-            text.set(parse_math=False, usetex=False)
-            if not is_plain(text.get_text().replace("\n", "")):
-                text.set_fontfamily(fallback_families())
+            text.set(parse_math=False, usetex=False, family=families_for(text.get_text()))
 
     def write(
         self,
@@ -125,7 +123,8 @@ class Panel:
         points = [point for path in paths for point in [(nan, nan), *path]][1:]
         if points:
             xs, ys = zip(*points, strict=True)
-            self.add(Line2D(xs, ys, color=colour, snap=False, **({"linewidth": 0.6} | style)), clip)
+            style.setdefault("linewidth", 0.6)
+            self.add(Line2D(xs, ys, color=colour, snap=False, **style), clip)
 
     def key(self, entries: Sequence[tuple[Mark, str | Sequence[str], str]], right: bool = False) -> None:
         """Each entry is a mark, its colour or a run of colours, and its name."""
@@ -169,20 +168,18 @@ class Panel:
         self.ax.set_xlim(*scale.inverted().transform([low, high]))
         name = shorten(name, self.width - 2, SMALL)
         shift = self.inward(self.left + self.length / 2, width(name, SMALL))
-        self.adopt(self.ax.set_xlabel(name, va="baseline", size=SMALL, color=MUTED, family=FAMILY))
+        self.adopt(self.ax.set_xlabel(name, va="baseline", size=SMALL, color=MUTED))
         self.ax.xaxis.set_label_coords(0.5, 0, self.moved(self.ax.transAxes, shift, 4.5 - self.below))
 
     def y_name(self, name: str, room: float | None = None) -> None:
         """Above the axis, where it can be read without turning the page."""
         name = shorten(name, room or self.width, SMALL)
-        style: dict[str, Any] = {"size": SMALL, "color": MUTED, "family": FAMILY}
-        self.adopt(self.ax.set_ylabel(name, rotation=0, ha="left", va="baseline", **style))
+        self.adopt(self.ax.set_ylabel(name, rotation=0, ha="left", va="baseline", size=SMALL, color=MUTED))
         self.ax.yaxis.set_label_coords(0, 1, self.moved(self.ax.transAxes, -self.left, KEY - 3))
 
     def label_ticks(self, axis: Axis, ticks: Mapping[float, str]) -> None:
         axis.set_ticks(list(ticks), list(ticks.values()))
         for label in axis.get_ticklabels() if self.editable else []:
-            label.set_fontfamily(FAMILY)
             self.adopt(label)
 
     def follow_zoom(self, axis: Axis, whole: bool = False) -> None:

@@ -66,7 +66,7 @@ class Rows(Panel):
             self.ax.tick_params(axis="y", pad=self.left, labelsize=size, labelcolor=INK)
             self.label_ticks(self.ax.yaxis, {row: "\n".join(lines) for row, lines in enumerate(labels)})
             for label in self.ax.get_yticklabels():
-                label.set_horizontalalignment("left")
+                label.set(ha="left", va="center")
             return
         # Plain texts look the same as tick labels, and are several times as fast to make.
         self.ax.yaxis.set_visible(False)

@@ -10,7 +10,7 @@ import matplotlib
 from matplotlib.colors import to_hex, to_rgb
 from matplotlib.font_manager import FontEntry, fontManager
 
-from audit.charts.text import FAMILY, font_file
+from audit.charts.text import FAMILY, font_file, is_plain
 
 INK, MUTED, GREY, RULE, WHITE = "#1c232b", "#59636e", "#8e98a3", "#dde2e7", "#ffffff"
 ACCENT, SOFT, PALE, ORANGE = "#16477a", "#8fb0d1", "#d3e0ee", "#d96c06"
@@ -54,9 +54,10 @@ def _register_fonts() -> None:
         fontManager.ttflist.append(entry)
 
 
-@cache
-def fallback_families() -> list[str]:
-    """For other scripts. Matplotlib falls back only on the fonts that it is given by name."""
+def families_for(text: str) -> list[str]:
+    """The fonts that can show a text. Matplotlib falls back only on those that it is given by name."""
+    if is_plain(text.replace("\n", "")):
+        return [FAMILY]
     wide = ("CJK", "PingFang", "Hiragino Sans", "YaHei", "Malgun", "Arial Unicode", "Droid Sans Fallback")
     installed = {font.name for font in fontManager.ttflist if any(word in font.name for word in wide)}
     return [FAMILY, "DejaVu Sans", *sorted(installed)]

@@ -10,12 +10,10 @@ from typing import Any, get_args
 
 from markupsafe import Markup
 
-from audit.charts.panel import Panel
-from audit.charts.style import styled
 from audit.errors import InputError
 from audit.report import columns, explanation_leads, leads, segment_leads, wording
 from audit.report.charts import CHARTS
-from audit.report.pictures import Picture, picture
+from audit.report.pictures import Picture, as_pictures
 from audit.report.templating import STYLESHEET, built_in, environment
 from audit.report.typeface import font_rules
 from audit.results.checks import SectionName
@@ -99,8 +97,8 @@ def lay_out(template: str, created: datetime, overrides: Mapping[str, str], **na
     pictures: list[Picture] = []
     numbered: Counter[str] = Counter()
 
-    def place(panel: Panel) -> Markup:
-        pictures.append(picture(panel, len(pictures)))
+    def place(picture: Picture) -> Markup:
+        pictures.append(picture)
         return Markup(f"<!--chart {len(pictures) - 1}-->")
 
     def next_number(kind: str) -> str:
@@ -112,15 +110,14 @@ def lay_out(template: str, created: datetime, overrides: Mapping[str, str], **na
     macros = sandbox.get_template("macros.html")
     names |= {
         "ui": macros.make_module({"place": place, "next_number": next_number, "say": _SAY}),
-        "charts": CHARTS,
+        "charts": as_pictures(CHARTS),
         "say": _SAY,
         "MEASURES": MEASURES,
         "created": created,
         "styles": [Markup(style.replace("</", "<\\/")) for style in styles],
     }
     try:
-        with styled():
-            page = sandbox.get_template(template).render(names)
+        page = sandbox.get_template(template).render(names)
     except Exception as error:
         frames = [(frame.f_code.co_filename, line) for frame, line in walk_tb(error.__traceback__)]
         if at_fault := [(name, line) for name, line in frames if name in overrides]:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from matplotlib.figure import Figure
 
 from audit.charts.figures import figure_for
+from audit.charts.rows import pitch_for
 from audit.charts.style import styled
 from audit.report.charts.examples import Bars, lorax_bars, placements
 from audit.report.document import of_run
@@ -13,8 +14,6 @@ from audit.results.base import Units
 from audit.results.explanations import Example
 from audit.results.numbers import number
 from audit.results.run import Results
-
-_PITCH = 18
 
 
 def summary_html(results: Results) -> str:
@@ -32,10 +31,11 @@ def lorax_figure(
     bars = Bars(contributions, num_features, lambda name: names.get(name, name), how.removesuffix("s"))
     of_class = "" if example.label is None else f" for class {example.label}"
     heading = f"Example {example.name}: the prediction{of_class} is {number(example.prediction, 4)}"
+    pitch = pitch_for(bars.names) + 3
     with styled():
-        figure = figure_for(len(bars.names) * _PITCH, panels=2 if by_feature else 1, heading=heading)
+        figure = figure_for(len(bars.names) * pitch, panels=2 if by_feature else 1, heading=heading)
         title = f"Lorax contributions{'' if by_feature else ' by pattern'}{of_class}"
-        lorax_bars(bars, title, units, pitch=_PITCH, ax=figure.axes[0])
+        lorax_bars(bars, title, units, pitch=pitch, ax=figure.axes[0])
         if by_feature:
-            placements(example, bars, _PITCH, ax=figure.axes[1])
+            placements(example, bars, pitch, ax=figure.axes[1])
     return figure

@@ -3,17 +3,19 @@
 import re
 import warnings
 from base64 import b64encode
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from html import escape
 from io import StringIO
+from itertools import count
+from typing import Any
 from xml.etree.ElementTree import Element, fromstring, tostring
 
 from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
 
 from audit.charts.panel import Panel
-from audit.charts.style import PANEL
+from audit.charts.style import PANEL, styled
 from audit.charts.text import FAMILY, is_plain, one_line, width
 from audit.text import fenced
 
@@ -66,6 +68,28 @@ class Picture:
         root.set("stroke-linejoin", "round")
         root.extend(elements)
         return tostring(root, encoding="unicode")
+
+
+def as_pictures(charts: Mapping[str, Any]) -> dict[str, Any]:
+    """The chart functions for one page's templates, giving pictures in place of panels.
+
+    A template must never hold a Matplotlib object, whose methods read and write files.
+    """
+    numbers = count()
+
+    def converted(made: Any) -> Any:
+        if isinstance(made, list):
+            return [converted(each) for each in made]
+        return picture(made, next(numbers)) if isinstance(made, Panel) else made
+
+    def wrapped(function: Callable[..., Any]) -> Callable[..., Any]:
+        def draw(*arguments: Any, **keywords: Any) -> Any:
+            with styled():
+                return converted(function(*arguments, **keywords))
+
+        return draw
+
+    return {name: wrapped(member) if callable(member) else member for name, member in charts.items()}
 
 
 def picture(panel: Panel, number: int) -> Picture:

@@ -16,6 +16,7 @@ from report_samples import LONG, SAMPLES, laid_out, presented, sample
 from audit.charts.style import ACCENT, INK, LOWERS, RAISES, styled
 from audit.charts.text import shorten, width, wrap_apart
 from audit.charts.ticks import date_ticks, limits, number_ticks
+from audit.errors import InputError
 from audit.report import document
 from audit.report.charts import CHARTS
 from audit.report.charts.examples import Bars
@@ -117,6 +118,10 @@ def test_a_weak_features_curve_fills_its_own_scale_and_the_shared_scale_remains(
     own, _ = curves(weak, curve(grid), own_scale=True)
     assert np.ptp(weak.average) / np.ptp(own.ax.get_ylim()) > 0.45
     assert line(own, ACCENT).tolist() == [list(point) for point in zip(grid, weak.average, strict=True)]
+    (bounded,) = curves(
+        curve(grid, ice=[[0.0] * 5 + [0.9] * 5, [0.0] * 9 + [0.9], [0.0] + [0.9] * 9]), own_scale=True
+    )
+    assert bounded.ax.get_ylim() == pytest.approx(limits([0, 0.9]))
     first, second = curves(weak, curve(grid))
     assert first.ax.get_ylim() == second.ax.get_ylim()
     assert first.ax.lines[1].get_xydata()[:10, 1].tolist() == weak.ice[0]
@@ -191,7 +196,7 @@ def test_awkward_characters_stay_inside_their_names(style):
     items += [items[0].model_copy(update={"feature": "a\u202eb\x00\nc"})]
     svg = picture(CHARTS["magnitudes"]("Title", items, "Axis", str), 0).for_screen()
     assert ">a[U+202E]b[U+0000] c<" in svg
-    assert ">\u200eגיל\u200e 1<" in svg
+    assert re.search(">\u200eגיל[^<]*\u200e[^<]*<", svg)
     assert not re.search("[\u202e\x00]", svg)
 
 
@@ -242,6 +247,15 @@ def test_the_users_matplotlib_settings_are_neither_obeyed_nor_changed():
         before = matplotlib.rcParams.copy()
         assert document.report(sample("regression")).html() == expected
         assert dict(matplotlib.rcParams.copy()) == dict(before)
+
+
+def test_a_template_gets_a_charts_size_but_not_its_figure():
+    def signed_off(source):
+        return document.report(presented(sample("regression"), templates={"signoff.html": source})).html()
+
+    assert "[316]" in signed_off("[{{ charts.dependence(results, label)[0].width }}]")
+    with pytest.raises(InputError, match="no attribute 'ax'"):
+        signed_off("{{ charts.dependence(results, label)[0].ax }}")
 
 
 def test_charts_on_one_page_share_no_id_or_style():
