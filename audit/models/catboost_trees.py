@@ -176,6 +176,7 @@ class CatBoost(TreeFamily):
         if self.texts:
             raise Unsupported("CatBoost's splits on free text can't be read.")
         dump = _dump(self.estimator)
+        self.has_own_shap = "oblivious_trees" in dump  # a sum of models has no parameters to say so
         info = dump["features_info"]
         if info.get("ctrs"):
             raise Unsupported(
@@ -261,7 +262,7 @@ def _tree(left: Ints, splits: Floats, cover: Floats, value: Floats) -> Tree:
 def _parameters(model: Any) -> dict[str, Any]:
     """Those of its training. A sum of models keeps only its loss, under a key of its own."""
     stored = model.get_metadata()
-    parameters = json.loads(stored.get("params", "{}"))
+    parameters = json.loads(stored.get("params") or "{}")
     if "loss_function" in stored:
         parameters["loss_function"] = json.loads(stored["loss_function"])
     return parameters

@@ -57,10 +57,10 @@ class Columns:
     def place(self, strays: Strays) -> bool:
         """Gives each list the column whose cells fit it best. True if that changes anything."""
         before, costs = self.inputs(), self.costs.copy()
-        for at in np.flatnonzero(self.fits.any(axis=0)):
+        for at in np.flatnonzero(self.fits.any(axis=0)).tolist():
             seen = self.seen[at] or [-(2.0**62), 2.0**62]  # a constant column's value isn't kept
             as_number = strays(at, range(floor(min(seen)), ceil(max(seen)) + 1))
-            for row in np.flatnonzero(self.fits[:, at]):
+            for row in np.flatnonzero(self.fits[:, at]).tolist():
                 costs[row, at] += round(_WHOLE * (strays(at, self.levels[row]) - as_number))
         earliest, latest = _cheapest(costs)
         for known, first, last in zip(self.levels, earliest, latest, strict=True):

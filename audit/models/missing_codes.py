@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from scipy.special import rel_entr
 
 from audit.arrays import Floats, Ints
 from audit.models.base import Model
@@ -29,21 +30,19 @@ def lost_missing_code(model: Model, X: pd.DataFrame) -> tuple[str, float] | None
     nodes = ensemble.nodes
     splits = nodes[(nodes["left"] != 0) & (nodes["rule"] & CATEGORY == 0)]
     by_column = {at: splits[splits["rule"] >> 2 == at] for at in np.unique(splits["rule"] >> 2)}
-    columns = list(by_column)
-    codes = {at: _possible_codes(values[:, at]) for at in columns}
+    codes = {at: _possible_codes(values[:, at]) for at in by_column}
     tally = Counter(code for found in codes.values() for code in found)
     if model.lost_missing == "zero":
         tally &= Counter([0.0])
-    for code, _ in tally.most_common(_MOST_CODES):
-        holders = [at for at in columns if code in codes[at]]
+    # Zero comes last, since a column with a code often has ordinary zeros too.
+    for code in sorted(dict(tally.most_common(_MOST_CODES)), key=lambda code: code == 0):
+        holders = [at for at in by_column if code in codes[at]]
         if code in _cuts(splits) or any(
             _parts_from_next(by_column[at], values[:, at], code) for at in holders
         ):
             continue
-        blanked = values.copy()
-        blanked[:, columns] = np.where(values[:, columns] == code, np.nan, values[:, columns])
         lacking = [at for at in holders if _lacks_its_blanks(by_column[at], values[:, at], code)]
-        if _fits_better(ensemble, values, blanked, lacking=bool(lacking)):
+        if _fits_better(ensemble, values, code, holders, lacking=bool(lacking)):
             return model.names[model.trees.owner[[*lacking, *holders][0]]], code
     return None
 
@@ -90,8 +89,10 @@ def _is_whole(column: Floats) -> bool:
     return not (column % 1 > 0).any()
 
 
-def _fits_better(ensemble: Ensemble, values: Floats, blanked: Floats, lacking: bool) -> bool:
+def _fits_better(ensemble: Ensemble, values: Floats, code: float, holders: list[int], lacking: bool) -> bool:
     """`lacking`: training had blanks that these rows lack, so it is enough that the trees don't disagree."""
+    blanked = values.copy()
+    blanked[:, holders] = np.where(values[:, holders] == code, np.nan, values[:, holders])
     numbered = replace(
         ensemble,
         value=np.arange(len(ensemble.nodes), dtype=np.float64)[:, None],
@@ -101,12 +102,9 @@ def _fits_better(ensemble: Ensemble, values: Floats, blanked: Floats, lacking: b
     misfits = []
     for tree in range(min(len(ensemble.depths), _MOST_TREES)):
         one = replace(numbered, roots=ensemble.roots[tree : tree + 2])
-        leaves = [
-            paths.predict(one, rows)[:, 0].astype(np.int64) - one.roots[0] for rows in (values, blanked)
-        ]
+        leaves = [paths.predict(one, rows)[:, 0].astype(np.int64) for rows in (values, blanked)]
         if not np.array_equal(*leaves):
-            shares = _training_shares(one)
-            misfits.append([_misfit(np.bincount(found, minlength=len(shares)), shares) for found in leaves])
+            misfits.append([_misfit(one, found, holders) for found in leaves])
         if len(misfits) == _WITNESSES:
             break
     if not misfits:
@@ -120,17 +118,15 @@ def _clearly_less(misfit: float, other: float) -> bool:
     return bool(1.5 * misfit + _CLEARLY < other)
 
 
-def _training_shares(tree: Ensemble) -> Floats:
-    """The share of the training rows that reached each node. A child comes after its parent."""
+def _misfit(tree: Ensemble, leaves: Ints, columns: list[int]) -> float:
+    """How unlike training the rows divide at the splits on those columns, as a log-likelihood ratio."""
     root, end = tree.roots
-    shares, left = tree.share[root:end].copy(), tree.nodes["left"][root:end]
-    for at in np.flatnonzero(left):
-        shares[left[at] - root : left[at] - root + 2] *= shares[at]
-    return shares
-
-
-def _misfit(counts: Ints, shares: Floats) -> float:
-    """The log-likelihood ratio of the rows' own shares of the leaves to those of training."""
-    reached = counts > 0
-    expected = counts.sum() * np.maximum(shares[reached], 1e-12)
-    return float(counts[reached] @ np.log(counts[reached] / expected))
+    counts, total = np.bincount(leaves - root, minlength=end - root), 0.0
+    # A child comes after its parent, so going backwards fills in every count.
+    for at in np.flatnonzero(tree.nodes["left"][root:end])[::-1]:
+        left, rule = tree.nodes["left"][root + at], tree.nodes["rule"][root + at]
+        sides = counts[left - root : left - root + 2]
+        counts[at] = sides.sum()
+        if counts[at] and rule >> 2 in columns:
+            total += rel_entr(sides, counts[at] * np.maximum(tree.share[left : left + 2], 1e-12)).sum()
+    return total

@@ -28,7 +28,7 @@ class Results(Family):
             raise InputError(f"The model, a {super().title}, hasn't been fitted. Save what its fit returns.")
         self.model = model = estimator.model
         self.formula = getattr(model, "formula", None)
-        self.training = getattr(model.data, "frame", None)
+        self.training: Any = getattr(model.data, "frame", None)
         binomial = descends_from(getattr(model, "family", None), "Binomial")
         self.fits_shares = binomial or descends_from(model, "BinaryModel")
         self.classes = self._classes()
@@ -37,9 +37,10 @@ class Results(Family):
             self.meaning = Meaning("quantile", float(estimator.q))
         elif descends_from(model, "PHReg"):
             self.meaning = Meaning("survival", note=RISK)
-        # An ordered model lists its cut points after its columns.
-        columns = model.exog_names[: getattr(model, "k_vars", None)]
         at = model.data.const_idx
+        # Results that were saved without their data may have lost their names.
+        names = model.exog_names or ["const" if n == at else f"x{n}" for n in range(len(estimator.params))]
+        columns = names[: getattr(model, "k_vars", None)]  # an ordered model's cut points come after
         self.constant = at if at is not None and not self.formula and columns[at] in _CONSTANTS else None
         self.columns = [str(name) for at, name in enumerate(columns) if at != self.constant]
 
@@ -56,7 +57,7 @@ class Results(Family):
             return [_level(name) for name in getattr(model, "_ynames_map", {}).values()]
         if not self.fits_shares:
             return ()
-        if not isinstance(model.endog_names, str):
+        if self.formula and not isinstance(model.endog_names, str):
             # A formula makes a column of each level of a text or boolean outcome, and fits the first.
             levels = [_level(name) for name in model.endog_names]
             return levels[::-1] if levels != list(model.endog_names) else ()

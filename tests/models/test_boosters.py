@@ -10,6 +10,7 @@ from sklearn.preprocessing import OrdinalEncoder
 
 from audit.errors import InputError
 from audit.models.adapting import adapt
+from audit.models.reference import shap_reference
 from audit.trees import paths
 
 X, SCORE = table()
@@ -178,3 +179,14 @@ def test_catboost_statistics_on_non_symmetric_trees_are_opaque():
     zoo = case("catboost_statistics-regression")
     make = cat(cat_features=["region", "grade"], grow_policy="Depthwise", iterations=15)
     assert adapt(make("regression").fit(zoo.X, zoo.y)).route == "agnostic"
+
+
+@pytest.mark.parametrize("policy", ["SymmetricTree", "Depthwise"])
+def test_a_sum_of_catboost_models_keeps_its_loss_and_shape(policy, tmp_path):
+    one = cat(loss_function="Poisson", grow_policy=policy)("regression").fit(NUMBERS, SCORE)
+    catboost = pytest.importorskip("catboost")
+    catboost.sum_models([one, one]).save_model(str(tmp_path / "sum"), format="json")
+    model = adapt(catboost.CatBoost().load_model(str(tmp_path / "sum"), "json"))
+    assert model.units == "log"
+    assert_faithful(model, NUMBERS, 2 * one.predict(NUMBERS, "RawFormulaVal"))
+    assert isinstance(shap_reference(model, NUMBERS[:3], 0, None), str) == (policy == "Depthwise")

@@ -50,6 +50,15 @@ def test_results_fitted_on_an_array_have_no_names(sm):
     assert_scores(adapt(fitted, list(NUMBERS)), fitted.fittedvalues)
 
 
+def test_results_saved_without_their_data(sm):
+    fitted = sm.Logit(TWO, sm.add_constant(NUMBERS)).fit(disp=0)
+    expected = fitted.predict()
+    fitted.remove_data()
+    model = adapt(fitted, list(NUMBERS))
+    assert model.task == "binary"
+    assert_scores(model, expected)
+
+
 @pytest.mark.parametrize(
     ("y", "classes"), [(TWO == 1, ("True", "False")), (np.array(["paid", "bad"])[TWO], ("paid", "bad"))]
 )

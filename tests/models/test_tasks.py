@@ -33,7 +33,7 @@ def risk(rows):
 
 
 def chances(rows):
-    return softmax(np.outer(rows["income"], [-1, 0.3, 1]) + [0, 0.5, 0], axis=1)
+    return softmax(np.outer(rows["income"], [-1, 0.3, 1]) + np.array([0, 0.5, 0]), axis=1)
 
 
 def both(rows):
