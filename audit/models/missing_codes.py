@@ -103,7 +103,7 @@ def _fits_better(ensemble: Ensemble, values: Floats, code: float, holders: list[
     for tree in range(min(len(ensemble.depths), _MOST_TREES)):
         one = replace(numbered, roots=ensemble.roots[tree : tree + 2])
         leaves = [paths.predict(one, rows)[:, 0].astype(np.int64) for rows in (values, blanked)]
-        if not np.array_equal(*leaves):
+        if not np.array_equal(leaves[0], leaves[1]):
             misfits.append([_misfit(one, found, holders) for found in leaves])
         if len(misfits) == _WITNESSES:
             break
