@@ -7,16 +7,21 @@ from audit.arrays import Floats, Ints
 from audit.errors import InputError
 
 LABELS_ONLY = "The model has no score for each class, so a class scores 1 where it is predicted, else −1."
+# Standard errors take a score's fourth power, which must stay finite.
+_LARGEST = 1e70
 _ROUNDING = 1e-6
 # Probabilities that were rounded to two decimals add up this closely.
 _SUM_ERROR = 0.025
 
 
 def require_finite(scores: Floats, rows: pd.DataFrame) -> Floats:
-    if not (finite := np.isfinite(scores)).all():
-        odd = _oddest_value(rows, int(finite.all(axis=1).argmin()))
+    if not (usable := np.abs(scores) < _LARGEST).all():
+        at = int(usable.all(axis=1).argmin())
+        gives = (
+            "a score too large to measure" if np.isfinite(scores[at]).all() else "a missing or infinite score"
+        )
         raise InputError(
-            f"The model gives a missing or infinite score for a row{odd}. Look for blanks or extreme values "
+            f"The model gives {gives} for a row{_oddest_value(rows, at)}. Look for blanks or extreme values "
             "that it wasn't fitted to handle, and correct or remove such rows."
         )
     return scores

@@ -165,10 +165,11 @@ def test_rounded_probabilities_are_taken():
     np.testing.assert_array_equal(model.predict(X), chances(X).round(2))
 
 
-def test_an_overflow_names_its_cause():
+@pytest.mark.parametrize("income", [1e3, 1e6])
+def test_an_overflow_names_its_cause(income):
     model = adapt(linear_model.PoissonRegressor(alpha=0).fit(X, SCORE))
     with pytest.raises(InputError, match="for a row in which 'income' is"):
-        model.predict(X.assign(income=X["income"].mask(X.index == 7, 1e6)))
+        model.predict(X.assign(income=X["income"].mask(X.index == 7, income)))
 
 
 def quantile_boosting(_=None):
