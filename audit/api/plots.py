@@ -1,7 +1,7 @@
 """The `.plot()` of each function's result, drawn by the same code as the report's charts."""
 
 from collections.abc import Callable
-from datetime import date
+from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -93,9 +93,16 @@ def _grid(points: Any) -> tuple[Any, list[Value]]:
         return "number", [None if np.isnan(at) else float(at) for at in points]
     present = points[~pd.isna(points)]
     missing: list[Value] = [None] * (len(points) - len(present))
-    if all(isinstance(at, date | np.datetime64) for at in present):
-        return "date", [*(pd.Timestamp(at).isoformat() for at in present), *missing]
-    return "category", [*map(label_text, present), *missing]
+    texts = [label_text(at) for at in present]
+    return "date" if all(map(_is_date, texts)) else "category", [*texts, *missing]
+
+
+def _is_date(text: str) -> bool:
+    try:
+        # Eight digits are an ISO date too, but are more likely a code.
+        return text.startswith(datetime.fromisoformat(text).date().isoformat())
+    except ValueError:
+        return False
 
 
 def _leading(sizes: pd.Series) -> list[str]:

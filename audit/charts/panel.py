@@ -71,8 +71,13 @@ class Panel:
         ax.set_axisbelow(True)
         ax.tick_params(labelsize=SMALL, labelcolor=MUTED, color=GREY, width=0.6, length=2.5, pad=2.5)
         ax.tick_params(axis="y", length=0, pad=4)
+        # Matplotlib spaces a text's lines by their fonts, so a report sets the upper lines itself.
+        whole, upper = ("\n".join(lines), ()) if self.editable else (lines[-1], lines[:-1])
+        for number, line in enumerate(reversed(upper), 1):
+            shift = (-left, 25 + _TITLE_LINE * number)
+            self.write((0, 1), line, shift=shift, size=TITLE, color=INK, weight="bold")
         # A title whose height is given isn't measured against everything else on the axes.
-        heading = ax.set_title("\n".join(lines), loc="left", y=1, size=TITLE, weight="bold", color=INK)
+        heading = ax.set_title(whole, loc="left", y=1, size=TITLE, weight="bold", color=INK)
         heading.set_transform(self.moved(ax.transAxes, -left, 21.5))
         self.adopt(heading)
         self.write((1, 1), aside, shift=(right, 24.5), align="right")
@@ -158,12 +163,17 @@ class Panel:
         """The limits are widened where an outer tick's label would otherwise leave the panel."""
         scale = self.ax.xaxis.get_transform()
         low, high = scale.transform(span)
-        for at, label in zip(scale.transform(list(ticks)), ticks.values(), strict=True):
-            half = width(label, SMALL) / 2 + 0.5
-            if (over := half - self.right) > 0:
-                high = max(high, low + (at - low) * self.length / (self.length - over))
-            if (over := half - self.left) > 0:
-                low = min(low, high - (high - at) * self.length / (self.length - over))
+        if ticks:
+            first, last = scale.transform([min(ticks), max(ticks)])
+            # How many points each outer tick must keep from its end of the axis.
+            before = max(width(ticks[min(ticks)], SMALL) / 2 + 0.5 - self.left, 0)
+            after = max(width(ticks[max(ticks)], SMALL) / 2 + 0.5 - self.right, 0)
+            per_point = max(
+                (end - start) / (self.length - start_inset - end_inset)
+                for start, start_inset in [(low, 0), (first, before)]
+                for end, end_inset in [(high, 0), (last, after)]
+            )
+            low, high = min(low, first - before * per_point), max(high, last + after * per_point)
         self.label_ticks(self.ax.xaxis, ticks)
         self.ax.set_xlim(*scale.inverted().transform([low, high]))
         name = shorten(name, self.width - 2, SMALL)

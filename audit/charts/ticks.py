@@ -29,7 +29,9 @@ def limits(values: Iterable[float | None], margin: float = 0.03) -> Limits:
 def positions(grid: Sequence[Value], dates: bool) -> list[float]:
     """Where a grid's points lie on an axis of numbers or of time. The missing value has no place there."""
     if dates:
-        return [float(date2num(datetime.fromisoformat(at))) for at in grid if isinstance(at, str)]
+        moments = [datetime.fromisoformat(at) for at in grid if isinstance(at, str)]
+        # As written, whatever the time zone, so that the axis agrees with the sentences about it.
+        return [float(date2num(moment.replace(tzinfo=None))) for moment in moments]
     return [at for at in grid if isinstance(at, int | float)]
 
 
@@ -76,9 +78,9 @@ def date_ticks(span: Limits, length: float) -> dict[float, str]:
     first, last = num2date(low, UTC), num2date(high, UTC)
     found = AutoDateLocator(UTC, minticks=3).get_locator(first, last).tick_values(first, last)
     ticks = [float(at) for at in found if low <= at <= high] or [low, high]
-    texts = [num2date(at, UTC).replace(tzinfo=None).isoformat(" ", "milliseconds") for at in ticks]
-    zero = "0000-01-01 00:00:00.000"
-    end = next(end for end in (4, 7, 10, 16, 19, 23) if all(text[end:] == zero[end:] for text in texts))
+    texts = [num2date(at, UTC).replace(tzinfo=None).isoformat(" ", "microseconds") for at in ticks]
+    zero = "0000-01-01 00:00:00.000000"
+    end = next(end for end in (4, 7, 10, 16, 19, 23, 26) if all(text[end:] == zero[end:] for text in texts))
     labels = [text[:end] for text in texts]
     needed = (_GAP + widest(labels, SMALL)) / length * (high - low)
     kept = {ticks[0]: labels[0]}

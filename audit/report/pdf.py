@@ -106,9 +106,11 @@ def _fetcher(refused: list[str]) -> Any:
                 return URLFetcherResponse(url, font_file(rest).read_bytes())
             if scheme != "data":
                 refused.append(url)
+                raise ValueError("A report loads nothing from outside itself.")
             return super().fetch(url, headers)
 
-    return EmbeddedOnly(allowed_protocols={"data"})
+    # Not `allowed_protocols`, with which WeasyPrint 68.0 silently drops data: URLs, and so every chart.
+    return EmbeddedOnly()
 
 
 @contextmanager

@@ -138,11 +138,7 @@ def _attributes(element: Element, number: int) -> dict[str, str]:
 
 def _finish_text(element: Element, text: str | None, gid: str | None) -> None:
     element.text = fenced(text or "")
-    # No text is rotated. Only the lines of a text that has several are placed by their transform.
-    transform = element.attrib.pop("transform", "")
-    if "x" not in element.attrib:
-        x, y = transform.partition("(")[2].partition(")")[0].split()
-        element.attrib |= {"x": x, "y": y}
+    element.attrib.pop("transform", None)  # a rotation by zero
     if "font-weight" in element.attrib:
         element.set("font-weight", "600")
     if gid in _LAYOUTS:

@@ -10,10 +10,9 @@ from sklearn.compose import make_column_transformer
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LinearRegression
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder
+from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
 
 import audit
-from audit.api.functions import PartialDependence
 from audit.charts.style import ACCENT, INK
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
@@ -99,9 +98,14 @@ def test_dependence_on_a_category_shows_every_level_and_claims_no_shares():
 
 
 def test_dependence_on_dates_has_a_time_axis():
-    days = pd.date_range("2020-01-01", periods=5, freq="90D", tz="UTC")
-    found = PartialDependence(np.array([*days, np.nan], object), np.arange(6.0), np.ones((2, 6)), "opened")
-    assert [num2date(x) for x, _ in line(only_axes(found.plot()), ACCENT)] == list(days)
+    rows = X.assign(opened=pd.date_range("2020-01-01", periods=len(X), freq="5D"))
+    days = FunctionTransformer(lambda table: (table - pd.Timestamp("2020-01-01")) / pd.Timedelta("1D"))
+    model = make_pipeline(
+        make_column_transformer((days, ["opened"]), remainder="passthrough"), LinearRegression()
+    )
+    found = audit.partial_dependence(model.fit(rows, SIGNAL), rows, "opened")["opened"]
+    drawn = [num2date(x) for x, _ in line(only_axes(found.plot()), ACCENT)]
+    assert drawn == list(pd.to_datetime(found.grid, utc=True))
 
 
 def test_plots_draw_on_the_axes_given_and_leave_all_else_alone():

@@ -3,6 +3,7 @@ import subprocess
 import sys
 from datetime import UTC, date, datetime, timedelta
 from itertools import combinations, pairwise
+from types import SimpleNamespace
 
 import matplotlib
 import numpy as np
@@ -22,6 +23,7 @@ from audit.report.charts import CHARTS
 from audit.report.charts.examples import Bars
 from audit.report.notebook import lorax_figure
 from audit.report.pictures import picture
+from audit.results.base import Estimate
 from audit.results.comparison import CurveChange
 from audit.results.explanations import Dependence, PairDependence
 
@@ -140,7 +142,7 @@ def test_dates_lie_on_a_time_axis(style, grid):
     (panel,) = curves(curve(grid, "date"))
     moments = [datetime.fromisoformat(text) for text in grid if text]
     drawn = [num2date(x) for x, _ in line(panel, ACCENT)]
-    assert drawn == [moment if moment.tzinfo else moment.replace(tzinfo=UTC) for moment in moments]
+    assert drawn == [moment.replace(tzinfo=UTC) for moment in moments]
     assert len(panel.ax.get_xticks()) >= 2
     assert list(faults(picture(panel, 0))) == []
 
@@ -165,6 +167,15 @@ def test_dates_are_drawn_in_pairs_and_comparisons(style):
         label.get_text() == DAYS[int(label.get_position()[0])] for label in paired.ax.get_xticklabels()
     )
     assert [*faults(picture(changed, 0)), *faults(picture(paired, 1))] == []
+
+
+def test_long_titles_and_the_dates_of_many_runs_stay_inside_their_panels(style):
+    run = SimpleNamespace(created=datetime(2026, 9, 28), measures={"psi": Estimate(value=0.5)})
+    panels = [
+        *CHARTS["trends"](["psi"], [run] * 300),
+        *curves(curve([1.0, 2.0]).model_copy(update={"feature": "a" * 200})),
+    ]
+    assert [fault for panel in panels for fault in faults(picture(panel, 0))] == []
 
 
 def test_a_far_off_code_doesnt_squeeze_the_curve(style):
