@@ -1,26 +1,35 @@
 """The whole audit: inputs, methods, checks."""
 
+from dataclasses import dataclass
 from datetime import datetime
 
 import numpy as np
 
-from audit.checks.verdict import judge
-from audit.methods import evidence, examples
-from audit.methods.compare import compare
-from audit.methods.dates import date_features
-from audit.methods.dependence import dependence
-from audit.methods.explanations import explain, give_reasons
-from audit.methods.importance import importance
-from audit.methods.privacy.scores import reconciliation
-from audit.methods.privacy.stored import safe_baseline, safe_to_store
-from audit.methods.score_match import score_match
-from audit.methods.subject import examine
-from audit.preparing import Prepared
+from audit.data.date_features import date_features
+from audit.data.inputs import Inputs
 from audit.progress import stage
 from audit.record.provenance import data_info, model_info, provenance
-from audit.results.inputs import About
-from audit.results.integrity import Integrity
-from audit.results.run import Results
+from audit.results.inputs import About, Presentation
+from audit.sections.comparison.compare import compare
+from audit.sections.dependence.compute import dependence
+from audit.sections.examples import compute as examples
+from audit.sections.explanations import explain, give_reasons
+from audit.sections.importance.compute import importance
+from audit.sections.privacy.scores import reconciliation
+from audit.sections.privacy.stored import safe_baseline, safe_to_store
+from audit.sections.reconciliation.result import Integrity
+from audit.sections.reconciliation.score_match import score_match
+from audit.sections.results import Results
+from audit.sections.segments import compute as evidence
+from audit.sections.subject import examine
+from audit.verdict.judging import judge
+
+
+@dataclass(frozen=True)
+class Prepared:
+    inputs: Inputs
+    presentation: Presentation
+    baseline: Results | None
 
 
 def compute(prepared: Prepared, created: datetime) -> Results:

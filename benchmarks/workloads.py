@@ -18,7 +18,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 from xgboost import XGBClassifier, XGBRegressor
 
-from audit.demos import DEMOS
+from audit.runs.demos import DEMOS
 
 CACHE = Path(__file__).parent / ".cache"
 _FILES = {"housing": "california.csv", "credit": "taiwan_default.csv"}

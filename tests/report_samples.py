@@ -16,9 +16,9 @@ from sklearn.preprocessing import OneHotEncoder
 from sklearn.svm import SVC
 
 from audit.config.reader import read_config
-from audit.methods.compare import compare
 from audit.report import document
-from audit.running import compute_results
+from audit.runs.running import compute_results
+from audit.sections.comparison.compare import compare
 
 CREATED = datetime(2027, 3, 4, 5, 6, 7, tzinfo=UTC)
 MARKUP = ["<script>", "{{7*7}}", "$x^$", "=1+1"]

@@ -5,10 +5,11 @@ import pandas as pd
 
 from audit.config.schema import Config
 from audit.data.dataset import Dataset
-from audit.methods.evidence import gather
-from audit.methods.scored import Policy, Scored
-from audit.results.explanations import Importance, ImportanceResults
+from audit.data.scored import Scored
 from audit.results.inputs import Source
+from audit.sections.importance.result import Importance, ImportanceResults
+from audit.sections.segments.compute import gather
+from audit.stats.policy import Policy
 
 BINARY = Policy("binary", ("no", "yes"), positive=1, threshold=0.5, adverse="high")
 MULTICLASS = Policy("multiclass", ("a", "b", "c"))

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 from sklearn.linear_model import LogisticRegression
 
-from audit.checks.verdict import judge
 from audit.config.reader import read_config
 from audit.pipeline import compute
-from audit.preparing import prepare
+from audit.runs.preparing import prepare
+from audit.verdict.judging import judge
 
 CREATED = datetime(2027, 3, 31, 23, 59, tzinfo=UTC)
 FEATURES = ["a", "b", "c", "d"]

@@ -13,9 +13,9 @@ from scipy import sparse
 from audit.arrays import Floats
 from audit.data.align import align_frame
 from audit.errors import InputError
-from audit.methods.fidelity import Called, verify
+from audit.explain.fidelity import Called, verify
 from audit.models.adapting import adapt
-from audit.models.base import Model
+from audit.models.model import Model
 from audit.models.steadiness import unsteadiness
 from audit.results.integrity import UNSTEADY
 

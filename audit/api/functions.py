@@ -11,23 +11,23 @@ import pandas as pd
 from audit.api import arguments
 from audit.arrays import Floats
 from audit.data.align import align_frame, align_target, class_position
+from audit.data.date_features import date_features
 from audit.data.names import locate
+from audit.data.scored import policy_for
 from audit.errors import InputError, suggest
-from audit.methods.attribution import Explained, Explainer, classes_to_explain, explain_rows
-from audit.methods.dates import date_features
-from audit.methods.fidelity import spot_check
-from audit.methods.grids import make_grid
-from audit.methods.importance import labelled
-from audit.methods.lorax import lorax_explainer, why_no_lorax
-from audit.methods.permutation import permute
-from audit.methods.sampling import draw_background, pick
-from audit.methods.scored import policy_for
-from audit.methods.scorers import default_metric
-from audit.methods.shapley import needs_background, shap_explainer
-from audit.methods.sweep import ice_curves
-from audit.models.base import Model
+from audit.explain.attribution import Explained, Explainer, classes_to_explain, explain_rows
+from audit.explain.fidelity import spot_check
+from audit.explain.lorax import lorax_explainer, why_no_lorax
+from audit.explain.permutation import permute
+from audit.explain.shapley import needs_background, shap_explainer
+from audit.models.model import Model
 from audit.results.base import Units, Unsteady
 from audit.results.integrity import UNSTEADY
+from audit.sections.dependence.grids import make_grid
+from audit.sections.dependence.sweep import ice_curves
+from audit.sections.importance.compute import labelled
+from audit.stats.sampling import draw_background, pick
+from audit.stats.scorers import default_metric
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

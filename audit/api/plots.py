@@ -13,11 +13,14 @@ from audit.charts.figures import figure_for
 from audit.charts.rows import pitch_for
 from audit.charts.style import styled
 from audit.errors import InputError
-from audit.methods.importance import swarms
-from audit.models.base import label_text
-from audit.report.charts import dependence, examples, importance
 from audit.results.base import Value
-from audit.results.explanations import Dependence, Importance
+from audit.sections.dependence import charts as dependence
+from audit.sections.dependence.result import Dependence
+from audit.sections.examples import charts as examples
+from audit.sections.importance import charts as importance
+from audit.sections.importance.compute import swarms
+from audit.sections.importance.result import Importance
+from audit.stats.columns import label_text
 
 if TYPE_CHECKING:
     from audit.api.functions import Explanation, PartialDependence, PermutationImportance

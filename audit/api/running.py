@@ -6,8 +6,8 @@ from typing import Any
 
 from pydantic import PrivateAttr
 
-from audit.results.run import Results
-from audit.running import run_audit
+from audit.runs.running import run_audit
+from audit.sections.results import Results
 
 
 class Run(Results):

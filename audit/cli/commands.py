@@ -90,7 +90,7 @@ def demo(
     jobs: Jobs = None,
 ) -> int:
     """Train an example model and audit it, leaving its model, data and config to copy from."""
-    from audit.demos import run_demo
+    from audit.runs.demos import run_demo
 
     results, config, folder = run_demo(name.value, data, out, jobs)
     tell(f"The config, with the model and data beside it, is {config}")
@@ -112,7 +112,7 @@ def init(
     out: Annotated[Path, Option(metavar="FILE", help="The config to write.")] = Path("audit.yaml"),
 ) -> int:
     """Write a commented config for your own model and data."""
-    from audit.starter import write_starter
+    from audit.runs.starter import write_starter
 
     for sentence in write_starter(model, data, target, id_columns, allow_pickle, out):
         say(sentence)
@@ -126,9 +126,9 @@ def validate(config: Config) -> int:
     from audit.config.reader import read_config
 
     config_file = read_config(config, keep_going=True)
-    from audit.preparing import prepare
     from audit.report.pdf import require_pdf_support
-    from audit.running import default_baseline
+    from audit.runs.preparing import prepare
+    from audit.runs.running import default_baseline
 
     prepare(config_file, **default_baseline(config, config_file))
     if "pdf" in config_file.config.report.formats:
@@ -152,11 +152,11 @@ def run(
 ) -> int:
     """Audit a model and write the report."""
     if len(configs) == 1 and not scheduler:
-        from audit.running import run_audit
+        from audit.runs.running import run_audit
 
         results, folder = run_audit(configs[0], out, jobs=jobs)
         return verdicts.announce_checks(results.checks, folder)
-    from audit.portfolio import run_portfolio
+    from audit.runs.portfolio import run_portfolio
 
     outcomes = run_portfolio(configs, out, jobs, scheduler, watching)
     return verdicts.announce_portfolio(outcomes)
@@ -174,7 +174,7 @@ def explain(
     from audit.threads import bounded
 
     config_file = read_config(config)
-    from audit.explaining import write_explanations
+    from audit.runs.explaining import write_explanations
 
     with bounded(jobs):
         return verdicts.announce_checks(write_explanations(config_file, out, scheduler), out)
@@ -210,7 +210,7 @@ def verify(
 
     found = verifying.verify(run, trust or [])
     if replay:
-        from audit.replaying import replay_run
+        from audit.runs.replaying import replay_run
 
         replay_run(run, replay, jobs, found)
     return verdicts.announce_verification(found)
@@ -228,7 +228,7 @@ def diff(
     from audit.record.stored import read_results
 
     before, after = read_results(old), read_results(new)
-    from audit.methods.compare import compare
+    from audit.sections.comparison.compare import compare
 
     comparison = compare(before, after)
     if out:

@@ -10,10 +10,10 @@ from audit.cli.console import say, say_exactly, tell
 from audit.errors import InputError, listing
 
 if TYPE_CHECKING:
-    from audit.portfolio import Outcome
     from audit.record.verifying import Verification
     from audit.results.checks import Check
-    from audit.results.comparison import Comparison
+    from audit.runs.portfolio import Outcome
+    from audit.sections.comparison.result import Comparison
 
 DONE, FAILED, BAD_INPUT, BROKEN = range(4)
 _ENDINGS = {DONE: "passed", FAILED: "failed a check", BAD_INPUT: "had bad input", BROKEN: "broke down"}

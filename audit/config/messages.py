@@ -76,3 +76,6 @@ def describe(error: Mapping[str, Any]) -> str:
     found = {type(None): "blank", list: "a list", dict: "a mapping"}.get(type(given), f"'{given!s:.60}'")
     hint = " Put text that holds ': ' or starts with a bracket in quotes." if kind == "string_type" else ""
     return f"{name} must be {expected}, not {found}.{hint}"
+
+
+Problems = Iterator[tuple[str, str]]  # the config's key, and what is wrong

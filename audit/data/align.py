@@ -11,16 +11,16 @@ import pandas as pd
 from audit.arrays import Floats
 from audit.config.schema import ReadConfig
 from audit.config.typed import as_text
-from audit.data.category_columns import with_category_columns
-from audit.data.frames import frame_table
-from audit.data.levels import Levels
+from audit.data.feeding.category_columns import with_category_columns
+from audit.data.feeding.trials import Trial, alike
 from audit.data.names import fold, is_stored_index, locate
-from audit.data.reading import Plan, Reader
-from audit.data.samples import TRIAL_ROWS
-from audit.data.table import Table
-from audit.data.trials import Trial, alike
+from audit.data.parsing.levels import Levels
+from audit.data.parsing.samples import TRIAL_ROWS
+from audit.data.reader import Plan, Reader
+from audit.data.sources.frames import frame_table
+from audit.data.sources.table import Table
 from audit.errors import InputError, listing, suggest
-from audit.models.base import MAX_FEATURES, Model
+from audit.models.model import MAX_FEATURES, Model
 from audit.models.tasks import class_hint
 
 _MOST_SUGGESTIONS = 10

@@ -9,7 +9,7 @@ import pandas as pd
 from audit.arrays import Bools
 from audit.config.typed import as_text
 from audit.data.dataset import Dataset
-from audit.data.table import from_pandas, text_of
+from audit.data.sources.table import from_pandas, text_of
 from audit.errors import InputError, listing, suggest
 
 _MOST_COMPARED = 20_000  # for the nearest ID

@@ -18,23 +18,23 @@ from audit.data.align import (
     with_spaces,
     without_unread,
 )
-from audit.data.category_columns import with_category_columns
 from audit.data.dataset import Dataset
 from audit.data.examining import examined
-from audit.data.files import DataFile
-from audit.data.frames import frame_table
+from audit.data.feeding.category_columns import with_category_columns
+from audit.data.feeding.refusals import refusals
+from audit.data.feeding.unseen import unseen_shares
 from audit.data.ids import find_rows
 from audit.data.names import locate
-from audit.data.opening import open_table
-from audit.data.probing import refusals
-from audit.data.reading import Plan, Reader
+from audit.data.reader import Plan, Reader
 from audit.data.references import COLUMN_KEYS, ROLES, References, mentions, respelled, segment_columns
-from audit.data.table import Frame, Table
-from audit.data.unseen import unseen_shares
+from audit.data.sources.data_file import DataFile
+from audit.data.sources.frames import frame_table
+from audit.data.sources.opening import open_table
+from audit.data.sources.table import Frame, Table
 from audit.errors import InputError, listing, suggest
 from audit.models.adapting import adapt
-from audit.models.base import Model
-from audit.models.loading import load_model
+from audit.models.files.loading import load_model
+from audit.models.model import Model
 from audit.results.inputs import Patterns, Source
 
 # Takes the config and the audited rows, if they could be read. Gives each problem's key and message.

@@ -11,7 +11,7 @@ from audit.data.align import class_position, default_positive
 from audit.data.names import locate
 from audit.data.patterns import match_patterns
 from audit.errors import InputError, listing, suggest
-from audit.models.base import Model
+from audit.models.model import Model
 from audit.models.tasks import class_hint
 from audit.results.inputs import Patterns
 

@@ -11,9 +11,10 @@ from scipy import sparse
 
 from audit.arrays import Floats, Ints
 from audit.errors import InputError
-from audit.models.base import Start, Strays, label_text
 from audit.models.links import Link
+from audit.models.model import Start, Strays
 from audit.results.base import Predicts
+from audit.stats.columns import label_text
 from audit.trees.ensemble import Tree
 
 

@@ -8,8 +8,9 @@ import numpy as np
 
 from audit.arrays import Floats, Ints
 from audit.errors import InputError, listing
-from audit.models.base import Strays, label_text
 from audit.models.family import Input
+from audit.models.model import Strays
+from audit.stats.columns import label_text
 
 # Costs are in thousandths of a column's cells. Overruling LightGBM's own list takes more than a few odd cells.
 _WHOLE, _UNDECLARED = 1000, 100

@@ -12,7 +12,6 @@ import pandas as pd
 
 from audit.arrays import Floats, Ints
 from audit.models import links
-from audit.models.base import Strays
 from audit.models.family import (
     Input,
     Meaning,
@@ -24,6 +23,7 @@ from audit.models.family import (
     with_codes,
 )
 from audit.models.lightgbm_columns import Columns
+from audit.models.model import Strays
 from audit.trees.ensemble import Tree
 
 _CALM: dict[str, Any] = {"num_threads": 1, "verbosity": -1}

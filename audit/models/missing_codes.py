@@ -11,7 +11,7 @@ import pandas as pd
 from scipy.special import rel_entr
 
 from audit.arrays import Floats, Ints
-from audit.models.base import Model
+from audit.models.model import Model
 from audit.trees import paths
 from audit.trees.ensemble import CATEGORY, MISSING_LEFT, Ensemble, Nodes
 

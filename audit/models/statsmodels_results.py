@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from audit.errors import InputError
-from audit.models.columns import category
 from audit.models.family import RISK, Family, Input, Meaning, descends_from
+from audit.models.steps import category
 
 _CONSTANTS = ("const", "Intercept", "intercept")
 # A quoted name; any other quoted text, which is skipped; a plain name that isn't a function's or an argument's.

@@ -5,7 +5,7 @@ import pandas as pd
 
 from audit.arrays import Floats, Ints
 from audit.errors import InputError
-from audit.models.base import Model
+from audit.models.model import Model
 from audit.results.base import Unsteady
 
 _TRIAL_ROWS = 256

@@ -7,9 +7,10 @@ import numpy as np
 
 from audit.config.schema import ModelConfig
 from audit.errors import InputError, listing
-from audit.models.base import Model, label_text
 from audit.models.family import Family, Meaning
+from audit.models.model import Model
 from audit.results.base import Task
+from audit.stats.columns import label_text
 
 MAX_CLASSES = 1_000
 SEVERAL_TARGETS = "The model predicts several targets at once. Audit each target's model on its own."

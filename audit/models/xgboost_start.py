@@ -6,7 +6,7 @@ A tree's root stores the Newton step from the start to the training outcomes, so
 from math import exp, inf, log
 from typing import Any
 
-from audit.models.base import Start
+from audit.models.model import Start
 
 _EXACT = 1e-4
 

@@ -13,7 +13,6 @@ from scipy.special import logit
 
 from audit.arrays import Floats, Ints
 from audit.models import links
-from audit.models.base import Start
 from audit.models.family import (
     RISK,
     TIME,
@@ -27,6 +26,7 @@ from audit.models.family import (
     dense,
     with_codes,
 )
+from audit.models.model import Start
 from audit.models.xgboost_dump import read_dump
 from audit.models.xgboost_levels import training_levels
 from audit.models.xgboost_start import start_of

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from audit.report.index import index_entry
-from audit.results.run import Results
+from audit.sections.results import Results
 
 MANIFEST = "manifest.json"
 RESULTS = "results.json"

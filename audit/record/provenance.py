@@ -6,9 +6,9 @@ from datetime import datetime
 from importlib import metadata
 
 from audit.data.inputs import Inputs
-from audit.methods.subject import Subject
 from audit.report.presentation import templates_sha256
 from audit.results.inputs import DataInfo, ModelInfo, Presentation, Provenance
+from audit.sections.subject import Subject
 from audit.version import __version__
 
 _LIBRARIES = ("numpy", "pandas", "scipy", "scikit-learn", "numba", "shap", "pyarrow", "jinja2", "weasyprint")

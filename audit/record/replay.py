@@ -8,7 +8,7 @@ from typing import Any
 from audit.errors import listing
 from audit.record.manifest import input_hashes
 from audit.record.verifying import Verification
-from audit.results.run import Results
+from audit.sections.results import Results
 
 # Another processor or library build may round differently.
 RELATIVE, ABSOLUTE = 1e-9, 1e-12

@@ -8,7 +8,7 @@ from pydantic import ValidationError
 from audit.errors import InputError
 from audit.record import pack
 from audit.record.manifest import MANIFEST, RESULTS, parse_manifest, sha256
-from audit.results.run import FORMAT, Results
+from audit.sections.results import FORMAT, Results
 
 _WANTED = "Give a run's folder, its results.json or its PDF."
 

@@ -13,8 +13,8 @@ from audit.report.junit import junit_xml
 from audit.report.pdf import require_pdf_support
 from audit.report.summary import summary_markdown
 from audit.report.tables import csv_tables
-from audit.results.comparison import Comparison
-from audit.results.run import Results
+from audit.sections.comparison.result import Comparison
+from audit.sections.results import Results
 
 
 def run_files(results: Results) -> dict[str, bytes]:

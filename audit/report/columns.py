@@ -3,10 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from audit.report.wording import capital, measure_name
-from audit.results.segments import Segment
+from audit.sections.wording import capital, measure_name
 
-_SECONDARY = ("mean_prediction", "selection_rate", "accuracy", "mean_actual")
 _WORDS = ("labels", "codes")  # settings that only word the report, which shows them in use
 
 
@@ -17,13 +15,6 @@ def columns(headings: Sequence[str], room: float) -> list[tuple[str, float]]:
 
 def measure_columns(keys: Sequence[str], room: float) -> list[tuple[str, float]]:
     return columns([capital(measure_name(key)) for key in keys], room)
-
-
-def segment_measures(segment: Segment) -> list[str]:
-    """As many measures as a page's width holds. The ratios have a chart of their own."""
-    keys = [key for key in segment.measures if not key.endswith("_ratio")]
-    kept = sorted(keys, key=lambda key: key in _SECONDARY)[:6]
-    return [key for key in keys if key in kept]
 
 
 def settings(values: Mapping[str, Any]) -> list[tuple[str, str]]:

@@ -11,14 +11,22 @@ from typing import Any, get_args
 from markupsafe import Markup
 
 from audit.errors import InputError
-from audit.report import columns, explanation_leads, leads, segment_leads, wording
+from audit.report import columns, wording
 from audit.report.charts import CHARTS
 from audit.report.pictures import Picture, as_pictures
 from audit.report.templating import STYLESHEET, built_in, environment
 from audit.report.typeface import font_rules
 from audit.results.checks import SectionName
 from audit.results.measures import MEASURES
-from audit.results.run import Results
+from audit.sections import wording as names
+from audit.sections.dependence import sentences as dependence
+from audit.sections.examples import sentences as explanation_leads
+from audit.sections.importance import sentences as leads
+from audit.sections.performance import sentences as performance
+from audit.sections.reasons import sentences as reasons
+from audit.sections.results import Results
+from audit.sections.segments import sentences as segments
+from audit.sections.wording import labeller
 
 TITLES: dict[SectionName, str] = {
     "model": "The model",
@@ -41,7 +49,17 @@ TITLES: dict[SectionName, str] = {
 # What templates know as `say`: the public names that these modules define.
 _SAY = {
     name: member
-    for module in (wording, leads, explanation_leads, segment_leads, columns)
+    for module in (
+        wording,
+        names,
+        leads,
+        explanation_leads,
+        dependence,
+        performance,
+        reasons,
+        segments,
+        columns,
+    )
     for name, member in vars(module).items()
     if name[0] != "_" and (name.isupper() or getattr(member, "__module__", None) == module.__name__)
 }
@@ -130,7 +148,7 @@ def lay_out(template: str, created: datetime, overrides: Mapping[str, str], **na
 
 
 def of_run(template: str, results: Results, sections: Mapping[str, tuple[int, str]]) -> Document:
-    labels, stated = wording.labeller(results.data.labels), {check.message for check in results.checks}
+    labels, stated = labeller(results.data.labels), {check.message for check in results.checks}
 
     def gap(key: str) -> str:
         stated.add(why := results.gaps.get(key, ""))

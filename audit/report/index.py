@@ -9,7 +9,7 @@ from urllib.parse import quote
 from audit.report import wording
 from audit.report.document import lay_out
 from audit.results.base import Estimate, Record
-from audit.results.run import Results
+from audit.sections.results import Results
 
 
 class IndexEntry(Record):

@@ -3,7 +3,7 @@
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from audit.report.wording import case_lines, status_word, waiver_note
-from audit.results.run import Results
+from audit.sections.results import Results
 from audit.text import shown, spelled
 
 

@@ -7,13 +7,13 @@ from matplotlib.figure import Figure
 from audit.charts.figures import figure_for
 from audit.charts.rows import pitch_for
 from audit.charts.style import styled
-from audit.report.charts.examples import Bars, lorax_bars, placements
 from audit.report.document import of_run
-from audit.report.wording import labeller
 from audit.results.base import Units
-from audit.results.explanations import Example
 from audit.results.numbers import number
-from audit.results.run import Results
+from audit.sections.examples.charts import Bars, lorax_bars, placements
+from audit.sections.examples.result import Example
+from audit.sections.results import Results
+from audit.sections.wording import labeller
 
 
 def summary_html(results: Results) -> str:

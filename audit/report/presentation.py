@@ -13,7 +13,7 @@ from audit.errors import InputError, suggest
 from audit.report.logo import logo_uri
 from audit.report.templating import OVERRIDABLE, STYLESHEET, built_in, environment
 from audit.results.inputs import Presentation
-from audit.results.run import Results
+from audit.sections.results import Results
 
 _FETCH = re.compile(
     r"""@import|<link\b|<script\b|(?:\burl\(|\bsrc\s*=)(?!["'\s]*(?:data:|#|\{\{))""", re.IGNORECASE

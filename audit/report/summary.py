@@ -2,9 +2,12 @@
 
 import re
 
-from audit.report import leads, wording
+from audit.report import wording
 from audit.results.numbers import counted, moment
-from audit.results.run import Results
+from audit.sections.importance.sentences import drivers
+from audit.sections.performance.sentences import headline
+from audit.sections.results import Results
+from audit.sections.wording import SAMPLES
 from audit.text import shown
 
 # An underscore inside a word is no markup, and names are full of them.
@@ -13,7 +16,7 @@ _MARKUP = re.compile(r"[\\`*\[\]<>|$~&#@{}]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<
 
 def summary_markdown(results: Results) -> str:
     model, source = results.model, results.data.test
-    rows = f"{counted(source.rows_used, 'row')}, {wording.SAMPLES[results.data.sample]}"
+    rows = f"{counted(source.rows_used, 'row')}, {SAMPLES[results.data.sample]}"
     facts = [
         ("Model", _described(model.description, model.file, model.sha256)),
         ("Data", _described(rows, source.file, source.sha256)),
@@ -29,7 +32,7 @@ def summary_markdown(results: Results) -> str:
         f"# {_text(results.title)}",
         f"**{wording.verdict(results)}**",
         "\n".join(findings),
-        _text(f"{leads.headline(results)} {leads.drivers(results)}"),
+        _text(f"{headline(results)} {drivers(results)}"),
         "\n".join(["| | |", "|---|---|", *(f"| {name} | {_text(fact)} |" for name, fact in facts)]),
     ]
     return "\n\n".join(filter(None, blocks)) + "\n"

@@ -1,28 +1,15 @@
 """The names of things, and the verdict, as every output words them."""
 
-from collections import Counter
-from collections.abc import Mapping
 from typing import NamedTuple
 
 from audit.errors import listing
-from audit.results.base import Units
 from audit.results.checks import Check, Status, WaiverNote
-from audit.results.explanations import Example
-from audit.results.inputs import ModelInfo
 from audit.results.integrity import UNSTEADY
-from audit.results.measures import MEASURES
 from audit.results.numbers import counted, day, value
-from audit.results.profiles import Period
-from audit.results.run import Results
-from audit.results.segments import Segment
+from audit.sections.data.result import Period
+from audit.sections.results import Results
+from audit.sections.wording import quantile_name
 
-UNITS: dict[Units, str] = {
-    "value": "the prediction's units",
-    "probability": "probability",
-    "log_odds": "log-odds",
-    "log": "log units",
-    "margin": "margin units",
-}
 STATUSES: dict[Status, str] = {
     "fail": "Failed",
     "inconclusive": "Inconclusive",
@@ -32,82 +19,11 @@ STATUSES: dict[Status, str] = {
     "not_applicable": "Not applicable",
 }
 RUN_STATUSES = {"pass": "No check failed", "fail": "Failed"}
-SOURCES = {"train": "training", "test": "audited"}
-SAMPLES = {
-    "in_sample": "the model's own training rows, as the owner states",
-    "holdout": "held out from training, as the owner states",
-    "out_of_time": "from a later period than training, as the owner states",
-    None: "not stated to be held out from training",
-}
-SHAP_KINDS = {
-    "path_dependent": "exact, and follow the trees' own paths and training counts",
-    "interventional": "exact, and interventional",
-    "linear": "exact, in the closed form for a linear model",
-    "library": "those that the model's own library computes",
-    "enumerated": "exact, from the model's predictions for every subset of features",
-    "estimated": "estimates, from the model's predictions for a seeded sample of feature orders",
-}
-_WHY = {
-    "named": "named in the config",
-    "highest": "among the highest scores",
-    "lowest": "among the lowest scores",
-    "error": "among the largest errors",
-}
 _KINDS = {
     "survival": "A survival model: its score is about the time to an event, and isn't a mean outcome",
     "ranking": "A ranking model: its score puts rows in order, and isn't a mean outcome",
     "anomaly": "An anomaly detector: its score is about how unusual a row is, and isn't a mean outcome",
 }
-_SCORERS = {
-    "neg_brier_score": "brier",
-    "neg_root_mean_squared_error": "rmse",
-    "neg_mean_absolute_error": "mae",
-}
-
-
-def capital(text: str) -> str:
-    return text[:1].upper() + text[1:]
-
-
-def labeller(labels: Mapping[str, str]) -> dict[str, str]:
-    """Readable names, each with its column where two columns share one."""
-    uses = Counter(labels.values())
-    return {name: f"{text} ({name})" if uses[text] > 1 else text for name, text in labels.items()}
-
-
-def measure_name(key: str) -> str:
-    return MEASURES[key].name if key in MEASURES else key.replace("_", " ")
-
-
-def metric_change(scorer: str | None) -> str:
-    """What a shuffle does to the metric: 'fall in AUC', 'rise in log loss'."""
-    scorer = scorer or "the metric"
-    name = measure_name(_SCORERS.get(scorer, scorer.removeprefix("neg_")))
-    return f"{'rise' if scorer.startswith('neg_') else 'fall'} in {name}"
-
-
-def _quantile(model: ModelInfo) -> str:
-    if model.quantile == 0.5:
-        return "median"
-    return "quantile" if model.quantile is None else f"{value(100 * model.quantile)}% quantile"
-
-
-def score_name(results: Results, label: str | None = None) -> str:
-    """What the model's prediction is."""
-    model = results.model
-    if model.predicts not in ("mean", "quantile"):
-        return (
-            f"{model.predicts} model's score" if model.predicts == "survival" else f"{model.predicts} score"
-        )
-    if model.task == "regression":
-        target = results.data.target and results.data.labels.get(results.data.target, results.data.target)
-        name = f"predicted {target}" if target else "prediction"
-        if model.predicts == "quantile":
-            name = f"predicted {_quantile(model)}" + (f" of {target}" if target else "")
-        return f"{name} per unit of exposure" if results.data.exposure else name
-    label = label or model.positive_class
-    noun = "probability of" if model.probabilistic else "score for"
-    return f"{noun} class {label}" if label is not None else f"{noun} the predicted class"
 
 
 def ordered_checks(results: Results) -> list[Check]:
@@ -212,7 +128,7 @@ def summary_facts(results: Results) -> list[tuple[str, str]]:
     model, facts = results.model, []
     if model.predicts == "quantile":
         facts.append(
-            ("Kind", f"A quantile model: it predicts the outcome's {_quantile(model)}, not its mean")
+            ("Kind", f"A quantile model: it predicts the outcome's {quantile_name(model)}, not its mean")
         )
     elif model.predicts != "mean":
         facts.append(("Kind", _KINDS[model.predicts]))
@@ -241,13 +157,3 @@ def individual_rows(results: Results) -> str:
 
 def case_lines(check: Check) -> list[str]:
     return [f"{case.name}{' (waived)' * case.waived}: {case.message}" for case in check.cases]
-
-
-def why_chosen(example: Example) -> str:
-    return listing(_WHY[why] for why in example.why)
-
-
-def segment_name(results: Results, segment: Segment) -> str:
-    labels = labeller(results.data.labels)
-    plain = segment.name == " × ".join(segment.columns)
-    return " × ".join(labels.get(column, column) for column in segment.columns) if plain else segment.name

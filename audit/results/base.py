@@ -27,3 +27,10 @@ class Estimate(Record):
     value: float | None
     low: float | None = None
     high: float | None = None
+
+
+class Curve(Record):
+    """At most about a hundred points."""
+
+    x: list[float]
+    y: list[float]

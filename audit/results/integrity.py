@@ -42,14 +42,3 @@ class Agreement(Record):
     disagreeing_rows: int
     against: str
     blank_rows: int = 0  # left out of `rows`, because they have nothing to compare with
-
-
-class Integrity(Record):
-    """Where one is None, `Results.gaps` has the reason under the check's code."""
-
-    lorax: Reconciliation | None = None
-    shap: Reconciliation | None = None
-    reasons: Reconciliation | None = None
-    cross_check: Agreement | None = None
-    fidelity: Agreement | None = None
-    score_match: Agreement | None = None

@@ -14,7 +14,7 @@ from sklearn.metrics import log_loss, r2_score, roc_auc_score
 import audit
 from audit.config.reader import read_config
 from audit.pipeline import compute
-from audit.preparing import prepare
+from audit.runs.preparing import prepare
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 ROWS = 60

@@ -15,11 +15,11 @@ from sklearn.preprocessing import OneHotEncoder
 from sklearn.tree import DecisionTreeClassifier
 
 from audit.config.reader import read_config
-from audit.data import delimited, parquet
 from audit.data.align import align_frame, align_target, class_position
 from audit.data.ids import find_rows, row_id
 from audit.data.inputs import load_inputs, stream_inputs
 from audit.data.patterns import match_patterns
+from audit.data.sources import delimited, parquet
 from audit.errors import InputError
 from audit.models.adapting import adapt
 

@@ -17,7 +17,7 @@ from sklearn.svm import SVC
 from audit.errors import InputError
 from audit.models import adapting
 from audit.models.adapting import adapt
-from audit.models.reference import shap_reference
+from audit.models.shap_reference import shap_reference
 from audit.trees import paths
 
 X, SCORE = table()

@@ -11,9 +11,9 @@ from model_zoo import NAMES, case
 
 from audit.config.schema import ModelConfig
 from audit.errors import InputError
-from audit.models import loading
 from audit.models.adapting import adapt
-from audit.models.loading import load_model
+from audit.models.files import loading
+from audit.models.files.loading import load_model
 from audit.trees import paths
 
 

@@ -8,7 +8,7 @@ from sklearn.tree import DecisionTreeRegressor
 
 from audit.models import sklearn_trees
 from audit.models.adapting import adapt
-from audit.models.reference import shap_reference
+from audit.models.shap_reference import shap_reference
 from audit.trees import shap
 
 

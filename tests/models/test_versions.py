@@ -15,8 +15,8 @@ from model_zoo import case
 from audit.config.schema import ModelConfig
 from audit.errors import InputError
 from audit.models.adapting import adapt
-from audit.models.loading import load_model
-from audit.models.reference import shap_reference
+from audit.models.files.loading import load_model
+from audit.models.shap_reference import shap_reference
 
 
 def load(path):
@@ -156,7 +156,7 @@ def test_the_audits_own_error_is_no_reason_to_fall_back(error, monkeypatch):
 
     zoo = case("forest-binary")
     model = adapt(zoo.estimator)
-    monkeypatch.setattr("audit.models.reference._for_shap", broken)
+    monkeypatch.setattr("audit.models.shap_reference._for_shap", broken)
     with pytest.raises(error):
         shap_reference(model, zoo.rows[:3], 0, zoo.rows[:9])
     monkeypatch.setattr("audit.models.routes.flatten", broken)

@@ -10,10 +10,10 @@ import yaml
 from command_line import HTML_ONLY, STAMP, call, make_project, stored
 
 import audit
-from audit import cluster, running
 from audit.config.reader import read_config
 from audit.errors import InputError
 from audit.record.owners import claim_history, owner_of
+from audit.runs import cluster, running
 
 DAYS = [STAMP, "20231115T221320Z", "20231116T221320Z", "20231117T221320Z"]
 REPORTS = Path("reports")

@@ -16,7 +16,7 @@ if __name__ == "__main__":
 
 from command_line import call, contents, make_project, stored
 
-from audit.results.run import FORMAT
+from audit.sections.results import FORMAT
 
 FIXTURES = Path(__file__).parent
 

@@ -1,0 +1,105 @@
+"""Settles how a table's columns are given to a model: their spellings, their types and their precision."""
+
+import copy
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from audit.arrays import Floats
+from audit.config.schema import ReadConfig
+from audit.data.feeding.dtypes import cast, types_that_matter, with_dtypes
+from audit.data.feeding.precision import single_precision_types
+from audit.data.feeding.settling import Cells, Doubt, Reading, Settlement
+from audit.data.parsing.cells import Columns
+from audit.data.parsing.remarks import Remarks
+from audit.data.parsing.samples import TRIAL_ROWS, Sample
+from audit.data.parsing.spelling import VERBATIM
+from audit.errors import listing
+from audit.models.model import Feature, Model
+
+
+class Feeding:
+    """Tells `columns` the spellings that the model settles on, and keeps the types."""
+
+    def __init__(self, columns: Columns, read: ReadConfig) -> None:
+        self.columns, self.read = columns, read
+        self.dtypes: dict[str, Any] = {}
+        self.choices: list[tuple[str, str]] = []  # a sentence, and the column that it is true of
+        self.problems: list[str] = []
+
+    def settle(self, model: Model, X: pd.DataFrame, stored: Mapping[str, Any]) -> bool:
+        """Whether the rows must be read again. `stored` has the types that the data itself shows."""
+        if self.read.float32:
+            stored = {**stored, **dict.fromkeys(X.select_dtypes(np.float64), np.dtype(np.float32))}
+        self.dtypes = types_that_matter(model, stored)
+        doubts = {f.name: doubt for f in model.features if (doubt := self._doubt(f, X))}
+        if not doubts:
+            return False
+        head = X.iloc[:TRIAL_ROWS]
+        head = pd.DataFrame({name: cast(column, self.dtypes.get(name)) for name, column in head.items()})
+        settled = Settlement(model, head, doubts)
+        self.choices = settled.notes
+        if unsettled := list(dict.fromkeys(settled.unsettled)):
+            setting = ", ".join(f"{name!r}: true" for name in unsettled)
+            self.problems.append(
+                f"{self.columns.table.title}: the scores depend on the spelling of {listing(map(repr, unsettled))} "
+                "(leading zeros, spaces, or a word such as NA), and the model doesn't show what it was trained "
+                f"on. Set data.read.verbatim to {{{setting}}} to give it the cells as typed, with false for "
+                "those to tidy; or use Parquet."
+            )
+        again = False
+        for name, reading in settled.readings.items():
+            self.dtypes.pop(name, None)
+            self.dtypes |= {} if reading.dtype is None else {name: reading.dtype}
+            if reading.spelling and reading.spelling != doubts[name].usual.spelling:
+                self.columns.respell(name, reading.spelling)
+                again = True
+        return again
+
+    def settle_precision(self, model: Model, X: pd.DataFrame) -> None:
+        if self.read.float32 is None and (single := single_precision_types(model, X, self.dtypes)):
+            self.dtypes |= single
+            note = "The model's thresholds show that it was trained on float32, so these were given that way"
+            self.choices += [(note, name) for name, dtype in single.items() if dtype == np.float32]
+
+    def fitted(self, model: Model) -> Model:
+        """The model as it takes this table's columns, with each kind that it left open decided."""
+
+        def typed(feature: Feature) -> Feature:
+            if feature.kind != "unknown":
+                return feature
+            return replace(feature, kind="category" if feature.name in self.columns.texts else "number")
+
+        return replace(with_dtypes(model, self.dtypes), features=tuple(map(typed, model.features)))
+
+    def _doubt(self, feature: Feature, X: pd.DataFrame) -> Doubt | None:
+        name, columns = feature.name, self.columns
+        if feature.kind == "number" or feature.levels or feature.dropped:
+            return None
+        is_text, sample = feature.kind == "category" or name in columns.texts, columns.samples.get(name)
+        if columns.table.typed:
+            # Such a source keeps its values exactly, but not whether a blank was None or NaN.
+            if feature.kind == "category" or not is_text or not X[name].hasnans:
+                return None
+            head = [None if pd.isna(value) else value for value in X[name].iloc[:TRIAL_ROWS]]
+            sample = Sample(head, has_blanks=True)
+        assert sample
+        spelling = VERBATIM if columns.table.typed else columns.spelling(feature)
+        return Doubt(
+            sample=sample,
+            usual=Reading(spelling if is_text else None, self.dtypes.get(name)),
+            numbers=partial(self._numbers, name),
+            respell=not columns.table.typed and name not in self.read.verbatim,
+            retype=feature.kind == "unknown",
+        )
+
+    def _numbers(self, name: str, cells: Cells) -> Floats:
+        """A trial must leave no trace in what the reader has learned of the file."""
+        remarks = Remarks(self.columns.table)
+        remarks.places = np.arange(len(cells))
+        return copy.deepcopy(self.columns.numbers).read(pa.array(cells, pa.string()), name, remarks)[0]

@@ -1,0 +1,87 @@
+"""Handing a model its columns with the types that it was trained on. `Dataset.X` has only float64 and objects."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from enum import Enum
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from audit.config.typed import as_text
+from audit.models.family import codes_in
+from audit.models.model import Model
+
+
+class Boxed(Enum):
+    """Columns of Python objects, which no pandas type describes."""
+
+    WHOLE_NUMBERS = "integers, with NaN for a blank"
+    NONE_FOR_BLANK = "values, with None for a blank"
+
+
+def types_that_matter(model: Model, stored: Mapping[str, Any]) -> dict[str, Any]:
+    """Of the data's own types, those that can change the model's scores.
+
+    People's own code may rely on integers, booleans, categories or dates. And a scaler rounds otherwise in
+    float32, which moves rows across a tree's thresholds.
+    """
+    unstated = {
+        feature.name: stored[feature.name]
+        for feature in model.features
+        if feature.kind == "unknown"
+        and not feature.dropped
+        and stored.get(feature.name, object) not in (object, np.float64)
+    }
+    numbers = {
+        feature.name: getattr(stored[feature.name], "numpy_dtype", stored[feature.name])
+        for feature in model.features
+        if feature.kind == "number" and pd.api.types.is_numeric_dtype(stored.get(feature.name))
+    }
+    return unstated | numbers if _has_single_precision(unstated | numbers) else unstated
+
+
+def with_dtypes(model: Model, dtypes: Mapping[str, Any]) -> Model:
+    if not dtypes:
+        return model
+    return replace(model.fed(partial(_cast_all, dtypes)), single_precision_rows=_has_single_precision(dtypes))
+
+
+def _has_single_precision(dtypes: Mapping[str, Any]) -> bool:
+    return any(getattr(dtype, "kind", "") == "f" and dtype.itemsize < 8 for dtype in dtypes.values())
+
+
+def _cast_all(dtypes: Mapping[str, Any], rows: pd.DataFrame) -> pd.DataFrame:
+    return pd.DataFrame({name: cast(column, dtypes.get(name)) for name, column in rows.items()}, rows.index)
+
+
+def cast(column: pd.Series, dtype: Any) -> Any:
+    """Values that the type can't hold, such as a training row's blank among integers, keep the column as it is."""
+    if dtype is None:
+        return column
+    if isinstance(dtype, Boxed):
+        places, distinct = pd.factorize(column)
+        if dtype is Boxed.WHOLE_NUMBERS:
+            distinct = [int(value) if value % 1 == 0 else value for value in distinct]
+        blank = None if dtype is Boxed.NONE_FOR_BLANK else np.nan
+        return pd.Series(np.array([*distinct, blank], object)[places], column.index, object)
+    if isinstance(dtype, pd.CategoricalDtype):
+        return _categorical(column, dtype)
+    try:
+        if dtype.kind == "M":
+            moments = pd.to_datetime(column, format="ISO8601")
+            zone = getattr(dtype, "tz", None)
+            return moments.dt.tz_localize(zone, ambiguous=np.ones(len(column), bool)).astype(dtype)
+        with np.errstate(all="ignore"):
+            typed = column.astype(dtype)
+    except (TypeError, ValueError):
+        return column
+    return typed if dtype.kind not in "iub" or typed.astype(np.float64).equals(column) else column
+
+
+def _categorical(column: pd.Series, dtype: pd.CategoricalDtype) -> Any:
+    levels = dtype.categories if column.dtype != object else list(map(as_text, dtype.categories))
+    codes = codes_in(levels, column)
+    known = ((codes >= 0) | column.isna()).all()
+    return pd.Categorical.from_codes(codes, dtype=dtype) if known else column.astype("category")

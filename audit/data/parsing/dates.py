@@ -1,0 +1,66 @@
+"""Cells as dates."""
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from audit.data.parsing.remarks import Remarks
+
+_ZONE = r"(?<=:\d\d)(?:\.\d+)? ?(?:Z|UTC|[-+]\d\d:?\d\d)$"
+_TIME = r"[T ,]+\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AaPp][Mm])?$"
+_UNAMBIGUOUS = (
+    *("%Y-%m-%d", "%Y-%m", "%m-%Y", "%d-%b-%Y", "%d-%B-%Y", "%b-%d-%Y", "%B-%d-%Y", "%d-%b-%y"),
+    *("%b-%Y", "%B-%Y"),
+)
+
+
+class Dates:
+    """Days as written, whatever the time zone. 01/02/2024 is settled by a date such as 13/02/2024."""
+
+    def __init__(self, day_first: bool | None) -> None:
+        self.day_first = day_first
+        self._doubted = False
+
+    def revised(self) -> bool:
+        doubted, self._doubted = self._doubted, False
+        return doubted and self.day_first is not None
+
+    def read(self, text: pa.Array, name: str, remarks: Remarks) -> NDArray[np.datetime64]:
+        codes, spellings = pd.factorize(text.to_numpy(zero_copy_only=False))
+        bare = pd.Series(spellings, dtype=object).str.replace(_ZONE, "", regex=True)
+        bare = bare.str.replace(_TIME, "", regex=True)
+        again, spellings = pd.factorize(bare)
+        codes = np.append(again, -1)[codes]
+        days = pd.Series(spellings, dtype=object).str.replace(r"[-/., ]+", "-", regex=True)
+        days = days.str.replace(r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3", regex=True)
+        days = days.str.replace(r"^(\d{4})(\d\d)$", r"\1-\2", regex=True)
+        days = days.str.replace(r"^(\d{2})([A-Za-z]{3})(\d{4})$", r"\1-\2-\3", regex=True)
+
+        def rows(spelled: pd.Series) -> np.ndarray:
+            return np.append(spelled.to_numpy(bool), False)[codes]
+
+        dates = _parse(days, *_UNAMBIGUOUS, "%Y")
+        rest = days.where(dates.isna())
+        by_day, by_month = _parse(rest, "%d-%m-%Y", "%d-%m-%y"), _parse(rest, "%m-%d-%Y", "%m-%d-%y")
+        if self.day_first is None and by_day.count() != by_month.count():
+            self.day_first = bool(by_day.count() > by_month.count())
+        if self.day_first is None:
+            doubtful = rows(by_day.notna() & (by_day != by_month))
+            self._doubted |= bool(doubtful.any())
+            why = "which is ambiguous: is the day first? Set data.read.day_first to true or false."
+            remarks.fault(name, doubtful, text, why)
+        elif by_day.count() or by_month.count():
+            remarks.note(f"Dates were read with the {'day' if self.day_first else 'month'} first", name)
+        dates = dates.fillna(by_month if self.day_first is False else by_day)
+        why = "which is not a date like the others. Write it as 2024-02-01, or check data.read.day_first."
+        remarks.fault(name, rows(dates.isna()), text, why)
+        return np.append(dates.to_numpy(), np.datetime64("NaT", "s"))[codes]
+
+
+def _parse(days: pd.Series, *formats: str) -> pd.Series:
+    dates = pd.Series(pd.NaT, index=days.index, dtype="datetime64[s]")
+    for form in formats:
+        parsed = pd.to_datetime(days.where(dates.isna()), format=form, errors="coerce")
+        dates = dates.fillna(parsed.where(parsed.dt.year.between(1800, 2200)).astype(dates.dtype))
+    return dates

@@ -1,0 +1,254 @@
+"""A table's rows as Datasets, whole or in batches."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from audit.arrays import Ints
+from audit.config.schema import ReadConfig
+from audit.config.typed import as_text
+from audit.data.dataset import Dataset
+from audit.data.feeding.choices import Feeding
+from audit.data.limits import MAX_CELLS, MAX_FILE_BYTES, MAX_ROWS
+from audit.data.parsing.cells import Columns
+from audit.data.parsing.levels import Levels
+from audit.data.parsing.remarks import Remarks
+from audit.data.sources.data_file import DataFile
+from audit.data.sources.table import Batch, Table
+from audit.errors import InputError, listing
+from audit.models.model import Feature, Model
+from audit.models.tasks import class_hint
+from audit.results.inputs import Source
+
+Part = dict[tuple[str, str], Any]  # a batch's arrays, by role and column name
+
+_PLACES = ("place", "")
+_NUMERIC = ("integer", "floating", "mixed-integer-float")
+_SMALL = 5_000_000  # cells; up to here a frame is copied into one block, which is quicker to slice
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What to take from a table. Every name here has a position."""
+
+    positions: dict[str, int]
+    features: Sequence[Feature] = ()
+    classes: tuple[str, ...] = ()
+    id: Sequence[str] = ()
+    roles: dict[str, str] = field(default_factory=dict)  # target, date, weight, exposure, score: its column
+    segments: Sequence[str] = ()
+    binned: Sequence[str] = ()  # the segments that must be numbers
+    audited: bool = True  # training rows may share or lack IDs
+    notes: Sequence[str] = ()
+
+
+class Reader:
+    """Later rows can change how earlier ones are read. A pass in which they did is made again."""
+
+    def __init__(
+        self, table: Table, file: DataFile | None, plan: Plan, read: ReadConfig, texts: set[str]
+    ) -> None:
+        self.table, self.file, self.plan = table, file, plan
+        self.columns = Columns(table, read, texts)
+        self.feeding = Feeding(self.columns, read)
+        # Zeros can be missing to a model, as in a sparse matrix, but an outcome or a weight of 0 is a value.
+        features, spared = {feature.name for feature in plan.features}, self.columns.numbers.spared
+        spared |= {name: {0.0} for name in plan.positions if name not in features}
+        if "target" in plan.roles:
+            spared[plan.roles["target"]] = {0.0, *Levels(plan.classes).numbers}
+        self.source = Source(file=file and file.name, sha256=None, rows_read=0, rows_used=0)
+        self.problems: list[str] = []  # of the last full pass
+
+    def whole(self) -> Dataset:
+        if self.file and self.file.size > MAX_FILE_BYTES:
+            raise self._too_large(f"{MAX_FILE_BYTES:,} bytes")
+        self._limit(self.table.rows or 0)
+        joined = _joined(self._settle(keep=True))
+        places = joined[_PLACES]
+        dataset = self._dataset(joined, len(places), 0)
+        if self.plan.audited:
+            self.problems += self._repeated_ids(dataset.ids, places)
+        return dataset
+
+    def survey(self) -> Dataset:
+        """Makes every decision and finds every problem, keeping only the first batch of rows."""
+        self._settle(keep=False)
+        return next(iter(self))
+
+    def __iter__(self) -> Iterator[Dataset]:
+        """The rows in batches, after `survey`."""
+        start = 0
+        for batch, part in self._pass():
+            if part:
+                yield self._dataset(part, len(batch.places), start)
+                start += len(batch.places)
+
+    def _pass(self, sampling: bool = False) -> Iterator[tuple[Batch, Part]]:
+        self.columns.begin(sampling)
+        for batch in self.table.batches(sorted(set(self.plan.positions.values()))):
+            yield batch, self._convert(batch) if len(batch.places) else {}
+
+    def _settle(self, keep: bool) -> list[Part]:
+        target, weight = self.plan.roles.get("target"), self.plan.roles.get("weight")
+        while True:
+            parts, used, unlabelled, weighty = [], 0, 0, False
+            left_out: Counter[str] = Counter()
+            for batch, part in self._pass(sampling=True):
+                used += len(batch.places)
+                left_out += batch.left_out
+                if part and target:
+                    unlabelled += int(np.isnan(part["target", target]).sum())
+                if part and weight:
+                    weighty |= bool(part["weight", weight].any())
+                if keep:
+                    self._limit(used + left_out.total())
+                    parts += [part] if part else []
+            if not self.columns.revised():
+                break
+        if not used:
+            raise InputError(f"{self.table.title} has no rows.")
+        self.problems = self.columns.remarks.problems
+        if weight and not weighty:
+            self.problems.append(f"{self.table.title}: every weight in '{weight}' is 0. Check data.weight.")
+        self.source = Source(
+            file=self.file and self.file.name,
+            sha256=self.file and self.file.sha256,
+            rows_read=used + left_out.total(),
+            rows_used=used,
+            left_out=dict(sorted(left_out.items())),
+            unlabelled=unlabelled,
+            notes=[*self.table.notes, *self.plan.notes, *self.columns.remarks.notes],
+        )
+        return parts
+
+    def _convert(self, batch: Batch) -> Part:
+        plan, columns = self.plan, self.columns
+        columns.remarks.places = batch.places
+        cells = {name: batch.cells[at] for name, at in plan.positions.items()}
+        part: Part = {_PLACES: batch.places}
+        for feature in plan.features:
+            part["feature", feature.name] = columns.feature(cells[feature.name], feature)
+            if feature.name in plan.segments or (feature.kind == "unknown" and not self.table.typed):
+                columns.observe(cells[feature.name], feature.name)
+        # Before the roles: a segment that turns out to be text has its column's faults withdrawn.
+        for name in plan.segments:
+            if ("feature", name) not in part:
+                read = columns.number if name in plan.binned else columns.segment
+                part["segment", name] = read(cells[name], name)
+        for name in plan.id:
+            part["id", name] = columns.identifier(cells[name], name, plan.audited)
+        for role, name in plan.roles.items():
+            if role == "date":
+                part[role, name] = columns.date(cells[name], name)
+            elif role in ("weight", "exposure"):
+                part[role, name] = columns.amount(cells[name], name, role)
+            elif role == "target" and plan.classes:
+                part[role, name] = columns.label(cells[name], name, plan.classes)
+            else:
+                part[role, name] = columns.number(cells[name], name)
+        return part
+
+    def _dataset(self, part: Part, rows: int, start: int) -> Dataset:
+        plan = self.plan
+        roles = {role: part[role, name] for role, name in plan.roles.items()}
+        features = {feature.name: feature for feature in plan.features}
+        groups = {
+            name: self._grouping(part["feature", name], features[name])
+            if name in features
+            else part["segment", name]
+            for name in plan.segments
+        }
+        return Dataset(
+            X=_frame({name: part["feature", name] for name in features}, rows),
+            ids=_frame({name: part["id", name] for name in plan.id}, rows),
+            source=self.source,
+            y=roles.get("target"),
+            weight=roles.get("weight"),
+            exposure=roles.get("exposure"),
+            score=roles.get("score"),
+            dates=pd.Series(roles["date"], name=plan.roles["date"]) if "date" in roles else None,
+            segments=_frame(groups, rows) if groups else None,
+            start=start,
+        )
+
+    def _grouping(self, values: Any, feature: Feature) -> Any:
+        """A feature's values as numbers or text."""
+        codes, distinct = pd.factorize(values)
+        if values.dtype != object:
+            if self.columns.spelled.get(feature.name) != np.dtype(bool) or feature.name in self.plan.binned:
+                return values
+            distinct = distinct.astype(bool)
+        elif feature.levels and pd.api.types.infer_dtype(distinct) in _NUMERIC:
+            return values.astype(float)
+        return np.array([*map(as_text, distinct), np.nan], object)[codes]
+
+    def for_model(self, model: Model, read: Callable[[], Dataset]) -> tuple[Model, Dataset]:
+        """The model as it takes this table's columns, and the rows as it was trained on them.
+
+        `read` makes a full pass, and gives the rows or their first batch.
+        """
+        rows = read()
+        if self.feeding.settle(model, rows.X, self._stored_types(model)):
+            rows = read()
+        if self.columns.remarks.has_fault(self.plan.roles.get("target")) and (hint := class_hint(model)):
+            self.problems.append(hint.strip())
+        self.problems += self.feeding.problems
+        if self.plan.audited and not self.table.typed and not self.problems:
+            self.feeding.settle_precision(model, rows.X)
+        choices = Remarks(self.table)
+        for what, name in self.feeding.choices:
+            choices.note(what, name)
+        self.source = self.source.model_copy(update={"notes": [*self.source.notes, *choices.notes]})
+        return self.feeding.fitted(model), replace(rows, source=self.source)
+
+    def _stored_types(self, model: Model) -> dict[str, Any]:
+        """As the source keeps them or, for a text file, as pandas would find them."""
+        if not self.table.typed:
+            spelled, gappy = self.columns.spelled, self.columns.gappy
+            return {name: dtype for name, dtype in spelled.items() if dtype is not None and name not in gappy}
+        positions = [self.plan.positions[name] for name in model.names]
+        kept = self.table.dtypes(positions)
+        return {name: kept[at] for name, at in zip(model.names, positions, strict=True) if at in kept}
+
+    def _repeated_ids(self, ids: pd.DataFrame, places: Ints) -> list[str]:
+        if ids.columns.empty or not (again := ids.duplicated() & (ids != "").all(axis=1)).any():
+            return []
+        first = ids[again].iloc[0]
+        rows = listing(map(str, places[(ids == first).all(axis=1).to_numpy()]))
+        others = f" In all, {again.sum():,} rows repeat an ID." if again.sum() > 1 else ""
+        return [
+            f"{self.table.title}: the ID '{' / '.join(first)}' is on {self.table.unit}s {rows}, but an ID "
+            f"must name one row. Add a column to data.id, or remove the repeats.{others}"
+        ]
+
+    def _limit(self, rows: int) -> None:
+        if rows > MAX_ROWS or rows * len(self.plan.positions) > MAX_CELLS:
+            raise self._too_large(f"{MAX_ROWS:,} rows or {MAX_CELLS:,} cells")
+
+    def _too_large(self, limit: str) -> InputError:
+        return InputError(f"{self.table.title} is over the limit of {limit}. Audit a sample of it.")
+
+
+def _joined(parts: list[Part]) -> Part:
+    """Empties `parts`, newest first, so that their memory is given back as the whole is filled."""
+    if len(parts) == 1:
+        return parts[0]
+    end = sum(len(part[_PLACES]) for part in parts)
+    whole = {key: np.empty(end, values.dtype) for key, values in parts[0].items()}
+    while parts:
+        part = parts.pop()
+        start = end - len(part[_PLACES])
+        for key, values in part.items():
+            whole[key][start:end] = values
+        end = start
+    return whole
+
+
+def _frame(columns: dict[str, Any], rows: int) -> pd.DataFrame:
+    # With the dtype stated, pandas leaves objects as they are.
+    series = {name: pd.Series(values, dtype=values.dtype, copy=False) for name, values in columns.items()}
+    return pd.DataFrame(series, index=pd.RangeIndex(rows), copy=rows * len(columns) <= _SMALL)

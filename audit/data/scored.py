@@ -1,0 +1,119 @@
+"""A data set with the model's verdict on every row."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from audit.arrays import Bools, Floats, Ints
+from audit.data.dataset import Dataset
+from audit.models.model import Model
+from audit.stats.losses import pinball
+from audit.stats.outcomes import Outcomes
+from audit.stats.policy import Policy, class_scores, decisions, sort_keys
+from audit.stats.ties import reaches, settled, significant
+
+
+@dataclass(frozen=True)
+class Scored:
+    data: Dataset
+    policy: Policy
+    # Regression: predictions, before any exposure. Binary: the positive class's. Multiclass: a column a class.
+    # A classifier's are rounded, so that true ties are equal.
+    scores: Floats
+    decided: Ints | None  # classifiers: positions in the classes, by the threshold or the model's own predict
+    # Where the positive class is the first of two, the second's probability. One less a tiny one is just 1.
+    second: Floats | None = None
+
+    @property
+    def order(self) -> Floats:
+        """Numbers that sort as the scores do, and are equal only where those truly tie."""
+        return sort_keys(self.scores, self.second, self.policy)
+
+    @property
+    def adverse(self) -> Bools | None:
+        """Whether each decision goes against the person; None where the config doesn't define that."""
+        policy = self.policy
+        if policy.adverse is None:
+            return None
+        if policy.task == "binary":
+            high = np.asarray(self.decided == policy.positive)
+        elif policy.task == "regression" and policy.threshold is not None:
+            high = reaches(settled(self.scores), policy.threshold)
+        else:
+            return None
+        return high if policy.adverse == "high" else ~high
+
+    def outcomes(self, rows: Ints | None = None) -> Outcomes | None:
+        """The given labelled rows, or all of them; None if there are none."""
+        data = self.data
+        rows = np.flatnonzero(labelled(data)) if rows is None else rows
+        if data.y is None or not len(rows):
+            return None
+        return Outcomes(
+            policy=self.policy,
+            y=data.y[rows],
+            scores=self.scores[rows],
+            decided=np.zeros(len(rows), dtype=int) if self.decided is None else self.decided[rows],
+            weight=np.ones(len(rows)) if data.weight is None else data.weight[rows],
+            exposure=np.ones(len(rows)) if data.exposure is None else data.exposure[rows],
+            exposed=data.exposure is not None,
+            second=None if self.second is None else self.second[rows],
+        )
+
+
+def policy_for(
+    model: Model,
+    positive: int | None = None,
+    threshold: float | None = None,
+    adverse: Literal["high", "low"] | None = None,
+) -> Policy:
+    if model.task == "binary" and positive is None:
+        positive = 1
+    return Policy(
+        task=model.task,
+        classes=model.classes,
+        positive=positive,
+        threshold=threshold,
+        adverse=adverse,
+        probabilistic=model.probabilistic,
+        tweedie_power=model.tweedie_power,
+        predicts=model.predicts,
+        quantile=model.quantile,
+    )
+
+
+def score(model: Model, data: Dataset, prediction: Floats, policy: Policy) -> Scored:
+    scores = class_scores(prediction, policy)
+    if model.decide is None:
+        return Scored(data, policy, scores, None)
+    by_threshold = policy.task == "binary" and policy.threshold is not None
+    decided = decisions(scores, policy) if by_threshold else model.decide(data.X)
+    second = settled(prediction[:, 0]) if policy.positive == 0 and policy.probabilistic else None
+    return Scored(data, policy, scores, decided, second)
+
+
+def weights(data: Dataset) -> Floats:
+    return np.ones(len(data)) if data.weight is None else data.weight
+
+
+def labelled(data: Dataset) -> Bools:
+    """The rows that count towards anything that needs a label."""
+    return np.zeros(len(data), dtype=bool) if data.y is None else ~np.isnan(data.y) & (weights(data) > 0)
+
+
+def errors(scored: Scored) -> Floats:
+    """Numbers that sort rows by how wrong their scores are; NaN without a label, or a way to judge."""
+    found = np.full(len(scored.data), np.nan)
+    if scored.data.y is None or scored.policy.why_unjudged:
+        return found
+    at = np.flatnonzero(~np.isnan(scored.data.y))
+    if rows := scored.outcomes(at):
+        if rows.policy.task == "regression":
+            # A quantile model is meant to miss on one side more often, so each side has its own cost.
+            found[at] = significant(pinball(rows.y, rows.policy.quantile or 0.5, rows.expected))
+        elif rows.policy.task == "binary" and not rows.policy.probabilistic:
+            found[at] = np.where(rows.actual == 1, -rows.scores, rows.scores)
+        else:
+            found[at] = -settled(rows.given)
+    return found

@@ -1,0 +1,36 @@
+"""The table in a Python object."""
+
+from numbers import Number
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from audit.data.sources.table import Frame, Table
+from audit.errors import InputError
+from audit.models.feeder import unpacked
+
+
+def frame_table(rows: Any, title: str, names: list[str]) -> Table:
+    """A DataFrame, records, one row as a Series or a dict, or an array with the columns `names` in order."""
+    if rows is None or isinstance(rows, str | Path | Number):
+        raise InputError(f"{title} is {rows!r}. Give the rows themselves, as a DataFrame or an array.")
+    if isinstance(rows, pd.Series) or (isinstance(rows, dict) and not any(map(np.ndim, rows.values()))):
+        rows = pd.DataFrame([dict(rows)])
+    elif hasattr(rows, "to_pandas"):  # Arrow and Polars
+        rows = rows.to_pandas()
+    elif isinstance(rows, dict) or (isinstance(rows, list) and rows and isinstance(rows[0], dict)):
+        rows = pd.DataFrame(rows)
+    if isinstance(rows, pd.DataFrame):
+        if rows.columns.equals(pd.RangeIndex(len(names))) and not set(names) <= set(map(str, rows.columns)):
+            rows = rows.set_axis(names, axis=1)
+        return Frame(rows, title)
+    rows = unpacked(rows) if sparse.issparse(rows) else rows
+    array = np.atleast_2d(rows if isinstance(rows, np.ndarray) else np.array(rows, dtype=object))
+    if array.ndim != 2 or (names and array.shape[1] != len(names)):
+        raise InputError(
+            f"{title} has the shape {np.shape(array)}. Give a DataFrame, or rows of {len(names)} features."
+        )
+    return Frame(pd.DataFrame(array, columns=names or None), title)

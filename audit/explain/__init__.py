@@ -1,0 +1,1 @@
+"""Lorax, Shapley values, permutation and what-if predictions, for any Model."""

@@ -1,0 +1,125 @@
+"""What Lorax and SHAP share: choosing the class, and setting the sum beside the model's own output."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from audit.arrays import Floats, Ints
+from audit.explain.fidelity import Called, finite
+from audit.models.model import Model
+from audit.results.attribution import Attribution
+from audit.results.inputs import Patterns
+from audit.results.integrity import Reconciliation
+from audit.stats.sampling import take
+
+# Takes rows and one of the model's outputs. Gives (rows, features) and a base that owes nothing to the rows.
+Explainer = Callable[[pd.DataFrame, int], tuple[Floats, float]]
+
+
+@dataclass(frozen=True)
+class Explained:
+    """One entry a row, each for that row's class."""
+
+    values: Floats  # (rows, features)
+    base: Floats
+    output: Floats
+    prediction: Floats
+    link_residual: Floats | None
+    tolerance: float
+    link_tolerance: float | None
+
+    @property
+    def residual(self) -> Floats:
+        return self.base + self.values.sum(axis=1) - self.output
+
+    def reconcile(self) -> Reconciliation:
+        residual = self.residual
+        worst = int(np.argmax(np.abs(residual)))  # NaN comes first
+        return Reconciliation(
+            rows=len(residual),
+            base=finite(self.base[worst]),
+            total=finite(self.values[worst].sum()),
+            output=finite(self.output[worst]),
+            residual=finite(residual[worst]),
+            tolerance=self.tolerance,
+            link_residual=None if self.link_residual is None else finite(np.abs(self.link_residual).max()),
+            link_tolerance=self.link_tolerance,
+        )
+
+    def attribution(
+        self, row: int, names: Sequence[str], groups: Mapping[str, Sequence[int]]
+    ) -> Attribution | None:
+        """None if a figure isn't finite, which the reconciliation reports as a failure."""
+        values = self.values[row]
+        residual = self.base[row] + values.sum() - self.output[row]
+        if not np.isfinite(residual):
+            return None
+        return Attribution(
+            base=self.base[row],
+            contributions=dict(zip(names, values.tolist(), strict=True)),
+            groups=dict(zip(groups, by_group(values, groups).tolist(), strict=True)),
+            residual=residual,
+        )
+
+
+def explain_rows(explainer: Explainer, model: Model, called: Called, classes: Ints) -> Explained:
+    """`classes` has a position in the model's classes for each row; a regression ignores it."""
+    count = len(called.X)
+    outputs = outputs_of(model, classes)
+    values, base = np.empty((count, len(model.features))), np.empty(count)
+    for output in np.unique(outputs):
+        rows = np.flatnonzero(outputs == output)
+        values[rows], base[rows] = explainer(
+            called.X if len(rows) == count else take(called.X, rows), int(output)
+        )
+    own = (np.arange(count), outputs)
+    link_residual = None
+    if model.inverse_link:
+        rebuilt = called.output.copy()
+        rebuilt[own] = base + values.sum(axis=1)
+        link_residual = model.inverse_link(rebuilt)[own] - called.prediction[own]
+    if model.task == "binary":
+        values[classes == 0] = 0.0 - values[classes == 0]
+        base = np.where(classes == 0, float(model.units == "probability") - base, base)
+    output, prediction = for_classes(model, called, classes)
+    return Explained(values, base, output, prediction, link_residual, called.tolerance, called.link_tolerance)
+
+
+def outputs_of(model: Model, classes: Ints) -> Ints:
+    return classes if model.task == "multiclass" else np.zeros_like(classes)
+
+
+def for_classes(model: Model, called: Called, classes: Ints) -> tuple[Floats, Floats]:
+    """Each row's output and prediction for its class. A binary model's first class is the second's complement."""
+    own = (np.arange(len(classes)), outputs_of(model, classes))
+    output, prediction = called.output[own], called.prediction[own]
+    if model.task != "binary":
+        return output, prediction
+    return (
+        np.where(classes == 0, float(model.units == "probability") - output, output),
+        np.where(classes == 0, float(model.probabilistic) - prediction, prediction),
+    )
+
+
+def classes_to_explain(model: Model, X: pd.DataFrame, fixed: int | None, decided: Ints | None = None) -> Ints:
+    """The one class asked for, or else each row's predicted class."""
+    if fixed is not None or model.decide is None:
+        return np.full(len(X), fixed or 0)
+    return model.decide(X) if decided is None else decided
+
+
+def pattern_columns(patterns: Patterns, names: Sequence[str]) -> dict[str, list[int]]:
+    position = {name: at for at, name in enumerate(names)}
+    return {
+        group: [position[name] for name in members] for group, members in patterns.members.items() if members
+    }
+
+
+def by_group(values: Floats, groups: Mapping[str, Sequence[int]]) -> Floats:
+    """Sums over the last axis's members."""
+    sums = np.empty((*values.shape[:-1], len(groups)))
+    for at, members in enumerate(groups.values()):
+        sums[..., at] = values[..., list(members)].sum(axis=-1)
+    return sums

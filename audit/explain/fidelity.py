@@ -1,0 +1,183 @@
+"""The model's own outputs, how precise they are, and whether our reading of the model reproduces them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from audit.arrays import Floats, Ints
+from audit.errors import InputError
+from audit.models.model import Model
+from audit.results.integrity import UNSTEADY, Agreement
+from audit.results.numbers import counted
+from audit.stats.sampling import sample, take
+from audit.threads import slices
+from audit.trees import paths
+
+DOUBLE = 1e-9  # of the output's scale
+SINGLE = 2.0**-24  # float32's relative rounding error
+# The roundings allowed to a float32 computation that we can't see into.
+_UNSEEN_ROUNDINGS = 256
+_BATCH_CELLS = 4_000_000
+_SPOT_ROWS = 256
+_MISREAD = "The model's structure, as read, doesn't reproduce its own predictions."
+NO_STRUCTURE = "The audit calls the model itself for every prediction, so there is no copy to compare."
+
+
+@dataclass(frozen=True)
+class Called:
+    """What the user's own object says of some rows. Both arrays are (rows, outputs)."""
+
+    X: pd.DataFrame
+    prediction: Floats
+    output: Floats
+    tolerance: float  # in the output's units
+    link_tolerance: float | None  # in the prediction's
+
+    def take(self, rows: Ints | slice) -> "Called":
+        return replace(self, X=take(self.X, rows), prediction=self.prediction[rows], output=self.output[rows])
+
+
+def spot_check(model: Model, X: pd.DataFrame) -> Called | None:
+    """The model's own output for every row, with all else tried on a sample; None if that disagrees.
+
+    This is enough only where additivity is then checked on every row, which proves the structure there too.
+    """
+    output = model.output(X)
+    if not np.isfinite(output).all():
+        return None
+    extremes = [output.argmin(axis=0), output.argmax(axis=0)]
+    tried, fidelity = call(
+        model, take(X, np.unique(np.concatenate([sample(len(X), _SPOT_ROWS, 0), *extremes])))
+    )
+    if fidelity and fidelity.disagreeing_rows:
+        return None
+    prediction = model.inverse_link(output) if model.inverse_link else output
+    return replace(tried, X=X, prediction=prediction, output=output)
+
+
+def verify(model: Model, frames: Sequence[pd.DataFrame]) -> tuple[Model, list[Called], Agreement | None]:
+    """Calls the model on each frame. If its trees or terms disagree on any row, the model returned has neither."""
+    calls, agreements = zip(*(call(model, X) for X in frames), strict=True)
+    fidelity = merge([agreement for agreement in agreements if agreement])
+    if fidelity and fidelity.disagreeing_rows:
+        model = made_opaque(model)
+        calls = tuple(call(model, X)[0] for X in frames)
+    return model, list(calls), fidelity
+
+
+def made_opaque(model: Model) -> Model:
+    scores = "probability" if model.probabilistic else "margin"
+    return replace(
+        model,
+        trees=None,
+        linear=None,
+        reference=None,
+        output=model.predict,
+        inverse_link=None,
+        units="value" if model.task == "regression" else scores,  # type: ignore[arg-type]
+        why_opaque=UNSTEADY[model.unsteady] if model.unsteady else _MISREAD,
+    )
+
+
+def agreement(ours: Floats, theirs: Floats, tolerance: float, against: str) -> Agreement:
+    gaps = np.abs(ours - theirs).reshape(len(ours), -1).max(axis=1, initial=0.0)
+    return Agreement(
+        rows=len(gaps),
+        difference=finite(gaps.max(initial=0.0)),
+        tolerance=tolerance,
+        disagreeing_rows=int(np.sum(~(gaps <= tolerance))),
+        against=against,
+    )
+
+
+def merge(parts: Sequence[Agreement]) -> Agreement | None:
+    """The worst part, with the counts of all."""
+    if not parts:
+        return None
+    worst = max(parts, key=lambda part: (part.disagreeing_rows > 0, part.difference is None, part.difference))
+    counts = {name: sum(getattr(part, name) for part in parts) for name in ("rows", "disagreeing_rows")}
+    return worst.model_copy(update=counts)
+
+
+def finite(number: float) -> float | None:
+    return float(number) if np.isfinite(number) else None
+
+
+def linear_outputs(model: Model, X: pd.DataFrame) -> tuple[Floats, float]:
+    """A linear model's outputs from its terms, and the largest sum of their sizes."""
+    assert model.linear
+    outputs, peak = np.empty((len(X), model.outputs)), 0.0
+    for output, intercept in enumerate(model.linear.intercept):
+        terms = model.linear.terms(X, output)
+        outputs[:, output] = intercept + terms.sum(axis=1)
+        peak = max(peak, abs(intercept) + np.abs(terms).sum(axis=1).max())
+    return outputs, peak
+
+
+def call(model: Model, X: pd.DataFrame) -> tuple[Called, Agreement | None]:
+    prediction = model.predict(X)
+    output = model.output(X) if model.inverse_link else prediction
+    if len(broken := np.flatnonzero(~np.isfinite(prediction + output).all(axis=1))):
+        raise InputError(
+            f"The model's output is missing or infinite for {counted(len(broken), 'row')}, first for row {broken[0]} "
+            "(counting from 0). Look for missing or extreme values there."
+        )
+    ours, rounding = (
+        _from_structure(model, X) if model.trees or model.linear else (None, _rounding(model, output))
+    )
+    scale = max(float(np.abs(output).max()), 1.0 if model.task != "regression" else 0.0)
+    tolerance = max(DOUBLE * scale, rounding)
+    called = Called(X, prediction, output, tolerance, _link_tolerance(model, prediction, output, tolerance))
+    if ours is None:
+        return called, None
+    found = agreement(ours, output, tolerance, "the model's own output")
+    if model.inverse_link and called.link_tolerance is not None and not found.disagreeing_rows:
+        linked = agreement(
+            model.inverse_link(ours), prediction, called.link_tolerance, "the model's prediction"
+        )
+        found = linked if linked.disagreeing_rows else found
+    return called, found
+
+
+def _from_structure(model: Model, X: pd.DataFrame) -> tuple[Floats, float]:
+    """Our outputs, and a bound on the library's rounding: half a unit of the largest sum for each addition."""
+    parts = []
+    for rows in slices(len(X), max(1, _BATCH_CELLS // max(X.shape[1], 1))):
+        if model.trees:
+            parts.append(paths.predict_with_peak(model.trees.ensemble, model.trees.encode(take(X, rows))))
+        else:
+            parts.append(linear_outputs(model, take(X, rows)))
+    peak = max(peak for _, peak in parts)
+    if model.trees:
+        ensemble, single = model.trees.ensemble, model.trees.single_precision
+        additions, peak = len(ensemble.trees_for(0)), peak + np.abs(ensemble.offset).max()
+    else:
+        assert model.linear
+        additions, single = 2 * X.shape[1], model.linear.single_precision
+    unit = SINGLE if single else float(np.finfo(np.float64).eps)
+    return np.concatenate([outputs for outputs, _ in parts]), float((additions + 4) * unit * peak)
+
+
+def _rounding(model: Model, values: Floats) -> float:
+    """The error to expect if the values were computed in float32, or else 0. Round numbers are no sign of that."""
+    with np.errstate(over="ignore"):
+        single = (values.astype(np.float32) == values).all() and (values.astype(np.float16) != values).any()
+    return (
+        float(_UNSEEN_ROUNDINGS * SINGLE * np.abs(values).max())
+        if single or model.single_precision_rows
+        else 0.0
+    )
+
+
+def _link_tolerance(model: Model, prediction: Floats, output: Floats, tolerance: float) -> float | None:
+    if not model.inverse_link:
+        return None
+    # Outputs that each move by the tolerance move a softmax by less than it; a single output's link is stepped.
+    carried = tolerance
+    if model.outputs == 1:
+        carried = float(np.abs(model.inverse_link(output + tolerance) - model.inverse_link(output)).max())
+    structure = model.trees or model.linear
+    own = 8 * SINGLE if structure and structure.single_precision else DOUBLE
+    return carried + own * max(float(np.abs(prediction).max()), float(model.task != "regression"))

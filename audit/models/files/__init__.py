@@ -1,0 +1,1 @@
+"""A path becomes an object."""

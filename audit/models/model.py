@@ -1,0 +1,192 @@
+"""What the rest of the program knows about a model, whichever library made it."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from audit.arrays import Floats, Ints
+from audit.errors import InputError
+from audit.results.base import Predicts, Task, Units, Unsteady
+from audit.results.inputs import Route
+from audit.trees.ensemble import Ensemble
+
+MAX_FEATURES = 5_000
+
+# Takes rows of the model's features, by position; returns a float64 array with one row for each.
+RowFunction = Callable[[pd.DataFrame], Floats]
+# Takes a feature's position, and levels or else the range of a number; gives the share of its cells outside them.
+Strays = Callable[[int, list[Any] | range], float]
+
+
+@dataclass(frozen=True)
+class Reference:
+    """SHAP values from the `shap` library, in the model's units."""
+
+    values: Floats  # trees: (rows, ensemble.columns); linear models: (rows, features)
+    single_precision: bool
+    against: str  # a phrase that completes "compared with ..."
+
+
+@dataclass(frozen=True)
+class Feature:
+    name: str
+    # unknown: the model doesn't say, so the data decides.
+    kind: Literal["number", "category", "unknown"] = "number"
+    # The values that a category had in training, as the model holds them; empty if it doesn't say.
+    levels: tuple[Any, ...] = ()
+    dropped: bool = False  # the pipeline's first step discards it unread; see `Model.without`
+
+
+@dataclass(frozen=True)
+class Trees:
+    ensemble: Ensemble
+    encode: RowFunction  # C-ordered, with one column for each of `ensemble.columns`
+    owner: Ints  # for each of those columns, the one feature that it is made from
+    single_precision: bool = False  # the library adds its trees up in float32
+
+
+@dataclass(frozen=True)
+class Linear:
+    intercept: Floats  # (outputs,)
+    terms: Callable[[pd.DataFrame, int], Floats]  # (rows, features): coefficient times value, for one output
+    single_precision: bool = False
+
+
+@dataclass(frozen=True)
+class Start:
+    """Where XGBoost's log-link trees start from. It stores this even if a base margin took its place."""
+
+    prediction: float  # before any tree
+    # How far the first tree's training outcomes were from such a start, as the log of a ratio; inf if unknown.
+    misfit: float
+
+
+@dataclass(frozen=True)
+class Model:
+    """Multiclass models have an output for each class. Others have one, for `classes[1]` if binary."""
+
+    description: str
+    task: Task
+    features: tuple[Feature, ...]
+    named: bool  # False for a model fitted on bare arrays
+    classes: tuple[str, ...]
+    units: Units
+    # These three call the user's own object, and give the same bits whatever the number of threads.
+    predict: RowFunction  # (rows, outputs): values, probabilities, or margins if it has no probabilities
+    output: RowFunction  # (rows, outputs) in `units`
+    decide: Callable[[pd.DataFrame], Ints] | None  # a classifier's own predict, as positions in `classes`
+    inverse_link: Callable[[Floats], Floats] | None = None  # outputs (last axis) to predictions
+    probabilistic: bool = True
+    tweedie_power: float | None = None  # log-link models: 1 is Poisson, 2 is gamma
+    predicts: Predicts = "mean"
+    quantile: float | None = None  # which one, from 0 to 1
+    unsteady: Unsteady | None = None
+    # The next three are for `data/examining.py`, which settles them on the audited rows.
+    # task: it is a regression only for want of classes. scores: its predict may give labels or any kind of score.
+    unsettled: Literal["task", "scores"] | None = None
+    start: Start | None = None  # unless `model.base_margin` says whether it applies
+    # Which numbers may have stood for a blank in training without its having kept that.
+    lost_missing: Literal["zero", "any"] | None = None
+    # For a model that lists its categories' levels but not their columns: itself, with the columns that fit.
+    placed: "Callable[[Strays], Model | None] | None" = None
+    trees: Trees | None = None
+    linear: Linear | None = None
+    # The library's exact SHAP where the kernels can't go: (rows, output) to values by feature, and the base.
+    library_shap: Callable[[pd.DataFrame, int], tuple[Floats, float]] | None = None
+    why_opaque: str | None = None  # why there are neither trees nor linear terms
+    impurity: Floats | None = None  # by feature, summing to 1
+    # A linear model's, (outputs, features); NaN for a feature with several.
+    coefficients: Floats | None = None
+    averaged: bool = False  # it is or holds a single tree, a forest or bagging
+    single_precision_rows: bool = False  # it is given float32 columns, so it may compute in float32
+    libraries: tuple[str, ...] = ()  # distributions whose versions the run records
+    notes: tuple[str, ...] = ()  # sentences for the report
+    # What it still shows of its training rows: see `memory.py`.
+    kept_levels: Callable[[], list[str | None]] = list
+    landings: Callable[[pd.DataFrame], int] | None = None
+    # (rows, output, background); call it through `reference.shap_reference`.
+    reference: Callable[[pd.DataFrame, int, pd.DataFrame | None], Reference] | None = None
+
+    @property
+    def names(self) -> list[str]:
+        return [feature.name for feature in self.features]
+
+    @property
+    def outputs(self) -> int:
+        return len(self.classes) if self.task == "multiclass" else 1
+
+    @property
+    def route(self) -> Route:
+        if self.trees:
+            return "trees"
+        if self.linear:
+            return "linear"
+        return "library" if self.library_shap else "agnostic"
+
+    def renamed(self, names: Sequence[str]) -> "Model":
+        """The same model with other names for its features, in order. Costs nothing."""
+        if self.features and len(names) != len(self.features):
+            raise InputError(
+                f"The model takes {len(self.features)} features, but {len(names)} are named. "
+                "List exactly the columns that it was fitted on, in that order, in data.features."
+            )
+        features = self.features or [Feature(name, "unknown") for name in names]
+        pairs = zip(features, names, strict=True)
+        return replace(self, features=tuple(replace(feature, name=name) for feature, name in pairs))
+
+    def without(self, names: Collection[str]) -> "Model":
+        """The same model, less those of `names` that it drops unread, such as an ID or the target."""
+        kept = [at for at, f in enumerate(self.features) if not (f.dropped and f.name in names)]
+        if len(kept) == len(self.features):
+            return self
+
+        def widen(rows: pd.DataFrame) -> pd.DataFrame:
+            wide = rows.set_axis(kept, axis=1).reindex(columns=range(len(self.features)))
+            return wide.set_axis(self.names, axis=1)
+
+        fed = self.fed(widen)
+        trees, linear, library_shap, reference = fed.trees, fed.linear, fed.library_shap, fed.reference
+
+        def narrow_shap(rows: pd.DataFrame, output: int) -> tuple[Floats, float]:
+            assert library_shap
+            values, base = library_shap(rows, output)
+            return values[:, kept], base
+
+        def narrow_reference(rows: pd.DataFrame, output: int, background: Any) -> Reference:
+            assert reference
+            found = reference(rows, output, background)
+            return found if trees else replace(found, values=found.values[:, kept])
+
+        return replace(
+            fed,
+            features=tuple(self.features[at] for at in kept),
+            trees=trees and replace(trees, owner=np.searchsorted(kept, trees.owner)),
+            linear=linear and replace(linear, terms=lambda rows, k: linear.terms(rows, k)[:, kept]),
+            library_shap=narrow_shap if library_shap else None,
+            reference=narrow_reference if reference else None,
+            impurity=None if self.impurity is None else self.impurity[kept],
+            coefficients=None if self.coefficients is None else self.coefficients[:, kept],
+        )
+
+    def fed(self, change: Callable[[pd.DataFrame], pd.DataFrame]) -> "Model":
+        """The same model, with all rows going through `change` on their way to it."""
+
+        def changing(function: Any) -> Any:
+            return function and (
+                lambda *given: function(*(change(x) if isinstance(x, pd.DataFrame) else x for x in given))
+            )
+
+        return replace(
+            self,
+            predict=changing(self.predict),
+            output=changing(self.output),
+            decide=changing(self.decide),
+            trees=self.trees and replace(self.trees, encode=changing(self.trees.encode)),
+            linear=self.linear and replace(self.linear, terms=changing(self.linear.terms)),
+            library_shap=changing(self.library_shap),
+            reference=changing(self.reference),
+            landings=changing(self.landings),
+        )

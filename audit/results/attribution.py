@@ -1,0 +1,28 @@
+"""One row's contributions, and how they were computed."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from audit.results.base import Record
+
+ShapKind = Literal["path_dependent", "interventional", "linear", "library", "enumerated", "estimated"]
+# In an example's contributions: the sum for the redacted features and those that cover them.
+POOLED = "redacted features"
+
+
+class Attribution(Record):
+    base: float
+    contributions: dict[str, float]
+    groups: dict[str, float] = {}
+    residual: float  # base + contributions - output
+
+
+class Explainers(Record):
+    """How the explanations were made."""
+
+    shap_kind: ShapKind
+    background: Literal["train", "test"] | None = None
+    background_rows: int | None = None
+    label: str | None = Field(None, alias="class")  # None for multiclass: each row's predicted class
+    mean_output: float | None = None  # over the audited rows, to set beside the base values

@@ -1,0 +1,130 @@
+"""Explanations of all rows, in partitions that need nothing from each other."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from audit.config.schema import Config
+from audit.data.dataset import Dataset
+from audit.data.inputs import StreamedInputs
+from audit.data.scored import Scored, score
+from audit.explain.attribution import by_group, classes_to_explain, explain_rows, for_classes, pattern_columns
+from audit.explain.budgets import pool
+from audit.explain.fidelity import Called, call
+from audit.explain.lorax import lorax_explainer
+from audit.explain.shapley import shap_explainer
+from audit.models.model import Model
+from audit.results.integrity import Reconciliation
+from audit.sections.explanations import background_from, background_source
+from audit.sections.reasons.reasoner import Reasoner, reference_rows
+from audit.sections.reasons.result import Reason
+from audit.sections.reconciliation.result import Integrity
+from audit.sections.subject import explained_class, policy_of
+from audit.stats.policy import Policy
+from audit.stats.sampling import take
+from audit.threads import slices
+
+_PARTITION_ROWS = 8192
+_SLOW_PARTITION_ROWS = 64
+
+
+@dataclass(frozen=True)
+class Job:
+    """All that a worker needs besides the rows."""
+
+    model: Model
+    config: Config
+    policy: Policy
+    groups: dict[str, list[int]]
+    explained_class: int | None
+    background: pd.DataFrame | None
+    reasoner: Reasoner | None
+
+
+class Partition(NamedTuple):
+    table: pa.Table
+    integrity: Integrity
+
+
+def job_for(inputs: StreamedInputs, model: Model) -> Job:
+    """Draws the same background and reference rows as an audit of the same config."""
+    config, policy = inputs.config, policy_of(inputs)
+    groups, source = pattern_columns(inputs.patterns, model.names), background_source(model, config)
+    audited = pool(inputs.test, config.seed) if source == "test" or config.reasons else None
+    behind = pool(inputs.train, config.seed) if source == "train" and inputs.train else audited
+    background = background_from(behind, model, config) if source and behind else None
+    reasoner = None
+    if config.reasons and audited:
+        reasoner = Reasoner(model, policy, config, groups, reference_rows(model, policy, audited, config))
+    return Job(model, config, policy, groups, explained_class(inputs), background, reasoner)
+
+
+def partitions(batches: Iterable[Dataset], job: Job) -> Iterator[Dataset]:
+    """Cut by the model alone, so that a cluster and one machine compute the same bits."""
+    size = _SLOW_PARTITION_ROWS if job.model.route == "agnostic" else _PARTITION_ROWS
+    for batch in batches:
+        for rows in slices(len(batch), size):
+            yield Dataset(
+                take(batch.X, rows), take(batch.ids, rows), batch.source, start=batch.start + rows.start
+            )
+
+
+def explain_partition(job: Job, rows: Dataset) -> Partition:
+    model = job.model
+    called, fidelity = call(model, rows.X)
+    scored = score(model, rows, called.prediction, job.policy)
+    classes = classes_to_explain(model, rows.X, job.explained_class, scored.decided)
+    output, prediction = for_classes(model, called, classes)
+    columns: dict[str, Any] = {"prediction": prediction, "output": output}
+    if scored.decided is not None:
+        labels = pa.array(model.classes, pa.string())
+        columns = {"class": labels.take(classes), **columns, "decision": labels.take(scored.decided)}
+    if scored.adverse is not None:
+        columns["adverse"] = scored.adverse
+    reconciled: dict[str, Reconciliation | None] = {}
+    if job.reasoner:
+        reasons, reconciled["reasons"] = _reasons(job.reasoner, called, scored)
+        columns |= reasons
+    explainers = {
+        "lorax": lorax_explainer(model),
+        "shap": shap_explainer(model, job.background, job.config.seed)[0],
+    }
+    for method, explainer in explainers.items():
+        if explainer:
+            explained = explain_rows(explainer, model, called, classes)
+            reconciled[method] = explained.reconcile()
+            sums = by_group(explained.values, job.groups)
+            columns |= {f"{method}_base": explained.base, f"{method}_residual": explained.residual}
+            columns |= {f"{method}:{name}": explained.values[:, at] for at, name in enumerate(model.names)}
+            columns |= {f"{method}_pattern:{name}": sums[:, at] for at, name in enumerate(job.groups)}
+    ids = {
+        f"id:{name}" if name in columns or name == "row" else name: pa.array(part, pa.string())
+        for name, part in rows.ids.items()
+        if name not in job.config.report.redact
+    }
+    table = pa.table({"row": rows.start + np.arange(len(rows)), **ids, **columns})
+    return Partition(table, Integrity(**reconciled, fidelity=fidelity))
+
+
+def _reasons(
+    reasoner: Reasoner, called: Called, scored: Scored
+) -> tuple[dict[str, Any], Reconciliation | None]:
+    assert scored.adverse is not None and reasoner.config.reasons
+    adverse = np.flatnonzero(scored.adverse)
+    by_row: dict[int, list[Reason]] = {}
+    reconciled = None
+    if len(adverse):
+        explained, reasons = reasoner.explain(called.take(adverse))
+        by_row, reconciled = dict(zip(adverse.tolist(), reasons, strict=True)), explained.reconcile()
+    columns = {}
+    for place in range(min(reasoner.config.reasons.top, len(reasoner.factors))):
+        given = {row: reasons[place] for row, reasons in by_row.items() if place < len(reasons)}
+        for field in ("text", "code", "factor", "contribution"):
+            cells = [getattr(given.get(row), field, None) for row in range(len(called.X))]
+            kind = pa.float64() if field == "contribution" else pa.string()
+            columns[f"reason_{place + 1}_{field}"] = pa.array(cells, kind)
+    return columns, reconciled

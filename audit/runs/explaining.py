@@ -1,0 +1,106 @@
+"""The `explain` command: every row's contributions and reasons, streamed to one file."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import pyarrow as pa
+
+from audit import progress
+from audit.config.reader import ConfigFile
+from audit.data.inputs import StreamedInputs, stream_inputs
+from audit.errors import InputError
+from audit.explain.fidelity import NO_STRUCTURE, made_opaque, merge
+from audit.explain.lorax import why_no_lorax
+from audit.record.folders import replacing
+from audit.report.tables import spreadsheet_text
+from audit.results.checks import Check
+from audit.results.integrity import Agreement, Reconciliation
+from audit.runs.cluster import ordered_map
+from audit.runs.every_row import Job, Partition, explain_partition, job_for, partitions
+from audit.sections.reconciliation.checks import judge_integrity
+from audit.sections.reconciliation.result import Integrity
+
+
+class _Unfaithful(Exception):
+    """The model's trees or terms failed on some rows, so what is written so far is in the wrong units."""
+
+    def __init__(self, fidelity: Agreement) -> None:
+        self.fidelity = fidelity
+
+
+def write_explanations(config_file: ConfigFile, out: Path, scheduler: str | None = None) -> list[Check]:
+    """The file appears whole or not at all."""
+    if out.suffix.lower() not in (".csv", ".parquet"):
+        raise InputError(f"--out {out}: the name must end in .parquet or .csv.")
+    if out.exists():
+        raise InputError(f"--out {out} exists, and nothing is overwritten. Give a new name.")
+    with progress.stage("Reading the inputs"):
+        inputs = stream_inputs(config_file)
+        job = job_for(inputs, inputs.model)
+    with progress.stage("Explaining every row"):
+        try:
+            integrity = _write(job, inputs, out, scheduler)
+        except _Unfaithful as error:
+            job = job_for(inputs, made_opaque(inputs.model))
+            integrity = _write(job, inputs, out, scheduler).model_copy(update={"fidelity": error.fidelity})
+    gaps = {"additivity.lorax": why_no_lorax(job.model), "model.fidelity": NO_STRUCTURE}
+    return judge_integrity(integrity, gaps, job.model.unsteady)
+
+
+def _write(job: Job, inputs: StreamedInputs, out: Path, scheduler: str | None) -> Integrity:
+    total, found = inputs.test_source.rows_used, Integrity()
+
+    def tables(explained: Iterable[Partition]) -> Iterator[pa.Table]:
+        nonlocal found
+        done = 0
+        for table, integrity in explained:
+            if integrity.fidelity and integrity.fidelity.disagreeing_rows:
+                raise _Unfaithful(integrity.fidelity)
+            found, done = _combined(found, integrity), done + len(table)
+            progress.advance(done, total)
+            yield table
+
+    try:
+        out.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(out) as partial, partial.open("wb") as file:
+            save = _save_csv if out.suffix.lower() == ".csv" else _save_parquet
+            save(tables(ordered_map(explain_partition, job, partitions(inputs.test, job), scheduler)), file)
+    except (PermissionError, NotADirectoryError, FileExistsError) as error:
+        raise InputError(f"Can't write to {out}: {error.strerror}. Give another place with --out.") from None
+    return found
+
+
+def _save_parquet(tables: Iterator[pa.Table], file: object) -> None:
+    from pyarrow.parquet import ParquetWriter
+
+    first = next(tables)
+    with ParquetWriter(file, first.schema, use_dictionary=False) as writer:
+        writer.write_table(first)
+        for table in tables:
+            writer.write_table(table)
+
+
+def _save_csv(tables: Iterator[pa.Table], file: object) -> None:
+    from pyarrow.csv import WriteOptions, write_csv
+
+    for at, table in enumerate(tables):
+        columns = [
+            pa.array([cell and spreadsheet_text(cell) for cell in column.to_pylist()], pa.string())
+            if column.type == pa.string()
+            else column
+            for column in table.columns
+        ]
+        safe = pa.table(columns, names=list(map(spreadsheet_text, table.column_names)))
+        write_csv(safe, file, WriteOptions(include_header=at == 0))
+
+
+def _combined(a: Integrity, b: Integrity) -> Integrity:
+    methods = {name: _worst(getattr(a, name), getattr(b, name)) for name in ("lorax", "shap", "reasons")}
+    return Integrity(**methods, fidelity=merge([each for each in (a.fidelity, b.fidelity) if each]))
+
+
+def _worst(a: Reconciliation | None, b: Reconciliation | None) -> Reconciliation | None:
+    if a is None or b is None:
+        return a or b
+    worst = max(a, b, key=lambda found: (not found.holds, abs(found.residual or 0)))
+    return worst.model_copy(update={"rows": a.rows + b.rows})

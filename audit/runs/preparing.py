@@ -1,0 +1,78 @@
+"""Everything that can be found wrong before anything slow runs."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from audit.config.reader import ConfigFile
+from audit.data.inputs import Inputs, load_inputs
+from audit.errors import InputError
+from audit.pipeline import Prepared
+from audit.progress import stage
+from audit.record.stored import read_results
+from audit.report.presentation import load_presentation
+from audit.sections.importance.compute import labelled
+from audit.sections.subject import policy_of
+from audit.stats.policy import class_scores
+from audit.stats.sampling import pick, take
+from audit.stats.scorers import UndefinedMetric, make_scorer
+from audit.verdict.judging import preflight
+
+_TRIAL_ROWS = 200
+
+
+def prepare(
+    config_file: ConfigFile,
+    *,
+    model: Any = None,
+    data: Any = None,
+    train: Any = None,
+    compared: bool = True,
+    earlier: Path | None = None,
+) -> Prepared:
+    """Objects stand in for the config's paths. One InputError lists every problem.
+
+    Unless `compared`, the config's baseline isn't read. `earlier` is the run to read in its place.
+    """
+    problems: list[str] = []
+    inputs = baseline = None
+
+    @contextmanager
+    def collecting(key: str | None = None) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            problems.extend(
+                f"{config_file.where(key)}: {found}" if key else found for found in error.problems
+            )
+
+    with stage("Reading the inputs"):
+        with collecting():
+            inputs = load_inputs(config_file, model=model, data=data, train=train, further=preflight)
+        config = inputs.config if inputs else config_file.config
+        with collecting("report"):
+            presentation = load_presentation(config)
+        with collecting("baseline"):
+            baseline = read_results(earlier or config.baseline) if config.baseline and compared else None
+        if inputs:
+            with collecting("importance.metric"):
+                _try_metric(inputs)
+        if problems or not inputs:
+            raise InputError(*problems)
+    return Prepared(inputs, presentation, baseline)
+
+
+def _try_metric(inputs: Inputs) -> None:
+    name, data, policy = inputs.config.importance.metric, inputs.test, policy_of(inputs)
+    rows = labelled(data.y, np.arange(len(data)))
+    if name and data.y is not None and len(rows):
+        one_of_each = np.unique(data.y[rows], return_index=True)[1][:_TRIAL_ROWS]
+        rows = np.union1d(rows[:_TRIAL_ROWS], rows[one_of_each])
+        scores = class_scores(inputs.model.predict(take(data.X, rows)), policy)
+        with suppress(UndefinedMetric):
+            make_scorer(
+                name, policy, data.y[rows], pick(data.weight, rows), pick(data.exposure, rows), scores
+            )

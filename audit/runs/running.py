@@ -1,0 +1,150 @@
+"""One config in, one run's folder out. Scientific libraries load only once the config is found sound."""
+
+import os
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from audit.config.reader import ConfigFile, read_config
+from audit.errors import InputError
+from audit.progress import log
+from audit.record.attempts import ending_noted, note_attempt, refresh_index
+from audit.record.folders import Destination
+from audit.record.latest import dated_runs, manifest_of, newest_passed, split_latest
+from audit.record.owners import claim_history, find_history, owner_of
+from audit.threads import bounded
+
+if TYPE_CHECKING:
+    from audit.sections.results import Results
+
+REPORTS = Path("reports")
+
+
+def run_audit(
+    config: str | Path | Mapping[str, Any],
+    out: str | Path | None = None,
+    *,
+    model: Any = None,
+    data: Any = None,
+    train: Any = None,
+    jobs: int | None = None,
+) -> tuple["Results", Path]:
+    created = run_time()
+
+    def audit_into(destination: Destination, config_file: ConfigFile) -> tuple["Results", Path]:
+        baseline = baseline_options(config_file, destination)
+        results, files = build_run(
+            config_file, created, jobs, model=model, data=data, train=train, **baseline
+        )
+        return results, destination.publish(files, created)
+
+    if out is not None:
+        config_file, destination = read_config(config), Destination(Path(out))
+        destination.check()
+        return audit_into(destination, config_file)
+    try:
+        config_file = read_config(config)
+    except InputError:
+        # Where nothing has run yet, a slip in the config is reported at once and leaves nothing behind.
+        if not REPORTS.is_dir() or not (history := history_of_bad_config(config, model=model)):
+            raise
+        with ending_noted(history, created):
+            raise
+    Destination(REPORTS, dated=True).check()
+    history = claim_history(REPORTS, owner_of(config, config_file, model))
+    with ending_noted(history, created):
+        destination = Destination(history, dated=True)
+        destination.check()
+        note_attempt(history, created)  # a process that is killed can't say so afterwards
+        if dated_runs(history):
+            refresh_index(REPORTS, trends=False)
+        return audit_into(destination, replace(config_file, name=history.name))
+
+
+def history_of_bad_config(
+    config: str | Path | Mapping[str, Any], name: str | None = None, model: Any = None
+) -> Path | None:
+    """Where its error belongs. None for a mistyped path, whose error no later run would clear."""
+    readable = None
+    with suppress(InputError):
+        readable = read_config(config, keep_going=True)
+    owner = owner_of(config, readable, model)
+    with suppress(OSError):
+        if not owner.file or Path(owner.place).is_file() or dated_runs(find_history(REPORTS, owner, name)):
+            return claim_history(REPORTS, owner, name)
+    return None
+
+
+def default_destination(name: str) -> Destination:
+    return Destination(REPORTS / name, dated=True)
+
+
+def default_baseline(config: Path, config_file: ConfigFile) -> dict[str, Any]:
+    """`baseline_options` for a run without --out. Nothing is written."""
+    history = find_history(REPORTS, owner_of(config, config_file))
+    return baseline_options(config_file, Destination(history, dated=True))
+
+
+def baseline_options(config_file: ConfigFile, destination: Destination) -> dict[str, Any]:
+    """Tells `prepare` whether there is a run to compare with, and which one a `latest` baseline means."""
+    baseline, where = config_file.config.baseline, config_file.where("baseline")
+    if baseline is None or (named := split_latest(baseline)) is None:
+        return {"compared": baseline is not None}
+    history, file = named
+    # A config that names the history called after it means its own, even if a namesake has that folder.
+    usual = destination.path.parent / Path(config_file.file or config_file.name).stem
+    own = destination.dated and history.resolve() in (destination.path.resolve(), usual.resolve())
+    history = destination.path if own else history
+    runs = dated_runs(history)
+    if not runs:
+        if own:
+            log.warning("%s: %s has no earlier run, so there is no baseline yet.", where, history)
+        return {"compared": not own}
+    if run := newest_passed(history):
+        log.info("The baseline is %s, the newest run that passed.", run)
+    else:
+        # With no baseline, a gate on a change could never pass. With the newest, a drop would fail only once.
+        run = next(filter(manifest_of, runs), runs[0])
+        log.warning("%s: no run has passed yet, so the baseline is the oldest, %s.", where, run)
+    return {"compared": True, "earlier": run / file}
+
+
+def build_run(
+    config_file: ConfigFile, created: datetime, jobs: int | None, **options: Any
+) -> tuple["Results", dict[str, bytes]]:
+    """The results and the files that hold them, with nothing written yet. `options` are `prepare`'s."""
+    with bounded(jobs):
+        from audit.record.writing import run_files
+        from audit.report.pdf import require_pdf_support
+
+        if "pdf" in config_file.config.report.formats:
+            require_pdf_support()
+        results = compute_results(config_file, created, jobs, **options)
+        return results, run_files(results)
+
+
+def compute_results(
+    config_file: ConfigFile, created: datetime, jobs: int | None, **options: Any
+) -> "Results":
+    with bounded(jobs):
+        from audit.pipeline import compute
+        from audit.runs.preparing import prepare
+
+        prepared = prepare(config_file, **options)
+        with bounded(jobs):  # again, for the libraries that the model has just brought in
+            return compute(prepared, created)
+
+
+def run_time() -> datetime:
+    epoch = os.environ.get("SOURCE_DATE_EPOCH")
+    if not epoch:
+        return datetime.now(UTC).replace(microsecond=0)
+    try:
+        return datetime.fromtimestamp(int(epoch), UTC)
+    except (ValueError, OverflowError, OSError):
+        raise InputError(
+            f"SOURCE_DATE_EPOCH is '{epoch}'. Set it to whole seconds since 1970, or unset it."
+        ) from None

@@ -1,0 +1,211 @@
+"""What changed between two runs."""
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal
+
+from audit.errors import listing
+from audit.results.checks import Check
+from audit.results.measures import MEASURES
+from audit.results.numbers import point, with_interval
+from audit.sections.comparison.explanation_changes import (
+    curve_changes,
+    example_changes,
+    rank_changes,
+    why_unmatched,
+)
+from audit.sections.comparison.measure_changes import (
+    measure_changes,
+    same_file,
+    same_outcomes,
+    same_rows,
+    unlike,
+)
+from audit.sections.comparison.result import (
+    CheckChange,
+    Comparison,
+    InputChange,
+    MeasureChange,
+    RunNote,
+    SettingChange,
+)
+from audit.sections.examples.result import Example
+from audit.sections.results import Results
+
+SEPARATE = (
+    "Each interval treats the two runs' rows as separate samples. "
+    "If they have rows in common, the intervals are wider than they need be."
+)
+SAME_FILE = "Both runs audited the same rows, so the changes are exact for those rows."
+SAME_SUMMARIES = (
+    "The runs' rows agree in their number and their summaries, so they are taken to be the same rows."
+)
+PAIRED = "Each interval says how far the change could differ on other rows like them."
+NEW_LABELS = "The runs' rows have different labels."
+VERDICTS = {
+    "noise": ", which is within sampling noise",
+    "unclear": ", which can't be told from sampling noise",
+    "better": ", better by more than sampling noise",
+    "worse": ", worse by more than sampling noise",
+}
+
+
+def compare(old: Results, new: Results, revisited: Sequence[Example] = ()) -> Comparison:
+    """`revisited` are the old run's examples as the new model explains them."""
+    rows_agree, different = same_rows(old, new), unlike(old, new)
+    shared_rows = bool(rows_agree)
+    gaps = dict.fromkeys(["measures", "dependence", "examples"], different) if different else {}
+    if not different and old.data.weight != new.data.weight:
+        gaps["measures"] = "The runs weight their rows differently."
+    if old.model.probabilistic != new.model.probabilistic:
+        gaps.setdefault("dependence", "Only one of the models gives probabilities.")
+    if old.model.units != new.model.units:
+        gaps.setdefault("examples", "The models' contributions are in different units.")
+    if reason := why_unmatched(old, new, shared_rows):
+        gaps.setdefault("examples", reason)
+
+    changes = [] if "measures" in gaps else measure_changes(old, new, shared_rows)
+    main = {*new.performance, "psi"}
+    is_main = [change.measure in main and not change.feature and not change.segment for change in changes]
+    gated = {gate["measure"] for gate in new.provenance.settings.get("gates", []) if gate["change"]}
+    importance_by, ranks = rank_changes(old, new)
+    parts: dict[str, Any] = {
+        "measures": [change for change, shown in zip(changes, is_main, strict=True) if shown],
+        "importance": ranks,
+        "dependence": [] if "dependence" in gaps else curve_changes(old, new),
+        "examples": [] if "examples" in gaps else example_changes(old, new, revisited),
+    }
+    for name, part in parts.items():
+        if not part:
+            gaps.setdefault(name, f"The runs have no {name} in common that can be compared.")
+    settings = _differences(_flat(old.provenance.settings), _flat(new.provenance.settings))
+    inputs = _inputs(old, new, bool(settings), rows_agree)
+    headline = next((change for change in parts["measures"] if change.measure == new.evidence.headline), None)
+    return Comparison(
+        old=_note(old),
+        new=_note(new),
+        summary=_summary(inputs, headline, gaps.get("measures")),
+        inputs=inputs,
+        settings=settings,
+        libraries=_differences(_versions(old), _versions(new)),
+        features_added=[name for name in new.model.features if name not in old.model.features],
+        features_removed=[name for name in old.model.features if name not in new.model.features],
+        same_rows=shared_rows,
+        noise=_noise(old, new) if shared_rows else SEPARATE,
+        details=[c for c, shown in zip(changes, is_main, strict=True) if not shown and c.measure in gated],
+        importance_by=importance_by,
+        checks=check_changes(old.checks, new.checks),
+        old_checks=old.checks,
+        gaps=gaps,
+        **parts,
+    )
+
+
+def with_verdict(comparison: Comparison, checks: Sequence[Check]) -> Comparison:
+    """Gates read the comparison, so the new run's checks and status come into it afterwards."""
+    status = "fail" if any(check.fails_run for check in checks) else "pass"
+    return comparison.model_copy(
+        update={
+            "new": comparison.new.model_copy(update={"status": status}),
+            "checks": check_changes(comparison.old_checks, checks),
+        }
+    )
+
+
+def check_changes(old: Sequence[Check], new: Sequence[Check]) -> list[CheckChange]:
+    before, after = ({check.code: check for check in checks} for checks in (old, new))
+    changes = []
+    for code, latest in (before | after).items():
+        was, now = (side[code].status if code in side else None for side in (before, after))
+        raised, raises = (status not in (None, "pass", "not_applicable") for status in (was, now))
+        change: Literal["new", "gone", "changed", "remains"]
+        if raised and raises:
+            change = "remains" if _alike(before[code], latest) else "changed"
+        elif raised or raises:
+            change = "new" if raises else "gone"
+        else:
+            continue
+        changes.append(CheckChange(code=code, change=change, old=was, new=now, message=latest.message))
+    return sorted(changes, key=lambda each: ["new", "changed", "gone", "remains"].index(each.change))
+
+
+def _alike(old: Check, new: Check) -> bool:
+    before, after = ({case.name for case in check.cases} for check in (old, new))
+    # Runs of 0.1.0 list no cases.
+    return (old.status, old.fails_run) == (new.status, new.fails_run) and (not before or before == after)
+
+
+def _noise(old: Results, new: Results) -> str:
+    if not same_outcomes(old, new):
+        return f"{NEW_LABELS} {SEPARATE}"
+    return f"{SAME_FILE if same_file(old, new) else SAME_SUMMARIES} {PAIRED}"
+
+
+def _note(run: Results) -> RunNote:
+    made = run.provenance
+    return RunNote(
+        title=run.title, name=made.name, created=made.created, status=run.status, version=run.about.version
+    )
+
+
+def _versions(run: Results) -> dict[str, str]:
+    return {"model-audit": run.provenance.version} | run.provenance.libraries
+
+
+def _flat(settings: Mapping[str, Any], prefix: str = "") -> dict[str, str]:
+    flat: dict[str, str] = {}
+    for key, value in settings.items():
+        if isinstance(value, Mapping):
+            flat |= _flat(value, f"{prefix}{key}.")
+        elif value not in (None, []):
+            flat[prefix + key] = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return flat
+
+
+def _differences(old: dict[str, str], new: dict[str, str]) -> list[SettingChange]:
+    return [
+        SettingChange(key=key, old=old.get(key), new=new.get(key))
+        for key in new | old
+        if old.get(key) != new.get(key)
+    ]
+
+
+def _inputs(old: Results, new: Results, settings_differ: bool, rows_agree: bool | None) -> list[InputChange]:
+    def change(what: str, before: str | None, after: str | None, unhashed: bool | None = None) -> InputChange:
+        return InputChange(
+            what=what, old=before, new=after, changed=before != after if before and after else unhashed
+        )
+
+    audited = change("Audited data", old.data.test.sha256, new.data.test.sha256)
+    if rows_agree is False or (rows_agree and not same_file(old, new) and not same_outcomes(old, new)):
+        audited = audited.model_copy(update={"changed": True})  # even without hashes, or on another sheet
+    found = [change("Model", old.model.sha256, new.model.sha256), audited]
+    if old.data.train or new.data.train:
+        before, after = (run.data.train.sha256 if run.data.train else None for run in (old, new))
+        found.append(
+            change("Training data", before, after, None if old.data.train and new.data.train else True)
+        )
+    return [
+        *found,
+        change("Config", old.provenance.config_sha256, new.provenance.config_sha256, settings_differ),
+        change("Templates", old.provenance.templates_sha256, new.provenance.templates_sha256),
+    ]
+
+
+def _summary(inputs: list[InputChange], headline: MeasureChange | None, why_not: str | None) -> str:
+    sentences = []
+    for changed, wording in ((True, "The {} changed."), (None, "Whether the {} changed isn't recorded.")):
+        if names := listing(each.what.lower() for each in inputs if each.changed is changed):
+            sentences.append(wording.format(names))
+    sentences = sentences or ["The model, data and config are unchanged."]
+    if headline:
+        key = headline.measure
+        name = f"The {MEASURES[key].name}"
+        if headline.verdict == "same":
+            sentences.append(f"{name} is still {point(headline.new, key)}.")
+        else:
+            sentences.append(
+                f"{name} went from {point(headline.old, key)} to {point(headline.new, key)}, a change of "
+                f"{with_interval(headline.change, key, signed=True)}{VERDICTS.get(headline.verdict, '')}."
+            )
+    return " ".join([*sentences, why_not or ""]).strip()

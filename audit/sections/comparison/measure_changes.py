@@ -1,0 +1,157 @@
+"""Changes in measures between two runs, set against sampling noise."""
+
+import math
+
+import numpy as np
+from scipy import special
+
+from audit.results.base import Estimate
+from audit.results.measures import MEASURES
+from audit.sections.comparison.result import MeasureChange, Verdict
+from audit.sections.data.result import FeatureProfile
+from audit.sections.figures import Subject, readings
+from audit.sections.results import Results
+from audit.stats import intervals
+
+# Libraries and machines differ in the last digits.
+SAME = 1e-9
+# Facts about a file, which have no sampling noise.
+EXACT = ("overlap", "missing")
+
+
+def same_file(old: Results, new: Results) -> bool:
+    """The same bytes, of which the same part was used."""
+    before, after = ((run.data.test.sha256, run.data.test.rows_used, _sheet(run)) for run in (old, new))
+    return before == after and before[0] is not None
+
+
+def _sheet(run: Results) -> object:
+    return run.provenance.settings.get("data", {}).get("read", {}).get("sheet")
+
+
+def _same_summaries(before: FeatureProfile, after: FeatureProfile) -> bool:
+    """Extremes and rare levels are left aside: how much of them a run stores depends on its settings."""
+    shares = {level.name: level.share for level in before.levels}
+    figures = [(before.missing, after.missing), (before.mean, after.mean), (before.distinct, after.distinct)]
+    figures += [(shares[level.name], level.share) for level in after.levels if level.name in shares]
+    return all(a is None or b is None or math.isclose(a, b, rel_tol=SAME) for a, b in figures)
+
+
+def same_rows(old: Results, new: Results) -> bool | None:
+    """By the file's hash, or else by the summaries of the features that the models share. None: it can't be told."""
+    before, after = old.evidence.test, new.evidence.test
+    if same_file(old, new):
+        return True
+    if not before or not after:
+        return None
+    if before.rows != after.rows:
+        return False
+    earlier = {profile.feature: profile for profile in before.features}
+    shared = [
+        (was, now) for now in after.features if (was := earlier.get(now.feature)) and was.kind == now.kind
+    ]
+    if not shared:
+        return None
+    if all(_same_summaries(was, now) for was, now in shared):
+        return True
+    return False if old.data.weight == new.data.weight else None
+
+
+def same_outcomes(old: Results, new: Results) -> bool:
+    """Labels can mature or be corrected while the features stay as they were."""
+    before, after = (
+        profile
+        and (profile.labelled, profile.target_mean, {each.name: each.share for each in profile.classes})
+        for profile in (old.evidence.test, new.evidence.test)
+    )
+    return before == after
+
+
+def unlike(old: Results, new: Results) -> str | None:
+    """Why the runs' predictions aren't of the same thing."""
+    before, after = old.model, new.model
+    if before.task != after.task:
+        return f"The task changed from {before.task} to {after.task}."
+    if (before.predicts, before.quantile) != (after.predicts, after.quantile):
+        return "The models predict different things."
+    if set(before.classes) != set(after.classes):
+        return "The models have different classes."
+    if before.positive_class != after.positive_class:
+        return f"The positive class changed from {before.positive_class} to {after.positive_class}."
+    if old.data.target and new.data.target and old.data.target.casefold() != new.data.target.casefold():
+        return f"The target changed from {old.data.target} to {new.data.target}."
+    if (old.data.exposure is None) != (new.data.exposure is None):
+        return "Only one of the runs has an exposure."
+    return None
+
+
+def _comparable(subject: Subject, old: Results, new: Results) -> bool:
+    measure = subject.measure
+    if measure == "importance":
+        return old.importance.metric == new.importance.metric
+    if measure == "deviance" and old.evidence.deviance_power != new.evidence.deviance_power:
+        return False
+    if measure.startswith("favourable") and old.model.adverse != new.model.adverse:
+        return False
+    if measure == "mean_prediction":
+        return old.model.probabilistic == new.model.probabilistic
+    if measure.endswith("_ratio"):
+        first, second = (
+            next(s.reference_group for s in run.evidence.segments if tuple(s.columns) == subject.segment)
+            for run in (old, new)
+        )
+        return bool(first and second and first.own_name == second.own_name)
+    return True
+
+
+def paired_change(change: float, before: list[float], after: list[float]) -> Estimate:
+    """The folds' errors cancel as far as the two models err on the same rows."""
+    gaps = np.subtract(after, before)
+    half = float(special.stdtrit(len(gaps) - 1, 0.975)) * math.sqrt(len(gaps) * float(np.var(gaps, ddof=1)))
+    return Estimate(value=change, low=change - half, high=change + half)
+
+
+def _verdict(measure: str, change: Estimate, too_wide: bool) -> Verdict:
+    assert change.value is not None
+    if change.value and change.low is None and measure not in EXACT:
+        return "unclear"
+    low, high = (change.value if end is None else end for end in (change.low, change.high))
+    if low == high == 0:
+        return "same"
+    if low <= 0 <= high:
+        return "unclear" if too_wide else "noise"
+    better = MEASURES[measure].better
+    if better is None:
+        return "changed"
+    return "better" if (change.value > 0) == (better == "higher") else "worse"
+
+
+def measure_changes(old: Results, new: Results, shared_rows: bool) -> list[MeasureChange]:
+    earlier, found = readings(old), []
+    pairable = shared_rows and same_outcomes(old, new)
+    for subject, after in readings(new).items():
+        before = earlier.get(subject)
+        if not before or before.value is None or after.value is None or not _comparable(subject, old, new):
+            continue
+        figures = zip(
+            (before.value, before.low, before.high), (after.value, after.low, after.high), strict=True
+        )
+        equal = all(math.isclose(a or 0, b or 0, rel_tol=SAME) for a, b in figures)
+        first, second = (run.evidence.folds.get(subject.measure, []) for run in (old, new))
+        paired = pairable and subject == Subject(subject.measure) and len(first) == len(second) > 0
+        if paired:
+            change = paired_change(0.0 if equal else after.value - before.value, first, second)
+        elif equal and shared_rows:
+            change = Estimate(value=0, low=0, high=0)
+        else:
+            change = intervals.difference(after, before)
+        found.append(
+            MeasureChange(
+                **subject._asdict(),
+                old=before,
+                new=after,
+                change=change,
+                verdict=_verdict(subject.measure, change, too_wide=shared_rows and not paired),
+            )
+        )
+    return found

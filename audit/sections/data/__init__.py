@@ -1,0 +1,1 @@
+"""What the audited and training rows hold."""

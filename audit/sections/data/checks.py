@@ -1,0 +1,52 @@
+"""Findings about what the audited rows hold."""
+
+import math
+
+from audit.data.feeding.unseen import MOST_ROWS
+from audit.results.checks import Case
+from audit.results.numbers import counted, percent
+from audit.sections.drift.checks import NO_TRAIN
+from audit.sections.phrases import Outcome, absent, fail, first_few, label, quiet, warn
+from audit.sections.results import Results
+
+
+def levels(results: Results) -> Outcome:
+    shares = results.data.unseen_levels
+    if not shares:
+        return Outcome("not_applicable", "No feature that the model uses is a category with values.")
+    cases = [
+        Case(name=name, message=f"{label(results, name)} in {percent(share, 0)} of its filled rows")
+        for name, share in sorted(shares.items(), key=lambda item: -item[1])
+        if share > MOST_ROWS
+    ]
+    if not cases:
+        return quiet("No feature was found to consist mostly of levels that the model never saw.")
+    return fail(
+        f"The model doesn't know the levels of {first_few([case.message for case in cases])}. "
+        "Its scores there are a fallback: check whether the values were recoded since training.",
+        cases,
+    )
+
+
+OVERLAP_SHARE = 0.01
+
+
+def overlap(results: Results) -> Outcome:
+    found, test, train = results.evidence.overlap, results.evidence.test, results.evidence.train
+    if not found or not test or not train:
+        return absent(results, "drift", NO_TRAIN)
+    ids = f" IDs in both: {found.ids:,}." if found.ids else ""
+    if not found.rows:
+        return quiet(f"No audited row repeats a training row.{ids}")
+    repeats = f"A training row is repeated in {counted(found.rows, 'audited row')} ({percent(found.share)})"
+    # Twins come in pairs, which doubles the variance of their share in the training rows.
+    noise = math.sqrt(found.chance * (1 - found.chance) * (1 / test.rows + 2 / train.rows))
+    if found.share - found.chance <= 3 * noise:
+        return quiet(
+            f"{repeats}, not clearly more than coincidence would give ({percent(found.chance)}).{ids}"
+        )
+    if found.share - found.chance < OVERLAP_SHARE:
+        return quiet(f"{repeats}, under one percentage point more than coincidence would give.{ids}")
+    coincidence = f", where coincidence would give {percent(found.chance)}" if found.chance else ""
+    message = f"{repeats}{coincidence}, so performance on new rows may be worse than shown.{ids}"
+    return warn(message, [Case(name="repeated rows", message=f"{repeats}{coincidence}.")])

@@ -1,0 +1,212 @@
+"""How the prediction moves with one feature, or with two."""
+
+from collections.abc import Sequence
+from math import ceil, inf
+from statistics import fmean
+from typing import Any
+
+from matplotlib.axes import Axes
+
+from audit.charts.cells import Cells
+from audit.charts.panel import AXIS, TOP, Panel
+from audit.charts.plot import HEIGHT, Plot
+from audit.charts.rows import Rows, pitch_for
+from audit.charts.style import ACCENT, GREY, MUTED, ORANGE, PANEL, SMALL, SOFT, shade
+from audit.charts.text import Label, shorten, widest, width, wrap_apart
+from audit.charts.ticks import limits, positions
+from audit.results.base import Value
+from audit.results.numbers import fixed, number, percent, shared_places, value
+from audit.sections.dependence.result import Dependence, PairDependence
+from audit.sections.dependence.sentences import course, span
+from audit.sections.results import Results
+from audit.sections.wording import capital, score_name
+
+_MOST_LEVELS = 12
+_MOST_CLASSES = 3
+_MOST_ICE = 30
+_ICE = "#c3d3e4"
+_STRIP = 11  # the height of the bars that show where the rows lie
+_MISSING = 22  # how far to the right of the axes the missing value stands
+
+
+def dependence(results: Results, label: Label, own_scale: bool = False) -> list[Panel]:
+    """A panel for each feature: all on one scale or, with `own_scale`, each fitted to its own average."""
+    shared = [y for curve in results.dependence for y in whole_extent(curve)]
+    return [
+        curve_panel(
+            _levelled(curve) if own_scale else curve,
+            name=label(curve.feature),
+            score=score_name(results, curve.label),
+            extent=_own_extent(curve) if own_scale else shared,
+        )
+        for curve in results.dependence
+    ]
+
+
+def _levelled(curve: Dependence) -> Dependence:
+    """ICE lines lie far apart, which would flatten the average. At the average's level, their shapes compare."""
+    shifts = [fmean(curve.average) - fmean(line) for line in curve.ice]
+    ice = [[y + shift for y in line] for line, shift in zip(curve.ice, shifts, strict=True)]
+    return curve.model_copy(update={"ice": ice})
+
+
+def whole_extent(curve: Dependence) -> list[float]:
+    return _averages(curve) + [y for line in _ice(curve) for y in line]
+
+
+def _own_extent(curve: Dependence) -> list[float]:
+    """The averages take at least half of the scale, unless they are flat. ICE lines may run off it."""
+    averages, moved, stored = _averages(curve), whole_extent(_levelled(curve)), whole_extent(curve)
+    low, high = min(averages), max(averages)
+    room = (high - low) / 2 if high - low > 1e-9 * max(abs(low), abs(high)) else inf
+    # Moving a line can take it past what is possible, such as a probability of 0. The scale stops there.
+    return [max(low - room, min(moved), min(stored)), min(high + room, max(moved), max(stored))]
+
+
+def _averages(curve: Dependence) -> list[float]:
+    lines = [curve.average, *_other_classes(curve).values(), curve.ale.effect if curve.ale else []]
+    return [y for line in lines for y in line]
+
+
+def _ice(curve: Dependence) -> list[list[float]]:
+    """Few enough lines to read, from the whole of the sorted sample."""
+    return curve.ice[:: ceil(len(curve.ice) / _MOST_ICE) or 1]
+
+
+def _other_classes(curve: Dependence) -> dict[str, list[float]]:
+    """Those whose averages move most. A panel of levels shows one class only."""
+    if not _is_line(curve):
+        return {}
+    others = [(name, line) for name, line in curve.by_class.items() if name != curve.label]
+    return dict(sorted(others, key=lambda other: min(other[1]) - max(other[1]))[:_MOST_CLASSES])
+
+
+def _is_line(curve: Dependence) -> bool:
+    return curve.kind != "category" and sum(at is not None for at in curve.grid) > 1
+
+
+def curve_panel(
+    curve: Dependence, *, name: str, score: str, extent: Sequence[float], ax: Axes | None = None
+) -> Panel:
+    """One feature's curve, on a scale that covers `extent`."""
+    draw = _line if _is_line(curve) else _levels
+    return draw(curve, name, score, extent, ax)
+
+
+def _line(curve: Dependence, name: str, score: str, extent: Sequence[float], ax: Axes | None) -> Panel:
+    xs, missing = positions(curve.grid, curve.kind == "date"), curve.grid[-1] is None
+    others = _other_classes(curve)
+    tags = [lines[0] for lines in wrap_apart([curve.label or "", *others], 52, SMALL, 1)] if others else []
+    tags_at = 4 + 38 * missing
+    plot = Plot(
+        name,
+        f"The average {score} {course(curve)}.",
+        y_name=capital(score),
+        y_values=extent,
+        aside=f"The average spans {number(span(curve), 2)}",
+        foot=_STRIP if any(curve.share) else 0,
+        right=tags_at + widest(tags, SMALL),
+        ax=ax,
+    )
+    plot.x_feature(xs, name, curve.kind == "date")
+    if any(curve.share):
+        _where_rows_lie(plot, xs, curve.share)
+    low, high = plot.ax.get_ylim()
+    beside = plot.moved(plot.ax.get_yaxis_transform(), _MISSING, 0)
+    layers = [(_ice(curve), _ICE, 0.55), (list(others.values()), MUTED, 0.9), ([curve.average], ACCENT, 2)]
+    for lines, colour, weight in layers:
+        plot.lines([zip(xs, line, strict=False) for line in lines], colour, clip=True, linewidth=weight)
+        if missing:
+            dots = [(1, line[-1]) for line in lines if low <= line[-1] <= high]
+            plot.marks("dot", dots, colour, clip=False, transform=beside, markersize=2 * weight + 1.6)
+    if missing:
+        plot.write((1, 0), "missing", shift=(_MISSING, AXIS - 9 - plot.below), align="center")
+    if curve.ale and curve.kind == "number":
+        effects = zip(curve.ale.grid, curve.ale.effect, strict=True)
+        plot.marks("dashes", effects, ORANGE, clip=True)
+    if tags:
+        ends = [line[len(xs) - 1] for line in [curve.average, *others.values()]]
+        _tag(plot, tags, [(end - low) / (high - low) * plot.depth for end in ends], tags_at)
+    return plot
+
+
+def _where_rows_lie(plot: Plot, xs: Sequence[float], shares: Sequence[float]) -> None:
+    """A bar under each point of the grid, as tall as its share of the rows."""
+    floor, fullest = -_STRIP / plot.depth, max(shares, default=0)
+    tops = [
+        floor + max((_STRIP - 1) * share / fullest, 0.6) / plot.depth if share else floor for share in shares
+    ]
+    bars = [[(x, floor), (x, top)] for x, top in zip(xs, tops, strict=False)]
+    thickness = min(max(plot.length / len(xs) - 1.5, 1), 8)
+    style: dict[str, Any] = {"clip": False, "linewidth": thickness, "solid_capstyle": "butt"}
+    plot.lines(bars, GREY, transform=plot.ax.get_xaxis_transform(), **style)
+    of_missing = [[(1, floor), (1, top)] for top in tops[len(xs) :]]
+    plot.lines(of_missing, GREY, transform=plot.moved(plot.ax.transAxes, _MISSING, 0), **style)
+
+
+def _tag(plot: Plot, tags: Sequence[str], heights: Sequence[float], shift: float) -> None:
+    """Names at the ends of lines, pushed apart; the first is the main line's. Heights are in points."""
+    order, below = sorted(range(len(tags)), key=heights.__getitem__), -9.5
+    for rank, at in enumerate(order):
+        below = min(max(heights[at], below + 9.5), plot.depth - 2 - 9.5 * (len(tags) - 1 - rank))
+        plot.write((1, below / plot.depth), tags[at], shift=(shift, 0), color=MUTED if at else ACCENT)
+
+
+def _levels(curve: Dependence, name: str, score: str, extent: Sequence[float], ax: Axes | None) -> Panel:
+    common = sorted(range(len(curve.grid)), key=lambda at: -curve.share[at])
+    counted = any(curve.share)  # the Python function gives no shares
+    shown = sorted(common[:_MOST_LEVELS] if counted else common, key=lambda at: -curve.average[at])
+    names = [value(curve.grid[at]) for at in shown]
+    panel = Rows(
+        name,
+        names,
+        "; ".join(f"{level} {number(curve.average[at])}" for level, at in zip(names, shown, strict=True)),
+        figures={"Rows": [percent(curve.share[at], 0) for at in shown]} if counted else None,
+        pitch=max((HEIGHT - TOP - AXIS - 4) // len(shown), pitch_for(names) - 3),
+        ax=ax,
+    )
+    if len(shown) < len(curve.grid):
+        panel.note(f"The {len(shown)} commonest of {len(curve.grid)} levels")
+    panel.scale(extent, capital(score))
+    half = 3 / panel.pitch
+    strokes = [
+        [(line[at], row - half), (line[at], row + half)]
+        for row, at in enumerate(shown)
+        for line in _ice(curve)
+    ]
+    panel.lines(strokes, SOFT, clip=True, linewidth=0.55)
+    panel.marks("dot", [(curve.average[at], row) for row, at in enumerate(shown)], ACCENT, markersize=6.4)
+    return panel
+
+
+def pairs(results: Results, label: Label) -> list[Panel]:
+    return [_pair(found, score_name(results, found.label), label) for found in results.pairs]
+
+
+def _pair(found: PairDependence, score: str, label: Label) -> Panel:
+    down, across = map(label, found.features)
+    cells = [cell for row in found.average for cell in row]
+    low, high = limits(cells, margin=0)
+    decimals = shared_places([high - low], 2)
+    ends = f"{fixed(min(cells), decimals)} to {fixed(max(cells), decimals)}"
+    rows, columns = map(_grid_labels, found.grids, found.dates)
+    panel = Cells(
+        f"{down} and {across}",
+        f"The average {score} runs from {ends}.",
+        rows=rows,
+        depths=[[(cell - low) / (high - low) for cell in row] for row in found.average],
+        height=236,
+    )
+    depths = [(min(cells) + step / 7 * (max(cells) - min(cells)) - low) / (high - low) for step in range(8)]
+    panel.key([("bar", [shade(min(depth, 1)) for depth in depths], ends)], right=True)
+    panel.y_name(down, room=PANEL - width(ends, SMALL) - 72)
+    panel.name_columns(columns, across, every=ceil((1.3 * widest(columns, SMALL) + 6) / panel.cell_width))
+    return panel
+
+
+def _grid_labels(grid: Sequence[Value], dates: bool) -> list[str]:
+    texts = [value(at, 3) for at in grid]
+    if dates:
+        days = [text[:10] for text in texts]
+        return days if len(set(days)) == len(days) else [text.replace("T", " ")[:19] for text in texts]
+    return [shorten(text, 70, SMALL) for text in texts]

@@ -1,0 +1,60 @@
+"""Findings about the directions that the config expects."""
+
+from itertools import accumulate
+
+from audit.results.checks import Case
+from audit.results.numbers import number, percent, value
+from audit.sections.dependence.result import Dependence
+from audit.sections.phrases import Outcome, absent, label, quiet, warn
+from audit.sections.results import Results
+
+REVERSAL = 0.10  # of the curve's own span
+NEGLIGIBLE = 0.02  # of the widest curve's span
+CONTRARY_ROWS = 0.25
+WRONG_SIGN_ROWS = 0.9
+WRONG_SIGN_SPAN = 0.5  # of the curve's own span, from its first point to its last
+
+
+def _span(curve: Dependence) -> float:
+    return max(curve.average, default=0) - min(curve.average, default=0)
+
+
+def expectation(results: Results, feature: str, direction: str) -> Outcome:
+    curve = next((each for each in results.dependence if each.feature == feature), None)
+    name, rising = label(results, feature), direction == "increasing"
+    if curve is None:
+        return absent(results, "dependence.withheld", f"There is no dependence curve for {name}.")
+    points = [(x, y) for x, y in zip(curve.grid, curve.average, strict=True) if x is not None]
+    if curve.kind == "category" or len(points) < 2:
+        return Outcome(
+            "not_applicable", f"{name} doesn't have several ordered values, so it has no direction."
+        )
+    heights = [y if rising else -y for _, y in points]
+    drops = [peak - height for peak, height in zip(accumulate(heights, max), heights, strict=True)]
+    end = drops.index(max(drops))
+    start = max(range(end + 1), key=lambda at: (heights[at], at))
+    span, widest = max(heights) - min(heights), max(map(_span, results.dependence))
+    should, contrary = ("rise", "falls") if rising else ("fall", "rises")
+    share = curve.falling_share if rising else curve.rising_share
+    rows = "" if share is None else f" It {contrary} materially somewhere for {percent(share, 0)} of rows."
+    of_class = "" if curve.label is None else f" for class {curve.label}"
+    opening = f"The prediction{of_class} should {should} with {name}"
+    reversal = (
+        f"{opening}, but on average it {contrary} by {number(drops[end], 2)} between "
+        f"{value(points[start][0], 4)} and {value(points[end][0], 4)}."
+    )
+
+    def finding(message: str) -> Outcome:
+        return warn(message, [Case(name=feature, message=message)])
+
+    if drops[end] > max(REVERSAL * span, NEGLIGIBLE * widest):
+        return finding(reversal + rows)
+    # However small the effect, a wrong sign on nearly every row is no accident of a few splits.
+    wrong = (curve.ends_lower_share if rising else curve.ends_higher_share) or 0
+    if wrong >= WRONG_SIGN_ROWS and heights[0] - heights[-1] >= WRONG_SIGN_SPAN * span > 0:
+        return finding(f"{reversal} From end to end it {contrary} for {percent(wrong, 0)} of rows.")
+    follows = span > NEGLIGIBLE * widest and heights[-1] > heights[0]
+    if share is not None and share >= CONTRARY_ROWS:
+        average = "That holds on average, but not row by row." if follows else "On average it hardly moves."
+        return finding(f"{opening}. {average}{rows}")
+    return quiet(f"{opening}, and on average it {'does' if follows else 'hardly moves'}.{rows}")

@@ -1,0 +1,167 @@
+"""Partial dependence with ICE lines, two-way dependence, and accumulated local effects."""
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from audit.arrays import Floats
+from audit.explain.what_if import replaced
+from audit.models.model import Model
+from audit.sections.dependence.grids import Grid, donors_for, make_grid
+from audit.sections.dependence.result import Dependence, LocalEffects, PairDependence
+from audit.sections.privacy.curves import pooled_lines
+from audit.sections.privacy.values import Crowd
+from audit.stats.sampling import sample
+
+_ICE_LINES = 24
+_ICE_DIGITS = 4  # of the lines' span
+_PAIR_POINTS = 14
+_LOCAL_BINS = 20
+# A row's curve goes against a direction if it loses this share of the predictions' 5th to 95th percentile range.
+_MATERIAL = 0.1
+_ROUNDING = 1e-6  # of a prediction: a smaller change may be no more than rounding
+
+
+def ice_curves(model: Model, X: pd.DataFrame, grids: Mapping[str, Grid]) -> Iterator[Floats]:
+    """For each feature, (points, rows, outputs)."""
+    if not grids:
+        return iter(())
+    donors = donors_for(X, {name: grid.points for name, grid in grids.items()})
+    groups = [[model.names.index(name)] for name in grids]
+    return replaced(model, X, groups, donors, counts=[len(grid.points) for grid in grids.values()])
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """The rows that features are swept over, and the class that is watched."""
+
+    model: Model
+    whole: pd.DataFrame  # sets the grids
+    X: pd.DataFrame  # a sample of it
+    weight: Floats | None
+    prediction: Floats
+    watched: int | None
+    dates: Collection[str] = ()
+    min_rows: int = 1
+
+    def grid(self, name: str, size: int) -> Grid | None:
+        """None if a feature varies, but too few rows share its values for two of them to be shown."""
+        column = self.whole[name]
+        grid = make_grid(column, size, dated=name in self.dates, min_rows=self.min_rows)
+        if not len(grid.present):
+            return grid if column.isna().all() else None
+        return grid if len(grid.points) > 1 or column.nunique() == 1 else None
+
+    def curves(self, features: list[str], size: int, seed: int) -> list[Dependence]:
+        grids = {name: grid for name in features if (grid := self.grid(name, size))}
+        swept = zip(grids.items(), ice_curves(self.model, self.X, grids), strict=True)
+        return [
+            self._summarise(name, grid, ice, seed + 1 + self.model.names.index(name))
+            for (name, grid), ice in swept
+        ]
+
+    def pair(self, first: str, second: str) -> PairDependence | None:
+        down, across = (self.grid(name, _PAIR_POINTS) for name in (first, second))
+        if not down or not across:
+            return None
+        rows, columns = len(down.points), len(across.points)
+        points = {first: np.repeat(down.points, columns), second: np.tile(across.points, rows)}
+        group = [self.model.names.index(name) for name in points]
+        (predictions,) = replaced(self.model, self.X, [group], donors_for(self.X, points))
+        return PairDependence(
+            features=(first, second),
+            dates=(down.kind == "date", across.kind == "date"),
+            grids=(down.values, across.values),
+            average=self._mean(self._watch(predictions)).reshape(rows, columns).tolist(),
+            label=self._label,
+        )
+
+    def local_effects(self, curve: Dependence, partner: str, correlation: float) -> LocalEffects | None:
+        """Each row moves only across its own bin, so the model is asked nothing far from the data."""
+        points = [point for point in curve.grid if isinstance(point, float)]
+        if curve.kind != "number" or len(points) < 2:
+            return None
+        values = self.X[curve.feature].to_numpy(np.float64)
+        weight = np.ones(len(values)) if self.weight is None else self.weight
+        rows = np.flatnonzero((values >= points[0]) & (values <= points[-1]) & (weight > 0))
+        edges = self._local_edges(curve.feature, values[rows])
+        if len(edges) < 2:
+            return None
+        rows = rows[(values[rows] >= edges[0]) & (values[rows] <= edges[-1])]
+        values, weight = values[rows], weight[rows]
+        bins = np.maximum(np.searchsorted(edges, values) - 1, 0)
+        X = self.X.iloc[rows].reset_index(drop=True)
+        donors, group = donors_for(X, {curve.feature: edges}), [self.model.names.index(curve.feature)]
+        (ends,) = replaced(self.model, X, [group], donors, np.array([bins, bins + 1]))
+        low, high = self._watch(ends)
+        effect = np.concatenate(
+            [[0], np.cumsum(np.bincount(bins, weight * (high - low)) / np.bincount(bins, weight))]
+        )
+        effect += np.average(
+            self._watch(self.prediction[rows]) - np.interp(values, edges, effect), weights=weight
+        )
+        return LocalEffects(
+            correlated_with=partner, correlation=correlation, grid=edges.tolist(), effect=effect.tolist()
+        )
+
+    def _local_edges(self, name: str, values: Floats) -> Floats:
+        """Quantiles, rounded where they are the value of only a few rows. No bin is empty."""
+        bins = min(_LOCAL_BINS, len(values) // self.min_rows)
+        if not bins:
+            return np.empty(0)
+        crowd = Crowd.of(self.whole[name].to_numpy(np.float64), self.min_rows)
+        quantiles = np.quantile(values, np.linspace(0, 1, bins + 1), method="inverted_cdf")
+        edges = np.unique([crowd.rounded(value) for value in quantiles])
+        values = values[(values >= edges[0]) & (values <= edges[-1])]
+        return (
+            edges[np.unique([0, *np.maximum(np.searchsorted(edges, values), 1)])] if len(edges) > 1 else edges
+        )
+
+    def _summarise(self, name: str, grid: Grid, predictions: Floats, seed: int) -> Dependence:
+        ice = self._watch(predictions)
+        lines = pooled_lines(ice[:, sample(len(self.X), _ICE_LINES * self.min_rows, seed)].T, self.min_rows)
+        if len(lines) and (span := np.ptp(lines)):
+            lines = np.round(lines, _ICE_DIGITS - int(np.floor(np.log10(span))))
+        by_class = {}
+        if self.model.task == "multiclass":
+            averages = self._mean(predictions.transpose(2, 0, 1)).tolist()
+            by_class = dict(zip(self.model.classes, averages, strict=True))
+        present = ice[: len(grid.present)]
+        ordered = grid.kind != "category" and len(present) > 1
+        return Dependence(
+            feature=name,
+            kind=grid.kind,
+            grid=grid.values,
+            average=self._mean(ice).tolist(),
+            label=self._label,
+            by_class=by_class,
+            ice=sorted(lines.tolist()),
+            ice_rows=self.min_rows,
+            share=grid.shares(self.X[name], self.weight).tolist(),
+            falling_share=self._falling_share(present) if ordered else None,
+            rising_share=self._falling_share(-present) if ordered else None,
+            ends_lower_share=self._ends_lower_share(present) if ordered else None,
+            ends_higher_share=self._ends_lower_share(-present) if ordered else None,
+        )
+
+    def _ends_lower_share(self, ice: Floats) -> float:
+        return float(self._mean(ice[0] - ice[-1] > _ROUNDING * np.abs(ice[0])))
+
+    def _falling_share(self, ice: Floats) -> float:
+        own = self._watch(self.prediction)
+        material = _MATERIAL * (np.ptp(np.quantile(own, [0.05, 0.95])) or np.ptp(own) or np.ptp(ice))
+        return float(self._mean((np.maximum.accumulate(ice) - ice).max(axis=0) > material))
+
+    def _watch(self, predictions: Floats) -> Floats:
+        if self.model.task == "binary" and self.watched == 0:
+            return float(self.model.probabilistic) - predictions[..., 0]
+        return predictions[..., self.watched if self.model.task == "multiclass" else 0]
+
+    def _mean(self, by_row: Floats) -> Floats:
+        return np.asarray(np.average(by_row, axis=-1, weights=self.weight))
+
+    @property
+    def _label(self) -> str | None:
+        return None if self.watched is None else self.model.classes[self.watched]

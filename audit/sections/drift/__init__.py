@@ -1,0 +1,1 @@
+"""How the audited rows differ from the training rows."""

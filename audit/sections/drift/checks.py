@@ -1,0 +1,86 @@
+"""The finding that the audited rows differ from the training rows."""
+
+from audit.errors import listing
+from audit.results.checks import Case
+from audit.results.numbers import fixed
+from audit.sections.drift.psi import MODERATE
+from audit.sections.drift.result import Shift
+from audit.sections.performance.checks import lost_skill, skill
+from audit.sections.phrases import Outcome, absent, first_few, label, quiet, warn
+from audit.sections.results import Results
+
+NO_TRAIN = "There are no training rows to compare with."
+IN_SAMPLE_NOTE = (
+    "The score's PSI says little of drift here: the model fits its training rows so closely that their scores "
+    "are unlike those of any other rows."
+)
+_UNJUDGED = {
+    "constant": "there is one value throughout",
+    "blank": "every row is blank",
+    "rare_levels": "the levels are too rare to compare",
+    "few_rows": "there are too few rows",
+}
+
+
+def memorises(results: Results) -> bool:
+    """Whether training scores are unlike any that fresh rows would get."""
+    model, lost = results.model, lost_skill(results)
+    fitted = skill(results, results.evidence.train_performance) or 0
+    if model.route != "linear" and fitted > 0.99:
+        return True
+    deep = (model.depth or 0) > 10
+    return deep if lost is None else lost >= 0.05 or (deep and model.averaged)
+
+
+def why_unjudged(shift: Shift) -> str:
+    return _UNJUDGED[shift.unjudged] if shift.unjudged else ""
+
+
+def score_shift_is_doubtful(results: Results) -> bool:
+    """The score has moved, but no feature has, and the model's fit to its own rows would explain it."""
+    found = results.evidence.drift
+    if not found or not found.score.moved:
+        return False
+    return memorises(results) and not any(shift.moved for shift in found.features)
+
+
+def drift(results: Results) -> Outcome:
+    found = results.evidence.drift
+    if not found:
+        return absent(results, "drift", NO_TRAIN)
+    shifts = found.features if memorises(results) else [found.score, *found.features]
+
+    def name(shift: Shift) -> str:
+        return f"the {shift.feature}" if shift is found.score else label(results, shift.feature)
+
+    def case(shift: Shift, text: str) -> Case:
+        return Case(name=name(shift) if shift is found.score else shift.feature, message=text)
+
+    if moved := [shift for shift in shifts if shift.moved]:
+        named = first_few([f"{name(shift)}, {fixed(shift.psi.value, 2)}" for shift in moved], 4)
+        cases = [case(shift, f"The PSI of {name(shift)} is {fixed(shift.psi.value, 2)}.") for shift in moved]
+        return warn(f"The audited rows differ from the training rows (PSI: {named}).", cases)
+    judged = [shift for shift in found.features if not shift.unjudged]
+    # A column that has one value in both sets is known not to have moved, but it can't be all the evidence.
+    unjudged = [shift for shift in shifts if shift.unjudged and not (judged and shift.unjudged == "constant")]
+    if unjudged:
+        reasons = [
+            f"for {listing(map(name, alike), 4)}, {why}"
+            for key, why in _UNJUDGED.items()
+            if (alike := [shift for shift in unjudged if shift.unjudged == key])
+        ]
+        cases = [
+            case(shift, f"Drift can't be judged for {name(shift)}: {why_unjudged(shift)}.")
+            for shift in unjudged
+        ]
+        return Outcome("inconclusive", f"Drift can't be ruled out: {'; '.join(reasons)}.", cases)
+    largest = judged[0]
+    chance = "" if (largest.psi.value or 0) < MODERATE else ", which chance can give on so few rows"
+    of_score = f"The {found.score.feature}'s is {fixed(found.score.psi.value, 3)}."
+    if found.score.psi.value is None:
+        of_score = f"The {found.score.feature} has none: {why_unjudged(found.score)}."
+    return quiet(
+        f"No feature has moved materially and beyond sampling noise: the largest PSI is "
+        f"{fixed(largest.psi.value, 3)}, for {name(largest)}{chance}. "
+        f"{IN_SAMPLE_NOTE if score_shift_is_doubtful(results) else of_score}"
+    )

@@ -1,0 +1,177 @@
+"""The population stability index between the training rows and the audited rows."""
+
+from collections import Counter
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Literal
+
+import numpy as np
+from scipy import special
+
+from audit.arrays import Floats
+from audit.sections.data.tallies import Tally
+from audit.sections.drift.result import Shift, Unjudged
+from audit.stats import intervals
+from audit.stats.columns import MISSING
+from audit.stats.dates import to_text
+
+MODERATE, LARGE = 0.10, 0.25
+_FALSE_ALARMS = 0.01  # the share of runs on unchanged data in which anything may look moved
+MOST_LEVELS = 20
+# With fewer rows than this to a bin, PSI is mostly noise and no longer follows a chi-square.
+BIN_ROWS = 10
+_FEW_ROWS = 50  # on fewer, finding no shift shows nothing
+# Values this close, relative to their size, are one value stored in two precisions. A score is computed from
+# several such values, so it moves further.
+_STORAGE, _COMPUTED = 2.0**-23, 1e-5
+_FEWEST_NEW = 3  # the training rows miss a rare level or two by chance, and all its rows are then new
+_UNNAMED, _OTHER, _NEW = "a rare level", "other levels", "new levels"
+
+Bins = tuple[list[str], np.ndarray, np.ndarray]  # labels, and the training and audited shares
+
+
+@dataclass(frozen=True)
+class Sizes:
+    train: float  # effective rows
+    test: float
+    min_group: int
+    compared: int = 1  # distributions, any of which may look moved by chance
+
+
+def shift(
+    name: str, train: Tally, test: Tally, sizes: Sizes, redacted: bool = False, computed: bool = False
+) -> Shift:
+    """`computed` is for the score, as against a stored column."""
+    numeric = train.numeric and test.numeric
+    labels, before, after = (
+        _number_bins(train, test, sizes, computed) if numeric else _level_bins(train, test, sizes)
+    )
+    lumped = _why_one_bin(train, test, sizes, before + after)
+    if redacted:
+        labels = [f"bin {index + 1}" for index in range(len(labels))]
+    before, after = np.append(before, train.missing), np.append(after, test.missing)
+    used = before + after > 0
+    labels = [label for label, keep in zip([*labels, MISSING], used, strict=True) if keep]
+    before, after = before[used], after[used]
+
+    # An empty bin counts as half a row, unless the other side has even less.
+    p = np.where(before > 0, before, np.minimum(0.5 / sizes.train, after))
+    q = np.where(after > 0, after, np.minimum(0.5 / sizes.test, before))
+    logs = np.log(q / p)
+    psi = float(((q - p) * logs).sum())
+    variance = _variance(q, logs + 1 - p / q) / sizes.test + _variance(p, 1 - logs - q / p) / sizes.train
+    scale, freedom = 1 / sizes.train + 1 / sizes.test, len(labels) - 1
+    # PSI runs above its chi-square by about one over the rows in a bin.
+    excess = 1 + len(labels) / min(sizes.train, sizes.test)
+    level = _FALSE_ALARMS / sizes.compared
+    noise = scale * excess * float(special.chdtri(freedom, level)) if freedom else 0.0
+    p_value = float(special.chdtrc(freedom, _g_statistic(before, after, sizes))) if freedom else 1.0
+    band: Literal["stable", "moderate", "large", "unknown"] = "stable"
+    if psi > noise and psi >= MODERATE and p_value < level:
+        band = "large" if psi >= LARGE else "moderate"
+    estimate = intervals.divergence(psi, variance, scale * freedom)
+    unjudged = None
+    if band == "stable" and lumped:
+        band, unjudged, estimate = "unknown", lumped, intervals.UNKNOWN
+    elif band == "stable" and (min(sizes.train, sizes.test) < _FEW_ROWS or psi >= LARGE):
+        # A large PSI that chance could give shows neither that there is a shift nor that there is none.
+        band, unjudged = "unknown", "few_rows"
+    return Shift(
+        feature=name,
+        psi=estimate,
+        noise=noise,
+        p_value=p_value,
+        band=band,
+        bins=labels,
+        train=before.tolist(),
+        test=after.tolist(),
+        unjudged=unjudged,
+    )
+
+
+def _why_one_bin(train: Tally, test: Tally, sizes: Sizes, shares: Floats) -> Unjudged | None:
+    """Why the values that aren't blank can't be told apart, if they can't."""
+    if not shares.any():
+        return "blank"
+    if min(sizes.train, sizes.test) < 2 * BIN_ROWS:
+        return "few_rows"
+    if np.count_nonzero(shares) > 1:
+        return None
+    if max(len(train.values), len(test.values)) == 1:
+        # One value and blanks are two bins, which is all that there is to compare.
+        return None if train.missing or test.missing else "constant"
+    return "few_rows" if train.numeric else "rare_levels"
+
+
+def _g_statistic(before: Floats, after: Floats, sizes: Sizes) -> float:
+    """The likelihood-ratio test of equal shares, which holds its level far into the tail."""
+    pooled = (sizes.train * before + sizes.test * after) / (sizes.train + sizes.test)
+    terms = sizes.train * special.rel_entr(before, pooled) + sizes.test * special.rel_entr(after, pooled)
+    return max(2 * float(terms.sum()), 0.0)
+
+
+def _variance(shares: Floats, slopes: Floats) -> float:
+    return float((shares * np.square(slopes - (shares * slopes).sum())).sum())
+
+
+def _number_bins(train: Tally, test: Tally, sizes: Sizes, computed: bool) -> Bins:
+    """The training rows' deciles. A value that fills a decile alone gets a bin to itself."""
+    crowd = train.crowd(sizes.min_group)
+    cuts: list[tuple[float, bool]] = []  # a value, and whether the bin below includes it
+    if train.shares.sum() > 0 and crowd.span:
+        count = int(np.clip(min(sizes.train, sizes.test) // max(sizes.min_group, BIN_ROWS), 2, 10))
+        shares = train.shares / train.shares.sum()
+        at = np.searchsorted(np.cumsum(shares), np.arange(1, count) / count - 1e-10)
+        heavy = np.flatnonzero(shares >= 1 / count)
+        values = np.clip(train.values, *crowd.span)
+        cuts = sorted({(values[i], True) for i in [*at, *heavy]} | {(values[i], False) for i in heavy})
+    edges = np.maximum.accumulate([_edge(value, closed, crowd.values, computed) for value, closed in cuts])
+    before, after = (
+        np.bincount(np.searchsorted(edges, side.values), side.shares, len(edges) + 1)
+        for side in (train, test)
+    )
+    texts = [(to_text if train.dated else _number_text)(crowd.rounded(value)) for value, _ in cuts]
+    return _range_labels(texts, first_closed=bool(cuts) and cuts[0][1]), before, after
+
+
+def _edge(value: float, closed: bool, seen: Floats, computed: bool) -> float:
+    """Just past the value, so that its copy in another precision falls in the same bin, but no other value does."""
+    slack = _COMPUTED * max(abs(seen[0]), abs(seen[-1])) if computed else _STORAGE * abs(value)
+    gaps = np.abs(seen - value)
+    slack = min(slack, gaps[gaps > 1e-12 * abs(value)].min(initial=np.inf) / 4)
+    return value + slack if closed else float(np.nextafter(value - slack, -np.inf))
+
+
+def _number_text(value: float) -> str:
+    return f"{value:,.0f}" if abs(value) >= 1000 else f"{value + 0.0:.4g}"
+
+
+def _range_labels(texts: list[str], first_closed: bool) -> list[str]:
+    if not texts:
+        return ["present"]
+    inner = [low if low == high else f"{low} to {high}" for low, high in pairwise(texts)]
+    return [f"{'≤' if first_closed else '<'} {texts[0]}", *inner, f"> {texts[-1]}"]
+
+
+def _level_bins(train: Tally, test: Tally, sizes: Sizes) -> Bins:
+    """The levels that are common in both sets together, then the other old levels, and the other new ones."""
+    old, now = (
+        Counter(dict(zip(map(str, side.values), side.rows.tolist(), strict=True))) for side in (train, test)
+    )
+    least = max(sizes.min_group, BIN_ROWS / 2 * (sizes.train + sizes.test) / min(sizes.train, sizes.test))
+    kept = [level for level, count in (old + now).most_common(MOST_LEVELS) if count >= least]
+    # The two sets may hold the same people, so a level is named only if one set alone has enough rows.
+    names = [level if max(old[level], now[level]) >= sizes.min_group else _UNNAMED for level in kept]
+    place = {level: index for index, level in enumerate(kept)}
+
+    def shares(side: Tally, levels: Counter[str], new_at: int) -> Floats:
+        bins = [place.get(level, len(kept) + (old[level] == new_at)) for level in levels]
+        return np.bincount(np.array(bins, dtype=int), side.shares, len(kept) + 2).astype(float)
+
+    # Even unchanged data has some new levels: about the share of training rows whose level is theirs alone
+    # (Good and Turing's estimate). Only a share above that is drift.
+    before, after = shares(train, old, new_at=1), shares(test, now, new_at=0)
+    if after[-1] > before[-1] and len(now.keys() - old.keys()) >= _FEWEST_NEW:
+        return [*names, _OTHER, _NEW], before, after
+    before[-2], after[-2] = before[-2:].sum(), after[-2:].sum()
+    return [*names, _OTHER], before[:-1], after[:-1]

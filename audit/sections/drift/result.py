@@ -1,0 +1,31 @@
+"""The drift section's part of results.json."""
+
+from typing import Literal
+
+from audit.results.base import Estimate, Record
+
+Unjudged = Literal["constant", "blank", "rare_levels", "few_rows"]
+
+
+class Shift(Record):
+    """One distribution in the training rows and in the audited rows."""
+
+    feature: str  # for the score: "score", or for multiclass "predicted class"
+    psi: Estimate
+    noise: float  # the PSI that sampling alone exceeds, for any feature or the score, in one run of 100
+    p_value: float  # of there being no shift
+    # By 0.10 and 0.25; stable too where noise explains it. For unknown, `unjudged` says why.
+    band: Literal["stable", "moderate", "large", "unknown"]
+    bins: list[str]  # labels, such as "≤ 3", "3 to 7", "missing", "other"
+    train: list[float]  # the share in each bin
+    test: list[float]
+    unjudged: Unjudged | None = None
+
+    @property
+    def moved(self) -> bool:
+        return self.band in ("moderate", "large")
+
+
+class Drift(Record):
+    score: Shift
+    features: list[Shift]  # from the largest PSI down

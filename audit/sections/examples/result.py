@@ -1,0 +1,43 @@
+"""The examples section's part of results.json."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from audit.results.attribution import Attribution
+from audit.results.base import Record, Value
+from audit.sections.reasons.result import Reason
+
+_Z = 1.959963984540054  # standard errors to each side of a 95% interval
+
+
+class Placement(Record):
+    """Where an example's value lies in the audited data. Percentiles run from 0 to 1."""
+
+    value: Value = None
+    redacted: bool = False  # then nothing else is given
+    percentile: float | None = None
+    mean_percentile: float | None = None
+    z_score: float | None = None
+    share: float | None = None  # missing and categorical values: the share of rows with the same
+    outside: bool = False  # beyond the range or levels of the training rows
+    far_outside: bool = False  # a number or date, further than a fresh sample's extremes would be
+
+
+class Example(Record):
+    id: str | list[str]
+    why: list[Literal["named", "highest", "lowest", "error"]]
+    label: str | None = Field(None, alias="class")  # the class explained
+    prediction: float  # for that class
+    output: float  # the model's own, in its units
+    decision: str | None = None  # the class decided
+    actual: Value = None
+    adverse: bool | None = None
+    lorax: Attribution | None = None
+    shap: Attribution | None = None
+    distribution: dict[str, Placement]
+    reasons: list[Reason] = []
+
+    @property
+    def name(self) -> str:
+        return self.id if isinstance(self.id, str) else " / ".join(self.id)

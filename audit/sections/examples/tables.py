@@ -1,0 +1,42 @@
+"""The examples section's CSV tables."""
+
+from collections.abc import Iterable, Iterator
+
+from audit.sections.examples.result import Example
+from audit.sections.results import Results
+from audit.sections.tables import Row
+
+
+def _examples(results: Results) -> Iterator[Row]:
+    for example in results.examples:
+        row: Row = {"id": example.name, "why": " ".join(example.why), "class": example.label}
+        row |= example.model_dump(include={"prediction", "output", "decision", "actual", "adverse"})
+        for method, made in [("lorax", example.lorax), ("shap", example.shap)]:
+            if made:
+                row |= {f"{method}_base": made.base, f"{method}_residual": made.residual}
+        yield row
+
+
+def _amounts(example: Example, part: str, names: Iterable[str]) -> Iterator[tuple[str, Row]]:
+    """Each name's Lorax and SHAP amounts. Redacted ones are blank, and their sum has a row of its own."""
+    lorax: Row = getattr(example.lorax, part, {})
+    shap: Row = getattr(example.shap, part, {})
+    for name in dict.fromkeys([*names, *lorax, *shap]):
+        yield name, {"lorax": lorax.get(name), "shap": shap.get(name)}
+
+
+def _contributions(results: Results) -> Iterator[Row]:
+    for example in results.examples:
+        for feature, amounts in _amounts(example, "contributions", results.model.features):
+            yield {
+                "id": example.name,
+                "feature": feature,
+                **amounts,
+                **dict(example.distribution.get(feature) or {}),
+            }
+
+
+def _pattern_contributions(results: Results) -> Iterator[Row]:
+    for example in results.examples:
+        for pattern, amounts in _amounts(example, "groups", results.patterns.members):
+            yield {"id": example.name, "pattern": pattern, **amounts}

@@ -1,0 +1,51 @@
+"""Which features matter, by the best evidence that a run has."""
+
+from typing import NamedTuple
+
+from audit.sections.importance.result import Importance, ImportanceResults
+
+# The share of all importance from which a feature is worth a reader's attention.
+IMPORTANT = 0.02
+
+
+class Ranking(NamedTuple):
+    entries: list[Importance]  # from the most important down
+    shuffled: bool  # by permutation, rather than by SHAP
+    beyond_noise: set[str]  # those whose permutation importance has its whole 95% interval above zero
+
+    @property
+    def kind(self) -> str:
+        return "permutation importance" if self.shuffled else "mean absolute SHAP"
+
+
+def _leading(shuffled: list[Importance], shap: list[Importance]) -> Ranking:
+    """Permutation leads if any entry beats its noise. Otherwise its order is chance, and SHAP leads."""
+    clear = {entry.feature for entry in shuffled if (entry.estimate.low or 0) > 0}
+    return Ranking(shuffled if clear else shap, bool(clear), clear)
+
+
+def best_ranking(importance: ImportanceResults) -> Ranking:
+    return _leading(importance.test, importance.shap)
+
+
+def best_pattern_ranking(importance: ImportanceResults) -> Ranking:
+    return _leading(importance.groups, importance.shap_groups)
+
+
+def firsts(entries: list[Importance]) -> list[str]:
+    """The most important entry, with any that tie with it; none if nothing matters."""
+    return [entry.feature for entry in entries if entry.mean == entries[0].mean > 0]
+
+
+def importance_shares(ranking: list[Importance]) -> dict[str, float]:
+    total = sum(max(entry.mean, 0) for entry in ranking)
+    return {entry.feature: max(entry.mean, 0) / total for entry in ranking} if total else {}
+
+
+def important_features(importance: ImportanceResults, most: int = 15) -> list[str]:
+    """By either measure: a feature that moves scores matters to people even if it adds no accuracy."""
+    by_test, by_shap = importance_shares(importance.test), importance_shares(importance.shap)
+    shares = {name: max(by_test.get(name, 0), by_shap.get(name, 0)) for name in by_test | by_shap}
+    ranked = sorted(shares, key=lambda name: -shares[name])
+    cut = min(IMPORTANT, max(shares.values(), default=0) / 2)
+    return [name for name in ranked[:most] if shares[name] >= cut]

@@ -1,0 +1,58 @@
+"""The importance section's part of results.json."""
+
+from audit.results.base import Estimate, Record
+from audit.sections.examples.result import _Z
+
+
+class Importance(Record):
+    feature: str
+    mean: float
+    std: float | None = None  # over the repeats of a permutation
+    error: float | None = None  # standard error of the mean from both the shuffles and the sample of rows
+
+    @property
+    def estimate(self) -> Estimate:
+        error = self.std if self.error is None else self.error
+        if error is None:
+            return Estimate(value=self.mean)
+        return Estimate(value=self.mean, low=self.mean - _Z * error, high=self.mean + _Z * error)
+
+
+class Swarm(Record):
+    """One feature's SHAP values, binned so that rows can't be put back together."""
+
+    feature: str
+    shap: list[float]  # centres of the occupied bins
+    # Rows in each bin by the feature's own value: five fifths from low to high, then missing or categorical.
+    counts: list[list[int]]
+    end_rows: int = 1  # this many of the most extreme rows at each end are drawn together
+
+
+class Ranks(Record):
+    feature: str
+    test: int | None = None
+    train: int | None = None
+    impurity: int | None = None
+    shap: int | None = None
+
+
+class ImportanceResults(Record):
+    """Each list runs from the most important feature down, and is empty where it doesn't apply."""
+
+    metric: str | None = None
+    repeats: int = 0
+    test_score: float | None = None  # the metric with nothing shuffled
+    train_score: float | None = None
+    test: list[Importance] = []
+    train: list[Importance] = []
+    groups: list[Importance] = []
+    impurity: list[Importance] = []
+    shap: list[Importance] = []  # mean absolute value
+    shap_groups: list[Importance] = []
+    swarms: list[Swarm] = []  # the top features only
+    ranks: list[Ranks] = []
+
+
+class Correlation(Record):
+    features: tuple[str, str]
+    correlation: float  # Spearman's

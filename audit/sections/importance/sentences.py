@@ -1,0 +1,60 @@
+"""The sentences of the importance section."""
+
+from collections.abc import Iterable
+
+from audit.errors import listing
+from audit.results.numbers import number
+from audit.sections.importance.leading import best_pattern_ranking, best_ranking, firsts
+from audit.sections.importance.result import Importance
+from audit.sections.results import Results
+from audit.sections.wording import UNITS, labeller, metric_change
+
+
+def _named(results: Results, features: Iterable[str]) -> list[str]:
+    labels = labeller(results.data.labels)
+    return [labels.get(feature, feature) for feature in features]
+
+
+def leading_importance(results: Results) -> list[Importance]:
+    return best_ranking(results.importance).entries
+
+
+def drivers(results: Results) -> str:
+    """The main drivers in a sentence; empty if importance wasn't measured."""
+    importance, ranking = results.importance, best_ranking(results.importance)
+    if not ranking.entries:
+        return ""
+    top = {entry.feature: entry.mean for entry in ranking.entries[:3] if entry.mean > 0}
+    if ranking.shuffled:
+        figure = f"{metric_change(importance.metric)} when that feature is shuffled"
+        unsure = listing(_named(results, (feature for feature in top if feature not in ranking.beyond_noise)))
+        caveat = f" For {unsure} that is within sampling noise." if unsure else ""
+    else:
+        figure = f"mean absolute SHAP value, in {UNITS[results.model.units]}"
+        caveat = " Shuffling any one feature costs no more than sampling noise." if importance.test else ""
+    if not top:
+        return "No feature moves the output of the rows explained."
+    names = zip(_named(results, top), top.values(), strict=True)
+    figures = listing(f"{name} ({number(mean, 2)})" for name, mean in names)
+    return f"The model relies most on {figures}, going by the {figure}.{caveat}"
+
+
+def leading_pattern(results: Results) -> str:
+    ranking = best_pattern_ranking(results.importance)
+    patterns = [entry for entry in ranking.entries if entry.feature in results.patterns.regexes]
+    names = _named(results, firsts(patterns))
+    if not names:
+        return ""
+    how = "when shuffled" if ranking.shuffled else "by SHAP"
+    if ranking.shuffled and patterns[0].feature not in ranking.beyond_noise:
+        how += ", which is within sampling noise"
+    verb = "matter" if names[1:] else "matters"
+    return f"Among the patterns, {listing(names)} {verb} most ({number(patterns[0].mean, 2)} {how})."
+
+
+def other_leader(results: Results) -> str:
+    """Says so where SHAP's first feature isn't the leading ranking's."""
+    by_shap = firsts(results.importance.shap)
+    if not by_shap or set(by_shap) & set(firsts(leading_importance(results))):
+        return ""
+    return f"SHAP puts {listing(_named(results, by_shap))} first."

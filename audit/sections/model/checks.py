@@ -1,0 +1,14 @@
+"""Findings about the model itself."""
+
+from audit.results.checks import Case
+from audit.results.integrity import UNSTEADY
+from audit.sections.phrases import Outcome, quiet, warn
+from audit.sections.results import Results
+
+
+def repeatable(results: Results) -> Outcome:
+    """A finding about the model, which also explains why the checks here would fail."""
+    if (unsteady := results.model.unsteady) is None:
+        return quiet("Rows that were scored again, in other batches, kept their scores.")
+    message = f"{UNSTEADY[unsteady]} The figures and explanations here may not hold for another scoring."
+    return warn(message, [Case(name=unsteady, message=message)])

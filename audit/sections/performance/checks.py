@@ -1,0 +1,208 @@
+"""Findings about how well the model predicts."""
+
+from audit.results.base import Estimate
+from audit.results.checks import Case
+from audit.results.measures import MEASURES
+from audit.results.numbers import counted, fixed, number, percent, point, value, with_interval
+from audit.sections.performance.result import Band, Calibration, Direction
+from audit.sections.phrases import Outcome, absent, fail, first_few, quiet, warn
+from audit.sections.results import Results
+from audit.stats.intervals import FEW_ROWS, errors_apart
+
+NO_LABELS = "The audited rows have no labels."
+# Limits on the skill lost between training and audited rows. A forest's trees each fit their own rows
+# exactly, by design, and averaging undoes most of that: a gap that would condemn another model is normal.
+LOST_SKILL, FOREST_LOST_SKILL = 0.15, 0.40
+SIGNIFICANT = 0.01
+# Ranking backwards fails the run, so a useless model must almost never seem to.
+BACKWARDS_SIGNIFICANT = 0.0005
+# The Gini of a backwards score, and of one class's where the model as a whole isn't backwards.
+BACKWARDS, ONE_CLASS_BACKWARDS = -0.1, -0.3
+FEW_OF_A_CLASS = 5
+_SKILL_OF = {"roc_auc": "gini", "pinball_loss": "pinball_loss", "deviance": "deviance", "r2": "r2"}
+
+
+def skill(results: Results, performance: dict[str, Estimate]) -> float | None:
+    """0 for a trivial model and 1 for a perfect one: Gini, R², or the share of the trivial loss that is saved."""
+    key = _SKILL_OF.get(results.evidence.headline or "")
+    if key is None or key not in performance or (figure := performance[key].value) is None:
+        return None
+    if MEASURES[key].better == "higher":
+        return figure
+    trivial = results.evidence.trivial_performance.get(key)
+    return 1 - figure / trivial.value if trivial and trivial.value else None
+
+
+def lost_skill(results: Results) -> float | None:
+    train, test = skill(results, results.evidence.train_performance), skill(results, results.performance)
+    return None if train is None or test is None else train - test
+
+
+def _undecided(message: str) -> Outcome:
+    return Outcome("not_applicable", message)
+
+
+def _too_few(results: Results) -> str | None:
+    """Why finding nothing on the audited rows would show nothing."""
+    found, confusion = results.evidence.calibration, results.evidence.confusion
+    rows = sum(band.rows for band in found.bands) if found else 0
+    if rows < FEW_ROWS:
+        return f"With a label on only {counted(rows, 'audited row')}, there are too few to tell."
+    if confusion and sum(sum(actual) >= FEW_OF_A_CLASS for actual in confusion.rows) < 2:
+        return f"No two classes have {FEW_OF_A_CLASS} audited rows each, so there are too few to tell."
+    return None
+
+
+def ranks_backwards(results: Results) -> Outcome:
+    if not results.performance or not results.evidence.calibration:
+        return absent(results, "performance", NO_LABELS)
+    found = results.evidence.calibration.directions
+    if not found:
+        return _undecided("The outcomes or the scores are all alike, so there is no ranking to judge.")
+    gini = sum(each.gini for each in found) / len(found)
+    limit = BACKWARDS if gini <= BACKWARDS else ONE_CLASS_BACKWARDS
+    # A low quantile can rightly fall where the mean rises, and then it still beats a constant.
+    useful = results.model.quantile is not None and (skill(results, results.performance) or 0) > 0
+    cases = [
+        Case(name=each.label or "score", message=_ranking(each))
+        for each in sorted(found, key=lambda each: each.gini)
+        if each.gini <= limit and each.p_value < BACKWARDS_SIGNIFICANT / len(found) and not useful
+    ]
+    if cases:
+        suspect = {"binary": "the positive class", "multiclass": "the classes' names"}
+        return fail(
+            f"The model ranks clearly worse than chance: {first_few([case.message for case in cases])}. Check "
+            f"{suspect.get(results.model.task, 'the sign of the score')}, the coding of the target, "
+            "and that each input is what the model was trained on.",
+            cases,
+        )
+    if reason := _too_few(results):
+        return _undecided(reason)
+    if useful:
+        return quiet("The model has a lower pinball loss than the trivial baseline.")
+    worst = min(found, key=lambda each: each.gini)
+    figure = ("at worst, " if len(found) > 1 else "") + _ranking(worst)
+    if worst.gini <= limit:
+        return _undecided(f"There are too few rows to tell whether the model ranks backwards: {figure}.")
+    return quiet(f"The model doesn't rank materially worse than chance: {figure}.")
+
+
+def _ranking(found: Direction) -> str:
+    if found.label is None:
+        return f"its normalised Gini is {fixed(found.gini, 2)}, where chance gives 0"
+    return f"the AUC for class {found.label} is {fixed((1 + found.gini) / 2, 2)}, where chance gives 0.5"
+
+
+def _is_forest(results: Results) -> bool:
+    """A lone tree counts as `averaged`, though nothing evens out its errors."""
+    return results.model.averaged and results.model.trees != 1
+
+
+def overfit(results: Results) -> Outcome:
+    key, lost = results.evidence.headline, lost_skill(results)
+    if not results.performance:
+        return absent(results, "performance", NO_LABELS)
+    if key is None or lost is None:
+        return absent(
+            results, "performance.train", "The training and audited rows share no measure of skill."
+        )
+    train, test = results.evidence.train_performance[key], results.performance[key]
+    figures = (
+        f"{MEASURES[key].name} is {point(train, key)} on the training rows and "
+        f"{with_interval(test, key)} on the audited rows"
+    )
+    clear = abs(errors_apart(train, test)) >= 2.5
+    if clear and lost >= (FOREST_LOST_SKILL if _is_forest(results) else LOST_SKILL):
+        message = f"The model does much worse on the audited rows than on its training rows: {figures}."
+        return warn(message, [Case(name=key, message=message)])
+    if results.data.sample == "in_sample":
+        return _undecided(
+            "The audited rows are the model's own training rows, so they can't show overfitting."
+        )
+    if reason := _too_few(results):
+        return _undecided(reason)
+    if train.low is None or test.low is None or (lost >= LOST_SKILL and not clear):
+        return _undecided(f"There are too few rows to tell a gap from sampling noise: {figures}.")
+    if lost < LOST_SKILL:
+        return quiet(f"The model does little or no worse on the audited rows: {figures}.")
+    return quiet(
+        f"A forest fits its own rows closely by design, so rely on the audited figure alone: {figures}."
+    )
+
+
+def _material_error(results: Results, bands: list[Band]) -> float:
+    """The calibration error from which a reader should care."""
+    level = sum(band.share * (band.actual.value or 0) for band in bands)
+    if (quantile := results.model.quantile) is not None:
+        return min(0.05, 0.5 * min(quantile, 1 - quantile))
+    if results.model.task == "multiclass":
+        return 0.05
+    if results.model.task == "binary":
+        return min(0.05, 0.2 * min(level, 1 - level))
+    if (results.evidence.deviance_power or 0) > 0:
+        return 0.15 * abs(level)
+    trivial = results.evidence.trivial_performance.get("rmse")
+    return 0.15 * (trivial.value or 0) if trivial else 0.0
+
+
+def calibration(results: Results) -> Outcome:
+    found, error = results.evidence.calibration, results.performance.get("calibration_error")
+    if not found or found.p_value is None or found.worst is None or not error or error.value is None:
+        return absent(results, "calibration", NO_LABELS)
+    material, beyond_noise = _material_error(results, found.bands), found.p_value < SIGNIFICANT
+    typically = _typical_gap(results, found, error.value)
+    cases = []
+    if beyond_noise and error.value >= material:
+        worst = _worst_band(results, found.bands[found.worst])
+        cases.append(
+            Case(name="bands", message=f"Predictions can't be taken at face value: {typically}. {worst}")
+        )
+    if found.ruled_out:
+        cases.append(Case(name="certainty", message=_ruled_out(results, found.ruled_out)))
+    if cases:
+        return warn(" ".join(case.message for case in cases), cases)
+    if reason := _too_few(results):
+        return _undecided(reason)
+    if len(found.bands) < 2:
+        return _undecided(
+            "The rows make only one band of scores, so only the overall level could be checked."
+        )
+    if beyond_noise:
+        return quiet(f"The gaps are more than noise, but small: {typically}.")
+    if error.value > 2 * material:
+        return _undecided(f"There are too few rows to tell large gaps from sampling noise: {typically}.")
+    return quiet(f"The gaps are within sampling noise: {typically}.")
+
+
+def _typical_gap(results: Results, found: Calibration, error: float) -> str:
+    where = f"across {len(found.bands)} bands of scores" if len(found.bands) > 1 else "over all labelled rows"
+    points = f"{number(100 * error, 2)} percentage points"
+    if (quantile := results.model.quantile) is not None:
+        return f"{where}, coverage is typically {points} from {value(100 * quantile)}%"
+    size = number(error, 2) if results.model.task == "regression" else points
+    return f"{where}, predictions are typically off by {size}"
+
+
+def _worst_band(results: Results, band: Band) -> str:
+    if results.model.quantile is not None:
+        return f"In the band that is most clearly off, it is {percent(band.actual.value)}."
+    show = number if results.model.task == "regression" else _probability
+    predicted, actual = show(band.predicted), show(band.actual.value)
+    if results.model.task == "multiclass":
+        return f"Where the model gives its top class {predicted}, that class is right for {actual}."
+    return f"Where the model predicts {predicted}, the actual figure is {actual}."
+
+
+def _probability(share: float | None) -> str:
+    return f"{number(100 * share, 2)}%" if share and share < 0.01 else percent(share)
+
+
+def _ruled_out(results: Results, rows: int) -> str:
+    what = "gave the actual class a probability of 0"
+    if results.model.task == "binary":
+        what = "was certain, with a probability of 0 or 1, and wrong"
+    why = " Trees give 0 whenever the row's leaves hold none of a class, which doesn't make it impossible."
+    return (
+        f"For {counted(rows, 'row')}, the model {what}.{why if results.model.averaged else ''} "
+        "Recalibrate the scores, or keep them off 0 and 1, before using them as probabilities."
+    )

@@ -1,0 +1,62 @@
+"""Whether higher scores go with higher outcomes."""
+
+import math
+
+import numpy as np
+from scipy import special
+
+from audit.arrays import Floats, Ints
+from audit.sections.performance.result import Direction
+from audit.stats.outcomes import Outcomes
+
+
+def directions(rows: Outcomes) -> list[Direction]:
+    """One for the score, or one for each class's. Nothing where the outcomes or the scores are all alike."""
+    policy = rows.policy
+    if policy.task == "regression":
+        found = [_of_amounts(rows)]
+    else:
+        names = policy.classes if policy.positive is None else [policy.classes[policy.positive]]
+        found = [
+            _direction(name, ranking.place, ranking.positive.astype(float), rows, best=None)
+            for name, ranking in zip(names, rows.rankings, strict=True)
+            if ranking.defined
+        ]
+    return [each for each in found if each]
+
+
+def _of_amounts(rows: Outcomes) -> Direction | None:
+    by_score, by_outcome = (
+        np.unique(-values, return_inverse=True)[1] for values in (rows.order, rows.y / rows.exposure)
+    )
+    return _direction(None, by_score, rows.y, rows, best=by_outcome) if by_outcome.any() else None
+
+
+def _direction(
+    name: str | None, place: Ints, y: Floats, rows: Outcomes, best: Ints | None
+) -> Direction | None:
+    """`place` numbers the distinct scores from the highest down, and `best` the outcomes unless they are 0 or 1.
+
+    Outcomes count by their size, not their rank: a right mean can be highest where most outcomes are lowest.
+    """
+    if not place.any():
+        return None
+    mass = rows.weight * rows.exposure
+    excess = rows.weight * y - mass * (rows.weight * y).sum() / mass.sum()
+    excess /= np.abs(excess).max() or 1.0
+    rank = _centred_ranks(place, mass)
+    terms = excess * rank
+    perfect = (excess * _centred_ranks((1 - y).astype(int) if best is None else best, mass)).sum()
+    # The larger variance, so that neither one huge outcome nor a few rows without events look like proof.
+    variance = max(np.square(terms).sum(), np.square(excess).sum() * np.average(rank**2, weights=mass))
+    if not (perfect > 0 and variance > 0):
+        return None
+    return Direction(
+        label=name, gini=terms.sum() / perfect, p_value=special.ndtr(terms.sum() / math.sqrt(variance))
+    )
+
+
+def _centred_ranks(place: Ints, mass: Floats) -> Floats:
+    """From a half for the highest down to minus a half; tied rows share their middle."""
+    tied = np.bincount(place, mass) / mass.sum()
+    return np.asarray(0.5 - np.cumsum(tied) + tied / 2)[place]

@@ -1,0 +1,58 @@
+"""What the findings share: their three outcomes, and the pieces of their sentences."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from audit.results.checks import Case, Status
+from audit.sections.results import Results
+from audit.sections.segments.grouping import CROSS
+
+# Page one has room for a sentence, not a table.
+MOST_NAMED = 3
+
+
+class Outcome(NamedTuple):
+    status: Status
+    message: str
+    cases: Sequence[Case] = ()
+
+
+def warn(message: str, cases: Sequence[Case] = ()) -> Outcome:
+    return Outcome("warn", message, cases)
+
+
+def fail(message: str, cases: Sequence[Case] = ()) -> Outcome:
+    return Outcome("fail", message, cases)
+
+
+def quiet(message: str) -> Outcome:
+    return Outcome("pass", message)
+
+
+def absent(results: Results, gap: str, otherwise: str) -> Outcome:
+    return Outcome("not_applicable", results.gaps.get(gap, otherwise))
+
+
+def label(results: Results, column: str) -> str:
+    return results.data.labels.get(column, column)
+
+
+def segment_label(results: Results, columns: Sequence[str]) -> str:
+    return CROSS.join(label(results, column) for column in columns)
+
+
+def group_label(results: Results, columns: Sequence[str], group: str) -> str:
+    """A bare code means nothing in a sentence, so it gets its column: 'Sex = 2'."""
+    parts = group.split(CROSS)
+    if len(parts) != len(columns):
+        return group
+    return CROSS.join(
+        f"{label(results, column)} = {part}" if re.fullmatch(r"-?[\d.]+( \(.*)?", part) else part
+        for column, part in zip(columns, parts, strict=True)
+    )
+
+
+def first_few(cases: Sequence[str], most: int = MOST_NAMED) -> str:
+    rest = f"; and {len(cases) - most:,} more" if len(cases) > most else ""
+    return "; ".join(cases[:most]) + rest

@@ -1,0 +1,164 @@
+"""The groups that a report may show: none under `min_group` rows is named, or follows by subtraction.
+
+Small groups are pooled, and a pool that is still small joins the largest group. An intersection can be
+subtracted from its margins, so its pool takes in further cells until nothing small is left over.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import sparse
+
+from audit.arrays import Bools, Floats, Ints
+from audit.config.schema import Config
+from audit.sections.segments.grouping import Grouping, Label, a_row_of_each, cross, occupied, segment_specs
+
+POOL = "pooled groups"
+
+
+@dataclass(frozen=True)
+class Shown:
+    groups: Grouping
+    # The groups whose labelled rows may only be measured together, and the one that shows the result.
+    together: Bools
+    host: int | None = None
+
+    @property
+    def label_codes(self) -> Ints:
+        """Each row's group, as far as measures against labels tell groups apart."""
+        codes = self.groups.codes
+        return np.where(self.together[codes], len(self.together), codes)
+
+
+class Pooling:
+    """`counted` and `labelled` mark the rows that have a say in measures without and with labels."""
+
+    def __init__(self, columns: dict[str, Grouping], config: Config, counted: Bools, labelled: Bools) -> None:
+        self.least, self.counted, self.labelled = config.report.min_group, counted, labelled
+        self.segments = [spec.columns for spec in segment_specs(config)]
+        self.columns = {
+            name: self._pooled(_masked(column) if name in config.report.redact else column)
+            for name, column in columns.items()
+        }
+        self._shown: dict[tuple[str, ...], Shown] = {}
+
+    def shown(self, columns: list[str]) -> Shown:
+        key = tuple(columns)
+        if key not in self._shown:
+            cells, margins = cross([self.columns[name] for name in columns]), self._margins(columns)
+            self._shown[key] = self._beside(cells, margins) if margins else self._alone(cells)
+        return self._shown[key]
+
+    def _margins(self, columns: list[str]) -> list[Shown]:
+        """The coarser tables that other segments show, or add up to."""
+        own = {frozenset(other): other for other in self.segments}
+        shared = {other & set(columns) for other in own} - {frozenset(), frozenset(columns)}
+        return [self.shown(own.get(part, sorted(part))) for part in sorted(shared, key=sorted)]
+
+    def _pooled(self, groups: Grouping) -> Grouping:
+        sizes = _count(groups, self.counted)
+        small = sizes < self.least
+        if small.all() or not small.any() or sizes[small].sum() >= self.least:
+            return _merged(groups, small)
+        host = int(sizes.argmax())
+        label, labels = groups.labels[host], list(groups.labels)
+        labels[host] = label._replace(name=f"{label.name} and small groups", level=label.level or label.name)
+        return occupied(np.where(small[groups.codes], host, groups.codes), labels)
+
+    def _alone(self, cells: Grouping) -> Shown:
+        groups = self._pooled(cells)
+        sizes = _count(groups, self.labelled)
+        together = (sizes > 0) & (sizes < self.least)
+        if not 0 < sizes[together].sum() < self.least <= sizes.max():
+            return Shown(groups, together)
+        host = int(sizes.argmax())
+        together[host] = True
+        return Shown(groups, together, host)
+
+    def _beside(self, cells: Grouping, margins: list[Shown]) -> Shown:
+        rows = a_row_of_each(cells.codes)
+        sizes, labelled = _count(cells, self.counted), _count(cells, self.labelled)
+        totals = [margin.groups.codes[rows] for margin in margins]
+        pool = hidden_cells(sizes, totals, self.least, sizes < self.least)
+        groups = _merged(cells, pool)
+        totals = [margin.label_codes[rows] for margin in margins]
+        hidden = hidden_cells(labelled, totals, self.least, pool | (labelled < self.least)) & (labelled > 0)
+        together = np.zeros(len(groups.labels), dtype=bool)
+        if (hidden & ~pool).any() or labelled.sum() < self.least:
+            together[groups.codes[rows[hidden]]] = True
+        return Shown(groups, together)
+
+
+def _count(groups: Grouping, rows: Bools) -> Ints:
+    return np.bincount(groups.codes[rows], minlength=len(groups.labels))
+
+
+def _masked(groups: Grouping) -> Grouping:
+    """The count is part of each name, so that runs with different levels aren't taken to match."""
+    count = sum(not label.blank for label in groups.labels)
+    labels = [
+        label if label.blank else Label(f"masked {at + 1} of {count}")
+        for at, label in enumerate(groups.labels)
+    ]
+    return replace(groups, labels=labels)
+
+
+def _merged(groups: Grouping, pool: Bools) -> Grouping:
+    if not pool.any():
+        return groups
+    label = Label(f"({POOL})" if POOL in groups.names else POOL, pooled=True)
+    return occupied(np.where(pool[groups.codes], len(pool), groups.codes), [*groups.labels, label])
+
+
+def hidden_cells(sizes: Ints, margins: list[Ints], least: int, hidden: Bools) -> Bools:
+    """`hidden`, with as many more cells as leave no set of under `least` rows to be had by subtraction.
+
+    Each margin says which of its published totals each cell counts towards.
+    """
+    hidden, cells = hidden.copy(), np.arange(len(sizes))
+    tables = [np.zeros(len(sizes), dtype=np.int64), *margins]
+    totals = sparse.hstack([sparse.coo_array((np.ones(len(cells)), (cells, t))) for t in tables]).tocsr()
+    small = (sizes > 0) & (sizes < least)
+    while (sizes[~hidden] > 0).any():
+        left = totals.T @ (sizes * hidden)
+        short = (left > 0) & (left < least) & (totals.T @ (sizes * ~hidden) > 0)
+        # One total less its shown cells is the usual leak, and is quick to find.
+        if short.any():
+            mix = 1.0 * (np.arange(len(short)) == short.argmax())
+        elif (found := _leaking_mix(totals, sizes, hidden & (sizes > 0), small, least)) is not None:
+            mix = found
+        else:
+            break
+        involved = np.abs(totals @ mix) > 1e-6
+        if (needed := np.flatnonzero(involved & ~hidden & (sizes > 0))).size:
+            # A cell whose totals already have hidden cells opens no new leak.
+            untouched = (totals @ (left == 0))[needed]
+            hidden[needed[np.lexsort((sizes[needed], untouched))[0]]] = True
+        else:
+            # It would follow from the margins alone, for a reader who knew which cells are empty.
+            small &= ~involved
+    return hidden
+
+
+def _leaking_mix(
+    totals: sparse.csr_array, sizes: Ints, unknown: Bools, small: Bools, least: int
+) -> Floats | None:
+    """How to add and subtract totals so that, of the unknown cells, just a small set is left."""
+    if not small.any():
+        return None
+    from scipy import optimize  # slow to import, and seldom needed
+
+    count, cells = totals.shape[1], np.flatnonzero(unknown)
+    # The variables are a multiplier for each total, then whether each unknown cell is in the set.
+    in_set = np.concatenate([np.zeros(count), np.ones(len(cells))])
+    rows = np.concatenate([np.zeros(count), sizes[cells]])
+    found = optimize.milp(
+        c=rows,
+        integrality=in_set,
+        bounds=optimize.Bounds(np.where(in_set, 0, -np.inf), np.append(np.full(count, np.inf), small[cells])),
+        constraints=[
+            optimize.LinearConstraint(np.hstack([totals[cells].toarray(), -np.eye(len(cells))]), 0, 0),
+            optimize.LinearConstraint(rows, 1, least - 1),
+        ],
+    )
+    return np.asarray(found.x[:count]) if found.success else None

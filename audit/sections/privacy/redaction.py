@@ -1,0 +1,90 @@
+"""Examples without the values that `report.redact` names, or anything from which those follow.
+
+Contributions add up to the output, so hiding one gives it away by subtraction, and the output gives it away
+to a reader who knows every other value. So a further feature is hidden as cover, and only the sum is stored.
+"""
+
+from collections.abc import Collection, Mapping, Sequence
+
+from audit.errors import InputError, listing
+from audit.results.attribution import POOLED, Attribution
+from audit.sections.examples.result import Example, Placement
+from audit.sections.results import Results
+
+_COVER = 0.5  # of the redacted features' mean absolute SHAP value
+# A sum over features with fewer values than this can be taken apart by trying every combination.
+_MANY_VALUES = 20
+_COARSE_COVERS = 3
+
+
+def hidden_features(results: Results, redact: Collection[str], baseline: Results | None) -> set[str]:
+    """The redacted features and their cover."""
+    redacted = set(redact) & set(results.model.features)
+    size = {entry.feature: entry.mean for entry in results.importance.shap}
+    for example in results.examples:
+        for name, amount in example.shap.contributions.items() if example.shap else ():
+            size[name] = size[name] or abs(amount)
+    needed = _COVER * sum(size[name] for name in redacted)
+    if not needed:
+        return redacted
+    others = [name for name in size if size[name] and name not in redacted]
+    if not others and set(size) == redacted and len(redacted) > 1:
+        return redacted
+    if not others:
+        raise InputError(
+            f"report.redact: the prediction follows from {listing(sorted(redacted))} alone, so an example would "
+            "give the value away. Choose none with 'examples: {highest: 0}', or take it out of report.redact."
+        )
+    assert results.evidence.test
+    coarse = {each.feature for each in results.evidence.test.features if each.distinct < _MANY_VALUES}
+    # With another cover than the baseline's, each report would show what the other hides.
+    before = {name for example in baseline.examples for name in _masked(example)} if baseline else set()
+
+    def preference(name: str) -> tuple[bool, bool, bool, float]:
+        too_small = size[name] < needed
+        return too_small, name not in before, name in coarse, abs(size[name] - needed)
+
+    others.sort(key=preference)
+    return redacted | set(others[: _COARSE_COVERS if others[0] in coarse else 1])
+
+
+def redacted(example: Example, hidden: Collection[str], patterns: Mapping[str, Sequence[str]]) -> Example:
+    if not hidden:
+        return example
+    touched = {pattern for pattern, members in patterns.items() if set(members) & set(hidden)}
+    factors = touched if patterns else hidden
+    places = {
+        name: Placement(redacted=True) if name in hidden else place
+        for name, place in example.distribution.items()
+    }
+    reasons = [reason for reason in example.reasons if reason.factor not in factors]
+    return _pooled(example, hidden, touched).model_copy(update={"distribution": places, "reasons": reasons})
+
+
+def pooled_alike(first: Example, second: Example) -> tuple[Example, Example]:
+    """Two runs' explanations of one row, each with the contributions pooled that either run hides."""
+    hidden = _masked(first) | _masked(second)
+    return _pooled(first, hidden, ()), _pooled(second, hidden, ())
+
+
+def _masked(example: Example) -> set[str]:
+    return {name for name, place in example.distribution.items() if place.redacted}
+
+
+def _pooled(example: Example, features: Collection[str], patterns: Collection[str]) -> Example:
+    def pool(made: Attribution | None) -> Attribution | None:
+        return made and made.model_copy(
+            update={
+                "contributions": _summed(made.contributions, features),
+                # A lone pattern holds every hidden feature, so its sum tells nothing more.
+                "groups": _summed(made.groups, patterns if len(patterns) > 1 else ()),
+            }
+        )
+
+    return example.model_copy(update={"lorax": pool(example.lorax), "shap": pool(example.shap)})
+
+
+def _summed(amounts: dict[str, float], names: Collection[str]) -> dict[str, float]:
+    kept = {name: amount for name, amount in amounts.items() if name not in names and name != POOLED}
+    rest = [amount for name, amount in amounts.items() if name not in kept]
+    return kept | {POOLED: sum(rest)} if rest else kept

@@ -1,0 +1,46 @@
+"""Figures that would otherwise be one row's score."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from audit.explain.attribution import Explained
+from audit.explain.fidelity import finite
+from audit.results.integrity import Reconciliation
+from audit.sections.performance.result import Band, Calibration
+from audit.sections.privacy.values import round_to
+
+
+def reconciliation(explained: Explained, least: int) -> Reconciliation:
+    """With means over the rows in place of the figures of the row that has the largest residual."""
+    figures = {"base": explained.base, "total": explained.values.sum(axis=1), "output": explained.output}
+    enough = len(explained.output) >= least
+    means = {name: finite(np.mean(by_row)) if enough else None for name, by_row in figures.items()}
+    return explained.reconcile().model_copy(update={**means, "averaged": True})
+
+
+def round_bounds(calibration: Calibration, least: int) -> Calibration:
+    """Each band's lowest and highest score, widened to round bounds."""
+    bands = calibration.bands
+    if least == 1 or not bands:
+        return calibration
+    inner = [_between(below.high, above.low) for above, below in pairwise(bands)]
+    bounds = [_beyond(bands[0], bands[0].high, 1), *inner, _beyond(bands[-1], bands[-1].low, -1)]
+    widened = [
+        band
+        if band.low == band.high and band.rows >= least
+        else band.model_copy(update={"high": bounds[at], "low": bounds[at + 1]})
+        for at, band in enumerate(bands)
+    ]
+    return calibration.model_copy(update={"bands": widened})
+
+
+def _beyond(band: Band, end: float, towards: int) -> float:
+    return round_to(end, band.high - band.low or abs(end) or 1.0, 1, towards)
+
+
+def _between(low: float, high: float) -> float:
+    """A short number from `low` to `high`."""
+    size, middle = max(abs(low), abs(high)) or 1.0, low / 2 + high / 2
+    shortest_first = (round_to(middle, size, digits) for digits in range(1, 16))
+    return next((number for number in shortest_first if low < number < high), middle)

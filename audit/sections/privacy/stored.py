@@ -1,0 +1,83 @@
+"""The last step before results are compared, judged and stored."""
+
+import numpy as np
+
+from audit.config.reader import MASK
+from audit.config.schema import Config
+from audit.sections.dependence.result import Dependence
+from audit.sections.examples.result import Example
+from audit.sections.privacy.redaction import hidden_features, redacted
+from audit.sections.privacy.scores import round_bounds
+from audit.sections.results import Results
+
+_NOT_REPEATED = "See the baseline's own report."
+
+
+def shown_id_columns(config: Config) -> list[str]:
+    """Rows that nobody asked for go by number."""
+    return config.data.id if "examples" in config.model_fields_set else []
+
+
+def safe_to_store(
+    results: Results, revisited: list[Example], config: Config, baseline: Results | None
+) -> tuple[Results, list[Example]]:
+    """`revisited` are the baseline's examples as this run explains them."""
+    shown = results.model_copy(update={"examples": [*results.examples, *revisited]})
+    hidden = hidden_features(shown, config.report.redact, baseline) if shown.examples else set()
+    examples, revisited = (
+        [redacted(example, hidden, results.patterns.members) for example in part]
+        for part in (results.examples, revisited)
+    )
+    calibration = results.evidence.calibration
+    calibration = calibration and round_bounds(calibration, config.report.min_group)
+    changes = {
+        "examples": examples,
+        "data": results.data.model_copy(update={"id_columns": shown_id_columns(config)}),
+        "evidence": results.evidence.model_copy(update={"calibration": calibration}),
+    }
+    return results.model_copy(update=changes), revisited
+
+
+def safe_baseline(baseline: Results, results: Results, config: Config) -> Results:
+    """A comparison copies parts of the baseline, which may have been stored under looser rules."""
+    # Only the status of an old check is compared. Its sentences can name rows, values and small groups.
+    checks = [
+        check.model_copy(update={"message": _NOT_REPEATED, "cases": []})
+        if check.section in ("examples", "dependence", "segments")
+        else check
+        for check in baseline.checks
+    ]
+    now = {curve.feature: curve for curve in results.dependence}
+    curves = [
+        curve if curve.ice_rows >= config.report.min_group else _cut_to(curve, now[curve.feature])
+        for curve in baseline.dependence
+        if curve.feature in now
+    ]
+    settings = baseline.provenance.settings
+    named = settings.get("examples", {}).get("ids")
+    if named and (config.report.redact or shown_id_columns(config) != baseline.data.id_columns):
+        settings = settings | {"examples": settings["examples"] | {"ids": [MASK] * len(named)}}
+    changes = {
+        "checks": checks,
+        "dependence": [curve for curve in curves if curve.grid],
+        "provenance": baseline.provenance.model_copy(update={"settings": settings}),
+    }
+    return baseline.model_copy(update=changes)
+
+
+def _cut_to(old: Dependence, new: Dependence) -> Dependence:
+    """The old curve at the points that the new one shows, and within its range if no point is a row's value."""
+    before, now = ([point for point in curve.grid if isinstance(point, float)] for curve in (old, new))
+    allowed = set(new.grid)
+    if now and _evenly_spaced(before):
+        allowed |= {point for point in before if now[0] <= point <= now[-1]}
+    kept = [at for at, point in enumerate(old.grid) if point in allowed]
+    return old.model_copy(
+        update={"grid": [old.grid[at] for at in kept], "average": [old.average[at] for at in kept]}
+    )
+
+
+def _evenly_spaced(points: list[float]) -> bool:
+    steps = np.diff(points)
+    rounding = 1 if all(point.is_integer() for point in points) else 0
+    return len(steps) > 1 and bool(np.ptp(steps) <= rounding + 1e-6 * steps[0])

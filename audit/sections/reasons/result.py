@@ -1,0 +1,36 @@
+"""The reasons section's part of results.json."""
+
+from typing import Literal
+
+from audit.results.base import Record
+
+
+class Reason(Record):
+    factor: str  # a pattern or a feature
+    code: str | None = None
+    text: str
+    contribution: float  # towards the adverse end, in the model's units
+
+
+class ReasonCount(Record):
+    """One code and text, as people are given it."""
+
+    factor: str  # "a and b" where several factors share them
+    code: str | None = None
+    text: str
+    features: list[str]
+    first: float  # the share of adverse decisions for which it is the first reason
+    among: float  # and for which it is any of the reasons
+
+
+class ReasonsSummary(Record):
+    reference: Literal["all", "near_threshold"]
+    reference_rows: int
+    top: int
+    adverse_rows: int
+    explained_rows: int
+    without_reason: int  # explained rows that no factor counts against
+    counts: list[ReasonCount]
+    # For each feature that is or carries a protected column: the explained rows for which it is part of a
+    # reason and itself counts against.
+    protected: dict[str, int] = {}

@@ -1,0 +1,1 @@
+"""Whether the audit's own numbers add up."""

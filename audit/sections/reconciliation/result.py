@@ -1,0 +1,15 @@
+"""The reconciliation section's part of results.json."""
+
+from audit.results.base import Record
+from audit.results.integrity import Agreement, Reconciliation
+
+
+class Integrity(Record):
+    """Where one is None, `Results.gaps` has the reason under the check's code."""
+
+    lorax: Reconciliation | None = None
+    shap: Reconciliation | None = None
+    reasons: Reconciliation | None = None
+    cross_check: Agreement | None = None
+    fidelity: Agreement | None = None
+    score_match: Agreement | None = None

@@ -1,0 +1,1 @@
+"""Outcomes group by group."""

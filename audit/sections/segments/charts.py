@@ -1,0 +1,42 @@
+"""Groups against each other."""
+
+from audit.charts.panel import Panel
+from audit.charts.rows import Rows
+from audit.charts.style import ACCENT, SOFT
+from audit.results.base import Estimate
+from audit.results.numbers import with_interval
+from audit.sections.results import Results
+from audit.sections.segments.sentences import segment_name
+from audit.sections.wording import capital, measure_name
+
+MOST_GROUPS = 20
+
+
+def ratios(results: Results) -> list[Panel]:
+    """A panel for each ratio, with the groups of every segment."""
+    by_measure: dict[str, list[tuple[str, Estimate]]] = {}
+    for segment in results.evidence.segments:
+        prefix = f"{segment_name(results, segment)}: "
+        for group in segment.groups[:MOST_GROUPS]:
+            for key, estimate in group.measures.items():
+                if key.endswith("_ratio") and estimate.value is not None:
+                    by_measure.setdefault(key, []).append((prefix + group.name, estimate))
+    return [
+        _forest(key, rows[start : start + 2 * MOST_GROUPS])
+        for key, rows in by_measure.items()
+        for start in range(0, len(rows), 2 * MOST_GROUPS)
+    ]
+
+
+def _forest(key: str, rows: list[tuple[str, Estimate]]) -> Panel:
+    names, estimates = [name for name, _ in rows], [estimate for _, estimate in rows]
+    texts = [with_interval(each) for each in estimates]
+    alt = "; ".join(map(" ".join, zip(names, texts, strict=True)))
+    panel = Rows(capital(measure_name(key)), names, alt, figures={"": texts}, room=120)
+    panel.key([("dot", ACCENT, "Ratio"), ("line", SOFT, "95% interval")])
+    ends = [x for each in estimates for x in (each.low, each.value, each.high)]
+    panel.scale([1, *ends], "Ratio to the reference group", margin=0.06)
+    panel.upright(1)
+    panel.whiskers([(each.low, each.high) for each in estimates], SOFT, 1.5)
+    panel.marks("dot", [(each.value or 0, row) for row, each in enumerate(estimates)], ACCENT)
+    return panel

@@ -1,0 +1,67 @@
+"""The segments section's part of results.json."""
+
+from typing import Literal
+
+from audit.results.base import Estimate, Record
+
+# How a feature carries a protected column. dummy: it is named for a level. derived: it follows from the
+# column. source: the column follows from it.
+How = Literal["itself", "dummy", "derived", "source"]
+
+
+class Group(Record):
+    name: str
+    rows: int
+    share: float
+    withheld: bool = False  # it has under `min_group` rows
+    measures: dict[str, Estimate] = {}  # ratios are absent for the reference group
+    level: str | None = None  # if small groups have joined it: its name without them
+    pooled: bool = False  # it is made of groups that can't be shown one by one
+    blank: bool = False  # its rows have no value, in one column at least
+    # Its measures against labels. withheld: left out. shared: they take in other groups' few labelled rows.
+    labels: Literal["withheld", "shared"] | None = None
+
+    @property
+    def own_name(self) -> str:
+        """The same from run to run, whether or not small groups have joined it."""
+        return self.level or self.name
+
+    @property
+    def can_be_reference(self) -> bool:
+        return not (self.blank or self.pooled or self.withheld)
+
+
+class Segment(Record):
+    name: str  # "SEX", or "SEX × MARRIAGE"
+    columns: list[str]
+    protected: bool  # any of its columns is
+    reference: str | None  # a group's name; None if no group can be one
+    reference_by: Literal["named", "most_favoured", "largest"] | None
+    measures: list[str]  # the keys that its groups have, in the order to show
+    groups: list[Group]
+    overall: dict[str, Estimate] = {}
+    notes: list[str] = []  # how its groups were formed, as sentences
+    # The checks, by code, that a group which isn't shown on its own doesn't meet.
+    unshown: dict[str, Literal["fail", "inconclusive"]] = {}
+    banded_over: list[str] = []  # those that a single value fails, in a column only thought to be an amount
+
+    @property
+    def reference_group(self) -> Group | None:
+        return next((group for group in self.groups if group.name == self.reference), None)
+
+
+class ProtectedInput(Record):
+    """A feature through which the model takes a protected column."""
+
+    protected: str
+    feature: str
+    how: How
+
+
+class Proxy(Record):
+    """How well one feature alone tells a protected group from the rest, cross-validated."""
+
+    protected: str
+    feature: str
+    group: str  # the group that it tells best
+    auc: Estimate  # 0.5: not at all. 1: perfectly

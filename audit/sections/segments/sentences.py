@@ -1,0 +1,41 @@
+"""The sentences of the segments section."""
+
+from audit.errors import listing
+from audit.sections.results import Results
+from audit.sections.segments.result import Segment
+from audit.sections.wording import labeller
+
+
+def segment_name(results: Results, segment: Segment) -> str:
+    labels = labeller(results.data.labels)
+    plain = segment.name == " × ".join(segment.columns)
+    return " × ".join(labels.get(column, column) for column in segment.columns) if plain else segment.name
+
+
+def clearest_gap(results: Results) -> str:
+    """What the check of gaps found, so that the two can't disagree."""
+    names = listing(segment_name(results, segment) for segment in results.evidence.segments)
+    found = [check.message for check in results.checks if check.code == "segments.gap"]
+    return " ".join([f"The audited rows are divided by {names}.", *found])
+
+
+def reference_note(segment: Segment) -> str:
+    if segment.reference is None or segment.reference_by is None or len(segment.groups) < 2:
+        return ""
+    why = {
+        "named": "as the config names",
+        "most_favoured": "the most favoured group that is large enough",
+        "largest": "the largest group",
+    }[segment.reference_by]
+    passed_over = segment.reference_by != "named" and any(g.blank or g.pooled for g in segment.groups)
+    return f"The reference is {segment.reference}, {why}{', blanks and pools aside' if passed_over else ''}."
+
+
+_SECONDARY = ("mean_prediction", "selection_rate", "accuracy", "mean_actual")
+
+
+def segment_measures(segment: Segment) -> list[str]:
+    """As many measures as a page's width holds. The ratios have a chart of their own."""
+    keys = [key for key in segment.measures if not key.endswith("_ratio")]
+    kept = sorted(keys, key=lambda key: key in _SECONDARY)[:6]
+    return [key for key in keys if key in kept]

@@ -1,0 +1,20 @@
+"""The segments section's CSV tables."""
+
+from collections.abc import Iterator
+
+from audit.sections.results import Results
+from audit.sections.tables import Row, _estimate
+
+
+def _segments(results: Results) -> Iterator[Row]:
+    for segment in results.evidence.segments:
+        for group in segment.groups:
+            row: Row = {
+                "segment": segment.name,
+                "group": group.name,
+                "reference": group.name == segment.reference,
+            }
+            row |= group.model_dump(include={"rows", "share", "withheld"})
+            for measure in segment.measures:
+                row |= _estimate(measure, group.measures.get(measure))
+            yield row | group.model_dump(include={"pooled", "labels"})

@@ -1,0 +1,75 @@
+"""The names of things, as every section words them."""
+
+from collections import Counter
+from collections.abc import Mapping
+
+from audit.results.base import Units
+from audit.results.inputs import ModelInfo
+from audit.results.measures import MEASURES
+from audit.results.numbers import value
+from audit.sections.results import Results
+
+UNITS: dict[Units, str] = {
+    "value": "the prediction's units",
+    "probability": "probability",
+    "log_odds": "log-odds",
+    "log": "log units",
+    "margin": "margin units",
+}
+SOURCES = {"train": "training", "test": "audited"}
+SAMPLES = {
+    "in_sample": "the model's own training rows, as the owner states",
+    "holdout": "held out from training, as the owner states",
+    "out_of_time": "from a later period than training, as the owner states",
+    None: "not stated to be held out from training",
+}
+_SCORERS = {
+    "neg_brier_score": "brier",
+    "neg_root_mean_squared_error": "rmse",
+    "neg_mean_absolute_error": "mae",
+}
+
+
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def labeller(labels: Mapping[str, str]) -> dict[str, str]:
+    """Readable names, each with its column where two columns share one."""
+    uses = Counter(labels.values())
+    return {name: f"{text} ({name})" if uses[text] > 1 else text for name, text in labels.items()}
+
+
+def measure_name(key: str) -> str:
+    return MEASURES[key].name if key in MEASURES else key.replace("_", " ")
+
+
+def metric_change(scorer: str | None) -> str:
+    """What a shuffle does to the metric: 'fall in AUC', 'rise in log loss'."""
+    scorer = scorer or "the metric"
+    name = measure_name(_SCORERS.get(scorer, scorer.removeprefix("neg_")))
+    return f"{'rise' if scorer.startswith('neg_') else 'fall'} in {name}"
+
+
+def score_name(results: Results, label: str | None = None) -> str:
+    """What the model's prediction is."""
+    model = results.model
+    if model.predicts not in ("mean", "quantile"):
+        return (
+            f"{model.predicts} model's score" if model.predicts == "survival" else f"{model.predicts} score"
+        )
+    if model.task == "regression":
+        target = results.data.target and results.data.labels.get(results.data.target, results.data.target)
+        name = f"predicted {target}" if target else "prediction"
+        if model.predicts == "quantile":
+            name = f"predicted {quantile_name(model)}" + (f" of {target}" if target else "")
+        return f"{name} per unit of exposure" if results.data.exposure else name
+    label = label or model.positive_class
+    noun = "probability of" if model.probabilistic else "score for"
+    return f"{noun} class {label}" if label is not None else f"{noun} the predicted class"
+
+
+def quantile_name(model: ModelInfo) -> str:
+    if model.quantile == 0.5:
+        return "median"
+    return "quantile" if model.quantile is None else f"{value(100 * model.quantile)}% quantile"

@@ -1,0 +1,1 @@
+"""Measures, intervals, bands and samples. Arrays in, arrays out, and each is written once."""

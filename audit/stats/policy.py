@@ -1,0 +1,68 @@
+"""How scores are read and turned into decisions."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from audit.arrays import Floats, Ints
+from audit.results.base import Predicts, Task
+from audit.stats.ties import reaches, settled, significant
+
+_WHY_UNJUDGED = {
+    "survival": "This is a survival model. Judging it needs to know which rows are censored",
+    "ranking": "This is a ranking model. Its score only orders the rows within a query",
+    "anomaly": "This is an anomaly model. Its score says how unusual a row is and predicts no outcome",
+    "quantile": "This is a quantile model, but it doesn't say which quantile it predicts",
+}
+
+
+@dataclass(frozen=True)
+class Policy:
+    """How scores are read and turned into decisions."""
+
+    task: Task
+    classes: tuple[str, ...] = ()
+    positive: int | None = None  # binary: a position in `classes`
+    threshold: float | None = None
+    adverse: Literal["high", "low"] | None = None
+    probabilistic: bool = True
+    tweedie_power: float | None = None
+    predicts: Predicts = "mean"
+    quantile: float | None = None
+
+    @property
+    def why_unjudged(self) -> str | None:
+        """Why scores can't be set against outcomes at all; None where they can."""
+        if self.predicts == "mean" or self.quantile is not None:
+            return None
+        return f"{_WHY_UNJUDGED[self.predicts]}, so the audit doesn't set its scores against outcomes."
+
+
+def sort_keys(scores: Floats, second: Floats | None, policy: Policy) -> Floats:
+    if policy.task == "regression":
+        return significant(scores)
+    return scores if second is None else -second
+
+
+def class_scores(predictions: Floats, policy: Policy) -> Floats:
+    """Predictions, whose last axis is the model's outputs, as `Scored.scores` holds them."""
+    if policy.task == "regression":
+        return predictions[..., 0]
+    if policy.task == "binary":
+        second = predictions[..., 0]
+        predictions = second if policy.positive == 1 else float(policy.probabilistic) - second
+    return settled(predictions)
+
+
+def decisions(scores: Floats, policy: Policy) -> Ints:
+    """Positions in the classes: by the threshold, or else the class with the highest score, the first on a tie."""
+    if policy.task == "multiclass":
+        return np.asarray(scores.argmax(axis=-1))
+    assert policy.positive is not None
+    if policy.threshold is not None:
+        positive = reaches(scores, policy.threshold)
+    else:
+        middle = 0.5 if policy.probabilistic else 0.0
+        positive = scores > middle if policy.positive == 1 else scores >= middle
+    return np.where(positive, policy.positive, 1 - policy.positive)

@@ -1,0 +1,95 @@
+"""How well scores separate two classes. Rows with equal scores always move together."""
+
+import numpy as np
+
+from audit.arrays import Bools, Floats
+from audit.results.base import Curve, Estimate
+from audit.stats.intervals import Measured, bounded, effective_rows, wilson
+
+CURVE_POINTS = 100
+_FEW_OF_A_CLASS = 5
+
+
+class Ranking:
+    """Arrays have an entry for each distinct score, from the highest down."""
+
+    def __init__(self, scores: Floats, positive: Bools, weight: Floats) -> None:
+        self.positive, self.weight = positive, weight
+        self.defined = bool(positive.any() and not positive.all())
+        if not self.defined:
+            return
+        _, self.place = np.unique(-scores, return_inverse=True)
+        self.hits = np.bincount(self.place, weight * positive)
+        self.misses = np.bincount(self.place, weight * ~positive)
+        self.caught, self.false = np.cumsum(self.hits), np.cumsum(self.misses)
+        self.positives, self.negatives = self.caught[-1], self.false[-1]
+        self.recall, self.fallout = self.caught / self.positives, self.false / self.negatives
+        self.sizes = effective_rows(weight[positive]), effective_rows(weight[~positive])
+
+    def _measured(self, value: float, of_positive: Floats, of_negative: Floats) -> Measured:
+        slope = np.where(self.positive, of_positive[self.place], of_negative[self.place])
+        influence, fewest = self.weight * slope, min(self.sizes)
+        if fewest < _FEW_OF_A_CLASS:
+            # So few rows don't show their own variance, so the largest that is possible stands in.
+            return Measured(wilson(float(value), fewest), influence)
+        return bounded(float(value), influence, fewest)
+
+    def auc(self) -> Measured:
+        if not self.defined:
+            return Measured()
+        beats = 1 - self.fallout + self.misses / (2 * self.negatives)
+        beaten = self.recall - self.hits / (2 * self.positives)
+        value = (self.hits * beats).sum() / self.positives
+        return self._measured(value, (beats - value) / self.positives, (beaten - value) / self.negatives)
+
+    def average_precision(self) -> Measured:
+        if not self.defined:
+            return Measured()
+        flagged, gain = self.caught + self.false, self.hits / self.positives
+        precision = self.caught / flagged
+        value = (gain * precision).sum()
+        # A row also changes the precision at every lower cut-off.
+        raises = np.cumsum((gain * (1 - precision) / flagged)[::-1])[::-1]
+        lowers = np.cumsum((gain * precision / flagged)[::-1])[::-1]
+        return self._measured(value, (precision - value) / self.positives + raises, -lowers)
+
+    def ks(self) -> Measured:
+        if not self.defined:
+            return Measured()
+        gaps = self.recall - self.fallout
+        at = int(np.abs(gaps).argmax())
+        above, sign = np.arange(len(gaps)) <= at, np.sign(gaps[at])
+        found = self._measured(
+            abs(gaps[at]),
+            sign * (above - self.recall[at]) / self.positives,
+            sign * (self.fallout[at] - above) / self.negatives,
+        )
+        value, low, high = found.estimate.value, found.estimate.low, found.estimate.high
+        assert value is not None and low is not None and high is not None
+        # The observed curve is more peaked than the true one, so redrawing finds only about half the lift.
+        lift = 2 * self._lift_of_maximum(sign * gaps)
+        widened = Estimate(value=value, low=max(low - lift, 0.0), high=max(high - lift / 2, value))
+        return Measured(widened, found.influence)
+
+    def _lift_of_maximum(self, gaps: Floats) -> float:
+        """How far picking the widest of many noisy gaps overstates it, found by redrawing the noise."""
+        kept = np.union1d(self._landmarks(), [gaps.argmax()])
+        # The seed is fixed: this is a numerical integral, not a sample of the data.
+        draws = np.random.default_rng(0).standard_normal((2, 200, len(kept)))
+        noise = np.zeros_like(draws[0])
+        for curve, size, draw in zip((self.recall[kept], self.fallout[kept]), self.sizes, draws, strict=True):
+            walk = np.cumsum(draw * np.sqrt(np.diff(curve, prepend=0) / size), axis=1)
+            noise += walk - curve * walk[:, -1:]
+        redrawn = gaps[kept] + noise
+        return float((redrawn.max(axis=1) - redrawn[:, gaps[kept].argmax()]).mean())
+
+    def _landmarks(self) -> np.ndarray:
+        """Cut-offs spread evenly along the ROC curve, the last among them."""
+        along = self.recall + self.fallout
+        return np.unique(np.searchsorted(along, np.linspace(0, along[-1], CURVE_POINTS)))
+
+    def roc(self) -> Curve | None:
+        if not self.defined:
+            return None
+        kept = self._landmarks()
+        return Curve(x=[0.0, *self.fallout[kept].tolist()], y=[0.0, *self.recall[kept].tolist()])

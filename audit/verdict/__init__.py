@@ -1,0 +1,1 @@
+"""From results to a verdict: gates, waivers and the regulatory index."""

@@ -1,0 +1,85 @@
+"""The figures that a gate judges, and whether each is evidence."""
+
+from audit.config.schema import Gate
+from audit.results.base import Estimate
+from audit.sections.comparison.result import MeasureChange
+from audit.sections.figures import Subject
+from audit.sections.results import Results
+from audit.sections.segments.limits import RATIOS, Trial, group_trials
+from audit.sections.segments.result import Segment
+from audit.stats import intervals
+from audit.stats.intervals import UNKNOWN
+
+# Facts about the file, which rightly have no interval.
+FACTS = ("missing", "overlap")
+FEW_ROWS = 30
+_ONE = Estimate(value=1, low=1, high=1)
+
+
+def segment_of(gate: Gate, results: Results) -> Segment | None:
+    return next((s for s in results.evidence.segments if set(s.columns) == set(gate.segment)), None)
+
+
+def trials(gate: Gate, results: Results, levels: dict[Subject, Estimate]) -> list[Trial]:
+    """At least one, whose figure is unknown if the run has nothing to judge."""
+    if not gate.segment:
+        found = [Trial(levels.get(Subject(gate.measure, gate.feature), UNKNOWN), gate)]
+    else:
+        segment = segment_of(gate, results)
+        found = group_trials(gate, segment) if segment else []
+    if gate.change:
+        comparison = results.comparison
+        changes = [*comparison.measures, *comparison.details] if comparison else []
+        by_group = {
+            change.group: change
+            for change in changes
+            if (change.measure, change.feature, set(change.segment))
+            == (gate.measure, gate.feature, set(gate.segment))
+        }
+        found = [trial._replace(found=_change(trial, by_group)) for trial in found]
+    return found or [Trial(UNKNOWN, gate)]
+
+
+def _change(trial: Trial, by_group: dict[str | None, MeasureChange]) -> Estimate:
+    group, against = trial.group, trial.against
+    # The reference has no ratio of its own, so its change comes from the other group's.
+    turned = (
+        group and against and trial.limits.measure in RATIOS and trial.limits.measure not in group.measures
+    )
+    owner = against if turned else group
+    change = by_group.get(owner.own_name if owner else None)
+    if change is None:
+        return UNKNOWN
+    if turned and change.verdict != "same":
+        return intervals.difference(intervals.ratio(_ONE, change.new), intervals.ratio(_ONE, change.old))
+    sure = has_interval(change.old) and has_interval(change.new)
+    return change.change if sure else Estimate(value=change.change.value)
+
+
+def has_interval(found: Estimate) -> bool:
+    return found.low is not None and found.high is not None
+
+
+def why_no_evidence(gate: Gate, found: Estimate, results: Results) -> str | None:
+    """Why a figure that lies inside the limits shows nothing, as the end of a sentence."""
+    evidence, key = results.evidence, gate.measure
+    if key in FACTS:
+        return None
+    if (segment := segment_of(gate, results)) and len(segment.groups) < 2:
+        return "there is only one group"
+    profiles = evidence.test.features if evidence.test else []
+    if profile := next((each for each in profiles if each.feature == gate.feature), None):
+        if profile.missing == 1:
+            return "the column is blank"
+        if key == "importance" and profile.distinct == 1 and not profile.missing:
+            return "the column has only one value, which no shuffle changes"
+    if (
+        key == "importance"
+        and found.low == found.high
+        and evidence.test
+        and evidence.test.labelled < FEW_ROWS
+    ):
+        return "a shuffle of so few rows may change nothing by chance"
+    if key == "calibration_error" and evidence.calibration and len(evidence.calibration.bands) < 2:
+        return "all the rows fall in one band"
+    return None if has_interval(found) else "it rests on too few rows to have an interval"
