@@ -17,7 +17,7 @@ CHARTS = {
     "shown": importance.shown,
     "dependence": dependence.dependence,
     "pairs": dependence.pairs,
-    "example": examples.example_figures,
+    "example": examples.example,
     "performance": performance.performance,
     "ratios": segments.ratios,
     "MOST_GROUPS": segments.MOST_GROUPS,

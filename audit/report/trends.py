@@ -11,6 +11,8 @@ from audit.results.base import Estimate
 from audit.results.numbers import day, point
 from audit.sections.wording import capital, measure_name
 
+__all__ = ["trends"]
+
 
 class Run(Protocol):
     created: datetime

@@ -11,6 +11,8 @@ from audit.sections.comparison.result import CurveChange
 from audit.sections.results import Results
 from audit.sections.wording import UNITS, capital, score_name
 
+__all__ = ["MOST_EXAMPLES", "curve_changes", "example_changes"]
+
 MOST_EXAMPLES = 6
 _MOST_CONTRIBUTIONS = 5
 _MOST_LEVELS = 12

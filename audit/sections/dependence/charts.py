@@ -21,6 +21,8 @@ from audit.sections.dependence.sentences import course, span
 from audit.sections.results import Results
 from audit.sections.wording import capital, score_name
 
+__all__ = ["dependence", "pairs"]
+
 _MOST_LEVELS = 12
 _MOST_CLASSES = 3
 _MOST_ICE = 30

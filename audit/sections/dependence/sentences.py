@@ -4,6 +4,8 @@ from audit.results.numbers import number
 from audit.sections.dependence.result import Dependence
 from audit.sections.examples.sentences import _where
 
+__all__ = ["course", "span", "steepest"]
+
 
 def span(curve: Dependence) -> float:
     return max(curve.average) - min(curve.average)

@@ -9,6 +9,8 @@ from audit.charts.text import Label
 from audit.results.numbers import fixed, percent
 from audit.sections.drift.result import Shift
 
+__all__ = ["score_shift", "stability"]
+
 _MOST_SHIFTS = 10
 _MOST_BINS = 20
 _BANDS = {"stable": SOFT, "moderate": ORANGE, "large": ORANGE}  # any other has no verdict, and is grey

@@ -18,6 +18,8 @@ from audit.sections.examples.result import Example, Placement
 from audit.sections.results import Results
 from audit.sections.wording import UNITS, score_name
 
+__all__ = ["example"]
+
 _ROWS_ROOM = {"A4": 560, "Letter": 508}  # what a page leaves for the rows of an example's two figures
 _METHODS = ("#4c5763", "#b4bcc5")  # grey, since colour shows a contribution's sign
 _FOOT = 11  # for the waterfall's last label
@@ -49,7 +51,7 @@ class Bars:
         return "; ".join(f"{name} {text}" for name, text in zip(self.names, self.texts(), strict=True))
 
 
-def example_figures(example: Example, results: Results, label: Label) -> list[list[Panel]]:
+def example(example: Example, results: Results, label: Label) -> list[list[Panel]]:
     """The panels of an example's first and second figure, sized so that the example fits a page."""
     methods = {name: made for name, made in [("Lorax", example.lorax), ("SHAP", example.shap)] if made}
     if not methods:

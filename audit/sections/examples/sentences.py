@@ -8,6 +8,8 @@ from audit.sections.examples.result import Example
 from audit.sections.results import Results
 from audit.sections.wording import SOURCES, UNITS
 
+__all__ = ["SHAP_KINDS", "bases", "largest", "why_chosen"]
+
 
 def _where(curve: Dependence, at: int) -> str:
     if curve.grid[at] is None:

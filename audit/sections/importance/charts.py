@@ -16,6 +16,8 @@ from audit.results.numbers import fixed, shared_places
 from audit.sections.importance.result import Importance, Swarm
 from audit.sections.wording import UNITS, capital, metric_change
 
+__all__ = ["beeswarm", "magnitudes", "permutation", "shown"]
+
 # A feature's five fifths from light to dark, then missing or categorical.
 _FIFTHS = ("#f3c27e", "#c9c3b4", "#7fa3c7", "#3d70a6", "#0d2c52", "#a9a2b8")
 _COLUMN, _STACK = 2.2, 1.8  # how far apart a swarm's dots are, across and down

@@ -9,6 +9,8 @@ from audit.sections.importance.result import Importance
 from audit.sections.results import Results
 from audit.sections.wording import UNITS, labeller, metric_change
 
+__all__ = ["drivers", "leading_importance", "leading_pattern", "other_leader"]
+
 
 def _named(results: Results, features: Iterable[str]) -> list[str]:
     labels = labeller(results.data.labels)

@@ -15,6 +15,8 @@ from audit.results.numbers import counted, number, percent, point
 from audit.sections.performance.result import Band, Confusion, Residuals
 from audit.sections.results import Results
 
+__all__ = ["performance"]
+
 MOST_CLASSES = 12
 _HEIGHT = 196
 

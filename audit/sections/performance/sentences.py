@@ -5,6 +5,8 @@ from audit.results.numbers import counted, interval, point
 from audit.sections.results import Results
 from audit.sections.wording import capital, measure_name
 
+__all__ = ["headline"]
+
 
 def headline(results: Results) -> str:
     """The leading measure of performance in a sentence; empty if there is none."""

@@ -4,6 +4,8 @@ from audit.errors import listing
 from audit.results.numbers import counted, percent
 from audit.sections.results import Results
 
+__all__ = ["commonest_reason"]
+
 
 def commonest_reason(results: Results) -> str:
     reasons = results.reasons

@@ -9,6 +9,8 @@ from audit.sections.results import Results
 from audit.sections.segments.sentences import segment_name
 from audit.sections.wording import capital, measure_name
 
+__all__ = ["MOST_GROUPS", "ratios"]
+
 MOST_GROUPS = 20
 
 

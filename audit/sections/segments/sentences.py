@@ -5,6 +5,8 @@ from audit.sections.results import Results
 from audit.sections.segments.result import Segment
 from audit.sections.wording import labeller
 
+__all__ = ["clearest_gap", "reference_note", "segment_measures", "segment_name"]
+
 
 def segment_name(results: Results, segment: Segment) -> str:
     labels = labeller(results.data.labels)
