@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any, get_args
 
 from audit.config.document import Keys
-from audit.config.schema import Config, Section
+from audit.config.schema import Config, ConfigPart
 from audit.errors import suggest
 
 _EXPECTED = {
@@ -27,14 +27,14 @@ def dotted(keys: Keys) -> str:
     return ".".join(key for key in keys if isinstance(key, str))
 
 
-def section_in(annotation: Any) -> type[Section] | None:
+def section_in(annotation: Any) -> type[ConfigPart] | None:
     """The section that a key holds, alone or in a list or mapping."""
     if inner := get_args(annotation):
         return next(filter(None, map(section_in, inner)), None)
-    return annotation if isinstance(annotation, type) and issubclass(annotation, Section) else None
+    return annotation if isinstance(annotation, type) and issubclass(annotation, ConfigPart) else None
 
 
-def _all_keys(section: type[Section], above: Keys = ()) -> Iterator[Keys]:
+def _all_keys(section: type[ConfigPart], above: Keys = ()) -> Iterator[Keys]:
     for name, field in section.model_fields.items():
         keys = (*above, field.alias or name)
         yield keys

@@ -7,7 +7,7 @@ from pydantic.fields import FieldInfo
 
 from audit.config.document import MAX_BYTES, MAX_DEPTH, MAX_VALUES
 from audit.config.messages import section_in
-from audit.config.schema import Config, Section
+from audit.config.schema import Config, ConfigPart
 
 _OPENING = f"""\
 # Config reference
@@ -40,7 +40,7 @@ def reference() -> str:
     return "\n".join([_OPENING, *_tables(Config, "")])
 
 
-def _tables(section: type[Section], prefix: str) -> Iterator[str]:
+def _tables(section: type[ConfigPart], prefix: str) -> Iterator[str]:
     yield f"## {f'`{prefix[:-1]}`' if prefix else 'Top level'}\n"
     yield "| Key | Default | Meaning |\n|---|---|---|"
     for name, field in section.model_fields.items():
@@ -55,7 +55,7 @@ def _default(field: FieldInfo) -> str:
     value = field.default
     if field.is_required():
         return "required"
-    if value in (None, [], {}) or isinstance(value, Section):
+    if value in (None, [], {}) or isinstance(value, ConfigPart):
         return ""
     text = f"[{', '.join(value)}]" if isinstance(value, list) else str(value)
     return f"`{text.lower() if isinstance(value, bool) else text}`"

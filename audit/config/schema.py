@@ -31,7 +31,7 @@ def key(default: Any, description: str, **bounds: Any) -> Any:
     return Field(default, description=description, **bounds)
 
 
-class Section(BaseModel):
+class ConfigPart(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
     @model_validator(mode="before")
@@ -43,7 +43,7 @@ class Section(BaseModel):
         return {name: value for name, value in given.items() if value is not None or name not in known}
 
 
-class About(Section):
+class About(ConfigPart):
     version: Text | None = key(None, "The model's version.")
     owner: Text | None = key(None, "Who answers for the model.")
     purpose: Text | None = key(None, "What the model is used for.")
@@ -51,7 +51,7 @@ class About(Section):
     reviewers: Texts = key([], "Names for the sign-off block.")
 
 
-class ModelConfig(Section):
+class ModelConfig(ConfigPart):
     path: Located | None = key(
         None, "Required. A joblib, pickle or skops file, or XGBoost's, LightGBM's or CatBoost's own."
     )
@@ -74,7 +74,7 @@ class ModelConfig(Section):
     )
 
 
-class ReadConfig(Section):
+class ReadConfig(ConfigPart):
     separator: Separator | None = key(None, "The character between cells, or the word tab.")
     decimal: Literal[".", ","] | None = key(None, "The decimal mark.")
     thousands: Literal[",", ".", " ", "'"] | None = key(None, "The mark between groups of digits.")
@@ -97,7 +97,7 @@ class ReadConfig(Section):
         return self
 
 
-class DataConfig(Section):
+class DataConfig(ConfigPart):
     path: Located | None = key(None, "Required. The rows to audit: CSV, TSV, Parquet or Excel.")
     train: Located | None = key(None, "The training rows. Adds importance on them, and drift.")
     id: Texts = key([], "The column or columns that name a row. Without it, rows are numbered from 0.")
@@ -126,7 +126,7 @@ class DataConfig(Section):
         return names
 
 
-class ExamplesConfig(Section):
+class ExamplesConfig(ConfigPart):
     ids: Annotated[list[Texts], one_or_many, AlsoTyped(SCALAR)] = key(
         [], "Rows by ID, compared as text. A composite ID is a list: [[17, 2017-08-21]]."
     )
@@ -153,7 +153,7 @@ class ExamplesConfig(Section):
         return ids
 
 
-class ImportanceConfig(Section):
+class ImportanceConfig(ConfigPart):
     metric: str | None = key(
         None, "A scikit-learn scorer. By default r2, roc_auc, neg_log_loss, or a log-link model's deviance."
     )
@@ -161,7 +161,7 @@ class ImportanceConfig(Section):
     max_rows: int | None = key(None, "Use a seeded sample of at most this many rows.", ge=2)
 
 
-class DependenceConfig(Section):
+class DependenceConfig(ConfigPart):
     features: Texts | None = key(None, "The features to draw. By default the eight most important.")
     grid: int = key(50, "Points on a curve.", ge=2, le=1000)
     data: Literal["test", "train"] = key("test", "The rows to average over.")
@@ -169,7 +169,7 @@ class DependenceConfig(Section):
     pairs: list[tuple[Text, Text]] = key([], "Pairs for two-way dependence: [[income, age]].")
 
 
-class ShapConfig(Section):
+class ShapConfig(ConfigPart):
     background: Literal["none", "train", "test"] = key(
         "none", "Rows for interventional SHAP. With none, trees are explained along their own paths."
     )
@@ -177,7 +177,7 @@ class ShapConfig(Section):
     max_rows: int | None = key(None, "Explain a seeded sample of at most this many rows.", ge=1)
 
 
-class SegmentConfig(Section):
+class SegmentConfig(ConfigPart):
     columns: Texts = key(..., "A column, or several for their intersection.", alias="column")
     bins: Annotated[list[float], one_or_many, AlsoTyped({"type": "number"})] = key(
         [], "Rising edges that cut one numeric column into bands. With [], each value is a group."
@@ -202,13 +202,13 @@ class SegmentConfig(Section):
         return self
 
 
-class ReasonCode(Section):
+class ReasonCode(ConfigPart):
     code: Text | None = key(None, "Your code for the reason.")
     text: Text | None = key(None, "The reason in your words.")
     missing_text: Text | None = key(None, "The words to use when the value is blank.")
 
 
-class ReasonsConfig(Section):
+class ReasonsConfig(ConfigPart):
     top: int = key(4, "The most reasons for one decision.", ge=1, le=100)
     reference: Literal["all", "near_threshold"] = key(
         "all", "Compare with all rows, or with the accepted rows nearest the cut-off."
@@ -217,7 +217,7 @@ class ReasonsConfig(Section):
     max_rows: int = key(500, "The most adverse decisions that the report's summary explains.", ge=1)
 
 
-class Gate(Section):
+class Gate(ConfigPart):
     measure: str = key(..., "A reported measure, such as roc_auc, psi or favourable_ratio.")
     name: Text | None = key(None, "The check's code is gate.NAME. By default the measure.")
     min: float | None = key(None, "The lowest value that passes.")
@@ -238,7 +238,7 @@ class Gate(Section):
         return self
 
 
-class Waiver(Section):
+class Waiver(ConfigPart):
     check: str = key(..., "The check's code, such as gate.psi. Integrity checks can't be waived.")
     case: Text | None = key(None, "One case of the check, by its name. Without it, all are waived.")
     accepts: float | None = key(None, "For a gate: the worst value that is accepted.")
@@ -247,7 +247,7 @@ class Waiver(Section):
     expires: date = key(..., "Its last day, as 2027-06-30.")
 
 
-class ReportConfig(Section):
+class ReportConfig(ConfigPart):
     formats: Annotated[list[Format], one_or_many, AlsoTyped({"type": "string", "enum": ["html", "pdf"]})] = (
         key(["html", "pdf"], "The reports to write.")
     )
@@ -263,7 +263,7 @@ class ReportConfig(Section):
     )
 
 
-class Config(Section):
+class Config(ConfigPart):
     title: Text = key("Model audit", "The report's title.")
     about: About = key(About(), "What the owner says of the model.")
     model: ModelConfig = key(ModelConfig(), "The model, and how its scores become decisions.")

@@ -70,7 +70,7 @@ def _waiver_sentence(waiver: WaiverNote, check: Check) -> str:
     return f"{state}: {waiver.reason.rstrip('.')}."
 
 
-class Tally(NamedTuple):
+class CheckCounts(NamedTuple):
     failed: int
     warnings: int
     waived: int
@@ -78,10 +78,10 @@ class Tally(NamedTuple):
     not_applicable: int
 
 
-def tally(results: Results) -> Tally:
+def tally(results: Results) -> CheckCounts:
     rest = [check.status for check in results.checks if not check.fails_run]
     quiet = [rest.count(status) for status in ("waived", "pass", "not_applicable")]
-    return Tally(len(results.checks) - len(rest), len(rest) - sum(quiet), *quiet)
+    return CheckCounts(len(results.checks) - len(rest), len(rest) - sum(quiet), *quiet)
 
 
 def verdict(results: Results) -> str:
@@ -98,7 +98,7 @@ def verdict(results: Results) -> str:
     return text
 
 
-def tally_sentence(counts: Tally) -> str:
+def tally_sentence(counts: CheckCounts) -> str:
     words = ("failed", "warned", "waived", "passed", "didn't apply")
     parts = [f"{n} {word}" for n, word in zip(counts, words, strict=True) if n]
     parts = [

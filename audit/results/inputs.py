@@ -116,3 +116,7 @@ class Presentation(Record):
     logo: str | None = None  # a data: URI
     templates: dict[str, str] = {}  # the user's overrides, by file name
     redacted: list[str] = []
+
+
+# The share of a feature's rows with unseen levels past which `data.levels` fails.
+MOSTLY_UNSEEN = 0.5

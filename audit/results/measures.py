@@ -87,26 +87,9 @@ MEASURES: dict[str, Measure] = {
     ),
 }
 
-# What a segment's groups can have, in the order to show.
-GROUP_MEASURES = (
-    "favourable_rate",
-    "favourable_ratio",
-    "selection_rate",
-    "mean_prediction",
-    "mean_actual",
-    "actual_expected",
-    "bias",
-    "roc_auc",
-    "accuracy",
-    "coverage",
-    "pinball_loss",
-    "deviance",
-    "r2",
-    "rmse",
-    "mae",
-    "error_ratio",
-    "false_positive_rate",
-    "false_positive_ratio",
-    "false_negative_rate",
-    "false_negative_ratio",
-)
+
+class FigureKey(NamedTuple):
+    measure: str
+    feature: str | None = None
+    segment: tuple[str, ...] = ()
+    group: str | None = None

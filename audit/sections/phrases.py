@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from audit.results.checks import Case, Status
 from audit.sections.results import Results
-from audit.sections.segments.grouping import CROSS
+from audit.sections.segments.result import CROSS
 
 # Page one has room for a sentence, not a table.
 MOST_NAMED = 3

@@ -2,10 +2,10 @@
 
 from audit.config.schema import Gate
 from audit.results.base import Estimate
+from audit.results.measures import FigureKey
 from audit.sections.comparison.result import MeasureChange
-from audit.sections.figures import Subject
 from audit.sections.results import Results
-from audit.sections.segments.limits import RATIOS, Trial, group_trials
+from audit.sections.segments.limits import RATIOS, GateFigure, group_trials
 from audit.sections.segments.result import Segment
 from audit.stats import intervals
 from audit.stats.intervals import UNKNOWN
@@ -20,10 +20,10 @@ def segment_of(gate: Gate, results: Results) -> Segment | None:
     return next((s for s in results.evidence.segments if set(s.columns) == set(gate.segment)), None)
 
 
-def trials(gate: Gate, results: Results, levels: dict[Subject, Estimate]) -> list[Trial]:
+def trials(gate: Gate, results: Results, levels: dict[FigureKey, Estimate]) -> list[GateFigure]:
     """At least one, whose figure is unknown if the run has nothing to judge."""
     if not gate.segment:
-        found = [Trial(levels.get(Subject(gate.measure, gate.feature), UNKNOWN), gate)]
+        found = [GateFigure(levels.get(FigureKey(gate.measure, gate.feature), UNKNOWN), gate)]
     else:
         segment = segment_of(gate, results)
         found = group_trials(gate, segment) if segment else []
@@ -37,10 +37,10 @@ def trials(gate: Gate, results: Results, levels: dict[Subject, Estimate]) -> lis
             == (gate.measure, gate.feature, set(gate.segment))
         }
         found = [trial._replace(found=_change(trial, by_group)) for trial in found]
-    return found or [Trial(UNKNOWN, gate)]
+    return found or [GateFigure(UNKNOWN, gate)]
 
 
-def _change(trial: Trial, by_group: dict[str | None, MeasureChange]) -> Estimate:
+def _change(trial: GateFigure, by_group: dict[str | None, MeasureChange]) -> Estimate:
     group, against = trial.group, trial.against
     # The reference has no ratio of its own, so its change comes from the other group's.
     turned = (

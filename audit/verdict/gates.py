@@ -4,19 +4,18 @@ from audit.config.schema import Gate
 from audit.errors import listing
 from audit.results.base import Estimate
 from audit.results.checks import Case, Check, SectionName, Status
-from audit.results.measures import MEASURES
+from audit.results.measures import MEASURES, FigureKey
 from audit.results.numbers import value, with_interval
 from audit.sections.drift.checks import IN_SAMPLE_NOTE, score_shift_is_doubtful, why_unjudged
-from audit.sections.figures import Subject
 from audit.sections.phrases import group_label, label, segment_label
 from audit.sections.results import Results
-from audit.sections.segments.group_measures import WITHOUT_LABELS
 from audit.sections.segments.limits import (
     BANDED,
     RATIOS,
     UNSHOWN,
+    WITHOUT_LABELS,
     WORST_FIRST,
-    Trial,
+    GateFigure,
     ends,
     gate_code,
     room,
@@ -49,7 +48,7 @@ def _limits(gate: Gate) -> str:
     return f"at least {low}" if low else f"at most {high}"
 
 
-def _subject(gate: Gate, trial: Trial, results: Results) -> str:
+def _subject(gate: Gate, trial: GateFigure, results: Results) -> str:
     name = MEASURES[gate.measure].name
     if gate.feature or gate.measure == "psi":
         name += f" of {label(results, gate.feature) if gate.feature else 'the score'}"
@@ -61,7 +60,7 @@ def _subject(gate: Gate, trial: Trial, results: Results) -> str:
     return f"The change in {name} since the baseline" if gate.change else f"The {name}"
 
 
-def _why_unknown(gate: Gate, trial: Trial, results: Results) -> str:
+def _why_unknown(gate: Gate, trial: GateFigure, results: Results) -> str:
     key, segment = gate.measure, segment_of(gate, results)
     if gate.change:
         if results.comparison is None:
@@ -88,14 +87,14 @@ def _why_unknown(gate: Gate, trial: Trial, results: Results) -> str:
     return "It isn't defined for this run."
 
 
-def _close_call(gate: Gate, trial: Trial) -> str:
+def _close_call(gate: Gate, trial: GateFigure) -> str:
     """More digits, where the usual ones could make a figure beyond the limit look equal to it."""
     nearest = max(ends(trial.found), key=lambda end: room(trial.limits, end))
     close = -room(trial.limits, nearest) < 0.005 * abs(nearest)
     return f" At best it is {_scaled(gate, nearest, 9)}." if close else ""
 
 
-def _case(gate: Gate, trial: Trial, results: Results) -> Case:
+def _case(gate: Gate, trial: GateFigure, results: Results) -> Case:
     found, subject = trial.found, _subject(gate, trial, results)
     name = trial.group.own_name if trial.group else gate.measure
     if found.value is None:
@@ -119,7 +118,7 @@ def _rank(case: Case) -> int:
     return WORST_FIRST.index(case.status)  # type: ignore[arg-type]
 
 
-def _cases(gate: Gate, results: Results, levels: dict[Subject, Estimate]) -> list[Case]:
+def _cases(gate: Gate, results: Results, levels: dict[FigureKey, Estimate]) -> list[Case]:
     """Each group's worst figure, from the worst down."""
 
     def margin(case: Case) -> float:
@@ -137,7 +136,9 @@ def _cases(gate: Gate, results: Results, levels: dict[Subject, Estimate]) -> lis
 
 def _unshown_cases(gate: Gate, segment: Segment, results: Results) -> list[Case]:
     code, cases = gate_code(gate), []
-    subject = f"{_subject(gate, Trial(Estimate(value=None), gate), results)} must be {_limits(gate)}, and"
+    subject = (
+        f"{_subject(gate, GateFigure(Estimate(value=None), gate), results)} must be {_limits(gate)}, and"
+    )
     if status := segment.unshown.get(code):
         end = "clearly isn't" if status == "fail" else "isn't shown to be"
         message = f"{subject} {end} for a group that can't be listed on its own."
@@ -163,7 +164,7 @@ def _of_the_rest(cases: list[Case]) -> str:
     return text
 
 
-def check_gate(gate: Gate, results: Results, levels: dict[Subject, Estimate]) -> Check:
+def check_gate(gate: Gate, results: Results, levels: dict[FigureKey, Estimate]) -> Check:
     section = "segments" if gate.segment else SECTIONS.get(gate.measure, "performance")
     cases = _cases(gate, results, levels)
     if segment := segment_of(gate, results):

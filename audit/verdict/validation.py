@@ -3,10 +3,11 @@
 from audit.config.messages import Problems
 from audit.config.schema import Config, Gate, Waiver
 from audit.errors import InputError, listing, suggest
-from audit.results.measures import GROUP_MEASURES, MEASURES
+from audit.results.measures import MEASURES
 from audit.sections.reconciliation import checks as integrity
 from audit.sections.segments.grouping import segment_specs
 from audit.sections.segments.limits import gate_code, room
+from audit.sections.segments.result import GROUP_MEASURES
 from audit.verdict.findings import findings_for
 from audit.verdict.frameworks import read_framework
 

@@ -5,8 +5,8 @@ import pandas as pd
 from audit.data.feeding.trials import Trial, alike, objects
 from audit.data.parsing.samples import TRIAL_ROWS
 from audit.models.model import Feature, Model
+from audit.results.inputs import MOSTLY_UNSEEN
 
-MOST_ROWS = 0.5
 _MOST_TRIED = 40  # levels
 _MOST_KEPT_TRIED = 200
 _USED = 0.01  # of the impurity importance
@@ -25,7 +25,7 @@ def unseen_shares(model: Model, X: pd.DataFrame, unstated: set[str]) -> dict[str
             continue
         if feature.levels:
             share = float((~filled.isin(feature.levels)).mean())
-            if share <= MOST_ROWS or _moves_scores(trial, feature, filled):
+            if share <= MOSTLY_UNSEEN or _moves_scores(trial, feature, filled):
                 shares[name] = share
         elif is_category or filled.iloc[:1000].nunique() <= _MOST_TRIED:
             commonest[name] = pd.Series(filled.value_counts().index[:_MOST_TRIED], dtype=filled.dtype)

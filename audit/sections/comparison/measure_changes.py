@@ -6,10 +6,10 @@ import numpy as np
 from scipy import special
 
 from audit.results.base import Estimate
-from audit.results.measures import MEASURES
+from audit.results.measures import MEASURES, FigureKey
 from audit.sections.comparison.result import MeasureChange, Verdict
 from audit.sections.data.result import FeatureProfile
-from audit.sections.figures import Subject, readings
+from audit.sections.figures import readings
 from audit.sections.results import Results
 from audit.stats import intervals
 
@@ -85,7 +85,7 @@ def unlike(old: Results, new: Results) -> str | None:
     return None
 
 
-def _comparable(subject: Subject, old: Results, new: Results) -> bool:
+def _comparable(subject: FigureKey, old: Results, new: Results) -> bool:
     measure = subject.measure
     if measure == "importance":
         return old.importance.metric == new.importance.metric
@@ -138,7 +138,7 @@ def measure_changes(old: Results, new: Results, shared_rows: bool) -> list[Measu
         )
         equal = all(math.isclose(a or 0, b or 0, rel_tol=SAME) for a, b in figures)
         first, second = (run.evidence.folds.get(subject.measure, []) for run in (old, new))
-        paired = pairable and subject == Subject(subject.measure) and len(first) == len(second) > 0
+        paired = pairable and subject == FigureKey(subject.measure) and len(first) == len(second) > 0
         if paired:
             change = paired_change(0.0 if equal else after.value - before.value, first, second)
         elif equal and shared_rows:

@@ -2,8 +2,8 @@
 
 import math
 
-from audit.data.feeding.unseen import MOST_ROWS
 from audit.results.checks import Case
+from audit.results.inputs import MOSTLY_UNSEEN
 from audit.results.numbers import counted, percent
 from audit.sections.drift.checks import NO_TRAIN
 from audit.sections.phrases import Outcome, absent, fail, first_few, label, quiet, warn
@@ -17,7 +17,7 @@ def levels(results: Results) -> Outcome:
     cases = [
         Case(name=name, message=f"{label(results, name)} in {percent(share, 0)} of its filled rows")
         for name, share in sorted(shares.items(), key=lambda item: -item[1])
-        if share > MOST_ROWS
+        if share > MOSTLY_UNSEEN
     ]
     if not cases:
         return quiet("No feature was found to consist mostly of levels that the model never saw.")

@@ -3,8 +3,7 @@
 from audit.errors import listing
 from audit.results.checks import Case
 from audit.results.numbers import fixed
-from audit.sections.drift.psi import MODERATE
-from audit.sections.drift.result import Shift
+from audit.sections.drift.result import MODERATE, Shift
 from audit.sections.performance.checks import lost_skill, skill
 from audit.sections.phrases import Outcome, absent, first_few, label, quiet, warn
 from audit.sections.results import Results

@@ -10,12 +10,11 @@ from scipy import special
 
 from audit.arrays import Floats
 from audit.sections.data.tallies import Tally
-from audit.sections.drift.result import Shift, Unjudged
+from audit.sections.drift.result import LARGE, MODERATE, Shift, Unjudged
 from audit.stats import intervals
 from audit.stats.columns import MISSING
 from audit.stats.dates import to_text
 
-MODERATE, LARGE = 0.10, 0.25
 _FALSE_ALARMS = 0.01  # the share of runs on unchanged data in which anything may look moved
 MOST_LEVELS = 20
 # With fewer rows than this to a bin, PSI is mostly noise and no longer follows a chi-square.

@@ -29,3 +29,6 @@ class Shift(Record):
 class Drift(Record):
     score: Shift
     features: list[Shift]  # from the largest PSI down
+
+
+MODERATE, LARGE = 0.10, 0.25

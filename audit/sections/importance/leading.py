@@ -8,7 +8,7 @@ from audit.sections.importance.result import Importance, ImportanceResults
 IMPORTANT = 0.02
 
 
-class Ranking(NamedTuple):
+class LeadingRanking(NamedTuple):
     entries: list[Importance]  # from the most important down
     shuffled: bool  # by permutation, rather than by SHAP
     beyond_noise: set[str]  # those whose permutation importance has its whole 95% interval above zero
@@ -18,17 +18,17 @@ class Ranking(NamedTuple):
         return "permutation importance" if self.shuffled else "mean absolute SHAP"
 
 
-def _leading(shuffled: list[Importance], shap: list[Importance]) -> Ranking:
+def _leading(shuffled: list[Importance], shap: list[Importance]) -> LeadingRanking:
     """Permutation leads if any entry beats its noise. Otherwise its order is chance, and SHAP leads."""
     clear = {entry.feature for entry in shuffled if (entry.estimate.low or 0) > 0}
-    return Ranking(shuffled if clear else shap, bool(clear), clear)
+    return LeadingRanking(shuffled if clear else shap, bool(clear), clear)
 
 
-def best_ranking(importance: ImportanceResults) -> Ranking:
+def best_ranking(importance: ImportanceResults) -> LeadingRanking:
     return _leading(importance.test, importance.shap)
 
 
-def best_pattern_ranking(importance: ImportanceResults) -> Ranking:
+def best_pattern_ranking(importance: ImportanceResults) -> LeadingRanking:
     return _leading(importance.groups, importance.shap_groups)
 
 

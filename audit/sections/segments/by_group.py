@@ -6,8 +6,8 @@ from audit.config.schema import Config, SegmentConfig
 from audit.results.numbers import counted
 from audit.sections.privacy.groups import Pooling, Shown
 from audit.sections.segments.group_measures import Measurer, choose_reference, with_ratios
-from audit.sections.segments.grouping import CROSS, Grouping, cross, find_group, segment_specs
-from audit.sections.segments.result import Group, Segment
+from audit.sections.segments.grouping import Grouping, cross, find_group, segment_specs
+from audit.sections.segments.result import CROSS, Group, Segment
 from audit.sections.segments.unshown import Unshown
 from audit.stats.bands import members
 

@@ -11,10 +11,8 @@ from audit.results.numbers import counted, fixed, point, with_interval
 from audit.sections.performance.checks import SIGNIFICANT
 from audit.sections.phrases import Outcome, absent, first_few, group_label, label, quiet, segment_label, warn
 from audit.sections.results import Results
-from audit.sections.segments.limits import BANDED, UNSHOWN, ends
-from audit.sections.segments.proxies import is_clear
-from audit.sections.segments.result import Group, ProtectedInput, Segment
-from audit.sections.segments.unshown import GAP
+from audit.sections.segments.limits import BANDED, GAP, UNSHOWN, ends
+from audit.sections.segments.result import Group, ProtectedInput, Segment, is_clear
 from audit.stats.intervals import errors_apart
 
 NONE_PROTECTED = Outcome("not_applicable", "The config names no protected columns.")

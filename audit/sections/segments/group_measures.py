@@ -5,9 +5,8 @@ from typing import Literal
 from audit.arrays import Ints
 from audit.data.scored import Scored, labelled, weights
 from audit.results.base import Estimate
-from audit.results.measures import GROUP_MEASURES
 from audit.sections.segments.limits import RATIOS, rate
-from audit.sections.segments.result import Group, Segment
+from audit.sections.segments.result import GROUP_MEASURES, Group, Segment
 from audit.stats import intervals
 from audit.stats.intervals import UNKNOWN, Measured
 from audit.stats.measures import actual_expected, mean_outcome, measure, over_classes
@@ -16,7 +15,6 @@ from audit.stats.ranking import Ranking
 
 # A smaller group tops the table by luck, and would make every ratio's interval wide.
 REFERENCE_ROWS = 30
-WITHOUT_LABELS = ("favourable_rate", "favourable_ratio", "selection_rate", "mean_prediction")
 
 Measures = dict[str, Estimate]
 

@@ -12,9 +12,8 @@ from audit.arrays import Ints
 from audit.config.schema import Config, SegmentConfig
 from audit.data.parsing.levels import loose
 from audit.sections.segments.banding import FEW_VALUES, band_names, kind_of, quantile_edges
+from audit.sections.segments.result import CROSS
 from audit.stats.columns import MISSING, is_number, label_text
-
-CROSS = " × "
 
 
 class Label(NamedTuple):

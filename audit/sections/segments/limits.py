@@ -20,7 +20,7 @@ Standing = Literal["fail", "inconclusive", "pass"]
 WORST_FIRST: list[Standing] = ["fail", "inconclusive", "pass"]
 
 
-class Trial(NamedTuple):
+class GateFigure(NamedTuple):
     """One figure that a gate judges."""
 
     found: Estimate
@@ -76,17 +76,17 @@ def worse_side(gate: Gate) -> Gate | None:
     return gate.model_copy(update={"max" if floor else "min": None})
 
 
-def group_trials(gate: Gate, segment: Segment) -> list[Trial]:
+def group_trials(gate: Gate, segment: Segment) -> list[GateFigure]:
     key, reference = gate.measure, segment.reference_group
     groups = [group for group in segment.groups if not group.withheld]
     if key not in RATIOS:
-        return [Trial(group.measures.get(key, UNKNOWN), gate, group) for group in groups]
+        return [GateFigure(group.measures.get(key, UNKNOWN), gate, group) for group in groups]
     others = [group for group in groups if group is not reference]
-    trials = [Trial(group.measures.get(key, UNKNOWN), gate, group, reference) for group in others]
+    trials = [GateFigure(group.measures.get(key, UNKNOWN), gate, group, reference) for group in others]
     return trials + _against_the_better_off(gate, segment)
 
 
-def _against_the_better_off(gate: Gate, segment: Segment) -> list[Trial]:
+def _against_the_better_off(gate: Gate, segment: Segment) -> list[GateFigure]:
     """A reference that itself fares badly would flatter every ratio, and has none of its own."""
     limits, reference = worse_side(gate), segment.reference_group
     rates = {group.name: rate(gate.measure, group.measures) or UNKNOWN for group in segment.groups}
@@ -106,7 +106,7 @@ def _against_the_better_off(gate: Gate, segment: Segment) -> list[Trial]:
         best = [max(better, key=lambda group: sign * ends(rates[group.name])[end]) for end in (0, 1)]
         better = list({group.name: group for group in [max(better, key=merit), *best]}.values())
     return [
-        Trial(intervals.ratio(rates[group.name], rates[rival.name]), limits, group, rival)
+        GateFigure(intervals.ratio(rates[group.name], rates[rival.name]), limits, group, rival)
         for rival in better
         for group in judged
         if merit(group) < merit(rival)
@@ -114,3 +114,7 @@ def _against_the_better_off(gate: Gate, segment: Segment) -> list[Trial]:
 
 
 UNSHOWN, BANDED = "groups not shown", "values inside bands"
+
+GAP = "segments.gap"
+
+WITHOUT_LABELS = ("favourable_rate", "favourable_ratio", "selection_rate", "mean_prediction")

@@ -7,7 +7,7 @@ from audit.data.dataset import Dataset
 from audit.data.scored import weights
 from audit.results.base import Estimate
 from audit.sections.segments.grouping import Grouping, group_column
-from audit.sections.segments.result import Proxy
+from audit.sections.segments.result import Proxy, is_clear
 from audit.stats.ranking import Ranking
 from audit.stats.sampling import sample
 
@@ -17,7 +17,6 @@ FOLDS = 5
 GROUP_ROWS = 30
 GROUPS_TRIED = 8
 KEPT = 3
-CLEAR_AUC, CLEAR_FLOOR = 0.70, 0.65
 
 
 def proxies(
@@ -54,10 +53,6 @@ def proxies(
             best += sorted(tried, key=_certainty)[:1]
         found += sorted(best, key=_certainty)[: max(KEPT, sum(map(is_clear, best)))]
     return sorted(found, key=_certainty)
-
-
-def is_clear(proxy: Proxy) -> bool:
-    return (proxy.auc.value or 0) >= CLEAR_AUC and (proxy.auc.low or 0) >= CLEAR_FLOOR
 
 
 def _certainty(proxy: Proxy) -> tuple[bool, float]:

@@ -65,3 +65,37 @@ class Proxy(Record):
     feature: str
     group: str  # the group that it tells best
     auc: Estimate  # 0.5: not at all. 1: perfectly
+
+
+CROSS = " × "
+
+CLEAR_AUC, CLEAR_FLOOR = 0.70, 0.65
+
+
+def is_clear(proxy: Proxy) -> bool:
+    return (proxy.auc.value or 0) >= CLEAR_AUC and (proxy.auc.low or 0) >= CLEAR_FLOOR
+
+
+# What a segment's groups can have, in the order to show.
+GROUP_MEASURES = (
+    "favourable_rate",
+    "favourable_ratio",
+    "selection_rate",
+    "mean_prediction",
+    "mean_actual",
+    "actual_expected",
+    "bias",
+    "roc_auc",
+    "accuracy",
+    "coverage",
+    "pinball_loss",
+    "deviance",
+    "r2",
+    "rmse",
+    "mae",
+    "error_ratio",
+    "false_positive_rate",
+    "false_positive_ratio",
+    "false_negative_rate",
+    "false_negative_ratio",
+)

@@ -12,14 +12,22 @@ from audit.arrays import Ints
 from audit.config.schema import Config, Gate
 from audit.results.base import Estimate
 from audit.sections.segments.banding import MOST_GROUPS
-from audit.sections.segments.group_measures import WITHOUT_LABELS, Measurer, choose_reference, with_ratios
+from audit.sections.segments.group_measures import Measurer, choose_reference, with_ratios
 from audit.sections.segments.grouping import Grouping, cross_codes
-from audit.sections.segments.limits import WORST_FIRST, Standing, Trial, gate_code, group_trials, standing
+from audit.sections.segments.limits import (
+    GAP,
+    WITHOUT_LABELS,
+    WORST_FIRST,
+    GateFigure,
+    Standing,
+    gate_code,
+    group_trials,
+    standing,
+)
 from audit.sections.segments.result import Group, Segment
 from audit.stats.bands import members
 from audit.stats.intervals import errors_apart
 
-GAP = "segments.gap"
 FOUR_FIFTHS = 0.8
 # A verdict on fewer rows would be one person's outcome.
 FEWEST_ROWS = 3
@@ -93,7 +101,7 @@ class Unshown:
                 hidden.append(rows)
         return self._large(gate, hidden), [rows for rows in parts if self._size(gate, rows) < self.least]
 
-    def _trials(self, gate: Gate, parts: list[Ints], alone: bool) -> list[Trial]:
+    def _trials(self, gate: Gate, parts: list[Ints], alone: bool) -> list[GateFigure]:
         """`alone`: each part is set against the reference only, as the best of many is partly luck."""
         if not parts:
             return []
@@ -125,7 +133,7 @@ class Unshown:
         return any(_errors_beyond(trial) > bar for trial in trials)
 
 
-def _errors_beyond(trial: Trial) -> float:
+def _errors_beyond(trial: GateFigure) -> float:
     if standing(trial.limits, trial.found) != "fail":
         return 0.0
     limits = [limit for limit in (trial.limits.min, trial.limits.max) if limit is not None]
