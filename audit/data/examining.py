@@ -8,10 +8,10 @@ import pandas as pd
 from audit.config.schema import Config
 from audit.data.dataset import Dataset
 from audit.errors import InputError, listing
-from audit.models.missing_codes import lost_missing_code
+from audit.models.libraries.xgboost.missing_codes import lost_missing_code
 from audit.models.model import Model, Start
+from audit.models.predicting import deciding_by_score, in_predicted_units
 from audit.models.scores import LABELS_ONLY, are_probabilities, indicators, require_probabilities
-from audit.models.scoring import deciding_by_score, in_predicted_units
 from audit.models.steadiness import evenly_spread, unsteadiness
 from audit.models.tasks import IF_A_CLASSIFIER
 

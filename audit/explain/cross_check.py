@@ -8,7 +8,7 @@ from audit.explain.attribution import outputs_of
 from audit.explain.fidelity import SINGLE, Called, agreement, merge
 from audit.explain.shapley import tree_shap
 from audit.models.model import Model
-from audit.models.shap_reference import shap_reference
+from audit.models.routes.shap_reference import shap_reference
 from audit.results.integrity import Agreement
 from audit.stats.sampling import take
 

@@ -10,15 +10,17 @@ import numpy as np
 from audit.config.schema import ModelConfig
 from audit.errors import InputError, listing
 from audit.models.calling import Caller, quiet
-from audit.models.families import Families, is_pipeline, known_class, members, unwrap
-from audit.models.family import Clipped, Family, descends_from, library_of
 from audit.models.feeder import Feeder
+from audit.models.libraries.family import Family, descends_from, library_of
+from audit.models.libraries.registry import Families, known_class
+from audit.models.matrices import Clipped
 from audit.models.meanings import meaning_of
-from audit.models.memory import fitted_with_pandas_output, kept_levels, landings
 from audit.models.model import MAX_FEATURES, Feature, Model, Strays
-from audit.models.routes import with_route
-from audit.models.scoring import in_predicted_units, scoring_model
+from audit.models.predicting import in_predicted_units, scoring_model
+from audit.models.routes.choosing import with_route
 from audit.models.steps import Column, Trace, stored_inputs
+from audit.models.training_clues import fitted_with_pandas_output, kept_levels, landings
+from audit.models.wrappers import is_pipeline, members, unwrap
 
 _DISTRIBUTIONS = {"sklearn": "scikit-learn"} | {
     name: name for name in ("xgboost", "lightgbm", "catboost", "statsmodels", "lifelines")

@@ -14,7 +14,7 @@ import sklearn
 from threadpoolctl import ThreadpoolController
 
 from audit.errors import InputError
-from audit.models.families import known_class
+from audit.models.libraries.registry import known_class
 from audit.threads import limited, slices, spread
 
 _BOOSTERS = ("xgboost", "lightgbm", "catboost")
@@ -134,7 +134,7 @@ class Caller:
         # A subclass that scores in its own way still has the booster's threads.
         if booster := next((name for name in _BOOSTERS if _descends_from(estimator, name)), None):
             self.libraries.add(booster)
-            return import_module(f"audit.models.{booster}_trees").single_threaded(estimator)
+            return import_module(f"audit.models.libraries.{booster}.boosters").single_threaded(estimator)
         changed = self._single_threaded(settings)
         calm = {
             key: value for key, value in (("n_jobs", 1), ("verbose", 0)) if settings.get(key, value) != value

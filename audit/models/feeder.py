@@ -10,7 +10,8 @@ from scipy import sparse
 
 from audit.errors import InputError
 from audit.models.calling import Caller
-from audit.models.family import Input, category_columns, codes_in, level_text
+from audit.models.libraries.family import Input
+from audit.models.matrices import category_columns, codes_in, level_text
 
 
 class Feeder:

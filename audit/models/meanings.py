@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from audit.models.families import Families, known_class, members, unwrap
-from audit.models.family import RISK, Meaning, descends_from
+from audit.models.libraries.family import RISK, Meaning, descends_from
+from audit.models.libraries.registry import Families, known_class
+from audit.models.wrappers import members, unwrap
 
 
 def meaning_of(estimator: Any, families: Families) -> Meaning:

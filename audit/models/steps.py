@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from audit.models.families import Families, known_class, members, unwrap
-from audit.models.family import Input
+from audit.models.libraries.family import Input
+from audit.models.libraries.registry import Families, known_class
+from audit.models.wrappers import members, unwrap
 
 _SCALERS = {
     "Binarizer",

@@ -7,7 +7,7 @@ import numpy as np
 
 from audit.config.schema import ModelConfig
 from audit.errors import InputError, listing
-from audit.models.family import Family, Meaning
+from audit.models.libraries.family import Family, Meaning
 from audit.models.model import Model
 from audit.results.base import Task
 from audit.stats.columns import label_text

@@ -17,7 +17,7 @@ from sklearn.svm import SVC
 from audit.errors import InputError
 from audit.models import adapting
 from audit.models.adapting import adapt
-from audit.models.shap_reference import shap_reference
+from audit.models.routes.shap_reference import shap_reference
 from audit.trees import paths
 
 X, SCORE = table()
@@ -229,6 +229,6 @@ def test_too_many_features_are_refused(monkeypatch):
 
 def test_a_model_that_is_stored_in_an_unknown_way_is_opaque(monkeypatch):
     estimator = copy.deepcopy(case("histogram-binary").estimator)
-    monkeypatch.setattr("audit.models.sklearn_trees.HistogramBoosting._tree", lambda *_: {}["left"])
+    monkeypatch.setattr("audit.models.libraries.sklearn.trees.HistogramBoosting._tree", lambda *_: {}["left"])
     model = adapt(estimator)
     assert (model.route, "KeyError" in model.why_opaque) == ("agnostic", True)

@@ -10,7 +10,7 @@ from sklearn.preprocessing import OrdinalEncoder
 
 from audit.errors import InputError
 from audit.models.adapting import adapt
-from audit.models.shap_reference import shap_reference
+from audit.models.routes.shap_reference import shap_reference
 from audit.trees import paths
 
 X, SCORE = table()

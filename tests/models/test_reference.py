@@ -6,9 +6,9 @@ import pytest
 from model_zoo import case, xgb
 from sklearn.tree import DecisionTreeRegressor
 
-from audit.models import sklearn_trees
 from audit.models.adapting import adapt
-from audit.models.shap_reference import shap_reference
+from audit.models.libraries.sklearn import trees as sklearn_trees
+from audit.models.routes.shap_reference import shap_reference
 from audit.trees import shap
 
 

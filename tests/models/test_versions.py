@@ -16,7 +16,7 @@ from audit.config.schema import ModelConfig
 from audit.errors import InputError
 from audit.models.adapting import adapt
 from audit.models.files.loading import load_model
-from audit.models.shap_reference import shap_reference
+from audit.models.routes.shap_reference import shap_reference
 
 
 def load(path):
@@ -156,9 +156,9 @@ def test_the_audits_own_error_is_no_reason_to_fall_back(error, monkeypatch):
 
     zoo = case("forest-binary")
     model = adapt(zoo.estimator)
-    monkeypatch.setattr("audit.models.shap_reference._for_shap", broken)
+    monkeypatch.setattr("audit.models.routes.shap_reference._for_shap", broken)
     with pytest.raises(error):
         shap_reference(model, zoo.rows[:3], 0, zoo.rows[:9])
-    monkeypatch.setattr("audit.models.routes.flatten", broken)
+    monkeypatch.setattr("audit.models.routes.choosing.flatten", broken)
     with pytest.raises(error):
         adapt(zoo.estimator)

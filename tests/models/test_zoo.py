@@ -8,7 +8,7 @@ import pytest
 from model_zoo import NAMES, ROUTES, case
 
 from audit.models.adapting import adapt
-from audit.models.shap_reference import shap_reference
+from audit.models.routes.shap_reference import shap_reference
 from audit.stats.columns import label_text
 from audit.trees import paths, shap
 

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from audit.config.typed import as_text
-from audit.models.family import codes_in
+from audit.models.matrices import codes_in
 from audit.models.model import Model
 
 

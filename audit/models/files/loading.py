@@ -10,10 +10,10 @@ from typing import Any
 from audit.config.schema import ModelConfig
 from audit.errors import InputError
 from audit.models.calling import first_line, quiet
-from audit.models.other_formats import REMEDY, refuse_other_format
-from audit.models.pickles import is_pickle, load_pickle, unpacked
-from audit.models.skops_files import load_skops
-from audit.models.versions import OLD_XGBOOST, old_xgboost, require_known_version
+from audit.models.files.other_formats import REMEDY, refuse_other_format
+from audit.models.files.pickles import is_pickle, load_pickle, unpacked
+from audit.models.files.skops_files import load_skops
+from audit.models.files.versions import OLD_XGBOOST, old_xgboost, require_known_version
 
 MAX_FILE_BYTES = 8 * 2**30
 
@@ -78,7 +78,7 @@ def _parse(content: bytes, name: str, config: ModelConfig) -> Any:
             if library == "skops":
                 return load_skops(content, name, config.trusted)
             require_known_version(library, [content], name)
-            return import_module(f"audit.models.{library}_trees").load(content)
+            return import_module(f"audit.models.libraries.{library}.boosters").load(content)
     if not is_pickle(start):
         if content.startswith(b"binf") or re.search(OLD_XGBOOST, content[:300]):
             return _load_old_xgboost(content, name)

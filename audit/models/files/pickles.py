@@ -10,7 +10,7 @@ from importlib.util import find_spec
 from typing import Any
 
 from audit.errors import InputError
-from audit.models import versions
+from audit.models.files import versions
 
 # How pickles begin: from protocol 2 on, and before it.
 _STARTS = rb"\x80[\x02-\x05]|c[\w.]+\n\w+\n"

@@ -12,17 +12,9 @@ import pandas as pd
 
 from audit.arrays import Floats, Ints
 from audit.models import links
-from audit.models.family import (
-    Input,
-    Meaning,
-    TreeFamily,
-    Unsupported,
-    category_columns,
-    dense,
-    set_bits,
-    with_codes,
-)
-from audit.models.lightgbm_columns import Columns
+from audit.models.libraries.family import Input, Meaning, TreeFamily, Unsupported
+from audit.models.libraries.lightgbm.category_columns import Columns
+from audit.models.matrices import category_columns, dense, set_bits, with_codes
 from audit.models.model import Strays
 from audit.trees.ensemble import Tree
 

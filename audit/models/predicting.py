@@ -10,9 +10,10 @@ from audit.arrays import Floats, Ints
 from audit.config.schema import ModelConfig
 from audit.errors import InputError, listing
 from audit.models import links
-from audit.models.families import known_class
-from audit.models.family import Family, Meaning, codes_in
 from audit.models.feeder import Feeder
+from audit.models.libraries.family import Family, Meaning
+from audit.models.libraries.registry import known_class
+from audit.models.matrices import codes_in
 from audit.models.model import Model, RowFunction
 from audit.models.scores import LABELS_ONLY, best_scoring, indicators, require_finite, require_probabilities
 from audit.models.tasks import IF_A_CLASSIFIER, SEVERAL_TARGETS, classes_of, task_of

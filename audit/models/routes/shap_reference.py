@@ -10,7 +10,7 @@ import pandas as pd
 
 from audit.arrays import Floats
 from audit.models.calling import first_line, quiet
-from audit.models.family import TreeFamily, Unsupported
+from audit.models.libraries.family import TreeFamily, Unsupported
 from audit.models.model import Model, Reference
 from audit.trees.ensemble import MISSING_LEFT, Ensemble
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from audit.arrays import Floats, Ints
 from audit.errors import InputError, listing
-from audit.models.family import Input
+from audit.models.libraries.family import Input
 from audit.models.model import Strays
 from audit.stats.columns import label_text
 

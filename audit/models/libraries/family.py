@@ -6,15 +6,14 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
 
 from audit.arrays import Floats, Ints
 from audit.errors import InputError
 from audit.models.links import Link
+from audit.models.matrices import dense
 from audit.models.model import Start, Strays
 from audit.results.base import Predicts
-from audit.stats.columns import label_text
 from audit.trees.ensemble import Tree
 
 
@@ -42,23 +41,6 @@ class Meaning:
 
 RISK = "A higher score means that the event is expected sooner."
 TIME = "A higher score means that the event is expected later."
-
-
-def level_text(value: Any, true_is_one: bool = False) -> str:
-    """A level as CatBoost spells it, which takes booleans for integers."""
-    text = label_text(value)
-    if true_is_one or isinstance(value, bool | np.bool_):
-        return {"true": "1", "false": "0"}.get(text.lower(), text)
-    return text
-
-
-class Clipped(str):
-    """A level of which the model has kept only the length and the first bytes."""
-
-    start: bytes
-
-    def matches(self, value: Any) -> bool:
-        return isinstance(value, str) and len(value) == len(self) and value.encode().startswith(self.start)
 
 
 class Unsupported(Exception):
@@ -182,47 +164,3 @@ def library_of(thing: Any) -> str:
 def descends_from(thing: Any, *classes: str) -> bool:
     """By name, so that their libraries needn't be imported."""
     return any(ancestor.__name__ in classes for ancestor in type(thing).__mro__)
-
-
-def dense(X: Any, columns: Ints, dtype: Any = np.float64, absent: float = 0.0) -> Floats:
-    """A new float64 array of some columns, rounded to `dtype`. `absent` fills a sparse matrix's gaps."""
-    if sparse.issparse(X):
-        stored = X.tocsr()[:, columns].tocoo()
-        picked = np.full(stored.shape, absent)
-        picked[stored.row, stored.col] = stored.data.astype(dtype, copy=False)
-        return picked
-    if isinstance(X, pd.DataFrame):
-        picked = X.iloc[:, columns].to_numpy(dtype, na_value=np.nan)
-    else:
-        picked = np.asarray(X).take(columns, axis=1).astype(dtype, copy=False)
-    return np.array(picked, np.float64, order="C")
-
-
-def codes_in(levels: Sequence[Any], values: Any) -> Ints:
-    """Each value's place among the levels; -1 for a missing or unknown one."""
-    places, distinct = pd.factorize(values)
-    code = {level: at for at, level in enumerate(levels)}
-    for at, level in enumerate(levels):
-        if isinstance(level, Clipped):
-            code = dict.fromkeys(filter(level.matches, distinct), at) | code
-    return np.array([*(code.get(value, -1) for value in distinct), -1])[places]
-
-
-def with_codes(X: Any, levels: dict[int, Sequence[Any]]) -> Any:
-    """The frame with the category columns at those places as training codes, and NaN for the rest."""
-    if levels:
-        X = X.copy(deep=False)
-    for at, known in levels.items():
-        codes = codes_in(known, X.iloc[:, at])
-        X.isetitem(at, np.where(codes < 0, np.nan, codes))
-    return X
-
-
-def category_columns(X: Any) -> list[int]:
-    dtypes = X.dtypes if isinstance(X, pd.DataFrame) else ()
-    return [at for at, dtype in enumerate(dtypes) if isinstance(dtype, pd.CategoricalDtype)]
-
-
-def set_bits(words: Any) -> list[int]:
-    """The members of a bitset of 32-bit words."""
-    return np.flatnonzero(np.unpackbits(np.asarray(words, "<u4").view(np.uint8), bitorder="little")).tolist()

@@ -9,11 +9,11 @@ from scipy import sparse
 
 from audit.arrays import Floats, Ints
 from audit.errors import InputError
-from audit.models.family import Family, LinearFamily, TreeFamily, Unsupported, reading
 from audit.models.feeder import Feeder
+from audit.models.libraries.family import Family, LinearFamily, TreeFamily, Unsupported, reading
 from audit.models.links import Link
 from audit.models.model import Linear, Model, Reference, Trees
-from audit.models.shap_reference import interventional, linear, own_shap, path_dependent
+from audit.models.routes.shap_reference import interventional, linear, own_shap, path_dependent
 from audit.models.tasks import SEVERAL_TARGETS
 from audit.trees.ensemble import Tree, flatten
 

@@ -9,8 +9,9 @@ import numpy as np
 from audit.arrays import Floats, Ints
 from audit.errors import InputError
 from audit.models import links
-from audit.models.family import Input, TreeFamily, Unsupported, dense, descends_from, set_bits
-from audit.models.shap_reference import PART_NODES
+from audit.models.libraries.family import Input, TreeFamily, Unsupported, descends_from
+from audit.models.matrices import dense, set_bits
+from audit.models.routes.shap_reference import PART_NODES
 from audit.models.steps import category
 from audit.models.tasks import SEVERAL_TARGETS
 from audit.trees.ensemble import Tree

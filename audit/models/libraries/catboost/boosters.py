@@ -16,7 +16,8 @@ import pandas as pd
 from audit.arrays import Floats, Ints
 from audit.errors import InputError
 from audit.models import links
-from audit.models.family import RISK, TIME, Input, Meaning, TreeFamily, Unsupported, dense, level_text
+from audit.models.libraries.family import RISK, TIME, Input, Meaning, TreeFamily, Unsupported
+from audit.models.matrices import dense, level_text
 from audit.trees.ensemble import Tree
 
 # Everything but predicting goes through CatBoost's logger, which belongs to the process.

@@ -3,7 +3,7 @@
 from types import SimpleNamespace
 from typing import Any
 
-from audit.models.family import RISK, TIME, Family, Meaning
+from audit.models.libraries.family import RISK, TIME, Family, Meaning
 
 
 class Fitter(Family):

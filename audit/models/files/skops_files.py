@@ -11,9 +11,9 @@ import numpy as np
 
 from audit.arrays import Bools, Ints
 from audit.errors import InputError, listing
-from audit.models.family import library_of
-from audit.models.pickles import missing_module
-from audit.models.versions import imported_boosters, require_known_version, require_same_sklearn
+from audit.models.files.pickles import missing_module
+from audit.models.files.versions import imported_boosters, require_known_version, require_same_sklearn
+from audit.models.libraries.family import library_of
 
 MAX_UNPACKED_BYTES = 16 * 2**30
 

@@ -4,17 +4,17 @@ from importlib import import_module
 from typing import Any
 
 from audit.errors import InputError
-from audit.models.family import Family, Unsupported, library_of, reading
+from audit.models.libraries.family import Family, Unsupported, library_of, reading
 
 # Each has `family(estimator, kind)`, giving a Family or None. They are imported only when a model needs them.
 _MODULES = {
-    "sklearn": ("sklearn_trees", "sklearn_linear"),
-    "xgboost": ("xgboost_trees",),
-    "lightgbm": ("lightgbm_trees",),
-    "catboost": ("catboost_trees",),
+    "sklearn": ("sklearn.trees", "sklearn.linear"),
+    "xgboost": ("xgboost.boosters",),
+    "lightgbm": ("lightgbm.boosters",),
+    "catboost": ("catboost.boosters",),
 }
 # These are only called, as anyone's own class is, but keep their names and their kind in places of their own.
-_CALLED = {"statsmodels": ("statsmodels_results",), "lifelines": ("lifelines_fitters",)}
+_CALLED = {"statsmodels": ("statsmodels.results",), "lifelines": ("lifelines.fitters",)}
 _SCORING = {
     "predict",
     "predict_proba",
@@ -22,16 +22,6 @@ _SCORING = {
     "transform",
     "_raw_predict",
     "_decision_function",
-}
-# Wrappers whose scores are those of the estimator in this attribute.
-_TRANSPARENT = {
-    "GridSearchCV": "best_estimator_",
-    "RandomizedSearchCV": "best_estimator_",
-    "HalvingGridSearchCV": "best_estimator_",
-    "HalvingRandomSearchCV": "best_estimator_",
-    "TunedThresholdClassifierCV": "estimator_",
-    "FixedThresholdClassifier": "estimator_",
-    "FrozenEstimator": "estimator",
 }
 
 
@@ -61,7 +51,7 @@ class Families:
 def _family(estimator: Any) -> Family:
     library, kind = known_class(estimator)
     names = _MODULES.get(library) or _CALLED.get(library_of(estimator), ())
-    modules = [import_module(f"audit.models.{name}") for name in names]
+    modules = [import_module(f"audit.models.libraries.{name}") for name in names]
     try:
         with reading(library or library_of(estimator)):
             found = filter(None, (module.family(estimator, kind) for module in modules))
@@ -73,32 +63,3 @@ def _family(estimator: Any) -> Family:
         family = Family(estimator)
         family.why_unread = str(reason)
         return family
-
-
-def is_pipeline(thing: Any) -> bool:
-    return known_class(thing)[1] == "Pipeline" or type(thing).__module__ == "imblearn.pipeline"
-
-
-def unwrap(estimator: Any) -> tuple[list[Any], Any]:
-    """The preprocessing steps in order, and the estimator that they feed."""
-    if is_pipeline(estimator):
-        *steps, last = (step for _, step in estimator.steps)
-        inner, final = unwrap(last)
-        # This leaves out "passthrough", and samplers, which act only in training.
-        return [step for step in steps if hasattr(step, "transform")] + inner, final
-    kind = known_class(estimator)[1]
-    if kind in _TRANSPARENT and hasattr(estimator, _TRANSPARENT[kind]):
-        return unwrap(getattr(estimator, _TRANSPARENT[kind]))
-    return [], estimator
-
-
-def members(estimator: Any) -> list[Any]:
-    """The fitted models to which an opaque wrapper hands its input unchanged."""
-    kind = known_class(estimator)[1]
-    if kind == "CalibratedClassifierCV":
-        return [calibrated.estimator for calibrated in estimator.calibrated_classifiers_]
-    if kind == "TransformedTargetRegressor":
-        return [estimator.regressor_]
-    if kind.startswith(("Voting", "Stacking", "OneVsRest")):
-        return list(estimator.estimators_)
-    return []

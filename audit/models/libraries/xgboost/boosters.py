@@ -13,7 +13,7 @@ from scipy.special import logit
 
 from audit.arrays import Floats, Ints
 from audit.models import links
-from audit.models.family import (
+from audit.models.libraries.family import (
     RISK,
     TIME,
     Family,
@@ -22,14 +22,12 @@ from audit.models.family import (
     Meaning,
     TreeFamily,
     Unsupported,
-    category_columns,
-    dense,
-    with_codes,
 )
+from audit.models.libraries.xgboost.base_margin import start_of
+from audit.models.libraries.xgboost.dump import read_dump
+from audit.models.libraries.xgboost.levels import training_levels
+from audit.models.matrices import category_columns, dense, with_codes
 from audit.models.model import Start
-from audit.models.xgboost_dump import read_dump
-from audit.models.xgboost_levels import training_levels
-from audit.models.xgboost_start import start_of
 from audit.trees.ensemble import Tree
 
 _LOGISTIC = ("binary:logistic", "reg:logistic")

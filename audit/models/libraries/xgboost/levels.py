@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import xgboost
 
-from audit.models.family import Clipped
+from audit.models.matrices import Clipped
 
 
 def training_levels(stored: dict[str, Any]) -> tuple[Any, ...] | None:

@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from audit.models.families import Families, known_class, members, unwrap
-from audit.models.family import TreeFamily, Unsupported
+from audit.models.libraries.family import TreeFamily, Unsupported
+from audit.models.libraries.registry import Families, known_class
+from audit.models.wrappers import members, unwrap
 
 _MOST_VISITED = 500_000
 

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from audit.errors import InputError
-from audit.models.family import RISK, Family, Input, Meaning, descends_from
+from audit.models.libraries.family import RISK, Family, Input, Meaning, descends_from
 from audit.models.steps import category
 
 _CONSTANTS = ("const", "Intercept", "intercept")

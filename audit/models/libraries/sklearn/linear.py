@@ -7,7 +7,7 @@ from scipy import sparse
 
 from audit.arrays import Floats
 from audit.models import links
-from audit.models.family import LinearFamily
+from audit.models.libraries.family import LinearFamily
 
 _ELSEWHERE = ("LinearSVC", "LinearSVR", "LinearDiscriminantAnalysis")
 

@@ -1,0 +1,1 @@
+"""The ways to compute with a model: through its trees, its linear terms, its library, or only by calling it."""
