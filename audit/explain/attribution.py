@@ -12,6 +12,7 @@ from audit.models.model import Model
 from audit.results.attribution import Attribution
 from audit.results.inputs import Patterns
 from audit.results.integrity import Reconciliation
+from audit.stats.classes import for_class
 from audit.stats.sampling import take
 
 # Takes rows and one of the model's outputs. Gives (rows, features) and a base that owes nothing to the rows.
@@ -80,9 +81,8 @@ def explain_rows(explainer: Explainer, model: Model, called: Called, classes: In
         rebuilt = called.output.copy()
         rebuilt[own] = base + values.sum(axis=1)
         link_residual = model.inverse_link(rebuilt)[own] - called.prediction[own]
-    if model.task == "binary":
-        values[classes == 0] = 0.0 - values[classes == 0]
-        base = np.where(classes == 0, float(model.units == "probability") - base, base)
+    values = for_class(values, model.task, classes)
+    base = for_class(base, model.task, classes, total=model.units == "probability")
     output, prediction = for_classes(model, called, classes)
     return Explained(values, base, output, prediction, link_residual, called.tolerance, called.link_tolerance)
 
@@ -92,14 +92,11 @@ def outputs_of(model: Model, classes: Ints) -> Ints:
 
 
 def for_classes(model: Model, called: Called, classes: Ints) -> tuple[Floats, Floats]:
-    """Each row's output and prediction for its class. A binary model's first class is the second's complement."""
+    """Each row's output and prediction for its class."""
     own = (np.arange(len(classes)), outputs_of(model, classes))
-    output, prediction = called.output[own], called.prediction[own]
-    if model.task != "binary":
-        return output, prediction
     return (
-        np.where(classes == 0, float(model.units == "probability") - output, output),
-        np.where(classes == 0, float(model.probabilistic) - prediction, prediction),
+        for_class(called.output[own], model.task, classes, total=model.units == "probability"),
+        for_class(called.prediction[own], model.task, classes, total=model.probabilistic),
     )
 
 

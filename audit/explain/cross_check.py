@@ -10,6 +10,7 @@ from audit.explain.shapley import tree_shap
 from audit.models.model import Model
 from audit.models.routes.shap_reference import shap_reference
 from audit.results.integrity import Agreement
+from audit.stats.classes import for_class
 from audit.stats.sampling import take
 
 ROWS = 3
@@ -26,8 +27,7 @@ def cross_check(
             "the model's own library" if model.library_shap and background is None else "the shap library"
         )
         return f"The SHAP values come from {source}, so there is no second computation to compare."
-    if model.task == "binary":
-        values = np.where(classes[:, None] == 0, -values, values)
+    values = for_class(values, model.task, classes)  # back to the model's own output
     outputs, parts = outputs_of(model, classes), []
     for output in np.unique(outputs):
         rows = np.flatnonzero(outputs == output)
