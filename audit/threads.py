@@ -9,8 +9,8 @@ from typing import TypeVar
 
 from audit import progress
 
-Task = TypeVar("Task")
-Outcome = TypeVar("Outcome")
+Item = TypeVar("Item")
+Returned = TypeVar("Returned")
 
 _limit: ContextVar[int | None] = ContextVar("jobs", default=None)
 
@@ -52,7 +52,7 @@ def bounded(count: int | None) -> Iterator[None]:
             pyarrow.set_cpu_count(arrow_threads)
 
 
-def spread(work: Callable[[Task], Outcome], tasks: Sequence[Task]) -> list[Outcome]:
+def spread(work: Callable[[Item], Returned], tasks: Sequence[Item]) -> list[Returned]:
     """`work` on every task, in order. Only work that releases the GIL gains from it."""
     workers = min(jobs(), len(tasks))
     if workers <= 1:
@@ -65,7 +65,7 @@ def spread(work: Callable[[Task], Outcome], tasks: Sequence[Task]) -> list[Outco
         pool.shutdown(cancel_futures=True)
 
 
-def _collect(outcomes: Iterator[Outcome], total: int) -> list[Outcome]:
+def _collect(outcomes: Iterator[Returned], total: int) -> list[Returned]:
     collected = []
     for outcome in outcomes:
         collected.append(outcome)

@@ -10,7 +10,7 @@ from audit.runs.running import run_audit
 from audit.sections.results import Results
 
 
-class Run(Results):
+class AuditRun(Results):
     """The results, exactly as results.json holds them, and the folder that they were written to."""
 
     _folder: Path = PrivateAttr()
@@ -20,7 +20,7 @@ class Run(Results):
         return self._folder
 
     def __repr__(self) -> str:
-        return f"Run(title={self.title!r}, status={self.status!r}, folder={str(self.folder)!r})"
+        return f"AuditRun(title={self.title!r}, status={self.status!r}, folder={str(self.folder)!r})"
 
     __str__ = __repr__
 
@@ -38,12 +38,12 @@ def run(
     data: Any = None,
     train: Any = None,
     jobs: int | None = None,
-) -> Run:
+) -> AuditRun:
     """Audits a model and writes the run's folder. A failed check doesn't raise: see `status`.
 
     `model`, `data` and `train` take objects in place of the config's paths.
     """
     results, folder = run_audit(config, out, model=model, data=data, train=train, jobs=jobs)
-    finished = Run.model_construct(**dict(results))
+    finished = AuditRun.model_construct(**dict(results))
     finished._folder = folder
     return finished

@@ -13,9 +13,9 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
-from audit.cli import verdicts
+from audit.cli import endings
 from audit.cli.console import lost_output, say, say_exactly, tell, watching
-from audit.cli.verdicts import DONE
+from audit.cli.endings import DONE
 from audit.version import __version__
 
 app = typer.Typer(
@@ -60,7 +60,7 @@ def command(function: Callable[..., int]) -> Callable[..., int]:
             if lost_output:
                 raise OSError(f"standard output couldn't be written: {lost_output.pop().strerror}")
         except BaseException as error:
-            status = verdicts.announce_error(error)
+            status = endings.announce_error(error)
         raise typer.Exit(status)
 
     app.command()(guarded)
@@ -94,7 +94,7 @@ def demo(
 
     results, config, folder = run_demo(name.value, data, out, jobs)
     tell(f"The config, with the model and data beside it, is {config}")
-    return verdicts.announce_checks(results.checks, folder)
+    return endings.announce_checks(results.checks, folder)
 
 
 @command
@@ -155,11 +155,11 @@ def run(
         from audit.runs.running import run_audit
 
         results, folder = run_audit(configs[0], out, jobs=jobs)
-        return verdicts.announce_checks(results.checks, folder)
+        return endings.announce_checks(results.checks, folder)
     from audit.runs.portfolio import run_portfolio
 
     outcomes = run_portfolio(configs, out, jobs, scheduler, watching)
-    return verdicts.announce_portfolio(outcomes)
+    return endings.announce_portfolio(outcomes)
 
 
 @command
@@ -177,7 +177,7 @@ def explain(
     from audit.runs.explaining import write_explanations
 
     with bounded(jobs):
-        return verdicts.announce_checks(write_explanations(config_file, out, scheduler), out)
+        return endings.announce_checks(write_explanations(config_file, out, scheduler), out)
 
 
 @command
@@ -213,7 +213,7 @@ def verify(
         from audit.runs.replaying import replay_run
 
         replay_run(run, replay, jobs, found)
-    return verdicts.announce_verification(found)
+    return endings.announce_verification(found)
 
 
 @command
@@ -235,7 +235,7 @@ def diff(
         from audit.record.writing import write_diff
 
         write_diff(after, comparison, out)
-    verdicts.announce_comparison(comparison)
+    endings.announce_comparison(comparison)
     if out:
         say_exactly(str(out))
     return DONE

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping
 from typing import Any, get_args
 
-from audit.config.document import Keys
 from audit.config.schema import Config, ConfigPart
+from audit.config.yaml_parsing import Keys
 from audit.errors import suggest
 
 _EXPECTED = {

@@ -10,10 +10,10 @@ from typing import Any
 import yaml
 from pydantic import ValidationError
 
-from audit.config.document import MAX_BYTES, MAX_DEPTH, Document, Keys, parse
 from audit.config.messages import describe
 from audit.config.schema import Config
 from audit.config.typed import as_text, regex_text
+from audit.config.yaml_parsing import MAX_BYTES, MAX_DEPTH, Keys, ParsedYaml, parse
 from audit.errors import InputError
 
 MASK = "redacted"
@@ -66,7 +66,7 @@ class ConfigFile:
 def read_config(source: str | Path | Mapping[str, Any], *, keep_going: bool = False) -> ConfigFile:
     """With `keep_going`, bad keys are left out, and `load_inputs` lists their problems along with its own."""
     if isinstance(source, Mapping):
-        folder, document, origin = Path.cwd(), Document(_plain(source)), ConfigFile(Config())
+        folder, document, origin = Path.cwd(), ParsedYaml(_plain(source)), ConfigFile(Config())
     else:
         path = Path(source).absolute()
         try:
@@ -84,7 +84,7 @@ def read_config(source: str | Path | Mapping[str, Any], *, keep_going: bool = Fa
     return found
 
 
-def _validate(document: Document, origin: ConfigFile, folder: Path) -> ConfigFile:
+def _validate(document: ParsedYaml, origin: ConfigFile, folder: Path) -> ConfigFile:
     """Leaves out what is wrong until the rest is valid, so that one mistake doesn't hide another."""
     content = document.content
     if content.get("reasons", "") is None:

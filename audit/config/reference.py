@@ -5,9 +5,9 @@ from typing import Literal, get_args, get_origin
 
 from pydantic.fields import FieldInfo
 
-from audit.config.document import MAX_BYTES, MAX_DEPTH, MAX_VALUES
 from audit.config.messages import section_in
 from audit.config.schema import Config, ConfigPart
+from audit.config.yaml_parsing import MAX_BYTES, MAX_DEPTH, MAX_VALUES
 
 _OPENING = f"""\
 # Config reference

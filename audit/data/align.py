@@ -11,12 +11,12 @@ import pandas as pd
 from audit.arrays import Floats
 from audit.config.schema import ReadConfig
 from audit.config.typed import as_text
+from audit.data.dataset_reader import ColumnPlan, DatasetReader
 from audit.data.feeding.category_columns import with_category_columns
-from audit.data.feeding.trials import Trial, alike
+from audit.data.feeding.trials import ModelTrial, alike
 from audit.data.names import fold, is_stored_index, locate
 from audit.data.parsing.levels import Levels
 from audit.data.parsing.samples import TRIAL_ROWS
-from audit.data.reader import Plan, Reader
 from audit.data.sources.frames import frame_table
 from audit.data.sources.table import Table
 from audit.errors import InputError, listing, suggest
@@ -38,7 +38,7 @@ def align_frame(model: Model, X: Any, title: str = "X") -> tuple[Model, pd.DataF
     positions, problems = find_features(model, table)
     if problems:
         raise InputError(*problems)
-    reader = Reader(table, None, Plan(positions, model.features), ReadConfig(), set())
+    reader = DatasetReader(table, None, ColumnPlan(positions, model.features), ReadConfig(), set())
     model, rows = reader.for_model(model, reader.whole)
     if reader.problems:
         raise InputError(*reader.problems)
@@ -50,8 +50,8 @@ def align_target(model: Model, y: Any) -> Floats:
     if np.ndim(y) not in (1, 2) or not len(y) or np.shape(y)[1:] not in ((), (1,)):
         raise InputError(f"y has the shape {np.shape(y)}. Give one value for each row.")
     table = frame_table(pd.DataFrame(y).set_axis(["y"], axis=1), "y", [])
-    reader = Reader(
-        table, None, Plan({"y": 0}, (), model.classes, roles={"target": "y"}), ReadConfig(), set()
+    reader = DatasetReader(
+        table, None, ColumnPlan({"y": 0}, (), model.classes, roles={"target": "y"}), ReadConfig(), set()
     )
     target = reader.whole().y
     if reader.problems or target is None:
@@ -96,7 +96,7 @@ def depends_on_order(model: Model, X: pd.DataFrame) -> bool:
     if X.shape[1] < 2:
         return False
     rows = X.iloc[:TRIAL_ROWS]
-    usual, rotated = (Trial(model, each).own_scores for each in (rows, rows[np.roll(rows.columns, 1)]))
+    usual, rotated = (ModelTrial(model, each).own_scores for each in (rows, rows[np.roll(rows.columns, 1)]))
     return usual is None or rotated is None or not alike(usual, rotated).all()
 
 

@@ -19,14 +19,15 @@ from audit.data.align import (
     without_unread,
 )
 from audit.data.dataset import Dataset
+from audit.data.dataset_reader import ColumnPlan, DatasetReader
 from audit.data.examining import examined
 from audit.data.feeding.category_columns import with_category_columns
 from audit.data.feeding.refusals import refusals
 from audit.data.feeding.unseen import unseen_shares
 from audit.data.ids import find_rows
+from audit.data.mentions import COLUMN_KEYS, ROLES, mentions, respelled, segment_columns
 from audit.data.names import locate
-from audit.data.reader import Plan, Reader
-from audit.data.references import COLUMN_KEYS, ROLES, References, mentions, respelled, segment_columns
+from audit.data.references import References
 from audit.data.sources.data_file import DataFile
 from audit.data.sources.frames import frame_table
 from audit.data.sources.opening import open_table
@@ -128,11 +129,11 @@ class _Loading:
         self.positive: int | None = None
         self.pred_class: int | None = None
         self.patterns = Patterns()
-        self.readers: dict[str, Reader] = {}
+        self.readers: dict[str, DatasetReader] = {}
         self.texts: set[str] = set()
         self.named_by_file = False  # the model has no names, so it was given a file's
         self.unseen_levels: dict[str, float] = {}
-        self.findings: dict[Reader, list[str]] = {}
+        self.findings: dict[DatasetReader, list[str]] = {}
 
         # A mistyped or misplaced model.sha256 must not lead to a pickle being loaded.
         if not self.references.in_doubt("model") and not any(
@@ -158,7 +159,7 @@ class _Loading:
         for key, (table, file) in opened.items():
             with self.collecting():
                 plan = self._plan(table, audited=key == "path")
-                self.readers[key] = Reader(table, file, plan, self.config.data.read, self.texts)
+                self.readers[key] = DatasetReader(table, file, plan, self.config.data.read, self.texts)
 
     @contextmanager
     def collecting(self, *keys: str) -> Iterator[None]:
@@ -170,7 +171,7 @@ class _Loading:
             else:
                 self.references.problems += error.problems
 
-    def passes(self) -> Iterator[tuple[str, Reader]]:
+    def passes(self) -> Iterator[tuple[str, DatasetReader]]:
         """Each reader; the first once more if the second found text in a column of doubtful type."""
         for key, reader in self.readers.items():
             before = set(self.texts)
@@ -178,7 +179,7 @@ class _Loading:
             if key == "train" and self.texts != before and "path" in self.readers:
                 yield "path", self.readers["path"]
 
-    def read(self, reader: Reader, take: Callable[[], Dataset]) -> Dataset:
+    def read(self, reader: DatasetReader, take: Callable[[], Dataset]) -> Dataset:
         """The rows as the model was trained on them, with whatever it can't take noted."""
         model = self.model
         if not model or not len(reader.plan.features) == len(model.features) > 0:
@@ -280,7 +281,7 @@ class _Loading:
         if features:
             self.patterns = self.references.check_features(features, table.columns if table else None)
 
-    def _plan(self, table: Table, audited: bool) -> Plan:
+    def _plan(self, table: Table, audited: bool) -> ColumnPlan:
         data, model = self.config.data, self.model
         positions, problems = find_features(model, table) if model else ({}, [])
         self.references.problems += problems
@@ -304,7 +305,7 @@ class _Loading:
             notes.append(f"There is no column {data.target}, so these rows have no labels.")
         if respelt := sum(table.columns[at] != name for name, at in positions.items()):
             notes.append(f"Column names matched despite spaces or letter case: {respelt:,}.")
-        return Plan(
+        return ColumnPlan(
             positions=positions,
             features=features,
             classes=model.classes if model else (),

@@ -1,86 +1,18 @@
 """What a config says of columns, classes and patterns, held against the model and the data."""
 
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Sequence
 
-from audit.config.document import Keys
 from audit.config.messages import dotted
 from audit.config.reader import ConfigFile
-from audit.config.schema import Config
+from audit.config.yaml_parsing import Keys
 from audit.data.align import class_position, default_positive
+from audit.data.mentions import FEATURE_KEYS, LABEL_KEYS, REASON_KEYS, mentions
 from audit.data.names import locate
 from audit.data.patterns import match_patterns
 from audit.errors import InputError, listing, suggest
 from audit.models.model import Model
 from audit.models.tasks import class_hint
 from audit.results.inputs import Patterns
-
-ROLES = ("target", "date", "weight", "exposure", "score")
-# Where names are found: * is every item of a list, and {} every key of a mapping.
-COLUMN_KEYS = (
-    *(f"data.{role}" for role in ROLES),
-    *("data.id.*", "segments.*.column.*", "protected.*", "report.redact.*", "gates.*.segment.*"),
-)
-FEATURE_KEYS = (
-    "dependence.features.*",
-    "dependence.pairs.*.*",
-    "expect.{}",
-    "gates.*.feature",
-    "data.read.verbatim.{}",
-)
-LABEL_KEYS = ("data.labels.{}",)
-REASON_KEYS = ("reasons.codes.{}",)
-
-
-def _visit(node: Any, steps: Sequence[str], keys: Keys, change: Callable[[Keys, str], str]) -> Any:
-    if node is None:
-        return None
-    if not steps:
-        return change(keys, node)
-    step, *rest = steps
-    if step == "*":
-        return [_visit(item, rest, (*keys, at), change) for at, item in enumerate(node)]
-    if step == "{}":
-        return {change((*keys, name), name): value for name, value in node.items()}
-    return node | {step: _visit(node[step], rest, (*keys, step), change)} if step in node else node
-
-
-def _rewritten(config: Config, places: Sequence[str], change: Callable[[Keys, str], str]) -> dict[str, Any]:
-    settings = config.model_dump(by_alias=True, exclude_unset=True)
-    for place in places:
-        settings = _visit(settings, place.split("."), (), change)
-    return settings
-
-
-def mentions(config: Config, places: Sequence[str]) -> list[tuple[Keys, str]]:
-    found = []
-
-    def collect(keys: Keys, name: str) -> str:
-        found.append((keys, name))
-        return name
-
-    _rewritten(config, places, collect)
-    return found
-
-
-def respelled(config: Config, features: Sequence[str], columns: Sequence[str]) -> Config:
-    """With each column spelled one way throughout: the model's, or else the config's first."""
-    places = (*COLUMN_KEYS, *FEATURE_KEYS, *LABEL_KEYS)
-    names = [name for _, name in mentions(config, (*places, *REASON_KEYS))]
-    as_feature, as_column = locate(names, features), locate([*features, *names], columns)
-    spelling: dict[int, str] = {}
-    for name, positions in as_column.items():
-        if len(positions) == 1:
-            spelling.setdefault(positions[0], name)
-
-    def change(keys: Keys, name: str) -> str:
-        if name in features or (keys[0] == "reasons" and name in config.patterns):
-            return name
-        if len(as_column[name]) == 1:
-            return spelling[as_column[name][0]]
-        return features[as_feature[name][0]] if len(as_feature[name]) == 1 else name
-
-    return Config.model_validate(_rewritten(config, (*places, *REASON_KEYS), change))
 
 
 class References:
@@ -189,9 +121,3 @@ class References:
         except InputError as error:
             self.add(keys, *(f"{problem}{class_hint(model)}" for problem in error.problems))
             return None
-
-
-def segment_columns(config: Config) -> list[str]:
-    return list(
-        dict.fromkeys([*(name for segment in config.segments for name in segment.columns), *config.protected])
-    )

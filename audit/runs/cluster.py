@@ -14,18 +14,18 @@ from audit.progress import log
 
 Shared = TypeVar("Shared")
 Part = TypeVar("Part")
-Outcome = TypeVar("Outcome")
+Returned = TypeVar("Returned")
 
 CONNECT_SECONDS = 10
 WORKERLESS_SECONDS = 120
 
 
 def ordered_map(
-    function: Callable[[Shared, Part], Outcome],
+    function: Callable[[Shared, Part], Returned],
     shared: Shared,
     partitions: Iterable[Part],
     scheduler: str | None,
-) -> Iterator[Outcome]:
+) -> Iterator[Returned]:
     """`function(shared, partition)` for each partition in order, with only a few in memory at a time.
 
     The scheduler keeps `shared` and hands it once to each worker, also to one that replaces a lost worker.
@@ -98,7 +98,7 @@ def _sharing(client: Any, shared: Any) -> Iterator[str]:
         client.unregister_worker_plugin(key)
 
 
-def _apply(function: Callable[[Any, Part], Outcome], key: str, partition: Part) -> Outcome:
+def _apply(function: Callable[[Any, Part], Returned], key: str, partition: Part) -> Returned:
     from distributed import get_worker
     from threadpoolctl import threadpool_limits
 

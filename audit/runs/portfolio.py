@@ -36,14 +36,14 @@ _one_audit = threading.Lock()
 
 
 @dataclass(frozen=True)
-class Outcome:
+class ConfigEnding:
     config: Path
     run: tuple["Results", Path] | BaseException  # the results and their folder, or what prevented them
 
 
 def run_portfolio(
     configs: Sequence[Path], out: Path | None, jobs: int | None, scheduler: str | None, watch: Watch
-) -> Iterator[Outcome]:
+) -> Iterator[ConfigEnding]:
     """An outcome for each config, in order. Only this process writes, so a task done twice leaves one run."""
     names = folder_names(configs)
     root, single = out or REPORTS, out is not None and len(configs) == 1
@@ -68,9 +68,9 @@ def run_portfolio(
                         assert plan.place, "a config without a place raises its error"
                         run = results, plan.place.publish(files, created)
                 except (Exception, SystemExit) as error:
-                    yield Outcome(config, error)
+                    yield ConfigEnding(config, error)
                 else:
-                    yield Outcome(config, run)
+                    yield ConfigEnding(config, run)
     except BaseException as error:
         _note_all(unfinished.values(), created, error)
         raise

@@ -12,10 +12,10 @@ import yaml
 from audit.config.reader import read_config
 from audit.config.schema import ModelConfig, ReadConfig
 from audit.data.align import default_positive, name_by_order
+from audit.data.dataset_reader import ColumnPlan, DatasetReader
 from audit.data.inputs import load_inputs
 from audit.data.names import fold, is_stored_index, locate
 from audit.data.patterns import propose_patterns
-from audit.data.reader import Plan, Reader
 from audit.data.sources.data_file import DataFile
 from audit.data.sources.opening import open_table
 from audit.errors import InputError, listing
@@ -155,8 +155,8 @@ class _Draft:
             "unmatched": "keep",
         }
 
-    def _fits(self, plan: Plan) -> bool:
-        reader = Reader(self.table, None, plan, ReadConfig(), set())
+    def _fits(self, plan: ColumnPlan) -> bool:
+        reader = DatasetReader(self.table, None, plan, ReadConfig(), set())
         try:
             rows = reader.whole()
         except InputError:  # a column that can't be read is no candidate
@@ -168,7 +168,7 @@ class _Draft:
             name for name in spare if fold(name).rpartition("_")[2] == "id" or name.endswith(("ID", "Id"))
         ]
         for name in names[:_MOST_CANDIDATES]:
-            if self._fits(Plan({name: spare[name]}, id=[name])):
+            if self._fits(ColumnPlan({name: spare[name]}, id=[name])):
                 self.guesses["id"] = (
                     f"{name!r} was taken for the ID, from its name and because no value repeats."
                 )
@@ -185,7 +185,7 @@ class _Draft:
         fitting = [
             name
             for name in (names if len(names) <= _MOST_CANDIDATES else [])
-            if self._fits(Plan({name: spare[name]}, classes=self.model.classes, roles={"target": name}))
+            if self._fits(ColumnPlan({name: spare[name]}, classes=self.model.classes, roles={"target": name}))
         ]
         if len(fitting) != 1:
             return None

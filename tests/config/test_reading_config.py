@@ -9,10 +9,10 @@ import numpy as np
 import pytest
 import yaml
 
-from audit.config.document import MAX_BYTES
 from audit.config.reader import read_config
 from audit.config.reference import reference
 from audit.config.schema import Config, json_schema
+from audit.config.yaml_parsing import MAX_BYTES
 from audit.errors import InputError
 
 FULL = r"""

@@ -16,7 +16,7 @@ from sklearn.linear_model import LogisticRegression
 from small_audits import audited, fitted, population
 
 from audit.cli.console import watching
-from audit.cli.verdicts import announce_checks, announce_error
+from audit.cli.endings import announce_checks, announce_error
 from audit.errors import InputError
 from audit.report import document
 from audit.report.junit import junit_xml

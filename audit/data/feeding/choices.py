@@ -15,9 +15,9 @@ from audit.config.schema import ReadConfig
 from audit.data.feeding.dtypes import cast, types_that_matter, with_dtypes
 from audit.data.feeding.precision import single_precision_types
 from audit.data.feeding.settling import Cells, Doubt, Reading, Settlement
-from audit.data.parsing.cells import Columns
+from audit.data.parsing.cells import ColumnParser
 from audit.data.parsing.remarks import Remarks
-from audit.data.parsing.samples import TRIAL_ROWS, Sample
+from audit.data.parsing.samples import TRIAL_ROWS, CellSample
 from audit.data.parsing.spelling import VERBATIM
 from audit.errors import listing
 from audit.models.model import Feature, Model
@@ -26,7 +26,7 @@ from audit.models.model import Feature, Model
 class Feeding:
     """Tells `columns` the spellings that the model settles on, and keeps the types."""
 
-    def __init__(self, columns: Columns, read: ReadConfig) -> None:
+    def __init__(self, columns: ColumnParser, read: ReadConfig) -> None:
         self.columns, self.read = columns, read
         self.dtypes: dict[str, Any] = {}
         self.choices: list[tuple[str, str]] = []  # a sentence, and the column that it is true of
@@ -87,7 +87,7 @@ class Feeding:
             if feature.kind == "category" or not is_text or not X[name].hasnans:
                 return None
             head = [None if pd.isna(value) else value for value in X[name].iloc[:TRIAL_ROWS]]
-            sample = Sample(head, has_blanks=True)
+            sample = CellSample(head, has_blanks=True)
         assert sample
         spelling = VERBATIM if columns.table.typed else columns.spelling(feature)
         return Doubt(

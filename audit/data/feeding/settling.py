@@ -15,9 +15,9 @@ import pandas as pd
 
 from audit.arrays import Floats
 from audit.data.feeding.dtypes import Boxed, cast
-from audit.data.feeding.trials import Trial, alike, objects
+from audit.data.feeding.trials import ModelTrial, alike, objects
 from audit.data.parsing.levels import Levels
-from audit.data.parsing.samples import Sample
+from audit.data.parsing.samples import CellSample
 from audit.data.parsing.spelling import MISSING_WORDS, VERBATIM, Spelling
 from audit.models.model import Model
 
@@ -43,7 +43,7 @@ class Rival(NamedTuple):
 class Doubt:
     """A feature whose levels or type the model doesn't state."""
 
-    sample: Sample
+    sample: CellSample
     usual: Reading
     numbers: Callable[[Cells], Floats]
     respell: bool  # False where the source keeps its text exactly, or the config says how to read it
@@ -90,14 +90,14 @@ class Settlement:
     def _kept_text(self) -> Levels:
         return Levels([level for level in self._kept if level])
 
-    def _trial(self, readings: Mapping[str, Reading]) -> Trial:
+    def _trial(self, readings: Mapping[str, Reading]) -> ModelTrial:
         columns = {
             name: self.doubts[name].values(self.doubts[name].sample.head, readings[name])
             if name in readings
             else column
             for name, column in self.rows.items()
         }
-        return Trial(self.model, pd.DataFrame(columns))
+        return ModelTrial(self.model, pd.DataFrame(columns))
 
     def _settle(self, name: str) -> None:
         tried: set[str] = set()

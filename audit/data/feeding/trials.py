@@ -19,7 +19,7 @@ _CELLS = 2_000_000  # in one call
 _ROUNDING = 1e-6  # of the largest score: a model may compute in float32
 
 
-class Trial:
+class ModelTrial:
     """`rows` are in the types that the model is given."""
 
     def __init__(self, model: Model, rows: pd.DataFrame) -> None:

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from audit.data.feeding.trials import Trial, alike, objects
+from audit.data.feeding.trials import ModelTrial, alike, objects
 from audit.data.parsing.samples import TRIAL_ROWS
 from audit.models.model import Feature, Model
 from audit.results.inputs import MOSTLY_UNSEEN
@@ -17,7 +17,7 @@ def unseen_shares(model: Model, X: pd.DataFrame, unstated: set[str]) -> dict[str
 
     `unstated` names the features whose type the model left open: numbers there may be codes for text.
     """
-    trial, shares = Trial(model, X.iloc[:TRIAL_ROWS]), {}
+    trial, shares = ModelTrial(model, X.iloc[:TRIAL_ROWS]), {}
     commonest: dict[str, pd.Series] = {}  # of the features whose levels the model doesn't list
     for feature in model.features:
         name, is_category = feature.name, feature.kind == "category"
@@ -38,13 +38,13 @@ def unseen_shares(model: Model, X: pd.DataFrame, unstated: set[str]) -> dict[str
     }
 
 
-def _moves_scores(trial: Trial, feature: Feature, filled: pd.Series) -> bool:
+def _moves_scores(trial: ModelTrial, feature: Feature, filled: pd.Series) -> bool:
     unseen = filled[~filled.isin(feature.levels)].iloc[0]
     scores = trial.scores(feature.name, objects([unseen, *feature.levels[:_MOST_KEPT_TRIED]]))
     return scores is None or not alike(scores, scores[0]).all()
 
 
-def _knows_none(trial: Trial, name: str, values: pd.Series) -> bool:
+def _knows_none(trial: ModelTrial, name: str, values: pd.Series) -> bool:
     """For a model that lists no levels. Trees also ignore some that they saw, so one known level clears the column."""
     scores = trial.scores(name, values) if len(values) > 1 else None
     if scores is None or not alike(scores, scores[0]).all():

@@ -16,7 +16,7 @@ from audit.data.parsing.dates import Dates
 from audit.data.parsing.levels import Levels
 from audit.data.parsing.numbers import MISSING, SPELLED_MISSING, Numbers, flags
 from audit.data.parsing.remarks import Remarks
-from audit.data.parsing.samples import Sample
+from audit.data.parsing.samples import CellSample
 from audit.data.parsing.spelling import MISSING_WORDS, VERBATIM, Spelling
 from audit.data.sources.table import Table, is_mixed, is_text, text_of
 from audit.errors import listing, suggest
@@ -32,7 +32,7 @@ _SHAPES = {np.dtype(np.int64): r"^[-+]?\d+$", np.dtype(bool): r"(?i)^(true|false
 _AS_GROUPS = Spelling(words=frozenset({"NA", "None"}))
 
 
-class Columns:
+class ColumnParser:
     """Holds every decision about a table's types, so that all batches and passes share them."""
 
     def __init__(self, table: Table, read: ReadConfig, texts: set[str]) -> None:
@@ -45,7 +45,7 @@ class Columns:
         self._as_numbers: set[str] = set()
         self._spellings: dict[str, Spelling] = {}  # those that the model has settled
         self._sampling = False
-        self.samples: dict[str, Sample] = {}  # of the features whose levels the model doesn't list
+        self.samples: dict[str, CellSample] = {}  # of the features whose levels the model doesn't list
         self.spelled: dict[str, Any] = {}  # the type that a text file's cells all look like, or None
         self.gappy: set[str] = set()  # those of them that have blanks
 
@@ -70,7 +70,7 @@ class Columns:
             marked = pc.is_in(
                 pc.utf8_trim_whitespace(text), pa.array(self.numbers.missing(name), pa.string())
             )
-            self.samples.setdefault(name, Sample()).add(pc.if_else(marked, None, text))
+            self.samples.setdefault(name, CellSample()).add(pc.if_else(marked, None, text))
         if self.verbatim.get(name) or (self.table.typed and is_text(cells)):
             self.texts.add(name)
         if feature.kind == "unknown" and (values := self._either(cells, name, codes=False)) is not None:

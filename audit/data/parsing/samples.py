@@ -22,7 +22,7 @@ _SHAPES = (
 
 
 @dataclass
-class Sample:
+class CellSample:
     head: list[str | None] = field(default_factory=list)  # the first rows; None is an empty cell
     by_shape: dict[str, dict[str, None]] = field(default_factory=dict)
     has_blanks: bool = False

@@ -3,7 +3,7 @@
 from audit.config.messages import Problems
 from audit.config.schema import Config, SegmentConfig
 from audit.data.dataset import Dataset
-from audit.data.references import segment_columns
+from audit.data.mentions import segment_columns
 from audit.errors import listing
 from audit.sections.segments.banding import MOST_GROUPS
 from audit.sections.segments.grouping import Grouping, cross, find_group, group_columns, segment_specs

@@ -18,7 +18,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from audit.config.reader import read_config
-from audit.data import reader as reading
+from audit.data import dataset_reader as reading
 from audit.data.inputs import load_inputs
 from audit.data.sources import data_file as files
 from audit.data.sources import delimited, opening

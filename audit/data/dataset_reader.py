@@ -14,7 +14,7 @@ from audit.config.typed import as_text
 from audit.data.dataset import Dataset
 from audit.data.feeding.choices import Feeding
 from audit.data.limits import MAX_CELLS, MAX_FILE_BYTES, MAX_ROWS
-from audit.data.parsing.cells import Columns
+from audit.data.parsing.cells import ColumnParser
 from audit.data.parsing.levels import Levels
 from audit.data.parsing.remarks import Remarks
 from audit.data.sources.data_file import DataFile
@@ -32,7 +32,7 @@ _SMALL = 5_000_000  # cells; up to here a frame is copied into one block, which 
 
 
 @dataclass(frozen=True)
-class Plan:
+class ColumnPlan:
     """What to take from a table. Every name here has a position."""
 
     positions: dict[str, int]
@@ -46,14 +46,14 @@ class Plan:
     notes: Sequence[str] = ()
 
 
-class Reader:
+class DatasetReader:
     """Later rows can change how earlier ones are read. A pass in which they did is made again."""
 
     def __init__(
-        self, table: Table, file: DataFile | None, plan: Plan, read: ReadConfig, texts: set[str]
+        self, table: Table, file: DataFile | None, plan: ColumnPlan, read: ReadConfig, texts: set[str]
     ) -> None:
         self.table, self.file, self.plan = table, file, plan
-        self.columns = Columns(table, read, texts)
+        self.columns = ColumnParser(table, read, texts)
         self.feeding = Feeding(self.columns, read)
         # Zeros can be missing to a model, as in a sparse matrix, but an outcome or a weight of 0 is a value.
         features, spared = {feature.name for feature in plan.features}, self.columns.numbers.spared

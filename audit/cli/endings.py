@@ -12,7 +12,7 @@ from audit.errors import InputError, listing
 if TYPE_CHECKING:
     from audit.record.verifying import Verification
     from audit.results.checks import Check
-    from audit.runs.portfolio import Outcome
+    from audit.runs.portfolio import ConfigEnding
     from audit.sections.comparison.result import Comparison
 
 DONE, FAILED, BAD_INPUT, BROKEN = range(4)
@@ -54,7 +54,7 @@ def announce_error(error: BaseException, prefix: str = "") -> int:
     return BROKEN
 
 
-def announce_portfolio(outcomes: Iterable["Outcome"]) -> int:
+def announce_portfolio(outcomes: Iterable["ConfigEnding"]) -> int:
     """Each outcome as it comes, then all by ending, since the worst status hides the milder ones."""
     endings: dict[int, list[str]] = {}
     for outcome in outcomes:
@@ -68,7 +68,7 @@ def announce_portfolio(outcomes: Iterable["Outcome"]) -> int:
     return max(endings)
 
 
-def _announce_outcome(outcome: "Outcome") -> tuple[int, str]:
+def _announce_outcome(outcome: "ConfigEnding") -> tuple[int, str]:
     prefix = f"{outcome.config}: "
     if isinstance(outcome.run, BaseException):
         status = announce_error(outcome.run, prefix)

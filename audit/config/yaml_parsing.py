@@ -29,13 +29,13 @@ _HINTS = {
 
 
 @dataclass
-class Document:
+class ParsedYaml:
     content: Any = None
     lines: dict[Keys, int] = field(default_factory=dict)
     problems: list[str] = field(default_factory=list)
 
 
-def parse(raw: bytes, file: str) -> Document:
+def parse(raw: bytes, file: str) -> ParsedYaml:
     """A key left blank holds None, and a key set to null is left out."""
     if len(raw) > MAX_BYTES:
         raise InputError(f"{file} is over the limit of {MAX_BYTES:,} bytes for a config.")
@@ -69,11 +69,11 @@ class _Builder:
     def __init__(self, text: str, file: str) -> None:
         self.parser = yaml.BaseLoader(text)
         self.file = file
-        self.document = Document()
+        self.document = ParsedYaml()
         self.anchors: dict[str, tuple[Any, int]] = {}
         self.values = 0
 
-    def build(self) -> Document:
+    def build(self) -> ParsedYaml:
         self.parser.get_event()
         while self.parser.check_event(yaml.DocumentStartEvent):
             start = self.parser.get_event()
