@@ -45,9 +45,9 @@ class Scored:
         return high if policy.adverse == "high" else ~high
 
     def outcomes(self, rows: Ints | None = None) -> Outcomes | None:
-        """The given labelled rows, or all of them; None if there are none."""
+        """The given rows, which must have labels, or else all the measurable ones. None if there are none."""
         data = self.data
-        rows = np.flatnonzero(labelled(data)) if rows is None else rows
+        rows = np.flatnonzero(measurable(data)) if rows is None else rows
         if data.y is None or not len(rows):
             return None
         return Outcomes(
@@ -97,17 +97,22 @@ def weights(data: Dataset) -> Floats:
     return np.ones(len(data)) if data.weight is None else data.weight
 
 
-def labelled(data: Dataset) -> Bools:
-    """The rows that count towards anything that needs a label."""
+def labelled_rows(y: Floats | None) -> Ints:
+    """The positions of the rows that have a label, whatever their weight."""
+    return np.empty(0, dtype=np.int64) if y is None else np.flatnonzero(~np.isnan(y))
+
+
+def measurable(data: Dataset) -> Bools:
+    """Whether each row counts in a measure of performance: it has a label, and a weight above zero."""
     return np.zeros(len(data), dtype=bool) if data.y is None else ~np.isnan(data.y) & (weights(data) > 0)
 
 
 def errors(scored: Scored) -> Floats:
     """Numbers that sort rows by how wrong their scores are; NaN without a label, or a way to judge."""
     found = np.full(len(scored.data), np.nan)
-    if scored.data.y is None or scored.policy.why_unjudged:
+    if scored.policy.why_unjudged:
         return found
-    at = np.flatnonzero(~np.isnan(scored.data.y))
+    at = labelled_rows(scored.data.y)
     if rows := scored.outcomes(at):
         if rows.policy.task == "regression":
             # A quantile model is meant to miss on one side more often, so each side has its own cost.

@@ -14,12 +14,12 @@ from audit.sections.wording import capital, measure_name
 __all__ = ["trends"]
 
 
-class Run(Protocol):
+class MeasuredRun(Protocol):
     created: datetime
     measures: dict[str, Estimate]
 
 
-def trends(keys: Sequence[str], runs: Sequence[Run]) -> list[Panel]:
+def trends(keys: Sequence[str], runs: Sequence[MeasuredRun]) -> list[Panel]:
     return [
         _trend(key, [(run.created, run.measures[key]) for run in runs if key in run.measures]) for key in keys
     ]

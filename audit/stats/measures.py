@@ -8,7 +8,7 @@ from audit.arrays import Floats, Ints
 from audit.stats import intervals, losses
 from audit.stats.intervals import Measured
 from audit.stats.outcomes import Outcomes
-from audit.stats.ranking import Ranking
+from audit.stats.separation import Separation
 
 
 def measure(rows: Outcomes) -> dict[str, Measured]:
@@ -20,8 +20,8 @@ def measure(rows: Outcomes) -> dict[str, Measured]:
     return _of_mean(rows) if rows.policy.task == "regression" else _of_classifier(rows)
 
 
-def over_classes(rows: Outcomes, of: Callable[[Ranking], Measured]) -> Measured:
-    parts = [of(ranking) for ranking in rows.rankings]
+def over_classes(rows: Outcomes, of: Callable[[Separation], Measured]) -> Measured:
+    parts = [of(each) for each in rows.separations]
     return parts[0] if len(parts) == 1 else intervals.macro(parts, intervals.effective_rows(rows.weight))
 
 
@@ -32,11 +32,11 @@ def actual_expected(rows: Outcomes) -> Measured:
 def _of_classifier(rows: Outcomes) -> dict[str, Measured]:
     policy, weight, right = rows.policy, rows.weight, rows.decided == rows.y
     binary = policy.task == "binary"
-    auc = over_classes(rows, Ranking.auc)
+    auc = over_classes(rows, Separation.auc)
     found = {"roc_auc": auc, "gini": intervals.rescaled(auc, 2, -1)}
     if binary:
-        found["ks"] = rows.rankings[0].ks()
-    found["average_precision"] = over_classes(rows, Ranking.average_precision)
+        found["ks"] = rows.separations[0].ks()
+    found["average_precision"] = over_classes(rows, Separation.average_precision)
     if policy.probabilistic:
         squares = np.square(1 - rows.given)
         if not binary:

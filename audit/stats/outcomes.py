@@ -7,7 +7,7 @@ import numpy as np
 
 from audit.arrays import Floats, Ints
 from audit.stats.policy import Policy, sort_keys
-from audit.stats.ranking import Ranking
+from audit.stats.separation import Separation
 
 
 @dataclass(frozen=True)
@@ -71,8 +71,8 @@ class Outcomes:
         return np.where(self.actual == 1, self.scores, other)
 
     @cached_property
-    def rankings(self) -> list[Ranking]:
+    def separations(self) -> list[Separation]:
         """The positive class against the other, or each class against the rest."""
         if self.policy.task == "binary":
-            return [Ranking(self.order, self.y == self.policy.positive, self.weight)]
-        return [Ranking(scores, self.y == k, self.weight) for k, scores in enumerate(self.scores.T)]
+            return [Separation(self.order, self.y == self.policy.positive, self.weight)]
+        return [Separation(scores, self.y == k, self.weight) for k, scores in enumerate(self.scores.T)]

@@ -55,19 +55,19 @@ def confusion(rows: Outcomes) -> Confusion:
 
 def by_class(rows: Outcomes) -> list[ClassPerformance]:
     right, found = rows.decided == rows.y, []
-    for k, (name, ranking) in enumerate(zip(rows.policy.classes, rows.rankings, strict=True)):
+    for k, (name, separation) in enumerate(zip(rows.policy.classes, rows.separations, strict=True)):
         measured = {
-            "roc_auc": ranking.auc(),
-            "ks": ranking.ks(),
-            "average_precision": ranking.average_precision(),
+            "roc_auc": separation.auc(),
+            "ks": separation.ks(),
+            "average_precision": separation.average_precision(),
             "precision": intervals.share(right, rows.weight, rows.decided == k),
-            "recall": intervals.share(right, rows.weight, ranking.positive),
+            "recall": intervals.share(right, rows.weight, separation.positive),
         }
         if rows.policy.probabilistic:
             measured["actual_expected"] = intervals.event_rate(
-                ranking.positive.astype(float), rows.weight, rows.scores[:, k]
+                separation.positive.astype(float), rows.weight, rows.scores[:, k]
             )
-        size = int(ranking.positive.sum())
+        size = int(separation.positive.sum())
         found.append(ClassPerformance(name=name, rows=size, measures=intervals.estimates(measured)))
     return found
 

@@ -35,7 +35,7 @@ def about_performance(
     else:
         fields["confusion"] = breakdowns.confusion(rows)
     if rows.policy.task == "binary":
-        fields["roc"] = rows.rankings[0].roc()
+        fields["roc"] = rows.separations[0].roc()
     if rows.policy.task == "multiclass":
         fields["classes"] = breakdowns.by_class(rows)
     found = estimates(measured)

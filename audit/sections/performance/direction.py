@@ -19,7 +19,7 @@ def directions(rows: Outcomes) -> list[Direction]:
         names = policy.classes if policy.positive is None else [policy.classes[policy.positive]]
         found = [
             _direction(name, ranking.place, ranking.positive.astype(float), rows, best=None)
-            for name, ranking in zip(names, rows.rankings, strict=True)
+            for name, ranking in zip(names, rows.separations, strict=True)
             if ranking.defined
         ]
     return [each for each in found if each]

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from audit.arrays import Ints
-from audit.data.scored import Scored, labelled, weights
+from audit.data.scored import Scored, measurable, weights
 from audit.results.base import Estimate
 from audit.sections.segments.limits import RATIOS, rate
 from audit.sections.segments.result import GROUP_MEASURES, Group, Segment
@@ -11,7 +11,7 @@ from audit.stats import intervals
 from audit.stats.intervals import UNKNOWN, Measured
 from audit.stats.measures import actual_expected, mean_outcome, measure, over_classes
 from audit.stats.outcomes import Outcomes
-from audit.stats.ranking import Ranking
+from audit.stats.separation import Separation
 
 # A smaller group tops the table by luck, and would make every ratio's interval wide.
 REFERENCE_ROWS = 30
@@ -22,7 +22,11 @@ Measures = dict[str, Estimate]
 class Measurer:
     def __init__(self, scored: Scored) -> None:
         self.scored = scored
-        self.weight, self.labelled, self.adverse = weights(scored.data), labelled(scored.data), scored.adverse
+        self.weight, self.labelled, self.adverse = (
+            weights(scored.data),
+            measurable(scored.data),
+            scored.adverse,
+        )
 
     def __call__(self, at: Ints, for_labels: Ints) -> Measures:
         """Measures against labels are of the labelled rows among `for_labels`."""
@@ -45,7 +49,7 @@ def _against_labels(rows: Outcomes) -> dict[str, Measured]:
     if rows.policy.task == "regression":
         return measure(rows) | {"mean_actual": mean_outcome(rows)}
     wrong = rows.decided != rows.y
-    found = {"roc_auc": over_classes(rows, Ranking.auc), "accuracy": intervals.share(~wrong, rows.weight)}
+    found = {"roc_auc": over_classes(rows, Separation.auc), "accuracy": intervals.share(~wrong, rows.weight)}
     if rows.comparable:
         found["actual_expected"] = actual_expected(rows)
     if rows.policy.task == "binary":

@@ -8,8 +8,8 @@ from audit.data.scored import weights
 from audit.results.base import Estimate
 from audit.sections.segments.grouping import Grouping, group_column
 from audit.sections.segments.result import Proxy, is_clear
-from audit.stats.ranking import Ranking
 from audit.stats.sampling import sample
+from audit.stats.separation import Separation
 
 MAX_ROWS = 50_000
 FEATURE_BINS = 16
@@ -82,4 +82,4 @@ def _guessed(bins: Ints, member: Bools, weight: Floats, fold: Ints) -> Estimate:
     inside, everyone = (table.sum(axis=1, keepdims=True) - table for table in (inside, everyone))
     prior = weight.mean()  # one average row, for bins that the other folds lack
     guess = (inside + prior * np.average(member, weights=weight)) / (everyone + prior)
-    return Ranking(guess.ravel()[cell], member, weight).auc().estimate
+    return Separation(guess.ravel()[cell], member, weight).auc().estimate

@@ -10,7 +10,7 @@ CURVE_POINTS = 100
 _FEW_OF_A_CLASS = 5
 
 
-class Ranking:
+class Separation:
     """Arrays have an entry for each distinct score, from the highest down."""
 
     def __init__(self, scores: Floats, positive: Bools, weight: Floats) -> None:
