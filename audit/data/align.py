@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from audit.arrays import Floats
-from audit.config.schema import ReadConfig
 from audit.config.typed import as_text
 from audit.data.dataset_reader import ColumnPlan, DatasetReader
 from audit.data.feeding.category_columns import with_category_columns
@@ -24,6 +23,7 @@ from audit.models.model import MAX_FEATURES, Model
 from audit.models.tasks import class_hint
 
 _MOST_SUGGESTIONS = 10
+_CHECK_ENCODING = " If only its accents differ, set data.read.encoding."
 _BY_ORDER = "The model stores no feature names, so its features are taken to be the data's columns in order."
 
 
@@ -38,7 +38,7 @@ def align_frame(model: Model, X: Any, title: str = "X") -> tuple[Model, pd.DataF
     positions, problems = find_features(model, table)
     if problems:
         raise InputError(*problems)
-    reader = DatasetReader(table, None, ColumnPlan(positions, model.features), ReadConfig(), set())
+    reader = DatasetReader(table, ColumnPlan(positions, model.features))
     model, rows = reader.for_model(model, reader.whole)
     if reader.problems:
         raise InputError(*reader.problems)
@@ -50,9 +50,7 @@ def align_target(model: Model, y: Any) -> Floats:
     if np.ndim(y) not in (1, 2) or not len(y) or np.shape(y)[1:] not in ((), (1,)):
         raise InputError(f"y has the shape {np.shape(y)}. Give one value for each row.")
     table = frame_table(pd.DataFrame(y).set_axis(["y"], axis=1), "y", [])
-    reader = DatasetReader(
-        table, None, ColumnPlan({"y": 0}, (), model.classes, roles={"target": "y"}), ReadConfig(), set()
-    )
+    reader = DatasetReader(table, ColumnPlan({"y": 0}, classes=model.classes, roles={"target": "y"}))
     target = reader.whole().y
     if reader.problems or target is None:
         raise InputError(*(problem + class_hint(model) for problem in reader.problems))
@@ -146,6 +144,7 @@ def find_features(model: Model, table: Table) -> tuple[dict[str, int], list[str]
             problems += [
                 f"{table.title} has no column '{name}', which the model needs. Add or rename it."
                 + suggest(name, unused)
+                + (_CHECK_ENCODING if table.guessed_encoding and not name.isascii() else "")
                 for name in absent
             ]
     return positions, problems

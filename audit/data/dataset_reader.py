@@ -13,11 +13,11 @@ from audit.config.schema import ReadConfig
 from audit.config.typed import as_text
 from audit.data.dataset import Dataset
 from audit.data.feeding.choices import Feeding
+from audit.data.feeding.misread_levels import misread_levels
 from audit.data.limits import MAX_CELLS, MAX_FILE_BYTES, MAX_ROWS
 from audit.data.parsing.cells import ColumnParser
 from audit.data.parsing.levels import Levels
 from audit.data.parsing.remarks import Remarks
-from audit.data.sources.data_file import DataFile
 from audit.data.sources.table import Batch, Table
 from audit.errors import InputError, listing
 from audit.models.model import Feature, Model
@@ -47,20 +47,22 @@ class ColumnPlan:
 
 
 class DatasetReader:
-    """Later rows can change how earlier ones are read. A pass in which they did is made again."""
+    """Reads a table by a plan. If later rows change how earlier ones should be read, it starts again."""
 
     def __init__(
-        self, table: Table, file: DataFile | None, plan: ColumnPlan, read: ReadConfig, texts: set[str]
+        self, table: Table, plan: ColumnPlan, read: ReadConfig | None = None, texts: set[str] | None = None
     ) -> None:
-        self.table, self.file, self.plan = table, file, plan
-        self.columns = ColumnParser(table, read, texts)
+        """`texts` collects the columns of unstated type that hold text. Readers may share one set."""
+        read = read or ReadConfig()
+        self.table, self.file, self.plan = table, table.file, plan
+        self.columns = ColumnParser(table, read, set() if texts is None else texts)
         self.feeding = Feeding(self.columns, read)
-        # Zeros can be missing to a model, as in a sparse matrix, but an outcome or a weight of 0 is a value.
+        # data.read.missing may list 0 for a model's features, but an outcome or a weight of 0 is still a value.
         features, spared = {feature.name for feature in plan.features}, self.columns.numbers.spared
         spared |= {name: {0.0} for name in plan.positions if name not in features}
         if "target" in plan.roles:
             spared[plan.roles["target"]] = {0.0, *Levels(plan.classes).numbers}
-        self.source = Source(file=file and file.name, sha256=None, rows_read=0, rows_used=0)
+        self.source = Source(file=None, sha256=None, rows_read=0, rows_used=0)
         self.problems: list[str] = []  # of the last full pass
 
     def whole(self) -> Dataset:
@@ -134,7 +136,7 @@ class DatasetReader:
             part["feature", feature.name] = columns.feature(cells[feature.name], feature)
             if feature.name in plan.segments or (feature.kind == "unknown" and not self.table.typed):
                 columns.observe(cells[feature.name], feature.name)
-        # Before the roles: a segment that turns out to be text has its column's faults withdrawn.
+        # Segments come before roles, since a segment that turns out to be text clears its column's faults.
         for name in plan.segments:
             if ("feature", name) not in part:
                 read = columns.number if name in plan.binned else columns.segment
@@ -196,7 +198,7 @@ class DatasetReader:
             rows = read()
         if self.columns.remarks.has_fault(self.plan.roles.get("target")) and (hint := class_hint(model)):
             self.problems.append(hint.strip())
-        self.problems += self.feeding.problems
+        self.problems += misread_levels(model, self.columns.non_ascii, self.table) or self.feeding.problems
         if self.plan.audited and not self.table.typed and not self.problems:
             self.feeding.settle_precision(model, rows.X)
         choices = Remarks(self.table)

@@ -11,7 +11,11 @@ ROLES = ("target", "date", "weight", "exposure", "score")
 # Where names are found: * is every item of a list, and {} every key of a mapping.
 COLUMN_KEYS = (
     *(f"data.{role}" for role in ROLES),
-    *("data.id.*", "segments.*.column.*", "protected.*", "report.redact.*", "gates.*.segment.*"),
+    "data.id.*",
+    "segments.*.column.*",
+    "protected.*",
+    "report.redact.*",
+    "gates.*.segment.*",
 )
 FEATURE_KEYS = (
     "dependence.features.*",
@@ -45,6 +49,7 @@ def _rewritten(config: Config, places: Sequence[str], change: Callable[[Keys, st
 
 
 def mentions(config: Config, places: Sequence[str]) -> list[tuple[Keys, str]]:
+    """Each name that the config gives at these `places`, with the key that holds it."""
     found = []
 
     def collect(keys: Keys, name: str) -> str:
@@ -56,7 +61,7 @@ def mentions(config: Config, places: Sequence[str]) -> list[tuple[Keys, str]]:
 
 
 def respelled(config: Config, features: Sequence[str], columns: Sequence[str]) -> Config:
-    """With each column spelled one way throughout: the model's, or else the config's first."""
+    """The config with one spelling for each column: the model's, or else the first that the config uses."""
     places = (*COLUMN_KEYS, *FEATURE_KEYS, *LABEL_KEYS)
     names = [name for _, name in mentions(config, (*places, *REASON_KEYS))]
     as_feature, as_column = locate(names, features), locate([*features, *names], columns)
@@ -76,6 +81,7 @@ def respelled(config: Config, features: Sequence[str], columns: Sequence[str]) -
 
 
 def segment_columns(config: Config) -> list[str]:
+    """The columns that `segments` and `protected` name, each once."""
     return list(
         dict.fromkeys([*(name for segment in config.segments for name in segment.columns), *config.protected])
     )

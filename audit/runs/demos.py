@@ -150,7 +150,7 @@ def _read(file: Path, names: list[str]) -> pd.DataFrame:
             f"{file.name} isn't this demo's data set, which has one column each for {listing(unclear)}. "
             "For your own model and data, use `model-audit init`."
         )
-    numbers, remarks, parts = Numbers(ReadConfig(), getattr(table, "separator", None)), Remarks(table), []
+    numbers, remarks, parts = Numbers(ReadConfig(), table.separator), Remarks(table), []
     for batch in table.batches([found[name][0] for name in names]):
         remarks.places = batch.places
         part = {name: numbers.read(batch.cells[found[name][0]], name, remarks)[0] for name in names}

@@ -156,7 +156,7 @@ class _Draft:
         }
 
     def _fits(self, plan: ColumnPlan) -> bool:
-        reader = DatasetReader(self.table, None, plan, ReadConfig(), set())
+        reader = DatasetReader(self.table, plan)
         try:
             rows = reader.whole()
         except InputError:  # a column that can't be read is no candidate

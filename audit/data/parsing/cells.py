@@ -27,6 +27,7 @@ Objects = NDArray[np.object_]
 _ABSENT = "list it under data.read.missing"
 _ANY_CASE_MISSING = {spelling.lower() for spelling in MISSING}
 _MANY_VALUES = 20
+_MOST_NON_ASCII = 500
 _SHAPES = {np.dtype(np.int64): r"^[-+]?\d+$", np.dtype(bool): r"(?i)^(true|false)$"}
 # A group's name changes no score, so these stay as typed: NA may be North America.
 _AS_GROUPS = Spelling(words=frozenset({"NA", "None"}))
@@ -37,8 +38,8 @@ class ColumnParser:
 
     def __init__(self, table: Table, read: ReadConfig, texts: set[str]) -> None:
         self.table, self.verbatim = table, read.verbatim
-        self.texts = texts  # of the columns that could be either, those that hold text
-        self.numbers = Numbers(read, getattr(table, "separator", None))
+        self.texts = texts  # the columns of unstated type that turned out to hold text
+        self.numbers = Numbers(read, table.separator)
         self.dates = Dates(read.day_first)
         self.remarks = Remarks(table)
         self._levels: dict[str, Levels] = {}
@@ -48,6 +49,7 @@ class ColumnParser:
         self.samples: dict[str, CellSample] = {}  # of the features whose levels the model doesn't list
         self.spelled: dict[str, Any] = {}  # the type that a text file's cells all look like, or None
         self.gappy: set[str] = set()  # those of them that have blanks
+        self.non_ascii: dict[str, set[str]] = {}  # by feature, the values that depend on a guessed encoding
 
     def begin(self, sampling: bool) -> None:
         """Starts a pass over the table. One that is `sampling` replaces the samples."""
@@ -63,6 +65,8 @@ class ColumnParser:
         name = feature.name
         if feature.kind == "number":
             return self.number(cells, name, finite=False)
+        if self._sampling and self.table.guessed_encoding:
+            self._keep_non_ascii(cells, name)
         if feature.levels:
             return self._category(cells, name, feature.levels)
         if self._sampling and not self.table.typed:
@@ -148,6 +152,11 @@ class ColumnParser:
         text = pa.array(self._text(cells, name, Spelling()), pa.string(), from_pandas=True)
         return self.dates.read(text, name, self.remarks)
 
+    def _keep_non_ascii(self, cells: pa.Array, name: str) -> None:
+        kept, distinct = self.non_ascii.setdefault(name, set()), pc.unique(text_of(cells))
+        found = distinct.filter(pc.invert(pc.string_is_ascii(distinct)))
+        kept.update(found[: _MOST_NON_ASCII - len(kept)].to_pylist())
+
     def _checked(self, values: Floats, bad: Bools, cells: pa.Array, name: str, finite: bool) -> Floats:
         def why(text: str) -> str:
             if text.endswith("%"):
@@ -163,7 +172,7 @@ class ColumnParser:
         return values
 
     def _either(self, cells: pa.Array, name: str, codes: bool) -> Floats | None:
-        """Numbers, or None for text. As `codes`, 007 and True are text too."""
+        """The cells as numbers, or None if the column is text. With `codes`, 007 and True count as text."""
         if name not in self.texts:
             values, bad = self.numbers.read(cells, name, self.remarks)
             if codes:

@@ -10,8 +10,16 @@ from audit.data.parsing.remarks import Remarks
 _ZONE = r"(?<=:\d\d)(?:\.\d+)? ?(?:Z|UTC|[-+]\d\d:?\d\d)$"
 _TIME = r"[T ,]+\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AaPp][Mm])?$"
 _UNAMBIGUOUS = (
-    *("%Y-%m-%d", "%Y-%m", "%m-%Y", "%d-%b-%Y", "%d-%B-%Y", "%b-%d-%Y", "%B-%d-%Y", "%d-%b-%y"),
-    *("%b-%Y", "%B-%Y"),
+    "%Y-%m-%d",
+    "%Y-%m",
+    "%m-%Y",
+    "%d-%b-%Y",
+    "%d-%B-%Y",
+    "%b-%d-%Y",
+    "%B-%d-%Y",
+    "%d-%b-%y",
+    "%b-%Y",
+    "%B-%Y",
 )
 
 

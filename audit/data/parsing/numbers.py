@@ -14,9 +14,9 @@ from audit.data.sources.table import is_mixed, text_of
 
 # As pandas spells them, so that a model trained through pandas sees what it saw then.
 MISSING = (
-    *("", "NA", "N/A", "n/a", "NaN", "nan", "-NaN", "-nan", "NULL", "null", "None", "<NA>", "NaT"),
-    *("#N/A", "#NA", "#N/A N/A", "1.#IND", "-1.#IND", "1.#QNAN", "-1.#QNAN"),
-)
+    "", "NA", "N/A", "n/a", "NaN", "nan", "-NaN", "-nan", "NULL", "null", "None", "<NA>", "NaT",
+    "#N/A", "#NA", "#N/A N/A", "1.#IND", "-1.#IND", "1.#QNAN", "-1.#QNAN",
+)  # fmt: skip
 _NO_NUMBER = (*(spelling.lower() for spelling in MISSING), ".", "\\n", "n.a.", "#null!", "missing")
 SPELLED_MISSING = "Words for a missing value were read as missing"
 
@@ -57,9 +57,8 @@ class Numbers:
     def __init__(self, read: ReadConfig, separator: str | None) -> None:
         self.given = read.decimal or _OTHER.get(read.thousands or "")
         self.thousands, self.separator, self._missing = read.thousands, separator, read.missing
-        self.spared: dict[
-            str, set[float]
-        ] = {}  # by column: numbers that are values there, whatever is listed
+        # By column, numbers that count as values there even if data.read.missing lists them.
+        self.spared: dict[str, set[float]] = {}
         self.shown: dict[str, str] = {}  # the decimal mark that a column's own values prove
         self.assumed: set[tuple[str, str, str | None]] = set()  # column, mark seen, decimal mark taken
 

@@ -13,12 +13,13 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import IO, Any, Literal
+from typing import IO, Any
 
 import pyarrow as pa
 
 from audit.data.limits import MAX_UNPACKED_BYTES
-from audit.data.sources.formats import READABLE, START_BYTES, refuse_by_parts, refuse_by_start
+from audit.data.sources.formats import READABLE
+from audit.data.sources.unreadable import refuse_by_parts
 from audit.errors import InputError
 
 _UNPACKERS: dict[bytes, Callable[[Any], Any]] = {
@@ -49,7 +50,7 @@ class DataFile:
         try:
             if path.exists() and not path.is_file():
                 raise InputError(f"{path} is not a file. Give one {READABLE} file.")
-            # Asked of the open file, as later checks do. On Windows, a path's answer can differ.
+            # Later checks use the open file's status, and on Windows the path's status can differ from it.
             with path.open("rb") as raw:
                 status = os.fstat(raw.fileno())
         except OSError as error:
@@ -61,19 +62,9 @@ class DataFile:
         with self._raw() as raw:
             return hashlib.file_digest(raw, "sha256").hexdigest()
 
-    @cached_property
-    def kind(self) -> Literal["parquet", "workbook", "text"]:
-        with self.stream() as stream:
-            start = stream.read(START_BYTES)
-        if start.startswith(b"PAR1"):
-            return "parquet"
-        if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-            return "workbook"
-        refuse_by_start(self.name, start)
-        return "text"
-
     @contextmanager
     def stream(self) -> Iterator[IO[bytes]]:
+        """The unpacked bytes, to be read from start to end."""
         with self._raw() as raw, ExitStack() as stack:
             start = raw.peek(8)
             unpack = next((opener for sign, opener in _UNPACKERS.items() if start.startswith(sign)), None)
@@ -86,6 +77,7 @@ class DataFile:
 
     @contextmanager
     def seekable(self) -> Iterator[IO[bytes]]:
+        """The unpacked bytes, to be read in any order. A packed file is unpacked into memory for that."""
         with self.stream() as stream:
             if isinstance(getattr(stream, "raw", None), io.FileIO):
                 yield stream

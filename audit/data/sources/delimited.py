@@ -40,12 +40,16 @@ csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
 
 
 class Delimited(Table):
+    file: DataFile
+    separator: str
     unit = "line"
 
     def __init__(self, file: DataFile, read: ReadConfig, wanted: Collection[str]) -> None:
         self.file, self.title = file, file.name
         with file.stream() as raw:
             self.encoding = codecs.lookup(read.encoding or encoding_of(raw)).name.removesuffix("-sig")
+        # The UTF encodings show themselves. Any other bytes decode as Windows-1252, rightly or not.
+        self.guessed_encoding = None if read.encoding or self.encoding.startswith("utf") else self.encoding
         given = read.header_row and read.header_row - 1
         with self._text() as stream:
             head = [self._line(stream, at + 1) for at in range(HEAD_ROWS + (given or 0))]
@@ -123,7 +127,7 @@ class Delimited(Table):
                         check_utf8=False,
                     ),
                 )
-        # Arrow is fast but has no line numbers, so it serves where each line is one full row.
+        # Arrow is fast but gives no line numbers, so its result is used only if each line is one full row.
         final = text[text.rfind("\n", 0, -1) + 1 :]
         if (
             table is None

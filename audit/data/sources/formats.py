@@ -1,57 +1,19 @@
-"""Formats that aren't read, known by their first bytes so that the refusal can name them."""
+"""The file formats that can be read. A new one is a `Table` in a module of its own, and a line here."""
 
-import re
-
-from audit.errors import InputError
-
-START_BYTES = 4096
-READABLE = "CSV, Parquet or Excel"
-
-_SIGNATURES = {
-    "a Feather or Arrow file": rb"ARROW1\0|FEA1\0|\xff\xff\xff\xff",
-    "a SAS data set": rb"\0{12}\xc2\xea\x81\x60",
-    "a SAS transport file": rb"HEADER RECORD\*{7}|\*\*COMPRESSED\*\*",
-    "a Stata file": rb"<stata_dta>|[\x66-\x73][\x01\x02]\x01\0",
-    "an SPSS file": rb"\$FL[23]@",
-    "an R data file": rb"RD[XA][23]\n|X\n\0\0",
-    "a pickle": rb"\x80[\x02-\x05]",
-    "a NumPy array": rb"\x93NUMPY",
-    "a MATLAB file": rb"MATLAB \d\.\d MAT-file",
-    "an HDF5 file": rb"\x89HDF",
-    "an Avro file": rb"Obj\x01",
-    "an ORC file": rb"ORC.{0,32}[\0-\x08]",
-    "an SQLite database": rb"SQLite format 3\0",
-    "a DuckDB database": rb".{8}DUCK.\0",
-    "an Access database": rb"\0\x01\0\0Standard (Jet|ACE) DB",
-    "a tar archive": rb".{257}ustar(\0|  \0)",
-    "a 7-Zip archive": rb"7z\xbc\xaf",
-    "a RAR archive": rb"Rar!\x1a",
-    "a PDF": rb"%PDF-",
-    "an image": rb"\x89PNG|\xff\xd8\xff",
-    # A table may have a line of JSON above it.
-    "JSON": rb'(\xef\xbb\xbf)?\s*(\{\s*"|\[\s*[\[{])(?!.*\n(\w|"[^\n:]*\n))',
-    "XML or HTML": rb"(\xef\xbb\xbf)?\s*<(?i:\?xml|!doctype|html|table)\b",
-    "a Git LFS pointer": rb"version https://git-lfs",
-}
-# The part that tells each kind of zip archive.
-_PARTS = {
-    "word/document.xml": "a Word document",
-    "ppt/presentation.xml": "a PowerPoint presentation",
-    "Index/Document.iwa": "a Numbers or Pages document",
-}
+from typing import NamedTuple
 
 
-def refuse_by_start(file: str, start: bytes) -> None:
-    for kind, signature in _SIGNATURES.items():
-        if re.match(signature, start, re.DOTALL):
-            raise _refusal(file, kind)
+class FileFormat(NamedTuple):
+    name: str  # for messages
+    signature: bytes | None  # a regex for the file's first bytes, once it is unpacked; None for plain text
+    # Where its Table is, so that its library is imported only when needed. It takes `open_table`'s arguments.
+    table: str
 
 
-def refuse_by_parts(file: str, parts: list[str]) -> None:
-    for part, kind in _PARTS.items():
-        if part in parts:
-            raise _refusal(file, kind)
-
-
-def _refusal(file: str, kind: str) -> InputError:
-    return InputError(f"{file} is {kind}, which can't be read as data. Give the table as {READABLE}.")
+TEXT = FileFormat("CSV", None, "audit.data.sources.delimited:Delimited")
+FORMATS = [
+    TEXT,
+    FileFormat("Parquet", rb"PAR1", "audit.data.sources.parquet:Parquet"),
+    FileFormat("Excel", rb"PK\x03\x04|\xd0\xcf\x11\xe0", "audit.data.sources.workbook:Workbook"),
+]
+READABLE = f"{', '.join(each.name for each in FORMATS[:-1])} or {FORMATS[-1].name}"

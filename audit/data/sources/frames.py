@@ -1,5 +1,6 @@
 """The table in a Python object."""
 
+from collections.abc import Iterator, Sequence
 from numbers import Number
 from pathlib import Path
 from typing import Any
@@ -8,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from audit.data.sources.table import Frame, Table
+from audit.data.sources.table import Batch, Table, from_pandas
 from audit.errors import InputError
 from audit.models.feeder import unpacked
 
@@ -34,3 +35,22 @@ def frame_table(rows: Any, title: str, names: list[str]) -> Table:
             f"{title} has the shape {np.shape(array)}. Give a DataFrame, or rows of {len(names)} features."
         )
     return Frame(pd.DataFrame(array, columns=names or None), title)
+
+
+class Frame(Table):
+    typed = True
+
+    def __init__(self, frame: pd.DataFrame, title: str) -> None:
+        self.title, self.notes, self.rows = title, [], len(frame)
+        self.values = [column for _, column in frame.items()]
+        self.columns = [str(name) for name in frame.columns]
+        for level, name in enumerate(frame.index.names):
+            if name is not None and str(name) not in self.columns:
+                self.columns.append(str(name))
+                self.values.append(frame.index.get_level_values(level))
+
+    def batches(self, positions: Sequence[int]) -> Iterator[Batch]:
+        yield Batch({at: from_pandas(self.values[at]) for at in positions}, np.arange(self.rows or 0))
+
+    def dtypes(self, positions: Sequence[int]) -> dict[int, Any]:
+        return {at: self.values[at].dtype for at in positions}

@@ -1,6 +1,6 @@
 """Parquet files, a batch at a time."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow.parquet import ParquetFile
 
+from audit.config.schema import ReadConfig
 from audit.data.sources.data_file import DataFile
 from audit.data.sources.table import Batch, Table, plain
 
@@ -15,9 +16,10 @@ BATCH_CELLS = 2_000_000
 
 
 class Parquet(Table):
+    file: DataFile
     typed = True
 
-    def __init__(self, file: DataFile) -> None:
+    def __init__(self, file: DataFile, read: ReadConfig, wanted: Collection[str]) -> None:
         self.file, self.title, self.notes = file, file.name, []
         with file.seekable() as stream:
             parquet = ParquetFile(stream)

@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 
 from audit.arrays import Ints
 from audit.config.typed import as_text
+from audit.data.sources.data_file import DataFile
 
 
 @dataclass
@@ -24,16 +25,21 @@ class Batch:
 
 
 class Table(ABC):
+    """A source sets `title`, `columns` and `notes`, and gives its cells through `batches`."""
+
     title: str  # for messages
     columns: list[str]  # blank for a column without a name
     notes: list[str]
     rows: int | None = None  # if known before reading
     typed: bool = False  # the source tells text from numbers, and missing values from both
-    unit: str = "row"
+    unit: str = "row"  # what `Batch.places` counts
+    file: DataFile | None = None  # None for rows that were given as an object
+    separator: str | None = None  # between a text file's cells
+    guessed_encoding: str | None = None  # if neither the config nor the file's bytes settle the encoding
 
     @abstractmethod
     def batches(self, positions: Sequence[int]) -> Iterator[Batch]:
-        """One pass over these columns."""
+        """One pass over the columns at these positions. Every call starts again at the first row."""
 
     def dtypes(self, positions: Sequence[int]) -> dict[int, Any]:
         """The types that pandas gives these columns, if the source keeps them."""
@@ -41,25 +47,6 @@ class Table(ABC):
 
     def place(self, number: int) -> str:
         return f"{self.title}, {self.unit} {number}"
-
-
-class Frame(Table):
-    typed = True
-
-    def __init__(self, frame: pd.DataFrame, title: str) -> None:
-        self.title, self.notes, self.rows = title, [], len(frame)
-        self.values = [column for _, column in frame.items()]
-        self.columns = [str(name) for name in frame.columns]
-        for level, name in enumerate(frame.index.names):
-            if name is not None and str(name) not in self.columns:
-                self.columns.append(str(name))
-                self.values.append(frame.index.get_level_values(level))
-
-    def batches(self, positions: Sequence[int]) -> Iterator[Batch]:
-        yield Batch({at: from_pandas(self.values[at]) for at in positions}, np.arange(self.rows or 0))
-
-    def dtypes(self, positions: Sequence[int]) -> dict[int, Any]:
-        return {at: self.values[at].dtype for at in positions}
 
 
 def from_pandas(column: pd.Series | pd.Index) -> pa.Array:
@@ -77,7 +64,7 @@ def from_pandas(column: pd.Series | pd.Index) -> pa.Array:
 
 
 def from_objects(values: Sequence[Any]) -> pa.Array:
-    """Cells of mixed types. Numbers stay numbers beside their text, so no decimal mark can be misread."""
+    """Cells of mixed types. Each number is kept as a number as well as text, so it is never parsed again."""
     numbers = [
         float(cell) if isinstance(cell, Real) and not isinstance(cell, bool) else None for cell in values
     ]

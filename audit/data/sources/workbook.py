@@ -20,7 +20,8 @@ from audit.errors import InputError, listing, suggest
 
 class Workbook(Table):
     def __init__(self, file: DataFile, read: ReadConfig, wanted: Collection[str]) -> None:
-        # Newer readers warn of a default that older ones have no argument for.
+        self.file = file
+        # Newer versions of calamine warn about a default, which older ones have no argument to set.
         with file.seekable() as stream, warnings.catch_warnings(action="ignore", category=DeprecationWarning):
             try:
                 self._load(stream, file.name, read, wanted)

@@ -1,0 +1,110 @@
+"""Checks a config's keys against each other, the model and the data's columns."""
+
+from collections.abc import Sequence
+
+from audit.config.schema import Config
+from audit.config.yaml_parsing import Keys
+from audit.data.align import class_position, default_positive
+from audit.data.loading.problems import ProblemList
+from audit.data.mentions import FEATURE_KEYS, LABEL_KEYS, REASON_KEYS, mentions
+from audit.data.names import locate
+from audit.data.patterns import match_patterns
+from audit.errors import InputError, listing, suggest
+from audit.models.model import Model
+from audit.models.tasks import class_hint
+from audit.results.inputs import Patterns
+
+_A_FEATURE = "one of the model's features"
+
+
+def check_dependent_keys(config: Config, problems: ProblemList, *, has_train: bool) -> None:
+    """Keys that make sense only with others."""
+    sources = {("dependence", "data"): config.dependence.data, ("shap", "background"): config.shap.background}
+    for keys, source in sources.items():
+        if source == "train" and not has_train and not problems.in_doubt("data", "train"):
+            problems.add(keys, "'train' needs the training rows. Add data.train, or use 'test'.")
+    if config.reasons and not config.model.adverse and not problems.in_doubt("model"):
+        remedy = "Say which end of the score counts against a person: set model.adverse to high or low."
+        problems.add(("reasons",), remedy)
+    for at, (first, second) in enumerate(config.dependence.pairs):
+        if first == second:
+            problems.add(("dependence", "pairs", at), "A pair needs two different features.")
+
+
+def chosen_classes(config: Config, model: Model, problems: ProblemList) -> tuple[int | None, int | None]:
+    """The positions of the positive class and of `examples.pred_class`."""
+
+    def position(keys: Keys, label: str | None) -> int | None:
+        try:
+            return None if label is None else class_position(model, label)
+        except InputError as error:
+            problems.add(keys, *(problem + class_hint(model) for problem in error.problems))
+            return None
+
+    keys, label, positive = ("model", "positive_class"), config.model.positive_class, None
+    if model.task == "binary" and label is None:
+        positive = default_positive(model)
+        if positive is None:
+            classes = listing(map(repr, model.classes))
+            problems.add(keys, f"The classes are {classes}. Set it to the one that the score is for.")
+    elif model.task != "multiclass":
+        positive = position(keys, label)
+    return positive, position(("examples", "pred_class"), config.examples.pred_class)
+
+
+def check_model_settings(config: Config, model: Model, problems: ProblemList) -> None:
+    """Keys that don't suit this kind of model."""
+    settings, data = config.model, config.data
+    if model.task == "multiclass":
+        for name in ("positive_class", "threshold", "adverse"):
+            if getattr(settings, name) is not None:
+                remedy = f"This model has {len(model.classes)} classes, so it doesn't apply. Remove it."
+                problems.add(("model", name), remedy)
+        if config.reasons:
+            problems.add(("reasons",), "Reasons need a binary or regression model. Remove this section.")
+    if model.task == "binary" and model.probabilistic and not 0 <= (settings.threshold or 0) <= 1:
+        problems.add(("model", "threshold"), "The scores are probabilities, so it must be from 0 to 1.")
+    if model.task == "regression" and config.reasons and settings.threshold is None:
+        remedy = "A regression model makes decisions only with a cut-off. Set model.threshold."
+        problems.add(("reasons",), remedy)
+    if settings.base_margin and data.target and not data.exposure and not problems.in_doubt("data"):
+        remedy = "The model predicts a rate, which can't be compared with outcomes alone. Set data.exposure."
+        problems.add(("model", "base_margin"), remedy)
+    if model.classes and data.exposure:
+        problems.add(("data", "exposure"), "It is for models of rates, and this is a classifier. Remove it.")
+
+
+def check_feature_names(
+    config: Config, features: Sequence[str], columns: Sequence[str] | None, problems: ProblemList
+) -> None:
+    """`columns` are the audited table's, or None if it couldn't be opened."""
+    _require_among(mentions(config, FEATURE_KEYS), features, _A_FEATURE, problems)
+    if config.data.target in features:
+        remedy = f"'{config.data.target}' is an input of the model. Name the true outcome."
+        problems.add(("data", "target"), remedy)
+    if columns is not None:
+        labelled = mentions(config, LABEL_KEYS)
+        present = [name for name, found in locate([name for _, name in labelled], columns).items() if found]
+        known = [*features, *config.patterns, *columns, *present]
+        _require_among(labelled, known, "a column or a pattern", problems)
+
+
+def checked_patterns(config: Config, features: Sequence[str], problems: ProblemList) -> Patterns:
+    """The features of each pattern. Reason codes go by pattern, so they are checked here too."""
+    if not problems.in_doubt("patterns") and not problems.in_doubt("unmatched"):
+        with problems.collecting("patterns"):
+            patterns = match_patterns(config.patterns, features, config.unmatched)
+            factors = [*patterns.members, *patterns.unused] or features
+            kind = "a pattern, and reasons are by pattern" if config.patterns else _A_FEATURE
+            _require_among(mentions(config, REASON_KEYS), factors, kind, problems)
+            return patterns
+    return Patterns()
+
+
+def _require_among(
+    named: Sequence[tuple[Keys, str]], valid: Sequence[str], kind: str, problems: ProblemList
+) -> None:
+    known = set(valid)
+    for keys, name in named:
+        if name not in known:
+            problems.add(keys, f"'{name}' is not {kind}.{suggest(name, valid)}")
