@@ -13,7 +13,7 @@ from audit.arrays import Floats
 from audit.data.align import align_frame, align_target, class_position
 from audit.data.date_features import date_features
 from audit.data.names import locate
-from audit.data.scored import policy_for
+from audit.data.scored import labelled_rows, policy_for
 from audit.errors import InputError, suggest
 from audit.explain.attribution import Explained, Explainer, classes_to_explain, explain_rows
 from audit.explain.fidelity import spot_check
@@ -25,7 +25,6 @@ from audit.results.base import Units, Unsteady
 from audit.results.integrity import UNSTEADY
 from audit.sections.dependence.grids import make_grid
 from audit.sections.dependence.sweep import ice_curves
-from audit.sections.importance.compute import labelled
 from audit.stats.sampling import draw_background, pick
 from audit.stats.scorers import default_metric
 
@@ -176,7 +175,7 @@ def permutation_importance(
         raise InputError(
             f"X has {len(called.X):,} rows and y has {len(target):,}. Give one label for each row."
         )
-    rows = labelled(target, np.arange(len(target)))
+    rows = labelled_rows(target)
     if len(rows) < 2:
         raise InputError("Permutation importance needs at least two rows with a label.")
     called = called.take(rows)
