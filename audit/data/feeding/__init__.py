@@ -1,1 +1,1 @@
-"""Settles how a table's columns are given to a model, so that it gets what it was trained on."""
+"""Giving a model its columns as it had them in training: their spelling, types and precision."""

@@ -12,9 +12,11 @@ import pyarrow as pa
 
 from audit.arrays import Floats
 from audit.config.schema import ReadConfig
+from audit.data.feeding.clues import Clues
+from audit.data.feeding.doubts import Cells, Doubt, Reading
 from audit.data.feeding.dtypes import cast, types_that_matter, with_dtypes
 from audit.data.feeding.precision import single_precision_types
-from audit.data.feeding.settling import Cells, Doubt, Reading, Settlement
+from audit.data.feeding.settling import settle
 from audit.data.parsing.cells import ColumnParser
 from audit.data.parsing.remarks import Remarks
 from audit.data.parsing.samples import TRIAL_ROWS, CellSample
@@ -24,7 +26,7 @@ from audit.models.model import Feature, Model
 
 
 class Feeding:
-    """Tells `columns` the spellings that the model settles on, and keeps the types."""
+    """The choices made for one table. Spellings are passed on to `columns`, and types are kept here."""
 
     def __init__(self, columns: ColumnParser, read: ReadConfig) -> None:
         self.columns, self.read = columns, read
@@ -33,7 +35,10 @@ class Feeding:
         self.problems: list[str] = []
 
     def settle(self, model: Model, X: pd.DataFrame, stored: Mapping[str, Any]) -> bool:
-        """Whether the rows must be read again. `stored` has the types that the data itself shows."""
+        """Chooses spellings and types, and says whether the rows must be read again.
+
+        `stored` has the types that the data itself shows.
+        """
         if self.read.float32:
             stored = {**stored, **dict.fromkeys(X.select_dtypes(np.float64), np.dtype(np.float32))}
         self.dtypes = types_that_matter(model, stored)
@@ -42,9 +47,9 @@ class Feeding:
             return False
         head = X.iloc[:TRIAL_ROWS]
         head = pd.DataFrame({name: cast(column, self.dtypes.get(name)) for name, column in head.items()})
-        settled = Settlement(model, head, doubts)
+        settled = settle(Clues(model, head, doubts))
         self.choices = settled.notes
-        if unsettled := list(dict.fromkeys(settled.unsettled)):
+        if unsettled := settled.unsettled:
             setting = ", ".join(f"{name!r}: true" for name in unsettled)
             self.problems.append(
                 f"{self.columns.table.title}: the scores depend on the spelling of {listing(map(repr, unsettled))} "
@@ -94,12 +99,12 @@ class Feeding:
             sample=sample,
             usual=Reading(spelling if is_text else None, self.dtypes.get(name)),
             numbers=partial(self._numbers, name),
-            respell=not columns.table.typed and name not in self.read.verbatim,
-            retype=feature.kind == "unknown",
+            may_respell=not columns.table.typed and name not in self.read.verbatim,
+            may_retype=feature.kind == "unknown",
         )
 
     def _numbers(self, name: str, cells: Cells) -> Floats:
-        """A trial must leave no trace in what the reader has learned of the file."""
+        """Parses with a copy, so that a trial doesn't change what the reader has learned of the file."""
         remarks = Remarks(self.columns.table)
         remarks.places = np.arange(len(cells))
         return copy.deepcopy(self.columns.numbers).read(pa.array(cells, pa.string()), name, remarks)[0]

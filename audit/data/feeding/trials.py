@@ -20,7 +20,7 @@ _ROUNDING = 1e-6  # of the largest score: a model may compute in float32
 
 
 class ModelTrial:
-    """`rows` are in the types that the model is given."""
+    """A model and a few `rows` to try values in. The rows are in the types that the model is given."""
 
     def __init__(self, model: Model, rows: pd.DataFrame) -> None:
         self.model, self.rows = model, rows.reset_index(drop=True)
@@ -45,7 +45,8 @@ class ModelTrial:
             ends = np.cumsum([len(part) for part in parts])
             for name, part in zip(names[batch], np.split(scores, ends[:-1]), strict=True):
                 by_value = part.reshape(len(part) // len(self.rows), -1)
-                found |= set() if alike(by_value, by_value[0]).all() else {name}
+                if not alike(by_value, by_value[0]).all():
+                    found.add(name)
         return found
 
     def knows(self, name: str, values: pd.Series) -> bool:

@@ -13,7 +13,9 @@ _USED = 0.01  # of the impurity importance
 
 
 def unseen_shares(model: Model, X: pd.DataFrame, unstated: set[str]) -> dict[str, float]:
-    """By category feature, the share of its filled rows. One that the model ignores is left out.
+    """For each category feature, the share of its filled rows whose level the model never saw.
+
+    A feature that is mostly unseen is left out if the model ignores it anyway.
 
     `unstated` names the features whose type the model left open: numbers there may be codes for text.
     """
@@ -29,7 +31,8 @@ def unseen_shares(model: Model, X: pd.DataFrame, unstated: set[str]) -> dict[str
                 shares[name] = share
         elif is_category or filled.iloc[:1000].nunique() <= _MOST_TRIED:
             commonest[name] = pd.Series(filled.value_counts().index[:_MOST_TRIED], dtype=filled.dtype)
-            shares |= {name: 0.0} if is_category else {}
+            if is_category:
+                shares[name] = 0.0
     known = trial.telling_apart(commonest)
     return shares | {
         name: 1.0
@@ -45,7 +48,10 @@ def _moves_scores(trial: ModelTrial, feature: Feature, filled: pd.Series) -> boo
 
 
 def _knows_none(trial: ModelTrial, name: str, values: pd.Series) -> bool:
-    """For a model that lists no levels. Trees also ignore some that they saw, so one known level clears the column."""
+    """Whether a model that lists no levels uses the column, but scores all these values as unseen.
+
+    Trees also ignore some levels that they saw, so the answer is no as soon as one value is known.
+    """
     scores = trial.scores(name, values) if len(values) > 1 else None
     if scores is None or not alike(scores, scores[0]).all():
         return False

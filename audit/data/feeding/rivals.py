@@ -1,0 +1,72 @@
+"""The other ways to read a doubtful column, each differing from the present way in one respect."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from enum import Enum, auto
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from audit.data.feeding.doubts import DATES, Doubt, Reading
+from audit.data.feeding.dtypes import Boxed
+from audit.data.parsing.levels import Levels
+from audit.data.parsing.spelling import MISSING_WORDS, Spelling
+
+
+class OnTie(Enum):
+    """What a rival does when the scores differ, but the model seems to know the values either way."""
+
+    WINS = auto()  # it is closer to the cells as typed
+    LOSES = auto()
+    ASKS = auto()  # neither is likelier, so the user has to say
+
+
+class Rival(NamedTuple):
+    reading: Reading
+    note: str  # for the report, if it wins
+    on_tie: OnTie = OnTie.LOSES
+
+
+def rivals(doubt: Doubt, present: Reading, kept: Levels) -> Iterator[Rival]:
+    """In the order in which to try them. `kept` is the text found inside the model."""
+    if present.spelling is None:
+        yield from _for_numbers(doubt, kept)
+        return
+    if doubt.may_respell:
+        yield from _respellings(doubt, present.spelling, present.dtype, kept)
+    if doubt.may_be_dates:
+        yield Rival(replace(present, dtype=DATES), "Dates were given as dates, not as text")
+    if doubt.may_retype:
+        yield Rival(replace(present, dtype=Boxed.NONE_FOR_BLANK), "Blanks were given as None")
+
+
+def _respellings(doubt: Doubt, spelling: Spelling, dtype: Any, kept: Levels) -> Iterator[Rival]:
+    def changed(**change: Any) -> Reading:
+        return Reading(replace(spelling, **change), dtype)
+
+    yield Rival(changed(trimmed=False), "Spaces around values were kept", OnTie.WINS)
+    words = MISSING_WORDS.intersection(cell.strip() for cell in doubt.filled_cells)
+    for word in sorted(words - spelling.words):
+        note = f"'{word}' was read as a level, not as missing"
+        yield Rival(changed(words=spelling.words | {word}), note, OnTie.WINS)
+    yield Rival(changed(python_booleans=False), "TRUE and FALSE were kept in capitals", OnTie.WINS)
+    yield Rival(changed(plain_numbers=True), "Codes were read without leading zeros or decimals")
+    if spelling.blank is None:
+        for blank in ("", "nan"):  # what fillna("") and astype(str) make of a blank
+            yield Rival(changed(blank=blank), f"Blanks were read as the level '{blank}'")
+    note = "Values were matched to levels kept in the model despite spaces, letter case or typesetting"
+    yield Rival(changed(like=kept), note)
+
+
+def _for_numbers(doubt: Doubt, kept: Levels) -> Iterator[Rival]:
+    cells = doubt.filled_cells
+    numbers = doubt.numbers(cells)
+    has_fractions = (numbers[np.isfinite(numbers)] % 1).any()
+    if not doubt.may_respell or (has_fractions and not doubt.has_leading_zeros):
+        return
+    on_tie = OnTie.ASKS if doubt.has_leading_zeros else OnTie.LOSES
+    yield Rival(Reading(Spelling()), "Digits were read as text, not as numbers", on_tie)
+    if any((at := kept.find(cell)) is not None and kept.values[at] != cell for cell in cells):
+        yield Rival(Reading(Spelling(like=kept)), "Digits were matched to codes kept in the model")
+    yield Rival(Reading(None, Boxed.WHOLE_NUMBERS), "Whole numbers were given as integers")
+    yield Rival(Reading(None), "Whole numbers were given as decimals")
