@@ -9,16 +9,18 @@ from audit.errors import InputError
 from audit.version import __version__
 
 if TYPE_CHECKING:
-    from audit.api.functions import explain, partial_dependence, permutation_importance
+    from audit.api.dependence import partial_dependence
+    from audit.api.explanation import explain
+    from audit.api.importance import permutation_importance
     from audit.api.lorax import TheLorax
     from audit.api.running import run
 
 # Imported on first use, so that the command line starts without the scientific libraries.
 _HOMES = {
     "TheLorax": "lorax",
-    "explain": "functions",
-    "partial_dependence": "functions",
-    "permutation_importance": "functions",
+    "explain": "explanation",
+    "partial_dependence": "dependence",
+    "permutation_importance": "importance",
     "run": "running",
 }
 __all__ = [

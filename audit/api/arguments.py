@@ -11,7 +11,7 @@ import pandas as pd
 from scipy import sparse
 
 from audit.arrays import Floats
-from audit.data.align import align_frame
+from audit.data.align import align_frame, class_position
 from audit.errors import InputError
 from audit.explain.fidelity import Called, verify
 from audit.models.adapting import adapt
@@ -65,3 +65,9 @@ def weights(given: Any, rows: int) -> Floats | None:
     if weight.shape != (rows,) or not np.isfinite(weight).all() or weight.min() < 0 or not weight.any():
         raise InputError(f"sample_weight needs {rows:,} finite numbers, none negative and not all zero.")
     return weight
+
+
+def chosen_class(model: Model, label: Any) -> int | None:
+    if label is not None:
+        return class_position(model, label)
+    return 1 if model.task == "binary" else None

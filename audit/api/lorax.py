@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from audit.api import arguments
-from audit.api.functions import require_additive
+from audit.api.explanation import require_additive
 from audit.arrays import Floats
 from audit.data.align import class_position
 from audit.data.ids import find_rows, id_frame

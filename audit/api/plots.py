@@ -23,7 +23,9 @@ from audit.sections.importance.result import Importance
 from audit.stats.columns import label_text
 
 if TYPE_CHECKING:
-    from audit.api.functions import Explanation, PartialDependence, PermutationImportance
+    from audit.api.dependence import PartialDependence
+    from audit.api.explanation import Explanation
+    from audit.api.importance import PermutationImportance
 
 _PLOT_DEPTH = 170
 _MOST_BARS = 10
