@@ -1,32 +1,29 @@
-"""The whole audit: inputs, methods, checks."""
+"""The whole audit: score the rows, compute each section, judge."""
 
 from dataclasses import dataclass
 from datetime import datetime
 
-import numpy as np
-
 from audit.data.date_features import date_features
 from audit.data.inputs import Inputs
+from audit.data.scored import score
+from audit.explain.attribution import pattern_columns
+from audit.explain.fidelity import verify
 from audit.progress import stage
 from audit.record.provenance import data_info, model_info, provenance
+from audit.results.absence import Absence
 from audit.results.inputs import About, Presentation
-from audit.sections.comparison.compare import compare
-from audit.sections.dependence.compute import dependence
-from audit.sections.examples import compute as examples
-from audit.sections.explanations import explain, give_reasons
-from audit.sections.importance.compute import importance
-from audit.sections.privacy.scores import reconciliation
-from audit.sections.privacy.stored import safe_baseline, safe_to_store
-from audit.sections.reconciliation.result import Integrity
-from audit.sections.reconciliation.score_match import score_match
+from audit.sections.listed import SECTIONS
 from audit.sections.results import Results
-from audit.sections.segments import compute as evidence
-from audit.sections.subject import examine
+from audit.sections.section import Section
+from audit.sections.setting import explained_class, policy_of
+from audit.sections.subject import ModelSubject, Subject
 from audit.verdict.judging import judge
 
 
 @dataclass(frozen=True)
 class Prepared:
+    """Inputs that have been read and found to fit each other."""
+
     inputs: Inputs
     presentation: Presentation
     baseline: Results | None
@@ -35,55 +32,59 @@ class Prepared:
 def compute(prepared: Prepared, created: datetime) -> Results:
     inputs, config = prepared.inputs, prepared.inputs.config
     with stage("Scoring"):
-        subject = examine(inputs)
-        dates = date_features(subject.model, *(data.X for data in (inputs.test, inputs.train) if data))
-        chosen = examples.choose(subject, inputs.example_rows)
-        revisited = examples.revisit(subject, prepared.baseline)
-        rows = np.array([*chosen, *revisited], np.int64)
-    with stage("Lorax and SHAP"):
-        explanations = explain(subject, rows)
-        reasons = give_reasons(subject, rows)
-    with stage("Importance"):
-        ranking = importance(subject, explanations.shap.sample, explanations.shap.sample_values)
-    with stage("Dependence"):
-        curves, pairs = dependence(subject, ranking, dates)
-    with stage("Evidence"):
-        train = subject.train.scored if subject.train else None
-        performance, found, gaps = evidence.gather(
-            subject.test.scored, train, config, ranking, model=subject.model, dates=dates
+        subject = _examine(prepared)
+    results = Results(
+        title=config.title,
+        about=About(**config.about.model_dump()),
+        model=model_info(inputs, subject),
+        data=data_info(inputs),
+        patterns=inputs.patterns,
+        presentation=prepared.presentation,
+        provenance=provenance(inputs, prepared.presentation, created),
+    )
+    return judge(with_sections(results, subject), config)
+
+
+def with_sections(results: Results, subject: Subject) -> Results:
+    """Adds each section's result, or the reason for its absence."""
+    for section in SECTIONS:
+        if absence := _why_not_computed(section, subject):
+            results = results.including(None, [absence])
+        elif module := section.module("compute"):
+            with stage(section.title):
+                found = module.compute(subject, results)
+            results = (
+                results.including(None, [found]) if isinstance(found, Absence) else results.including(*found)
+            )
+    return results.model_copy(update={"caps": subject.caps})
+
+
+def _why_not_computed(section: Section, subject: Subject) -> Absence | None:
+    if section.name in subject.config.skip:
+        return Absence(
+            part=section.name, cause="skipped", reason=f"The config skips the {section.name} section."
         )
-        least = config.report.min_group
-        integrity = Integrity(
-            lorax=explanations.lorax and reconciliation(explanations.lorax.explained, least),
-            shap=reconciliation(explanations.shap.explained, least),
-            reasons=reconciliation(reasons.explained, least) if reasons and reasons.explained else None,
-            cross_check=explanations.cross_check,
-            fidelity=subject.fidelity,
-            score_match=score_match(subject),
-        )
-        results = Results(
-            title=config.title,
-            about=About(**config.about.model_dump()),
-            model=model_info(inputs, subject),
-            data=data_info(inputs),
-            patterns=inputs.patterns,
-            importance=ranking,
-            dependence=curves,
-            pairs=pairs,
-            explainers=explanations.explainers,
-            examples=examples.describe(subject, chosen, explanations, reasons, dates),
-            reasons=reasons.summary if reasons else None,
-            integrity=integrity,
-            performance=performance,
-            evidence=found,
-            caps=subject.caps + evidence.row_caps(len(inputs.test), config),
-            gaps=subject.gaps | gaps,
-            presentation=prepared.presentation,
-            provenance=provenance(inputs, prepared.presentation, created),
-        )
-        again = examples.describe(subject, revisited, explanations, reasons, dates)
-        results, again = safe_to_store(results, again, config, prepared.baseline)
-        if prepared.baseline:
-            baseline = safe_baseline(prepared.baseline, results, config)
-            results = results.model_copy(update={"comparison": compare(baseline, results, again)})
-        return judge(results, config)
+    return next((need.absence(section.name) for need in section.needs if not subject.has(need)), None)
+
+
+def _examine(prepared: Prepared) -> ModelSubject:
+    """Calls the model once on all rows, and proves the audit's copy of it."""
+    inputs = prepared.inputs
+    sides = {name: data for name, data in {"test": inputs.test, "train": inputs.train}.items() if data}
+    frames = [data.X for data in sides.values()]
+    model, called, fidelity = verify(inputs.model, frames)
+    calls = dict(zip(sides, called, strict=True))
+    scored = {name: score(model, sides[name], calls[name].prediction, policy_of(inputs)) for name in sides}
+    return ModelSubject(
+        config=inputs.config,
+        test=scored["test"],
+        train=scored.get("train"),
+        date_features=date_features(model, *frames),
+        baseline=prepared.baseline,
+        model=model,
+        calls=calls,
+        patterns=pattern_columns(inputs.patterns, model.names),
+        explained_class=explained_class(inputs),
+        named_rows=inputs.example_rows,
+        fidelity=fidelity,
+    )

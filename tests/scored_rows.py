@@ -1,14 +1,17 @@
 """Scored rows made from arrays, for testing evidence without a model."""
 
+from datetime import UTC, datetime
+
 import numpy as np
 import pandas as pd
 
 from audit.config.schema import Config
 from audit.data.dataset import Dataset
 from audit.data.scored import Scored
-from audit.results.inputs import Source
-from audit.sections.importance.result import Importance, ImportanceResults
-from audit.sections.segments.compute import gather
+from audit.pipeline import with_sections
+from audit.results.inputs import DataInfo, ModelInfo, Provenance, Source
+from audit.sections.results import Results
+from audit.sections.subject import Subject
 from audit.stats.policy import Policy
 
 BINARY = Policy("binary", ("no", "yes"), positive=1, threshold=0.5, adverse="high")
@@ -35,10 +38,38 @@ def scored(policy, scores, y=None, X=None, segments=None, ids=None, **columns):
     return Scored(data, policy, scores, decided)
 
 
+def scores_alone(test, train=None, **settings):
+    """The results of every section that needs no model."""
+    policy, config = test.policy, Config.model_validate(settings)
+    model = ModelInfo(
+        file=None,
+        sha256=None,
+        description="",
+        task=policy.task,
+        features=list(test.data.X),
+        units="value",
+        route="agnostic",
+        probabilistic=policy.probabilistic,
+    )
+    made = Provenance(
+        created=datetime(2027, 1, 1, tzinfo=UTC),
+        name="",
+        version="",
+        libraries={},
+        seed=0,
+        config_file=None,
+        config_sha256=None,
+        templates_sha256="",
+        config="",
+        settings={},
+    )
+    empty = Results(title="", model=model, data=DataInfo(test=test.data.source), provenance=made)
+    return with_sections(empty, Subject(config=config, test=test, train=train))
+
+
 def gathered(test, train=None, **settings):
-    """Performance, evidence and gaps, with every feature taken as important."""
-    importance = ImportanceResults(shap=[Importance(feature=name, mean=1) for name in test.data.X])
-    return gather(test, train, Config.model_validate(settings), importance)
+    results = scores_alone(test, train, **settings)
+    return results.performance, results.evidence, results.gaps
 
 
 def binary_draw(random, rows, strength=1.2):

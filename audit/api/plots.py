@@ -18,8 +18,8 @@ from audit.sections.dependence import charts as dependence
 from audit.sections.dependence.result import Dependence
 from audit.sections.examples import charts as examples
 from audit.sections.importance import charts as importance
-from audit.sections.importance.compute import swarms
 from audit.sections.importance.result import Importance
+from audit.sections.importance.swarms import swarms
 from audit.stats.columns import label_text
 
 if TYPE_CHECKING:

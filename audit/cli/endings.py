@@ -21,7 +21,7 @@ _ENDINGS = {DONE: "passed", FAILED: "failed a check", BAD_INPUT: "had bad input"
 
 def announce_checks(checks: Sequence["Check"], path: Path, prefix: str = "") -> int:
     """The verdict, what needs attention and, on the last line, the output's path."""
-    from audit.report.wording import waiver_note
+    from audit.sections.checks.sentences import waiver_note
 
     failed = [check for check in checks if check.fails_run]
     counts = Counter(check.status for check in checks)

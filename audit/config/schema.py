@@ -295,6 +295,7 @@ class Config(ConfigPart):
         None, "An earlier run to compare with. A history's latest means its newest run that passed."
     )
     report: ReportConfig = key(ReportConfig(), "What is written, and how it looks.")
+    skip: Texts = key([], "Sections to leave out, such as importance. Page one lists them.")
     seed: int = key(42, "Every sample and shuffle derives from it.", ge=0, le=2**32 - 1)
 
 

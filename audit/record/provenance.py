@@ -8,14 +8,16 @@ from importlib import metadata
 from audit.data.inputs import Inputs
 from audit.report.presentation import templates_sha256
 from audit.results.inputs import DataInfo, ModelInfo, Presentation, Provenance
-from audit.sections.subject import Subject
+from audit.sections.listed import SECTIONS
+from audit.sections.privacy.stored import shown_id_columns
+from audit.sections.subject import ModelSubject
 from audit.version import __version__
 
 _LIBRARIES = ("numpy", "pandas", "scipy", "scikit-learn", "numba", "shap", "pyarrow", "jinja2", "weasyprint")
 
 
-def model_info(inputs: Inputs, subject: Subject) -> ModelInfo:
-    model, policy = subject.model, subject.test.scored.policy
+def model_info(inputs: Inputs, subject: ModelSubject) -> ModelInfo:
+    model, policy = subject.model, subject.test.policy
     ensemble = model.trees.ensemble if model.trees else None
     return ModelInfo(
         file=inputs.model_file,
@@ -46,7 +48,7 @@ def data_info(inputs: Inputs) -> DataInfo:
     return DataInfo(
         test=inputs.test.source,
         train=None if inputs.train is None else inputs.train.source,
-        id_columns=settings.id,
+        id_columns=shown_id_columns(inputs.config),
         target=settings.target,
         sample=settings.sample,
         weight=settings.weight,
@@ -73,4 +75,5 @@ def provenance(inputs: Inputs, presentation: Presentation, created: datetime) ->
         templates_sha256=templates_sha256(presentation),
         config=file.public_yaml(),
         settings=file.public_settings(),
+        revisions={section.name: section.revision for section in SECTIONS},
     )

@@ -6,63 +6,21 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from traceback import walk_tb
-from typing import Any, get_args
+from typing import Any
 
 from markupsafe import Markup
 
 from audit.errors import InputError
-from audit.report import columns, wording
-from audit.report.charts import CHARTS
+from audit.report import wording
 from audit.report.pictures import Picture, as_pictures
 from audit.report.templating import STYLESHEET, built_in, environment
 from audit.report.typeface import font_rules
-from audit.results.checks import SectionName
+from audit.report.vocabulary import CHARTS, SAY, UI
 from audit.results.measures import MEASURES
-from audit.sections import wording as names
-from audit.sections.dependence import sentences as dependence
-from audit.sections.examples import sentences as explanation_leads
-from audit.sections.importance import sentences as leads
-from audit.sections.performance import sentences as performance
-from audit.sections.reasons import sentences as reasons
+from audit.sections.listed import SECTIONS
 from audit.sections.results import Results
-from audit.sections.segments import sentences as segments
 from audit.sections.wording import labeller
 
-TITLES: dict[SectionName, str] = {
-    "model": "The model",
-    "data": "The data",
-    "performance": "Performance",
-    "importance": "Feature importance",
-    "dependence": "Partial dependence",
-    "examples": "Individual examples",
-    "reconciliation": "Reconciliation",
-    "segments": "Segments",
-    "drift": "Drift",
-    "reasons": "Reasons for adverse decisions",
-    "comparison": "Change since the baseline",
-    "checks": "All checks",
-    "frameworks": "Regulatory index",
-    "methods": "Methods and their limits",
-    "provenance": "Provenance",
-    "signoff": "Sign-off",
-}
-# What templates know as `say`: the public names that these modules define.
-_SAY = {
-    name: member
-    for module in (
-        wording,
-        names,
-        leads,
-        explanation_leads,
-        dependence,
-        performance,
-        reasons,
-        segments,
-        columns,
-    )
-    for name, member in vars(module).items()
-    if name[0] != "_" and (name.isupper() or getattr(member, "__module__", None) == module.__name__)
-}
 # What a section's template may use.
 TEMPLATE_NAMES = {
     "results",
@@ -126,10 +84,11 @@ def lay_out(template: str, created: datetime, overrides: Mapping[str, str], **na
     sandbox = environment(overrides)
     styles = (built_in()[STYLESHEET], overrides.get(STYLESHEET, ""))
     macros = sandbox.get_template("macros.html")
+    made = macros.make_module({"place": place, "next_number": next_number, "say": SAY})
     names |= {
-        "ui": macros.make_module({"place": place, "next_number": next_number, "say": _SAY}),
+        "ui": {name: getattr(made, name) for name in UI},
         "charts": as_pictures(CHARTS),
-        "say": _SAY,
+        "say": SAY,
         "MEASURES": MEASURES,
         "created": created,
         "styles": [Markup(style.replace("</", "<\\/")) for style in styles],
@@ -151,8 +110,17 @@ def of_run(template: str, results: Results, sections: Mapping[str, tuple[int, st
     labels, stated = labeller(results.data.labels), {check.message for check in results.checks}
 
     def gap(key: str) -> str:
-        stated.add(why := results.gaps.get(key, ""))
+        absence = results.absence(key)
+        stated.add(why := absence.reason if absence else "")
         return why
+
+    def other_gaps() -> list[str]:
+        """The reasons that no section has given. Page one lists what is skipped."""
+        unmentioned = {section.name for section in SECTIONS if not section.shown(results)}
+        absences = [
+            each for each in results.absences if each.cause != "skipped" and each.part not in unmentioned
+        ]
+        return list(dict.fromkeys(each.reason for each in absences if each.reason not in stated))
 
     return lay_out(
         template,
@@ -162,13 +130,19 @@ def of_run(template: str, results: Results, sections: Mapping[str, tuple[int, st
         sections=sections,
         label=lambda name: labels.get(name, name),
         gap=gap,
-        other_gaps=lambda: list(dict.fromkeys(why for why in results.gaps.values() if why not in stated)),
+        other_gaps=other_gaps,
     )
 
 
 def _sections(results: Results) -> dict[str, tuple[int, str]]:
-    """Each section's number and title. An optional one is left out if it is empty and no check cites it."""
-    optional = {"comparison": results.comparison, "frameworks": results.frameworks}
-    cited = {check.section for check in results.checks}
-    names = [name for name in get_args(SectionName) if optional.get(name, True) or name in cited]
-    return {name: (number, TITLES[name]) for number, name in enumerate(names, 1)}
+    """The number and title of each section that the report has."""
+    skipped, cited = wording.skipped(results), {check.section for check in results.checks}
+    shown = [
+        section
+        for section in SECTIONS
+        # A stored run lacks the sections that were added after it.
+        if section.name in results.provenance.revisions
+        and section not in skipped
+        and (section.shown(results) or section.name in cited)
+    ]
+    return {section.name: (number, section.title) for number, section in enumerate(shown, 1)}

@@ -9,6 +9,7 @@ from urllib.parse import quote
 from audit.report import wording
 from audit.report.document import lay_out
 from audit.results.base import Estimate, Record
+from audit.sections.listed import SECTIONS
 from audit.sections.results import Results
 
 
@@ -29,8 +30,7 @@ class IndexEntry(Record):
 
 
 def index_entry(results: Results) -> IndexEntry:
-    evidence, formats = results.evidence, results.presentation.formats
-    measures = {key: estimate for key, estimate in results.performance.items() if key == evidence.headline}
+    formats = results.presentation.formats
     attention = wording.attention(results)
     return IndexEntry(
         name=results.provenance.name,
@@ -43,7 +43,7 @@ def index_entry(results: Results) -> IndexEntry:
         page=f"report.{min(formats)}" if formats else "summary.md",
         model_sha256=results.model.sha256,
         rows=results.data.test.rows_used,
-        measures=measures | ({"psi": evidence.drift.score.psi} if evidence.drift else {}),
+        measures={key: found for section in SECTIONS for key, found in section.trends(results).items()},
     )
 
 

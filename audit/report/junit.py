@@ -2,7 +2,8 @@
 
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from audit.report.wording import case_lines, status_word, waiver_note
+from audit.report.wording import status_word
+from audit.sections.checks.sentences import case_lines, waiver_note
 from audit.sections.results import Results
 from audit.text import shown, spelled
 

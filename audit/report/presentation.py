@@ -87,7 +87,7 @@ def _unknown_names(tree: nodes.Template) -> Iterator[str]:
         yield f" uses '{word}', which isn't defined.{suggest(word, sorted(TEMPLATE_NAMES))}"
     for step in tree.find_all(nodes.Getattr):
         of_results = isinstance(step.node, nodes.Name) and step.node.name == "results"
-        if of_results and step.attr not in Results.model_fields:
+        if of_results and step.attr not in (*Results.model_fields, *Results.model_computed_fields):
             yield f", line {step.lineno}: the results have no '{step.attr}'.{suggest(step.attr, Results.model_fields)}"
     known = [f"{folder}{template}" for folder in ("", "default/") for template in built_in()]
     for other in meta.find_referenced_templates(tree):

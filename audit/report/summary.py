@@ -4,6 +4,7 @@ import re
 
 from audit.report import wording
 from audit.results.numbers import counted, moment
+from audit.sections.checks.sentences import waiver_note
 from audit.sections.importance.sentences import drivers
 from audit.sections.performance.sentences import headline
 from audit.sections.results import Results
@@ -25,7 +26,7 @@ def summary_markdown(results: Results) -> str:
     ]
     findings = [
         f"- **{wording.status_word(check)}** ({_text(check.code)}): "
-        + _text(f"{check.message} {wording.waiver_note(check)}")
+        + _text(f"{check.message} {waiver_note(check)}")
         for check in wording.attention(results)
     ]
     blocks = [

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 from jinja2 import FunctionLoader, StrictUndefined
 from jinja2.sandbox import ImmutableSandboxedEnvironment
@@ -12,11 +12,11 @@ from pydantic import BaseModel
 
 from audit.errors import listing
 from audit.results import numbers
-from audit.results.checks import SectionName
+from audit.sections.listed import BY_NAME
 from audit.text import shown
 
 STYLESHEET = "style.css"
-OVERRIDABLE = (*(f"{name}.html" for name in ("summary", "example", *get_args(SectionName))), STYLESHEET)
+OVERRIDABLE = (*(f"{name}.html" for name in ("summary", "example", *BY_NAME)), STYLESHEET)
 _FILTERS = (
     listing,
     numbers.counted,

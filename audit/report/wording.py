@@ -3,11 +3,13 @@
 from typing import NamedTuple
 
 from audit.errors import listing
-from audit.results.checks import Check, Status, WaiverNote
+from audit.results.checks import Check, Status
 from audit.results.integrity import UNSTEADY
-from audit.results.numbers import counted, day, value
+from audit.results.numbers import counted, value
 from audit.sections.data.result import Period
+from audit.sections.listed import SECTIONS
 from audit.sections.results import Results
+from audit.sections.section import Section
 from audit.sections.wording import quantile_name
 
 STATUSES: dict[Status, str] = {
@@ -41,33 +43,6 @@ def status_word(check: Check) -> str:
     """An undecided gate can fail the run, and then says both."""
     word = STATUSES[check.status]
     return f"Failed: {word.lower()}" if check.fails_run and check.status != "fail" else word
-
-
-def waiver_note(check: Check) -> str:
-    """What each waiver does to the check, and which cases are left."""
-    waivers = check.waivers or filter(None, [check.waiver])  # runs of 0.1.0 have only the one
-    sentences = [_waiver_sentence(waiver, check) for waiver in waivers]
-    left = [case.name for case in check.cases if not case.waived]
-    if 0 < len(left) < len(check.cases):
-        sentences.append(f"Not waived: {listing(left)}.")
-    return " ".join(sentences)
-
-
-def _waiver_sentence(waiver: WaiverNote, check: Check) -> str:
-    owner, until = waiver.owner, day(waiver.expires)
-    of_case = "" if waiver.case is None else f" for {waiver.case}"
-    limit = "" if waiver.accepts is None else value(waiver.accepts)
-    if waiver.expired:
-        state = f"A waiver by {owner}{of_case} expired on {until}"
-    elif waiver.idle == "no_such_case":
-        state = f"A waiver by {owner}{of_case} matches no case"
-    elif waiver.idle == "not_accepted":
-        state = f"A waiver by {owner}{of_case} doesn't apply, as it needs a value no worse than {limit}"
-    else:
-        some = waiver.covers and (of_case or len(waiver.covers) < len(check.cases))
-        state = f"Waived{f' for {listing(waiver.covers)}' if some else ''} by {owner} until {until}"
-        state += f", while the value is no worse than {limit}" if limit else ""
-    return f"{state}: {waiver.reason.rstrip('.')}."
 
 
 class CheckCounts(NamedTuple):
@@ -123,6 +98,11 @@ def decision_facts(results: Results) -> list[tuple[str, str]]:
     return [*facts, ("Adverse direction", adverse)]
 
 
+def skipped(results: Results) -> list[Section]:
+    parts = {absence.part for absence in results.absences if absence.cause == "skipped"}
+    return [section for section in SECTIONS if section.name in parts]
+
+
 def summary_facts(results: Results) -> list[tuple[str, str]]:
     """What page one says of the model and the report in every output."""
     model, facts = results.model, []
@@ -134,7 +114,9 @@ def summary_facts(results: Results) -> list[tuple[str, str]]:
         facts.append(("Kind", _KINDS[model.predicts]))
     if model.unsteady:
         facts.append(("Unsteady", UNSTEADY[model.unsteady].rstrip(".")))
-    return [*facts, *decision_facts(results), ("Individual rows", individual_rows(results))]
+    facts += [*decision_facts(results), ("Individual rows", individual_rows(results))]
+    titles = "; ".join(section.title for section in skipped(results))
+    return [*facts, ("Skipped by the config", titles)] if titles else facts
 
 
 def period(dates: Period) -> str:
@@ -153,7 +135,3 @@ def individual_rows(results: Results) -> str:
     if any(curve.ice and curve.ice_rows == 1 for curve in results.dependence):
         text += ", besides the dependence curves of unnamed rows"
     return text
-
-
-def case_lines(check: Check) -> list[str]:
-    return [f"{case.name}{' (waived)' * case.waived}: {case.message}" for case in check.cases]

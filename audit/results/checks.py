@@ -6,24 +6,6 @@ from typing import Literal
 from audit.results.base import Record
 
 Status = Literal["pass", "warn", "fail", "inconclusive", "not_applicable", "waived"]
-SectionName = Literal[
-    "model",
-    "data",
-    "performance",
-    "importance",
-    "dependence",
-    "examples",
-    "reconciliation",
-    "segments",
-    "drift",
-    "reasons",
-    "comparison",
-    "checks",
-    "frameworks",
-    "methods",
-    "provenance",
-    "signoff",
-]
 
 
 class WaiverNote(Record):
@@ -53,7 +35,7 @@ class Check(Record):
     status: Status
     message: str  # a sentence with its numbers
     kind: Literal["integrity", "finding", "gate"]
-    section: SectionName  # where the evidence is
+    section: str  # where the evidence is
     fails_run: bool = False
     cases: list[Case] = []  # all of them, however many the message names
     waiver: WaiverNote | None = None  # one that waives the check, or an expired one for all of it

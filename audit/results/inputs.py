@@ -71,6 +71,13 @@ class RowCap(Record):
     of: int
 
 
+# Runs of 0.1.0 don't list their sections.
+_SECTIONS_OF_FIRST_RELEASE = (
+    "model data performance importance dependence examples reconciliation segments drift reasons comparison "
+    "checks frameworks methods provenance signoff"
+)
+
+
 class Provenance(Record):
     created: datetime  # UTC, whole seconds
     name: str  # the config's
@@ -82,6 +89,7 @@ class Provenance(Record):
     templates_sha256: str
     config: str  # the config as YAML, with paths cut to file names and redacted IDs masked
     settings: dict[str, Any]  # the same with every default filled in
+    revisions: dict[str, int] = dict.fromkeys(_SECTIONS_OF_FIRST_RELEASE.split(), 1)  # of each section
 
 
 class About(Record):

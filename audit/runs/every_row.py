@@ -23,7 +23,7 @@ from audit.sections.explanations import background_from, background_source
 from audit.sections.reasons.reasoner import Reasoner, reference_rows
 from audit.sections.reasons.result import Reason
 from audit.sections.reconciliation.result import Integrity
-from audit.sections.subject import explained_class, policy_of
+from audit.sections.setting import explained_class, policy_of
 from audit.stats.policy import Policy
 from audit.stats.sampling import take
 from audit.threads import slices

@@ -13,12 +13,16 @@ from audit.explain.fidelity import NO_STRUCTURE, made_opaque, merge
 from audit.explain.lorax import why_no_lorax
 from audit.record.folders import replacing
 from audit.report.tables import spreadsheet_text
+from audit.results.absence import Absence
 from audit.results.checks import Check
 from audit.results.integrity import Agreement, Reconciliation
 from audit.runs.cluster import ordered_map
 from audit.runs.every_row import Job, Partition, explain_partition, job_for, partitions
+from audit.runs.running import run_time
+from audit.sections.data.checks import judge_levels
 from audit.sections.reconciliation.checks import judge_integrity
 from audit.sections.reconciliation.result import Integrity
+from audit.verdict.waivers import waive
 
 
 class _Unfaithful(Exception):
@@ -43,8 +47,17 @@ def write_explanations(config_file: ConfigFile, out: Path, scheduler: str | None
         except _Unfaithful as error:
             job = job_for(inputs, made_opaque(inputs.model))
             integrity = _write(job, inputs, out, scheduler).model_copy(update={"fidelity": error.fidelity})
-    gaps = {"additivity.lorax": why_no_lorax(job.model), "model.fidelity": NO_STRUCTURE}
-    return judge_integrity(integrity, gaps, job.model.unsteady)
+    reasons = {"additivity.lorax": why_no_lorax(job.model), "model.fidelity": NO_STRUCTURE}
+    absences = [Absence(part=part, cause="not_applicable", reason=why) for part, why in reasons.items()]
+    return [*judge_integrity(integrity, absences, job.model.unsteady), *_unseen_levels(inputs)]
+
+
+def _unseen_levels(inputs: StreamedInputs) -> list[Check]:
+    """Reasons for recoded rows would be wrong, so this one finding is made here too."""
+    found = judge_levels(inputs.unseen_levels, inputs.config.data.labels)
+    if found.status != "fail":
+        return []
+    return [waive(found.as_check("data.levels", "data"), inputs.config.waivers, None, run_time().date())]
 
 
 def _write(job: Job, inputs: StreamedInputs, out: Path, scheduler: str | None) -> Integrity:

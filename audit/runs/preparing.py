@@ -9,13 +9,13 @@ import numpy as np
 
 from audit.config.reader import ConfigFile
 from audit.data.inputs import Inputs, load_inputs
+from audit.data.scored import labelled_rows
 from audit.errors import InputError
 from audit.pipeline import Prepared
 from audit.progress import stage
 from audit.record.stored import read_results
 from audit.report.presentation import load_presentation
-from audit.sections.importance.compute import labelled
-from audit.sections.subject import policy_of
+from audit.sections.setting import policy_of
 from audit.stats.policy import class_scores
 from audit.stats.sampling import pick, take
 from audit.stats.scorers import UndefinedMetric, make_scorer
@@ -57,7 +57,7 @@ def prepare(
             presentation = load_presentation(config)
         with collecting("baseline"):
             baseline = read_results(earlier or config.baseline) if config.baseline and compared else None
-        if inputs:
+        if inputs and "importance" not in config.skip:
             with collecting("importance.metric"):
                 _try_metric(inputs)
         if problems or not inputs:
@@ -67,7 +67,7 @@ def prepare(
 
 def _try_metric(inputs: Inputs) -> None:
     name, data, policy = inputs.config.importance.metric, inputs.test, policy_of(inputs)
-    rows = labelled(data.y, np.arange(len(data)))
+    rows = labelled_rows(data.y)
     if name and data.y is not None and len(rows):
         one_of_each = np.unique(data.y[rows], return_index=True)[1][:_TRIAL_ROWS]
         rows = np.union1d(rows[:_TRIAL_ROWS], rows[one_of_each])

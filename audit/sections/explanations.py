@@ -1,4 +1,4 @@
-"""An audit's Lorax values, SHAP values and reasons, on a sample of rows and on every example."""
+"""The Lorax and SHAP values that importance, examples and reconciliation share: of a sample, and of every example."""
 
 from dataclasses import dataclass
 
@@ -14,12 +14,12 @@ from audit.explain.budgets import FAST_ROWS, default_rows, pool
 from audit.explain.lorax import lorax_explainer, why_no_lorax
 from audit.explain.shapley import needs_background, shap_explainer
 from audit.models.model import Model
+from audit.results.absence import Absence
 from audit.results.attribution import Explainers
 from audit.results.integrity import Agreement
-from audit.sections.reasons.reasoner import Reasoner, reference_rows
-from audit.sections.reasons.result import Reason, ReasonsSummary
-from audit.sections.subject import Subject
-from audit.stats.sampling import draw_background, pick
+from audit.sections.examples.choosing import example_rows
+from audit.sections.subject import ModelSubject, weighty
+from audit.stats.sampling import draw_background
 
 
 @dataclass(frozen=True)
@@ -45,13 +45,7 @@ class Explanations:
     lorax: Covered | None
     shap: Covered
     cross_check: Agreement | None
-
-
-@dataclass(frozen=True)
-class GivenReasons:
-    summary: ReasonsSummary
-    by_row: dict[int, list[Reason]]
-    explained: Explained | None
+    absences: list[Absence]
 
 
 def background_source(model: Model, config: Config) -> str | None:
@@ -67,20 +61,26 @@ def background_from(pooled: Dataset, model: Model, config: Config) -> pd.DataFra
     return draw_background(pooled.X, pooled.weight, count, config.seed)
 
 
-def explain(subject: Subject, examples: Ints) -> Explanations:
+def explain(subject: ModelSubject) -> Explanations:
+    examples, absences = subject.once(example_rows).all, list[Absence]()
     model, config, test = subject.model, subject.config, subject.test
-    classes = classes_to_explain(model, test.data.X, subject.explained_class, test.scored.decided)
+    classes = classes_to_explain(model, test.data.X, subject.explained_class, test.decided)
 
     def cover(explainer: Explainer, method: str, most: int) -> Covered:
-        sample = subject.capped(method, test.counting, most)
+        sample = subject.capped(method, weighty(test.data), most)
         rows = np.union1d(sample, examples)
-        return Covered(rows, sample, explain_rows(explainer, model, test.called.take(rows), classes[rows]))
+        return Covered(
+            rows, sample, explain_rows(explainer, model, subject.calls["test"].take(rows), classes[rows])
+        )
 
     lorax = None
     if explainer := lorax_explainer(model):
         lorax = cover(explainer, "Lorax", FAST_ROWS)
     else:
-        subject.gaps["additivity.lorax"] = subject.gaps["lorax"] = why_no_lorax(model)
+        absences += [
+            Absence(part=part, cause="not_applicable", reason=why_no_lorax(model))
+            for part in ("additivity.lorax", "lorax")
+        ]
 
     source = background_source(model, config)
     background = None
@@ -91,12 +91,14 @@ def explain(subject: Subject, examples: Ints) -> Explanations:
 
     rows = pd.unique(np.concatenate([examples, shap.sample]))[: cross_check.ROWS]
     values = shap.explained.values[shap.at(rows)]
-    compared = cross_check.cross_check(model, test.called.take(rows), classes[rows], values, background)
+    compared = cross_check.cross_check(
+        model, subject.calls["test"].take(rows), classes[rows], values, background
+    )
     if isinstance(compared, str):
-        subject.gaps["shap.cross_check"] = compared
+        absences.append(Absence(part="shap.cross_check", cause="not_applicable", reason=compared))
 
     fixed = subject.explained_class
-    mean_output = np.average(for_classes(model, test.called, classes)[0], weights=test.data.weight)
+    mean_output = np.average(for_classes(model, subject.calls["test"], classes)[0], weights=test.data.weight)
     explainers = Explainers(
         shap_kind=kind,
         background=source,
@@ -104,32 +106,11 @@ def explain(subject: Subject, examples: Ints) -> Explanations:
         label=None if fixed is None else model.classes[fixed],
         mean_output=None if model.classes and fixed is None else mean_output,
     )
-    return Explanations(classes, explainers, lorax, shap, None if isinstance(compared, str) else compared)
-
-
-def give_reasons(subject: Subject, examples: Ints) -> GivenReasons | None:
-    model, config, test = subject.model, subject.config, subject.test
-    if config.reasons is None:
-        subject.gaps["reasons"] = "The config has no reasons section."
-        return None
-    scored, adverse = test.scored, test.scored.adverse
-    assert adverse is not None
-    reference = reference_rows(model, scored.policy, pool([test.data], config.seed), config)
-    reasoner = Reasoner(model, scored.policy, config, subject.groups, reference)
-    most = config.reasons.max_rows
-    if "max_rows" not in config.reasons.model_fields_set:
-        most = min(most, default_rows(model, "shap", interventional=True))
-    sample = subject.capped("Reasons", np.flatnonzero(adverse), most)
-    rows = np.union1d(sample, examples[adverse[examples]])
-    if not len(rows):
-        return GivenReasons(reasoner.summarise(0, np.empty((0, 0), bool), [], None), {}, None)
-    explained, reasons = reasoner.explain(test.called.take(rows))
-    places = np.searchsorted(rows, sample)
-    summary = reasoner.summarise(
-        int(adverse.sum()),
-        reasoner.counts_against(explained)[places],
-        [reasons[at] for at in places],
-        pick(test.data.weight, sample),
-        audited=test.data,
+    return Explanations(
+        classes=classes,
+        explainers=explainers,
+        lorax=lorax,
+        shap=shap,
+        cross_check=None if isinstance(compared, str) else compared,
+        absences=absences,
     )
-    return GivenReasons(summary, dict(zip(rows.tolist(), reasons, strict=True)), explained)

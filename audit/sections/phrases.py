@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from audit.results.checks import Case, Status
+from audit.results.checks import Case, Check, Status
 from audit.sections.results import Results
 from audit.sections.segments.result import CROSS
 
@@ -16,6 +16,10 @@ class Outcome(NamedTuple):
     status: Status
     message: str
     cases: Sequence[Case] = ()
+
+    def as_check(self, code: str, section: str) -> Check:
+        fails = self.status == "fail"
+        return Check(code=code, kind="finding", section=section, fails_run=fails, **self._asdict())
 
 
 def warn(message: str, cases: Sequence[Case] = ()) -> Outcome:
@@ -30,8 +34,10 @@ def quiet(message: str) -> Outcome:
     return Outcome("pass", message)
 
 
-def absent(results: Results, gap: str, otherwise: str) -> Outcome:
-    return Outcome("not_applicable", results.gaps.get(gap, otherwise))
+def absent(results: Results, part: str, otherwise: str) -> Outcome:
+    """The finding doesn't apply, for the reason that the part is absent."""
+    absence = results.absence(part)
+    return Outcome("not_applicable", absence.reason if absence else otherwise)
 
 
 def label(results: Results, column: str) -> str:

@@ -1,9 +1,13 @@
-"""A whole run."""
+"""A whole run: exactly what results.json holds."""
 
-from typing import Literal
+from collections.abc import Sequence
+from typing import Any, Literal, Self
 
+from pydantic import computed_field, model_validator
+
+from audit.results.absence import Absence
 from audit.results.attribution import Explainers
-from audit.results.base import Curve, Estimate, Record
+from audit.results.base import Estimate, Record
 from audit.results.checks import Check
 from audit.results.inputs import (
     About,
@@ -16,46 +20,26 @@ from audit.results.inputs import (
     RowCap,
 )
 from audit.sections.comparison.result import Comparison
-from audit.sections.data.result import Overlap, Profile
+from audit.sections.data.result import DataResult
 from audit.sections.dependence.result import Dependence, PairDependence
-from audit.sections.drift.result import Drift
+from audit.sections.drift.result import DriftResult
 from audit.sections.examples.result import Example
-from audit.sections.importance.result import Correlation, ImportanceResults
-from audit.sections.performance.result import Calibration, ClassPerformance, Confusion, Residuals
+from audit.sections.importance.result import ImportanceEvidence, Importances
+from audit.sections.performance.result import PerformanceEvidence
 from audit.sections.reasons.result import ReasonsSummary
 from audit.sections.reconciliation.result import Integrity
-from audit.sections.segments.result import ProtectedInput, Proxy, Segment
+from audit.sections.segments.result import SegmentsResult
 
 FORMAT = 1
 
 
-class Evidence(Record):
-    test: Profile | None = None
-    train: Profile | None = None
-    drift: Drift | None = None
-    overlap: Overlap | None = None
-
-    # Beside `Results.performance`, with the same keys.
-    train_performance: dict[str, Estimate] = {}
-    trivial_performance: dict[str, Estimate] = {}
-    trivial: str | None = None  # what the trivial baseline does, as a sentence
-    headline: str | None = None  # the key of the measure to lead with
-    deviance_power: float | None = None  # rate models: 1 is Poisson, 2 is gamma
-    roc: Curve | None = None  # binary: false positive rate across, recall up
-    calibration: Calibration | None = None
-    confusion: Confusion | None = None
-    classes: list[ClassPerformance] = []  # multiclass
-    residuals: Residuals | None = None
-    # Not for showing: each measure's sampling error by random fold of the rows, for paired comparisons.
-    folds: dict[str, list[float]] = {}
-
-    segments: list[Segment] = []
-    correlations: list[Correlation] = []  # strong pairs only, from the strongest down
-    proxies: list[Proxy] = []  # each clear one, and the best few for each protected column; best first
-    protected_inputs: list[ProtectedInput] = []
+class Evidence(SegmentsResult, ImportanceEvidence, PerformanceEvidence, DriftResult, DataResult):
+    """The fields that results.json keeps under `evidence`. A new section's go in `Results` itself."""
 
 
 class Results(Record):
+    """Every share, mean and measure is weighted where the config has `data.weight`; `rows` always counts rows."""
+
     format: int = FORMAT
     status: Literal["pass", "fail"] = "pass"
     title: str
@@ -63,20 +47,62 @@ class Results(Record):
     model: ModelInfo
     data: DataInfo
     patterns: Patterns = Patterns()
-    importance: ImportanceResults
+
+    # The sections' results. Each has a default, which stands where the section is absent.
+    importance: Importances = Importances()
     dependence: list[Dependence] = []
     pairs: list[PairDependence] = []
-    explainers: Explainers
+    explainers: Explainers | None = None
     examples: list[Example] = []
     reasons: ReasonsSummary | None = None
-    integrity: Integrity
-    performance: dict[str, Estimate] = {}  # on the audited rows
-    evidence: Evidence
+    integrity: Integrity = Integrity()
+    performance: dict[str, Estimate] = {}
+    evidence: Evidence = Evidence()
     comparison: Comparison | None = None
+
     checks: list[Check] = []
     frameworks: list[Framework] = []
     caps: list[RowCap] = []
-    # What wasn't done and why, by section name, check code or path of the field ("importance.train").
-    gaps: dict[str, str] = {}
+    absences: list[Absence] = []
     presentation: Presentation = Presentation()
     provenance: Provenance
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def gaps(self) -> dict[str, str]:
+        """The absences' sentences by part, for users' templates and scripts."""
+        return {absence.part: absence.reason for absence in self.absences}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _absences_from_gaps(cls, stored: Any) -> Any:
+        """Runs of 0.1.0 stored the sentences alone."""
+        if not (isinstance(stored, dict) and isinstance(stored.get("gaps"), dict)):
+            return stored
+        absences = [
+            {"part": part, "cause": "unrecorded", "reason": why} for part, why in stored["gaps"].items()
+        ]
+        return {"absences": absences} | {name: value for name, value in stored.items() if name != "gaps"}
+
+    def absence(self, part: str) -> Absence | None:
+        """Why a section or a part is absent. "importance.test" is absent too where "importance" is."""
+        by_part = {absence.part: absence for absence in self.absences}
+        return by_part.get(part) or by_part.get(part.partition(".")[0])
+
+    def including(self, result: Record | None, absences: Sequence[Absence] = ()) -> Self:
+        """With a section's fields in their places."""
+        fields = dict(result or ())
+        nested = {name: fields.pop(name) for name in list(fields) if place_of(name) != name}
+        evidence = self.evidence.model_copy(update=nested)
+        return self.model_copy(
+            update={**fields, "evidence": evidence, "absences": [*self.absences, *absences]}
+        )
+
+
+def place_of(field: str) -> str:
+    """The path in results.json of a field of a section's result."""
+    if field in Results.model_fields:
+        return field
+    if field in Evidence.model_fields:
+        return f"evidence.{field}"
+    raise LookupError(f"A section's result has the field '{field}'. Add it to Results too.")

@@ -1,81 +1,80 @@
-"""The model and rows under audit, called once and shared by all methods."""
+"""What is under audit: scored rows for every section, and the model for those that need it."""
 
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any, TypeVar
 
 import numpy as np
 
 from audit.arrays import Ints
 from audit.config.schema import Config
 from audit.data.dataset import Dataset
-from audit.data.inputs import Inputs, Setting
-from audit.data.scored import Scored, policy_for, score
-from audit.explain.attribution import pattern_columns
-from audit.explain.fidelity import NO_STRUCTURE, Called, verify
+from audit.data.scored import Scored
+from audit.explain.fidelity import Called
 from audit.models.model import Model
 from audit.results.inputs import RowCap
 from audit.results.integrity import Agreement
-from audit.stats.policy import Policy
+from audit.sections.results import Results
+from audit.sections.section import Need
 from audit.stats.sampling import sample
 
-
-@dataclass(frozen=True)
-class Side:
-    """The audited rows or the training rows."""
-
-    called: Called
-    scored: Scored
-
-    @property
-    def data(self) -> Dataset:
-        return self.scored.data
-
-    @property
-    def counting(self) -> Ints:
-        """The rows that have a say in averages."""
-        weight = self.data.weight
-        return np.arange(len(self.data)) if weight is None else np.flatnonzero(weight > 0)
+Shared = TypeVar("Shared")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Subject:
-    config: Config
-    model: Model
-    test: Side
-    train: Side | None
-    groups: dict[str, list[int]]  # each pattern's features, by position
-    explained_class: int | None  # None: each row's predicted class
-    fidelity: Agreement | None
-    gaps: dict[str, str] = field(default_factory=dict)  # methods record here what they couldn't do
-    caps: list[RowCap] = field(default_factory=list)
+    """The rows and their scores, however those were come by."""
 
-    def side(self, name: str) -> Side:
+    config: Config
+    test: Scored
+    train: Scored | None = None
+    date_features: Collection[str] = ()
+    baseline: Results | None = None
+    caps: list[RowCap] = field(default_factory=list)  # the methods that ran on a sample
+    _shared: dict[Callable[..., Any], Any] = field(default_factory=dict)
+
+    def has(self, need: Need) -> bool:
+        sides = [side.data for side in (self.test, self.train) if side]
+        return {
+            Need.MODEL: isinstance(self, ModelSubject),
+            Need.LABELS: any(side.y is not None for side in sides),
+            Need.TRAINING_ROWS: self.train is not None,
+            Need.DATES: self.test.data.dates is not None,
+        }[need]
+
+    def side(self, name: str) -> Scored:
+        """The training rows for "train", and otherwise the audited rows."""
         return self.train if name == "train" and self.train else self.test
 
+    def once(self, work: Callable[..., Shared], *arguments: Any) -> Shared:
+        """`work(subject, *arguments)`, for what several sections need. The first to ask has it done."""
+        if work not in self._shared:
+            self._shared[work] = work(self, *arguments)
+        return self._shared[work]
+
     def capped(self, method: str, rows: Ints, most: int) -> Ints:
-        """A seeded sample of `rows`, which is recorded if it isn't all of them."""
-        if len(rows) > most:
-            self.caps.append(RowCap(method=method, rows=most, of=len(rows)))
+        """A seeded sample of at most `most` of `rows`."""
+        self.note_cap(method, len(rows), most)
         return rows[sample(len(rows), most, self.config.seed)]
 
-
-def policy_of(setting: Setting) -> Policy:
-    return policy_for(
-        setting.model, setting.positive, setting.config.model.threshold, setting.config.model.adverse
-    )
-
-
-def explained_class(setting: Setting) -> int | None:
-    return setting.positive if setting.pred_class is None else setting.pred_class
+    def note_cap(self, method: str, rows: int, most: int) -> None:
+        """The report lists each method that didn't use all the rows."""
+        if rows > most:
+            self.caps.append(RowCap(method=method, rows=most, of=rows))
 
 
-def examine(inputs: Inputs) -> Subject:
-    datasets = [data for data in (inputs.test, inputs.train) if data is not None]
-    model, calls, fidelity = verify(inputs.model, [data.X for data in datasets])
-    test, *train = (
-        Side(called, score(model, data, called.prediction, policy_of(inputs)))
-        for data, called in zip(datasets, calls, strict=True)
-    )
-    groups = pattern_columns(inputs.patterns, model.names)
-    gaps = {} if fidelity else {"model.fidelity": NO_STRUCTURE}
-    fixed = explained_class(inputs)
-    return Subject(inputs.config, model, test, train[0] if train else None, groups, fixed, fidelity, gaps)
+@dataclass(frozen=True, kw_only=True)
+class ModelSubject(Subject):
+    """What a section gets if it needs the model."""
+
+    model: Model
+    calls: Mapping[str, Called]  # what the model says of the "test" rows and of any "train" rows
+    patterns: dict[str, list[int]]  # each pattern's features, by position
+    explained_class: int | None  # None: each row's predicted class
+    named_rows: Sequence[int]  # the positions of `examples.ids`
+    fidelity: Agreement | None  # None: the audit holds no copy of the model to compare with it
+
+
+def weighty(data: Dataset) -> Ints:
+    """The rows that have a say in averages."""
+    return np.arange(len(data)) if data.weight is None else np.flatnonzero(data.weight > 0)

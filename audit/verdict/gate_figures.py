@@ -2,28 +2,33 @@
 
 from audit.config.schema import Gate
 from audit.results.base import Estimate
-from audit.results.measures import FigureKey
+from audit.results.measures import MEASURES, FigureKey
 from audit.sections.comparison.result import MeasureChange
+from audit.sections.listed import SECTIONS
 from audit.sections.results import Results
 from audit.sections.segments.limits import RATIOS, GateFigure, group_trials
 from audit.sections.segments.result import Segment
 from audit.stats import intervals
 from audit.stats.intervals import UNKNOWN
 
-# Facts about the file, which rightly have no interval.
-FACTS = ("missing", "overlap")
 FEW_ROWS = 30
 _ONE = Estimate(value=1, low=1, high=1)
+
+
+def sections_behind(gate: Gate) -> list[str]:
+    """The sections whose results a gate needs. The last is where a reader finds its evidence."""
+    own = next(section.name for section in SECTIONS if gate.measure in section.measures)
+    return ["segments" if gate.segment else own, *["comparison"] * gate.change]
 
 
 def segment_of(gate: Gate, results: Results) -> Segment | None:
     return next((s for s in results.evidence.segments if set(s.columns) == set(gate.segment)), None)
 
 
-def trials(gate: Gate, results: Results, levels: dict[FigureKey, Estimate]) -> list[GateFigure]:
+def trials(gate: Gate, results: Results, known: dict[FigureKey, Estimate]) -> list[GateFigure]:
     """At least one, whose figure is unknown if the run has nothing to judge."""
     if not gate.segment:
-        found = [GateFigure(levels.get(FigureKey(gate.measure, gate.feature), UNKNOWN), gate)]
+        found = [GateFigure(known.get(FigureKey(gate.measure, gate.feature), UNKNOWN), gate)]
     else:
         segment = segment_of(gate, results)
         found = group_trials(gate, segment) if segment else []
@@ -63,7 +68,7 @@ def has_interval(found: Estimate) -> bool:
 def why_no_evidence(gate: Gate, found: Estimate, results: Results) -> str | None:
     """Why a figure that lies inside the limits shows nothing, as the end of a sentence."""
     evidence, key = results.evidence, gate.measure
-    if key in FACTS:
+    if MEASURES[key].exact:
         return None
     if (segment := segment_of(gate, results)) and len(segment.groups) < 2:
         return "there is only one group"

@@ -3,7 +3,7 @@
 from audit.config.schema import Gate
 from audit.errors import listing
 from audit.results.base import Estimate
-from audit.results.checks import Case, Check, SectionName, Status
+from audit.results.checks import Case, Check, Status
 from audit.results.measures import MEASURES, FigureKey
 from audit.results.numbers import value, with_interval
 from audit.sections.drift.checks import IN_SAMPLE_NOTE, score_shift_is_doubtful, why_unjudged
@@ -22,14 +22,7 @@ from audit.sections.segments.limits import (
     standing,
 )
 from audit.sections.segments.result import Segment
-from audit.verdict.gate_figures import segment_of, trials, why_no_evidence
-
-SECTIONS: dict[str, SectionName] = {
-    "psi": "drift",
-    "overlap": "data",
-    "missing": "data",
-    "importance": "importance",
-}
+from audit.verdict.gate_figures import sections_behind, segment_of, trials, why_no_evidence
 
 
 def fails_run(gate: Gate, status: Status | None) -> bool:
@@ -66,13 +59,13 @@ def _why_unknown(gate: Gate, trial: GateFigure, results: Results) -> str:
         if results.comparison is None:
             return "There is no earlier run to compare with."
         return results.comparison.gaps.get("measures", "The two runs don't both report it on the same terms.")
-    gaps = {"psi": "drift", "overlap": "drift", "importance": "importance.test"}
-    if key.startswith("favourable"):
-        gaps[key] = "segments.favourable"
-    elif key not in (*WITHOUT_LABELS, "missing"):
-        gaps.setdefault(key, "performance")
-    if reason := results.gaps.get(gaps.get(key, "")):
-        return reason
+    part = MEASURES[key].part or sections_behind(gate)[0]
+    absence = results.absence(part)
+    unlabelled = results.absence("performance")
+    if part == "segments" and key not in WITHOUT_LABELS and unlabelled and unlabelled.cause != "skipped":
+        absence = absence or unlabelled
+    if absence:
+        return absence.reason
     if key == "psi" and (drift := results.evidence.drift):
         shift = next((each for each in drift.features if each.feature == gate.feature), drift.score)
         if shift.unjudged:
@@ -118,13 +111,13 @@ def _rank(case: Case) -> int:
     return WORST_FIRST.index(case.status)  # type: ignore[arg-type]
 
 
-def _cases(gate: Gate, results: Results, levels: dict[FigureKey, Estimate]) -> list[Case]:
+def _cases(gate: Gate, results: Results, known: dict[FigureKey, Estimate]) -> list[Case]:
     """Each group's worst figure, from the worst down."""
 
     def margin(case: Case) -> float:
         return float("inf") if case.value is None else room(gate, case.value)
 
-    every = [_case(gate, trial, results) for trial in trials(gate, results, levels)]
+    every = [_case(gate, trial, results) for trial in trials(gate, results, known)]
     worst: dict[str, Case] = {}
     for case in sorted(every, key=lambda case: (_rank(case), margin(case))):
         first = worst.setdefault(case.name, case)
@@ -164,9 +157,8 @@ def _of_the_rest(cases: list[Case]) -> str:
     return text
 
 
-def check_gate(gate: Gate, results: Results, levels: dict[FigureKey, Estimate]) -> Check:
-    section = "segments" if gate.segment else SECTIONS.get(gate.measure, "performance")
-    cases = _cases(gate, results, levels)
+def check_gate(gate: Gate, results: Results, known: dict[FigureKey, Estimate]) -> Check:
+    cases = _cases(gate, results, known)
     if segment := segment_of(gate, results):
         cases = sorted([*cases, *_unshown_cases(gate, segment, results)], key=_rank)
     status = cases[0].status
@@ -179,7 +171,7 @@ def check_gate(gate: Gate, results: Results, levels: dict[FigureKey, Estimate]) 
         status=status,
         message=message,
         kind="gate",
-        section="comparison" if gate.change else section,
+        section=sections_behind(gate)[-1],
         fails_run=fails_run(gate, status),
         cases=[case for case in cases if case.status != "pass"],
     )

@@ -4,14 +4,25 @@ from audit.config.messages import Problems
 from audit.config.schema import Config, Gate, Waiver
 from audit.errors import InputError, listing, suggest
 from audit.results.measures import MEASURES
+from audit.sections.listed import BY_NAME, SECTIONS
 from audit.sections.reconciliation import checks as integrity
 from audit.sections.segments.grouping import segment_specs
 from audit.sections.segments.limits import gate_code, room
 from audit.sections.segments.result import GROUP_MEASURES
 from audit.verdict.findings import findings_for
 from audit.verdict.frameworks import read_framework
+from audit.verdict.gate_figures import sections_behind
 
-OF_A_FEATURE = ("psi", "missing", "importance")
+
+def skip_problems(config: Config) -> Problems:
+    allowed = [section.name for section in SECTIONS if not section.required]
+    for index, name in enumerate(config.skip):
+        if name not in allowed:
+            problem = "is in every audit" if name in BY_NAME else "isn't a section"
+            yield (
+                f"skip.{index}",
+                f"'{name}' {problem}. Those that can be skipped are {listing(allowed, 40)}.",
+            )
 
 
 def gate_problems(config: Config) -> Problems:
@@ -30,11 +41,17 @@ def _gate_problems(gate: Gate, config: Config) -> Problems:
     if key not in MEASURES:
         yield "measure", f"'{key}' isn't a reported measure.{suggest(key, MEASURES)}"
         return
-    if gate.feature is None:
-        if key in OF_A_FEATURE and key != "psi":
-            yield "measure", f"{key} is a measure of one feature. Add feature."
-    elif key not in OF_A_FEATURE:
-        yield "feature", f"Only {listing(OF_A_FEATURE)} are measured by feature. Remove this key."
+    for name in sections_behind(gate):
+        if name in config.skip:
+            yield (
+                "measure",
+                f"This gate needs the {name} section, which is under skip. Remove one or the other.",
+            )
+    if gate.feature is None and MEASURES[key].of_feature == "always":
+        yield "measure", f"{key} is a measure of one feature. Add feature."
+    elif gate.feature is not None and MEASURES[key].of_feature == "never":
+        by_feature = sorted(name for name, measure in MEASURES.items() if measure.of_feature != "never")
+        yield "feature", f"Only {listing(by_feature)} are measured by feature. Remove this key."
     segments = [spec.columns for spec in segment_specs(config)]
     if not gate.segment:
         if key.endswith("_ratio"):

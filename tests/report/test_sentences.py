@@ -21,7 +21,7 @@ from audit.sections.comparison.compare import compare
 from audit.sections.data.result import Period
 from audit.sections.importance import sentences as leads
 from audit.sections.importance.checks import dominant
-from audit.sections.importance.result import Importance, ImportanceResults
+from audit.sections.importance.result import Importance, Importances
 
 
 @pytest.fixture(scope="module")
@@ -48,7 +48,7 @@ SHAP = ranked(c=(0.95, None), a=(0.03, None), b=(0.02, None))
 
 def test_a_second_feature_that_beats_noise_makes_permutation_lead(run):
     test = ranked(a=(0.06, 0.05), b=(0.05, 0.01), c=(0, 0))
-    results = changed(run, importance=ImportanceResults(metric="r2", test=test, shap=SHAP))
+    results = changed(run, importance=Importances(metric="r2", test=test, shap=SHAP))
     assert leads.drivers(results) == (
         "The model relies most on a (0.060) and b (0.050), going by the fall in R² when that feature is shuffled. "
         "For a that is within sampling noise."
@@ -60,7 +60,7 @@ def test_a_second_feature_that_beats_noise_makes_permutation_lead(run):
 
 def test_where_all_is_noise_every_reader_of_the_ranking_takes_shap(run):
     test = ranked(a=(0.06, 0.05), b=(0.001, 0.01), c=(0, 0))
-    results = changed(run, importance=ImportanceResults(metric="r2", test=test, shap=SHAP))
+    results = changed(run, importance=Importances(metric="r2", test=test, shap=SHAP))
     assert leads.drivers(results).startswith("The model relies most on c (0.95)")
     assert leads.drivers(results).endswith("no more than sampling noise.")
     assert (leads.leading_importance(results), leads.other_leader(results)) == (SHAP, "")
@@ -69,7 +69,7 @@ def test_where_all_is_noise_every_reader_of_the_ranking_takes_shap(run):
 
 def test_a_tie_has_no_single_leader(run):
     tied = ranked(b=(0.5, None), a=(0.5, None))
-    importance = ImportanceResults(test=ranked(a=(1, 0.1), b=(0.9, 0.1)), shap=tied, shap_groups=tied)
+    importance = Importances(test=ranked(a=(1, 0.1), b=(0.9, 0.1)), shap=tied, shap_groups=tied)
     results = changed(run, importance=importance, patterns=Patterns(regexes={"a": "a", "b": "b"}))
     assert leads.other_leader(results) == ""
     assert leads.leading_pattern(results) == "Among the patterns, b and a matter most (0.50 by SHAP)."

@@ -7,7 +7,7 @@ from audit.errors import InputError
 from audit.results.measures import MEASURES
 from audit.sections.reconciliation import checks as integrity
 from audit.verdict.findings import findings_for
-from audit.verdict.frameworks import BUILT_IN, NEEDS
+from audit.verdict.frameworks import BUILT_IN, SUPPLIES
 
 KEYS = sorted(file.stem for file in BUILT_IN.glob("*.yaml"))
 
@@ -77,7 +77,7 @@ def test_a_bad_framework_file_is_refused(tmp_path, text, phrase):
 def test_the_manual_covers_every_code_measure_and_need():
     docs = Path(__file__).parents[2] / "docs"
     text = "".join((docs / name).read_text(encoding="utf-8") for name in ("checks.md", "evidence.md"))
-    names = [*integrity.CODES, *findings_for(configured().config), *MEASURES, *NEEDS, *KEYS]
+    names = [*integrity.CODES, *findings_for(configured().config), *MEASURES, *SUPPLIES, *KEYS]
     assert [name for name in names if f"`{name}`" not in text] == []
 
 

@@ -30,6 +30,7 @@ from audit.sections.comparison.result import (
     SettingChange,
 )
 from audit.sections.examples.result import Example
+from audit.sections.figures import compared_measures
 from audit.sections.results import Results
 
 SEPARATE = (
@@ -65,7 +66,7 @@ def compare(old: Results, new: Results, revisited: Sequence[Example] = ()) -> Co
         gaps.setdefault("examples", reason)
 
     changes = [] if "measures" in gaps else measure_changes(old, new, shared_rows)
-    main = {*new.performance, "psi"}
+    main = compared_measures(new)
     is_main = [change.measure in main and not change.feature and not change.segment for change in changes]
     gated = {gate["measure"] for gate in new.provenance.settings.get("gates", []) if gate["change"]}
     importance_by, ranks = rank_changes(old, new)

@@ -141,7 +141,7 @@ def example_changes(old: Results, new: Results, revisited: Sequence[Example]) ->
 
 def _shap_alike(old: Results, new: Results) -> bool:
     """Values that follow the trees' paths and values against a background answer different questions."""
-    return (old.explainers.background is None) == (new.explainers.background is None)
+    return len({run.explainers and run.explainers.background is None for run in (old, new)}) == 1
 
 
 def _contribution_changes(

@@ -9,7 +9,7 @@ from audit.results.base import Estimate
 from audit.results.measures import MEASURES, FigureKey
 from audit.sections.comparison.result import MeasureChange, Verdict
 from audit.sections.data.result import FeatureProfile
-from audit.sections.figures import readings
+from audit.sections.figures import figures
 from audit.sections.results import Results
 from audit.stats import intervals
 
@@ -85,8 +85,8 @@ def unlike(old: Results, new: Results) -> str | None:
     return None
 
 
-def _comparable(subject: FigureKey, old: Results, new: Results) -> bool:
-    measure = subject.measure
+def _comparable(key: FigureKey, old: Results, new: Results) -> bool:
+    measure = key.measure
     if measure == "importance":
         return old.importance.metric == new.importance.metric
     if measure == "deviance" and old.evidence.deviance_power != new.evidence.deviance_power:
@@ -97,7 +97,7 @@ def _comparable(subject: FigureKey, old: Results, new: Results) -> bool:
         return old.model.probabilistic == new.model.probabilistic
     if measure.endswith("_ratio"):
         first, second = (
-            next(s.reference_group for s in run.evidence.segments if tuple(s.columns) == subject.segment)
+            next(s.reference_group for s in run.evidence.segments if tuple(s.columns) == key.segment)
             for run in (old, new)
         )
         return bool(first and second and first.own_name == second.own_name)
@@ -127,18 +127,16 @@ def _verdict(measure: str, change: Estimate, too_wide: bool) -> Verdict:
 
 
 def measure_changes(old: Results, new: Results, shared_rows: bool) -> list[MeasureChange]:
-    earlier, found = readings(old), []
+    earlier, found = figures(old), []
     pairable = shared_rows and same_outcomes(old, new)
-    for subject, after in readings(new).items():
-        before = earlier.get(subject)
-        if not before or before.value is None or after.value is None or not _comparable(subject, old, new):
+    for key, after in figures(new).items():
+        before = earlier.get(key)
+        if not before or before.value is None or after.value is None or not _comparable(key, old, new):
             continue
-        figures = zip(
-            (before.value, before.low, before.high), (after.value, after.low, after.high), strict=True
-        )
-        equal = all(math.isclose(a or 0, b or 0, rel_tol=SAME) for a, b in figures)
-        first, second = (run.evidence.folds.get(subject.measure, []) for run in (old, new))
-        paired = pairable and subject == FigureKey(subject.measure) and len(first) == len(second) > 0
+        ends = zip((before.value, before.low, before.high), (after.value, after.low, after.high), strict=True)
+        equal = all(math.isclose(a or 0, b or 0, rel_tol=SAME) for a, b in ends)
+        first, second = (run.evidence.folds.get(key.measure, []) for run in (old, new))
+        paired = pairable and key == FigureKey(key.measure) and len(first) == len(second) > 0
         if paired:
             change = paired_change(0.0 if equal else after.value - before.value, first, second)
         elif equal and shared_rows:
@@ -147,11 +145,11 @@ def measure_changes(old: Results, new: Results, shared_rows: bool) -> list[Measu
             change = intervals.difference(after, before)
         found.append(
             MeasureChange(
-                **subject._asdict(),
+                **key._asdict(),
                 old=before,
                 new=after,
                 change=change,
-                verdict=_verdict(subject.measure, change, too_wide=shared_rows and not paired),
+                verdict=_verdict(key.measure, change, too_wide=shared_rows and not paired),
             )
         )
     return found

@@ -108,3 +108,7 @@ class Comparison(Record):
     old_checks: list[Check] = []  # kept so that `checks` can be filled in once the new run is judged
     # What wasn't compared and why, under "measures", "importance", "dependence" or "examples".
     gaps: dict[str, str] = {}
+
+
+class ComparisonResult(Record):
+    comparison: Comparison

@@ -3,12 +3,16 @@
 from collections.abc import Iterator
 
 from audit.sections.results import Results
-from audit.sections.tables import Row, _estimate
+from audit.sections.tables import Row, estimate_cells
 
 
 def _measure_changes(results: Results) -> Iterator[Row]:
     for row in results.comparison.measures if results.comparison else []:
-        estimates = _estimate("old", row.old) | _estimate("new", row.new) | _estimate("change", row.change)
+        estimates = (
+            estimate_cells("old", row.old)
+            | estimate_cells("new", row.new)
+            | estimate_cells("change", row.change)
+        )
         yield {"measure": row.measure, **estimates, "verdict": row.verdict}
 
 
@@ -16,3 +20,14 @@ def _contribution_changes(results: Results) -> Iterator[Row]:
     for example in results.comparison.examples if results.comparison else []:
         for change in example.contributions:
             yield {"id": example.name, "method": example.method, **dict(change)}
+
+
+def _rank_changes(results: Results) -> Iterator[Row]:
+    return map(dict, results.comparison.importance if results.comparison else [])
+
+
+TABLES = {
+    "measure_changes": _measure_changes,
+    "contribution_changes": _contribution_changes,
+    "rank_changes": _rank_changes,
+}

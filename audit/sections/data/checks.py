@@ -1,21 +1,25 @@
 """Findings about what the audited rows hold."""
 
 import math
+from collections.abc import Mapping
 
 from audit.results.checks import Case
 from audit.results.inputs import MOSTLY_UNSEEN
 from audit.results.numbers import counted, percent
-from audit.sections.drift.checks import NO_TRAIN
-from audit.sections.phrases import Outcome, absent, fail, first_few, label, quiet, warn
+from audit.sections.phrases import Outcome, absent, fail, first_few, quiet, warn
 from audit.sections.results import Results
 
 
 def levels(results: Results) -> Outcome:
-    shares = results.data.unseen_levels
+    return judge_levels(results.data.unseen_levels, results.data.labels)
+
+
+def judge_levels(shares: Mapping[str, float], labels: Mapping[str, str]) -> Outcome:
+    """`shares` has, by feature, the share of its filled rows whose level the model never saw."""
     if not shares:
         return Outcome("not_applicable", "No feature that the model uses is a category with values.")
     cases = [
-        Case(name=name, message=f"{label(results, name)} in {percent(share, 0)} of its filled rows")
+        Case(name=name, message=f"{labels.get(name, name)} in {percent(share, 0)} of its filled rows")
         for name, share in sorted(shares.items(), key=lambda item: -item[1])
         if share > MOSTLY_UNSEEN
     ]
@@ -34,7 +38,7 @@ OVERLAP_SHARE = 0.01
 def overlap(results: Results) -> Outcome:
     found, test, train = results.evidence.overlap, results.evidence.test, results.evidence.train
     if not found or not test or not train:
-        return absent(results, "drift", NO_TRAIN)
+        return absent(results, "data.train", "There are no training rows to compare with.")
     ids = f" IDs in both: {found.ids:,}." if found.ids else ""
     if not found.rows:
         return quiet(f"No audited row repeats a training row.{ids}")

@@ -3,6 +3,7 @@
 from typing import Literal
 
 from audit.results.base import Record, Value
+from audit.results.measures import Measure, declared
 
 
 class Level(Record):
@@ -49,3 +50,31 @@ class Overlap(Record):
     share: float
     chance: float  # the share that coincidence would give, judged by repeats within the training rows
     ids: int | None = None  # audited rows whose ID is a training row's; None without IDs
+
+
+class DataResult(Record):
+    test: Profile | None = None
+    train: Profile | None = None
+    overlap: Overlap | None = None
+
+
+DATA_MEASURES = declared(
+    {
+        "overlap": Measure(
+            "overlap",
+            "lower",
+            "The share of audited rows that repeat a training row.",
+            share=True,
+            exact=True,
+            part="data.train",
+        ),
+        "missing": Measure(
+            "missing share",
+            "lower",
+            "The share of a feature's values that are blank.",
+            share=True,
+            of_feature="always",
+            exact=True,
+        ),
+    }
+)

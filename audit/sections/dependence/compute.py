@@ -1,43 +1,44 @@
 """Which features an audit draws dependence for, and on which rows."""
 
-from collections.abc import Collection
-
 import numpy as np
 
 from audit.errors import listing
 from audit.explain.budgets import default_rows
-from audit.sections.dependence.result import Dependence, PairDependence
+from audit.results.absence import Absence
+from audit.sections.dependence.result import DependenceResult
 from audit.sections.dependence.sweep import Sweep
 from audit.sections.importance.leading import best_ranking
-from audit.sections.importance.result import ImportanceResults
-from audit.sections.subject import Subject
+from audit.sections.results import Results
+from audit.sections.section import Computed
+from audit.sections.subject import ModelSubject, weighty
 from audit.stats.correlation import STRONG, strongest_partners
 from audit.stats.sampling import pick
 
 _DEFAULT_FEATURES = 8
 
 
-def dependence(
-    subject: Subject, importance: ImportanceResults, dates: Collection[str]
-) -> tuple[list[Dependence], list[PairDependence]]:
+def compute(subject: ModelSubject, results: Results) -> Computed | Absence:
     config, settings = subject.config, subject.config.dependence
     chosen = settings.features
     if chosen is None:
-        chosen = [entry.feature for entry in best_ranking(importance)[0][:_DEFAULT_FEATURES]]
+        # With importance skipped, the model's own order is all there is to go by.
+        ranked = [entry.feature for entry in best_ranking(results.importance).entries] or subject.model.names
+        chosen = ranked[:_DEFAULT_FEATURES]
     features = list(dict.fromkeys([*chosen, *config.expect]))
     if not features and not settings.pairs:
-        subject.gaps["dependence"] = "The config lists no features for dependence."
-        return [], []
+        return Absence(
+            part="dependence", cause="not_asked", reason="The config lists no features for dependence."
+        )
 
     side = subject.side(settings.data)
     most = settings.max_rows or default_rows(subject.model, "dependence")
-    rows = subject.capped("Partial dependence", side.counting, most)
-    watched = subject.test.scored.policy.positive
+    rows = subject.capped("Partial dependence", weighty(side.data), most)
+    watched = subject.test.policy.positive
     if subject.model.task == "multiclass":
-        assert side.scored.decided is not None
-        commonest = int(np.bincount(side.scored.decided).argmax())
+        assert side.decided is not None
+        commonest = int(np.bincount(side.decided).argmax())
         watched = commonest if subject.explained_class is None else subject.explained_class
-    called = side.called.take(rows)
+    called = subject.calls[settings.data].take(rows)
     sweep = Sweep(
         model=subject.model,
         whole=side.data.X,
@@ -45,7 +46,7 @@ def dependence(
         weight=pick(side.data.weight, rows),
         prediction=called.prediction,
         watched=watched,
-        dates=dates,
+        dates=subject.date_features,
         min_rows=config.report.min_group,
     )
 
@@ -59,9 +60,11 @@ def dependence(
     drawn = {curve.feature for curve in curves}
     withheld = [name for name in features if name not in drawn]
     withheld += [" with ".join(names) for names, pair in pairs.items() if not pair]
-    if withheld:
-        subject.gaps["dependence.withheld"] = (
-            f"No dependence is drawn for {listing(withheld)}: it would show values that fewer than "
-            f"{config.report.min_group} rows have (report.min_group)."
-        )
-    return curves, [pair for pair in pairs.values() if pair]
+    found = DependenceResult(dependence=curves, pairs=[pair for pair in pairs.values() if pair])
+    if not withheld:
+        return Computed(found)
+    reason = (
+        f"No dependence is drawn for {listing(withheld)}: it would show values that fewer than "
+        f"{config.report.min_group} rows have (report.min_group)."
+    )
+    return Computed(found, [Absence(part="dependence.withheld", cause="withheld", reason=reason)])

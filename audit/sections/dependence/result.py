@@ -41,3 +41,8 @@ class PairDependence(Record):
     grids: tuple[list[Value], list[Value]]
     average: list[list[float]]  # first feature down, second across
     label: str | None = Field(None, alias="class")
+
+
+class DependenceResult(Record):
+    dependence: list[Dependence]
+    pairs: list[PairDependence]

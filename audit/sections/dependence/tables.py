@@ -31,3 +31,6 @@ def _pairs(results: Results) -> Iterator[Row]:
         for first, averages in zip(pair.grids[0], pair.average, strict=True):
             for second, average in zip(pair.grids[1], averages, strict=True):
                 yield names | {"first_value": first, "second_value": second, "average": average}
+
+
+TABLES = {"dependence": _dependence, "local_effects": _local_effects, "pairs": _pairs}

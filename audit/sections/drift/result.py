@@ -3,6 +3,7 @@
 from typing import Literal
 
 from audit.results.base import Estimate, Record
+from audit.results.measures import Measure, declared
 
 Unjudged = Literal["constant", "blank", "rare_levels", "few_rows"]
 
@@ -25,6 +26,10 @@ class Shift(Record):
     def moved(self) -> bool:
         return self.band in ("moderate", "large")
 
+    @property
+    def within_noise(self) -> bool:
+        return self.psi.value is not None and self.psi.value <= self.noise
+
 
 class Drift(Record):
     score: Shift
@@ -32,3 +37,19 @@ class Drift(Record):
 
 
 MODERATE, LARGE = 0.10, 0.25
+
+
+class DriftResult(Record):
+    drift: Drift | None = None
+
+
+DRIFT_MEASURES = declared(
+    {
+        "psi": Measure(
+            "PSI",
+            "lower",
+            "How far a distribution has moved from the training rows'.",
+            of_feature="optionally",
+        ),
+    }
+)

@@ -80,7 +80,7 @@ def outside_data(results: Results) -> Outcome:
     if not results.examples:
         return NO_EXAMPLES
     if not results.evidence.train:
-        return absent(results, "drift", "There are no training rows to compare with.")
+        return absent(results, "data.train", "There are no training rows to compare with.")
     profiles = {profile.feature: profile for profile in results.evidence.train.features}
     cases = {
         f"{example.name}: {name}": f"for {example.name}, {label(results, name)} {how}"

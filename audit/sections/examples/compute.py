@@ -1,91 +1,69 @@
-"""Choosing the rows that get a page each, and describing them."""
+"""The rows that get a page each: their explanations, and where their values lie in the data."""
 
-from collections.abc import Collection, Mapping, Sequence
-from contextlib import suppress
-from typing import Literal
+from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from audit.arrays import Bools, Floats, Ints
+from audit.arrays import Bools, Ints
 from audit.config.reader import MASK
-from audit.data.ids import find_rows, row_id
-from audit.data.scored import errors
-from audit.errors import InputError
+from audit.data.ids import row_id
 from audit.explain.attribution import for_classes
+from audit.results.absence import Absence
 from audit.results.attribution import Attribution
 from audit.results.base import Value
+from audit.sections.examples.choosing import Why, example_rows, why_no_errors
 from audit.sections.examples.distribution import Distribution
-from audit.sections.examples.result import Example, Placement
-from audit.sections.explanations import Covered, Explanations, GivenReasons
-from audit.sections.privacy.stored import shown_id_columns
+from audit.sections.examples.result import Example, ExamplesResult, Placement
+from audit.sections.explanations import Covered, explain
+from audit.sections.privacy.stored import safe_examples, shown_id_columns
+from audit.sections.reasons.giving import give_reasons
 from audit.sections.results import Results
-from audit.sections.subject import Subject
+from audit.sections.section import Computed
+from audit.sections.subject import ModelSubject
 from audit.stats.columns import is_number
 from audit.stats.dates import to_days
 from audit.threads import spread
 
-Why = Literal["named", "highest", "lowest", "error"]
 _BEYOND = 0.25  # of the training range: a fresh sample's extremes often pass the old ones by a little
 
 
-def choose(subject: Subject, named: Sequence[int]) -> dict[int, list[Why]]:
-    """Each example's row, with every reason why it was chosen. Ties go to the earlier row."""
-    settings, scores = subject.config.examples, subject.test.scored.order
-    if scores.ndim == 2:
-        scores = scores.max(axis=1) if subject.explained_class is None else scores[:, subject.explained_class]
-    rows: dict[Why, Sequence[int]] = {
-        "named": named,
-        "highest": _largest(scores, settings.highest),
-        "lowest": _largest(-scores, settings.lowest),
-        "error": _largest_errors(subject),
-    }
-    chosen: dict[int, list[Why]] = {}
-    for why, picked in rows.items():
-        for row in dict.fromkeys(picked):
-            chosen.setdefault(row, []).append(why)
-    if not chosen:
-        subject.gaps["examples"] = "No row is chosen as an example."
-    return chosen
+class ShownExamples(NamedTuple):
+    chosen: list[Example]
+    revisited: list[Example]  # the baseline's examples, as this model explains them
 
 
-def revisit(subject: Subject, baseline: Results | None) -> dict[int, list[Why]]:
-    """The rows of the baseline's examples, where an ID still means the same row."""
-    config, data = subject.config, subject.test.data
-    columns = shown_id_columns(config)
-    if baseline is None or baseline.data.id_columns != columns:
-        return {}
-    masked = set(columns) & {*config.report.redact, *baseline.presentation.redacted}
-    same_file = data.source.sha256 and data.source.sha256 == baseline.data.test.sha256
-    if masked or not (columns or same_file):
-        return {}
-    rows: dict[int, list[Why]] = {}
-    for example in baseline.examples:
-        with suppress(InputError):
-            rows[find_rows(data.ids[columns], [example.id])[0]] = ["named"]
-    return rows
+def compute(subject: ModelSubject, results: Results) -> Computed:
+    examples = subject.once(shown_examples, results).chosen
+    absences = list(filter(None, [why_no_errors(subject)]))
+    if not examples:
+        absences.append(Absence(part="examples", cause="not_asked", reason="No row is chosen as an example."))
+    return Computed(ExamplesResult(examples=examples), absences)
 
 
-def describe(
-    subject: Subject,
-    chosen: Mapping[int, list[Why]],
-    explanations: Explanations,
-    reasons: GivenReasons | None,
-    dates: Collection[str],
-) -> list[Example]:
-    """Redacted values are still here; `privacy.stored` takes them out."""
+def shown_examples(subject: ModelSubject, results: Results) -> ShownExamples:
+    """Both kinds are redacted together, so that neither shows what the other hides."""
+    rows = subject.once(example_rows)
+    described = [*_describe(subject, rows.chosen), *_describe(subject, rows.revisited)]
+    safe = safe_examples(described, results, subject.config, subject.baseline)
+    return ShownExamples(safe[: len(rows.chosen)], safe[len(rows.chosen) :])
+
+
+def _describe(subject: ModelSubject, chosen: Mapping[int, list[Why]]) -> list[Example]:
     if not chosen:
         return []
-    model, test = subject.model, subject.test
+    model, test, dates = subject.model, subject.test, subject.date_features
+    explanations, reasons = subject.once(explain), subject.once(give_reasons)
     rows = np.array(list(chosen))
-    classes, decided, adverse = explanations.classes[rows], test.scored.decided, test.scored.adverse
-    outputs, predictions = for_classes(model, test.called.take(rows), classes)
+    classes, decided, adverse = explanations.classes[rows], test.decided, test.adverse
+    outputs, predictions = for_classes(model, subject.calls["test"].take(rows), classes)
     placements = spread(lambda name: _place(subject, name, rows, name in dates), model.names)
 
     def attribution(covered: Covered | None, row: int) -> Attribution | None:
         if covered is None:
             return None
-        return covered.explained.attribution(int(covered.at(row)), model.names, subject.groups)
+        return covered.explained.attribution(int(covered.at(row)), model.names, subject.patterns)
 
     return [
         Example(
@@ -106,24 +84,7 @@ def describe(
     ]
 
 
-def _largest(values: Floats, count: int) -> list[int]:
-    if not count:
-        return []
-    order = np.argsort(-values, kind="stable")[:count]
-    return [int(row) for row in order if not np.isnan(values[row])]
-
-
-def _largest_errors(subject: Subject) -> list[int]:
-    config, scored = subject.config, subject.test.scored
-    why_not = scored.policy.why_unjudged
-    if config.data.target in config.report.redact:
-        why_not = "No example is chosen for its error, as that would give away its redacted outcome."
-    if why_not and config.examples.errors:
-        subject.gaps["examples.errors"] = why_not
-    return [] if why_not else _largest(errors(scored), config.examples.errors)
-
-
-def _place(subject: Subject, name: str, rows: Ints, dated: bool) -> list[Placement]:
+def _place(subject: ModelSubject, name: str, rows: Ints, dated: bool) -> list[Placement]:
     data = subject.test.data
     distribution, values = Distribution(data.X[name], data.weight, dated), data.X[name].iloc[rows]
     places = [distribution.place(value) for value in values]
@@ -153,7 +114,7 @@ def _far(values: pd.Series, seen: pd.Series) -> Bools:
     return np.asarray(values.notna() & ~values.between(low - max(room, -skew), high + max(room, skew)))
 
 
-def _masked_id(subject: Subject, row: int, number: int) -> str | list[str]:
+def _masked_id(subject: ModelSubject, row: int, number: int) -> str | list[str]:
     found, columns = row_id(subject.test.data, row), shown_id_columns(subject.config)
     if not columns:
         return str(row)
@@ -164,7 +125,7 @@ def _masked_id(subject: Subject, row: int, number: int) -> str | list[str]:
     return parts if len(parts) > 1 else parts[0]
 
 
-def _actual(subject: Subject, row: int) -> Value:
+def _actual(subject: ModelSubject, row: int) -> Value:
     y, config = subject.test.data.y, subject.config
     if y is None or np.isnan(y[row]) or config.data.target in config.report.redact:
         return None

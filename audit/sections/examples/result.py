@@ -41,3 +41,7 @@ class Example(Record):
     @property
     def name(self) -> str:
         return self.id if isinstance(self.id, str) else " / ".join(self.id)
+
+
+class ExamplesResult(Record):
+    examples: list[Example]

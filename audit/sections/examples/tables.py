@@ -40,3 +40,10 @@ def _pattern_contributions(results: Results) -> Iterator[Row]:
     for example in results.examples:
         for pattern, amounts in _amounts(example, "groups", results.patterns.members):
             yield {"id": example.name, "pattern": pattern, **amounts}
+
+
+TABLES = {
+    "examples": _examples,
+    "contributions": _contributions,
+    "pattern_contributions": _pattern_contributions,
+}

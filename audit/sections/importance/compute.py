@@ -3,44 +3,66 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
-import pandas as pd
 
 from audit.arrays import Floats, Ints
+from audit.data.scored import labelled_rows
 from audit.explain.attribution import by_group
 from audit.explain.budgets import default_rows
 from audit.explain.permutation import Permuted, permute
+from audit.results.absence import Absence
+from audit.sections.explanations import explain
 from audit.sections.importance.leading import best_ranking
-from audit.sections.importance.result import Importance, ImportanceResults, Ranks, Swarm
-from audit.sections.privacy.curves import top_coded
-from audit.sections.subject import Side, Subject
-from audit.stats.columns import is_number
+from audit.sections.importance.result import (
+    Correlation,
+    Importance,
+    ImportanceResult,
+    Importances,
+    Ranks,
+)
+from audit.sections.importance.swarms import swarms
+from audit.sections.results import Results
+from audit.sections.section import Computed, Need
+from audit.sections.subject import ModelSubject
+from audit.stats.correlation import MAX_ROWS, strong_correlations
 from audit.stats.sampling import pick, shares, take
 from audit.stats.scorers import UndefinedMetric, default_metric
 
 _SWARM_FEATURES = 15
-_SWARM_BINS = 72
-_SHADES = 5
 
 
-def importance(subject: Subject, shap_rows: Ints, shap: Floats) -> ImportanceResults:
-    """`shap` has the values of the audited rows `shap_rows`."""
-    model, groups, settings = subject.model, subject.groups, subject.config.importance
-    metric = settings.metric or default_metric(subject.test.scored.policy)
+def compute(subject: ModelSubject, results: Results) -> Computed:
+    model, groups, settings = subject.model, subject.patterns, subject.config.importance
+    metric = settings.metric or default_metric(subject.test.policy)
     alone = {name: [at] for at, name in enumerate(model.names)}
-    rows = _labelled_sample(subject, subject.test, "test")
-    test = _permute(subject, subject.test, rows, alone, metric, "importance.test")
-    grouped = _permute(subject, subject.test, rows, groups, metric, "importance.groups") if groups else None
-    train = None
-    if subject.train:
-        rows = _labelled_sample(subject, subject.train, "training")
-        train = _permute(subject, subject.train, rows, alone, metric, "importance.train")
-    else:
-        subject.gaps["importance.train"] = "No training rows: data.train isn't set."
-    if not groups:
-        subject.gaps["importance.groups"] = "The config has no patterns."
-    if model.impurity is None:
-        subject.gaps["importance.impurity"] = "This model has no impurity importance."
+    absences = []
 
+    def shuffled(part: str, side: str, rows: Ints, columns: Mapping[str, Sequence[int]]) -> Permuted | None:
+        found = _permute(
+            subject, side=side, rows=rows, groups=columns, metric=metric, part=f"importance.{part}"
+        )
+        if isinstance(found, Absence):
+            absences.append(found)
+            return None
+        return found
+
+    rows = _labelled_sample(subject, "test")
+    test, grouped, train = shuffled("test", "test", rows, alone), None, None
+    if groups:
+        grouped = shuffled("groups", "test", rows, groups)
+    else:
+        absences.append(
+            Absence(part="importance.groups", cause="not_asked", reason="The config has no patterns.")
+        )
+    if subject.train:
+        train = shuffled("train", "train", _labelled_sample(subject, "train"), alone)
+    else:
+        absences.append(Need.TRAINING_ROWS.absence("importance.train"))
+    if model.impurity is None:
+        reason = "This model has no impurity importance."
+        absences.append(Absence(part="importance.impurity", cause="not_applicable", reason=reason))
+
+    explained = subject.once(explain).shap
+    shap_rows, shap = explained.sample, explained.sample_values
     # A value that isn't finite fails the additivity check; it mustn't also cost the report.
     shap = np.nan_to_num(shap, posinf=0.0, neginf=0.0)
     share = shares(pick(subject.test.data.weight, shap_rows), len(shap_rows))[:, None]
@@ -51,7 +73,7 @@ def importance(subject: Subject, shap_rows: Ints, shap: Floats) -> ImportanceRes
         "shap": _from_means(model.names, (share * np.abs(shap)).sum(axis=0)),
     }
     top = [entry.feature for entry in lists["shap"][:_SWARM_FEATURES]]
-    found = ImportanceResults(
+    found = Importances(
         metric=metric if test or train else None,
         repeats=settings.repeats,
         test_score=test.score if test else None,
@@ -69,7 +91,14 @@ def importance(subject: Subject, shap_rows: Ints, shap: Floats) -> ImportanceRes
         ),
     )
     order = [entry.feature for entry in best_ranking(found)[0]]
-    return found.model_copy(update={"ranks": _ranks(order, lists)})
+    found = found.model_copy(update={"ranks": _ranks(order, lists)})
+    return Computed(ImportanceResult(importance=found, correlations=_correlations(subject)), absences)
+
+
+def _correlations(subject: ModelSubject) -> list[Correlation]:
+    subject.note_cap("Correlations", len(subject.test.data), MAX_ROWS)
+    pairs = strong_correlations(subject.test.data.X, subject.config.seed)
+    return [Correlation(features=pair, correlation=found) for pair, found in pairs.items()]
 
 
 def ranks_of(values: Floats) -> Ints:
@@ -81,28 +110,35 @@ def labelled(y: Floats | None, rows: Ints) -> Ints:
     return rows[:0] if y is None else rows[~np.isnan(y[rows])]
 
 
-def _labelled_sample(subject: Subject, side: Side, which: str) -> Ints:
+def _labelled_sample(subject: ModelSubject, side: str) -> Ints:
+    data, which = subject.side(side).data, "training" if side == "train" else "test"
     most = subject.config.importance.max_rows or default_rows(subject.model, "importance")
-    everyone = np.arange(len(side.data))  # rows of no weight still lend their values, as in scikit-learn
-    return subject.capped(f"Permutation importance on {which} rows", labelled(side.data.y, everyone), most)
+    # Rows of no weight still lend their values, as in scikit-learn.
+    return subject.capped(f"Permutation importance on {which} rows", labelled_rows(data.y), most)
 
 
 def _permute(
-    subject: Subject, side: Side, rows: Ints, groups: Mapping[str, Sequence[int]], metric: str, gap: str
-) -> Permuted | None:
-    data, config = side.data, subject.config
-    if why := side.scored.policy.why_unjudged:
-        subject.gaps[gap] = why
-        return None
+    subject: ModelSubject,
+    *,
+    side: str,
+    rows: Ints,
+    groups: Mapping[str, Sequence[int]],
+    metric: str,
+    part: str,
+) -> Permuted | Absence:
+    data, policy, config = subject.side(side).data, subject.test.policy, subject.config
+    if policy.why_unjudged:
+        return Absence(part=part, cause="not_applicable", reason=policy.why_unjudged)
     if data.y is None or len(rows) < 2:
-        cause = "too few rows have one" if config.data.target else "data.target isn't set"
-        subject.gaps[gap] = f"Permutation importance needs labels, and {cause}."
-        return None
-    called = side.called.take(rows)
+        why = "too few rows have one" if config.data.target else "data.target isn't set"
+        return Absence(
+            part=part, cause="no_labels", reason=f"Permutation importance needs labels, and {why}."
+        )
+    called = subject.calls[side].take(rows)
     try:
         return permute(
             model=subject.model,
-            policy=side.scored.policy,
+            policy=policy,
             X=called.X,
             y=data.y[rows],
             groups=groups,
@@ -114,8 +150,7 @@ def _permute(
             exposure=pick(data.exposure, rows),
         )
     except UndefinedMetric as error:
-        subject.gaps[gap] = str(error)
-        return None
+        return Absence(part=part, cause="not_applicable", reason=str(error))
 
 
 def _from_shuffles(permuted: Permuted | None) -> list[Importance]:
@@ -142,32 +177,3 @@ def _ranks(order: list[str], lists: Mapping[str, list[Importance]]) -> list[Rank
         for entry, rank in zip(entries, ranks_of(np.array([entry.mean for entry in entries])), strict=True):
             places[entry.feature][measure] = int(rank)
     return [Ranks(feature=name, **ranks) for name, ranks in places.items()]
-
-
-def swarms(X: pd.DataFrame, shap: Floats, min_rows: int = 1) -> list[Swarm]:
-    if (coded := top_coded(shap, min_rows)) is None:
-        return []
-    shap = coded
-    width = np.ptp(shap) / _SWARM_BINS or 1.0
-    found = []
-    for (name, column), values in zip(X.items(), shap.T, strict=True):
-        shade = np.full(len(column), _SHADES)
-        if is_number(column):
-            # Stretched to the ends, so that a two-valued feature shows as low and high.
-            rank = column.rank().to_numpy()
-            present = ~np.isnan(rank)
-            if present.any():
-                span = np.ptp(rank[present])
-                place = (rank[present] - rank[present].min()) / span if span else np.array(0.5)
-                shade[present] = np.minimum(place * _SHADES, _SHADES - 1).astype(np.int64)
-        bins, at = np.unique(np.round(values / width), return_inverse=True)
-        counts = np.bincount(at * (_SHADES + 1) + shade, minlength=len(bins) * (_SHADES + 1))
-        found.append(
-            Swarm(
-                feature=name,
-                shap=(bins * width + 0.0).tolist(),
-                counts=counts.reshape(len(bins), -1).tolist(),
-                end_rows=min_rows,
-            )
-        )
-    return found

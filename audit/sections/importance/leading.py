@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from audit.sections.importance.result import Importance, ImportanceResults
+from audit.sections.importance.result import Importance, Importances
 
 # The share of all importance from which a feature is worth a reader's attention.
 IMPORTANT = 0.02
@@ -24,11 +24,11 @@ def _leading(shuffled: list[Importance], shap: list[Importance]) -> LeadingRanki
     return LeadingRanking(shuffled if clear else shap, bool(clear), clear)
 
 
-def best_ranking(importance: ImportanceResults) -> LeadingRanking:
+def best_ranking(importance: Importances) -> LeadingRanking:
     return _leading(importance.test, importance.shap)
 
 
-def best_pattern_ranking(importance: ImportanceResults) -> LeadingRanking:
+def best_pattern_ranking(importance: Importances) -> LeadingRanking:
     return _leading(importance.groups, importance.shap_groups)
 
 
@@ -42,7 +42,7 @@ def importance_shares(ranking: list[Importance]) -> dict[str, float]:
     return {entry.feature: max(entry.mean, 0) / total for entry in ranking} if total else {}
 
 
-def important_features(importance: ImportanceResults, most: int = 15) -> list[str]:
+def important_features(importance: Importances, most: int = 15) -> list[str]:
     """By either measure: a feature that moves scores matters to people even if it adds no accuracy."""
     by_test, by_shap = importance_shares(importance.test), importance_shares(importance.shap)
     shares = {name: max(by_test.get(name, 0), by_shap.get(name, 0)) for name in by_test | by_shap}

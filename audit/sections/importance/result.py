@@ -1,6 +1,7 @@
 """The importance section's part of results.json."""
 
 from audit.results.base import Estimate, Record
+from audit.results.measures import Measure, declared
 from audit.sections.examples.result import _Z
 
 
@@ -16,6 +17,13 @@ class Importance(Record):
         if error is None:
             return Estimate(value=self.mean)
         return Estimate(value=self.mean, low=self.mean - _Z * error, high=self.mean + _Z * error)
+
+    @property
+    def whisker(self) -> tuple[float | None, float | None]:
+        """The 95% interval or, where there is no standard error, one standard deviation over the shuffles."""
+        if self.error is not None:
+            return self.estimate.low, self.estimate.high
+        return (self.mean - self.std, self.mean + self.std) if self.std else (None, None)
 
 
 class Swarm(Record):
@@ -36,7 +44,7 @@ class Ranks(Record):
     shap: int | None = None
 
 
-class ImportanceResults(Record):
+class Importances(Record):
     """Each list runs from the most important feature down, and is empty where it doesn't apply."""
 
     metric: str | None = None
@@ -56,3 +64,24 @@ class ImportanceResults(Record):
 class Correlation(Record):
     features: tuple[str, str]
     correlation: float  # Spearman's
+
+
+class ImportanceEvidence(Record):
+    correlations: list[Correlation] = []  # strong pairs only, from the strongest down
+
+
+class ImportanceResult(ImportanceEvidence):
+    importance: Importances
+
+
+IMPORTANCE_MEASURES = declared(
+    {
+        "importance": Measure(
+            "permutation importance",
+            None,
+            "The drop in the metric when a feature is shuffled.",
+            of_feature="always",
+            part="importance.test",
+        ),
+    }
+)

@@ -10,3 +10,6 @@ def _patterns(results: Results) -> Iterator[Row]:
     for pattern, members in results.patterns.members.items():
         for feature in members:
             yield {"pattern": pattern, "regex": results.patterns.regexes.get(pattern), "feature": feature}
+
+
+TABLES = {"patterns": _patterns}

@@ -1,48 +1,72 @@
-"""Everything that the performance section shows."""
+"""Performance on the audited rows, beside that on the training rows and a trivial baseline's."""
 
-from typing import Any
-
+from audit.results.absence import Absence
 from audit.results.base import Estimate
 from audit.sections.performance import breakdowns
 from audit.sections.performance.calibration import calibrate, residuals
 from audit.sections.performance.direction import directions
-from audit.stats import measures as performance
+from audit.sections.performance.result import PerformanceResult
+from audit.sections.privacy.scores import round_bounds
+from audit.sections.results import Results
+from audit.sections.section import Computed, Need
+from audit.sections.subject import Subject
 from audit.stats.intervals import estimates
+from audit.stats.measures import measure
 from audit.stats.outcomes import Outcomes
 
 # Any sample would give a constant score these same values, so they have no interval.
 _FIXED_WHEN_TRIVIAL = {"roc_auc", "gini", "ks", "balanced_accuracy", "recall", "false_positive_rate"}
 
 
-def about_performance(
-    rows: Outcomes, train: Outcomes | None, least: int
-) -> tuple[dict[str, Estimate], dict[str, Any]]:
-    if rows.policy.why_unjudged:
-        return {}, {}
-    measured = performance.measure(rows)
+def compute(subject: Subject, results: Results) -> Computed | Absence:
+    if reason := subject.test.policy.why_unjudged:
+        return Absence(part="performance", cause="not_applicable", reason=reason)
+    rows, train = subject.test.outcomes(), subject.train.outcomes() if subject.train else None
+    absences = []
+    if not subject.train:
+        absences.append(Need.TRAINING_ROWS.absence("performance.train"))
+    elif not train:
+        absences.append(
+            Absence(part="performance.train", cause="no_labels", reason="No training row has a label.")
+        )
+    if not rows:
+        # Drift still asks how closely the model fits its training rows.
+        found = PerformanceResult(train_performance=estimates(measure(train)) if train else {})
+        unlabelled = Absence(part="performance", cause="no_labels", reason="No audited row has a label.")
+        return Computed(found, [unlabelled, *absences])
+    if not rows.comparable:
+        reason = "The model's scores aren't probabilities."
+        absences.append(Absence(part="calibration", cause="not_applicable", reason=reason))
+    return Computed(_assess(rows, train, subject.config.report.min_group), absences)
+
+
+def _assess(rows: Outcomes, train: Outcomes | None, least: int) -> PerformanceResult:
+    task, measured = rows.policy.task, measure(rows)
     calibration, error = calibrate(rows, least)
-    trivial, sentence = breakdowns.trivial(rows, train)
-    beside = {"trivial_performance": trivial} | ({"train_performance": train} if train else {})
-    fields: dict[str, Any] = {key: estimates(performance.measure(other)) for key, other in beside.items()}
-    for key in _FIXED_WHEN_TRIVIAL & fields["trivial_performance"].keys():
-        fields["trivial_performance"][key] = Estimate(value=fields["trivial_performance"][key].value)
     if rows.comparable:
         measured["calibration_error"] = error
-        for key, other in beside.items():
-            fields[key]["calibration_error"] = calibrate(other, least)[1].estimate
-    if rows.policy.task == "regression":
-        fields["residuals"] = residuals(rows, least)
-    else:
-        fields["confusion"] = breakdowns.confusion(rows)
-    if rows.policy.task == "binary":
-        fields["roc"] = rows.separations[0].roc()
-    if rows.policy.task == "multiclass":
-        fields["classes"] = breakdowns.by_class(rows)
-    found = estimates(measured)
-    return found, fields | {
-        "calibration": calibration.model_copy(update={"directions": directions(rows)}),
-        "trivial": sentence,
-        "deviance_power": rows.power,
-        "headline": breakdowns.headline(found),
-        "folds": breakdowns.fold_influences(measured, len(rows.y), least),
-    }
+    trivial, sentence = breakdowns.trivial(rows, train)
+    performance = estimates(measured)
+    return PerformanceResult(
+        performance=performance,
+        train_performance=_beside(train, least) if train else {},
+        trivial_performance={
+            key: Estimate(value=found.value) if key in _FIXED_WHEN_TRIVIAL else found
+            for key, found in _beside(trivial, least).items()
+        },
+        trivial=sentence,
+        headline=breakdowns.headline(performance),
+        deviance_power=rows.power,
+        roc=rows.separations[0].roc() if task == "binary" else None,
+        calibration=round_bounds(calibration.model_copy(update={"directions": directions(rows)}), least),
+        confusion=None if task == "regression" else breakdowns.confusion(rows),
+        classes=breakdowns.by_class(rows) if task == "multiclass" else [],
+        residuals=residuals(rows, least) if task == "regression" else None,
+        folds=breakdowns.fold_influences(measured, len(rows.y), least),
+    )
+
+
+def _beside(rows: Outcomes, least: int) -> dict[str, Estimate]:
+    """The measures of other rows or other scores, to show beside the audited ones."""
+    found = estimates(measure(rows))
+    return found | {"calibration_error": calibrate(rows, least)[1].estimate} if rows.comparable else found

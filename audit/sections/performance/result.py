@@ -1,6 +1,7 @@
 """The performance section's part of results.json."""
 
-from audit.results.base import Estimate, Record
+from audit.results.base import Curve, Estimate, Record
+from audit.results.measures import Measure, declared
 
 
 class Band(Record):
@@ -59,3 +60,88 @@ class Residuals(Record):
     shares: list[float]
     predicted: list[float]  # the mean prediction of each of up to twenty bands, ascending
     quantiles: list[list[float]]  # for each band, the residual's 5th, 25th, 50th, 75th and 95th percentiles
+
+
+class PerformanceEvidence(Record):
+    # Beside `performance`, with the same keys.
+    train_performance: dict[str, Estimate] = {}
+    trivial_performance: dict[str, Estimate] = {}
+    trivial: str | None = None  # what the trivial baseline does, as a sentence
+    headline: str | None = None  # the key of the measure to lead with
+    deviance_power: float | None = None  # rate models: 1 is Poisson, 2 is gamma
+    roc: Curve | None = None  # binary: false positive rate across, recall up
+    calibration: Calibration | None = None
+    confusion: Confusion | None = None
+    classes: list[ClassPerformance] = []  # multiclass
+    residuals: Residuals | None = None
+    # Not for showing: each measure's sampling error by random fold of the rows, for paired comparisons.
+    folds: dict[str, list[float]] = {}
+
+
+class PerformanceResult(PerformanceEvidence):
+    performance: dict[
+        str, Estimate
+    ] = {}  # of the audited rows: the measures that apply, in the order to show
+
+
+PERFORMANCE_MEASURES = declared(
+    {
+        "roc_auc": Measure(
+            "AUC",
+            "higher",
+            "The chance that a row of the class outscores a row that isn't; a tie counts half.",
+        ),
+        "gini": Measure("Gini", "higher", "Twice the AUC, less one."),
+        "ks": Measure("KS", "higher", "The widest gap between the two classes' score distributions."),
+        "average_precision": Measure("average precision", "higher", "Precision, averaged over all recalls."),
+        "log_loss": Measure(
+            "log loss",
+            "lower",
+            "Minus the mean log of the probability given to the outcome, taken as at least 2.2e−16.",
+        ),
+        "brier": Measure(
+            "Brier score",
+            "lower",
+            "The mean squared error of the probability, summed over classes if there are more than two.",
+        ),
+        "accuracy": Measure("accuracy", "higher", "The share of decisions that are right.", share=True),
+        "balanced_accuracy": Measure(
+            "balanced accuracy", "higher", "The mean of the classes' recalls.", share=True
+        ),
+        "precision": Measure(
+            "precision", "higher", "The share of positive decisions that are right.", share=True
+        ),
+        "recall": Measure("recall", "higher", "The share of positive rows decided as positive.", share=True),
+        "false_positive_rate": Measure(
+            "false positive rate", "lower", "The share of negative rows decided as positive.", share=True
+        ),
+        "r2": Measure("R²", "higher", "The share of the target's variance that the model explains."),
+        "rmse": Measure("RMSE", "lower", "The root of the mean squared error, in the target's units."),
+        "mae": Measure("MAE", "lower", "The mean absolute error, in the target's units."),
+        "bias": Measure("mean residual", None, "Actual less predicted, on average; 0 is ideal."),
+        "pinball_loss": Measure(
+            "pinball loss",
+            "lower",
+            "The mean distance from the outcome, times the quantile where the prediction is too low "
+            "and one less the quantile where it is too high.",
+        ),
+        "coverage": Measure(
+            "coverage",
+            None,
+            "The share of outcomes at or below the prediction, to be set against the quantile.",
+            share=True,
+        ),
+        "deviance": Measure(
+            "deviance", "lower", "The mean deviance of the model's own family, or Poisson's if it names none."
+        ),
+        "actual_expected": Measure(
+            "actual / expected", None, "Total outcomes over total predicted; 1 is ideal."
+        ),
+        "calibration_error": Measure(
+            "calibration error",
+            "lower",
+            "The root-mean-square gap between actual and predicted, or between coverage and the quantile, "
+            "over up to ten bands of the score.",
+        ),
+    }
+)

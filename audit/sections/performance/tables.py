@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from audit.sections.results import Results
-from audit.sections.tables import Row, _estimate
+from audit.sections.tables import Row, estimate_cells
 
 
 def _performance(results: Results) -> Iterator[Row]:
@@ -11,9 +11,9 @@ def _performance(results: Results) -> Iterator[Row]:
     for measure, estimate in results.performance.items():
         yield (
             {"measure": measure}
-            | _estimate("test", estimate)
-            | _estimate("train", evidence.train_performance.get(measure))
-            | _estimate("trivial", evidence.trivial_performance.get(measure))
+            | estimate_cells("test", estimate)
+            | estimate_cells("train", evidence.train_performance.get(measure))
+            | estimate_cells("trivial", evidence.trivial_performance.get(measure))
         )
 
 
@@ -27,8 +27,8 @@ def _deciles(results: Results) -> Iterator[Row]:
     for band in results.evidence.calibration.bands if results.evidence.calibration else []:
         yield (
             band.model_dump(exclude={"actual", "actual_expected"})
-            | _estimate("actual", band.actual)
-            | _estimate("actual_expected", band.actual_expected)
+            | estimate_cells("actual", band.actual)
+            | estimate_cells("actual_expected", band.actual_expected)
         )
 
 
@@ -37,3 +37,6 @@ def _confusion(results: Results) -> Iterator[Row]:
         for actual, counts, shares in zip(confusion.classes, confusion.rows, confusion.shares, strict=True):
             for decided, rows, share in zip(confusion.classes, counts, shares, strict=True):
                 yield {"actual": actual, "decided": decided, "rows": rows, "share": share}
+
+
+TABLES = {"performance": _performance, "classes": _classes, "deciles": _deciles, "confusion": _confusion}

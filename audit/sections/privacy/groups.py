@@ -34,7 +34,7 @@ class Pooling:
     """`counted` and `labelled` mark the rows that have a say in measures without and with labels."""
 
     def __init__(self, columns: dict[str, Grouping], config: Config, counted: Bools, labelled: Bools) -> None:
-        self.least, self.counted, self.labelled = config.report.min_group, counted, labelled
+        self.least, self.counted, self.measurable = config.report.min_group, counted, labelled
         self.segments = [spec.columns for spec in segment_specs(config)]
         self.columns = {
             name: self._pooled(_masked(column) if name in config.report.redact else column)
@@ -67,7 +67,7 @@ class Pooling:
 
     def _alone(self, cells: Grouping) -> Shown:
         groups = self._pooled(cells)
-        sizes = _count(groups, self.labelled)
+        sizes = _count(groups, self.measurable)
         together = (sizes > 0) & (sizes < self.least)
         if not 0 < sizes[together].sum() < self.least <= sizes.max():
             return Shown(groups, together)
@@ -77,7 +77,7 @@ class Pooling:
 
     def _beside(self, cells: Grouping, margins: list[Shown]) -> Shown:
         rows = a_row_of_each(cells.codes)
-        sizes, labelled = _count(cells, self.counted), _count(cells, self.labelled)
+        sizes, labelled = _count(cells, self.counted), _count(cells, self.measurable)
         totals = [margin.groups.codes[rows] for margin in margins]
         pool = hidden_cells(sizes, totals, self.least, sizes < self.least)
         groups = _merged(cells, pool)

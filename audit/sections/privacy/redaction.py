@@ -23,8 +23,8 @@ def hidden_features(results: Results, redact: Collection[str], baseline: Results
     size = {entry.feature: entry.mean for entry in results.importance.shap}
     for example in results.examples:
         for name, amount in example.shap.contributions.items() if example.shap else ():
-            size[name] = size[name] or abs(amount)
-    needed = _COVER * sum(size[name] for name in redacted)
+            size[name] = size.get(name) or abs(amount)
+    needed = _COVER * sum(size.get(name, 0.0) for name in redacted)
     if not needed:
         return redacted
     others = [name for name in size if size[name] and name not in redacted]

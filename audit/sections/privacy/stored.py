@@ -1,4 +1,4 @@
-"""The last step before results are compared, judged and stored."""
+"""What a run may store of single rows, its own and those of its baseline."""
 
 import numpy as np
 
@@ -7,7 +7,6 @@ from audit.config.schema import Config
 from audit.sections.dependence.result import Dependence
 from audit.sections.examples.result import Example
 from audit.sections.privacy.redaction import hidden_features, redacted
-from audit.sections.privacy.scores import round_bounds
 from audit.sections.results import Results
 
 _NOT_REPEATED = "See the baseline's own report."
@@ -18,24 +17,16 @@ def shown_id_columns(config: Config) -> list[str]:
     return config.data.id if "examples" in config.model_fields_set else []
 
 
-def safe_to_store(
-    results: Results, revisited: list[Example], config: Config, baseline: Results | None
-) -> tuple[Results, list[Example]]:
-    """`revisited` are the baseline's examples as this run explains them."""
-    shown = results.model_copy(update={"examples": [*results.examples, *revisited]})
-    hidden = hidden_features(shown, config.report.redact, baseline) if shown.examples else set()
-    examples, revisited = (
-        [redacted(example, hidden, results.patterns.members) for example in part]
-        for part in (results.examples, revisited)
+def safe_examples(
+    examples: list[Example], results: Results, config: Config, baseline: Results | None
+) -> list[Example]:
+    """Without what `report.redact` hides. `results` holds the profile and, unless it is skipped, the importance."""
+    if not examples:
+        return []
+    hidden = hidden_features(
+        results.model_copy(update={"examples": examples}), config.report.redact, baseline
     )
-    calibration = results.evidence.calibration
-    calibration = calibration and round_bounds(calibration, config.report.min_group)
-    changes = {
-        "examples": examples,
-        "data": results.data.model_copy(update={"id_columns": shown_id_columns(config)}),
-        "evidence": results.evidence.model_copy(update={"calibration": calibration}),
-    }
-    return results.model_copy(update=changes), revisited
+    return [redacted(example, hidden, results.patterns.members) for example in examples]
 
 
 def safe_baseline(baseline: Results, results: Results, config: Config) -> Results:

@@ -16,7 +16,7 @@ from audit.explain.attribution import Explained, by_group, explain_rows
 from audit.explain.fidelity import Called
 from audit.explain.shapley import shap_explainer
 from audit.models.model import Model
-from audit.sections.importance.result import ImportanceResults
+from audit.sections.importance.result import Importances
 from audit.sections.reasons.result import Reason, ReasonCount, ReasonsSummary
 from audit.sections.segments.protected_inputs import protected_inputs
 from audit.stats.policy import Policy
@@ -99,7 +99,7 @@ class Reasoner:
         assert settings
         carriers = set(self.config.protected)
         if carriers and audited:
-            found = protected_inputs(audited, self.config.protected, ImportanceResults(), None)
+            found = protected_inputs(audited, self.config.protected, Importances(), None)
             carriers |= {each.feature for each in found}
         protected = {
             name: sum(

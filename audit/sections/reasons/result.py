@@ -34,3 +34,7 @@ class ReasonsSummary(Record):
     # For each feature that is or carries a protected column: the explained rows for which it is part of a
     # reason and itself counts against.
     protected: dict[str, int] = {}
+
+
+class ReasonsResult(Record):
+    reasons: ReasonsSummary

@@ -10,3 +10,11 @@ def _example_reasons(results: Results) -> Iterator[Row]:
     for example in results.examples:
         for rank, reason in enumerate(example.reasons, 1):
             yield {"id": example.name, "rank": rank, **dict(reason)}
+
+
+def _reasons(results: Results) -> Iterator[Row]:
+    for count in results.reasons.counts if results.reasons else []:
+        yield count.model_dump(exclude={"features"})
+
+
+TABLES = {"example_reasons": _example_reasons, "reasons": _reasons}

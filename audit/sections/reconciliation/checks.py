@@ -1,5 +1,8 @@
 """Checks on the audit's own numbers. A mismatch fails the run, except in `model.fidelity`, and none can be waived."""
 
+from collections.abc import Sequence
+
+from audit.results.absence import Absence
 from audit.results.base import Unsteady
 from audit.results.checks import Check, Status
 from audit.results.integrity import UNSTEADY, Agreement, Reconciliation
@@ -18,13 +21,14 @@ _FEWEST_STORED = 30  # scores that must be there, where most are blank
 
 
 def integrity_checks(results: Results) -> list[Check]:
-    return judge_integrity(results.integrity, results.gaps, results.model.unsteady)
+    return judge_integrity(results.integrity, results.absences, results.model.unsteady)
 
 
 def judge_integrity(
-    integrity: Integrity, gaps: dict[str, str], unsteady: Unsteady | None = None
+    integrity: Integrity, absences: Sequence[Absence], unsteady: Unsteady | None = None
 ) -> list[Check]:
-    """A check that has neither figures nor a stated gap wasn't called for, and is left out."""
+    """A check that has neither figures nor an absence wasn't called for, and is left out."""
+    reasons = {absence.part: absence.reason for absence in absences}
     verdicts: dict[str, tuple[Status, str]] = {}
     for method, what in _METHODS.items():
         if reconciliation := getattr(integrity, method):
@@ -41,9 +45,9 @@ def judge_integrity(
         if unsteady and status != "pass" and code != "model.score_match":
             verdicts[code] = status, f"{UNSTEADY[unsteady]} {message}"
     return [
-        _check(code, *verdicts.get(code, ("not_applicable", gaps.get(code, ""))))
+        _check(code, *verdicts.get(code, ("not_applicable", reasons.get(code, ""))))
         for code in CODES
-        if code in verdicts or code in gaps
+        if code in verdicts or code in reasons
     ]
 
 

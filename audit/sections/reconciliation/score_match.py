@@ -5,7 +5,7 @@ import numpy as np
 from audit.arrays import Floats
 from audit.explain.fidelity import SINGLE, agreement
 from audit.results.integrity import Agreement
-from audit.sections.subject import Subject
+from audit.sections.subject import ModelSubject
 
 # Stored scores may be rounded, but not by more than this share of their scale: decisions aren't scores.
 _COARSEST = 0.0051
@@ -13,11 +13,11 @@ _FLOAT32_ROUNDINGS = 8
 _HEADROOM = 20  # probabilities are on a scale of 1 if the largest is at least one over this
 
 
-def score_match(subject: Subject) -> Agreement | None:
-    side = subject.test
-    stored, ours = side.data.score, side.scored.scores
+def score_match(subject: ModelSubject) -> Agreement | None:
+    """None without `data.score`."""
+    side, called = subject.test, subject.calls["test"]
+    stored, ours = side.data.score, side.scores
     if stored is None:
-        subject.gaps["model.score_match"] = "There are no stored scores to compare: data.score isn't set."
         return None
     rows = ~np.isnan(stored)
     blank = int(np.sum(~rows))
@@ -35,7 +35,7 @@ def score_match(subject: Subject) -> Agreement | None:
     readings = {"the stored scores": ours}
     if side.data.exposure is not None:
         readings["the stored scores, read as expected counts"] = ours * side.data.exposure
-    scale, own = np.abs(stored[rows]).max(), side.called.link_tolerance or side.called.tolerance
+    scale, own = np.abs(stored[rows]).max(), called.link_tolerance or called.tolerance
     if subject.model.classes and subject.model.probabilistic:
         # On a scale of 1, any two tiny probabilities would agree.
         scale = min(1.0, _HEADROOM * ours.max()) or 1.0

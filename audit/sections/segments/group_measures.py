@@ -22,7 +22,7 @@ Measures = dict[str, Estimate]
 class Measurer:
     def __init__(self, scored: Scored) -> None:
         self.scored = scored
-        self.weight, self.labelled, self.adverse = (
+        self.weight, self.measurable, self.adverse = (
             weights(scored.data),
             measurable(scored.data),
             scored.adverse,
@@ -40,7 +40,7 @@ class Measurer:
             exposure = scored.data.exposure
             mass = weight if exposure is None else weight * exposure[at]
             found["mean_prediction"] = intervals.mean(scored.scores[at], mass)
-        if not policy.why_unjudged and (rows := scored.outcomes(for_labels[self.labelled[for_labels]])):
+        if not policy.why_unjudged and (rows := scored.outcomes(for_labels[self.measurable[for_labels]])):
             found |= _against_labels(rows)
         return _ordered(intervals.estimates(found))
 

@@ -9,7 +9,7 @@ from audit.sections.segments.banding import MOST_GROUPS
 from audit.sections.segments.grouping import Grouping, cross, find_group, group_columns, segment_specs
 
 
-def segment_problems(config: Config, test: Dataset | None) -> Problems:
+def problems(config: Config, test: Dataset | None) -> Problems:
     if test is None or test.segments is None or not set(segment_columns(config)) <= set(test.segments):
         return
     columns, specs = group_columns(test.segments, config), segment_specs(config)

@@ -10,7 +10,7 @@ from audit.arrays import Floats
 from audit.data.dataset import Dataset
 from audit.data.parsing.levels import loose
 from audit.models.model import Model
-from audit.sections.importance.result import ImportanceResults
+from audit.sections.importance.result import Importances
 from audit.sections.segments.banding import MOST_UNNAMED_CODES
 from audit.sections.segments.result import How, ProtectedInput
 from audit.stats.columns import is_number, label_text
@@ -44,7 +44,7 @@ class _Column:
 
 
 def protected_inputs(
-    data: Dataset, protected: list[str], importance: ImportanceResults, model: Model | None
+    data: Dataset, protected: list[str], importance: Importances, model: Model | None
 ) -> list[ProtectedInput]:
     assert data.segments is not None
     idle = {entry.feature for entry in importance.shap if entry.mean <= ROUNDING * importance.shap[0].mean}

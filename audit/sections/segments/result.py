@@ -3,6 +3,7 @@
 from typing import Literal
 
 from audit.results.base import Estimate, Record
+from audit.results.measures import Measure, declared
 
 # How a feature carries a protected column. dummy: it is named for a level. derived: it follows from the
 # column. source: the column follows from it.
@@ -98,4 +99,50 @@ GROUP_MEASURES = (
     "false_positive_ratio",
     "false_negative_rate",
     "false_negative_ratio",
+)
+
+
+class SegmentsResult(Record):
+    segments: list[Segment] = []
+    proxies: list[Proxy] = []  # each clear one, and the best few for each protected column; best first
+    protected_inputs: list[ProtectedInput] = []
+
+
+SEGMENTS_MEASURES = declared(
+    {
+        "false_negative_rate": Measure(
+            "false negative rate", "lower", "The share of positive rows decided as negative.", share=True
+        ),
+        "mean_prediction": Measure("mean prediction", None, "The mean score or predicted value."),
+        "mean_actual": Measure(
+            "mean outcome", None, "The mean of the target, or the share of positive rows."
+        ),
+        "selection_rate": Measure(
+            "selection rate", None, "The share of rows decided as positive.", share=True
+        ),
+        "favourable_rate": Measure(
+            "favourable rate",
+            None,
+            "The share of decisions that aren't adverse.",
+            share=True,
+            part="segments.favourable",
+        ),
+        "favourable_ratio": Measure(
+            "favourable ratio",
+            None,
+            "The favourable rate over the reference group's.",
+            part="segments.favourable",
+        ),
+        "false_positive_ratio": Measure(
+            "false positive ratio", None, "The false positive rate over the reference group's."
+        ),
+        "false_negative_ratio": Measure(
+            "false negative ratio", None, "The false negative rate over the reference group's."
+        ),
+        "error_ratio": Measure(
+            "error ratio",
+            None,
+            "The share of wrong decisions, the MAE or the pinball loss, over the reference group's.",
+        ),
+    }
 )

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from audit.sections.results import Results
-from audit.sections.tables import Row, _estimate
+from audit.sections.tables import Row, estimate_cells
 
 
 def _segments(results: Results) -> Iterator[Row]:
@@ -16,5 +16,13 @@ def _segments(results: Results) -> Iterator[Row]:
             }
             row |= group.model_dump(include={"rows", "share", "withheld"})
             for measure in segment.measures:
-                row |= _estimate(measure, group.measures.get(measure))
+                row |= estimate_cells(measure, group.measures.get(measure))
             yield row | group.model_dump(include={"pooled", "labels"})
+
+
+def _proxies(results: Results) -> Iterator[Row]:
+    for proxy in results.evidence.proxies:
+        yield proxy.model_dump(exclude={"auc"}) | estimate_cells("auc", proxy.auc)
+
+
+TABLES = {"segments": _segments, "proxies": _proxies}

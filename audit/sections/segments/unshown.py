@@ -86,7 +86,7 @@ class Unshown:
         return min(found, key=WORST_FIRST.index, default="pass")
 
     def _size(self, gate: Gate, rows: Ints) -> int:
-        counting = self.of.weight if gate.measure in WITHOUT_LABELS else self.of.labelled
+        counting = self.of.weight if gate.measure in WITHOUT_LABELS else self.of.measurable
         return int(np.count_nonzero(counting[rows]))
 
     def _large(self, gate: Gate, parts: list[Ints]) -> list[Ints]:

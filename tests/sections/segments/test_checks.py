@@ -16,7 +16,7 @@ from small_audits import CREATED, FEATURES, audited, check, configured, fitted, 
 
 from audit.models.adapting import adapt
 from audit.sections.comparison.compare import compare
-from audit.sections.importance.result import Importance, ImportanceResults
+from audit.sections.importance.result import Importance, Importances
 from audit.sections.segments.protected_inputs import protected_inputs
 from audit.sections.segments.sentences import clearest_gap, reference_note
 from audit.verdict.judging import judge
@@ -230,9 +230,7 @@ def test_behind_an_own_step_the_scores_tell_whether_a_column_is_dropped(kept, fo
     steps = make_pipeline(FunctionTransformer(lambda X: X[kept]), LogisticRegression())
     model = adapt(fitted(steps, rows, names))
     data = scored(BINARY, np.zeros(200), X=rows[names].astype(float), segments=rows[["age"]]).data
-    unnoticed = ImportanceResults(
-        shap=[Importance(feature="a", mean=1), Importance(feature="age", mean=1e-17)]
-    )
+    unnoticed = Importances(shap=[Importance(feature="a", mean=1), Importance(feature="age", mean=1e-17)])
     assert len(protected_inputs(data, ["age"], unnoticed, model)) == found
 
 

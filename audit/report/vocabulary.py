@@ -1,0 +1,42 @@
+"""Everything that templates know as `say`, `charts` and `ui`.
+
+Templates are stored with their runs and must render in every later version. So add to these lists and to the
+sections' `__all__`, and never remove a name or change what it takes.
+"""
+
+from types import ModuleType
+from typing import Any
+
+from audit.report import columns, trends, wording
+from audit.sections import wording as names
+from audit.sections.listed import SECTIONS
+
+UI = (
+    "absent", "caption", "checks", "estimate", "facts", "figure", "figures", "note", "panels", "see", "status",
+    "table", "top_rows",
+)  # fmt: skip
+_SHARED: dict[ModuleType, str] = {
+    names: "SAMPLES SOURCES UNITS capital labeller measure_name metric_change score_name",
+    wording: (
+        "RUN_STATUSES STATUSES attention decision_facts individual_rows ordered_checks period status_word "
+        "summary_facts tally tally_sentence verdict"
+    ),
+    columns: "columns measure_columns settings",
+}
+
+
+def _with_the_sections(module: str, shared: dict[str, Any]) -> dict[str, Any]:
+    found = dict(shared)
+    for section in SECTIONS:
+        offered = section.offered(module)
+        if taken := offered.keys() & found.keys():
+            raise ValueError(f"The {section.name} section's {module} repeat the names {sorted(taken)}.")
+        found |= offered
+    return found
+
+
+SAY = _with_the_sections(
+    "sentences",
+    {name: getattr(module, name) for module, listed in _SHARED.items() for name in listed.split()},
+)
+CHARTS = _with_the_sections("charts", {"trends": trends.trends})

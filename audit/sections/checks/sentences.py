@@ -1,0 +1,38 @@
+"""What a check's waivers and cases come to, in words."""
+
+from audit.errors import listing
+from audit.results.checks import Check, WaiverNote
+from audit.results.numbers import day, value
+
+__all__ = ["case_lines", "waiver_note"]
+
+
+def waiver_note(check: Check) -> str:
+    """What each waiver does to the check, and which cases are left."""
+    waivers = check.waivers or filter(None, [check.waiver])  # runs of 0.1.0 have only the one
+    sentences = [_waiver_sentence(waiver, check) for waiver in waivers]
+    left = [case.name for case in check.cases if not case.waived]
+    if 0 < len(left) < len(check.cases):
+        sentences.append(f"Not waived: {listing(left)}.")
+    return " ".join(sentences)
+
+
+def _waiver_sentence(waiver: WaiverNote, check: Check) -> str:
+    owner, until = waiver.owner, day(waiver.expires)
+    of_case = "" if waiver.case is None else f" for {waiver.case}"
+    limit = "" if waiver.accepts is None else value(waiver.accepts)
+    if waiver.expired:
+        state = f"A waiver by {owner}{of_case} expired on {until}"
+    elif waiver.idle == "no_such_case":
+        state = f"A waiver by {owner}{of_case} matches no case"
+    elif waiver.idle == "not_accepted":
+        state = f"A waiver by {owner}{of_case} doesn't apply, as it needs a value no worse than {limit}"
+    else:
+        some = waiver.covers and (of_case or len(waiver.covers) < len(check.cases))
+        state = f"Waived{f' for {listing(waiver.covers)}' if some else ''} by {owner} until {until}"
+        state += f", while the value is no worse than {limit}" if limit else ""
+    return f"{state}: {waiver.reason.rstrip('.')}."
+
+
+def case_lines(check: Check) -> list[str]:
+    return [f"{case.name}{' (waived)' * case.waived}: {case.message}" for case in check.cases]

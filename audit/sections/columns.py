@@ -1,0 +1,40 @@
+"""One pass over each feature's distinct values, which gives both its profile and its drift."""
+
+from typing import NamedTuple
+
+from audit import threads
+from audit.data.scored import weights
+from audit.sections.data.result import FeatureProfile
+from audit.sections.data.tallies import describe, tally
+from audit.sections.drift.psi import Sizes, shift
+from audit.sections.drift.result import Shift
+from audit.sections.subject import Subject
+from audit.stats.intervals import effective_rows
+
+
+class ColumnSummary(NamedTuple):
+    test: FeatureProfile
+    train: FeatureProfile | None = None
+    shift: Shift | None = None
+
+
+def summarise_columns(subject: Subject) -> list[ColumnSummary]:
+    report, sizes = subject.config.report, drift_sizes(subject)
+
+    def summarise(name: str) -> ColumnSummary:
+        redacted, dated = name in report.redact, name in subject.date_features
+        test = tally(subject.test.data.X[name], subject.test.data.weight, dated)
+        profile = describe(name, test, report.min_group, redacted)
+        if not subject.train:
+            return ColumnSummary(profile)
+        train = tally(subject.train.data.X[name], subject.train.data.weight, dated)
+        moved = None if "drift" in subject.config.skip else shift(name, train, test, sizes, redacted)
+        return ColumnSummary(profile, describe(name, train, report.min_group, redacted), moved)
+
+    return threads.spread(summarise, list(subject.test.data.X.columns))
+
+
+def drift_sizes(subject: Subject) -> Sizes:
+    train, test = (effective_rows(weights(subject.side(name).data)) for name in ("train", "test"))
+    # Each feature is compared, and so is the score.
+    return Sizes(train, test, subject.config.report.min_group, compared=subject.test.data.X.shape[1] + 1)

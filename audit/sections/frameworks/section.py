@@ -1,0 +1,5 @@
+"""What the frameworks section declares."""
+
+from audit.sections.section import Section
+
+SECTION = Section(name="frameworks", title="Regulatory index", shown=lambda run: run.frameworks)

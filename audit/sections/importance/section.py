@@ -1,0 +1,29 @@
+"""What the importance section declares."""
+
+from audit.results.measures import FigureKey
+from audit.sections.importance import checks
+from audit.sections.importance.result import IMPORTANCE_MEASURES, ImportanceResult
+from audit.sections.importance.tables import TABLES
+from audit.sections.section import Bearing, Finding, Need, Section, Supply
+
+SECTION = Section(
+    name="importance",
+    title="Feature importance",
+    result=ImportanceResult,
+    needs=[Need.MODEL],
+    measures=IMPORTANCE_MEASURES,
+    figures=lambda run: {
+        FigureKey("importance", entry.feature): entry.estimate for entry in run.importance.test
+    },
+    tables=TABLES,
+    findings=lambda config: [
+        Finding("importance.dominant", Bearing.TRUST, checks.dominant),
+        Finding("importance.overfit", Bearing.READING, checks.overfit),
+        Finding("importance.impurity_bias", Bearing.READING, checks.impurity_bias),
+        Finding("importance.correlated", Bearing.READING, checks.correlated),
+        Finding("patterns.unused", Bearing.READING, checks.unused_patterns),
+    ],
+    supplies={
+        "importance": Supply("feature importance", lambda run: run.importance.test or run.importance.shap)
+    },
+)

@@ -1,0 +1,21 @@
+"""What the model section declares."""
+
+from audit.sections.model import checks
+from audit.sections.model.tables import TABLES
+from audit.sections.section import Bearing, Finding, Section, Supply
+
+SECTION = Section(
+    name="model",
+    title="The model",
+    required=True,
+    tables=TABLES,
+    findings=lambda config: [Finding("model.repeatable", Bearing.TRUST, checks.repeatable)],
+    supplies={
+        "purpose": Supply("the purpose (about.purpose)", lambda run: run.about.purpose, by_owner=True),
+        "owner": Supply("the owner (about.owner)", lambda run: run.about.owner, by_owner=True),
+        "version": Supply("the version (about.version)", lambda run: run.about.version, by_owner=True),
+        "limitations": Supply(
+            "limitations (about.limitations)", lambda run: run.about.limitations, by_owner=True
+        ),
+    },
+)

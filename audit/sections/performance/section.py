@@ -1,0 +1,26 @@
+"""What the performance section declares."""
+
+from audit.results.measures import FigureKey
+from audit.sections.performance import checks
+from audit.sections.performance.result import PERFORMANCE_MEASURES, PerformanceResult
+from audit.sections.performance.tables import TABLES
+from audit.sections.section import Bearing, Finding, Need, Section, Supply
+
+SECTION = Section(
+    name="performance",
+    title="Performance",
+    result=PerformanceResult,
+    needs=[Need.LABELS],
+    measures=PERFORMANCE_MEASURES,
+    figures=lambda run: {FigureKey(key): estimate for key, estimate in run.performance.items()},
+    trends=lambda run: {
+        key: estimate for key, estimate in run.performance.items() if key == run.evidence.headline
+    },
+    tables=TABLES,
+    findings=lambda config: [
+        Finding("performance.skill", Bearing.TRUST, checks.ranks_backwards),
+        Finding("performance.overfit", Bearing.FIT, checks.overfit),
+        Finding("performance.calibration", Bearing.FIT, checks.calibration),
+    ],
+    supplies={"performance": Supply("performance (data.target)", lambda run: run.evidence.headline)},
+)

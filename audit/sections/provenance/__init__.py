@@ -1,0 +1,1 @@
+"""What was read, and how to check the report."""

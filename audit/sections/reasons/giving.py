@@ -1,0 +1,48 @@
+"""Reasons for a sample of the adverse decisions, and for every example among them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from audit.explain.attribution import Explained
+from audit.explain.budgets import default_rows, pool
+from audit.sections.examples.choosing import example_rows
+from audit.sections.reasons.reasoner import Reasoner, reference_rows
+from audit.sections.reasons.result import Reason, ReasonsSummary
+from audit.sections.subject import ModelSubject
+from audit.stats.sampling import pick
+
+
+@dataclass(frozen=True)
+class GivenReasons:
+    summary: ReasonsSummary
+    by_row: dict[int, list[Reason]]
+    explained: Explained | None
+
+
+def give_reasons(subject: ModelSubject) -> GivenReasons | None:
+    model, config, test = subject.model, subject.config, subject.test
+    if config.reasons is None or "reasons" in config.skip:
+        return None
+    examples = subject.once(example_rows).all
+    scored, adverse = test, test.adverse
+    assert adverse is not None
+    reference = reference_rows(model, scored.policy, pool([test.data], config.seed), config)
+    reasoner = Reasoner(model, scored.policy, config, subject.patterns, reference)
+    most = config.reasons.max_rows
+    if "max_rows" not in config.reasons.model_fields_set:
+        most = min(most, default_rows(model, "shap", interventional=True))
+    sample = subject.capped("Reasons", np.flatnonzero(adverse), most)
+    rows = np.union1d(sample, examples[adverse[examples]])
+    if not len(rows):
+        return GivenReasons(reasoner.summarise(0, np.empty((0, 0), bool), [], None), {}, None)
+    explained, reasons = reasoner.explain(subject.calls["test"].take(rows))
+    places = np.searchsorted(rows, sample)
+    summary = reasoner.summarise(
+        int(adverse.sum()),
+        reasoner.counts_against(explained)[places],
+        [reasons[at] for at in places],
+        pick(test.data.weight, sample),
+        audited=test.data,
+    )
+    return GivenReasons(summary, dict(zip(rows.tolist(), reasons, strict=True)), explained)
