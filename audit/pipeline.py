@@ -6,8 +6,8 @@ from datetime import datetime
 from audit.data.date_features import date_features
 from audit.data.inputs import Inputs
 from audit.data.scored import score
-from audit.explain.attribution import pattern_columns
-from audit.explain.fidelity import verify
+from audit.explainers.attribution import pattern_columns
+from audit.explainers.fidelity import verify
 from audit.progress import stage
 from audit.record.provenance import data_info, model_info, provenance
 from audit.results.absence import Absence

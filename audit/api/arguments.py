@@ -13,7 +13,7 @@ from scipy import sparse
 from audit.arrays import Floats
 from audit.data.align import align_frame, class_position
 from audit.errors import InputError
-from audit.explain.fidelity import Called, verify
+from audit.explainers.fidelity import Called, verify
 from audit.models.adapting import adapt
 from audit.models.model import Model
 from audit.models.steadiness import unsteadiness

@@ -10,10 +10,10 @@ from audit.api import arguments
 from audit.api.html import table_html
 from audit.data.align import align_frame
 from audit.errors import InputError
-from audit.explain.attribution import Explained, Explainer, classes_to_explain, explain_rows
-from audit.explain.fidelity import spot_check
-from audit.explain.lorax import lorax_explainer, why_no_lorax
-from audit.explain.shapley import needs_background, shap_explainer
+from audit.explainers.attribution import Explained, Explainer, classes_to_explain, explain_rows
+from audit.explainers.fidelity import spot_check
+from audit.explainers.lorax import lorax_explainer, why_no_lorax
+from audit.explainers.shapley import needs_background, shap_explainer
 from audit.models.model import Model
 from audit.results.base import Units, Unsteady
 from audit.results.integrity import UNSTEADY

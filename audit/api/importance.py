@@ -10,7 +10,7 @@ from audit.api.html import table_html
 from audit.data.align import align_target
 from audit.data.scored import labelled_rows, policy_for
 from audit.errors import InputError
-from audit.explain.permutation import permute
+from audit.explainers.permutation import permute
 from audit.stats.sampling import pick
 from audit.stats.scorers import default_metric
 

@@ -14,8 +14,14 @@ from audit.data.align import class_position
 from audit.data.ids import find_rows, id_frame
 from audit.data.patterns import match_patterns
 from audit.errors import InputError, suggest
-from audit.explain.attribution import Explained, by_group, classes_to_explain, explain_rows, pattern_columns
-from audit.explain.lorax import lorax_explainer, why_no_lorax
+from audit.explainers.attribution import (
+    Explained,
+    by_group,
+    classes_to_explain,
+    explain_rows,
+    pattern_columns,
+)
+from audit.explainers.lorax import lorax_explainer, why_no_lorax
 from audit.sections.examples.distribution import Distribution
 from audit.sections.examples.result import Example
 from audit.sections.importance.compute import ranks_of

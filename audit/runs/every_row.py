@@ -12,11 +12,17 @@ from audit.config.schema import Config
 from audit.data.dataset import Dataset
 from audit.data.inputs import StreamedInputs
 from audit.data.scored import Scored, score
-from audit.explain.attribution import by_group, classes_to_explain, explain_rows, for_classes, pattern_columns
-from audit.explain.budgets import pool
-from audit.explain.fidelity import Called, call
-from audit.explain.lorax import lorax_explainer
-from audit.explain.shapley import shap_explainer
+from audit.explainers.attribution import (
+    by_group,
+    classes_to_explain,
+    explain_rows,
+    for_classes,
+    pattern_columns,
+)
+from audit.explainers.budgets import pool
+from audit.explainers.fidelity import Called, call
+from audit.explainers.lorax import lorax_explainer
+from audit.explainers.shapley import shap_explainer
 from audit.models.model import Model
 from audit.results.integrity import Reconciliation
 from audit.sections.explanations import background_from, background_source

@@ -8,11 +8,11 @@ import pandas as pd
 from audit.arrays import Floats, Ints
 from audit.config.schema import Config
 from audit.data.dataset import Dataset
-from audit.explain import cross_check
-from audit.explain.attribution import Explained, Explainer, classes_to_explain, explain_rows, for_classes
-from audit.explain.budgets import FAST_ROWS, default_rows, pool
-from audit.explain.lorax import lorax_explainer, why_no_lorax
-from audit.explain.shapley import needs_background, shap_explainer
+from audit.explainers import cross_check
+from audit.explainers.attribution import Explained, Explainer, classes_to_explain, explain_rows, for_classes
+from audit.explainers.budgets import FAST_ROWS, default_rows, pool
+from audit.explainers.lorax import lorax_explainer, why_no_lorax
+from audit.explainers.shapley import needs_background, shap_explainer
 from audit.models.model import Model
 from audit.results.absence import Absence
 from audit.results.attribution import Explainers

@@ -10,7 +10,7 @@ from audit.arrays import Ints
 from audit.config.schema import Config
 from audit.data.dataset import Dataset
 from audit.data.scored import Scored
-from audit.explain.fidelity import Called
+from audit.explainers.fidelity import Called
 from audit.models.model import Model
 from audit.results.inputs import RowCap
 from audit.results.integrity import Agreement

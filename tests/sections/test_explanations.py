@@ -15,7 +15,7 @@ from sklearn.tree import DecisionTreeRegressor
 from small_audits import FEATURES, audited, fitted, population
 
 import audit
-from audit.explain.permutation import shuffles
+from audit.explainers.permutation import shuffles
 
 TRAIN, ROWS = population(0, 600), population(1, 300)
 X = ROWS[FEATURES]

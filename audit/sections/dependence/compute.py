@@ -3,7 +3,7 @@
 import numpy as np
 
 from audit.errors import listing
-from audit.explain.budgets import default_rows
+from audit.explainers.budgets import default_rows
 from audit.results.absence import Absence
 from audit.sections.dependence.result import DependenceResult
 from audit.sections.dependence.sweep import Sweep

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from audit.arrays import Floats
-from audit.explain.what_if import replaced
+from audit.explainers.what_if import replaced
 from audit.models.model import Model
 from audit.sections.dependence.grids import Grid, donors_for, make_grid
 from audit.sections.dependence.result import Dependence, LocalEffects, PairDependence

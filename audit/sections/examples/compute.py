@@ -9,7 +9,7 @@ import pandas as pd
 from audit.arrays import Bools, Ints
 from audit.config.reader import MASK
 from audit.data.ids import row_id
-from audit.explain.attribution import for_classes
+from audit.explainers.attribution import for_classes
 from audit.results.absence import Absence
 from audit.results.attribution import Attribution
 from audit.results.base import Value

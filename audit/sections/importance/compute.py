@@ -6,9 +6,9 @@ import numpy as np
 
 from audit.arrays import Floats, Ints
 from audit.data.scored import labelled_rows
-from audit.explain.attribution import by_group
-from audit.explain.budgets import default_rows
-from audit.explain.permutation import Permuted, permute
+from audit.explainers.attribution import by_group
+from audit.explainers.budgets import default_rows
+from audit.explainers.permutation import Permuted, permute
 from audit.results.absence import Absence
 from audit.sections.explanations import explain
 from audit.sections.importance.leading import best_ranking

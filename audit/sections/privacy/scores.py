@@ -4,8 +4,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from audit.explain.attribution import Explained
-from audit.explain.fidelity import finite
+from audit.explainers.attribution import Explained
+from audit.explainers.fidelity import finite
 from audit.results.integrity import Reconciliation
 from audit.sections.performance.result import Band, Calibration
 from audit.sections.privacy.values import round_to

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from audit.explain.attribution import Explained
-from audit.explain.budgets import default_rows, pool
+from audit.explainers.attribution import Explained
+from audit.explainers.budgets import default_rows, pool
 from audit.sections.examples.choosing import example_rows
 from audit.sections.reasons.reasoner import Reasoner, reference_rows
 from audit.sections.reasons.result import Reason, ReasonsSummary

@@ -12,9 +12,9 @@ from audit.config.schema import Config, ReasonCode
 from audit.data.dataset import Dataset
 from audit.data.scored import score
 from audit.errors import InputError, listing
-from audit.explain.attribution import Explained, by_group, explain_rows
-from audit.explain.fidelity import Called
-from audit.explain.shapley import shap_explainer
+from audit.explainers.attribution import Explained, by_group, explain_rows
+from audit.explainers.fidelity import Called
+from audit.explainers.shapley import shap_explainer
 from audit.models.model import Model
 from audit.sections.importance.result import Importances
 from audit.sections.reasons.result import Reason, ReasonCount, ReasonsSummary

@@ -1,6 +1,6 @@
 """Every explanation that the other sections made, added up and set against the model's own output."""
 
-from audit.explain.fidelity import NO_STRUCTURE
+from audit.explainers.fidelity import NO_STRUCTURE
 from audit.results.absence import Absence
 from audit.sections.explanations import explain
 from audit.sections.privacy.scores import reconciliation

@@ -3,7 +3,7 @@
 import numpy as np
 
 from audit.arrays import Floats
-from audit.explain.fidelity import SINGLE, agreement
+from audit.explainers.fidelity import SINGLE, agreement
 from audit.results.integrity import Agreement
 from audit.sections.subject import ModelSubject
 

@@ -14,7 +14,7 @@ from small_audits import FEATURES, audited, check, fitted, population
 import audit
 from audit.api import arguments
 from audit.data import inputs
-from audit.explain import shapley
+from audit.explainers import shapley
 from audit.trees import paths
 
 FOREST = fitted(RandomForestClassifier(5, max_depth=4, random_state=0), population(0))

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from audit.arrays import Floats
-from audit.explain.attribution import Explainer
+from audit.explainers.attribution import Explainer
 from audit.models.model import Model
 from audit.trees import paths
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from audit.arrays import Floats, Ints
-from audit.explain.what_if import replaced
+from audit.explainers.what_if import replaced
 from audit.models.model import Model
 from audit.stats.policy import Policy, class_scores, decisions
 from audit.stats.scorers import UndefinedMetric, make_scorer

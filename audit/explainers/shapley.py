@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from audit.arrays import Floats
-from audit.explain.agnostic import ENUMERATED_FEATURES, agnostic_shap
-from audit.explain.attribution import Explainer
+from audit.explainers.agnostic import ENUMERATED_FEATURES, agnostic_shap
+from audit.explainers.attribution import Explainer
 from audit.models.model import Linear, Model, Trees
 from audit.results.attribution import ShapKind
 from audit.trees import paths

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from audit.arrays import Floats, Ints
-from audit.explain.fidelity import Called, finite
+from audit.explainers.fidelity import Called, finite
 from audit.models.model import Model
 from audit.results.attribution import Attribution
 from audit.results.inputs import Patterns

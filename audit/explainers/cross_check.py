@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 
 from audit.arrays import Floats, Ints
-from audit.explain.attribution import outputs_of
-from audit.explain.fidelity import SINGLE, Called, agreement, merge
-from audit.explain.shapley import tree_shap
+from audit.explainers.attribution import outputs_of
+from audit.explainers.fidelity import SINGLE, Called, agreement, merge
+from audit.explainers.shapley import tree_shap
 from audit.models.model import Model
 from audit.models.routes.shap_reference import shap_reference
 from audit.results.integrity import Agreement

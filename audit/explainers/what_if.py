@@ -7,7 +7,7 @@ import pandas as pd
 
 from audit import progress
 from audit.arrays import Floats, Ints
-from audit.explain.fidelity import linear_outputs
+from audit.explainers.fidelity import linear_outputs
 from audit.models.model import Model
 from audit.threads import slices
 from audit.trees.what_if import what_if
