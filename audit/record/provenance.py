@@ -31,6 +31,7 @@ def model_info(inputs: Inputs, subject: ModelSubject) -> ModelInfo:
         predicts=model.predicts,
         quantile=model.quantile,
         unsteady=model.unsteady,
+        dropped=[feature.name for feature in model.features if feature.dropped],
         classes=list(model.classes),
         positive_class=None if policy.positive is None else model.classes[policy.positive],
         threshold=policy.threshold,

@@ -21,6 +21,7 @@ class ModelInfo(Record):
     predicts: Predicts = "mean"
     quantile: float | None = None  # which one, from 0 to 1
     unsteady: Unsteady | None = None
+    dropped: list[str] = []  # the features that its pipeline discards unread
     classes: list[str] = []
     positive_class: str | None = None
     threshold: float | None = None  # None: the model's own predict decides

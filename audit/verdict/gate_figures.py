@@ -12,6 +12,7 @@ from audit.stats import intervals
 from audit.stats.intervals import UNKNOWN
 
 FEW_ROWS = 30
+_OF_ONE_CLASS = ("recall", "false_positive_rate")  # these never look at the other class
 _ONE = Estimate(value=1, low=1, high=1)
 
 
@@ -72,6 +73,10 @@ def why_no_evidence(gate: Gate, found: Estimate, results: Results) -> str | None
         return None
     if (segment := segment_of(gate, results)) and len(segment.groups) < 2:
         return "there is only one group"
+    classes = [level for level in evidence.test.classes if level.share] if evidence.test else []
+    judges_labels = key in results.performance or key in ("importance", "error_ratio")
+    if len(classes) == 1 and judges_labels and key not in _OF_ONE_CLASS:
+        return "every labelled row is of one class"
     profiles = evidence.test.features if evidence.test else []
     if profile := next((each for each in profiles if each.feature == gate.feature), None):
         if profile.missing == 1:

@@ -4,8 +4,10 @@ from collections import Counter
 
 import numpy as np
 import pytest
+from sklearn.compose import make_column_transformer
 from sklearn.ensemble import GradientBoostingClassifier, RandomForestClassifier, RandomForestRegressor
 from sklearn.linear_model import LinearRegression, LogisticRegression, PoissonRegressor
+from sklearn.pipeline import make_pipeline
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from small_audits import FEATURES, audited, check, fitted, population, rejudged
 
@@ -266,3 +268,13 @@ def test_overlap():
 
 def test_an_unused_pattern():
     fires(audited(patterns={"all": ".", "typo": "^zz"}), "patterns.unused", "'typo'")
+
+
+def test_a_column_that_the_pipeline_drops_is_in_no_finding():
+    steps = make_column_transformer(("passthrough", FEATURES))
+    model = fitted(make_pipeline(steps, LogisticRegression()), population(0), [*FEATURES, "key"])
+    results = audited(model, train=population(0))
+    assert [check(results, code).status for code in ("data.drift", "examples.outside_data")] == [
+        "pass",
+        "pass",
+    ]

@@ -198,3 +198,11 @@ def test_no_importance_on_a_few_rows_is_no_pass():
     test = population(1, 4).assign(a=[9.0, -9, 9, -9], y=[1, 0, 1, 0])
     found = gated(audited(test=test), measure="importance", feature="d", max=0.01)
     assert found.status == "inconclusive" and "so few rows" in found.message
+
+
+def test_labels_of_one_class_pass_only_a_gate_on_that_class():
+    rows = population(1)
+    gates = [{"measure": measure, "min": 0.3} for measure in ("precision", "accuracy", "recall")]
+    results = audited(test=rows.assign(y=rows.y.where(rows.y == 1)), gates=gates)
+    statuses = [check(results, f"gate.{gate['measure']}").status for gate in gates]
+    assert statuses == ["inconclusive", "inconclusive", "pass"]

@@ -27,7 +27,7 @@ def judge_levels(shares: Mapping[str, float], labels: Mapping[str, str]) -> Outc
         return quiet("No feature was found to consist mostly of levels that the model never saw.")
     return fail(
         f"The model doesn't know the levels of {first_few([case.message for case in cases])}. "
-        "Its scores there are a fallback: check whether the values were recoded since training.",
+        "Its scores there are a fallback: the values may have been recoded, or be new since training.",
         cases,
     )
 

@@ -40,14 +40,17 @@ def score_shift_is_doubtful(results: Results) -> bool:
     found = results.evidence.drift
     if not found or not found.score.moved:
         return False
-    return memorises(results) and not any(shift.moved for shift in found.features)
+    return memorises(results) and not any(
+        shift.moved and shift.feature not in results.model.dropped for shift in found.features
+    )
 
 
 def drift(results: Results) -> Outcome:
     found = results.evidence.drift
     if not found:
         return absent(results, "drift", NO_TRAIN)
-    shifts = found.features if memorises(results) else [found.score, *found.features]
+    features = [shift for shift in found.features if shift.feature not in results.model.dropped]
+    shifts = features if memorises(results) else [found.score, *features]
 
     def name(shift: Shift) -> str:
         return f"the {shift.feature}" if shift is found.score else label(results, shift.feature)
@@ -59,7 +62,7 @@ def drift(results: Results) -> Outcome:
         named = first_few([f"{name(shift)}, {fixed(shift.psi.value, 2)}" for shift in moved], 4)
         cases = [case(shift, f"The PSI of {name(shift)} is {fixed(shift.psi.value, 2)}.") for shift in moved]
         return warn(f"The audited rows differ from the training rows (PSI: {named}).", cases)
-    judged = [shift for shift in found.features if not shift.unjudged]
+    judged = [shift for shift in features if not shift.unjudged]
     # A column that has one value in both sets is known not to have moved, but it can't be all the evidence.
     unjudged = [shift for shift in shifts if shift.unjudged and not (judged and shift.unjudged == "constant")]
     if unjudged:
@@ -78,8 +81,9 @@ def drift(results: Results) -> Outcome:
     of_score = f"The {found.score.feature}'s is {fixed(found.score.psi.value, 3)}."
     if found.score.psi.value is None:
         of_score = f"The {found.score.feature} has none: {why_unjudged(found.score)}."
+    feature = "feature that the model reads" if results.model.dropped else "feature"
     return quiet(
-        f"No feature has moved materially and beyond sampling noise: the largest PSI is "
+        f"No {feature} has moved materially and beyond sampling noise: the largest PSI is "
         f"{fixed(largest.psi.value, 3)}, for {name(largest)}{chance}. "
         f"{IN_SAMPLE_NOTE if score_shift_is_doubtful(results) else of_score}"
     )

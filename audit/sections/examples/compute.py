@@ -46,7 +46,7 @@ def shown_examples(subject: ModelSubject, results: Results) -> ShownExamples:
     """Both kinds are redacted together, so that neither shows what the other hides."""
     rows = subject.once(example_rows)
     described = [*_describe(subject, rows.chosen), *_describe(subject, rows.revisited)]
-    safe = safe_examples(described, results, subject.config, subject.baseline)
+    safe = safe_examples(described, results, subject)
     return ShownExamples(safe[: len(rows.chosen)], safe[len(rows.chosen) :])
 
 
@@ -88,7 +88,7 @@ def _place(subject: ModelSubject, name: str, rows: Ints, dated: bool) -> list[Pl
     data = subject.test.data
     distribution, values = Distribution(data.X[name], data.weight, dated), data.X[name].iloc[rows]
     places = [distribution.place(value) for value in values]
-    if not subject.train:
+    if not subject.train or subject.model.features[subject.model.names.index(name)].dropped:
         return places
     seen = subject.train.data.X[name]
     if dated:

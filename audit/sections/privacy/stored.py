@@ -1,13 +1,19 @@
 """What a run may store of single rows, its own and those of its baseline."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from audit.config.reader import MASK
 from audit.config.schema import Config
+from audit.data.dataset import Dataset
+from audit.data.names import fold
 from audit.sections.dependence.result import Dependence
 from audit.sections.examples.result import Example
 from audit.sections.privacy.redaction import hidden_features, redacted
 from audit.sections.results import Results
+from audit.sections.segments.relations import related_features
+from audit.sections.subject import Subject
 
 _NOT_REPEATED = "See the baseline's own report."
 
@@ -17,15 +23,22 @@ def shown_id_columns(config: Config) -> list[str]:
     return config.data.id if "examples" in config.model_fields_set else []
 
 
-def safe_examples(
-    examples: list[Example], results: Results, config: Config, baseline: Results | None
-) -> list[Example]:
+def revealing_features(data: Dataset, redact: Sequence[str]) -> set[str]:
+    """The redacted features, and the dummies, copies and bands of any redacted column."""
+    frames = [frame for frame in (data.segments, data.X) if frame is not None]
+    known = {name: frame[name] for frame in frames for name in redact if name in frame}
+    found = {feature for feature, _, _ in related_features(data.X, known)} if known else set()
+    # The values of a column that has no other role aren't read, so its dummies go by their names.
+    unread = tuple(f"{fold(name)}{joint}" for name in redact if name not in known for joint in "_=")
+    return found | {feature for feature in data.X if fold(feature).startswith(unread)}
+
+
+def safe_examples(examples: list[Example], results: Results, subject: Subject) -> list[Example]:
     """Without what `report.redact` hides. `results` holds the profile and, unless it is skipped, the importance."""
     if not examples:
         return []
-    hidden = hidden_features(
-        results.model_copy(update={"examples": examples}), config.report.redact, baseline
-    )
+    revealing = revealing_features(subject.test.data, subject.config.report.redact)
+    hidden = hidden_features(results.model_copy(update={"examples": examples}), revealing, subject.baseline)
     return [redacted(example, hidden, results.patterns.members) for example in examples]
 
 

@@ -183,9 +183,11 @@ def gap(results: Results) -> Outcome:
     alone = [s for s in segments if not any(_comparable(s, measure) for measure in MATERIAL)]
     if len(alone) == len(segments):
         return Outcome("not_applicable", "No segment has two groups with outcomes to compare.")
-    message = "No two of the groups shown differ materially and beyond sampling noise."
     if material:
-        message += " Some gaps are large but rest on too few rows to tell."
+        return Outcome(
+            "not_applicable", "Some gaps are large, but rest on too few rows to tell from sampling noise."
+        )
+    message = "No two of the groups shown differ materially."
     if alone:
         names = listing(segment_label(results, segment.columns) for segment in alone)
         message += f" There are no two groups to compare by {names}."

@@ -98,7 +98,8 @@ def _against_the_better_off(gate: Gate, segment: Segment) -> list[GateFigure]:
         return sign * (rates[group.name].value or 0)
 
     judged = [group for group in segment.groups if rates[group.name].value is not None]
-    better = [group for group in judged if merit(group) > merit(reference)]
+    # Rows with a blank are no group that others could be disfavoured against.
+    better = [group for group in judged if merit(group) > merit(reference) and not group.blank]
     if segment.reference_by == "named" or gate.change:
         judged = [reference]
     elif better:

@@ -176,3 +176,14 @@ def test_ids_are_stored_only_with_an_examples_key():
         each.id for each in named.examples
     ]
     assert not any(f'"{example.id}"' in numbered.model_dump_json() for example in named.examples)
+
+
+@pytest.mark.parametrize(("dummy", "settings"), [("male", {"protected": "sex"}), ("sex_M", {})])
+def test_a_dummy_of_a_redacted_column_is_masked_too(dummy, settings):
+    rows = population(rows=400)
+    rows[dummy] = (rows.sex == "M").astype(int)
+    model = fitted(LogisticRegression(), rows, ["a", "b", "c", dummy])
+    results = audited(model, rows, report={"redact": "sex"}, **settings)
+    assert results.examples
+    for example in results.examples:
+        assert example.distribution[dummy].value is None and dummy not in example.shap.contributions

@@ -39,7 +39,7 @@ def judged(plain, groups, gate=FOUR_FIFTHS, segment="g", baseline=None, **settin
     evidence = plain.evidence.model_copy(update={"segments": gathered(test, **settings)[1].segments})
     config = configured(**settings).config
     provenance = plain.provenance.model_copy(update={"settings": config.model_dump(mode="json")})
-    results = plain.model_copy(update={"evidence": evidence, "provenance": provenance})
+    results = plain.model_copy(update={"evidence": evidence, "provenance": provenance, "absences": []})
     if baseline:
         other_rows = baseline.evidence.test.model_copy(update={"rows": 1})
         old = baseline.model_copy(
@@ -62,11 +62,12 @@ def test_a_named_reference_that_is_disfavoured_fails(plain):
     assert gate_on(plain, {"a": (2000, 0.9), "b": (2000, 0.85)}, segment=segment) == ("pass", [])
 
 
-def test_groups_are_set_against_favoured_blanks_too(plain):
+def test_blanks_are_judged_but_no_group_is_set_against_them(plain):
     results = judged(plain, {"a": (5000, 0.75), "b": (5000, 0.64), None: (5000, 0.9)})
     assert results.evidence.segments[0].reference == "a"
     assert "blanks and pools aside" in reference_note(results.evidence.segments[0])
-    assert "for b against missing" in check(results, "gate.g").message and results.status == "fail"
+    assert "for b against a" in check(results, "gate.g").message and results.status == "pass"
+    assert gate_on(plain, {"a": (5000, 0.75), "b": (5000, 0.74), None: (5000, 0.4)}) == ("fail", ["missing"])
 
 
 @pytest.mark.parametrize("measure", ["error_ratio", "false_positive_ratio"])
