@@ -1,0 +1,36 @@
+"""How a section says that its results have changed since an earlier version."""
+
+from collections.abc import Callable, Collection, Sequence
+from typing import NamedTuple
+
+from audit.sections.results import Results
+
+
+class Revision(NamedTuple):
+    """A change after which the same inputs give other results, so that a replay can't compare those.
+
+    List what changes, in this section or a later one, and no more. With no fields and no checks, the whole
+    section changes. The replay itself finds the gates, measures and clauses that follow from them.
+    `when` and `names` are given the recorded run and then the replayed one.
+    """
+
+    fields: Sequence[str] = ()  # paths in results.json, without list positions, such as "dependence.ice"
+    checks: Sequence[str] = ()  # codes; one that ends in a dot stands for all that begin so
+    when: Callable[[Results, Results], object] = lambda old, new: True  # whether this run is affected
+    # The only features, segments or other named entries whose fields change. If it finds none, nothing does.
+    names: Callable[[Results, Results], Collection[str]] | None = None
+
+
+def hides_rows(old: Results, new: Results) -> bool:
+    """Whether `report.min_group` keeps single rows' values out of the run."""
+    return bool(new.provenance.settings["report"]["min_group"] > 1)
+
+
+def predicts_no_mean(old: Results, new: Results) -> bool:
+    """Quantile, survival, ranking and anomaly models were once measured as if they predicted a mean."""
+    return new.model.predicts != "mean"
+
+
+def now_has(code: str, status: str) -> Callable[[Results, Results], bool]:
+    """Whether the replay gives that check that status."""
+    return lambda old, new: any((check.code, check.status) == (code, status) for check in new.checks)
