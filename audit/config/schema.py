@@ -43,7 +43,7 @@ class ConfigPart(BaseModel):
         return {name: value for name, value in given.items() if value is not None or name not in known}
 
 
-class About(ConfigPart):
+class AboutConfig(ConfigPart):
     version: Text | None = key(None, "The model's version.")
     owner: Text | None = key(None, "Who answers for the model.")
     purpose: Text | None = key(None, "What the model is used for.")
@@ -265,7 +265,7 @@ class ReportConfig(ConfigPart):
 
 class Config(ConfigPart):
     title: Text = key("Model audit", "The report's title.")
-    about: About = key(About(), "What the owner says of the model.")
+    about: AboutConfig = key(AboutConfig(), "What the owner says of the model.")
     model: ModelConfig = key(ModelConfig(), "The model, and how its scores become decisions.")
     data: DataConfig = key(DataConfig(), "The rows, and what their columns mean.")
     examples: ExamplesConfig = key(

@@ -9,7 +9,11 @@ UNSTEADY: dict[Unsteady, str] = {
 
 
 class Reconciliation(Record):
-    """Additivity over every explained row. The four figures are those of the row with the largest residual."""
+    """Whether base plus contributions equals the model's output, over every explained row.
+
+    `residual` is the largest gap. `base`, `total` and `output` are means over the rows if `averaged` is set,
+    and otherwise belong to the row with that gap.
+    """
 
     rows: int
     base: float | None  # None stands for a figure that isn't finite

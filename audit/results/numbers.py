@@ -45,7 +45,8 @@ def number(x: float | None, digits: int = 3, signed: bool = False) -> str:
 
 def score(x: float, cut_off: float | None = None) -> str:
     """A prediction, with enough digits that it doesn't seem to lie on the other side of the cut-off."""
-    decimals, settled = places(x, 4), float(f"{x:.12g}")  # as decisions are, free of the last digits' noise
+    # Decisions are made on scores rounded to twelve digits, so the comparison uses the same.
+    decimals, settled = places(x, 4), float(f"{x:.12g}")
     while (
         cut_off is not None
         and decimals < places(x, 12)
@@ -61,7 +62,7 @@ def counted(n: int | None, noun: str = "", plural: str = "") -> str:
 
 
 def percent(share: float | None, decimals: int = 1) -> str:
-    """Only none is 0% and only all is 100%."""
+    """A share as a percentage. A tiny one reads '<0.1%' and never '0.0%', and likewise near 100%."""
     if share is None:
         return ABSENT
     step = 10**-decimals
@@ -82,7 +83,10 @@ def value(x: Value, digits: int = 6) -> str:
 
 
 def _parts(estimate: Estimate, measure: str, signed: bool, like: Estimate | None) -> list[str]:
-    """The value and its bounds, to the second digit of the interval's width: its own, or that of `like`."""
+    """The value and its two bounds as text, rounded to two significant digits of the interval's width.
+
+    With `like`, that estimate's interval sets the digits, so that the two line up.
+    """
     share = measure in MEASURES and MEASURES[measure].share
     scale = 100 if share else 1
     guide = estimate if like is None or like.value is None else like

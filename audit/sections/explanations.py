@@ -18,7 +18,7 @@ from audit.results.absence import Absence
 from audit.results.attribution import Explainers
 from audit.results.integrity import Agreement
 from audit.sections.examples.choosing import example_rows
-from audit.sections.subject import ModelSubject, weighty
+from audit.sections.subject import ModelSubject, weighted_rows
 from audit.stats.sampling import draw_background
 
 
@@ -27,7 +27,7 @@ class Covered:
     """One method's explanations of some of the audited rows."""
 
     rows: Ints  # ascending
-    sample: Ints  # those of them that stand for all rows; the rest are examples
+    sample: Ints  # the random sample among `rows`; the others are there only as examples
     explained: Explained
 
     def at(self, rows: Ints | int) -> Ints:
@@ -67,7 +67,7 @@ def explain(subject: ModelSubject) -> Explanations:
     classes = classes_to_explain(model, test.data.X, subject.explained_class, test.decided)
 
     def cover(explainer: Explainer, method: str, most: int) -> Covered:
-        sample = subject.capped(method, weighty(test.data), most)
+        sample = subject.capped(method, weighted_rows(test.data), most)
         rows = np.union1d(sample, examples)
         return Covered(
             rows, sample, explain_rows(explainer, model, subject.calls["test"].take(rows), classes[rows])

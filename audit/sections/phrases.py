@@ -35,7 +35,7 @@ def quiet(message: str) -> Outcome:
 
 
 def absent(results: Results, part: str, otherwise: str) -> Outcome:
-    """The finding doesn't apply, for the reason that the part is absent."""
+    """A finding that doesn't apply because `part` is absent. It gives the recorded reason, or else `otherwise`."""
     absence = results.absence(part)
     return Outcome("not_applicable", absence.reason if absence else otherwise)
 

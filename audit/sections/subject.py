@@ -47,7 +47,7 @@ class Subject:
         return self.train if name == "train" and self.train else self.test
 
     def once(self, work: Callable[..., Shared], *arguments: Any) -> Shared:
-        """`work(subject, *arguments)`, for what several sections need. The first to ask has it done."""
+        """The result of `work(subject, *arguments)`, computed on the first call and shared by all later sections."""
         if work not in self._shared:
             self._shared[work] = work(self, *arguments)
         return self._shared[work]
@@ -75,6 +75,6 @@ class ModelSubject(Subject):
     fidelity: Agreement | None  # None: the audit holds no copy of the model to compare with it
 
 
-def weighty(data: Dataset) -> Ints:
-    """The rows that have a say in averages."""
+def weighted_rows(data: Dataset) -> Ints:
+    """The positions of the rows whose weight is above zero."""
     return np.arange(len(data)) if data.weight is None else np.flatnonzero(data.weight > 0)

@@ -27,7 +27,7 @@ def segment_of(gate: Gate, results: Results) -> Segment | None:
 
 
 def trials(gate: Gate, results: Results, known: dict[FigureKey, Estimate]) -> list[GateFigure]:
-    """At least one, whose figure is unknown if the run has nothing to judge."""
+    """The figures that a gate judges. If the run has none, it is one unknown figure, so that the gate can't pass."""
     if not gate.segment:
         found = [GateFigure(known.get(FigureKey(gate.measure, gate.feature), UNKNOWN), gate)]
     else:
@@ -67,7 +67,7 @@ def has_interval(found: Estimate) -> bool:
 
 
 def why_no_evidence(gate: Gate, found: Estimate, results: Results) -> str | None:
-    """Why a figure that lies inside the limits shows nothing, as the end of a sentence."""
+    """Why a figure inside the limits is no evidence of meeting them, if it isn't. The text ends a sentence."""
     evidence, key = results.evidence, gate.measure
     if MEASURES[key].exact:
         return None

@@ -52,6 +52,6 @@ def _note(waiver: Waiver, cases: list[Case], gate: Gate | None, today: date) -> 
 
 
 def _is_accepted(value: float | None, gate: Gate, accepts: float) -> bool:
-    """`accepts` moves the limit that it lies beyond, and leaves the other."""
+    """Whether the value meets the gate once the waiver's `accepts` replaces the limit on its side."""
     moved = "min" if gate.min is not None and accepts <= gate.min else "max"
     return value is not None and room(gate.model_copy(update={moved: accepts}), value) >= 0

@@ -70,18 +70,16 @@ def compare(old: Results, new: Results, revisited: Sequence[Example] = ()) -> Co
     is_main = [change.measure in main and not change.feature and not change.segment for change in changes]
     gated = {gate["measure"] for gate in new.provenance.settings.get("gates", []) if gate["change"]}
     importance_by, ranks = rank_changes(old, new)
-    parts: dict[str, Any] = {
-        "measures": [change for change, shown in zip(changes, is_main, strict=True) if shown],
-        "importance": ranks,
-        "dependence": [] if "dependence" in gaps else curve_changes(old, new),
-        "examples": [] if "examples" in gaps else example_changes(old, new, revisited),
-    }
+    measures = [change for change, shown in zip(changes, is_main, strict=True) if shown]
+    curves = [] if "dependence" in gaps else curve_changes(old, new)
+    examples = [] if "examples" in gaps else example_changes(old, new, revisited)
+    parts = {"measures": measures, "importance": ranks, "dependence": curves, "examples": examples}
     for name, part in parts.items():
         if not part:
             gaps.setdefault(name, f"The runs have no {name} in common that can be compared.")
     settings = _differences(_flat(old.provenance.settings), _flat(new.provenance.settings))
     inputs = _inputs(old, new, bool(settings), rows_agree)
-    headline = next((change for change in parts["measures"] if change.measure == new.evidence.headline), None)
+    headline = next((change for change in measures if change.measure == new.evidence.headline), None)
     return Comparison(
         old=_note(old),
         new=_note(new),
@@ -98,7 +96,10 @@ def compare(old: Results, new: Results, revisited: Sequence[Example] = ()) -> Co
         checks=check_changes(old.checks, new.checks),
         old_checks=old.checks,
         gaps=gaps,
-        **parts,
+        measures=measures,
+        importance=ranks,
+        dependence=curves,
+        examples=examples,
     )
 
 
@@ -179,7 +180,8 @@ def _inputs(old: Results, new: Results, settings_differ: bool, rows_agree: bool 
 
     audited = change("Audited data", old.data.test.sha256, new.data.test.sha256)
     if rows_agree is False or (rows_agree and not same_file(old, new) and not same_outcomes(old, new)):
-        audited = audited.model_copy(update={"changed": True})  # even without hashes, or on another sheet
+        # This also catches another sheet of one file, and rows that were handed over in Python.
+        audited = audited.model_copy(update={"changed": True})
     found = [change("Model", old.model.sha256, new.model.sha256), audited]
     if old.data.train or new.data.train:
         before, after = (run.data.train.sha256 if run.data.train else None for run in (old, new))

@@ -22,7 +22,7 @@ RANK_ERRORS = 2.5
 
 
 def rank_changes(old: Results, new: Results) -> tuple[str | None, list[RankChange]]:
-    """What the ranks are of, and the ranks. Sizes are given only where they are in the same units."""
+    """The kind of importance that is ranked, and each feature's ranks. Sizes are given only if the units match."""
     permuted = bool(old.importance.test and new.importance.test)
     if permuted:
         kind, before, after = "permutation importance", old.importance.test, new.importance.test
@@ -140,7 +140,7 @@ def example_changes(old: Results, new: Results, revisited: Sequence[Example]) ->
 
 
 def _shap_alike(old: Results, new: Results) -> bool:
-    """Values that follow the trees' paths and values against a background answer different questions."""
+    """Whether both runs used one kind of SHAP. Path-dependent and interventional values can't be compared."""
     return len({run.explainers and run.explainers.background is None for run in (old, new)}) == 1
 
 

@@ -13,14 +13,12 @@ from audit.sections.figures import figures
 from audit.sections.results import Results
 from audit.stats import intervals
 
-# Libraries and machines differ in the last digits.
+# Figures this close count as equal, since libraries and machines differ in the last digits.
 SAME = 1e-9
-# Facts about a file, which have no sampling noise.
-EXACT = ("overlap", "missing")
 
 
 def same_file(old: Results, new: Results) -> bool:
-    """The same bytes, of which the same part was used."""
+    """Whether both runs audited the same file, the same sheet and the same number of rows."""
     before, after = ((run.data.test.sha256, run.data.test.rows_used, _sheet(run)) for run in (old, new))
     return before == after and before[0] is not None
 
@@ -30,7 +28,7 @@ def _sheet(run: Results) -> object:
 
 
 def _same_summaries(before: FeatureProfile, after: FeatureProfile) -> bool:
-    """Extremes and rare levels are left aside: how much of them a run stores depends on its settings."""
+    """Whether two profiles agree. Extremes and rare levels are ignored, since `min_group` changes what is stored."""
     shares = {level.name: level.share for level in before.levels}
     figures = [(before.missing, after.missing), (before.mean, after.mean), (before.distinct, after.distinct)]
     figures += [(shares[level.name], level.share) for level in after.levels if level.name in shares]
@@ -38,7 +36,10 @@ def _same_summaries(before: FeatureProfile, after: FeatureProfile) -> bool:
 
 
 def same_rows(old: Results, new: Results) -> bool | None:
-    """By the file's hash, or else by the summaries of the features that the models share. None: it can't be told."""
+    """Whether both runs audited the same rows, or None if that can't be told.
+
+    The file's hash decides where it is equal. Otherwise the summaries of the models' common features do.
+    """
     before, after = old.evidence.test, new.evidence.test
     if same_file(old, new):
         return True
@@ -105,7 +106,10 @@ def _comparable(key: FigureKey, old: Results, new: Results) -> bool:
 
 
 def paired_change(change: float, before: list[float], after: list[float]) -> Estimate:
-    """The folds' errors cancel as far as the two models err on the same rows."""
+    """The change with a paired t interval, from both runs' sampling errors on the same folds of the rows.
+
+    Pairing narrows the interval, because two models tend to err on the same rows.
+    """
     gaps = np.subtract(after, before)
     half = float(special.stdtrit(len(gaps) - 1, 0.975)) * math.sqrt(len(gaps) * float(np.var(gaps, ddof=1)))
     return Estimate(value=change, low=change - half, high=change + half)
@@ -113,7 +117,7 @@ def paired_change(change: float, before: list[float], after: list[float]) -> Est
 
 def _verdict(measure: str, change: Estimate, too_wide: bool) -> Verdict:
     assert change.value is not None
-    if change.value and change.low is None and measure not in EXACT:
+    if change.value and change.low is None and not MEASURES[measure].exact:
         return "unclear"
     low, high = (change.value if end is None else end for end in (change.low, change.high))
     if low == high == 0:

@@ -43,7 +43,7 @@ def overlap(results: Results) -> Outcome:
     if not found.rows:
         return quiet(f"No audited row repeats a training row.{ids}")
     repeats = f"A training row is repeated in {counted(found.rows, 'audited row')} ({percent(found.share)})"
-    # Twins come in pairs, which doubles the variance of their share in the training rows.
+    # A repeat within the training rows counts both of its rows, which doubles the variance of their share.
     noise = math.sqrt(found.chance * (1 - found.chance) * (1 / test.rows + 2 / train.rows))
     if found.share - found.chance <= 3 * noise:
         return quiet(

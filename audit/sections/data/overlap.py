@@ -14,7 +14,7 @@ from audit.stats.columns import is_number
 _MANY_VALUES = 50
 _SINGLE_WHOLE = 2**24  # single precision holds every whole number up to this
 _LARGE_TRIED = 200
-_FEW = 0.1  # features that repeat each other leave some chance twins alone, but not nearly all
+_FEW = 0.1  # If fewer than this share of identical rows also resemble another row, the rest are copies.
 
 
 def overlap(test: Dataset, train: Dataset, features: list[FeatureProfile]) -> Overlap:
@@ -40,7 +40,7 @@ def overlap(test: Dataset, train: Dataset, features: list[FeatureProfile]) -> Ov
 
 
 def _in_one_precision(first: pd.Series, second: pd.Series) -> tuple[pd.Series, pd.Series]:
-    """Numbers count to single precision, so that a trip through a file doesn't hide a copy.
+    """Both columns in single precision, so that a copy is still found after a file has rounded it.
 
     Large whole numbers are often codes or timestamps, so they stay exact unless one side has lost digits.
     """
@@ -61,7 +61,7 @@ def _stored_as_single(whole: Floats) -> bool:
 
 
 def _fingerprints(columns: Sequence[pd.Series]) -> pd.Series:
-    """64 bits a row."""
+    """A 64-bit hash of each row's values."""
     mixed = np.zeros(len(columns[0]), dtype=np.uint64)
     for column in columns:
         values = column.to_numpy()
@@ -78,13 +78,16 @@ def _copies(values: pd.Series) -> Ints:
 
 
 def _chance(train: Dataset, fingerprints: pd.Series, features: list[FeatureProfile]) -> float:
-    """A fresh row meets its twin in training about as often as a training row does."""
+    """The share of new rows that would equal a training row by coincidence.
+
+    It is estimated by the share of training rows that equal another training row.
+    """
     copies = _copies(fingerprints)
     twinned = copies > 1
     finest_first = sorted(features, key=lambda feature: -feature.distinct)
     if twinned.any() and len(features) > 1 and finest_first[0].distinct >= _MANY_VALUES:
-        # Coincidence also makes rows that agree in part. So identical rows that resemble no other
-        # row are taken as copies.
+        # Identical rows that resemble no other row are taken as copies and left out, since chance would also
+        # produce near matches.
         names = [feature.feature for feature in finest_first]
         if finest_first[0].distinct >= (1 / copies).sum() / 2:
             twinned &= _copies(train.X[names[0]]) > copies

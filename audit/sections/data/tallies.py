@@ -28,7 +28,7 @@ class Tally:
         return self.values.dtype != object
 
     def crowd(self, min_rows: int) -> Crowd:
-        """Of the finite numbers."""
+        """The finite numbers with their counts, from which the privacy rules decide what may be shown."""
         finite = np.isfinite(self.values)
         return Crowd(self.values[finite], self.rows[finite], min_rows)
 

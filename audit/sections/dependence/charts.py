@@ -46,7 +46,7 @@ def dependence(results: Results, label: Label, own_scale: bool = False) -> list[
 
 
 def _levelled(curve: Dependence) -> Dependence:
-    """ICE lines lie far apart, which would flatten the average. At the average's level, their shapes compare."""
+    """The ICE lines moved to the average's level. Left far apart, they would make the average look flat."""
     shifts = [fmean(curve.average) - fmean(line) for line in curve.ice]
     ice = [[y + shift for y in line] for line, shift in zip(curve.ice, shifts, strict=True)]
     return curve.model_copy(update={"ice": ice})
@@ -76,7 +76,7 @@ def _ice(curve: Dependence) -> list[list[float]]:
 
 
 def _other_classes(curve: Dependence) -> dict[str, list[float]]:
-    """Those whose averages move most. A panel of levels shows one class only."""
+    """The other classes to draw: those whose averages move most. A panel of levels shows one class only."""
     if not _is_line(curve):
         return {}
     others = [(name, line) for name, line in curve.by_class.items() if name != curve.label]

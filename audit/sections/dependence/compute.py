@@ -10,7 +10,7 @@ from audit.sections.dependence.sweep import Sweep
 from audit.sections.importance.leading import best_ranking
 from audit.sections.results import Results
 from audit.sections.section import Computed
-from audit.sections.subject import ModelSubject, weighty
+from audit.sections.subject import ModelSubject, weighted_rows
 from audit.stats.correlation import STRONG, strongest_partners
 from audit.stats.sampling import pick
 
@@ -32,7 +32,7 @@ def compute(subject: ModelSubject, results: Results) -> Computed | Absence:
 
     side = subject.side(settings.data)
     most = settings.max_rows or default_rows(subject.model, "dependence")
-    rows = subject.capped("Partial dependence", weighty(side.data), most)
+    rows = subject.capped("Partial dependence", weighted_rows(side.data), most)
     watched = subject.test.policy.positive
     if subject.model.task == "multiclass":
         assert side.decided is not None

@@ -14,7 +14,7 @@ from audit.sections.privacy.values import Crowd
 from audit.stats.columns import is_number, label_text, shown
 from audit.stats.dates import to_days, to_text
 
-# An even grid is judged as this many cells, whatever its size.
+# To see whether values are bunched, their range is cut into this many cells, whatever the grid's size.
 _CELLS = 50
 _FEWEST_JUDGED = 10  # distinct values
 _COMMON = 0.02  # of the rows: such a value, often a special code, gets a point of its own on an uneven grid
@@ -34,7 +34,7 @@ class Grid:
         return self.points[~pd.isna(self.points)]
 
     def shares(self, column: pd.Series, weight: Floats | None) -> Floats:
-        """Of the rows at, or for numbers and dates nearest to, each point."""
+        """The share of rows at each point. A number or date counts towards the nearest point."""
         present, missing = self.present, column.isna().to_numpy()
         if self.kind == "category":
             at = pd.Index(present, dtype=object).get_indexer(column)
@@ -47,7 +47,7 @@ class Grid:
 
 
 def make_grid(column: pd.Series, size: int, dated: bool = False, min_rows: int = 1) -> Grid:
-    """No point is a level or an extreme value of fewer than `min_rows` rows."""
+    """At most `size` points, and one for blanks. A level or extreme value needs `min_rows` rows to be a point."""
     kind: Any = "date" if dated else "number" if is_number(column) else "category"
     points: NDArray[Any]
     if kind == "category":
@@ -67,7 +67,10 @@ def _as_numbers(column: pd.Series, dated: bool) -> Floats:
 
 
 def donors_for(X: pd.DataFrame, points: Mapping[str, NDArray[Any]]) -> pd.DataFrame:
-    """Whole rows that carry each feature's points, the shorter lists padded; other values are the first row's."""
+    """A table whose columns hold each feature's points, since a model can only encode whole rows.
+
+    Shorter lists repeat their last point, and the other columns repeat the first row of `X`.
+    """
     length = max(map(len, points.values()))
     donors = X.iloc[np.zeros(length, np.int64)].reset_index(drop=True)
     for name, values in points.items():
@@ -103,7 +106,7 @@ def _bunched(distinct: Floats, low: float, high: float) -> bool:
 
 
 def _quantile_points(crowd: Crowd, size: int) -> Floats:
-    """The commonest values, and quantiles of the other rows. All occur, so none falls in a gap."""
+    """The commonest values, and quantiles of the other rows. Each is a value that occurs, so none falls in a gap."""
     commonest = np.argsort(-crowd.rows, kind="stable")[: size // 4]
     common = commonest[crowd.rows[commonest] >= max(_COMMON * crowd.rows.sum(), 2)]
     others = np.repeat(np.delete(crowd.values, common), np.delete(crowd.rows, common))

@@ -5,10 +5,9 @@ from audit.results.checks import Case
 from audit.results.numbers import fixed
 from audit.sections.drift.result import MODERATE, Shift
 from audit.sections.performance.checks import lost_skill, skill
-from audit.sections.phrases import Outcome, absent, first_few, label, quiet, warn
+from audit.sections.phrases import Outcome, first_few, label, quiet, warn
 from audit.sections.results import Results
 
-NO_TRAIN = "There are no training rows to compare with."
 IN_SAMPLE_NOTE = (
     "The score's PSI says little of drift here: the model fits its training rows so closely that their scores "
     "are unlike those of any other rows."
@@ -47,8 +46,7 @@ def score_shift_is_doubtful(results: Results) -> bool:
 
 def drift(results: Results) -> Outcome:
     found = results.evidence.drift
-    if not found:
-        return absent(results, "drift", NO_TRAIN)
+    assert found
     features = [shift for shift in found.features if shift.feature not in results.model.dropped]
     shifts = features if memorises(results) else [found.score, *features]
 

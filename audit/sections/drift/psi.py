@@ -40,7 +40,9 @@ class Sizes:
 def shift(
     name: str, train: Tally, test: Tally, sizes: Sizes, redacted: bool = False, computed: bool = False
 ) -> Shift:
-    """`computed` is for the score, as against a stored column."""
+    """The shift of one distribution. `computed` marks the model's score, which has more rounding error than a
+    column.
+    """
     numeric = train.numeric and test.numeric
     labels, before, after = (
         _number_bins(train, test, sizes, computed) if numeric else _level_bins(train, test, sizes)
@@ -60,7 +62,7 @@ def shift(
     psi = float(((q - p) * logs).sum())
     variance = _variance(q, logs + 1 - p / q) / sizes.test + _variance(p, 1 - logs - q / p) / sizes.train
     scale, freedom = 1 / sizes.train + 1 / sizes.test, len(labels) - 1
-    # PSI runs above its chi-square by about one over the rows in a bin.
+    # On few rows PSI is larger than its chi-square approximation, by about one part in the rows of a bin.
     excess = 1 + len(labels) / min(sizes.train, sizes.test)
     level = _FALSE_ALARMS / sizes.compared
     noise = scale * excess * float(special.chdtri(freedom, level)) if freedom else 0.0
@@ -103,7 +105,7 @@ def _why_one_bin(train: Tally, test: Tally, sizes: Sizes, shares: Floats) -> Unj
 
 
 def _g_statistic(before: Floats, after: Floats, sizes: Sizes) -> float:
-    """The likelihood-ratio test of equal shares, which holds its level far into the tail."""
+    """The G-test's statistic for equal shares. Unlike PSI's, its very small p-values can be trusted."""
     pooled = (sizes.train * before + sizes.test * after) / (sizes.train + sizes.test)
     terms = sizes.train * special.rel_entr(before, pooled) + sizes.test * special.rel_entr(after, pooled)
     return max(2 * float(terms.sum()), 0.0)
@@ -134,7 +136,7 @@ def _number_bins(train: Tally, test: Tally, sizes: Sizes, computed: bool) -> Bin
 
 
 def _edge(value: float, closed: bool, seen: Floats, computed: bool) -> float:
-    """Just past the value, so that its copy in another precision falls in the same bin, but no other value does."""
+    """A bin's edge, just past the value, so that the same value stored in another precision falls in the same bin."""
     slack = _COMPUTED * max(abs(seen[0]), abs(seen[-1])) if computed else _STORAGE * abs(value)
     gaps = np.abs(seen - value)
     slack = min(slack, gaps[gaps > 1e-12 * abs(value)].min(initial=np.inf) / 4)
@@ -153,7 +155,7 @@ def _range_labels(texts: list[str], first_closed: bool) -> list[str]:
 
 
 def _level_bins(train: Tally, test: Tally, sizes: Sizes) -> Bins:
-    """The levels that are common in both sets together, then the other old levels, and the other new ones."""
+    """Bins for categories: one for each common level, one for the other known levels, and one for new levels."""
     old, now = (
         Counter(dict(zip(map(str, side.values), side.rows.tolist(), strict=True))) for side in (train, test)
     )
@@ -167,8 +169,8 @@ def _level_bins(train: Tally, test: Tally, sizes: Sizes) -> Bins:
         bins = [place.get(level, len(kept) + (old[level] == new_at)) for level in levels]
         return np.bincount(np.array(bins, dtype=int), side.shares, len(kept) + 2).astype(float)
 
-    # Even unchanged data has some new levels: about the share of training rows whose level is theirs alone
-    # (Good and Turing's estimate). Only a share above that is drift.
+    # Even unchanged data has some new levels. Their expected share is that of the training rows whose level
+    # occurs only once (the Good-Turing estimate), so only a larger share is drift.
     before, after = shares(train, old, new_at=1), shares(test, now, new_at=0)
     if after[-1] > before[-1] and len(now.keys() - old.keys()) >= _FEWEST_NEW:
         return [*names, _OTHER, _NEW], before, after

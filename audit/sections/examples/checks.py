@@ -9,7 +9,6 @@ from audit.sections.examples.result import Placement
 from audit.sections.phrases import Outcome, absent, first_few, label, quiet, warn
 from audit.sections.results import Results
 
-NO_EXAMPLES = Outcome("not_applicable", "There are no examples.")
 MAIN_FEATURES = 3
 APART = 0.25  # of an example's summed absolute contributions
 
@@ -33,8 +32,6 @@ def _disputed(lorax: Attribution, shap: Attribution) -> str | None:
 
 
 def disagree(results: Results) -> Outcome:
-    if not results.examples:
-        return NO_EXAMPLES
     if results.model.route == "linear":
         reason = "A linear model's Lorax contributions start from zero and its SHAP values from the mean."
         return Outcome("not_applicable", f"{reason} They needn't agree.")
@@ -77,8 +74,6 @@ def _beyond(place: Placement, train: FeatureProfile) -> str | None:
 
 
 def outside_data(results: Results) -> Outcome:
-    if not results.examples:
-        return NO_EXAMPLES
     if not results.evidence.train:
         return absent(results, "data.train", "There are no training rows to compare with.")
     profiles = {profile.feature: profile for profile in results.evidence.train.features}

@@ -43,7 +43,7 @@ def compute(subject: ModelSubject, results: Results) -> Computed:
 
 
 def shown_examples(subject: ModelSubject, results: Results) -> ShownExamples:
-    """Both kinds are redacted together, so that neither shows what the other hides."""
+    """This run's examples and the baseline's, redacted together so that neither shows what the other hides."""
     rows = subject.once(example_rows)
     described = [*_describe(subject, rows.chosen), *_describe(subject, rows.revisited)]
     safe = safe_examples(described, results, subject)

@@ -106,7 +106,9 @@ def beeswarm(
 
 
 def _dots(swarms: Sequence[Swarm], panel: Rows) -> list[list[Point]]:
-    """The dots of each colour. A stack grows with the root of its rows, and shares its colours as they do."""
+    """The dots of each colour. A stack's height grows with the square root of its rows, and its colours keep
+    their shares.
+    """
     dots: list[list[Point]] = [[] for _ in _FIFTHS]
     step, tallest = _COLUMN * panel.x_per_point, min(panel.pitch - 2, 18) // _STACK
     for row, swarm in enumerate(swarms):

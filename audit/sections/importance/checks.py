@@ -17,7 +17,9 @@ from audit.stats.intervals import errors_apart
 
 NO_TEST = "There is no permutation importance on the audited rows."
 OVERFIT_SHARE = 0.15  # of the leading feature's importance on the training rows
-IMPURITY_SHARE = 0.05  # if it outranks a feature that matters more; otherwise twice this
+# The impurity share from which a feature is judged. It is doubled if the feature outranks no truly important
+# one.
+IMPURITY_SHARE = 0.05
 MANY_VALUES = 10
 DOMINANT_SHARE = 0.9
 DOMINANT_SKILL = 0.7

@@ -106,14 +106,10 @@ def ranks_of(values: Floats) -> Ints:
     return np.searchsorted(np.sort(-values), -values) + 1
 
 
-def labelled(y: Floats | None, rows: Ints) -> Ints:
-    return rows[:0] if y is None else rows[~np.isnan(y[rows])]
-
-
 def _labelled_sample(subject: ModelSubject, side: str) -> Ints:
     data, which = subject.side(side).data, "training" if side == "train" else "test"
     most = subject.config.importance.max_rows or default_rows(subject.model, "importance")
-    # Rows of no weight still lend their values, as in scikit-learn.
+    # Rows of zero weight stay in, so that their values are shuffled into other rows as in scikit-learn.
     return subject.capped(f"Permutation importance on {which} rows", labelled_rows(data.y), most)
 
 

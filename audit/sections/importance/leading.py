@@ -19,7 +19,7 @@ class LeadingRanking(NamedTuple):
 
 
 def _leading(shuffled: list[Importance], shap: list[Importance]) -> LeadingRanking:
-    """Permutation leads if any entry beats its noise. Otherwise its order is chance, and SHAP leads."""
+    """The ranking to trust: permutation importance if any entry is clear of its noise, and otherwise SHAP."""
     clear = {entry.feature for entry in shuffled if (entry.estimate.low or 0) > 0}
     return LeadingRanking(shuffled if clear else shap, bool(clear), clear)
 
@@ -43,7 +43,10 @@ def importance_shares(ranking: list[Importance]) -> dict[str, float]:
 
 
 def important_features(importance: Importances, most: int = 15) -> list[str]:
-    """By either measure: a feature that moves scores matters to people even if it adds no accuracy."""
+    """The features that are important by permutation or by SHAP.
+
+    A feature that moves scores matters to people even if it adds no accuracy.
+    """
     by_test, by_shap = importance_shares(importance.test), importance_shares(importance.shap)
     shares = {name: max(by_test.get(name, 0), by_shap.get(name, 0)) for name in by_test | by_shap}
     ranked = sorted(shares, key=lambda name: -shares[name])

@@ -21,7 +21,7 @@ def swarms(X: pd.DataFrame, shap: Floats, min_rows: int = 1) -> list[Swarm]:
     for (name, column), values in zip(X.items(), shap.T, strict=True):
         shade = np.full(len(column), _SHADES)
         if is_number(column):
-            # Stretched to the ends, so that a two-valued feature shows as low and high.
+            # The ranks are stretched to the whole scale, so that a two-valued feature shows as low and high.
             rank = column.rank().to_numpy()
             present = ~np.isnan(rank)
             if present.any():

@@ -7,7 +7,9 @@ from audit.sections.results import Results
 
 
 def repeatable(results: Results) -> Outcome:
-    """A finding about the model, which also explains why the checks here would fail."""
+    """Whether a row keeps its score when it is scored again. If not, the integrity checks may fail for that
+    reason.
+    """
     if (unsteady := results.model.unsteady) is None:
         return quiet("Rows that were scored again, in other batches, kept their scores.")
     message = f"{UNSTEADY[unsteady]} The figures and explanations here may not hold for another scoring."

@@ -14,9 +14,10 @@ NO_LABELS = "The audited rows have no labels."
 # exactly, by design, and averaging undoes most of that: a gap that would condemn another model is normal.
 LOST_SKILL, FOREST_LOST_SKILL = 0.15, 0.40
 SIGNIFICANT = 0.01
-# Ranking backwards fails the run, so a useless model must almost never seem to.
+# Ranking backwards fails the run, so the test is strict: a merely useless model should hardly ever trip it.
 BACKWARDS_SIGNIFICANT = 0.0005
-# The Gini of a backwards score, and of one class's where the model as a whole isn't backwards.
+# A score ranks backwards at this Gini or lower. A single class needs a lower one if the model as a whole
+# doesn't.
 BACKWARDS, ONE_CLASS_BACKWARDS = -0.1, -0.3
 FEW_OF_A_CLASS = 5
 _SKILL_OF = {"roc_auc": "gini", "pinball_loss": "pinball_loss", "deviance": "deviance", "r2": "r2"}
@@ -43,7 +44,7 @@ def _undecided(message: str) -> Outcome:
 
 
 def _too_few(results: Results) -> str | None:
-    """Why finding nothing on the audited rows would show nothing."""
+    """The reason why the audited rows are too few for a pass to mean anything, if they are."""
     found, confusion = results.evidence.calibration, results.evidence.confusion
     rows = sum(band.rows for band in found.bands) if found else 0
     if rows < FEW_ROWS:
@@ -94,7 +95,7 @@ def _ranking(found: Direction) -> str:
 
 
 def _is_forest(results: Results) -> bool:
-    """A lone tree counts as `averaged`, though nothing evens out its errors."""
+    """Whether several trees are averaged. A lone tree is marked `averaged` too, but nothing evens out its errors."""
     return results.model.averaged and results.model.trees != 1
 
 

@@ -35,9 +35,11 @@ def _of_amounts(rows: Outcomes) -> Direction | None:
 def _direction(
     name: str | None, place: Ints, y: Floats, rows: Outcomes, best: Ints | None
 ) -> Direction | None:
-    """`place` numbers the distinct scores from the highest down, and `best` the outcomes unless they are 0 or 1.
+    """The normalised Gini of a score, and the p-value of its being that low by chance.
 
-    Outcomes count by their size, not their rank: a right mean can be highest where most outcomes are lowest.
+    `place` is each row's rank among the distinct scores, from the highest down. `best` is the same for the
+    outcomes, or None if those are 0 and 1. Outcomes count by size and not by rank, because a correct mean can
+    be highest for rows whose outcome is usually low.
     """
     if not place.any():
         return None
@@ -57,6 +59,6 @@ def _direction(
 
 
 def _centred_ranks(place: Ints, mass: Floats) -> Floats:
-    """From a half for the highest down to minus a half; tied rows share their middle."""
+    """Ranks scaled to run from 0.5 for the highest down to -0.5. Tied rows share their middle rank."""
     tied = np.bincount(place, mass) / mass.sum()
     return np.asarray(0.5 - np.cumsum(tied) + tied / 2)[place]

@@ -5,7 +5,7 @@ import numpy as np
 from audit.arrays import Floats
 from audit.sections.privacy.values import Crowd
 
-# With fewer rows than this many groups, top-coding would leave next to nothing of a swarm.
+# A swarm needs this many times `min_group` rows. With fewer, pooling its ends would leave almost nothing.
 _SWARM_GROUPS = 3
 
 

@@ -1,7 +1,8 @@
-"""The groups that a report may show: none under `min_group` rows is named, or follows by subtraction.
+"""The groups that a report may show: none under `min_group` rows is named or can be found by subtraction.
 
-Small groups are pooled, and a pool that is still small joins the largest group. An intersection can be
-subtracted from its margins, so its pool takes in further cells until nothing small is left over.
+Small groups are pooled, and a pool that is still small joins the largest group. A reader could subtract the
+cells of a two-way table from the totals of the one-way tables (its margins), so further cells are pooled
+until every such difference is large enough. This is known as complementary cell suppression.
 """
 
 from dataclasses import dataclass, replace
@@ -19,19 +20,21 @@ POOL = "pooled groups"
 @dataclass(frozen=True)
 class Shown:
     groups: Grouping
-    # The groups whose labelled rows may only be measured together, and the one that shows the result.
+    # Groups with too few labelled rows are measured `together`, and the result is shown under `host`.
     together: Bools
     host: int | None = None
 
     @property
     def label_codes(self) -> Ints:
-        """Each row's group, as far as measures against labels tell groups apart."""
+        """Each row's group for the measures that need labels: groups that are measured together share one code."""
         codes = self.groups.codes
         return np.where(self.together[codes], len(self.together), codes)
 
 
 class Pooling:
-    """`counted` and `labelled` mark the rows that have a say in measures without and with labels."""
+    """Decides which groups to pool. `counted` marks the rows that have weight, and `labelled` those with a
+    label too.
+    """
 
     def __init__(self, columns: dict[str, Grouping], config: Config, counted: Bools, labelled: Bools) -> None:
         self.least, self.counted, self.measurable = config.report.min_group, counted, labelled
@@ -94,7 +97,10 @@ def _count(groups: Grouping, rows: Bools) -> Ints:
 
 
 def _masked(groups: Grouping) -> Grouping:
-    """The count is part of each name, so that runs with different levels aren't taken to match."""
+    """The groups under numbers instead of names.
+
+    Each name includes the number of groups, so that two runs with different levels aren't matched.
+    """
     count = sum(not label.blank for label in groups.labels)
     labels = [
         label if label.blank else Label(f"masked {at + 1} of {count}")
@@ -111,9 +117,9 @@ def _merged(groups: Grouping, pool: Bools) -> Grouping:
 
 
 def hidden_cells(sizes: Ints, margins: list[Ints], least: int, hidden: Bools) -> Bools:
-    """`hidden`, with as many more cells as leave no set of under `least` rows to be had by subtraction.
+    """`hidden`, widened until no subtraction of published totals isolates fewer than `least` rows.
 
-    Each margin says which of its published totals each cell counts towards.
+    Each of `margins` gives, for every cell, the total that the cell is part of.
     """
     hidden, cells = hidden.copy(), np.arange(len(sizes))
     tables = [np.zeros(len(sizes), dtype=np.int64), *margins]
@@ -122,7 +128,7 @@ def hidden_cells(sizes: Ints, margins: list[Ints], least: int, hidden: Bools) ->
     while (sizes[~hidden] > 0).any():
         left = totals.T @ (sizes * hidden)
         short = (left > 0) & (left < least) & (totals.T @ (sizes * ~hidden) > 0)
-        # One total less its shown cells is the usual leak, and is quick to find.
+        # The usual leak is a single total minus its shown cells. That is quick to find, so it is tried first.
         if short.any():
             mix = 1.0 * (np.arange(len(short)) == short.argmax())
         elif (found := _leaking_mix(totals, sizes, hidden & (sizes > 0), small, least)) is not None:
@@ -131,11 +137,12 @@ def hidden_cells(sizes: Ints, margins: list[Ints], least: int, hidden: Bools) ->
             break
         involved = np.abs(totals @ mix) > 1e-6
         if (needed := np.flatnonzero(involved & ~hidden & (sizes > 0))).size:
-            # A cell whose totals already have hidden cells opens no new leak.
+            # Prefer a cell whose totals already include hidden cells, since hiding it opens no new leak.
             untouched = (totals @ (left == 0))[needed]
             hidden[needed[np.lexsort((sizes[needed], untouched))[0]]] = True
         else:
-            # It would follow from the margins alone, for a reader who knew which cells are empty.
+            # No shown cell is involved, so hiding more can't help: the totals alone reveal this set to a
+            # reader who knows which cells are empty.
             small &= ~involved
     return hidden
 
@@ -143,7 +150,9 @@ def hidden_cells(sizes: Ints, margins: list[Ints], least: int, hidden: Bools) ->
 def _leaking_mix(
     totals: sparse.csr_array, sizes: Ints, unknown: Bools, small: Bools, least: int
 ) -> Floats | None:
-    """How to add and subtract totals so that, of the unknown cells, just a small set is left."""
+    """A multiplier for each total, such that their sum isolates a small set of hidden cells. None if there is
+    none.
+    """
     if not small.any():
         return None
     from scipy import optimize  # slow to import, and seldom needed

@@ -37,7 +37,7 @@ def hidden_features(results: Results, redact: Collection[str], baseline: Results
         )
     assert results.evidence.test
     coarse = {each.feature for each in results.evidence.test.features if each.distinct < _MANY_VALUES}
-    # With another cover than the baseline's, each report would show what the other hides.
+    # Prefer the baseline's cover. With two different covers, each report would show what the other hides.
     before = {name for example in baseline.examples for name in _masked(example)} if baseline else set()
 
     def preference(name: str) -> tuple[bool, bool, bool, float]:
@@ -62,7 +62,7 @@ def redacted(example: Example, hidden: Collection[str], patterns: Mapping[str, S
 
 
 def pooled_alike(first: Example, second: Example) -> tuple[Example, Example]:
-    """Two runs' explanations of one row, each with the contributions pooled that either run hides."""
+    """Two runs' explanations of one row, with every contribution that either run hides summed into one in both."""
     hidden = _masked(first) | _masked(second)
     return _pooled(first, hidden, ()), _pooled(second, hidden, ())
 
@@ -76,7 +76,7 @@ def _pooled(example: Example, features: Collection[str], patterns: Collection[st
         return made and made.model_copy(
             update={
                 "contributions": _summed(made.contributions, features),
-                # A lone pattern holds every hidden feature, so its sum tells nothing more.
+                # If one pattern holds all the hidden features, its sum reveals nothing more and can stay.
                 "groups": _summed(made.groups, patterns if len(patterns) > 1 else ()),
             }
         )

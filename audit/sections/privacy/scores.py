@@ -12,7 +12,7 @@ from audit.sections.privacy.values import round_to
 
 
 def reconciliation(explained: Explained, least: int) -> Reconciliation:
-    """With means over the rows in place of the figures of the row that has the largest residual."""
+    """The reconciliation with means over the rows, since one row's figures would reveal its score."""
     figures = {"base": explained.base, "total": explained.values.sum(axis=1), "output": explained.output}
     enough = len(explained.output) >= least
     means = {name: finite(np.mean(by_row)) if enough else None for name, by_row in figures.items()}

@@ -19,7 +19,7 @@ _NOT_REPEATED = "See the baseline's own report."
 
 
 def shown_id_columns(config: Config) -> list[str]:
-    """Rows that nobody asked for go by number."""
+    """The columns that identify examples. If the config asks for no examples, they go by row number instead."""
     return config.data.id if "examples" in config.model_fields_set else []
 
 
@@ -34,7 +34,10 @@ def revealing_features(data: Dataset, redact: Sequence[str]) -> set[str]:
 
 
 def safe_examples(examples: list[Example], results: Results, subject: Subject) -> list[Example]:
-    """Without what `report.redact` hides. `results` holds the profile and, unless it is skipped, the importance."""
+    """The examples without what `report.redact` hides.
+
+    `results` must hold the data's profile and, unless it is skipped, the importance.
+    """
     if not examples:
         return []
     revealing = revealing_features(subject.test.data, subject.config.report.redact)
@@ -43,7 +46,7 @@ def safe_examples(examples: list[Example], results: Results, subject: Subject) -
 
 
 def safe_baseline(baseline: Results, results: Results, config: Config) -> Results:
-    """A comparison copies parts of the baseline, which may have been stored under looser rules."""
+    """The baseline under this run's privacy rules, since the comparison copies parts of it."""
     # Only the status of an old check is compared. Its sentences can name rows, values and small groups.
     checks = [
         check.model_copy(update={"message": _NOT_REPEATED, "cases": []})
@@ -70,7 +73,10 @@ def safe_baseline(baseline: Results, results: Results, config: Config) -> Result
 
 
 def _cut_to(old: Dependence, new: Dependence) -> Dependence:
-    """The old curve at the points that the new one shows, and within its range if no point is a row's value."""
+    """The old curve without the points that may be one row's value.
+
+    A point stays if the new curve has it too, or if it is part of an even grid inside the new curve's range.
+    """
     before, now = ([point for point in curve.grid if isinstance(point, float)] for curve in (old, new))
     allowed = set(new.grid)
     if now and _evenly_spaced(before):

@@ -16,7 +16,10 @@ _DIGITS = 3
 
 @dataclass(frozen=True)
 class Crowd:
-    """A column's distinct values. One that at least `least` rows share is nobody's own, so it stays exact."""
+    """A column's distinct values, and how many rows have each.
+
+    A value that at least `least` rows share identifies nobody, so it is stored exactly. Others are rounded.
+    """
 
     values: np.ndarray  # ascending
     rows: Ints
@@ -40,14 +43,17 @@ class Crowd:
 
     @cached_property
     def ends(self) -> tuple[float, float] | None:
-        """Top-coded extremes: at least `least` rows lie at or beyond each."""
+        """What to show in place of the minimum and maximum: at least `least` rows lie at or beyond each."""
         if self.span is None:
             return None
         low, high = self.rounded(self.span[0], towards=1), self.rounded(self.span[1], towards=-1)
         return (low, high) if low <= high else None
 
     def rounded(self, value: float, towards: int = 0) -> float:
-        """To three digits of itself or of the span, whichever is finer, if it is the value of only a few rows."""
+        """The value rounded, if it belongs to fewer than `least` rows, and otherwise unchanged.
+
+        It keeps three significant digits, or more if the column's span is smaller than the value.
+        """
         at = min(int(np.searchsorted(self.values, value)), len(self.values) - 1)
         if not value or at < 0 or self.values[at] != value or self.rows[at] >= self.least:
             return float(value)
@@ -60,14 +66,19 @@ class Crowd:
         return value if self.ends is None else min(max(value, self.ends[0]), self.ends[1])
 
     def allows_mean(self, mean: float) -> bool:
-        """A mean beyond the ends comes from a few extreme rows, and would give their total away."""
+        """Whether the mean may be shown. One outside the span is set by a few extreme rows, and reveals their
+        total.
+        """
         low, high = self.span or (-math.inf, math.inf)
         slack = 1e-12 * abs(mean)
         return bool(self.rows.sum() >= self.least and low - slack <= mean <= high + slack)
 
 
 def round_to(value: float, size: float, digits: int, towards: int = 0) -> float:
-    """To the decimal place that shows `size` with so many digits: up for 1, down for -1, or else the nearest."""
+    """Rounds to the decimal place at which `size` has `digits` significant digits.
+
+    `towards` is 1 to round up, -1 to round down, and 0 for the nearest.
+    """
     decimals = digits - 1 - math.floor(math.log10(size))
     nearest = round(float(value), decimals)
     if (nearest - value) * towards < 0:
@@ -76,7 +87,10 @@ def round_to(value: float, size: float, digits: int, towards: int = 0) -> float:
 
 
 def period(dates: pd.Series, least: int, redacted: bool) -> Period | None:
-    """An end is a day if enough rows have that day, or else a month. A few stray rows don't stretch it."""
+    """The period that the dates cover, without the few earliest and latest rows.
+
+    It is given in days if enough rows share its first and last day, and otherwise in months.
+    """
     days = dates.dropna().to_numpy().astype("datetime64[D]")
     crowd = Crowd.of(days.astype(float), least)
     if crowd.span is None:

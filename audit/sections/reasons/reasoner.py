@@ -57,7 +57,7 @@ class Reasoner:
         return self.groups or {name: [at] for at, name in enumerate(self.model.names)}
 
     def explain(self, adverse: Called) -> tuple[Explained, list[list[Reason]]]:
-        """Takes rows that were decided against."""
+        """The reasons for rows whose decision is adverse."""
         assert self.config.reasons
         explainer, _ = shap_explainer(self.model, self.reference, self.config.seed)
         explained = explain_rows(

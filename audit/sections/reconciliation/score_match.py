@@ -7,10 +7,11 @@ from audit.explainers.fidelity import SINGLE, agreement
 from audit.results.integrity import Agreement
 from audit.sections.subject import ModelSubject
 
-# Stored scores may be rounded, but not by more than this share of their scale: decisions aren't scores.
+# Stored scores may be rounded by at most this share of their scale. Otherwise 0/1 decisions would pass as
+# scores.
 _COARSEST = 0.0051
 _FLOAT32_ROUNDINGS = 8
-_HEADROOM = 20  # probabilities are on a scale of 1 if the largest is at least one over this
+_HEADROOM = 20  # the scale of probabilities is this many times the largest, and at most 1
 
 
 def score_match(subject: ModelSubject) -> Agreement | None:

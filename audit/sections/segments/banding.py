@@ -12,7 +12,7 @@ from audit.sections.privacy.values import Crowd
 from audit.stats.columns import label_text
 
 MOST_GROUPS = 1_000
-# Up to so many values are groups whatever they stand for.
+# With this many distinct values or fewer, each is a group, whether it is a code or an amount.
 FEW_VALUES = 12
 # A list of countries or occupations is about this long.
 MOST_UNNAMED_CODES = 250
@@ -25,7 +25,7 @@ _AMOUNT_WORDS = re.compile(
     r"|cost|score|count"
 )
 
-# likely_amounts: nothing but their spread says so, and a band could hide a code.
+# likely_amounts: only the spread of the values suggests an amount, so each value is also judged alone.
 Kind = Literal["codes", "amounts", "likely_amounts"]
 
 
@@ -49,7 +49,7 @@ def kind_of(name: str, levels: Floats, rows: int) -> Kind:
 
 
 def quantile_edges(values: Floats, bands: int, min_group: int) -> list[float]:
-    """Round numbers that cut the values into bands of about equal size, and are nobody's own value."""
+    """Edges that cut the values into bands of about equal size, rounded so that none reveals one row's value."""
     crowd = Crowd.of(values, min_group)
     lowest, second = crowd.values[:2]
     cuts = np.quantile(values[np.isfinite(values)], np.arange(1, bands) / bands, method="higher")

@@ -9,7 +9,7 @@ from audit.results.checks import Case
 from audit.results.measures import MEASURES
 from audit.results.numbers import counted, fixed, point, with_interval
 from audit.sections.performance.checks import SIGNIFICANT
-from audit.sections.phrases import Outcome, absent, first_few, group_label, label, quiet, segment_label, warn
+from audit.sections.phrases import Outcome, first_few, group_label, label, quiet, segment_label, warn
 from audit.sections.results import Results
 from audit.sections.segments.limits import BANDED, GAP, UNSHOWN, ends
 from audit.sections.segments.result import Group, ProtectedInput, Segment, is_clear
@@ -167,8 +167,6 @@ def _worse_off(gap: Gap, results: Results) -> Group:
 
 def gap(results: Results) -> Outcome:
     segments = results.evidence.segments
-    if not segments:
-        return absent(results, "segments", "The config names no segments.")
     pairs = [pair for segment in segments for measure in MATERIAL for pair in _pairs(segment, measure)]
     # Among many comparisons some are far apart by chance, so the bar rises with their number.
     bar = NormalDist().inv_cdf(1 - SIGNIFICANT / max(len(pairs), 1))

@@ -28,7 +28,8 @@ class Grouping:
     codes: Ints  # each row's group
     labels: list[Label]  # no group is empty
     note: str = ""  # what was decided for the user, as the end of a sentence that starts with the column
-    values: Ints | None = None  # if the bands may be hiding codes: each row's own value, numbered
+    # Each row's distinct value, numbered. It is kept only where a banded column may hold codes.
+    values: Ints | None = None
 
     @property
     def names(self) -> list[str]:
@@ -64,7 +65,11 @@ def _bins_for(name: str, config: Config) -> list[float] | None:
 
 
 def group_column(column: pd.Series, edges: list[float] | None, min_group: int, bands: int = 4) -> Grouping:
-    """With no edges, each number is a group. With None, amounts are cut into so many bands."""
+    """A column's groups.
+
+    Numbers are cut at `edges`. If that is empty, each number is a group. If it is None, the column's name and
+    values decide, and amounts are cut into `bands` bands.
+    """
     if not is_number(column):
         return _by_text(column)
     values = column.to_numpy(dtype=float)

@@ -48,7 +48,7 @@ def ends(found: Estimate) -> tuple[float, float]:
 
 
 def standing(gate: Gate, found: Estimate) -> Standing:
-    """By the interval, or by the value if there is none."""
+    """Whether the estimate meets the gate, judged by its interval or, if it has none, by its value."""
     if found.value is None:
         return "inconclusive"
     low, high = ends(found)
@@ -58,7 +58,7 @@ def standing(gate: Gate, found: Estimate) -> Standing:
 
 
 def rate(ratio: str, measures: dict[str, Estimate]) -> Estimate | None:
-    """A group's side of a ratio."""
+    """The measure of one group that the ratio divides by another group's."""
     if RATIOS[ratio] != "error":
         return measures.get(RATIOS[ratio])
     if "accuracy" in measures:
@@ -67,7 +67,7 @@ def rate(ratio: str, measures: dict[str, Estimate]) -> Estimate | None:
 
 
 def worse_side(gate: Gate) -> Gate | None:
-    """A ratio's gate with only the limit that keeps a group from falling behind, if it has one."""
+    """The gate with only the limit that a disadvantaged group would break. None if it has no such limit."""
     floor = gate.max is None or (gate.min is not None and gate.measure == "favourable_ratio")
     limit, level = gate.min if floor else gate.max, 0 if gate.change else 1
     assert limit is not None
@@ -87,7 +87,10 @@ def group_trials(gate: Gate, segment: Segment) -> list[GateFigure]:
 
 
 def _against_the_better_off(gate: Gate, segment: Segment) -> list[GateFigure]:
-    """A reference that itself fares badly would flatter every ratio, and has none of its own."""
+    """Ratios to the groups that fare better than the reference.
+
+    Without them, a reference that fares badly would make every other ratio look good, and go unjudged itself.
+    """
     limits, reference = worse_side(gate), segment.reference_group
     rates = {group.name: rate(gate.measure, group.measures) or UNKNOWN for group in segment.groups}
     if limits is None or reference is None or rates[reference.name].value is None:
@@ -98,12 +101,13 @@ def _against_the_better_off(gate: Gate, segment: Segment) -> list[GateFigure]:
         return sign * (rates[group.name].value or 0)
 
     judged = [group for group in segment.groups if rates[group.name].value is not None]
-    # Rows with a blank are no group that others could be disfavoured against.
+    # Rows with a missing value aren't a real group, so nobody is compared against them.
     better = [group for group in judged if merit(group) > merit(reference) and not group.blank]
     if segment.reference_by == "named" or gate.change:
         judged = [reference]
     elif better:
-        # The best by value and by either end of the interval stand for the rest, to keep the work linear.
+        # Comparing every pair would be slow. The groups with the best value, lower bound and upper bound
+        # stand in for the rest.
         best = [max(better, key=lambda group: sign * ends(rates[group.name])[end]) for end in (0, 1)]
         better = list({group.name: group for group in [max(better, key=merit), *best]}.values())
     return [

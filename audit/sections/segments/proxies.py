@@ -60,7 +60,7 @@ def _certainty(proxy: Proxy) -> tuple[bool, float]:
 
 
 def _promising(bins: Ints, codes: Ints, groups: list[int]) -> list[int]:
-    """The groups whose rows are spread over the bins least as everyone's are, beyond what chance gives."""
+    """The groups most worth testing: those whose spread over the bins differs most from everyone's, beyond chance."""
     if len(groups) <= GROUPS_TRIED:
         return groups
     everyone = np.bincount(bins) / len(bins)
@@ -74,7 +74,10 @@ def _promising(bins: Ints, codes: Ints, groups: list[int]) -> list[int]:
 
 
 def _guessed(bins: Ints, member: Bools, weight: Floats, fold: Ints) -> Estimate:
-    """The AUC of guessing membership from its share in the row's bin, as the other folds show it."""
+    """How well a row's bin predicts that it is in the group, as a cross-validated AUC.
+
+    The prediction is the group's share of that bin in the other folds.
+    """
     size, cell = bins.max() + 1, bins * FOLDS + fold
     inside, everyone = (
         np.bincount(cell, w, size * FOLDS).reshape(size, FOLDS) for w in (weight * member, weight)

@@ -13,11 +13,12 @@ from audit.sections.segments.banding import MOST_UNNAMED_CODES
 from audit.sections.segments.result import How
 from audit.stats.columns import is_number, label_text
 
-# Nearly every feature is ruled out on so many rows, and only the rest are tried on all.
+# A feature is first tried on this many rows, which rules out nearly all. Only the rest are tried on every
+# row.
 SCREENED_ROWS = 500
-# One column follows from another if it has no exception where chance would give this many.
+# A column counts as derived from another if it has no exception, where an unrelated one would have this many.
 EXCEPTIONS_BY_CHANCE = 10
-# A feature with more levels, such as a postcode, gives a group away as a proxy does.
+# A feature with more levels than this, such as a postcode, is left to the search for proxies.
 MOST_SOURCE_LEVELS = 20
 
 
@@ -61,7 +62,10 @@ def _relation(column: _Column, feature: _Column) -> How | None:
 
 
 def _named_for_a_level(column: pd.Series, feature: pd.Series) -> bool:
-    """As in sex_F, sex=F and C(sex)[T.F]. This finds a dummy that too few rows set for its values to tell."""
+    """Whether the feature is named like a dummy of the column, as sex_F, sex=F and C(sex)[T.F] are.
+
+    The name finds a dummy that is set in too few rows for its values to show the relation.
+    """
     name = re.escape(str(column.name))
     match = re.search(rf"(?i)(?:^|[\W_]){name}\)?(?:\[T\.|[\W_]+)(.+?)\]?$", str(feature.name))
     if not match or feature.nunique() > 2:
@@ -70,7 +74,10 @@ def _named_for_a_level(column: pd.Series, feature: pd.Series) -> bool:
 
 
 def _is_orderly(y: Floats) -> bool:
-    """Whether the values turn at most twice, or none comes back: a rescaling, a band's dummy, or bands."""
+    """Whether `y`, sorted by another column, looks like a rescaling of it, its bands, or one band's dummy.
+
+    Such values change direction at most twice, or never return to an earlier value.
+    """
     runs = y[np.append(True, y[1:] != y[:-1])]
     rising = runs[1:] > runs[:-1]
     few_bands = len(runs) == len(np.unique(runs)) <= min(MOST_SOURCE_LEVELS, len(y) / 2)
@@ -85,7 +92,10 @@ def _follows(first: _Column, second: _Column, most_levels: int) -> bool:
 
 
 def _support(x: Floats, y: Floats, ordered: bool, most_levels: int) -> int | None:
-    """About how many exceptions chance would give to y's following from x; None if there is one."""
+    """How strong the evidence is that `y` is a function of `x`. None if any row contradicts it.
+
+    The strength is roughly the number of contradictions that an unrelated `y` would show.
+    """
     # A blank may have been filled in on its way to the model.
     rows = np.flatnonzero(~np.isnan(x) & ~np.isnan(y))
     rows = rows[np.argsort(x[rows])]

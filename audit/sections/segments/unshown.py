@@ -1,4 +1,4 @@
-"""Limits tried on the groups that a table pools or bands, so that neither can hide a failure.
+"""Judges the groups that a table pools or bands, so that pooling can't hide a failed limit.
 
 Only the verdict is kept: no name and no figure.
 """
@@ -34,7 +34,11 @@ FEWEST_ROWS = 3
 
 
 class Unshown:
-    """`shown` are the segment's groups, and `listed` the same before pooling, crossed from `columns`."""
+    """One segment's hidden groups.
+
+    `shown` has the groups that the report shows, `listed` the groups before pooling, and `columns` those of
+    each column that the segment crosses.
+    """
 
     def __init__(
         self,
@@ -102,11 +106,14 @@ class Unshown:
         return self._large(gate, hidden), [rows for rows in parts if self._size(gate, rows) < self.least]
 
     def _trials(self, gate: Gate, parts: list[Ints], alone: bool) -> list[GateFigure]:
-        """`alone`: each part is set against the reference only, as the best of many is partly luck."""
+        """The figures that the gate judges for these sets of rows.
+
+        With `alone`, each is compared with the reference only, since the best of many groups is partly luck.
+        """
         if not parts:
             return []
         segment, labels = self.segment, gate.measure not in WITHOUT_LABELS
-        # No shown group's name starts with a space.
+        # A leading space marks these stand-in groups, since no real group's name has one.
         extra = [
             Group(
                 name=f" {at}", rows=len(rows), share=0, measures=self.of(rows, rows if labels else rows[:0])
