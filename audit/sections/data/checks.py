@@ -17,14 +17,16 @@ def levels(results: Results) -> Outcome:
 def judge_levels(shares: Mapping[str, float], labels: Mapping[str, str]) -> Outcome:
     """`shares` has, by feature, the share of its filled rows whose level the model never saw."""
     if not shares:
-        return Outcome("not_applicable", "No feature that the model uses is a category with values.")
+        return Outcome("not_applicable", "No feature that matters to the scores is a category with values.")
     cases = [
         Case(name=name, message=f"{labels.get(name, name)} in {percent(share, 0)} of its filled rows")
         for name, share in sorted(shares.items(), key=lambda item: -item[1])
         if share > MOSTLY_UNSEEN
     ]
     if not cases:
-        return quiet("No feature was found to consist mostly of levels that the model never saw.")
+        return quiet(
+            "No feature that matters to the scores was found to consist mostly of levels that the model never saw."
+        )
     return fail(
         f"The model doesn't know the levels of {first_few([case.message for case in cases])}. "
         "Its scores there are a fallback: the values may have been recoded, or be new since training.",
