@@ -1,71 +1,131 @@
 """`verify --replay`: a run computed again as of its recorded date, from the files that a validator has."""
 
+import json
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
+
+import yaml
 
 from audit.config.reader import ConfigFile, read_config
 from audit.config.schema import Config
 from audit.errors import InputError, listing
 from audit.record.folders import folder_stamp, run_order
 from audit.record.latest import dated_runs, manifest_of, split_latest
-from audit.record.replay import compare_replay
-from audit.record.stored import read_results
+from audit.record.replay.comparing import compare_results
+from audit.record.replay.excuses import Excuse, following_sections
+from audit.record.replay.inputs import compare_inputs
+from audit.record.stored import parse_results, stored_bytes
 from audit.record.verifying import Verification
+from audit.runs.first_release import settings_asked_for, with_old_defaults, with_settings
 from audit.runs.running import compute_results
 from audit.sections.comparison.result import Comparison
 from audit.sections.results import Results
-
-# Besides the comparison itself: its examples are reconciled too, and its gates count in the rest.
-_NEEDS_BASELINE = {"comparison", "integrity", "status", "frameworks"}
+from audit.version import __version__
 
 
 def replay_run(source: Path, config: Path, jobs: int | None, found: Verification) -> None:
-    """Adds its findings to those of `verify`."""
+    """Adds its findings to `found`, which holds those of `verify`. `source` is a run's folder or its PDF."""
     config_file = read_config(config)
     try:
-        _replay(read_results(source), config_file, jobs, found)
+        content = stored_bytes(source)
+        _replay(parse_results(content, source), json.loads(content), config_file, jobs, found)
     except InputError as error:
         if not found.problems:
             raise
         found.problems.append(f"Replay wasn't possible: {' '.join(error.problems)}")
 
 
-def _replay(recorded: Results, config_file: ConfigFile, jobs: int | None, found: Verification) -> None:
-    config, left_out = config_file.config, set()
-    if config_file.sha256 != recorded.provenance.config_sha256:
-        same = config_file.public_settings() == recorded.provenance.settings
-        settings = "but its settings are the same" if same else "and its settings differ"
+def _replay(
+    recorded: Results, stored: dict[str, Any], config_file: ConfigFile, jobs: int | None, found: Verification
+) -> None:
+    config, made = config_file.config, recorded.provenance
+    if config_file.sha256 != made.config_sha256:
+        # The keys as they were given, since leaving one out can differ from writing its default.
+        same = yaml.safe_load(config_file.public_yaml()) == yaml.safe_load(made.config)
+        settings = "but its settings are the same" if same else "and its keys or their values differ"
         found.notes.append(f"Replay: the config isn't the recorded file, {settings}.")
-
     baseline = _recorded_baseline(config, recorded)
-    if recorded.comparison and baseline is None:
-        left_out |= _NEEDS_BASELINE
-        found.notes.append(
-            f"Replay: the baseline, the run of {recorded.comparison.old.created:%Y-%m-%d %H:%M} UTC, isn't here, "
-            "so the comparison and the gates on it weren't replayed. For those, set baseline to that run or its PDF."
-        )
     absent = [
         name
         for name in config.report.frameworks
         if name.lower().endswith((".yaml", ".yml")) and not Path(name).exists()
     ]
-    if absent:
-        left_out.add("frameworks")
-        found.notes.append(
-            f"Replay: without {listing(Path(name).name for name in absent)}, the regulatory index wasn't replayed."
-        )
     frameworks = [name for name in config.report.frameworks if name not in absent]
     # No page is drawn, so nobody need have the logo or the templates.
-    report = config.report.model_copy(update={"logo": None, "templates": None, "frameworks": frameworks})
-    config = config.model_copy(update={"report": report})
-    replayed = compute_results(
-        replace(config_file, config=config),
-        recorded.provenance.created,
-        jobs,
-        compared=baseline is not None,
-        earlier=baseline,
+    pageless = {"report.logo": None, "report.templates": None, "report.frameworks": frameworks}
+    config_file = replace(config_file, config=with_settings(config, pageless))
+
+    version_differs = (
+        f"Replay: the versions differ. The run was made by model-audit {made.version}, and this is {__version__}. "
+        "The changelog lists the faults fixed between them; to repeat the run as it was, use its own version."
     )
-    compare_replay(recorded, replayed, found, left_out)
+    other_version = [version_differs] if made.version != __version__ else []
+    try:
+        replayed = _computed(config_file, recorded, baseline, jobs, found)
+    except InputError as error:
+        raise InputError(*error.problems, *other_version) from None
+
+    left_out = []
+    if recorded.comparison and baseline is None:
+        left_out += _without_baseline(recorded, replayed, recorded.comparison, found)
+    if absent:
+        left_out.append(
+            Excuse("frameworks", fields=["frameworks"], names={Path(name).stem for name in absent})
+        )
+        files = listing(Path(name).name for name in absent)
+        found.notes.append(f"Replay: without {files}, that part of the regulatory index wasn't replayed.")
+    compare_inputs(recorded, replayed, found)
+    earlier_problems = len(found.problems)
+    compare_results(
+        stored=stored,
+        recorded=recorded,
+        replayed=replayed,
+        gates=config.gates,
+        left_out=left_out,
+        found=found,
+    )
+    if len(found.problems) > earlier_problems:
+        found.problems += other_version
+
+
+def _computed(
+    config_file: ConfigFile, recorded: Results, baseline: Path | None, jobs: int | None, found: Verification
+) -> Results:
+    of_first_release = "revisions" not in recorded.provenance.model_fields_set
+    config = with_old_defaults(config_file.config, recorded) if of_first_release else config_file.config
+    while True:
+        try:
+            return compute_results(
+                replace(config_file, config=config),
+                created=recorded.provenance.created,
+                jobs=jobs,
+                compared=baseline is not None,
+                earlier=baseline,
+            )
+        except InputError as error:
+            if not (of_first_release and (assumed := settings_asked_for(error, config, recorded))):
+                raise
+            config = with_settings(config, assumed)
+            found.notes.append(
+                f"Replay: this version would ask for {listing(assumed)}. It took what the run had assumed, "
+                "which doesn't show that the assumption was right."
+            )
+
+
+def _without_baseline(
+    recorded: Results, replayed: Results, comparison: Comparison, found: Verification
+) -> list[Excuse]:
+    found.notes.append(
+        f"Replay: the baseline, the run of {comparison.old.created:%Y-%m-%d %H:%M} UTC, isn't here, "
+        "so the comparison and the gates on it weren't replayed. For those, set baseline to that run or its PDF."
+    )
+    gates = [check.code for check in recorded.checks if check.section == "comparison"]
+    return [
+        # The baseline's examples are explained again, so they count in the reconciliation's figures.
+        Excuse("comparison", fields=["comparison", "integrity"], checks=gates),
+        following_sections(recorded, replayed, ["comparison"]),
+    ]
 
 
 def _recorded_baseline(config: Config, recorded: Results) -> Path | None:

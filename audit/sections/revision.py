@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
+from audit.sections.data.result import FeatureProfile
 from audit.sections.results import Results
 
 
@@ -34,3 +35,17 @@ def predicts_no_mean(old: Results, new: Results) -> bool:
 def now_has(code: str, status: str) -> Callable[[Results, Results], bool]:
     """Whether the replay gives that check that status."""
     return lambda old, new: any((check.code, check.status) == (code, status) for check in new.checks)
+
+
+def dated(old: Results, new: Results) -> set[str]:
+    """The features that hold dates, which were once taken as unordered text."""
+    return {each.feature for each in _profiles(new) if each.kind == "date"}
+
+
+def with_blanks(old: Results, new: Results) -> set[str]:
+    """The features that are blank in some rows."""
+    return {each.feature for each in _profiles(new) if each.missing}
+
+
+def _profiles(run: Results) -> list[FeatureProfile]:
+    return [each for rows in (run.evidence.test, run.evidence.train) if rows for each in rows.features]

@@ -1,5 +1,6 @@
 """What the checks section declares."""
 
+from audit.sections.checks.revisions import REVISIONS
 from audit.sections.checks.tables import TABLES
 from audit.sections.results import Results
 from audit.sections.section import Section, Supply
@@ -24,4 +25,5 @@ SECTION = Section(
         "performance_gates": Supply("limits on measures of performance (gates)", _gates_on_performance),
         "findings": Supply("findings and waivers", lambda run: run.checks),
     },
+    revisions=REVISIONS,
 )

@@ -1,6 +1,7 @@
 """What the comparison section declares."""
 
 from audit.sections.comparison.result import ComparisonResult
+from audit.sections.comparison.revisions import REVISIONS
 from audit.sections.comparison.tables import TABLES
 from audit.sections.results import Results
 from audit.sections.section import Section, Supply
@@ -21,4 +22,5 @@ SECTION = Section(
         "comparison": Supply("a comparison with an earlier run (baseline)", lambda run: run.comparison),
         "performance_change": Supply("performance against an earlier run (baseline)", _performance_change),
     },
+    revisions=REVISIONS,
 )

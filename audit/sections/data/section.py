@@ -4,6 +4,7 @@ from audit.results.base import Estimate
 from audit.results.measures import FigureKey
 from audit.sections.data import checks
 from audit.sections.data.result import DATA_MEASURES, DataResult
+from audit.sections.data.revisions import REVISIONS
 from audit.sections.data.tables import TABLES
 from audit.sections.results import Results
 from audit.sections.section import Bearing, Finding, Section, Supply
@@ -52,4 +53,5 @@ SECTION = Section(
             by_owner=True,
         ),
     },
+    revisions=REVISIONS,
 )

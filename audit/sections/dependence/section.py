@@ -5,6 +5,7 @@ from functools import partial
 from audit.config.schema import Config
 from audit.sections.dependence import checks
 from audit.sections.dependence.result import DependenceResult
+from audit.sections.dependence.revisions import REVISIONS
 from audit.sections.dependence.tables import TABLES
 from audit.sections.section import Bearing, Finding, Need, Section, Supply
 
@@ -28,4 +29,5 @@ SECTION = Section(
     tables=TABLES,
     findings=_findings,
     supplies={"dependence": Supply("dependence curves", lambda run: run.dependence)},
+    revisions=REVISIONS,
 )

@@ -4,6 +4,7 @@ from audit.results.base import Estimate
 from audit.results.measures import FigureKey
 from audit.sections.drift import checks
 from audit.sections.drift.result import DRIFT_MEASURES, DriftResult
+from audit.sections.drift.revisions import REVISIONS
 from audit.sections.drift.tables import TABLES
 from audit.sections.results import Results
 from audit.sections.section import Bearing, Finding, Need, Section, Supply
@@ -28,4 +29,5 @@ SECTION = Section(
     tables=TABLES,
     findings=lambda config: [Finding("data.drift", Bearing.FIT, checks.drift)],
     supplies={"drift": Supply("drift (data.train)", lambda run: run.evidence.drift)},
+    revisions=REVISIONS,
 )

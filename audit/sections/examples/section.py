@@ -2,6 +2,7 @@
 
 from audit.sections.examples import checks
 from audit.sections.examples.result import ExamplesResult
+from audit.sections.examples.revisions import REVISIONS
 from audit.sections.examples.tables import TABLES
 from audit.sections.section import Bearing, Finding, Need, Section, Supply
 
@@ -20,4 +21,5 @@ SECTION = Section(
             "explained examples", lambda run: any(each.shap or each.lorax for each in run.examples)
         )
     },
+    revisions=REVISIONS,
 )

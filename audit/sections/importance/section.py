@@ -3,6 +3,7 @@
 from audit.results.measures import FigureKey
 from audit.sections.importance import checks
 from audit.sections.importance.result import IMPORTANCE_MEASURES, ImportanceResult
+from audit.sections.importance.revisions import REVISIONS
 from audit.sections.importance.tables import TABLES
 from audit.sections.section import Bearing, Finding, Need, Section, Supply
 
@@ -26,4 +27,5 @@ SECTION = Section(
     supplies={
         "importance": Supply("feature importance", lambda run: run.importance.test or run.importance.shap)
     },
+    revisions=REVISIONS,
 )

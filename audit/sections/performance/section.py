@@ -3,6 +3,7 @@
 from audit.results.measures import FigureKey
 from audit.sections.performance import checks
 from audit.sections.performance.result import PERFORMANCE_MEASURES, PerformanceResult
+from audit.sections.performance.revisions import REVISIONS
 from audit.sections.performance.tables import TABLES
 from audit.sections.section import Bearing, Finding, Need, Section, Supply
 
@@ -23,4 +24,5 @@ SECTION = Section(
         Finding("performance.calibration", Bearing.FIT, checks.calibration),
     ],
     supplies={"performance": Supply("performance (data.target)", lambda run: run.evidence.headline)},
+    revisions=REVISIONS,
 )

@@ -1,6 +1,7 @@
 """What the reasons section declares."""
 
 from audit.sections.reasons.result import ReasonsResult
+from audit.sections.reasons.revisions import REVISIONS
 from audit.sections.reasons.tables import TABLES
 from audit.sections.section import Need, Section, Supply
 
@@ -15,4 +16,5 @@ SECTION = Section(
             "reasons for adverse decisions (reasons)", lambda run: run.reasons and run.reasons.explained_rows
         )
     },
+    revisions=REVISIONS,
 )

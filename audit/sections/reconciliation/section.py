@@ -1,6 +1,7 @@
 """What the reconciliation section declares."""
 
 from audit.sections.reconciliation.result import ReconciliationResult
+from audit.sections.reconciliation.revisions import REVISIONS
 from audit.sections.results import Results
 from audit.sections.section import Need, Section, Supply
 
@@ -25,4 +26,5 @@ SECTION = Section(
             "a comparison with stored scores (data.score)", lambda run: run.integrity.score_match
         ),
     },
+    revisions=REVISIONS,
 )

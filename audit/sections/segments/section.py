@@ -10,6 +10,7 @@ from audit.sections.results import Results
 from audit.sections.section import Bearing, Finding, Section, Supply
 from audit.sections.segments import checks
 from audit.sections.segments.result import SEGMENTS_MEASURES, Segment, SegmentsResult
+from audit.sections.segments.revisions import REVISIONS
 from audit.sections.segments.tables import TABLES
 
 
@@ -68,4 +69,5 @@ SECTION = Section(
             _by_group("favourable_rate", protected=True),
         ),
     },
+    revisions=REVISIONS,
 )

@@ -1,0 +1,1 @@
+"""Sets a recomputed run beside the recorded one."""

@@ -1,0 +1,45 @@
+"""A config of release 0.1.0 lacks keys that are needed now. Its run shows what they were taken to be."""
+
+from typing import Any
+
+from pydantic import BaseModel
+
+from audit.config.schema import Config
+from audit.errors import InputError
+from audit.sections.results import Results
+
+
+def with_old_defaults(config: Config, recorded: Results) -> Config:
+    """That release stored IDs without an `examples` key, and chose its dependence curves by another ranking."""
+    settings: dict[str, Any] = {"examples": config.examples}
+    if config.dependence.features is None:
+        settings["dependence.features"] = [curve.feature for curve in recorded.dependence]
+    return with_settings(config, settings)
+
+
+def settings_asked_for(error: InputError, config: Config, recorded: Results) -> dict[str, Any]:
+    """By key, what that release assumed where this one has stopped to ask. Empty if it stopped for another cause."""
+    said, features = " ".join(error.problems), recorded.model.features
+    assumed = {
+        "data.features": features,
+        "data.read.float32": False,
+        "data.read.missing": [],
+        "data.read.verbatim": {name: False for name in features if repr(name) in said},
+        "model.base_margin": False,
+        "model.task": recorded.model.task,
+    }
+    return {key: value for key, value in assumed.items() if key in said and not _is_set(config, key)}
+
+
+def with_settings(part: Any, settings: dict[str, Any]) -> Any:
+    """A copy of a config, or of a part of one, as if those dotted keys had been typed."""
+    for key, value in settings.items():
+        name, _, rest = key.partition(".")
+        changed = with_settings(getattr(part, name), {rest: value}) if rest else value
+        part = part.model_copy(update={name: changed})
+    return part
+
+
+def _is_set(part: BaseModel, key: str) -> bool:
+    name, _, rest = key.partition(".")
+    return _is_set(getattr(part, name), rest) if rest else name in part.model_fields_set

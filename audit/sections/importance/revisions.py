@@ -1,0 +1,20 @@
+"""How the importance section's results have changed, from the oldest change on."""
+
+from audit.sections.revision import Revision, hides_rows, predicts_no_mean, with_blanks
+
+_PERMUTED = "metric repeats test_score train_score test train groups ranks"
+
+REVISIONS = [
+    # 0.2.0: a swarm's most extreme rows are drawn together.
+    Revision(["importance.swarms"], when=hides_rows),
+    # 0.2.0: a rank correlation uses the rows that have both features.
+    Revision(["evidence.correlations", "dependence.ale"], checks=["importance.correlated"], when=with_blanks),
+    # 0.2.0: the same ranking leads everywhere.
+    Revision(checks=["importance.dominant"]),
+    # 0.2.0: importance is measured by a loss that suits what the model predicts.
+    Revision(
+        [*(f"importance.{field}" for field in _PERMUTED.split()), "comparison.importance"],
+        checks=["importance."],
+        when=predicts_no_mean,
+    ),
+]

@@ -1,0 +1,42 @@
+"""How the performance section's results have changed, from the oldest change on."""
+
+from audit.sections.results import Results, place_of
+from audit.sections.revision import Revision, hides_rows, now_has, predicts_no_mean
+
+_OTHER_SETS = ("train_performance", "trivial_performance")
+_MEASURED = (
+    "performance evidence.train_performance evidence.trivial_performance evidence.trivial evidence.headline "
+    "evidence.calibration evidence.residuals evidence.folds"
+)
+
+
+def _rules_out_an_outcome(old: Results, new: Results) -> bool:
+    return bool(new.evidence.calibration and new.evidence.calibration.ruled_out)
+
+
+def _near_zero(old: Results, new: Results) -> set[str]:
+    """The sets of measures whose calibration error may be zero."""
+    sets = {"performance": new.performance} | {name: getattr(new.evidence, name) for name in _OTHER_SETS}
+    errors = {name: measures.get("calibration_error") for name, measures in sets.items()}
+    return {name for name, error in errors.items() if error and error.low == 0}
+
+
+REVISIONS = [
+    # 0.2.0: no single row's score or residual is stored.
+    Revision(
+        ["evidence.calibration.bands.low", "evidence.calibration.bands.high", "evidence.residuals"],
+        when=hides_rows,
+    ),
+    # 0.2.0: a calibration error near zero keeps the doubt that its noise allows.
+    Revision(
+        [f"{place_of(name)}.calibration_error.high" for name in ("performance", *_OTHER_SETS)],
+        names=_near_zero,
+    ),
+    # 0.2.0: a model is measured as what it predicts.
+    Revision(_MEASURED.split(), checks=["performance."], when=predicts_no_mean),
+    # 0.2.0: too few rows are no pass, a lone tree is no forest, and an outcome that was ruled out is a finding.
+    Revision(checks=["performance.calibration"], when=now_has("performance.calibration", "not_applicable")),
+    Revision(checks=["performance.overfit"], when=now_has("performance.overfit", "not_applicable")),
+    Revision(["model.averaged"], checks=["performance.overfit"], when=lambda old, new: new.model.trees == 1),
+    Revision(checks=["performance.calibration"], when=_rules_out_an_outcome),
+]
