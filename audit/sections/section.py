@@ -14,6 +14,7 @@ from audit.results.base import Estimate, Record
 from audit.results.measures import FigureKey, Measure
 from audit.sections.phrases import Outcome
 from audit.sections.results import Results
+from audit.sections.revision import Revision
 from audit.sections.tables import Row
 
 
@@ -58,13 +59,6 @@ class Supply(NamedTuple):
     what: str  # as it reads after "Lacks"
     held: Callable[[Results], object]
     by_owner: bool = False  # it is the owner's word, not a computation
-
-
-class Revision(NamedTuple):
-    """A change after which the same inputs give other results, so that a replay can't compare those."""
-
-    fields: Sequence[str] = ()  # paths in results.json, without list positions, such as "dependence.ice"
-    checks: Sequence[str] = ()  # codes; one that ends in a dot stands for all that begin so
 
 
 @dataclass(frozen=True)

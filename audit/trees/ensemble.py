@@ -83,10 +83,18 @@ def flatten(trees: Sequence[Tree], offset: Floats) -> Ensemble:
     def pack(batch: slice) -> list[int]:
         return [
             _pack(
-                *(np.ascontiguousarray(part, np.int64) for part in (tree.left, tree.right, tree.column)),
-                *(np.array(part, np.float64, order="C") for part in (tree.threshold, tree.cover, tree.value)),
-                np.ascontiguousarray(tree.missing_left, np.bool_),
-                *(place, root, nodes, value, share),
+                left=np.ascontiguousarray(tree.left, np.int64),
+                right=np.ascontiguousarray(tree.right, np.int64),
+                column=np.ascontiguousarray(tree.column, np.int64),
+                threshold=np.array(tree.threshold, np.float64, order="C"),
+                cover=np.array(tree.cover, np.float64, order="C"),
+                leaf_value=np.array(tree.value, np.float64, order="C"),
+                missing_left=np.ascontiguousarray(tree.missing_left, np.bool_),
+                set_place=place,
+                root=root,
+                nodes=nodes,
+                value=value,
+                share=share,
             )
             for tree, place, root in zip(trees[batch], places[batch], roots[batch], strict=True)
         ]
@@ -96,7 +104,17 @@ def flatten(trees: Sequence[Tree], offset: Floats) -> Ensemble:
     depths = np.array([depth for batch in spread(pack, batches) for depth in batch], np.int64)
     outputs = np.array([tree.output for tree in trees], np.int64)
     columns = _renumber_columns(nodes)
-    return Ensemble(nodes, value, share, roots, outputs, depths, sets, np.array(offset, np.float64), columns)
+    return Ensemble(
+        nodes=nodes,
+        value=value,
+        share=share,
+        roots=roots,
+        tree_output=outputs,
+        depths=depths,
+        sets=sets,
+        offset=np.array(offset, np.float64),
+        columns=columns,
+    )
 
 
 def _pack_sets(trees: Sequence[Tree]) -> tuple[Ints, list[Ints]]:

@@ -41,8 +41,19 @@ def interventional(
     def explain(rows: slice) -> None:
         blocks, room = by_column(X[rows], _WORD), 1 << 15
         while not _explain(
-            *(e.nodes, e.value, e.sets, e.roots, trees, places, owner, weights),
-            *(blocks, behind, len(background), room, values[rows]),
+            nodes=e.nodes,
+            value=e.value,
+            sets=e.sets,
+            roots=e.roots,
+            trees=trees,
+            places=places,
+            owner=owner,
+            weights=weights,
+            X=blocks,
+            background=behind,
+            background_rows=len(background),
+            room=room,
+            values=values[rows],
         ):
             values[rows], room = 0.0, room * 8
 
@@ -134,7 +145,18 @@ def _explain(
             for row in range(len(values)):
                 if row % _WORD == 0:
                     _mark(nodes, sets, root, earlier, X[row // _WORD], _WORD, own)
-                parted = _walk(first, feature, leaf, own, row % _WORD, low, high, parties, partings, choices)
+                parted = _walk(
+                    first=first,
+                    feature=feature,
+                    leaf=leaf,
+                    own=own,
+                    bit=row % _WORD,
+                    low=low,
+                    high=high,
+                    parties=parties,
+                    partings=partings,
+                    choices=choices,
+                )
                 if parted < 0:
                     return False
                 _settle(parted, partings, choices, counts, weights, values[row])

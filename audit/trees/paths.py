@@ -47,7 +47,15 @@ def predict_with_peak(ensemble: Ensemble, X: Floats) -> tuple[Floats, float]:
     e = ensemble
     outputs = np.tile(e.offset, (len(X), 1))
     peaks = spread(
-        lambda rows: _predict(e.nodes, e.value, e.sets, e.roots, e.tree_output, X[rows], outputs[rows]),
+        lambda rows: _predict(
+            nodes=e.nodes,
+            value=e.value,
+            sets=e.sets,
+            roots=e.roots,
+            tree_output=e.tree_output,
+            X=X[rows],
+            outputs=outputs[rows],
+        ),
         row_blocks(len(X), 4096, _ABREAST),
     )
     return outputs, max(peaks, default=0.0)
@@ -61,7 +69,16 @@ def lorax(ensemble: Ensemble, X: Floats, output: int, owner: Ints, features: int
     credit = np.zeros((len(X), features))
     owner = np.asarray(owner, np.int64)
     spread(
-        lambda rows: _lorax(e.nodes, e.value, e.sets, roots, places, owner, X[rows], credit[rows]),
+        lambda rows: _lorax(
+            nodes=e.nodes,
+            value=e.value,
+            sets=e.sets,
+            roots=roots,
+            places=places,
+            owner=owner,
+            X=X[rows],
+            credit=credit[rows],
+        ),
         row_blocks(len(X), 4096, _ABREAST),
     )
     return credit
@@ -139,5 +156,13 @@ def _lorax(
         for start in range(0, len(X), _ABREAST):
             rows = at[: len(X) - start]
             _credit_paths(
-                nodes, value, sets, owner, X[start:], roots[tree], places[tree], rows, credit[start:]
+                nodes=nodes,
+                value=value,
+                sets=sets,
+                owner=owner,
+                X=X[start:],
+                root=roots[tree],
+                place=places[tree],
+                at=rows,
+                credit=credit[start:],
             )

@@ -54,8 +54,21 @@ def path_dependent(ensemble: Ensemble, X: Floats, output: int, owner: Ints, feat
         steps = np.empty(np.diff(e.roots).max(initial=0), _STEP)
         products = aligned_zeros((e.depth + 1) * (len(points) - 1) * _BLOCK)
         _explain(
-            *(e.nodes, e.value, e.share, e.sets, roots, places, e.depth, owner, points, weights),
-            *(blocks, count, steps, products, credit.reshape(len(blocks), -1)),
+            nodes=e.nodes,
+            value=e.value,
+            share=e.share,
+            sets=e.sets,
+            roots=roots,
+            places=places,
+            deepest=e.depth,
+            owner=owner,
+            points=points,
+            weights=weights,
+            X=blocks,
+            rows=count,
+            steps=steps,
+            products=products,
+            credit=credit.reshape(len(blocks), -1),
         )
         values[rows] = credit.transpose(0, 2, 1).reshape(-1, features)[:count]
 
@@ -143,14 +156,33 @@ def _explain(
     alive = np.full((2 * deepest + 1) * _CHUNKS, ALL_LANES, np.uint16)
     factors = np.empty(6 * points.shape[1])
     for tree in range(len(roots)):
-        count, distinct = _plan(nodes, value, share, roots[tree], places[tree], deepest, owner, steps)
+        count, distinct = _plan(
+            nodes=nodes,
+            value=value,
+            share=share,
+            root=roots[tree],
+            place=places[tree],
+            deepest=deepest,
+            owner=owner,
+            steps=steps,
+        )
         n = (distinct + 1) // 2
         for block in range(len(X) if count else 0):
             chunks = min(_CHUNKS, (rows - block * _BLOCK + LANES - 1) // LANES)
             products[: n * _BLOCK] = 1.0
             _replay(
-                *(steps[:count], nodes, sets, points[n], weights[n], n),
-                *(X[block], chunks, alive, factors, products, credit[block]),
+                steps=steps[:count],
+                nodes=nodes,
+                sets=sets,
+                points=points[n],
+                weights=weights[n],
+                n=n,
+                X=X[block],
+                chunks=chunks,
+                alive=alive,
+                factors=factors,
+                products=products,
+                credit=credit[block],
             )
 
 

@@ -97,7 +97,7 @@ def test_importance_and_dependence_equal_their_definitions(name):
             return r2_score(y, given)
         if metric == "roc_auc":
             return roc_auc_score(y == model.classes_[1], given.round(12))
-        return -log_loss(y, given.round(12), labels=model.classes_)
+        return -log_loss(y, given, labels=model.classes_)
 
     ours = audit.permutation_importance(model, X, y, metric, repeats=2, seed=7)
     if name != "own_class-binary":  # scikit-learn takes only its own kind of estimator

@@ -8,8 +8,12 @@ from audit.report.index import index_entry, index_html
 
 pytestmark = pytest.mark.slow
 QUIET = [
-    *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
-    *("--disable-background-networking", "--disable-component-update"),
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-sync",
+    "--disable-background-networking",
+    "--disable-component-update",
 ]
 PAGES = {
     "review": lambda: laid_out("compared").html(),
