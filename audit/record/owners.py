@@ -1,6 +1,7 @@
 """Which history is a model's. Each history's folder names its owner, so that no other model joins it."""
 
 import hashlib
+import inspect
 import os
 from contextlib import suppress
 from dataclasses import dataclass
@@ -16,11 +17,13 @@ from audit.record.latest import dated_runs, manifest_of
 
 OWNER = "owner.txt"
 _OBJECT = "python:"
+_NOT_SHAPING = {"random_state", "random_seed", "n_jobs", "thread_count", "verbose", "verbosity"}
+_SAME_TITLE_AND_TARGET = 2  # the most that `_likeness` gives
 
 
 @dataclass(frozen=True)
 class Owner:
-    """What tells a model from others, and stays when it is retrained."""
+    """What tells a model from others, and stays the same when it is retrained."""
 
     # The config's path from the working directory. For a mapping, the model's path, or a key for an object.
     place: str
@@ -40,22 +43,39 @@ def owner_of(source: Any, config_file: ConfigFile | None, model: Any = None) -> 
     known = config_file.config if config_file else Config()
     if model is None and known.model.path:
         return Owner(_relative(known.model.path), None, config)
-    traits = [known.title]
-    if "title" not in known.model_fields_set:
+    steps = [step for _, step in getattr(model, "steps", [("", model)])]
+    traits: list[Any] = [[type(step).__name__ for step in steps], known.data.target]
+    if "title" in known.model_fields_set:
+        traits.append(known.title)  # it names the model, which may then be retuned or get other features
+    else:
         features = getattr(model, "feature_names_in_", None)
-        names = [] if features is None else sorted(map(str, features))
-        traits = [type(model).__name__, known.data.target or "", *names]
+        traits += [[] if features is None else sorted(map(str, features)), *map(_chosen_parameters, steps)]
     return Owner(_OBJECT + hashlib.sha256(repr(traits).encode()).hexdigest()[:16], None, config)
 
 
+def _chosen_parameters(step: Any) -> list[tuple[str, Any]]:
+    """Those that shape the model. Defaults are left out, since each release of a library adds some."""
+    if not hasattr(step, "get_params"):
+        return []
+    defaults = {name: each.default for name, each in inspect.signature(type(step)).parameters.items()}
+    return sorted(
+        (name, value)
+        for name, value in step.get_params().items()
+        if isinstance(value, str | int | float)
+        and "__" not in name  # a nested estimator's, whose defaults aren't known here
+        and name not in _NOT_SHAPING
+        and value != defaults.get(name)
+    )
+
+
 def find_history(root: Path, owner: Owner, name: str | None = None) -> Path:
-    """The owner's folder, one that it can take over, or else a new one. `name` is the first choice."""
+    """The owner's history, or one that it can take over, or else a new one, called `name` if that is free."""
     folder = Path(owner.place).parent.name.strip(".")
     qualified = [f"{folder}-{owner.name}"] if folder else []
     names = [name or owner.name, *qualified]
     existing = {path: _recorded_place(path) for path in sorted(root.glob("*")) if path.is_dir()}
     for history, place in existing.items():
-        # One path may come to hold another model, but a new title or a new target alone isn't that.
+        # If both the title and the target are new, the path is taken to hold another model now.
         if place and _same_place(place, owner.place) and _likeness(history, owner) > 0:
             return history
     for history in sorted(existing, key=lambda path: (path.name == owner.name, path.name not in names)):
@@ -84,14 +104,14 @@ def claim_history(root: Path, owner: Owner, name: str | None = None) -> Path:
 
 
 def _can_take_over(history: Path, place: str | None, owner: Owner, names: list[str]) -> bool:
-    """Whether its config has moved, or it is from before histories had owners and looks like this model's."""
+    """Whether the history is this model's, though its config has moved or it records no owner (`place`)."""
     if place:
         moved = not place.startswith(_OBJECT) and not Path(place).exists() and Path(owner.place).exists()
-        return moved and owner.name in history.name and _likeness(history, owner) == 2
+        return moved and owner.name in history.name and _likeness(history, owner) == _SAME_TITLE_AND_TARGET
     if history.name not in (*names, owner.name) or not dated_runs(history):
         return False
     contested = history.name == owner.name and (owner.file is None or _has_namesake(Path(owner.place)))
-    return _likeness(history, owner) >= (2 if contested else 1)
+    return _likeness(history, owner) >= (_SAME_TITLE_AND_TARGET if contested else 1)
 
 
 def _likeness(history: Path, owner: Owner) -> int:
@@ -100,7 +120,7 @@ def _likeness(history: Path, owner: Owner) -> int:
     if newest and newest["inputs"]["config"]["file"] != owner.file:
         return 0
     if newest is None or owner.config is None:
-        return 2
+        return _SAME_TITLE_AND_TARGET
     settings = newest["settings"]
     return (settings["title"] == owner.config.title) + (
         settings["data"]["target"] == owner.config.data.target

@@ -8,6 +8,8 @@ from unittest import mock
 import pytest
 import yaml
 from command_line import HTML_ONLY, STAMP, call, make_project, stored
+from sklearn.linear_model import LogisticRegression, RidgeClassifier
+from sklearn.pipeline import make_pipeline
 
 import audit
 from audit.config.reader import read_config
@@ -154,3 +156,14 @@ def test_an_error_in_python_shows_too():
     with pytest.raises(InputError):
         audit.run({"model": {"path": "absent.json"}, "report": HTML_ONLY})
     assert "Error: bad input" in index() and "0 runs" in index()
+
+
+def test_other_model_objects_get_other_histories_and_a_retrained_one_keeps_its_own():
+    def of(model, **mapping):
+        return claim_history(REPORTS, owner_of(mapping, read_config(mapping), model)).name
+
+    titled = of(LogisticRegression(), title="PD")
+    assert of(LogisticRegression(C=0.1), title="PD") == titled != of(RidgeClassifier(), title="PD")
+    champion = of(LogisticRegression(C=0.1))
+    assert of(LogisticRegression(C=0.1, random_state=1)) == champion != of(LogisticRegression(C=0.01))
+    assert of(make_pipeline(LogisticRegression())) != of(make_pipeline(RidgeClassifier()))
