@@ -1,4 +1,4 @@
-"""Audits that left no run. Each model's last one has a note beside the histories, until a run replaces it."""
+"""Notes on audits that ended without a run, for the index. A model's note is removed by its next run."""
 
 import json
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ SUFFIX = ".error.json"
 
 
 def note_attempt(history: Path, created: datetime, error: BaseException | None = None) -> None:
-    """Keeps only the kind of ending, since a message can hold data and paths. With no error, it has begun."""
+    """Stores only the kind of error, since a message can hold data and paths. No error means unfinished."""
     if error is None:
         ending = "unfinished"
     elif isinstance(error, InputError):

@@ -109,7 +109,7 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 def name_full_disk(error: OSError, place: Path) -> None:
-    """A failed write says nothing of where it was."""
+    """Adds the place to a full-disk error, which doesn't name one."""
     if error.errno in _FULL:
         error.filename = str(place)
 
@@ -122,7 +122,7 @@ def _publish_dated(files: Mapping[str, bytes | Path], parent: Path, created: dat
 
 
 def _replaceable(folder: Path) -> bool:
-    """Whether another folder can take this one's place with nobody the worse: not so a container's volume."""
+    """Whether a new folder can be renamed over this one unnoticed. A container's volume, for one, can't."""
     if os.name == "nt":
         return False
     own, parent = folder.stat(), folder.parent.stat()
@@ -169,7 +169,7 @@ def _staged(files: Mapping[str, bytes | Path], staging: Path, like: Path | None 
 
 
 def _claim(staging: Path, folder: Path) -> bool:
-    """A rename is atomic, and refuses a folder that has anything in it."""
+    """Renames `staging` to `folder` in one step. False if that folder already has something in it."""
     try:
         staging.rename(folder)
     except OSError as error:

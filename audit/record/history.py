@@ -14,9 +14,10 @@ _SIGNATURE = b"\n<!-- written by model-audit -->\n"
 
 
 def refresh_history(root: Path, trends: bool = True) -> None:
-    """Whoever writes last looks again afterwards, so runs that finish together need no lock.
+    """Rewrites the index of `root` and each `latest` link. `trends` says whether to draw the charts.
 
-    The runs are safe by now, so trouble here is logged and fails none of them.
+    It repeats until nothing has changed meanwhile, so runs that finish together need no lock.
+    The runs are already on disk, so an error here is only logged.
     """
     try:
         shown = None

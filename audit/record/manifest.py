@@ -49,7 +49,7 @@ def manifest_bytes(results: Results, files: Mapping[str, bytes]) -> bytes:
 
 
 def parse_manifest(content: bytes) -> Manifest | None:
-    """None unless these are, to the byte, what was written."""
+    """None if any byte has changed since the manifest was written."""
     try:
         manifest = json.loads(content)
         del manifest["checksum"]

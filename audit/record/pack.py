@@ -9,7 +9,7 @@ _SEAL = re.compile(rb"% model-audit sha256 ([0-9a-f]{64})\n(startxref\s+\d+\s+%%
 
 
 def seal(pdf: bytes) -> bytes:
-    """Adds the file's hash as a comment before the last keyword, where it moves no object."""
+    """Adds the file's hash as a comment before `startxref`, where it changes no object's offset."""
     end = pdf.rindex(b"startxref")
     return b"%s%% model-audit sha256 %s\n%s" % (pdf[:end], sha256(pdf).encode(), pdf[end:])
 

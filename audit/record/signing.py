@@ -190,8 +190,8 @@ def _validate(embedded: Any, roots: list[Any], last: bool) -> Signature:
     from pyhanko.sign.validation import KeyUsageConstraints, SignatureCoverageLevel, validate_pdf_signature
     from pyhanko_certvalidator import ValidationContext
 
-    # As of signing, so that a filed report outlives the certificate. The system's roots vouch for web
-    # sites, not for people, so only the given ones count.
+    # The certificate is judged as of signing, so a filed report stays valid after it expires. The system's
+    # root certificates vouch for web sites, not for people, so only the given ones count.
     signed = embedded.self_reported_timestamp
     context = ValidationContext(trust_roots=roots, moment=signed, allow_fetching=False)
     usage = KeyUsageConstraints(key_usage={"digital_signature", "non_repudiation"})

@@ -58,7 +58,7 @@ def _files(results: Results, stored: bytes) -> dict[str, bytes]:
         with stage("PDF"):
             attached = {CONFIG: files[CONFIG], RESULTS: stored, MANIFEST: manifest_bytes(results, files)}
             files[PDF] = pack.seal(_pdf(report, attached))
-    return {**files, MANIFEST: manifest_bytes(results, files)}  # last: with it, the folder is a run
+    return {**files, MANIFEST: manifest_bytes(results, files)}  # written last: it marks a complete run
 
 
 def _pdf(pages: document.Document, attached: dict[str, bytes]) -> bytes:

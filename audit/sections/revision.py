@@ -1,6 +1,6 @@
 """How a section says that its results have changed since an earlier version."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from audit.sections.data.result import FeatureProfile
@@ -45,6 +45,15 @@ def dated(old: Results, new: Results) -> set[str]:
 def with_blanks(old: Results, new: Results) -> set[str]:
     """The features that are blank in some rows."""
     return {each.feature for each in _profiles(new) if each.missing}
+
+
+def is_thin(rows: int, class_shares: Iterable[float]) -> bool:
+    """Whether there are under 30 rows, or under five of some class."""
+    return rows < 30 or any(round(rows * share) < 5 for share in class_shares)
+
+
+def interval_ends(field: str, measures: Iterable[str]) -> list[str]:
+    return [f"{field}.{measure}.{end}" for measure in measures for end in ("low", "high")]
 
 
 def _profiles(run: Results) -> list[FeatureProfile]:

@@ -15,6 +15,7 @@ if __name__ == "__main__":
     sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from command_line import call, contents, make_project, stored
+from stored_runs import full_project
 
 from audit.sections.results import FORMAT
 
@@ -25,21 +26,7 @@ def make_fixture(out):
     with TemporaryDirectory() as scratch:
         earlier = Path(scratch, "earlier")
         call("run", make_project(Path(scratch), seed=1), "--out", earlier)
-        config = make_project(
-            Path(scratch),
-            model={"path": "model.joblib", "allow_pickle": True, "adverse": "high"},
-            patterns={"money": "income|debt", "age": "age"},
-            dependence={"grid": 5, "pairs": [["income", "debt"]]},
-            segments=[{"column": "age", "bins": [0]}],
-            reasons={"top": 2},
-            gates=[{"measure": "roc_auc", "min": 0.99}],
-            waivers=[
-                {"check": "gate.roc_auc", "reason": "Known", "owner": "Model risk", "expires": "2024-01-01"}
-            ],
-            baseline="earlier",
-            report={"frameworks": ["sr-26-2"]},
-        )
-        return call("run", config, "--out", out)
+        return call("run", full_project(Path(scratch)), "--out", out)
 
 
 @pytest.mark.parametrize("number", range(1, FORMAT + 1))
@@ -51,6 +38,7 @@ def test_a_run_of_every_format_still_opens(number, recorded, tmp_path):
     assert (tmp_path / "results.json").read_bytes() == (old / "results.json").read_bytes()
     assert "Tiny model" in (tmp_path / "report.html").read_text(encoding="utf-8")
     assert call("diff", old, recorded[1]).status == 0
+    assert call("diff", recorded[1], old).status == 0
 
 
 def test_results_alone_give_the_same_run_again(recorded, tmp_path):

@@ -32,7 +32,7 @@ def test_replay_catches_one_forged_number_and_names_other_versions(recorded, run
     assert call("verify", tmp_path / "forged").status == 0
     ended = call("verify", tmp_path / "forged", "--replay", recorded[0])
     assert ended.status == 1 and "Replay: 1 of" in ended.out
-    assert "examples[0].shap.contributions.debt: recorded" in ended.out and "(recorded 0.1)" in ended.out
+    assert "].shap.contributions.debt: recorded" in ended.out and "(recorded 0.1)" in ended.out
 
 
 @pytest.mark.slow

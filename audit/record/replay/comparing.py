@@ -120,18 +120,26 @@ def _differences(failing: Sequence[ValuePair], of: int) -> Iterator[str]:
 
 def _not_comparable(excused: Sequence[ValuePair], excuses: Sequence[Excuse], version: str) -> Iterator[str]:
     whole = dict.fromkeys(excuse.section for excuse in excuses if excuse.whole)
-    parts: dict[str, dict[str, None]] = {}
+    parts: dict[str, dict[str, set[str]]] = {}  # by section and part, the entries that it is limited to
     for pair in excused:
         excuse = _excuse_for(pair, excuses)
         assert excuse
-        parts.setdefault(excuse.section, {})[str(excuse.part_at(pair.place))] = None
+        part, name = str(excuse.part_at(pair.place)), excuse.name_at(pair.place)
+        names = parts.setdefault(excuse.section, {}).setdefault(part, set())
+        if name and name not in part.split("."):
+            names.add(name)
     if whole or parts:
         yield (
-            "Replay: these sections are computed in another way now, so the parts below aren't comparable. "
-            f"To replay them, use model-audit {version}."
+            "Replay: this version computes the following in another way, so it isn't comparable. "
+            f"To replay it, use model-audit {version}."
         )
     yield from (f"  {section}: nothing of it can be compared" for section in whole)
-    yield from (f"  {name}: {listing(found, 20)}" for name, found in parts.items() if name not in whole)
+    for section, named in parts.items():
+        if section not in whole:
+            texts = (
+                f"{part} ({listing(sorted(names), 3)})" if names else part for part, names in named.items()
+            )
+            yield f"  {section}: {listing(texts, 10)}"
 
 
 def _other_verdicts(recorded: Results, replayed: Results, left_out: Sequence[Excuse]) -> Iterator[str]:

@@ -34,9 +34,13 @@ class Excuse:
             code = place.entries[0]
             if any(code == each or (each.endswith(".") and code.startswith(each)) for each in self.checks):
                 return code
-        if self.names is None or any(name in self.names for name in (*place.entries, *place.keys)):
+        if self.names is None or self.name_at(place) is not None:
             return next(filter(place.is_within, self.fields), None)
         return None
+
+    def name_at(self, place: Place) -> str | None:
+        """Which of `names` the place is under."""
+        return next((name for name in (*place.entries, *place.keys) if name in (self.names or ())), None)
 
 
 def revised(recorded: Results, replayed: Results) -> Iterator[Excuse]:

@@ -1,9 +1,11 @@
 """How the performance section's results have changed, from the oldest change on."""
 
+from audit.sections.performance.result import PERFORMANCE_MEASURES
 from audit.sections.results import Results, place_of
-from audit.sections.revision import Revision, hides_rows, now_has, predicts_no_mean
+from audit.sections.revision import Revision, hides_rows, interval_ends, is_thin, now_has, predicts_no_mean
 
 _OTHER_SETS = ("train_performance", "trivial_performance")
+_SETS = [place_of(name) for name in ("performance", *_OTHER_SETS)]
 _MEASURED = (
     "performance evidence.train_performance evidence.trivial_performance evidence.trivial evidence.headline "
     "evidence.calibration evidence.residuals evidence.folds"
@@ -12,6 +14,13 @@ _MEASURED = (
 
 def _rules_out_an_outcome(old: Results, new: Results) -> bool:
     return bool(new.evidence.calibration and new.evidence.calibration.ruled_out)
+
+
+def _has_thin_rows(old: Results, new: Results) -> bool:
+    profiles = filter(None, [new.evidence.test, new.evidence.train])
+    return any(
+        is_thin(rows.labelled, [each.share for each in rows.classes]) for rows in profiles if rows.labelled
+    )
 
 
 def _near_zero(old: Results, new: Results) -> set[str]:
@@ -29,8 +38,17 @@ REVISIONS = [
     ),
     # 0.2.0: a calibration error near zero keeps the doubt that its noise allows.
     Revision(
-        [f"{place_of(name)}.calibration_error.high" for name in ("performance", *_OTHER_SETS)],
+        [f"{field}.calibration_error.high" for field in _SETS],
         names=_near_zero,
+    ),
+    # 0.2.0: an interval on very few rows is wider, or there is none.
+    Revision(
+        [
+            end
+            for field in (*_SETS, "evidence.classes.measures")
+            for end in interval_ends(field, PERFORMANCE_MEASURES)
+        ],
+        when=_has_thin_rows,
     ),
     # 0.2.0: a model is measured as what it predicts.
     Revision(_MEASURED.split(), checks=["performance."], when=predicts_no_mean),
