@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from scored_rows import REGRESSION, gathered, scored
 
-from audit.stats.correlation import strongest_partners
+from audit.stats.correlation import strong_correlations, strongest_partners
 
 
 @pytest.fixture
@@ -210,7 +210,7 @@ def test_correlations_are_spearmans(random):
     X = X.assign(constant=1.0, blank=np.nan, text="t")
     partners = strongest_partners(X, 0)
     assert partners["a"] == ("b", pytest.approx(expected)) and set(partners) == {"a", "b", "c"}
-    assert [pair.features for pair in gathered(rows_of(X))[1].correlations] == [("a", "b")]
+    assert strong_correlations(X, 0) == {("a", "b"): pytest.approx(expected)}
 
 
 def test_proxies_find_any_shape_and_dont_reward_many_levels(random):

@@ -40,7 +40,7 @@ def both(change):
 
 def test_every_finding_passes_a_sound_model():
     train = population(0, 3000)
-    results = audited(fitted(boosted(), train), train=train, **REVIEW, **ADVERSE)
+    results = audited(fitted(boosted(), train), population(1, 6000), train, **REVIEW, **ADVERSE)
     others = {c.code: c.status for c in results.checks if c.kind == "finding" and c.status != "pass"}
     assert others == {"data.levels": "not_applicable"}  # it has no categories
 

@@ -3,7 +3,16 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from scipy.stats import ks_2samp
-from scored_rows import BINARY, MULTICLASS, REGRESSION, binary_draw, gathered, multiclass_draw, scored
+from scored_rows import (
+    BINARY,
+    MULTICLASS,
+    REGRESSION,
+    binary_draw,
+    gathered,
+    multiclass_draw,
+    scored,
+    scores_alone,
+)
 from sklearn import metrics
 
 ROWS = 700
@@ -155,9 +164,10 @@ def test_unlabelled_rows_are_left_out_of_performance_only(random):
 
 
 def test_absent_inputs_are_stated(random):
-    found, _, gaps = gathered(scored(BINARY, random.random(50)))
-    assert not found
-    assert set(gaps) == {"performance", "calibration", "drift", "performance.train", "segments"}
+    results = scores_alone(scored(BINARY, random.random(50)))
+    assert not results.performance
+    causes = [results.absence(part).cause for part in ("performance", "drift", "segments")]
+    assert causes == ["no_labels", "no_training_rows", "not_asked"]
 
 
 def test_one_class_leaves_ranking_measures_unknown(random):

@@ -80,7 +80,7 @@ def test_a_score_that_isnt_a_mean_gets_no_measure(kind):
     found, evidence, gaps = gathered(rows, rows, segments=["g"])
     assert not (found or evidence.train_performance or evidence.calibration or evidence.residuals)
     assert evidence.segments[0].measures == ["mean_prediction"]
-    assert all(f"{kind} model" in gaps[key] for key in ("performance", "calibration", "performance.train"))
+    assert f"{kind} model" in gaps["performance"]
     assert np.isnan(errors(rows)).all()
 
 

@@ -13,8 +13,8 @@ from small_audits import FEATURES, audited, check, fitted, population
 
 import audit
 from audit.api import arguments
-from audit.data import inputs
 from audit.explainers import shapley
+from audit.models.adapting import adapt
 from audit.trees import paths
 
 FOREST = fitted(RandomForestClassifier(5, max_depth=4, random_state=0), population(0))
@@ -71,8 +71,9 @@ def test_credit_to_the_wrong_feature_adds_up_but_fails_the_cross_check(monkeypat
 
 
 def misread(monkeypatch, change):
-    adapt = inputs.adapt
-    monkeypatch.setattr(inputs, "adapt", lambda *given, **named: change(adapt(*given, **named)))
+    monkeypatch.setattr(
+        "audit.data.loading.model.adapt", lambda *given, **named: change(adapt(*given, **named))
+    )
 
 
 def wrong_threshold(model):

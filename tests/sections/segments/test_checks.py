@@ -39,7 +39,8 @@ def judged(plain, groups, gate=FOUR_FIFTHS, segment="g", baseline=None, **settin
     evidence = plain.evidence.model_copy(update={"segments": gathered(test, **settings)[1].segments})
     config = configured(**settings).config
     provenance = plain.provenance.model_copy(update={"settings": config.model_dump(mode="json")})
-    results = plain.model_copy(update={"evidence": evidence, "provenance": provenance, "absences": []})
+    absences = [each for each in plain.absences if each.part not in ("segments", "comparison")]
+    results = plain.model_copy(update={"evidence": evidence, "provenance": provenance, "absences": absences})
     if baseline:
         other_rows = baseline.evidence.test.model_copy(update={"rows": 1})
         old = baseline.model_copy(
