@@ -1,4 +1,4 @@
-"""A data set with the model's verdict on every row."""
+"""A data set with the model's score and decision for every row."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -19,10 +19,11 @@ class Scored:
     data: Dataset
     policy: Policy
     # Regression: predictions, before any exposure. Binary: the positive class's. Multiclass: a column a class.
-    # A classifier's are rounded, so that true ties are equal.
+    # A classifier's are rounded, so that scores which differ only by a rounding error are equal.
     scores: Floats
     decided: Ints | None  # classifiers: positions in the classes, by the threshold or the model's own predict
-    # Where the positive class is the first of two, the second's probability. One less a tiny one is just 1.
+    # The second class's probability, where the first is the positive one. It is kept because 1 - p rounds to 1
+    # for a tiny p, so `scores` alone would tie rows that differ.
     second: Floats | None = None
 
     @property

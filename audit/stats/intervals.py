@@ -40,13 +40,26 @@ def effective_rows(weight: Floats) -> float:
     return float(weight.sum() ** 2 / np.square(weight).sum())
 
 
+def ratio_of_sums(tops: Floats, bottoms: Amounts, total: float) -> tuple[Floats, Floats]:
+    """The sum of `tops` over `total`, which is the sum of `bottoms`, and each row's influence on that ratio.
+
+    Rows run along the last axis of `tops`, so that many ratios can be found at once.
+    """
+    value = tops.sum(axis=-1, keepdims=True) / total
+    influence = tops - value * bottoms
+    influence /= total
+    return value[..., 0], influence
+
+
 def quotient(top: Amounts, bottom: Amounts, weight: Floats) -> tuple[float, Floats] | None:
     """One weighted total over another, and each row's influence on it."""
-    total = float((weight * bottom).sum())
+    bottoms = weight * bottom
+    total = float(bottoms.sum())
     if not total > 0:
         return None
-    value = float((weight * top).sum()) / total
-    return (value, weight * (top - value * bottom) / total) if math.isfinite(value) else None
+    with np.errstate(over="ignore", invalid="ignore"):
+        value, influence = ratio_of_sums(weight * top, bottoms, total)
+    return (float(value), influence) if math.isfinite(value) else None
 
 
 def margin(influence: Floats) -> float:
@@ -62,11 +75,12 @@ def margin(influence: Floats) -> float:
 
 
 def mean(top: Amounts, weight: Floats, bottom: Amounts = 1.0) -> Measured:
+    """The weighted mean of `top` or, with `bottom`, the weighted total of `top` over that of `bottom`."""
     if (found := quotient(top, bottom, weight)) is None:
         return Measured()
     value, influence = found
     half, rows = margin(influence), effective_rows(weight)
-    # Nor is there an interval where one row has nearly all of the weight.
+    # There is no interval where one row has nearly all of the weight, or where a few rows all agree.
     if rows < 1.5 or (rows < FEW_ROWS and half <= 1e-9 * abs(value)) or not math.isfinite(half):
         return Measured(Estimate(value=value))
     return Measured(Estimate(value=value, low=value - half, high=value + half), influence)
@@ -83,7 +97,7 @@ def positive_mean(top: Amounts, weight: Floats, bottom: Amounts = 1.0) -> Measur
 
 
 def event_rate(events: Floats, weight: Floats, bottom: Amounts) -> Measured:
-    """Events over exposure or over their expected number. Seeing none leaves room for three."""
+    """Events over exposure or their expected number. With no events, the upper bound is that for three."""
     found = positive_mean(events, weight, bottom)
     if found.estimate.value is None or events.any():
         return found
@@ -92,12 +106,13 @@ def event_rate(events: Floats, weight: Floats, bottom: Amounts) -> Measured:
 
 
 def wilson(value: float, rows: float) -> Estimate:
+    """Wilson's interval for a share of so many rows."""
     value = min(max(value, 0.0), 1.0)
     pull = Z * Z / rows
     centre = (value + pull / 2) / (1 + pull)
     half = math.sqrt(value * (1 - value) * pull + pull * pull / 4) / (1 + pull)
     low, high = max(centre - half, 0.0), min(centre + half, 1.0)
-    # With only a few events, Wilson's bound is too far from the end of the scale and Poisson's is right.
+    # With only a few events Wilson's interval is too short, so the Poisson bound is used on that side.
     if 0 < value * rows < FEW_EVENTS:
         low = min(low, float(special.gammaincinv(value * rows, 0.05)) / rows)
     if 0 < (1 - value) * rows < FEW_EVENTS:
@@ -106,7 +121,10 @@ def wilson(value: float, rows: float) -> Estimate:
 
 
 def bounded(value: float, influence: Floats, rows: float) -> Measured:
-    """For a measure between 0 and 1. At either end the rows show no variance, and `rows` sets the width."""
+    """Wilson's interval for a measure between 0 and 1, with the variance that the influences give.
+
+    At 0 or 1 that variance is zero, so the interval is that for a share of `rows` rows.
+    """
     spread, variance = value * (1 - value), float(np.square(influence).sum())
     return Measured(
         wilson(value, spread / variance if min(spread, variance * 1e12) > 1e-12 else rows), influence
@@ -114,6 +132,7 @@ def bounded(value: float, influence: Floats, rows: float) -> Measured:
 
 
 def share(hit: NDArray[Any], weight: Floats, among: NDArray[np.bool_] | None = None) -> Measured:
+    """The weighted share of the rows marked by `among`, or of all rows, for which `hit` is true."""
     among = np.ones(len(weight), dtype=bool) if among is None else among
     found = quotient(hit * among, among, weight)
     return Measured() if found is None else bounded(found[0], found[1], effective_rows(weight[among]))
@@ -167,13 +186,13 @@ def divergence(value: float, variance: float, noise: float) -> Estimate:
             scale * float(special.chndtrinc(statistic, freedom, tail)) if central > tail else 0.0
             for tail in (0.975, 0.025)
         )
-        # Gaps that happen to be next to nothing don't rule out one of the size of the noise.
+        # The gaps can be tiny by chance, so the interval always reaches as far as the noise does.
         high = max(high, Z * Z * min(scale, noise))
     return Estimate(value=value, low=min(max(low, 0.0), value), high=max(high, value))
 
 
 def difference(first: Estimate, second: Estimate) -> Estimate:
-    """First less second, from separate rows, keeping the lopsidedness of their intervals."""
+    """First less second, from separate rows. Lopsided intervals stay so (Newcombe's method)."""
     if first.value is None or second.value is None:
         return UNKNOWN
     value = first.value - second.value

@@ -3,13 +3,29 @@
 import numpy as np
 from scipy import special
 
-from audit.arrays import Floats
+from audit.arrays import Floats, Ints
+
+
+def given_probability(y: Ints, scores: Floats, *, binary: bool, other: Floats | None = None) -> Floats:
+    """The probability that the scores give to each row's own class. They may have a leading axis of sets.
+
+    Binary scores are the probability of `y` being 1, and `other` is that of 0, where it is known more exactly.
+    """
+    if binary:
+        return np.where(y == 1, scores, 1 - scores if other is None else other)
+    return scores[..., np.arange(len(y)), y]
 
 
 def log_loss(given: Floats) -> Floats:
-    """From the probability given to the outcome. It is clipped as scikit-learn clips it."""
+    """`given` is the probability of each row's own class. It is clipped as scikit-learn clips it."""
     tiny = np.finfo(float).eps
     return -np.log(np.clip(given, tiny, 1 - tiny))
+
+
+def r2_terms(y: Floats, predicted: Floats, mean: float) -> tuple[Floats, Floats]:
+    """The squared errors of the predictions and of `y`'s mean. R² is one less the ratio of their totals."""
+    # Rounding can leave the mean of equal values just off them, which would give R² a value.
+    return np.square(y - predicted), np.square(y - mean) if np.ptp(y) else np.zeros(len(y))
 
 
 def pinball(y: Floats, quantile: float, predicted: Floats) -> Floats:
@@ -18,7 +34,7 @@ def pinball(y: Floats, quantile: float, predicted: Floats) -> Floats:
 
 @np.errstate(all="ignore")
 def unit_deviance(y: Floats, power: float, mu: Floats) -> Floats:
-    """Tweedie's. It isn't finite for an outcome or a prediction that the family can't have."""
+    """Tweedie's deviance of the prediction `mu`. It isn't finite where the power rules out `y` or `mu`."""
     if power == 0:
         return np.square(y - mu)
     if power == 1:

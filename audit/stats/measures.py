@@ -12,7 +12,7 @@ from audit.stats.separation import Separation
 
 
 def measure(rows: Outcomes) -> dict[str, Measured]:
-    """The measures that suit what the model predicts, in the order to show."""
+    """The measures that suit what the model predicts, in the order in which they are shown."""
     if rows.policy.why_unjudged:
         return {}
     if rows.policy.quantile is not None:
@@ -21,6 +21,7 @@ def measure(rows: Outcomes) -> dict[str, Measured]:
 
 
 def over_classes(rows: Outcomes, of: Callable[[Separation], Measured]) -> Measured:
+    """The measure `of` a binary model, or its plain average over the classes, each against the rest."""
     parts = [of(each) for each in rows.separations]
     return parts[0] if len(parts) == 1 else intervals.macro(parts, intervals.effective_rows(rows.weight))
 
@@ -73,14 +74,14 @@ def _of_quantile(rows: Outcomes, quantile: float) -> dict[str, Measured]:
 
 
 def coverage(rows: Outcomes, at: Ints | slice = slice(None)) -> Measured:
+    """The share of the rows `at` whose outcome is at or below the prediction."""
     return intervals.share(rows.actual[at] <= rows.expected[at], rows.weight[at])
 
 
 def _distances(rows: Outcomes) -> dict[str, Measured]:
     weight, residual = rows.weight, rows.actual - rows.expected
-    squares = np.square(residual)
-    spread = np.square(rows.actual - np.average(rows.actual, weights=weight))
-    unexplained = intervals.positive_mean(squares, weight, spread) if np.ptp(rows.actual) else Measured()
+    squares, spread = losses.r2_terms(rows.actual, rows.expected, np.average(rows.actual, weights=weight))
+    unexplained = intervals.positive_mean(squares, weight, spread)
     return {
         "r2": intervals.rescaled(unexplained, -1, 1),
         "rmse": intervals.root(intervals.positive_mean(squares, weight)),

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from audit.arrays import Floats, Ints
+from audit.stats.losses import given_probability
 from audit.stats.policy import Policy, sort_keys
 from audit.stats.separation import Separation
 
@@ -59,16 +60,15 @@ class Outcomes:
 
     @cached_property
     def order(self) -> Floats:
-        """Sorts as `score` does, and ties only where that truly ties."""
+        """Numbers that sort as `score` does, but that rounding errors neither join nor part."""
         return sort_keys(self.score, self.second, self.policy)
 
     @cached_property
     def given(self) -> Floats:
         """A classifier's probability of each row's own class."""
-        if self.policy.task == "multiclass":
-            return self.scores[np.arange(len(self.y)), self.y.astype(int)]
-        other = 1 - self.scores if self.second is None else self.second
-        return np.where(self.actual == 1, self.scores, other)
+        binary = self.policy.task == "binary"
+        y = self.actual if binary else self.y
+        return given_probability(y.astype(int), self.scores, binary=binary, other=self.second)
 
     @cached_property
     def separations(self) -> list[Separation]:

@@ -19,7 +19,7 @@ _WHY_UNJUDGED = {
 
 @dataclass(frozen=True)
 class Policy:
-    """How scores are read and turned into decisions."""
+    """What the model predicts, with the config's positive class, cut-off and adverse direction."""
 
     task: Task
     classes: tuple[str, ...] = ()
@@ -40,6 +40,7 @@ class Policy:
 
 
 def sort_keys(scores: Floats, second: Floats | None, policy: Policy) -> Floats:
+    """Numbers that sort as the scores do. `second` is as in `Scored`."""
     if policy.task == "regression":
         return significant(scores)
     return scores if second is None else -second

@@ -1,4 +1,4 @@
-"""Seeded samples of rows, and how many each method takes unless the config says."""
+"""Seeded samples of rows."""
 
 import numpy as np
 import pandas as pd
@@ -29,7 +29,7 @@ def shares(weight: Floats | None, rows: int) -> Floats:
 
 
 def draw_background(X: pd.DataFrame, weight: Floats | None, count: int, seed: int) -> pd.DataFrame:
-    """Up to `count` rows that stand for all, each with an equal say. Heavy rows may be drawn repeatedly."""
+    """Up to `count` rows, drawn in proportion to weight so that they need none. A row may be drawn twice."""
     if weight is None or np.ptp(weight) == 0:
         return take(X, sample(len(X), count, seed))
     random = np.random.default_rng(seed)

@@ -10,22 +10,24 @@ import numpy as np
 
 from audit.arrays import Floats, Ints
 from audit.errors import InputError, suggest
-from audit.stats.losses import log_loss, pinball, unit_deviance
+from audit.stats.intervals import ratio_of_sums
+from audit.stats.losses import given_probability, log_loss, pinball, r2_terms, unit_deviance
 from audit.stats.policy import Policy, decisions
 from audit.stats.sampling import shares
+from audit.stats.separation import area_under_curve
 
 DEVIANCES = {1.0: "neg_mean_poisson_deviance", 2.0: "neg_mean_gamma_deviance"}
 TWEEDIE = "neg_mean_tweedie_deviance"  # at the model's own power
 PINBALL = "neg_pinball_loss"  # at the model's own quantile
 
 # Takes (sets, rows[, classes]) scores. Gives each set's metric and, where known, each row's influence on it.
-Measure = Callable[[Floats], tuple[Floats, Floats | None]]
+Metric = Callable[[Floats], tuple[Floats, Floats | None]]
 
 
 @dataclass(frozen=True)
 class Scorer:
-    measure: Measure
-    on_decisions: bool = False
+    measure: Metric
+    on_decisions: bool = False  # it judges the classes decided, not the scores
 
 
 class UndefinedMetric(InputError):
@@ -45,7 +47,7 @@ def default_metric(policy: Policy) -> str:
 def make_scorer(
     name: str, policy: Policy, y: Floats, weight: Floats | None, exposure: Floats | None, scores: Floats
 ) -> Scorer:
-    """`scores` are the rows' own, on which the metric is tried."""
+    """The scorer called `name`, for these rows. It is tried once on `scores`, the model's own for them."""
     if policy.why_unjudged:
         raise UndefinedMetric(policy.why_unjudged)
     truth = (y == policy.positive).astype(np.float64) if policy.task == "binary" else y
@@ -64,7 +66,8 @@ def make_scorer(
     return scorer
 
 
-def _fast_measure(name: str, policy: Policy, y: Floats, share: Floats) -> Measure | None:
+def _fast_measure(name: str, policy: Policy, y: Floats, share: Floats) -> Metric | None:
+    """The metrics that are computed here, with their influences; None for those left to scikit-learn."""
     powers = {name: power for power, name in DEVIANCES.items()} | {TWEEDIE: policy.tweedie_power}
     if policy.task == "regression":
         if name == "r2":
@@ -80,43 +83,37 @@ def _fast_measure(name: str, policy: Policy, y: Floats, share: Floats) -> Measur
     elif name == "roc_auc" and policy.task == "binary":
         return partial(_auc, y * share, (1 - y) * share)
     elif name == "neg_log_loss" and policy.probabilistic:
-        return _mean_loss(partial(_log_loss, y.astype(np.int64)), share)
+        given = partial(given_probability, y.astype(np.int64), binary=policy.task == "binary")
+        return _mean_loss(lambda scores: log_loss(given(scores)), share)
     return None
 
 
-def _mean_loss(loss: Callable[[Floats], Floats], share: Floats) -> Measure:
-    def measure(scores: Floats) -> tuple[Floats, Floats]:
-        parts = np.multiply(loss(scores), -share, order="C")  # the layout decides the order of a sum
-        means = parts.sum(axis=-1)
-        return means, parts - means[:, None] * share
+def _mean_loss(loss: Callable[[Floats], Floats], share: Floats) -> Metric:
+    return lambda scores: _negated_total(loss(scores), share, bottoms=share)
 
-    return measure
+
+def _negated_total(losses: Floats, factors: Floats, bottoms: Floats) -> tuple[Floats, Floats]:
+    """Negated, since a higher score is better. `bottoms` add up to 1."""
+    # The array's layout decides the order of a sum, and so its last digits.
+    return ratio_of_sums(np.multiply(losses, -factors, order="C"), bottoms, total=1.0)
 
 
 def _r2(y: Floats, share: Floats, scores: Floats) -> tuple[Floats, Floats]:
-    spread = share * (y - np.sum(share * y)) ** 2
-    variance = spread.sum() if np.ptp(y) else 0.0
-    parts = (scores - y) ** 2 * (share / variance)
-    unexplained = parts.sum(axis=-1)
-    return 1 - unexplained, unexplained[:, None] * (spread / variance) - parts
-
-
-def _log_loss(y: Ints, scores: Floats) -> Floats:
-    given = np.where(y == 1, scores, 1 - scores) if scores.ndim == 2 else scores[:, np.arange(len(y)), y]
-    return log_loss(given)
+    squares, spread = r2_terms(y, scores, mean=np.sum(share * y))
+    variance = np.sum(share * spread)
+    negated, influence = _negated_total(squares, share / variance, bottoms=share * spread / variance)
+    return 1 + negated, influence
 
 
 def _auc(positive: Floats, negative: Floats, scores: Floats) -> tuple[Floats, Floats]:
-    """Ties count a half. A row's influence comes from its placement among the other class (DeLong)."""
+    """`positive` and `negative` are each row's weight in that class."""
     positive, negative = positive / positive.sum(), negative / negative.sum()
     areas, influence = np.empty(len(scores)), np.empty(scores.shape)
     for at, row in enumerate(scores):
         rank = np.unique(row, return_inverse=True)[1]
-        tied_negative, tied_positive = np.bincount(rank, negative), np.bincount(rank, positive)
-        beats = np.cumsum(tied_negative) - tied_negative / 2
-        beaten = 1 - np.cumsum(tied_positive) + tied_positive / 2
-        areas[at] = np.sum(tied_positive * beats)
-        influence[at] = positive * (beats - areas[at])[rank] + negative * (beaten - areas[at])[rank]
+        hits, misses = np.bincount(rank, positive), np.bincount(rank, negative)
+        areas[at], of_positive, of_negative = area_under_curve(hits, misses, positives=1.0, negatives=1.0)
+        influence[at] = positive * of_positive[rank] + negative * of_negative[rank]
     return areas, influence
 
 

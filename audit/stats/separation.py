@@ -10,8 +10,26 @@ CURVE_POINTS = 100
 _FEW_OF_A_CLASS = 5
 
 
+def area_under_curve(
+    hits: Floats, misses: Floats, positives: float, negatives: float
+) -> tuple[float, Floats, Floats]:
+    """The AUC, with ties counting a half, and how a row at each score moves it (DeLong et al., 1988).
+
+    `hits` and `misses` are the weights of the positive and the negative rows at each distinct score, from the
+    lowest up, and `positives` and `negatives` are their totals. The two arrays returned are the influence of a
+    positive and of a negative row, for each unit of its weight.
+    """
+    beats = np.cumsum(misses) - misses / 2
+    beaten_by = positives - np.cumsum(hits) + hits / 2
+    area = np.sum(hits * beats) / (positives * negatives)
+    return area, (beats / negatives - area) / positives, (beaten_by / positives - area) / negatives
+
+
 class Separation:
-    """Arrays have an entry for each distinct score, from the highest down."""
+    """AUC, average precision, KS and the ROC curve, from one sort of the scores.
+
+    Its arrays have an entry for each distinct score, from the highest down.
+    """
 
     def __init__(self, scores: Floats, positive: Bools, weight: Floats) -> None:
         self.positive, self.weight = positive, weight
@@ -30,17 +48,17 @@ class Separation:
         slope = np.where(self.positive, of_positive[self.place], of_negative[self.place])
         influence, fewest = self.weight * slope, min(self.sizes)
         if fewest < _FEW_OF_A_CLASS:
-            # So few rows don't show their own variance, so the largest that is possible stands in.
+            # The variance can't be estimated from so few rows, so the largest possible one is used.
             return Measured(wilson(float(value), fewest), influence)
         return bounded(float(value), influence, fewest)
 
     def auc(self) -> Measured:
         if not self.defined:
             return Measured()
-        beats = 1 - self.fallout + self.misses / (2 * self.negatives)
-        beaten = self.recall - self.hits / (2 * self.positives)
-        value = (self.hits * beats).sum() / self.positives
-        return self._measured(value, (beats - value) / self.positives, (beaten - value) / self.negatives)
+        area, of_positive, of_negative = area_under_curve(
+            self.hits[::-1], self.misses[::-1], self.positives, self.negatives
+        )
+        return self._measured(area, of_positive[::-1], of_negative[::-1])
 
     def average_precision(self) -> Measured:
         if not self.defined:
@@ -66,13 +84,14 @@ class Separation:
         )
         value, low, high = found.estimate.value, found.estimate.low, found.estimate.high
         assert value is not None and low is not None and high is not None
-        # The observed curve is more peaked than the true one, so redrawing finds only about half the lift.
+        # The widest of many noisy gaps overstates the true one, so the interval is moved down. Simulation
+        # finds only about half of that bias, because the observed curve is more peaked than the true one.
         lift = 2 * self._lift_of_maximum(sign * gaps)
         widened = Estimate(value=value, low=max(low - lift, 0.0), high=max(high - lift / 2, value))
         return Measured(widened, found.influence)
 
     def _lift_of_maximum(self, gaps: Floats) -> float:
-        """How far picking the widest of many noisy gaps overstates it, found by redrawing the noise."""
+        """How far picking the widest of many noisy gaps overstates it, found by simulating the noise."""
         kept = np.union1d(self._landmarks(), [gaps.argmax()])
         # The seed is fixed: this is a numerical integral, not a sample of the data.
         draws = np.random.default_rng(0).standard_normal((2, 200, len(kept)))
