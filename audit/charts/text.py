@@ -8,8 +8,6 @@ from io import BytesIO
 from itertools import zip_longest
 from pathlib import Path
 
-from fontTools.ttLib import TTFont
-
 from audit.text import spelled
 
 Label = Callable[[str], str]  # gives a column's readable name
@@ -29,6 +27,8 @@ def font_file(face: str) -> Path:
 @cache
 def _advances(bold: bool) -> dict[str, int]:
     """The width, in thousandths of the size, of each character that the font can show without shaping."""
+    from fontTools.ttLib import TTFont  # slow to import, and a run without a report has no use for it
+
     font = TTFont(BytesIO(font_file("sans-bold" if bold else "sans").read_bytes()))
     # Numbering the glyphs spares fontTools the slow work of naming them.
     font.setGlyphOrder([str(glyph) for glyph in range(font["maxp"].numGlyphs)])

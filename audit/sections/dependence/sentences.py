@@ -1,10 +1,12 @@
 """The sentences of the dependence section."""
 
-from audit.results.numbers import number
+from audit.charts.text import Label
+from audit.results.numbers import counted, fixed, number, value
 from audit.sections.dependence.result import Dependence
-from audit.sections.examples.sentences import _where
+from audit.sections.results import Results
+from audit.sections.wording import SOURCES, score_name
 
-__all__ = ["course", "span", "steepest"]
+__all__ = ["course", "curve_notes", "dependence_lead", "rows_swept", "span", "steepest"]
 
 
 def span(curve: Dependence) -> float:
@@ -24,3 +26,66 @@ def course(curve: Dependence, digits: int = 3) -> str:
 
 def steepest(curves: list[Dependence]) -> Dependence:
     return max(curves, key=span)
+
+
+def _where(curve: Dependence, at: int) -> str:
+    if curve.grid[at] is None:
+        return "when missing"
+    return f"{'for' if curve.kind == 'category' else 'at'} {value(curve.grid[at], 4)}"
+
+
+def dependence_lead(results: Results, label: Label) -> str:
+    curve, count = steepest(results.dependence), len(results.dependence)
+    if not span(curve):
+        opening = "Whatever the value of any feature shown, the average"
+    elif count > 1:
+        opening = f"Of the {count} features shown, {label(curve.feature)} moves the average most: the"
+    else:
+        opening = f"With {label(curve.feature)}, the"
+    return f"{opening} {score_name(results, curve.label)} {course(curve)}."
+
+
+def rows_swept(results: Results) -> str:
+    """The rows that the curves average over."""
+    source = SOURCES[results.provenance.settings.get("dependence", {}).get("data", "test")]
+    for cap in results.caps:
+        if cap.method == "Partial dependence":
+            return f"a sample of {counted(cap.rows, f'{source} row')}"
+    return f"every {source} row"
+
+
+def curve_notes(curves: list[Dependence], label: Label) -> list[str]:
+    """How to read the panels."""
+    curve = steepest(curves)
+    notes = [f"Dark is the average{_pale_lines(curve)}.", "Each panel has its own scale."]
+    if curve.ice:
+        notes.append(
+            "The pale lines are moved up or down to the average's level, so that their shapes compare, "
+            "and may run off the panel."
+        )
+    if any(each.kind != "category" for each in curves):
+        notes.append("Grey bars show where the rows lie.")
+    if curve.by_class:
+        notes.append(
+            "Thin grey lines are the averages of the other classes that move most; "
+            "all are in tables/dependence.csv."
+        )
+    correlated = [
+        f"{label(each.feature)} with {label(each.ale.correlated_with)} ({fixed(each.ale.correlation, 2)})"
+        for each in curves
+        if each.ale
+    ]
+    if correlated:
+        notes.append(
+            "The dashed orange line is the accumulated local effect, which is the safer guide where a feature "
+            f"is strongly correlated with another: {'; '.join(correlated)}."
+        )
+    return notes
+
+
+def _pale_lines(curve: Dependence) -> str:
+    if not curve.ice:
+        return ""
+    if curve.ice_rows == 1:
+        return ", and pale a sample of single rows (ICE)"
+    return f", and each pale line the mean of {counted(curve.ice_rows)} similar rows from a sample (ICE)"

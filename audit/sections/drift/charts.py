@@ -7,7 +7,7 @@ from audit.charts.rows import Rows, Series, bar_chart
 from audit.charts.style import ACCENT, GREY, INK, ORANGE, SOFT
 from audit.charts.text import Label
 from audit.results.numbers import fixed, percent
-from audit.sections.drift.result import Shift
+from audit.sections.drift.result import MODERATE, Shift
 
 __all__ = ["score_shift", "stability"]
 
@@ -22,7 +22,7 @@ def stability(shifts: Sequence[Shift], label: Label) -> Panel:
     alt = "; ".join(f"{name} {text}, {s.band}" for name, text, s in zip(names, texts, shifts, strict=True))
     panel = Rows("The features that moved most", names, alt, figures={"": texts})
     ends = [x for shift in shifts for x in (shift.psi.value, shift.noise)]
-    panel.scale([0, 0.1, *ends], "Population stability index (PSI)")
+    panel.scale([0, MODERATE, *ends], "Population stability index (PSI)")
     for row, shift in enumerate(shifts):
         panel.bar(row, shift.psi.value or 0, _BANDS.get(shift.band, GREY))
     panel.marks("tick", [(shift.noise, row) for row, shift in enumerate(shifts)], INK)

@@ -15,6 +15,7 @@ from audit.results.attribution import Attribution
 from audit.results.base import Units
 from audit.results.numbers import counted, fixed, percent, shared_places, value
 from audit.sections.examples.result import Example, Placement
+from audit.sections.examples.sentences import attributions
 from audit.sections.results import Results
 from audit.sections.wording import UNITS, score_name
 
@@ -34,14 +35,14 @@ class Bars:
         shown = [name for name in by_size[:most] if contributions[name]]
         self.keys = sorted(shown, key=lambda name: -contributions[name])
         self.rest = by_size[len(shown) :]
-        self.names = [label(name) for name in self.keys] + [counted(len(self.rest), f"other {noun}")] * bool(
-            self.rest
-        )
+        self.names = [label(name) for name in self.keys]
+        if self.rest:
+            self.names.append(counted(len(self.rest), f"other {noun}"))
         self.values = self.of(contributions)
 
     def of(self, contributions: Mapping[str, float]) -> list[float]:
         values = [contributions.get(name, 0.0) for name in self.keys]
-        return values + [sum(contributions.get(name, 0.0) for name in self.rest)] * bool(self.rest)
+        return [*values, sum(contributions.get(name, 0.0) for name in self.rest)] if self.rest else values
 
     def texts(self) -> list[str]:
         decimals = shared_places(self.values)
@@ -53,7 +54,7 @@ class Bars:
 
 def example(example: Example, results: Results, label: Label) -> list[list[Panel]]:
     """The panels of an example's first and second figure, sized so that the example fits a page."""
-    methods = {name: made for name, made in [("Lorax", example.lorax), ("SHAP", example.shap)] if made}
+    methods = attributions(example)
     if not methods:
         return [[], []]
     units, most = results.model.units, results.presentation.num_features

@@ -1,20 +1,36 @@
 """The sentences of the examples section."""
 
+from audit.charts.text import Label
 from audit.errors import listing
 from audit.results.attribution import Attribution
-from audit.results.numbers import counted, fixed, shared_places, value
-from audit.sections.dependence.result import Dependence
+from audit.results.numbers import ABSENT, counted, fixed, scientific, score, shared_places, value
 from audit.sections.examples.result import Example
+from audit.sections.prose import joined
 from audit.sections.results import Results
-from audit.sections.wording import SOURCES, UNITS
+from audit.sections.wording import SOURCES, UNITS, score_name
 
-__all__ = ["SHAP_KINDS", "bases", "largest", "why_chosen"]
+__all__ = [
+    "SHAP_KINDS",
+    "attributions",
+    "bases",
+    "beyond_training",
+    "example_columns",
+    "example_lead",
+    "examples_lead",
+    "largest",
+    "largest_feature",
+    "lorax_meaning",
+    "method_name",
+    "pooled_features",
+    "pooled_note",
+    "sum_line",
+    "why_chosen",
+]
 
 
-def _where(curve: Dependence, at: int) -> str:
-    if curve.grid[at] is None:
-        return "when missing"
-    return f"{'for' if curve.kind == 'category' else 'at'} {value(curve.grid[at], 4)}"
+def attributions(example: Example) -> dict[str, Attribution]:
+    """The example's explanations, by the names of their methods."""
+    return {name: made for name, made in [("Lorax", example.lorax), ("SHAP", example.shap)] if made}
 
 
 def largest(made: Attribution) -> str:
@@ -24,7 +40,9 @@ def largest(made: Attribution) -> str:
 def bases(results: Results) -> str:
     """The explanations' bases beside the mean output, and why they differ."""
     example, explainers = results.examples[0], results.explainers
-    made = {name: part.base for name, part in [("Lorax", example.lorax), ("SHAP", example.shap)] if part}
+    made = {name: part.base for name, part in attributions(example).items()}
+    if not made or explainers is None:
+        return ""
     causes = []
     if example.lorax and results.model.route == "linear":
         causes.append("The Lorax base is the intercept: the output if every feature were zero.")
@@ -55,7 +73,7 @@ def bases(results: Results) -> str:
         text, whose = f"The base is {base}", ""
     if explainers.mean_output is not None:
         text += f", and the audited rows' mean output{whose} is {fixed(explainers.mean_output, decimals)}"
-    return " ".join([f"{text}, in {UNITS[results.model.units]}.", *causes]) if made else ""
+    return " ".join([f"{text}, in {UNITS[results.model.units]}.", *causes])
 
 
 SHAP_KINDS = {
@@ -76,3 +94,108 @@ _WHY = {
 
 def why_chosen(example: Example) -> str:
     return listing(_WHY[why] for why in example.why)
+
+
+def examples_lead(results: Results) -> str:
+    examples, opening = results.examples, "One row is explained."
+    if len(examples) > 1:
+        predictions = [example.prediction for example in examples]
+        low, high = (fixed(end(predictions), shared_places(predictions, 4)) for end in (min, max))
+        classes = ", each for its own predicted class" if len({each.label for each in examples}) > 1 else ""
+        rows = counted(len(examples), "row")
+        opening = f"{rows} are explained one by one, with predictions from {low} to {high}{classes}."
+    return (
+        f"{opening} Each explanation starts from a base and adds the features' contributions, "
+        f"to reach the model's own output in {UNITS[results.model.units]}."
+    )
+
+
+def lorax_meaning(results: Results) -> str:
+    if results.model.route == "linear":
+        return "A Lorax contribution is the coefficient times the row's value."
+    return "Lorax contributions follow the row down each tree, and credit each step to the feature that split there."
+
+
+def pooled_features(results: Results, example: Example) -> list[str]:
+    """The masked features, whose contributions the example gives only as one sum."""
+    shap = example.shap
+    return [name for name in results.model.features if name not in shap.contributions] if shap else []
+
+
+def pooled_note(results: Results) -> str:
+    pooled = pooled_features(results, results.examples[0])
+    if not pooled:
+        return ""
+    cover = listing(name for name in pooled if name not in results.presentation.redacted)
+    return joined(
+        f'"Redacted features" stands for {listing(pooled, 20)}, '
+        "for which no value, separate contribution or reason is shown.",
+        cover and f"Without {cover} among them, a redacted value could be worked out from the output.",
+    )
+
+
+def example_columns(results: Results) -> list[tuple[str, float]]:
+    columns = [
+        ("Example", 15.0),
+        ("Why it was chosen", 26),
+        ("Largest contribution", 26),
+        ("Prediction", -11),
+    ]
+    if results.model.task != "regression":
+        columns.append(("Decided", -11))
+    return [*columns, ("Actual count" if results.data.exposure else "Actual", -11)]
+
+
+def largest_feature(example: Example, label: Label) -> str:
+    made = example.shap or example.lorax
+    return label(largest(made)) if made and any(made.contributions.values()) else ABSENT
+
+
+def example_lead(results: Results, example: Example, label: Label) -> str:
+    prediction = score(example.prediction, results.model.threshold)
+    decided = f"Its {score_name(results, example.label)} is {prediction}"
+    if example.decision is not None:
+        decided += f", and the decision is class {example.decision}"
+    if example.adverse is not None:
+        decided += f", which is {'adverse' if example.adverse else 'favourable'}"
+    outcome = "count" if results.data.exposure else "outcome"
+    return joined(
+        f"This row is {why_chosen(example)}. {decided}.",
+        "" if example.actual is None else f"The actual {outcome} is {value(example.actual)}.",
+        _largest_contribution(example, label),
+    )
+
+
+def _largest_contribution(example: Example, label: Label) -> str:
+    made = example.shap or example.lorax
+    if not made or not any(made.contributions.values()):
+        return ""
+    size = made.contributions[feature := largest(made)]
+    tied = sum(abs(other) == abs(size) for other in made.contributions.values()) > 1
+    return (
+        f"By {'SHAP' if example.shap else 'Lorax'}, {'a joint' if tied else 'the'} largest contribution is "
+        f"from {label(feature)}, and it {'raises' if size > 0 else 'lowers'} the output."
+    )
+
+
+def beyond_training(example: Example) -> str:
+    outside = [name for name, place in example.distribution.items() if place.outside]
+    return f"Beyond what the training rows hold: {listing(outside, 4)}." if outside else ""
+
+
+def method_name(results: Results, method: str) -> str:
+    estimated = method == "SHAP" and results.explainers and results.explainers.shap_kind == "estimated"
+    return f"{method}, estimated" if estimated else method
+
+
+def sum_line(results: Results, example: Example, made: Attribution) -> str:
+    """The base and the contributions beside the output."""
+    terms = [made.base, sum(made.contributions.values()), example.output]
+    decimals = shared_places(terms, 6)
+    base, total, output = (fixed(term, decimals) for term in terms)
+    # This only keeps the line true as printed. The additivity checks judge the residual.
+    sign = "=" if abs(made.residual) < 10**-decimals else "against"
+    return (
+        f"base {base} + contributions {total} {sign} output {output}, in {UNITS[results.model.units]}; "
+        f"residual {scientific(made.residual)}."
+    )

@@ -2,14 +2,24 @@
 
 from collections.abc import Iterable
 
+from audit.charts.text import Label
 from audit.errors import listing
-from audit.results.numbers import number
+from audit.results.numbers import counted, fixed, number
 from audit.sections.importance.leading import best_pattern_ranking, best_ranking, firsts
 from audit.sections.importance.result import Importance
 from audit.sections.results import Results
 from audit.sections.wording import UNITS, labeller, metric_change
 
-__all__ = ["drivers", "leading_importance", "leading_pattern", "other_leader"]
+__all__ = [
+    "closest_pair",
+    "drivers",
+    "leading_importance",
+    "leading_pattern",
+    "other_leader",
+    "permutation_note",
+    "ranked_by",
+    "shap_notes",
+]
 
 
 def _named(results: Results, features: Iterable[str]) -> list[str]:
@@ -60,3 +70,48 @@ def other_leader(results: Results) -> str:
     if not by_shap or set(by_shap) & set(firsts(leading_importance(results))):
         return ""
     return f"SHAP puts {listing(_named(results, by_shap))} first."
+
+
+def permutation_note(results: Results) -> str:
+    found = results.importance
+    whiskers = "approximate 95% intervals"
+    if found.test[0].error is None:
+        whiskers = "one standard deviation over the shuffles"
+    return f"The mean of {counted(found.repeats, 'shuffle')}. Whiskers are {whiskers}."
+
+
+def shap_notes(results: Results) -> list[str]:
+    explainers, swarms, notes = results.explainers, results.importance.swarms, []
+    if explainers and results.model.task != "regression":
+        whose = "each row's predicted class" if explainers.label is None else f"class {explainers.label}"
+        notes.append(f"For {whose}.")
+    if explainers and explainers.shap_kind == "estimated":
+        notes.append("These SHAP values are estimates.")
+    if swarms:
+        notes.append("The swarm is thicker where more rows lie; its dots are bins of rows, not individuals.")
+    if swarms and swarms[0].end_rows > 1:
+        notes.append(f"The {swarms[0].end_rows} most extreme rows at each end are drawn together.")
+    return notes
+
+
+def ranked_by(results: Results) -> dict[str, str]:
+    """The methods that gave ranks: each one's field of `Ranks`, and its heading."""
+    headings = {
+        "test": "Shuffled, audited",
+        "train": "Shuffled, training",
+        "shap": "SHAP",
+        "impurity": "Impurity",
+    }
+    return {field: heading for field, heading in headings.items() if getattr(results.importance, field)}
+
+
+def closest_pair(results: Results, label: Label) -> str:
+    pairs = results.evidence.correlations
+    if not pairs:
+        return ""
+    first, second = map(label, pairs[0].features)
+    rest = f"; tables/correlations.csv lists {counted(len(pairs), 'strong pair')}" if len(pairs) > 1 else ""
+    return (
+        f"Correlated features can share their importance. The closest pair is {first} with {second} "
+        f"(rank correlation {fixed(pairs[0].correlation, 2)}){rest}."
+    )

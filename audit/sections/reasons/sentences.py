@@ -1,10 +1,13 @@
 """The sentences of the reasons section."""
 
+from audit.charts.text import Label
 from audit.errors import listing
 from audit.results.numbers import counted, percent
+from audit.sections.prose import joined
+from audit.sections.reasons.result import ReasonsSummary
 from audit.sections.results import Results
 
-__all__ = ["commonest_reason"]
+__all__ = ["commonest_reason", "reasons_lead", "reasons_notes"]
 
 
 def commonest_reason(results: Results) -> str:
@@ -17,3 +20,31 @@ def commonest_reason(results: Results) -> str:
     weighted = ", by weight" if results.data.weight else ""
     explained = counted(reasons.explained_rows)
     return f"The commonest first {opening} in {percent(share, 0)} of the {explained} explained{weighted}."
+
+
+def reasons_lead(results: Results, reasons: ReasonsSummary, label: Label) -> str:
+    audited, verb = (
+        counted(results.data.test.rows_used, "audited row"),
+        "has" if reasons.adverse_rows == 1 else "have",
+    )
+    protected = "; ".join(
+        f"{label(name)} for {counted(rows, 'row')}" for name, rows in reasons.protected.items() if rows
+    )
+    return joined(
+        f"{counted(reasons.adverse_rows)} of the {audited} {verb} an adverse decision.",
+        commonest_reason(results),
+        protected and f"Features that are or carry protected columns are among the reasons: {protected}.",
+    )
+
+
+def reasons_notes(results: Results, reasons: ReasonsSummary) -> list[str]:
+    pool = "all the audited rows" if reasons.reference == "all" else "those accepted nearest the cut-off"
+    notes = [
+        f"A decision's reasons are up to {counted(reasons.top, 'factor')} that count most against it, "
+        f"by interventional SHAP against {counted(reasons.reference_rows, 'row')} drawn from {pool}."
+    ]
+    if results.data.weight:
+        notes.append(f"The shares are weighted by {results.data.weight}.")
+    if reasons.without_reason:
+        notes.append(f"No factor counts against {counted(reasons.without_reason, 'explained row')}.")
+    return notes

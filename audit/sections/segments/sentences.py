@@ -5,7 +5,7 @@ from audit.sections.results import Results
 from audit.sections.segments.result import Segment
 from audit.sections.wording import labeller
 
-__all__ = ["clearest_gap", "reference_note", "segment_measures", "segment_name"]
+__all__ = ["clearest_gap", "reference_note", "segment_measures", "segment_name", "segment_title"]
 
 
 def segment_name(results: Results, segment: Segment) -> str:
@@ -41,3 +41,8 @@ def segment_measures(segment: Segment) -> list[str]:
     keys = [key for key in segment.measures if not key.endswith("_ratio")]
     kept = sorted(keys, key=lambda key: key in _SECONDARY)[:6]
     return [key for key in keys if key in kept]
+
+
+def segment_title(results: Results, segment: Segment) -> str:
+    protected = ", which has a protected column" if len(segment.columns) > 1 else ", which is protected"
+    return f"By {segment_name(results, segment)}{protected if segment.protected else ''}, with 95% intervals"

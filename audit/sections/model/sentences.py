@@ -1,0 +1,60 @@
+"""The sentences of the model section."""
+
+from audit.errors import listing
+from audit.results.inputs import ModelInfo, Patterns
+from audit.results.numbers import counted, value
+from audit.sections.prose import joined
+from audit.sections.results import Results
+from audit.sections.wording import UNITS, score_name
+
+__all__ = ["model_kind", "model_lead", "unmatched", "unsteadiness"]
+
+
+def model_lead(results: Results) -> str:
+    model = results.model
+    features = counted(len(model.features), "feature")
+    return joined(
+        f"The model, {model.description}, gives the {score_name(results)} from {features}.",
+        _size(model),
+        f"Its explanations are in {UNITS[model.units]}.",
+    )
+
+
+def _size(model: ModelInfo) -> str:
+    if not model.trees:
+        return ""
+    text = f"It has {counted(model.trees, 'tree')}"
+    if model.nodes and model.depth is not None:
+        text += f" with {counted(model.nodes, 'node')}, up to {model.depth} deep"
+    return f"{text}."
+
+
+def model_kind(model: ModelInfo) -> str:
+    """What follows from a model predicting something other than the mean outcome; empty if it doesn't."""
+    if model.quantile is not None:
+        return (
+            f"This is a quantile model: it aims to be at or above {value(100 * model.quantile)}% of outcomes, "
+            "not at their mean. So it is judged by pinball loss and coverage."
+        )
+    if model.predicts == "mean":
+        return ""
+    article = "an" if model.predicts == "anomaly" else "a"
+    return (
+        f"This is {article} {model.predicts} model, so its score isn't a mean outcome. "
+        "The explanations describe that score, and the report has no measure of how well it predicts."
+    )
+
+
+def unsteadiness(results: Results) -> str:
+    """What the check found of a model that doesn't always give a row the same score."""
+    messages = [check.message for check in results.checks if check.code == "model.repeatable"]
+    return joined(*messages) if results.model.unsteady else ""
+
+
+def unmatched(patterns: Patterns) -> str:
+    """The features that match no pattern, and the patterns that match no feature."""
+    lone = [name for name in patterns.members if name not in patterns.regexes]
+    return joined(
+        f"Matching no pattern, and standing alone: {listing(lone)}." if lone else "",
+        f"Matching no feature: {listing(patterns.unused)}." if patterns.unused else "",
+    )

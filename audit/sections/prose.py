@@ -1,0 +1,10 @@
+"""Small helpers for putting sentences together."""
+
+
+def joined(*sentences: str | None) -> str:
+    """A paragraph of those sentences that aren't empty."""
+    return " ".join(filter(None, sentences))
+
+
+def is_or_are(count: int) -> str:
+    return "is" if count == 1 else "are"

@@ -1,0 +1,75 @@
+"""The sentences of the provenance section."""
+
+from typing import NamedTuple
+
+from audit.errors import listing
+from audit.results.numbers import counted
+from audit.sections.prose import is_or_are, joined
+from audit.sections.results import Results
+
+__all__ = ["files_read", "min_group_note", "redaction_note", "repeatability", "replay_needs", "versions"]
+
+
+class FileRead(NamedTuple):
+    what: str
+    file: str | None  # None for an object handed over in Python
+    sha256: str | None
+
+
+def repeatability(results: Results) -> str:
+    if results.model.unsteady == "random":
+        return "The model's predictions are random, so another run can give other numbers."
+    return "The same inputs and versions give the same numbers."
+
+
+def _model_and_data(results: Results) -> list[FileRead]:
+    data = {"Audited data": results.data.test, "Training data": results.data.train}
+    model = FileRead("Model", results.model.file, results.model.sha256)
+    return [model, *(FileRead(what, source.file, source.sha256) for what, source in data.items() if source)]
+
+
+def files_read(results: Results) -> list[FileRead]:
+    made = results.provenance
+    return [
+        *_model_and_data(results),
+        FileRead("Config", made.config_file, made.config_sha256),
+        FileRead("Templates", listing(results.presentation.templates) or "Built in", made.templates_sha256),
+    ]
+
+
+def replay_needs(results: Results) -> str:
+    """The end of the sentence that says that a replay recomputes every number."""
+    if all(each.file for each in _model_and_data(results)):
+        return ": it needs the files that config.yaml names, beside it."
+    return ", but only once what was handed over in Python is saved in files that config.yaml names."
+
+
+def _guards_individuals(results: Results) -> bool:
+    """Runs of 0.1.0 masked only the values of redacted features. They store no averaged reconciliation."""
+    return bool(results.integrity.shap and results.integrity.shap.averaged)
+
+
+def min_group_note(results: Results) -> str:
+    if not _guards_individuals(results):
+        return ""
+    least = counted(results.provenance.settings["report"]["min_group"], "row")
+    return f"Outside the examples, no level, extreme value or line stands for fewer than {least}."
+
+
+def redaction_note(results: Results) -> str:
+    redacted = results.presentation.redacted
+    if not redacted:
+        return ""
+    places = results.examples[0].distribution if results.examples else {}
+    cover = [name for name, place in places.items() if place.redacted and name not in redacted]
+    hidden = "value, separate contribution or reason" if _guards_individuals(results) else "value"
+    also = f"so {listing(cover, 20)} {is_or_are(len(cover))} masked too"
+    return joined(
+        f"The examples show no {hidden} for {listing(redacted, 20)}.",
+        f"A lone hidden contribution would follow from the rest, {also}." if cover else "",
+    )
+
+
+def versions(results: Results) -> str:
+    libraries = results.provenance.libraries
+    return ", ".join(f"{name}\N{NO-BREAK SPACE}{version}" for name, version in libraries.items())
