@@ -12,8 +12,8 @@ from audit.sections import wording as names
 from audit.sections.listed import SECTIONS
 
 UI = (
-    "absent", "caption", "checks", "estimate", "facts", "figure", "figures", "note", "panels", "see", "status",
-    "table", "top_rows",
+    "absent", "caption", "checks", "estimate", "facts", "figure", "figures", "note", "panels", "paragraph",
+    "see", "sentences", "status", "table", "top_rows",
 )  # fmt: skip
 _SHARED: dict[ModuleType, str] = {
     names: "SAMPLES SOURCES UNITS capital labeller measure_name metric_change score_name",

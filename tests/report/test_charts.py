@@ -19,9 +19,9 @@ from audit.charts.text import shorten, width, wrap_apart
 from audit.charts.ticks import date_ticks, limits, number_ticks
 from audit.errors import InputError
 from audit.report import document
-from audit.report.charts import CHARTS
 from audit.report.notebook import lorax_figure
 from audit.report.pictures import picture
+from audit.report.vocabulary import CHARTS
 from audit.results.base import Estimate
 from audit.sections.comparison.result import CurveChange
 from audit.sections.dependence.result import Dependence, PairDependence

@@ -25,9 +25,7 @@ def _of_score(score: Shift, caveat: str) -> str:
         return f"can't be compared reliably, as {why_unjudged(score)}."
     if score.moved:
         return f"shows a {score.band} shift, with {index}."
-    noise = (
-        ", within sampling noise" if score.psi.value is not None and score.psi.value <= score.noise else ""
-    )
+    noise = ", within sampling noise" if score.within_noise else ""
     return f"shows no material shift, with {index}{noise}."
 
 

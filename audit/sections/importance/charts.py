@@ -37,10 +37,10 @@ def permutation(
     ax: Axes | None = None,
 ) -> Panel:
     items = items[: shown(len(items))]
-    names, ends = [label(item.feature) for item in items], [_whisker(item) for item in items]
+    names, ends = [label(item.feature) for item in items], [item.whisker for item in items]
     trained = {item.feature: item.mean for item in train}
     rings = [(trained[item.feature], row) for row, item in enumerate(items) if item.feature in trained]
-    # The digits that the largest bar's uncertainty supports.
+    # Figures get no more digits than the widest whisker supports.
     reach = [(high - low) / 2 for low, high in ends if low is not None and high is not None]
     decimals = min(shared_places(item.mean for item in items), shared_places(reach, 2) if any(reach) else 9)
     texts = [fixed(item.mean, decimals) for item in items]
@@ -60,13 +60,6 @@ def permutation(
         panel.key([("bar", SOFT, "Audited rows")])
     panel.upright(0)
     return panel
-
-
-def _whisker(item: Importance) -> tuple[float | None, float | None]:
-    """The result's interval or, where there is none, one standard deviation over the shuffles."""
-    if item.error is not None:
-        return item.estimate.low, item.estimate.high
-    return (item.mean - item.std, item.mean + item.std) if item.std else (None, None)
 
 
 def magnitudes(title: str, items: Sequence[Importance], axis: str, label: Label) -> Panel:

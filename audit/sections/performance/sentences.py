@@ -23,7 +23,7 @@ def headline(results: Results) -> str:
     """The leading measure of performance in a sentence; empty if there is none."""
     evidence = results.evidence
     if not results.performance and results.model.predicts != "mean":
-        return results.gaps.get("performance", "")
+        return absence.reason if (absence := results.absence("performance")) else ""
     key = evidence.headline
     if key is None or key not in results.performance or results.performance[key].value is None:
         return ""
