@@ -1,6 +1,6 @@
 """An axis's limits, and ticks whose labels have room."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 from itertools import pairwise
 
@@ -83,8 +83,13 @@ def date_ticks(span: Limits, length: float) -> dict[float, str]:
     end = next(end for end in (4, 7, 10, 16, 19, 23, 26) if all(text[end:] == zero[end:] for text in texts))
     labels = [text[:end] for text in texts]
     needed = (_GAP + widest(labels, SMALL)) / length * (high - low)
-    kept = {ticks[0]: labels[0]}
-    for at, label in zip(ticks, labels, strict=True):
-        if at - max(kept) >= needed:
+    return spaced(dict(zip(ticks, labels, strict=True)), needed)
+
+
+def spaced(ticks: Mapping[float, str], needed: float) -> dict[float, str]:
+    """The ticks, from the lowest up, without any that is nearer than `needed` to the last one kept."""
+    kept: dict[float, str] = {}
+    for at, label in ticks.items():
+        if not kept or at - max(kept) >= needed:
             kept[at] = label
     return kept

@@ -15,6 +15,7 @@ from audit.charts.text import FACES, font_file
 from audit.errors import InputError, listing
 
 _FULL_ENOUGH = 0.55  # of a page
+_SHORT = 8  # examples
 _ONE_AT_A_TIME = Lock()  # the environment and the collector belong to the whole process
 _INSTALL = {
     "darwin": "brew install pango",
@@ -80,11 +81,13 @@ def _paginate(html: str, fetcher: Any) -> Any:
         return HTML(string=spaced, url_fetcher=fetcher).render()
 
     opening = html.partition("<article")[0]
-    # A short report is its own first trial, which mostly stands.
-    fills = {"usual": _fill(pages(html if html.count("<article") <= 8 else opening, "usual"))}
-    for spacing in ("tight", "loose") if fills["usual"] < 0.3 else ("loose", "tight"):
+    # The first two trials mostly stand, so a short report is tried whole and needn't be laid out again.
+    trial = html if html.count("<article") <= _SHORT else opening
+    fills = {"usual": _fill(pages(trial, "usual"))}
+    likely, other = ("tight", "loose") if fills["usual"] < 0.3 else ("loose", "tight")
+    for part, spacing in [(trial, likely), (opening, other)]:
         if max(fills.values()) < _FULL_ENOUGH:
-            fills[spacing] = _fill(pages(opening, spacing))
+            fills[spacing] = _fill(pages(part, spacing))
     return pages(html, max(fills, key=fills.__getitem__))
 
 

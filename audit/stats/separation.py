@@ -11,7 +11,7 @@ _FEW_OF_A_CLASS = 5
 
 
 def area_under_curve(
-    hits: Floats, misses: Floats, positives: float, negatives: float
+    hits: np.ndarray, misses: np.ndarray, positives: float, negatives: float
 ) -> tuple[float, Floats, Floats]:
     """The AUC, with ties counting a half, and how a row at each score moves it (DeLong et al., 1988).
 

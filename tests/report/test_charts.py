@@ -163,9 +163,11 @@ def test_dates_are_drawn_in_pairs_and_comparisons(style):
     results = results.model_copy(update={"pairs": [pair], "comparison": comparison})
     (changed,), (paired,) = CHARTS["curve_changes"](results, str), CHARTS["pairs"](results, str)
     assert [num2date(x).date().isoformat() for x, _ in line(changed, ACCENT)] == DAYS
-    assert all(
-        label.get_text() == DAYS[int(label.get_position()[0])] for label in paired.ax.get_xticklabels()
-    )
+    for axis in (paired.ax.xaxis, paired.ax.yaxis):
+        assert len(axis.get_ticklocs()) >= 2
+        for cell, label in zip(axis.get_ticklocs(), axis.get_ticklabels(), strict=True):
+            day = date(2019, 11, 20) + timedelta(round(45 * cell))
+            assert (day.day, str(day).startswith(label.get_text())) == (1, True)
     assert [*faults(picture(changed, 0)), *faults(picture(paired, 1))] == []
 
 

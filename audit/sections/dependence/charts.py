@@ -5,6 +5,7 @@ from math import ceil, inf
 from statistics import fmean
 from typing import Any
 
+import numpy as np
 from matplotlib.axes import Axes
 
 from audit.charts.cells import Cells
@@ -13,7 +14,7 @@ from audit.charts.plot import HEIGHT, Plot
 from audit.charts.rows import Rows, pitch_for
 from audit.charts.style import ACCENT, GREY, MUTED, ORANGE, PANEL, SMALL, SOFT, shade
 from audit.charts.text import Label, shorten, widest, width, wrap_apart
-from audit.charts.ticks import limits, positions
+from audit.charts.ticks import date_ticks, limits, positions, spaced
 from audit.results.base import Value
 from audit.results.numbers import fixed, number, percent, shared_places, value
 from audit.sections.dependence.result import Dependence, PairDependence
@@ -202,13 +203,16 @@ def _pair(found: PairDependence, score: str, label: Label) -> Panel:
     depths = [(min(cells) + step / 7 * (max(cells) - min(cells)) - low) / (high - low) for step in range(8)]
     panel.key([("bar", [shade(min(depth, 1)) for depth in depths], ends)], right=True)
     panel.y_name(down, room=PANEL - width(ends, SMALL) - 72)
-    panel.name_columns(columns, across, every=ceil((1.3 * widest(columns, SMALL) + 6) / panel.cell_width))
+    needed = (1.3 * widest(list(columns.values()), SMALL) + 6) / panel.cell_width
+    panel.name_columns(spaced(columns, needed), across)
     return panel
 
 
-def _grid_labels(grid: Sequence[Value], dates: bool) -> list[str]:
-    texts = [value(at, 3) for at in grid]
-    if dates:
-        days = [text[:10] for text in texts]
-        return days if len(set(days)) == len(days) else [text.replace("T", " ")[:19] for text in texts]
-    return [shorten(text, 70, SMALL) for text in texts]
+def _grid_labels(grid: Sequence[Value], dates: bool) -> dict[float, str]:
+    """A label for each cell or, for dates, round dates at their places among the cells."""
+    days = positions(grid, dates=True) if dates else []
+    if len(set(days)) < 2:
+        return {cell: shorten(value(at, 3), 70, SMALL) for cell, at in enumerate(grid)}
+    ticks = date_ticks((days[0], days[-1]), PANEL)
+    labels = {float(np.interp(day, days, range(len(days)))): text for day, text in ticks.items()}
+    return labels | {cell: value(None) for cell in range(len(days), len(grid))}

@@ -96,7 +96,7 @@ def _confusion(confusion: Confusion, across: float) -> Panel:
             f"actual {confusion.classes[at]}: {confusion.rows[at][at]:,} of {totals[at]:,} right"
             for at in shown
         ),
-        rows=[lines[0] for lines in wrap_apart(names, across / 4, SMALL, 1)],
+        rows=_one_line_each(names, across / 4),
         depths=depths,
         height=max(_HEIGHT, TOP + AXIS + 15 * len(shown)),
         across=across,
@@ -104,9 +104,7 @@ def _confusion(confusion: Confusion, across: float) -> Panel:
     )
     panel.ax.invert_yaxis()
     panel.y_name("Actual class")
-    panel.name_columns(
-        [lines[0] for lines in wrap_apart(names, panel.cell_width - 2, SMALL, 1)], "Decided class"
-    )
+    panel.name_columns(_one_line_each(names, panel.cell_width - 2), "Decided class")
     edges, end = [at + 0.5 for at in range(len(shown) - 1)], len(shown) - 0.5
     panel.lines([[(at, -0.5), (at, end)] for at in edges], WHITE, linewidth=1.8)
     panel.lines([[(-0.5, at), (end, at)] for at in edges], WHITE, linewidth=1.8)
@@ -130,6 +128,10 @@ def _confusion(confusion: Confusion, across: float) -> Panel:
                     (column, row), share, on=panel.ax.transData, shift=(0, -7), align="center", color=ink
                 )
     return panel
+
+
+def _one_line_each(names: list[str], room: float) -> dict[float, str]:
+    return {at: lines[0] for at, lines in enumerate(wrap_apart(names, room, SMALL, 1))}
 
 
 def _residual_bands(residuals: Residuals, across: float) -> Panel:
