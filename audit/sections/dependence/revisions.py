@@ -15,8 +15,8 @@ def _paired_on_another_grid(old: Results, new: Results) -> set[str]:
 
 
 REVISIONS = [
-    # 0.2.0: each line is the mean of several rows.
-    Revision(["dependence.ice"], when=hides_rows),
+    # 0.2.0: each line is the mean of several rows, and local effects are taken between rounded values.
+    Revision(["dependence.ice", "dependence.ale.grid", "dependence.ale.effect"], when=hides_rows),
     # 0.2.0: grids leave out rare values, order dates in time, and use quantiles for skewed features.
     Revision(["dependence", "comparison.dependence"], names=_on_another_grid),
     Revision(["pairs"], names=_paired_on_another_grid),
