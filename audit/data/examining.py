@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from audit.arrays import Floats
 from audit.config.schema import Config
 from audit.data.dataset import Dataset
 from audit.errors import InputError, listing
@@ -24,29 +25,40 @@ _SIMILAR = np.log(1.5)
 
 def examined(model: Model, rows: Dataset, config: Config) -> Model:
     """The model with what the rows show of it. An InputError names the key that would settle a doubt."""
-    trial = evenly_spread(len(rows), _TRIAL_ROWS)
-    X = rows.X.iloc[trial].reset_index(drop=True)
-    if model.unsettled == "task":
-        model = _as_regression(model, X, rows)
-    elif model.unsettled == "scores":
-        model = _as_classifier(model, X, config.model.threshold)
+    y = rows.y if rows.exposure is None else None  # counts over an exposure are never classes
+    model, X = with_task_settled(model, rows.X, y, config.model.threshold), _trial_rows(rows.X)
     if model.start and rows.exposure is not None:
         model = _without_base_margin(model, model.start, float(rows.exposure.mean()))
     # An empty list, written out, says that no number stands for a blank.
     read = config.data.read
     if model.lost_missing and (read.missing or "missing" not in read.model_fields_set):
         _require_no_missing_code(model, X)
-    return replace(model, unsettled=None, unsteady=unsteadiness(model, X))
+    return replace(model, unsteady=unsteadiness(model, X))
+
+
+def with_task_settled(
+    model: Model, X: pd.DataFrame, y: Floats | None = None, threshold: float | None = None
+) -> Model:
+    """For a model that doesn't say what it predicts. `y` is as in `Dataset`, and `threshold` is the cut-off."""
+    if model.unsettled == "task":
+        model = _as_regression(model, _trial_rows(X), y)
+    elif model.unsettled == "scores":
+        model = _as_classifier(model, _trial_rows(X), threshold)
+    return replace(model, unsettled=None)
+
+
+def _trial_rows(X: pd.DataFrame) -> pd.DataFrame:
+    return X.iloc[evenly_spread(len(X), _TRIAL_ROWS)].reset_index(drop=True)
 
 
 def _noted(model: Model, note: str) -> Model:
     return replace(model, notes=(*model.notes, note))
 
 
-def _as_regression(model: Model, X: pd.DataFrame, rows: Dataset) -> Model:
+def _as_regression(model: Model, X: pd.DataFrame, y: Floats | None) -> Model:
     """Stops if the outcomes look like classes: two values, or a few of which the model only ever gives one."""
-    if rows.y is not None and rows.exposure is None:
-        outcomes = np.sort(pd.unique(rows.y[~np.isnan(rows.y)]))
+    if y is not None:
+        outcomes = np.sort(pd.unique(y[~np.isnan(y)]))
         few = 0 < len(outcomes) <= _MOST_LABELS and (outcomes % 1 == 0).all()
         two = len(outcomes) == 2 or np.isin(outcomes, (0, 1)).all()
         if few and (two or np.isin(model.predict(X), outcomes).all()):

@@ -1,6 +1,6 @@
 """What Lorax and SHAP share: choosing the class, and setting the sum beside the model's own output."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,14 +9,12 @@ import pandas as pd
 from audit.arrays import Floats, Ints
 from audit.explainers.fidelity import Called, finite
 from audit.models.model import Model
+from audit.models.routes.route import Explainer as Explainer
 from audit.results.attribution import Attribution
 from audit.results.inputs import Patterns
 from audit.results.integrity import Reconciliation
 from audit.stats.classes import for_class
 from audit.stats.sampling import take
-
-# Takes rows and one of the model's outputs. Gives (rows, features) and a base that owes nothing to the rows.
-Explainer = Callable[[pd.DataFrame, int], tuple[Floats, float]]
 
 
 @dataclass(frozen=True)

@@ -1,30 +1,19 @@
 """How many rows each method takes unless the config says."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from audit.data.dataset import Dataset
 from audit.models.model import Model
+from audit.models.routes.route import FAST_ROWS as FAST_ROWS
 from audit.stats.sampling import _lowest, pick, take
 
-# Methods with a fast route use every row up to this many.
-FAST_ROWS = 25_000
-# Through a model's own predict, a row costs a hundred times as much or more.
-_SLOW_ROWS = {"importance": 5_000, "dependence": 1_000, "shap": 100}
-_FEWEST_SHAP_ROWS = 2_000
-_SHAP_NODE_VISITS = 5_000_000_000
 
-
-def default_rows(model: Model, method: str, interventional: bool = False) -> int:
-    """A count that follows from the model alone, so that it is the same on any machine."""
-    if method == "shap" and model.trees and not interventional:
-        affordable = _SHAP_NODE_VISITS // max(len(model.trees.ensemble.nodes), 1)
-        return next((count for count in (_FEWEST_SHAP_ROWS, 5_000, 10_000) if count >= affordable), FAST_ROWS)
-    if method == "shap" and (model.trees or (model.library_shap and not interventional)):
-        return _FEWEST_SHAP_ROWS
-    return FAST_ROWS if model.trees or model.linear else _SLOW_ROWS[method]
+def default_rows(model: Model, method: Any, interventional: bool = False) -> int:
+    return model.route.default_rows(method, interventional)
 
 
 def pool(batches: Iterable[Dataset], seed: int) -> Dataset:

@@ -9,11 +9,11 @@ import pandas as pd
 from audit.arrays import Floats, Ints
 from audit.errors import InputError
 from audit.models.model import Model
+from audit.models.routes.route import Route
 from audit.results.integrity import UNSTEADY, Agreement
 from audit.results.numbers import counted
 from audit.stats.sampling import sample, take
 from audit.threads import slices
-from audit.trees import paths
 
 DOUBLE = 1e-9  # of the output's scale
 SINGLE = 2.0**-24  # float32's relative rounding error
@@ -58,7 +58,7 @@ def spot_check(model: Model, X: pd.DataFrame) -> Called | None:
 
 
 def verify(model: Model, frames: Sequence[pd.DataFrame]) -> tuple[Model, list[Called], Agreement | None]:
-    """Calls the model on each frame. If its trees or terms disagree on any row, the model returned has neither."""
+    """Calls the model on each frame. If its route gets any row wrong, the model returned can only be called."""
     calls, agreements = zip(*(call(model, X) for X in frames), strict=True)
     fidelity = merge([agreement for agreement in agreements if agreement])
     if fidelity and fidelity.disagreeing_rows:
@@ -71,9 +71,7 @@ def made_opaque(model: Model) -> Model:
     scores = "probability" if model.probabilistic else "margin"
     return replace(
         model,
-        trees=None,
-        linear=None,
-        reference=None,
+        route=Route(),
         output=model.predict,
         inverse_link=None,
         units="value" if model.task == "regression" else scores,  # type: ignore[arg-type]
@@ -105,17 +103,6 @@ def finite(number: float) -> float | None:
     return float(number) if np.isfinite(number) else None
 
 
-def linear_outputs(model: Model, X: pd.DataFrame) -> tuple[Floats, float]:
-    """A linear model's outputs from its terms, and the largest sum of their sizes."""
-    assert model.linear
-    outputs, peak = np.empty((len(X), model.outputs)), 0.0
-    for output, intercept in enumerate(model.linear.intercept):
-        terms = model.linear.terms(X, output)
-        outputs[:, output] = intercept + terms.sum(axis=1)
-        peak = max(peak, abs(intercept) + np.abs(terms).sum(axis=1).max())
-    return outputs, peak
-
-
 def call(model: Model, X: pd.DataFrame) -> tuple[Called, Agreement | None]:
     prediction = model.predict(X)
     output = model.output(X) if model.inverse_link else prediction
@@ -124,9 +111,7 @@ def call(model: Model, X: pd.DataFrame) -> tuple[Called, Agreement | None]:
             f"The model's output is missing or infinite for {counted(len(broken), 'row')}, first for row {broken[0]} "
             "(counting from 0). Look for missing or extreme values there."
         )
-    ours, rounding = (
-        _from_structure(model, X) if model.trees or model.linear else (None, _rounding(model, output))
-    )
+    ours, rounding = _rebuilt(model.route, X) or (None, _rounding(model, output))
     scale = max(float(np.abs(output).max()), 1.0 if model.task != "regression" else 0.0)
     tolerance = max(DOUBLE * scale, rounding)
     called = Called(X, prediction, output, tolerance, _link_tolerance(model, prediction, output, tolerance))
@@ -141,23 +126,14 @@ def call(model: Model, X: pd.DataFrame) -> tuple[Called, Agreement | None]:
     return called, found
 
 
-def _from_structure(model: Model, X: pd.DataFrame) -> tuple[Floats, float]:
-    """Our outputs, and a bound on the library's rounding: half a unit of the largest sum for each addition."""
-    parts = []
-    for rows in slices(len(X), max(1, _BATCH_CELLS // max(X.shape[1], 1))):
-        if model.trees:
-            parts.append(paths.predict_with_peak(model.trees.ensemble, model.trees.encode(take(X, rows))))
-        else:
-            parts.append(linear_outputs(model, take(X, rows)))
-    peak = max(peak for _, peak in parts)
-    if model.trees:
-        ensemble, single = model.trees.ensemble, model.trees.single_precision
-        additions, peak = len(ensemble.trees_for(0)), peak + np.abs(ensemble.offset).max()
-    else:
-        assert model.linear
-        additions, single = 2 * X.shape[1], model.linear.single_precision
-    unit = SINGLE if single else float(np.finfo(np.float64).eps)
-    return np.concatenate([outputs for outputs, _ in parts]), float((additions + 4) * unit * peak)
+def _rebuilt(route: Route, X: pd.DataFrame) -> tuple[Floats, float] | None:
+    """The route's outputs, and how far the library's rounding may put its own from them."""
+    if not route.rebuilds:
+        return None
+    batches = slices(len(X), max(1, _BATCH_CELLS // max(X.shape[1], 1)))
+    parts = [route.rebuilt(take(X, rows)) for rows in batches]
+    unit = SINGLE if route.single_precision else float(np.finfo(np.float64).eps)
+    return np.concatenate([part.outputs for part in parts]), unit * max(part.error_scale for part in parts)
 
 
 def _rounding(model: Model, values: Floats) -> float:
@@ -178,6 +154,5 @@ def _link_tolerance(model: Model, prediction: Floats, output: Floats, tolerance:
     carried = tolerance
     if model.outputs == 1:
         carried = float(np.abs(model.inverse_link(output + tolerance) - model.inverse_link(output)).max())
-    structure = model.trees or model.linear
-    own = 8 * SINGLE if structure and structure.single_precision else DOUBLE
+    own = 8 * SINGLE if model.route.single_precision else DOUBLE
     return carried + own * max(float(np.abs(prediction).max()), float(model.task != "regression"))

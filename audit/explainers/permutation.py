@@ -9,6 +9,7 @@ import pandas as pd
 from audit.arrays import Floats, Ints
 from audit.explainers.what_if import replaced
 from audit.models.model import Model
+from audit.models.routes.route import Route
 from audit.stats.policy import Policy, class_scores, decisions
 from audit.stats.scorers import UndefinedMetric, make_scorer
 from audit.stats.ties import TIE_DECIMALS
@@ -61,7 +62,7 @@ def permute(
     predictions = replaced(
         model, X, members, X, shuffles(len(X), repeats, seed), [1] + [repeats] * len(groups)
     )
-    if model.classes and (model.trees or model.linear) and not model.inverse_link:
+    if model.classes and model.route.rebuilds and not model.inverse_link:
         # These routes subtract, which leaves a score of 0 off by a rounding error of the largest score.
         decimals = TIE_DECIMALS - int(np.log10(np.abs(prediction).max() or 1.0))
         predictions = (np.round(each, decimals) for each in predictions)
@@ -86,7 +87,7 @@ def _deciding(model: Model, policy: Policy, X: pd.DataFrame, scores: Floats) -> 
     """A model whose highest score is its own decision, which isn't so for all: a tuned cut-off, an SVM."""
     decide = model.decide
     assert decide
-    if (model.trees or model.linear) and np.array_equal(decide(X), decisions(scores, policy)):
+    if model.route.rebuilds and np.array_equal(decide(X), decisions(scores, policy)):
         return model
     scores_of_class = np.eye(model.outputs) if model.task == "multiclass" else np.array([[0.0], [1.0]])
-    return replace(model, trees=None, linear=None, predict=lambda rows: scores_of_class[decide(rows)])
+    return replace(model, route=Route(), predict=lambda rows: scores_of_class[decide(rows)])

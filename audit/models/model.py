@@ -1,33 +1,20 @@
 """What the rest of the program knows about a model, whichever library made it."""
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
-import numpy as np
 import pandas as pd
 
 from audit.arrays import Floats, Ints
 from audit.errors import InputError
+from audit.models.routes.route import Route, RowChange, RowFunction, feeding
 from audit.results.base import Predicts, Task, Units, Unsteady
-from audit.results.inputs import Route
-from audit.trees.ensemble import Ensemble
 
 MAX_FEATURES = 5_000
 
-# Takes rows of the model's features, by position; returns a float64 array with one row for each.
-RowFunction = Callable[[pd.DataFrame], Floats]
 # Takes a feature's position, and levels or else the range of a number; gives the share of its cells outside them.
 Strays = Callable[[int, list[Any] | range], float]
-
-
-@dataclass(frozen=True)
-class Reference:
-    """SHAP values from the `shap` library, in the model's units."""
-
-    values: Floats  # trees: (rows, ensemble.columns); linear models: (rows, features)
-    single_precision: bool
-    against: str  # a phrase that completes "compared with ..."
 
 
 @dataclass(frozen=True)
@@ -38,21 +25,6 @@ class Feature:
     # The values that a category had in training, as the model holds them; empty if it doesn't say.
     levels: tuple[Any, ...] = ()
     dropped: bool = False  # the pipeline's first step discards it unread; see `Model.without`
-
-
-@dataclass(frozen=True)
-class Trees:
-    ensemble: Ensemble
-    encode: RowFunction  # C-ordered, with one column for each of `ensemble.columns`
-    owner: Ints  # for each of those columns, the one feature that it is made from
-    single_precision: bool = False  # the library adds its trees up in float32
-
-
-@dataclass(frozen=True)
-class Linear:
-    intercept: Floats  # (outputs,)
-    terms: Callable[[pd.DataFrame, int], Floats]  # (rows, features): coefficient times value, for one output
-    single_precision: bool = False
 
 
 @dataclass(frozen=True)
@@ -92,10 +64,7 @@ class Model:
     lost_missing: Literal["zero", "any"] | None = None
     # For a model that lists its categories' levels but not their columns: itself, with the columns that fit.
     placed: "Callable[[Strays], Model | None] | None" = None
-    trees: Trees | None = None
-    linear: Linear | None = None
-    # The library's exact SHAP where the kernels can't go: (rows, output) to values by feature, and the base.
-    library_shap: Callable[[pd.DataFrame, int], tuple[Floats, float]] | None = None
+    route: Route = field(default_factory=Route)
     why_opaque: str | None = None  # why there are neither trees nor linear terms
     impurity: Floats | None = None  # by feature, summing to 1
     # A linear model's, (outputs, features); NaN for a feature with several.
@@ -107,8 +76,6 @@ class Model:
     # What it still shows of its training rows: see `memory.py`.
     kept_levels: Callable[[], list[str | None]] = list
     landings: Callable[[pd.DataFrame], int] | None = None
-    # (rows, output, background); call it through `reference.shap_reference`.
-    reference: Callable[[pd.DataFrame, int, pd.DataFrame | None], Reference] | None = None
 
     @property
     def names(self) -> list[str]:
@@ -119,12 +86,12 @@ class Model:
         return len(self.classes) if self.task == "multiclass" else 1
 
     @property
-    def route(self) -> Route:
-        if self.trees:
-            return "trees"
-        if self.linear:
-            return "linear"
-        return "library" if self.library_shap else "agnostic"
+    def trees(self) -> Any:
+        return self.route if self.route.name == "trees" else None
+
+    @property
+    def linear(self) -> Any:
+        return self.route if self.route.name == "linear" else None
 
     def renamed(self, names: Sequence[str]) -> "Model":
         """The same model with other names for its features, in order. Costs nothing."""
@@ -148,45 +115,21 @@ class Model:
             return wide.set_axis(self.names, axis=1)
 
         fed = self.fed(widen)
-        trees, linear, library_shap, reference = fed.trees, fed.linear, fed.library_shap, fed.reference
-
-        def narrow_shap(rows: pd.DataFrame, output: int) -> tuple[Floats, float]:
-            assert library_shap
-            values, base = library_shap(rows, output)
-            return values[:, kept], base
-
-        def narrow_reference(rows: pd.DataFrame, output: int, background: Any) -> Reference:
-            assert reference
-            found = reference(rows, output, background)
-            return found if trees else replace(found, values=found.values[:, kept])
-
         return replace(
             fed,
             features=tuple(self.features[at] for at in kept),
-            trees=trees and replace(trees, owner=np.searchsorted(kept, trees.owner)),
-            linear=linear and replace(linear, terms=lambda rows, k: linear.terms(rows, k)[:, kept]),
-            library_shap=narrow_shap if library_shap else None,
-            reference=narrow_reference if reference else None,
+            route=fed.route.narrowed(kept),
             impurity=None if self.impurity is None else self.impurity[kept],
             coefficients=None if self.coefficients is None else self.coefficients[:, kept],
         )
 
-    def fed(self, change: Callable[[pd.DataFrame], pd.DataFrame]) -> "Model":
+    def fed(self, change: RowChange) -> "Model":
         """The same model, with all rows going through `change` on their way to it."""
-
-        def changing(function: Any) -> Any:
-            return function and (
-                lambda *given: function(*(change(x) if isinstance(x, pd.DataFrame) else x for x in given))
-            )
-
         return replace(
             self,
-            predict=changing(self.predict),
-            output=changing(self.output),
-            decide=changing(self.decide),
-            trees=self.trees and replace(self.trees, encode=changing(self.trees.encode)),
-            linear=self.linear and replace(self.linear, terms=changing(self.linear.terms)),
-            library_shap=changing(self.library_shap),
-            reference=changing(self.reference),
-            landings=changing(self.landings),
+            predict=feeding(self.predict, change),
+            output=feeding(self.output, change),
+            decide=feeding(self.decide, change),
+            route=self.route.fed(change),
+            landings=feeding(self.landings, change),
         )

@@ -14,7 +14,8 @@ from audit.models.feeder import Feeder
 from audit.models.libraries.family import Family, Meaning
 from audit.models.libraries.registry import known_class
 from audit.models.matrices import codes_in
-from audit.models.model import Model, RowFunction
+from audit.models.model import Model
+from audit.models.routes.route import RowFunction
 from audit.models.scores import LABELS_ONLY, best_scoring, indicators, require_finite, require_probabilities
 from audit.models.tasks import IF_A_CLASSIFIER, SEVERAL_TARGETS, classes_of, task_of
 from audit.stats.columns import label_text

@@ -26,7 +26,7 @@ def model_info(inputs: Inputs, subject: ModelSubject) -> ModelInfo:
         task=model.task,
         features=model.names,
         units=model.units,
-        route=model.route,
+        route=model.route.name,
         probabilistic=model.probabilistic,
         predicts=model.predicts,
         quantile=model.quantile,

@@ -17,7 +17,6 @@ from sklearn.svm import SVC
 from audit.errors import InputError
 from audit.models import adapting
 from audit.models.adapting import adapt
-from audit.models.routes.shap_reference import shap_reference
 from audit.trees import paths
 
 X, SCORE = table()
@@ -71,7 +70,7 @@ def test_a_pipeline_fitted_on_an_array_of_text_and_numbers():
     steps = ColumnTransformer([("text", OneHotEncoder(), [0, 1])], remainder="passthrough")
     estimator = make_pipeline(steps, forest()("regression")).fit(values, SCORE)
     model, rows = adapt(estimator), X[["region", "grade", "age"]]
-    summed = paths.predict(model.trees.ensemble, model.trees.encode(rows))
+    summed = paths.predict(model.route.ensemble, model.route.encode(rows))
     np.testing.assert_allclose(summed[:, 0], estimator.predict(values))
 
 
@@ -103,15 +102,15 @@ def test_columns_that_a_pipeline_drops_can_be_left_out(make):
     model = whole.without(["id", "outcome", "age"])
     assert model.names == list(X)
     np.testing.assert_allclose(model.predict(X)[:, 0], estimator.predict(wide))
-    if model.trees:
-        np.testing.assert_array_equal(model.trees.encode(X), whole.trees.encode(wide))
-        np.testing.assert_array_equal(model.trees.owner + 1, whole.trees.owner)
+    if model.route.name == "trees":
+        np.testing.assert_array_equal(model.route.encode(X), whole.route.encode(wide))
+        np.testing.assert_array_equal(model.route.owner + 1, whole.route.owner)
         assert whole.impurity[0] == whole.impurity[-1] == 0
     else:
-        terms = whole.linear.terms(wide, 0)
+        terms = whole.route.terms(wide, 0)
         assert not terms[:, [0, -1]].any()
-        np.testing.assert_array_equal(model.linear.terms(X, 0), terms[:, 1:-1])
-        assert shap_reference(model, X[:2], 0, X).values.shape == (2, 5)
+        np.testing.assert_array_equal(model.route.terms(X, 0), terms[:, 1:-1])
+        assert model.route.reference(X[:2], 0, X).values.shape == (2, 5)
         assert list(np.isnan(model.coefficients[0])) == [True, True, False, True, False]
 
 
@@ -119,7 +118,7 @@ def test_columns_that_a_pipeline_drops_can_be_left_out(make):
 def test_steps_that_may_mix_columns_make_a_model_opaque(step):
     steps = ColumnTransformer([("mixed", step, ["income", "age"])], remainder="passthrough")
     model = adapt(make_pipeline(steps, LogisticRegression(solver="liblinear")).fit(COMPLETE, Y))
-    assert (model.route, model.units) == ("agnostic", "probability")
+    assert (model.route.name, model.units) == ("agnostic", "probability")
     assert type(step).__name__ in model.why_opaque
     assert not any(feature.dropped for feature in model.features)
 
@@ -154,13 +153,13 @@ class Floored(RandomForestClassifier):
 
 
 def test_a_subclass_is_opaque_only_if_it_scores_in_its_own_way():
-    assert adapt(Renamed(3).fit(COMPLETE, Y)).route == "trees"
-    assert adapt(Floored(3).fit(COMPLETE, Y)).route == "agnostic"
+    assert adapt(Renamed(3).fit(COMPLETE, Y)).route.name == "trees"
+    assert adapt(Floored(3).fit(COMPLETE, Y)).route.name == "agnostic"
 
 
 def test_a_threshold_wrapper_keeps_the_trees_and_its_own_decisions():
     model = adapt(FixedThresholdClassifier(forest()("binary"), threshold=0.2).fit(COMPLETE, Y))
-    assert model.route == "trees"
+    assert model.route.name == "trees"
     np.testing.assert_array_equal(model.decide(COMPLETE), model.predict(COMPLETE)[:, 0] >= 0.2)
 
 
@@ -168,7 +167,7 @@ def test_a_sampler_is_no_part_of_scoring():
     pipeline = pytest.importorskip("imblearn.pipeline")
     sampler = pytest.importorskip("imblearn.over_sampling").SMOTE(random_state=0)
     estimator = pipeline.make_pipeline(encoding(), sampler, forest()("binary")).fit(X, Y)
-    trees = adapt(estimator).trees
+    trees = adapt(estimator).route
     np.testing.assert_allclose(
         paths.predict(trees.ensemble, trees.encode(X)), estimator.predict_proba(X)[:, 1:]
     )
@@ -231,4 +230,4 @@ def test_a_model_that_is_stored_in_an_unknown_way_is_opaque(monkeypatch):
     estimator = copy.deepcopy(case("histogram-binary").estimator)
     monkeypatch.setattr("audit.models.libraries.sklearn.trees.HistogramBoosting._tree", lambda *_: {}["left"])
     model = adapt(estimator)
-    assert (model.route, "KeyError" in model.why_opaque) == ("agnostic", True)
+    assert (model.route.name, "KeyError" in model.why_opaque) == ("agnostic", True)

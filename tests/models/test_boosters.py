@@ -10,7 +10,6 @@ from sklearn.preprocessing import OrdinalEncoder
 
 from audit.errors import InputError
 from audit.models.adapting import adapt
-from audit.models.routes.shap_reference import shap_reference
 from audit.trees import paths
 
 X, SCORE = table()
@@ -19,7 +18,7 @@ NUMBERS = X.drop(columns="region")
 
 def assert_faithful(model, rows, expected):
     np.testing.assert_allclose(model.output(rows)[:, 0], expected, rtol=0, atol=1e-6)
-    summed = paths.predict(model.trees.ensemble, model.trees.encode(rows))
+    summed = paths.predict(model.route.ensemble, model.route.encode(rows))
     np.testing.assert_allclose(summed[:, 0], expected, rtol=0, atol=5e-6)
 
 
@@ -44,7 +43,7 @@ def test_codes_come_from_hundreds_of_training_levels_whatever_the_rows_hold(make
     rows = some.astype({"shop": object})
     rows.iloc[:5, 1], some.iloc[:5, 1] = "a new shop", np.nan
     model = adapt(estimator)
-    assert len(model.trees.ensemble.sets) > 200
+    assert len(model.route.ensemble.sets) > 200
     assert_faithful(model, rows, estimator.predict(some))
 
 
@@ -95,7 +94,7 @@ def test_a_bare_xgboost_booster_stops_at_its_best_iteration():
     zoo = case("xgboost_stopped-regression")
     booster = zoo.estimator.get_booster()
     model = adapt(booster)
-    assert len(model.trees.ensemble.depths) == booster.best_iteration + 1 < booster.num_boosted_rounds()
+    assert len(model.route.ensemble.depths) == booster.best_iteration + 1 < booster.num_boosted_rounds()
     assert "best iteration" in model.notes[0]
     assert_faithful(model, zoo.rows, zoo.estimator.predict(zoo.X))
 
@@ -169,7 +168,7 @@ def test_catboost_with_free_text_has_its_own_shap_values():
     estimator = cat(text_features=["region"], cat_features=["grade"])("binary").fit(
         frame, target(SCORE, "binary")
     )
-    values, base = adapt(estimator).library_shap(frame, 0)
+    values, base = adapt(estimator).route.own_shap(frame, 0)
     np.testing.assert_allclose(
         base + values.sum(axis=1), estimator.predict(frame, "RawFormulaVal"), atol=1e-10
     )
@@ -178,7 +177,7 @@ def test_catboost_with_free_text_has_its_own_shap_values():
 def test_catboost_statistics_on_non_symmetric_trees_are_opaque():
     zoo = case("catboost_statistics-regression")
     make = cat(cat_features=["region", "grade"], grow_policy="Depthwise", iterations=15)
-    assert adapt(make("regression").fit(zoo.X, zoo.y)).route == "agnostic"
+    assert adapt(make("regression").fit(zoo.X, zoo.y)).route.name == "agnostic"
 
 
 @pytest.mark.parametrize("policy", ["SymmetricTree", "Depthwise"])
@@ -189,4 +188,4 @@ def test_a_sum_of_catboost_models_keeps_its_loss_and_shape(policy, tmp_path):
     model = adapt(catboost.CatBoost().load_model(str(tmp_path / "sum"), "json"))
     assert model.units == "log"
     assert_faithful(model, NUMBERS, 2 * one.predict(NUMBERS, "RawFormulaVal"))
-    assert isinstance(shap_reference(model, NUMBERS[:3], 0, None), str) == (policy == "Depthwise")
+    assert isinstance(model.route.reference(NUMBERS[:3], 0, None), str) == (policy == "Depthwise")

@@ -37,7 +37,7 @@ def test_same_bits_on_any_number_of_threads_and_the_model_is_untouched(family, c
     model, rows = adapt(zoo.estimator), zoo.rows.sample(5000, replace=True, random_state=0)
     capfd.readouterr()
     for function in filter(
-        None, [model.predict, model.output, model.decide, model.trees and model.trees.encode]
+        None, [model.predict, model.output, model.decide, getattr(model.route, "encode", None)]
     ):
         with threads.limited(1):
             alone = function(rows)

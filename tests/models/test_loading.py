@@ -28,12 +28,12 @@ def load(path, **settings):
 
 def assert_same_scores(estimator, name):
     rows, expected, found = case(name).rows, adapt(case(name).estimator), adapt(estimator)
-    assert (found.route, found.units, found.task) == (expected.route, expected.units, expected.task)
+    assert (found.route.name, found.units, found.task) == (expected.route.name, expected.units, expected.task)
     assert found.features == expected.features
     np.testing.assert_allclose(found.predict(rows), expected.predict(rows), rtol=0, atol=1e-6)
     np.testing.assert_allclose(found.output(rows), expected.output(rows), rtol=0, atol=1e-6)
-    if found.trees:
-        summed = paths.predict(found.trees.ensemble, found.trees.encode(rows))
+    if found.route.name == "trees":
+        summed = paths.predict(found.route.ensemble, found.route.encode(rows))
         np.testing.assert_allclose(summed, expected.output(rows), rtol=0, atol=5e-6)
     return found
 

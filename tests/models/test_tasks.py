@@ -113,7 +113,7 @@ def test_a_regressor_with_a_logistic_loss(make):
     with pytest.raises(InputError, match=r"model\.task"):
         audited(estimator, X, TWO)
     model = audited(estimator, X, TWO, task="binary")
-    assert (model.task, model.route, model.units, model.probabilistic) == (
+    assert (model.task, model.route.name, model.units, model.probabilistic) == (
         "binary",
         "trees",
         "log_odds",
@@ -239,7 +239,7 @@ def test_anomaly_models_are_explained_on_their_score(estimator):
 def test_rankers(library, kind, settings, groups):
     estimator = getattr(pytest.importorskip(library), kind)(n_estimators=3, **settings).fit(X, TWO, **groups)
     model = audited(estimator, X, TWO)
-    assert (model.predicts, model.route) == ("ranking", "trees")
+    assert (model.predicts, model.route.name) == ("ranking", "trees")
     np.testing.assert_array_equal(model.predict(X)[:, 0], estimator.predict(X))
 
 

@@ -44,8 +44,8 @@ def test_xgboost_with_a_base_margin(settings, bare):
     model = with_exposure(estimator, base_margin=True)
     counts = fitted.predict(X, base_margin=np.log(YEARS))
     np.testing.assert_allclose(model.predict(X)[:, 0] * YEARS, counts, rtol=2e-6)
-    if model.trees:
-        summed = paths.predict(model.trees.ensemble, model.trees.encode(X))
+    if model.route.name == "trees":
+        summed = paths.predict(model.route.ensemble, model.route.encode(X))
         np.testing.assert_allclose(summed[:, 0], np.log(counts / YEARS), rtol=0, atol=5e-6)
     np.testing.assert_array_equal(fitted.predict(X), before)
     np.testing.assert_array_equal(with_exposure(estimator, base_margin=False).predict(X)[:, 0], before)

@@ -16,7 +16,6 @@ from audit.config.schema import ModelConfig
 from audit.errors import InputError
 from audit.models.adapting import adapt
 from audit.models.files.loading import load_model
-from audit.models.routes.shap_reference import shap_reference
 
 
 def load(path):
@@ -45,7 +44,7 @@ OWN_FORMS = {"xgboost": ["json", "ubj"], "lightgbm": ["txt"], "catboost": ["cbm"
 def test_a_file_from_a_later_booster_is_refused(library, form, tmp_path, monkeypatch):
     path = tmp_path / f"model.{form}"
     save(library, form, path)
-    assert adapt(load(path)).route == "trees"
+    assert adapt(load(path)).route.name == "trees"
     monkeypatch.setattr(f"{library}.__version__", "1.0.0")
     with pytest.raises(
         InputError, match=f'installed 1.0.0 may score it wrongly. Run: pip install "{library}>='
@@ -116,7 +115,7 @@ def test_histogram_boosting_falls_back_and_says_why(attribute, monkeypatch):
     zoo = case("histogram_categories-binary")
     hide_from_the_audit(monkeypatch, zoo.estimator, attribute)
     model = adapt(zoo.estimator)
-    assert (model.route, model.units, attribute in model.why_opaque) == ("agnostic", "probability", True)
+    assert (model.route.name, model.units, attribute in model.why_opaque) == ("agnostic", "probability", True)
     np.testing.assert_array_equal(model.output(zoo.rows)[:, 0], zoo.estimator.predict_proba(zoo.X)[:, 1])
 
 
@@ -138,7 +137,7 @@ def test_other_models_need_no_private_name(name, attribute, monkeypatch):
     expected = adapt(zoo.estimator).output(zoo.rows)
     hide_from_the_audit(monkeypatch, getattr(zoo.estimator, "_final_estimator", zoo.estimator), attribute)
     model = adapt(zoo.estimator)
-    assert (model.route, model.units) == (zoo.route, zoo.units)
+    assert (model.route.name, model.units) == (zoo.route, zoo.units)
     np.testing.assert_array_equal(model.output(zoo.rows), expected)
 
 
@@ -158,7 +157,7 @@ def test_the_audits_own_error_is_no_reason_to_fall_back(error, monkeypatch):
     model = adapt(zoo.estimator)
     monkeypatch.setattr("audit.models.routes.shap_reference._for_shap", broken)
     with pytest.raises(error):
-        shap_reference(model, zoo.rows[:3], 0, zoo.rows[:9])
+        model.route.reference(zoo.rows[:3], 0, zoo.rows[:9])
     monkeypatch.setattr("audit.models.routes.choosing.flatten", broken)
     with pytest.raises(error):
         adapt(zoo.estimator)

@@ -8,7 +8,6 @@ import pytest
 from model_zoo import NAMES, ROUTES, case
 
 from audit.models.adapting import adapt
-from audit.models.routes.shap_reference import shap_reference
 from audit.stats.columns import label_text
 from audit.trees import paths, shap
 
@@ -35,7 +34,7 @@ def test_route_units_and_predictions(name, capfd):
         model = adapted(name)
         predicted, output = model.predict(zoo.rows), model.output(zoo.rows)
     assert (caught, *capfd.readouterr()) == ([], "", "")
-    assert (model.route, model.task, model.units) == (zoo.route, zoo.task, zoo.units)
+    assert (model.route.name, model.task, model.units) == (zoo.route, zoo.task, zoo.units)
     assert (model.why_opaque is None) == (zoo.route in ("trees", "linear"))
     assert [name.replace("_", " ") for name in model.names] == list(zoo.X)
     assert predicted.shape == output.shape == (len(zoo.X), model.outputs)
@@ -61,17 +60,17 @@ def test_a_model_can_be_sent_to_another_process(name):
     sent = cloudpickle.loads(cloudpickle.dumps(model))
     np.testing.assert_array_equal(sent.predict(rows), model.predict(rows))
     np.testing.assert_array_equal(sent.output(rows), model.output(rows))
-    if model.trees:
-        np.testing.assert_array_equal(sent.trees.encode(rows), model.trees.encode(rows))
+    if model.route.name == "trees":
+        np.testing.assert_array_equal(sent.route.encode(rows), model.route.encode(rows))
 
 
 def near_thresholds(model, rows):
     """Rows with a number on a threshold, a float32 or float64 step either side, zero, tiny or missing."""
-    ensemble, encoded = model.trees.ensemble, model.trees.encode(rows)
+    ensemble, encoded = model.route.ensemble, model.route.encode(rows)
     random = np.random.default_rng(0)
     probes = rows.sample(3000, replace=True, random_state=0).reset_index(drop=True)
     splits = ensemble.nodes[ensemble.nodes["left"] != 0]
-    for column, feature in enumerate(model.trees.owner):
+    for column, feature in enumerate(model.route.owner):
         cuts = splits["threshold"][splits["rule"] >> 1 == 2 * column]
         cuts = cuts[np.abs(cuts) < 1e30]
         if model.features[feature].kind != "number" or not len(cuts):
@@ -96,22 +95,22 @@ def test_trees_route_rows_as_the_library_does(name):
     if name.startswith(("tree", "histogram", "xgboost", "lightgbm", "catboost")):
         probes.append(rows.assign(age=np.nan))  # training saw no missing age
     for frame in probes:
-        X = model.trees.encode(frame)
+        X = model.route.encode(frame)
         assert X.flags.c_contiguous
         assert_close(
-            paths.predict(model.trees.ensemble, X), model.output(frame), model.trees.single_precision
+            paths.predict(model.route.ensemble, X), model.output(frame), model.route.single_precision
         )
 
 
 @on_route("trees")
 def test_path_dependent_shap_equals_the_librarys(name):
     model, rows = adapted(name), case(name).rows[:40]
-    ensemble, width = model.trees.ensemble, len(model.trees.owner)
+    ensemble, width = model.route.ensemble, len(model.route.owner)
     for output in range(model.outputs):
-        found = shap.path_dependent(ensemble, model.trees.encode(rows), output, np.arange(width), width)
-        single = model.trees.single_precision
+        found = shap.path_dependent(ensemble, model.route.encode(rows), output, np.arange(width), width)
+        single = model.route.single_precision
         assert_close(ensemble.base(output) + found.sum(axis=1), model.output(rows)[:, output], single)
-        reference = shap_reference(model, rows, output, None)
+        reference = model.route.reference(rows, output, None)
         if name.startswith("histogram_categories"):
             assert "misreads" in reference
         elif name.startswith(("catboost_depthwise", "catboost_lossguide")):
@@ -126,15 +125,15 @@ def test_path_dependent_shap_equals_the_librarys(name):
 )
 def test_covers_are_the_training_rows_where_no_library_can_confirm_them(name):
     model = adapted(name)
-    assert_close(model.trees.ensemble.base(0), model.output(case(name).rows).mean())
+    assert_close(model.route.ensemble.base(0), model.output(case(name).rows).mean())
 
 
 @on_route("trees")
 def test_interventional_reference_uses_the_whole_background(name):
     model, rows = adapted(name), case(name).rows
     output = model.outputs - 1
-    reference = shap_reference(model, rows[:5], output, rows[-130:])
-    if len(model.trees.ensemble.sets):
+    reference = model.route.reference(rows[:5], output, rows[-130:])
+    if len(model.route.ensemble.sets):
         assert "category splits" in reference
     else:
         assert not isinstance(reference, str), reference
@@ -145,21 +144,21 @@ def test_interventional_reference_uses_the_whole_background(name):
 @on_route("linear")
 def test_linear_terms_are_each_features_effect(name):
     model, rows = adapted(name), case(name).rows
-    single = model.linear.single_precision
+    single = model.route.single_precision
     for output in range(model.outputs):
-        terms, scores = model.linear.terms(rows, output), model.output(rows)[:, output]
-        assert_close(model.linear.intercept[output] + terms.sum(axis=1), scores, single)
+        terms, scores = model.route.terms(rows, output), model.output(rows)[:, output]
+        assert_close(model.route.intercept[output] + terms.sum(axis=1), scores, single)
         for at, feature in enumerate(rows):
             swapped = rows.assign(**{feature: rows[feature].to_numpy()[::-1]})
             assert_close(model.output(swapped)[:, output] - scores, terms[::-1, at] - terms[:, at], single)
-        assert_close(shap_reference(model, rows[:9], output, rows).values, terms[:9] - terms.mean(axis=0))
+        assert_close(model.route.reference(rows[:9], output, rows).values, terms[:9] - terms.mean(axis=0))
 
 
 @on_route("library")
 def test_library_shap_adds_up(name):
     model, rows = adapted(name), case(name).rows
     for output in range(model.outputs):
-        values, base = model.library_shap(rows, output)
+        values, base = model.route.own_shap(rows, output)
         assert values.shape == rows.shape
         assert_close(base + values.sum(axis=1), model.output(rows)[:, output])
 
@@ -167,8 +166,8 @@ def test_library_shap_adds_up(name):
 @pytest.mark.parametrize("name", [name for name in NAMES if name.startswith(("pipeline", "search"))])
 def test_each_encoded_column_depends_on_its_owner_alone(name):
     model, rows = adapted(name), case(name).rows
-    encode = model.trees.encode if model.trees else lambda frame: model.linear.terms(frame, 0)
-    owner = model.trees.owner if model.trees else np.arange(rows.shape[1])
+    encode = model.route.encode if model.route.name == "trees" else lambda frame: model.route.terms(frame, 0)
+    owner = model.route.owner if model.route.name == "trees" else np.arange(rows.shape[1])
     for at, feature in enumerate(rows):
         expected = encode(rows)
         expected[:, owner == at] = expected[::-1, owner == at]

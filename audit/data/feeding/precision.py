@@ -25,7 +25,7 @@ def single_precision_types(model: Model, X: pd.DataFrame, dtypes: Mapping[str, A
     """
     X = X.iloc[: max(min(_ROWS, _CELLS // X.shape[1]), 1)]
     numbers = X.select_dtypes(np.float64)
-    if model.linear or numbers.empty or model.landings is None:
+    if model.route.continuous or numbers.empty or model.landings is None:
         return {}
     single, whole = np.dtype(np.float32), (numbers % 1 == 0).all()
     readings: list[dict[str, Any]] = [
@@ -57,10 +57,11 @@ def single_precision_types(model: Model, X: pd.DataFrame, dtypes: Mapping[str, A
 
 def _moved_rows(models: list[Model], X: pd.DataFrame) -> Bools:
     nowhere = np.zeros(len(X), bool)
-    if models[0].trees:
-        first, *others = (model.trees.encode(X) for model in models if model.trees)
-        if all(np.array_equal(first, other, equal_nan=True) for other in others):
-            return nowhere
+    first, *others = (model.route.split_values(X) for model in models)
+    if first is not None and all(
+        np.array_equal(first, np.asarray(other), equal_nan=True) for other in others
+    ):
+        return nowhere
     usual, *rivals = (model.predict(X) for model in models)
     moved = np.logical_or.reduce([_differ(usual, scores) for scores in rivals])
     is_random = moved.any() and _differ(usual, models[0].predict(X)).any()

@@ -12,8 +12,12 @@ from audit.errors import InputError
 from audit.models.feeder import Feeder
 from audit.models.libraries.family import Family, LinearFamily, TreeFamily, Unsupported, reading
 from audit.models.links import Link
-from audit.models.model import Linear, Model, Reference, Trees
-from audit.models.routes.shap_reference import interventional, linear, own_shap, path_dependent
+from audit.models.model import Model
+from audit.models.routes.library import LibraryRoute
+from audit.models.routes.linear import LinearRoute
+from audit.models.routes.route import Reference
+from audit.models.routes.shap_reference import linear, own_shap, path_dependent
+from audit.models.routes.trees import TreeRoute
 from audit.models.tasks import SEVERAL_TARGETS
 from audit.trees.ensemble import Tree, flatten
 
@@ -43,7 +47,7 @@ def with_route(model: Model, family: Family, owner: Ints, feeder: Feeder) -> Mod
         values = feeder.encoded(lambda X: own_shap(family, X, output), rows)
         return values[:, :-1] @ by_feature, float(values[0, -1])
 
-    return replace(model, library_shap=library_shap)
+    return replace(model, route=LibraryRoute(library_shap))
 
 
 def _trees(model: Model, family: TreeFamily, owner: Ints, feeder: Feeder) -> Model:
@@ -61,13 +65,17 @@ def _trees(model: Model, family: TreeFamily, owner: Ints, feeder: Feeder) -> Mod
     def encode(rows: pd.DataFrame) -> Floats:
         return feeder.encoded(lambda X: family.matrix(X, ensemble.columns), rows)
 
-    def reference(rows: pd.DataFrame, output: int, background: pd.DataFrame | None) -> Reference:
-        if background is not None:
-            return interventional(ensemble, encode(rows), output, encode(background))
+    def reference(rows: pd.DataFrame, output: int) -> Reference:
         return path_dependent(family, ensemble, lambda work: feeder.encoded(work, rows), output)
 
-    found = Trees(ensemble, encode, owner[ensemble.columns], family.single_precision)
-    return replace(model, trees=found, reference=reference)
+    route = TreeRoute(
+        ensemble=ensemble,
+        encode=encode,
+        owner=owner[ensemble.columns],
+        path_reference=reference,
+        single_precision=family.single_precision,
+    )
+    return replace(model, route=route)
 
 
 def _in_units(tree: Tree, link: Link) -> Tree:
@@ -91,10 +99,7 @@ def _linear(model: Model, family: LinearFamily, by_feature: Any, feeder: Feeder)
 
         return np.ascontiguousarray(feeder.encoded(of_chunk, rows))
 
-    def reference(rows: pd.DataFrame, output: int, background: pd.DataFrame | None) -> Reference:
-        if background is None:
-            raise Unsupported("A linear model's SHAP values need a background.")
-
+    def reference(rows: pd.DataFrame, output: int, background: pd.DataFrame) -> Reference:
         def every_column(X: Any) -> Floats:
             values = family.values(X)
             return values.toarray() if sparse.issparse(values) else values
@@ -103,12 +108,11 @@ def _linear(model: Model, family: LinearFamily, by_feature: Any, feeder: Feeder)
         found = linear(
             weights[output], feeder.encoded(every_column, rows), sums.sum(axis=0) / len(background)
         )
-        return replace(found, values=found.values @ by_feature)
+        return found._replace(values=found.values @ by_feature)
 
     columns = np.asarray(by_feature.sum(axis=0)).ravel()
     return replace(
         model,
-        linear=Linear(intercept, terms, family.single_precision),
+        route=LinearRoute(intercept, terms, reference, family.single_precision),
         coefficients=np.where(columns > 1, np.nan, weights @ by_feature),
-        reference=reference,
     )

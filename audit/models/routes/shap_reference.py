@@ -6,12 +6,11 @@ from importlib import import_module
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from audit.arrays import Floats
 from audit.models.calling import first_line, quiet
 from audit.models.libraries.family import TreeFamily, Unsupported
-from audit.models.model import Model, Reference
+from audit.models.routes.route import Reference
 from audit.trees.ensemble import MISSING_LEFT, Ensemble
 
 # Tree SHAP's usual recurrence loses precision with each distinct column on a path. Short of these limits,
@@ -26,15 +25,11 @@ _MOST_TO_CHOOSE_FROM = 29
 PART_NODES = 400_000
 
 
-def shap_reference(
-    model: Model, rows: pd.DataFrame, output: int, background: pd.DataFrame | None
-) -> Reference | str:
-    """Path-dependent values without a background, interventional ones with it; or why there are none."""
-    if model.reference is None or model.route not in ("trees", "linear"):
-        return "There is no second exact method for this model."
+def attempted(compute: Callable[[], Reference]) -> Reference | str:
+    """The values, or why there are none that can be trusted."""
     try:
         with quiet():
-            found = model.reference(rows, output, background)
+            found = compute()
     except Unsupported as reason:
         return str(reason)
     if not np.isfinite(found.values).all():

@@ -15,6 +15,7 @@ import audit
 from audit.api import arguments
 from audit.explainers import shapley
 from audit.models.adapting import adapt
+from audit.models.routes import trees
 from audit.trees import paths
 
 FOREST = fitted(RandomForestClassifier(5, max_depth=4, random_state=0), population(0))
@@ -47,7 +48,7 @@ def failing(results):
 @pytest.mark.parametrize("by", [1e-7, np.nan])
 @pytest.mark.parametrize(
     ("module", "name", "code"),
-    [(paths, "lorax", "additivity.lorax"), (shapley, "path_dependent", "additivity.shap")],
+    [(paths, "lorax", "additivity.lorax"), (trees, "path_dependent", "additivity.shap")],
 )
 def test_one_wrong_value_in_a_row_that_is_no_example_fails_additivity(monkeypatch, module, name, code, by):
     assert audited(FOREST, ROWS).status == "pass"
@@ -58,7 +59,7 @@ def test_one_wrong_value_in_a_row_that_is_no_example_fails_additivity(monkeypatc
 
 
 def test_wrong_values_behind_reasons_fail_their_own_check(monkeypatch):
-    corrupt(monkeypatch, shapley, "interventional", nudge(1e-7))
+    corrupt(monkeypatch, trees, "interventional", nudge(1e-7))
     assert failing(audited(FOREST, ROWS, model={"adverse": "high"}, reasons={})) == ["additivity.reasons"]
 
 
@@ -66,7 +67,7 @@ def test_credit_to_the_wrong_feature_adds_up_but_fails_the_cross_check(monkeypat
     def swap(values):
         values[:, [0, 1]] = values[:, [1, 0]]
 
-    corrupt(monkeypatch, shapley, "path_dependent", swap)
+    corrupt(monkeypatch, trees, "path_dependent", swap)
     assert failing(audited(FOREST, ROWS)) == ["shap.cross_check"]
 
 
@@ -77,7 +78,7 @@ def misread(monkeypatch, change):
 
 
 def wrong_threshold(model):
-    model.trees.ensemble.nodes["threshold"][0] += 0.5
+    model.route.ensemble.nodes["threshold"][0] += 0.5
     return model
 
 

@@ -12,6 +12,7 @@ from scipy.special import rel_entr
 
 from audit.arrays import Floats, Ints
 from audit.models.model import Model
+from audit.models.routes.trees import TreeRoute
 from audit.trees import paths
 from audit.trees.ensemble import CATEGORY, MISSING_LEFT, Ensemble, Nodes
 
@@ -24,9 +25,10 @@ _CLEARLY = 10.0  # a difference in log-likelihood
 
 def lost_missing_code(model: Model, X: pd.DataFrame) -> tuple[str, float] | None:
     """A feature and the code in it; None if the rows fit the trees as they are."""
-    if not model.trees:
+    trees = model.route
+    if not isinstance(trees, TreeRoute):
         return None
-    ensemble, values = model.trees.ensemble, model.trees.encode(X)
+    ensemble, values = trees.ensemble, trees.encode(X)
     nodes = ensemble.nodes
     splits = nodes[(nodes["left"] != 0) & (nodes["rule"] & CATEGORY == 0)]
     by_column = {at: splits[splits["rule"] >> 2 == at] for at in np.unique(splits["rule"] >> 2)}
@@ -43,7 +45,7 @@ def lost_missing_code(model: Model, X: pd.DataFrame) -> tuple[str, float] | None
             continue
         lacking = [at for at in holders if _lacks_its_blanks(by_column[at], values[:, at], code)]
         if _fits_better(ensemble, values, code, holders, lacking=bool(lacking)):
-            return model.names[model.trees.owner[[*lacking, *holders][0]]], code
+            return model.names[trees.owner[[*lacking, *holders][0]]], code
     return None
 
 
