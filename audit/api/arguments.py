@@ -26,7 +26,7 @@ def aligned(estimator: Any, X: Any, id_columns: Sequence[str] = ()) -> tuple[Mod
         X = X.drop(columns=id_columns, errors="ignore")
     model, rows = align_frame(model, X)
     # The kernels' own check on every row proves a model steady, so only the others are tried.
-    if model.route == "agnostic" and (unsteady := unsteadiness(model, rows)):
+    if model.route.calls_only and (unsteady := unsteadiness(model, rows)):
         warnings.warn(UNSTEADY[unsteady], stacklevel=3)
         model = replace(model, unsteady=unsteady)
     return model, rows

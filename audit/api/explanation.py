@@ -86,7 +86,7 @@ def explain(
     adapted, rows = arguments.aligned(model, X)
     classes = classes_to_explain(adapted, rows, arguments.chosen_class(adapted, pred_class))
     explained = None
-    if (adapted.trees or adapted.linear) and (called := spot_check(adapted, rows)):
+    if adapted.route.rebuilds and (called := spot_check(adapted, rows)):
         explainer, kind = _explainer(adapted, rows, method, background, seed)
         explained = explain_rows(explainer, adapted, called, classes)
     if explained is None or not explained.reconcile().holds:
@@ -135,4 +135,4 @@ def _background(model: Model, X: pd.DataFrame, given: Any, seed: int) -> pd.Data
         return None
     if len(X) < 2:
         raise InputError("This model's SHAP values compare a row with others. Give those as background=.")
-    return X if model.linear else draw_background(X, None, _DEFAULT_BACKGROUND, seed)
+    return X if model.route.whole_background else draw_background(X, None, _DEFAULT_BACKGROUND, seed)

@@ -85,14 +85,6 @@ class Model:
     def outputs(self) -> int:
         return len(self.classes) if self.task == "multiclass" else 1
 
-    @property
-    def trees(self) -> Any:
-        return self.route if self.route.name == "trees" else None
-
-    @property
-    def linear(self) -> Any:
-        return self.route if self.route.name == "linear" else None
-
     def renamed(self, names: Sequence[str]) -> "Model":
         """The same model with other names for its features, in order. Costs nothing."""
         if self.features and len(names) != len(self.features):

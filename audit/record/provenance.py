@@ -18,7 +18,7 @@ _LIBRARIES = ("numpy", "pandas", "scipy", "scikit-learn", "numba", "shap", "pyar
 
 def model_info(inputs: Inputs, subject: ModelSubject) -> ModelInfo:
     model, policy = subject.model, subject.test.policy
-    ensemble = model.trees.ensemble if model.trees else None
+    size = model.route.size
     return ModelInfo(
         file=inputs.model_file,
         sha256=inputs.model_sha256,
@@ -37,9 +37,9 @@ def model_info(inputs: Inputs, subject: ModelSubject) -> ModelInfo:
         threshold=policy.threshold,
         adverse=policy.adverse,
         averaged=model.averaged,
-        trees=ensemble and len(ensemble.depths),
-        nodes=ensemble and len(ensemble.nodes),
-        depth=ensemble and ensemble.depth,
+        trees=size.trees,
+        nodes=size.nodes,
+        depth=size.depth,
         notes=list(model.notes),
     )
 

@@ -56,7 +56,7 @@ def background_source(model: Model, config: Config) -> str | None:
 
 def background_from(pooled: Dataset, model: Model, config: Config) -> pd.DataFrame:
     """A linear model needs only the background's means, so by default it takes all the rows on offer."""
-    everything = model.linear and "background_rows" not in config.shap.model_fields_set
+    everything = model.route.whole_background and "background_rows" not in config.shap.model_fields_set
     count = len(pooled) if everything else config.shap.background_rows
     return draw_background(pooled.X, pooled.weight, count, config.seed)
 

@@ -64,9 +64,6 @@ class Route:
     whole_background: ClassVar[bool] = False  # a large background costs no more than a small one
     single_precision = False  # the library adds up in float32
 
-    def __eq__(self, other: object) -> bool:  # until every caller asks the route itself
-        return other is self or other == self.name
-
     @property
     def size(self) -> TreeSize:
         return TreeSize()

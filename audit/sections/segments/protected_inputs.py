@@ -34,8 +34,8 @@ def _discards(model: Model, name: str, X: pd.DataFrame, idle: bool) -> bool:
     at = model.names.index(name)
     if model.features[at].dropped:
         return True
-    if model.trees:
-        return at not in model.trees.owner
+    if (used := model.route.uses(at)) is not None:
+        return not used
     codes, levels = pd.factorize(X[name], use_na_sentinel=False)
     if not idle or len(levels) < 2:
         return False

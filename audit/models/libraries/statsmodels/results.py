@@ -19,7 +19,7 @@ _VARIABLE = (
 )
 
 
-class Results(Family):
+class FittedResults(Family):
     library = "statsmodels"
 
     def __init__(self, estimator: Any) -> None:
@@ -104,4 +104,4 @@ def _level(name: Any) -> Any:
 
 
 def family(estimator: Any, kind: str) -> Family:
-    return Results(estimator)
+    return FittedResults(estimator)
