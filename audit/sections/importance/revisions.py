@@ -8,7 +8,11 @@ REVISIONS = [
     # 0.2.0: a swarm's most extreme rows are drawn together.
     Revision(["importance.swarms"], when=hides_rows),
     # 0.2.0: a rank correlation uses the rows that have both features.
-    Revision(["evidence.correlations", "dependence.ale.correlation"], checks=["importance.correlated"], when=with_blanks),
+    Revision(
+        ["evidence.correlations", "dependence.ale.correlation"],
+        checks=["importance.correlated"],
+        when=with_blanks,
+    ),
     # 0.2.0: the same ranking leads everywhere.
     Revision(checks=["importance.dominant"]),
     # 0.2.0: importance is measured by a loss that suits what the model predicts.
