@@ -7,7 +7,22 @@ from audit.text import escaped
 
 
 class InputError(ValueError):
-    """A bad config or input. Each problem names the file, key or row, and the remedy."""
+    """A bad config or input. It is a ValueError, and its text lists every problem that was found.
+
+    Parameters
+    ----------
+    *problems : str
+        Each names the file, key or row, and the remedy. They are kept in the attribute `problems`.
+
+    Examples
+    --------
+    >>> import audit
+    >>> try:
+    ...     audit.run({"importance": {"repeats": "many"}}, "first-run")
+    ... except audit.InputError as error:
+    ...     print(error.problems[0])
+    the config: importance.repeats must be a whole number, not 'many'.
+    """
 
     def __init__(self, *problems: str) -> None:
         super().__init__(*problems)

@@ -12,6 +12,7 @@ from audit.data.date_features import date_features
 from audit.data.names import locate
 from audit.errors import InputError, suggest
 from audit.models.model import Model
+from audit.results.base import Task
 from audit.sections.dependence.grids import make_grid
 from audit.sections.dependence.sweep import ice_curves
 
@@ -22,16 +23,66 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class PartialDependence:
-    """A multiclass model's `average` and `ice` have one more axis in front, for the classes."""
+    """One feature's curves, from `audit.partial_dependence`.
+
+    For a multiclass model, `average` and `ice` have one more axis in front, for the classes.
+
+    Attributes
+    ----------
+    grid : ndarray
+        The values that the feature was set to. If it has missing values, the last point is NaN.
+    average : ndarray
+        The mean prediction at each point.
+    ice : ndarray
+        Each row's own curve (its individual conditional expectation), rows by points.
+    feature : str
+        The feature's name.
+    classes : sequence of str
+        The model's classes. Empty for a regression.
+
+    Examples
+    --------
+    >>> import audit
+    >>> from sklearn.datasets import load_diabetes
+    >>> from sklearn.linear_model import LinearRegression
+    >>> X, y = load_diabetes(return_X_y=True, as_frame=True)
+    >>> model = LinearRegression().fit(X, y)
+    >>> curves = audit.partial_dependence(model, X, "sex")["sex"]
+    >>> curves.grid.shape, curves.ice.shape
+    ((2,), (442, 2))
+    """
 
     grid: Any
-    average: Floats  # (points,)
-    ice: Floats  # (rows, points)
+    average: Floats
+    ice: Floats
     feature: str = ""
-    classes: Sequence[str] = ()  # the model's; none for a regression
+    classes: Sequence[str] = ()
 
     def plot(self, ax: "Axes | None" = None) -> "Figure":
-        """The average and some rows' own curves; for multiclass, the averages of the classes that move most."""
+        """Draws the average over up to 30 rows' own curves.
+
+        For a multiclass model, it draws the averages of the classes that move most.
+
+        Parameters
+        ----------
+        ax : matplotlib.axes.Axes, optional
+            Where to draw. By default, on a new figure.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+            The figure that holds the axes.
+
+        Examples
+        --------
+        >>> import audit
+        >>> from sklearn.datasets import load_diabetes
+        >>> from sklearn.linear_model import LinearRegression
+        >>> X, y = load_diabetes(return_X_y=True, as_frame=True)
+        >>> model = LinearRegression().fit(X, y)
+        >>> figure = audit.partial_dependence(model, X, "bmi")["bmi"].plot()
+        >>> title = figure.axes[0].set_title("My own title")
+        """
         from audit.api.plots import plot_dependence
 
         return plot_dependence(self, ax)
@@ -44,13 +95,54 @@ def partial_dependence(
     grid: int = 50,
     *,
     sample_weight: Any = None,
+    task: Task | None = None,
+    classes: Sequence[Any] | None = None,
 ) -> dict[str | int, PartialDependence]:
-    """The prediction, or a binary model's for its second class, as each feature is set to each grid value.
+    """Predicts every row with one feature set to each value of a grid, and averages the predictions.
 
-    Features go by name or by position, and the result has them as they were given.
+    For a binary model, the prediction is the score of its second class.
+
+    Parameters
+    ----------
+    model : estimator
+        A fitted model or pipeline.
+    X : DataFrame, array or sparse matrix
+        The rows. Columns are matched by name, or taken in order if the model stores no names.
+    features : str, int or a sequence of them
+        Names or positions. Each feature gets its own curves.
+    grid : int, default 50
+        The most values to try, besides a missing one.
+    sample_weight : array-like, optional
+        Each row's weight in the average.
+    task : {"regression", "binary", "multiclass"}, optional
+        What the model predicts, if it doesn't say so itself. The same as `model.task` in a config.
+    classes : sequence, optional
+        The labels of a classifier that doesn't list them, in the order of its scores.
+
+    Returns
+    -------
+    dict of PartialDependence
+        The keys are the `features` as they were given.
+
+    Raises
+    ------
+    InputError
+        If the model, the rows or an argument can't be used.
+
+    Examples
+    --------
+    >>> import audit
+    >>> from sklearn.datasets import load_diabetes
+    >>> from sklearn.linear_model import LinearRegression
+    >>> X, y = load_diabetes(return_X_y=True, as_frame=True)
+    >>> model = LinearRegression().fit(X, y)
+    >>> curve = audit.partial_dependence(model, X, ["bmi", "age"])["bmi"].average
+    >>> bool(curve[-1] > curve[0])
+    True
     """
     size = arguments.require_count("grid", grid, 2)
-    adapted, called = arguments.proven(*arguments.aligned(model, X))
+    adapted, rows = arguments.aligned(model, X, task=task, classes=classes)
+    adapted, called = arguments.proven(arguments.examined(adapted, rows), rows)
     weight = arguments.weights(sample_weight, len(called.X))
     asked = [features] if isinstance(features, str | int | np.integer) else list(features)
     names = {feature: _feature_name(adapted, feature) for feature in asked}

@@ -22,6 +22,7 @@ from audit.explainers.attribution import (
     pattern_columns,
 )
 from audit.explainers.lorax import lorax_explainer, why_no_lorax
+from audit.results.base import Task
 from audit.sections.examples.distribution import Distribution
 from audit.sections.examples.result import Example
 from audit.sections.importance.compute import ranks_of
@@ -34,7 +35,40 @@ _SUMMARY = ("mean", "mean_pctl", "stdev", "median", "p5", "p95")
 
 
 class TheLorax:
-    """Explains rows of `test_mat`, by its index or by `id_col`. Columns that the model doesn't use are ignored."""
+    """Explains single rows by their Lorax contributions, beside where their values lie in the data.
+
+    In a tree, each split on a row's path changes the prediction, and that change is credited to the split's
+    feature. In a linear model, a contribution is the coefficient times the value.
+
+    Parameters
+    ----------
+    model : estimator
+        A fitted tree or linear model, or a pipeline that ends in one.
+    test_mat : DataFrame or array
+        The rows. Columns that the model doesn't use are ignored.
+    name_patterns : iterable or mapping of regular expressions, optional
+        Groups of features. See `set_name_patterns`.
+    id_col : str or sequence of str, optional
+        The column or columns that name a row. By default, the index does.
+    task : {"regression", "binary", "multiclass"}, optional
+        What the model predicts, if it doesn't say so itself. The same as `model.task` in a config.
+    classes : sequence, optional
+        The labels of a classifier that doesn't list them, in the order of its scores.
+
+    Raises
+    ------
+    InputError
+        If the model has no Lorax contributions, or the rows don't fit it.
+
+    Examples
+    --------
+    >>> import audit
+    >>> from sklearn.datasets import load_diabetes
+    >>> from sklearn.tree import DecisionTreeRegressor
+    >>> X, y = load_diabetes(return_X_y=True, as_frame=True)
+    >>> model = DecisionTreeRegressor(max_depth=2, random_state=0).fit(X, y)
+    >>> figure = audit.TheLorax(model, X).explain_example(0)
+    """
 
     def __init__(
         self,
@@ -42,10 +76,14 @@ class TheLorax:
         test_mat: Any,
         name_patterns: Iterable[Regex] | Mapping[str, Regex] | None = None,
         id_col: str | Sequence[str] | None = None,
+        *,
+        task: Task | None = None,
+        classes: Sequence[Any] | None = None,
     ) -> None:
         id_columns = [id_col] if isinstance(id_col, str) else list(id_col or [])
         ids = _ids(test_mat, id_columns) if id_columns else None
-        self._model, self._called = arguments.proven(*arguments.aligned(model, test_mat, id_columns))
+        adapted, rows = arguments.aligned(model, test_mat, task=task, classes=classes, id_columns=id_columns)
+        self._model, self._called = arguments.proven(arguments.examined(adapted, rows), rows)
         explainer = lorax_explainer(self._model)
         if explainer is None:
             raise InputError(f"{why_no_lorax(self._model)} Use audit.explain, which gives SHAP values.")
@@ -76,7 +114,31 @@ class TheLorax:
             self.set_name_patterns(name_patterns)
 
     def set_name_patterns(self, name_patterns: Iterable[Regex] | Mapping[str, Regex]) -> None:
-        """Every feature must match exactly one. In a list, each pattern is its own name."""
+        """Groups the features by their names, for `explain_example(how="patterns")`.
+
+        Parameters
+        ----------
+        name_patterns : iterable or mapping of regular expressions
+            Strings or compiled patterns. Every feature must match exactly one. A mapping's keys name the
+            groups. In a list, each pattern is its own name.
+
+        Raises
+        ------
+        InputError
+            If a feature matches none of them, or several.
+
+        Examples
+        --------
+        >>> import audit
+        >>> from sklearn.datasets import load_diabetes
+        >>> from sklearn.tree import DecisionTreeRegressor
+        >>> X, y = load_diabetes(return_X_y=True, as_frame=True)
+        >>> model = DecisionTreeRegressor(max_depth=2, random_state=0).fit(X, y)
+        >>> lorax = audit.TheLorax(model, X)
+        >>> lorax.set_name_patterns({"blood": "^s[1-6]", "body": "^(age|sex|bmi|bp)"})
+        >>> list(lorax.explain_example(0, graph=False, how="patterns").index)
+        ['blood', 'body']
+        """
         if not isinstance(name_patterns, Mapping):
             listed = [name_patterns] if isinstance(name_patterns, str | re.Pattern) else name_patterns
             name_patterns = {getattr(regex, "pattern", str(regex)): regex for regex in listed}
@@ -91,9 +153,42 @@ class TheLorax:
         graph: bool = True,
         how: Literal["features", "patterns"] = "features",
     ) -> "Figure | pd.DataFrame":
-        """A chart or, with `graph=False`, a table of every contribution that isn't zero, the most positive first.
+        """Explains one row, as a chart or a table.
 
-        Both name the class explained. The table also keeps it in `attrs["class"]`.
+        Parameters
+        ----------
+        example_id : value or tuple
+            The row's ID. A composite ID is a tuple.
+        pred_class : label, optional
+            The class to explain. By default, the row's predicted class.
+        num_features : int, default 10
+            How many contributions the chart shows. The table ignores it.
+        graph : bool, default True
+            False gives the table.
+        how : {"features", "patterns"}, default "features"
+            "patterns" adds up the contributions within each group of `set_name_patterns`.
+
+        Returns
+        -------
+        matplotlib.figure.Figure or DataFrame
+            The table has every contribution that isn't zero, the most positive first. For a classifier, both
+            name the class explained, and the table also keeps it in `attrs["class"]`.
+
+        Raises
+        ------
+        InputError
+            If the ID doesn't name exactly one row, or an argument can't be used.
+
+        Examples
+        --------
+        >>> import audit
+        >>> from sklearn.datasets import load_diabetes
+        >>> from sklearn.tree import DecisionTreeRegressor
+        >>> X, y = load_diabetes(return_X_y=True, as_frame=True)
+        >>> model = DecisionTreeRegressor(max_depth=2, random_state=0).fit(X, y)
+        >>> table = audit.TheLorax(model, X).explain_example(0, graph=False)
+        >>> list(table.index)
+        ['s5', 'bmi']
         """
         if how not in ("features", "patterns"):
             raise InputError(f"how is {how!r}. Use 'features' or 'patterns'.")
@@ -106,9 +201,8 @@ class TheLorax:
         )
         require_additive(explained, self._model.unsteady)
         if graph:
-            return self._chart(
-                row, position, explained, arguments.require_count("num_features", num_features, 1), how
-            )
+            bars = arguments.require_count("num_features", num_features, 1)
+            return self._chart(row, position, explained, bars=bars, how=how)
         if how == "features":
             table = self._table(row, position, explained.values[0])
         else:
