@@ -57,7 +57,7 @@ def spread(work: Callable[[Item], Returned], tasks: Sequence[Item]) -> list[Retu
     workers = min(jobs(), len(tasks))
     if workers <= 1:
         return _collect(map(work, tasks), len(tasks))
-    # A pool per call leaves no threads behind for a fork to trip over. Workers don't spread further.
+    # A new pool for each call leaves no threads behind to deadlock a fork. Its workers start no pools.
     pool = ThreadPoolExecutor(workers, initializer=_limit.set, initargs=(1,))
     try:
         return _collect(pool.map(work, tasks), len(tasks))

@@ -50,7 +50,7 @@ Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Spread the wor
 
 
 def command(function: Callable[..., int]) -> Callable[..., int]:
-    """Registers a command that returns its exit status. Whatever it raises, even an exit, ends in 2 or 3."""
+    """Registers a command that returns its exit status. Any exception, even SystemExit, gives status 2 or 3."""
 
     @functools.wraps(function)
     def guarded(**arguments: Any) -> None:
@@ -114,7 +114,9 @@ def init(
     """Write a commented config for your own model and data."""
     from audit.runs.starter import write_starter
 
-    for sentence in write_starter(model, data, target, id_columns, allow_pickle, out):
+    for sentence in write_starter(
+        model, data, target=target, id=id_columns, allow_pickle=allow_pickle, out=out
+    ):
         say(sentence)
     say_exactly(f"Wrote {out}. Next: model-audit run {shlex.quote(str(out))}")
     return DONE
@@ -158,7 +160,7 @@ def run(
         return endings.announce_checks(results.checks, folder)
     from audit.runs.portfolio import run_portfolio
 
-    outcomes = run_portfolio(configs, out, jobs, scheduler, watching)
+    outcomes = run_portfolio(configs, out, jobs=jobs, scheduler=scheduler, watch=watching)
     return endings.announce_portfolio(outcomes)
 
 

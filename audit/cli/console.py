@@ -32,16 +32,16 @@ def say_exactly(line: str) -> None:
 
 
 def tell(line: str) -> None:
-    """A log that can't be written stops no audit."""
+    """Writes to standard error. If that fails, the audit goes on."""
     _write(fenced(line), sys.stderr)
 
 
 def _write(line: str, stream: TextIO) -> OSError | None:
-    """Names come from users' files, so none gets to steer the terminal or start a line of its own."""
+    """Control characters are escaped, so that a name from a user's file can't fake a line of output."""
     try:
         print(escaped(line), file=stream, flush=True)
     except OSError as error:
-        # Python flushes again as it exits, and would answer another failure with a status of its own.
+        # Python flushes again as it exits, and a second failure would replace our exit status.
         with Path(os.devnull).open("wb") as nowhere:
             os.dup2(nowhere.fileno(), stream.fileno())
         return error

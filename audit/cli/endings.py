@@ -55,7 +55,7 @@ def announce_error(error: BaseException, prefix: str = "") -> int:
 
 
 def announce_portfolio(outcomes: Iterable["ConfigEnding"]) -> int:
-    """Each outcome as it comes, then all by ending, since the worst status hides the milder ones."""
+    """Prints each config's verdict as it comes, then a summary, since the exit status shows only the worst."""
     endings: dict[int, list[str]] = {}
     for outcome in outcomes:
         status, remark = _announce_outcome(outcome)

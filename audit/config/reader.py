@@ -32,7 +32,10 @@ class ConfigFile:
     dropped: tuple[Keys, ...] = ()
 
     def where(self, key: str = "", *within: str | int) -> str:
-        """'credit.yaml, line 12' for 'data.id', 'gates.0.min' or ('expect', name), or else its section's."""
+        """A key's place, such as 'credit.yaml, line 12'. A key that isn't in the file gets its section's.
+
+        `key` is dotted, as in 'gates.0.min'. `within` adds further steps, which may hold dots themselves.
+        """
         keys = (*(int(part) if part.isdecimal() else part for part in key.split(".") if part), *within)
         while keys and keys not in self.lines:
             keys = keys[:-1]
@@ -43,7 +46,7 @@ class ConfigFile:
         return self._public(exclude_unset=False)
 
     def public_yaml(self) -> str:
-        """The same for the keys that were given. It is written anew, because comments can hold anything."""
+        """Only the keys that were given, masked likewise. The file isn't copied, as its comments may be private."""
         settings = self._public(exclude_unset=True)
         return yaml.safe_dump(settings, sort_keys=False, allow_unicode=True, default_flow_style=None)
 
@@ -104,7 +107,7 @@ def _validate(document: ParsedYaml, origin: ConfigFile, folder: Path) -> ConfigF
         }
         for error in errors:
             keys = error["loc"]
-            # What follows from leaving a key out is no mistake of the user's.
+            # An error that only arose because we left a key out is not reported.
             if keys not in touched and not any(keys[:length] in in_lists for length in range(len(keys))):
                 problems.append((keys, f"{origin.where('', *keys)}: {describe(error)}"))
         bad = {_present(content, error["loc"]) for error in errors}
@@ -149,12 +152,12 @@ def _holder(settings: dict[str, Any], key: str) -> tuple[dict[str, Any], str]:
 
 
 def _bare(path: str) -> str:
-    # A Windows path splits at both kinds of slash. '..' has no name of its own to give away.
+    # A Windows path splits at both kinds of slash, so this works for either system's paths.
     return PureWindowsPath(path).name
 
 
 def _plain(value: Any, depth: int = 0) -> Any:
-    """Python's values as those that YAML gives."""
+    """A mapping's values, converted to the plain types that a YAML file would give."""
     if depth > MAX_DEPTH:
         raise InputError(f"The config is nested deeper than the limit of {MAX_DEPTH} levels.")
     if hasattr(value, "tolist"):  # NumPy's and pandas' arrays and scalars

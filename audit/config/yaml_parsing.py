@@ -64,7 +64,7 @@ def _syntax_problem(error: yaml.MarkedYAMLError, file: str) -> str:
 
 
 class _Builder:
-    """Builds from the parser's events, so that a limit is met before the work is done."""
+    """Builds the values one parser event at a time, so that a file over a limit is refused early."""
 
     def __init__(self, text: str, file: str) -> None:
         self.parser = yaml.BaseLoader(text)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 
 
 def fold(name: str) -> str:
-    """Without what people and libraries change: letter case, stray spaces, and LightGBM's _ for a space."""
+    """The name in a form that ignores letter case, stray spaces, and _ in place of a space."""
     bare = re.sub("[\u200e\u200f]", "", name)  # a report puts these marks around right-to-left names
     return re.sub(r"[\s_]+", "_", unicodedata.normalize("NFKC", bare).strip().casefold())
 

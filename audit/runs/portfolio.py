@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 Built = tuple["Results", dict[str, bytes]]
 Build = Callable[[int | None], Built]  # one config's audit, on so many threads
-# Takes the run's name too. What it returns waits for the run.
+# Takes a run's name and its Build. Gives a function that waits for that run.
 Start = Callable[[str, Build], Callable[[], Built]]
 Watch = Callable[[str], AbstractContextManager[None]]  # shows progress under a config's name
 
@@ -44,7 +44,10 @@ class ConfigEnding:
 def run_portfolio(
     configs: Sequence[Path], out: Path | None, jobs: int | None, scheduler: str | None, watch: Watch
 ) -> Iterator[ConfigEnding]:
-    """An outcome for each config, in order. Only this process writes, so a task done twice leaves one run."""
+    """How each config ended, in order. Only this process writes, so a task that Dask repeats leaves one run.
+
+    `scheduler` is a Dask address, or None to work on this machine.
+    """
     names = folder_names(configs)
     root, single = out or REPORTS, out is not None and len(configs) == 1
     Destination(root, dated=not single).check()
@@ -106,7 +109,7 @@ def folder_names(configs: Sequence[Path]) -> dict[Path, str]:
 class _Plan:
     name: str
     place: Destination | None
-    work: Build | Exception  # no worker is spent on a config that is refused; the refusal comes in its turn
+    work: Build | Exception  # a refused config needs no worker, and raises its error when its turn comes
 
     def begin(self, start: Start) -> Callable[[], Built]:
         return partial(_raise, self.work) if isinstance(self.work, Exception) else start(self.name, self.work)

@@ -32,6 +32,7 @@ def run_audit(
     train: Any = None,
     jobs: int | None = None,
 ) -> tuple["Results", Path]:
+    """The results and their folder. The parameters are those of `audit.run`."""
     created = run_time()
 
     def audit_into(destination: Destination, config_file: ConfigFile) -> tuple["Results", Path]:
@@ -67,7 +68,7 @@ def run_audit(
 def history_of_bad_config(
     config: str | Path | Mapping[str, Any], name: str | None = None, model: Any = None
 ) -> Path | None:
-    """Where its error belongs. None for a mistyped path, whose error no later run would clear."""
+    """The history in which to note the error. None for a mistyped path, as no later run would clear it."""
     readable = None
     with suppress(InputError):
         readable = read_config(config, keep_going=True)
@@ -94,7 +95,7 @@ def baseline_options(config_file: ConfigFile, destination: Destination) -> dict[
     if baseline is None or (named := split_latest(baseline)) is None:
         return {"compared": baseline is not None}
     history, file = named
-    # A config that names the history called after it means its own, even if a namesake has that folder.
+    # For cards.yaml, reports/cards/latest means its own history, even if another cards.yaml took that folder.
     usual = destination.path.parent / Path(config_file.file or config_file.name).stem
     own = destination.dated and history.resolve() in (destination.path.resolve(), usual.resolve())
     history = destination.path if own else history
@@ -106,7 +107,8 @@ def baseline_options(config_file: ConfigFile, destination: Destination) -> dict[
     if run := newest_passed(history):
         log.info("The baseline is %s, the newest run that passed.", run)
     else:
-        # With no baseline, a gate on a change could never pass. With the newest, a drop would fail only once.
+        # Without a baseline, a gate on a change could never pass. Against the newest run, a drop would fail
+        # once and then be accepted. So the oldest is used.
         run = next(filter(manifest_of, runs), runs[0])
         log.warning("%s: no run has passed yet, so the baseline is the oldest, %s.", where, run)
     return {"compared": True, "earlier": run / file}

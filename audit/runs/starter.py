@@ -123,7 +123,7 @@ class _Draft:
             if at not in taken and not is_stored_index(name)
         }
 
-        # A model without names needs a number of columns, and only those beyond it can have another role.
+        # A model without names takes a fixed number of columns, so only the surplus can be an ID or a target.
         def has_spare() -> bool:
             return model.named or len(spare) > len(model.features)
 
@@ -250,9 +250,8 @@ class _Draft:
 
 def _flow(value: Any) -> str:
     """A value on one line of YAML."""
-    return yaml.safe_dump([value], default_flow_style=True, allow_unicode=True, width=sys.maxsize).strip()[
-        1:-1
-    ]
+    listed = yaml.safe_dump([value], default_flow_style=True, allow_unicode=True, width=sys.maxsize)
+    return listed.strip()[1:-1]
 
 
 def _title(model: Path) -> str:

@@ -24,7 +24,7 @@ class Boxed(Enum):
 def types_that_matter(model: Model, stored: Mapping[str, Any]) -> dict[str, Any]:
     """Of the data's own types, those that can change the model's scores.
 
-    People's own code may rely on integers, booleans, categories or dates. And a scaler rounds otherwise in
+    People's own code may rely on integers, booleans, categories or dates. A scaler also rounds differently in
     float32, which moves rows across a tree's thresholds.
     """
     unstated = {
@@ -57,7 +57,7 @@ def _cast_all(dtypes: Mapping[str, Any], rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def cast(column: pd.Series, dtype: Any) -> Any:
-    """Values that the type can't hold, such as a training row's blank among integers, keep the column as it is."""
+    """The column in that type. It is left as it is if the type can't hold a value, such as a blank integer."""
     if dtype is None:
         return column
     if isinstance(dtype, Boxed):

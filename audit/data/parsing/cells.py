@@ -29,7 +29,7 @@ _ANY_CASE_MISSING = {spelling.lower() for spelling in MISSING}
 _MANY_VALUES = 20
 _MOST_NON_ASCII = 500
 _SHAPES = {np.dtype(np.int64): r"^[-+]?\d+$", np.dtype(bool): r"(?i)^(true|false)$"}
-# A group's name changes no score, so these stay as typed: NA may be North America.
+# In a segment column, NA and None stay as group names: NA may be North America.
 _AS_GROUPS = Spelling(words=frozenset({"NA", "None"}))
 
 
@@ -115,7 +115,7 @@ class ColumnParser:
         return self._text(cells, name, spelling) if values is None else values
 
     def number(self, cells: pa.Array, name: str, finite: bool = True) -> Floats:
-        """Whether a feature may be infinite is for the model to say."""
+        """An infinity is a fault if `finite`. Features allow it, since the model may take it."""
         return self._checked(*self.numbers.read(cells, name, self.remarks), cells, name, finite)
 
     def amount(self, cells: pa.Array, name: str, role: str) -> Floats:

@@ -15,7 +15,7 @@ _TYPESET = str.maketrans("‘’“”–—", "''\"\"--", "\u200b\u200e\u200f\u
 
 
 def loose(text: str) -> str | Decimal:
-    """Equal for what differs only in how it was saved: 'Yes ' and 'yes', '1.0', '1' and 'TRUE'."""
+    """A key shared by spellings of the same value: 'Yes ' and 'yes', '1.0', '1' and 'TRUE'."""
     folded = " ".join(unicodedata.normalize("NFKC", text).translate(_TYPESET).casefold().split())
     folded = folded.removesuffix(" 00:00:00").removesuffix("t00:00:00")
     try:

@@ -95,7 +95,7 @@ def body(rows: Sequence[Row], width: int, last: bool) -> tuple[list[int], Counte
 
 
 def _is_total(row: Row, above: Sequence[Row]) -> bool:
-    """It starts with a word for a total, and that can't be a full row's level of a category."""
+    """Whether the row starts with a word such as 'Total' that isn't just a level of a category."""
     at = next(at for at, cell in enumerate(row) if not is_blank(cell))
     if not _TOTAL.fullmatch(as_text(row[at]).strip()):
         return False
@@ -104,7 +104,7 @@ def _is_total(row: Row, above: Sequence[Row]) -> bool:
 
 
 def _is_remark(row: Row, above: Sequence[Row]) -> bool:
-    """Words alone in the first column, unlike that column's values."""
+    """Whether the row has only words in its first cell, and they don't look like that column's values."""
     if filled(row) > 1 or not _is_words(text := as_text(row[0])):
         return False
     values = [as_text(other[0]) for other in above if filled(other) > 1 and not is_blank(other[0])]

@@ -1,4 +1,4 @@
-"""What the workbook reader hides or can't survive, found in an .xlsx sheet's own XML."""
+"""Searches an .xlsx sheet's XML for error cells, uncalculated formulas and huge sizes, which calamine misses."""
 
 import re
 import zipfile
