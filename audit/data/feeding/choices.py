@@ -57,6 +57,12 @@ class Feeding:
                 f"on. Set data.read.verbatim to {{{setting}}} to give it the cells as typed, with false for "
                 "those to tidy; or use Parquet."
             )
+        if settled.ordered and not self.columns.table.typed:
+            self.problems.append(
+                f"{self.columns.table.title}: the model numbers the levels of {listing(map(repr, settled.ordered))} "
+                "by their order as a pandas category, which this file can't hold. Give the rows as Parquet or "
+                "a DataFrame, with the categories in their training order (sorted, if it was trained on text)."
+            )
         again = False
         for name, reading in settled.readings.items():
             self.dtypes.pop(name, None)

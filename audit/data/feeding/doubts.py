@@ -59,6 +59,10 @@ class Doubt:
         return any(re.match(r"\s*0\d", cell) for cell in self.filled_cells)
 
     @property
+    def repeats_values(self) -> bool:
+        return 2 * len(set(self.sample.head)) <= len(self.sample.head)
+
+    @property
     def holds_plain_numbers(self) -> bool:
         cells = [cell for cell in self.filled_cells if Spelling().read(cell)]
         return not self.has_leading_zeros and not np.isnan(self.numbers(cells)).any()

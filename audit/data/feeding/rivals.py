@@ -59,14 +59,19 @@ def _respellings(doubt: Doubt, spelling: Spelling, dtype: Any, kept: Levels) -> 
 
 
 def _for_numbers(doubt: Doubt, kept: Levels) -> Iterator[Rival]:
+    if not doubt.may_respell:
+        return
     cells = doubt.filled_cells
     numbers = doubt.numbers(cells)
+    in_model = {cell: kept.values[at] for cell in cells if (at := kept.find(cell)) is not None}
+    # Most decimals are amounts. They may be codes, such as 250.1, if they repeat or the model holds them as text.
     has_fractions = (numbers[np.isfinite(numbers)] % 1).any()
-    if not doubt.may_respell or (has_fractions and not doubt.has_leading_zeros):
+    if has_fractions and not (doubt.has_leading_zeros or doubt.repeats_values or in_model):
         return
     on_tie = OnTie.ASKS if doubt.has_leading_zeros else OnTie.LOSES
     yield Rival(Reading(Spelling()), "Digits were read as text, not as numbers", on_tie)
-    if any((at := kept.find(cell)) is not None and kept.values[at] != cell for cell in cells):
+    if any(cell != level for cell, level in in_model.items()):
         yield Rival(Reading(Spelling(like=kept)), "Digits were matched to codes kept in the model")
-    yield Rival(Reading(None, Boxed.WHOLE_NUMBERS), "Whole numbers were given as integers")
-    yield Rival(Reading(None), "Whole numbers were given as decimals")
+    if doubt.has_leading_zeros or not has_fractions:
+        yield Rival(Reading(None, Boxed.WHOLE_NUMBERS), "Whole numbers were given as integers")
+        yield Rival(Reading(None), "Whole numbers were given as decimals")

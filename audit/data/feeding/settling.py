@@ -8,11 +8,15 @@ reading with more known values wins. If that doesn't decide, the text kept insid
 from dataclasses import dataclass, field
 from typing import Literal
 
+import pandas as pd
+
 from audit.data.feeding.accepted import accepted_changes
 from audit.data.feeding.clues import Clues, Readings
 from audit.data.feeding.doubts import DATES, Reading
 from audit.data.feeding.rivals import OnTie, Rival, rivals
-from audit.data.feeding.trials import ModelTrial, alike
+from audit.data.feeding.trials import ModelTrial, alike, objects
+
+_MOST_ORDERED = 12  # levels
 
 
 @dataclass
@@ -21,7 +25,8 @@ class Settlement:
     notes: list[tuple[str, str]] = field(
         default_factory=list
     )  # a sentence, and the column that it is true of
-    unsettled: list[str] = field(default_factory=list)  # the columns about which the user has to be asked
+    unsettled: list[str] = field(default_factory=list)  # the columns whose spelling the user has to give
+    ordered: list[str] = field(default_factory=list)  # those whose scores depend on the order of their levels
 
 
 def settle(clues: Clues) -> Settlement:
@@ -40,6 +45,7 @@ def settle(clues: Clues) -> Settlement:
     for name in clues.doubts:
         if name not in certain:
             trial = _challenge(clues, settled, name, trial)
+    settled.ordered = [name for name in clues.doubts if _goes_by_level_order(clues, settled, name, trial)]
     return settled
 
 
@@ -98,3 +104,22 @@ def _winner(
     if rival.on_tie is OnTie.LOSES:
         return "present"
     return "unknown" if rival.on_tie is OnTie.ASKS or hashes else "rival"
+
+
+def _goes_by_level_order(clues: Clues, settled: Settlement, name: str, trial: ModelTrial) -> bool:
+    """Whether the model makes text a pandas category, and uses each level's position in it.
+
+    pandas then sorts the levels, which need not be the order that they had in training.
+    """
+    doubt, reading = clues.doubts[name], settled.readings[name]
+    if not (doubt.may_retype and reading.spelling) or reading.dtype is DATES:
+        return False
+    levels = sorted(set(doubt.values(doubt.filled_cells, reading).dropna()))[:_MOST_ORDERED]
+    if len(levels) < 2:
+        return False
+    as_text = trial.scores(name, objects(levels))
+    backwards = trial.scores(name, pd.Series(pd.Categorical(levels, levels[::-1])))
+    if as_text is None or backwards is None or alike(as_text, backwards).all():
+        return False
+    forwards = trial.scores(name, pd.Series(pd.Categorical(levels, levels)))
+    return forwards is not None and bool(alike(as_text, forwards).all())

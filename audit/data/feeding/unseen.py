@@ -1,5 +1,6 @@
 """How many rows have levels that the model never saw, which mostly means that a column was recoded."""
 
+import numpy as np
 import pandas as pd
 
 from audit.data.feeding.trials import ModelTrial, alike, objects
@@ -9,14 +10,15 @@ from audit.results.inputs import MOSTLY_UNSEEN
 
 _MOST_TRIED = 40  # levels
 _MOST_KEPT_TRIED = 200
+# Of the scores' standard deviation. A shift this large would add about 2% to their variance.
+_NEGLIGIBLE = 0.15
 _USED = 0.01  # of the impurity importance
 
 
 def unseen_shares(model: Model, X: pd.DataFrame, unstated: set[str]) -> dict[str, float]:
     """For each category feature, the share of its filled rows whose level the model never saw.
 
-    A feature that is mostly unseen is left out if the model ignores it anyway.
-
+    A feature that is mostly unseen is left out if its levels hardly change the scores anyway.
     `unstated` names the features whose type the model left open: numbers there may be codes for text.
     """
     trial, shares = ModelTrial(model, X.iloc[:TRIAL_ROWS]), {}
@@ -27,9 +29,9 @@ def unseen_shares(model: Model, X: pd.DataFrame, unstated: set[str]) -> dict[str
             continue
         if feature.levels:
             share = float((~filled.isin(feature.levels)).mean())
-            if share <= MOSTLY_UNSEEN or _moves_scores(trial, feature, filled):
+            if share <= MOSTLY_UNSEEN or _matters(trial, feature, filled):
                 shares[name] = share
-        elif is_category or filled.iloc[:1000].nunique() <= _MOST_TRIED:
+        elif is_category or _may_be_codes(filled):
             commonest[name] = pd.Series(filled.value_counts().index[:_MOST_TRIED], dtype=filled.dtype)
             if is_category:
                 shares[name] = 0.0
@@ -41,10 +43,24 @@ def unseen_shares(model: Model, X: pd.DataFrame, unstated: set[str]) -> dict[str
     }
 
 
-def _moves_scores(trial: ModelTrial, feature: Feature, filled: pd.Series) -> bool:
+def _matters(trial: ModelTrial, feature: Feature, filled: pd.Series) -> bool:
+    """Whether any level that the model knows would shift the scores noticeably from those of an unseen one."""
     unseen = filled[~filled.isin(feature.levels)].iloc[0]
     scores = trial.scores(feature.name, objects([unseen, *feature.levels[:_MOST_KEPT_TRIED]]))
-    return scores is None or not alike(scores, scores[0]).all()
+    if scores is None:
+        return True
+    if alike(scores, scores[0]).all():
+        return False
+    if len(feature.levels) > _MOST_KEPT_TRIED:  # a level that wasn't tried may matter more
+        return True
+    by_row = scores.reshape(len(scores), len(trial.rows), -1)
+    largest_shift = np.sqrt(((by_row - by_row[0]) ** 2).mean(axis=(1, 2)).max())
+    return bool(largest_shift > _NEGLIGIBLE * np.sqrt(by_row[0].var(axis=0).mean()))
+
+
+def _may_be_codes(numbers: pd.Series) -> bool:
+    head = numbers.iloc[:1000]
+    return head.nunique() <= max(_MOST_TRIED, len(head) // 4)
 
 
 def _knows_none(trial: ModelTrial, name: str, values: pd.Series) -> bool:

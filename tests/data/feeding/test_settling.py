@@ -32,6 +32,8 @@ LEVELS = {
     "digits as text": ["1", "2", "3"],
     "capital booleans": ["TRUE", "FALSE", "unknown"],
     "a few words among many codes": [*map(str, range(100, 160)), "4A"],
+    "decimal codes": ["250.0", "250.01", "401.9"],
+    "many decimal codes": [f"{250 + at // 6}.{at % 6 + 1}" for at in range(60)],
     "empty text": ["", "a", "b"],
     "plain": ["north", "south", "west"],
 }
@@ -121,6 +123,23 @@ def test_code_that_turns_numbers_into_text(tmp_path, known, typed):
     model = Lookup(lambda value: known.index(str(value)) + 1 if str(value) in known else 0)
     X = with_levels(typed)[0]
     assert_own_scores(loaded(tmp_path, model, X), X.k.astype(float).fillna(0) + X.a)
+
+
+def test_decimal_codes_in_a_mapping_that_cannot_be_found(tmp_path):
+    model = Lookup(lambda value: {"250.1": 1, "401.9": 2}.get(value, 0))
+    X = with_levels(["250.1", "401.9"])[0]
+    assert_own_scores(loaded(tmp_path, model, X), model.predict(X))
+
+
+def test_code_that_numbers_levels_by_their_order_needs_a_file_that_keeps_it(tmp_path):
+    grades = ["low", "medium", "high"]
+    X, y = with_levels(grades)
+    X = X.astype({"k": pd.CategoricalDtype(grades)})
+    step = FunctionTransformer(lambda rows: rows.assign(k=rows.k.astype("category").cat.codes))
+    model = make_pipeline(step, LinearRegression()).fit(X, y)
+    with pytest.raises(InputError, match=r"numbers the levels of 'k'.*Parquet"):
+        loaded(tmp_path, model, X)
+    assert_own_scores(loaded(tmp_path, model, X, "rows.parquet"), model.predict(X))
 
 
 def test_several_columns_that_the_model_refuses_when_tidied(tmp_path):
@@ -329,3 +348,16 @@ def test_new_levels_of_a_feature_that_the_model_ignores_fail_nothing():
     )
     model = make_pipeline(encoder, RandomForestRegressor(2, max_depth=1, random_state=0)).fit(X, X.a)
     assert not levels_check(model, ["M", "F"]).fails_run
+
+
+@pytest.mark.parametrize(("effect", "reported"), [(0.05, {}), (1.0, {"k": 1.0})])
+def test_new_levels_count_only_if_the_feature_matters(tmp_path, effect, reported):
+    X, _ = with_levels(["2022Q1", "2023Q1"])
+    model = behind_own_step()[1:].fit(X, X.a + effect * (X.k == "2023Q1"))
+    assert loaded(tmp_path, model, X.assign(k="2024Q1")).unseen_levels == reported
+
+
+def test_many_levels_recoded_as_numbers_are_unseen(tmp_path):
+    X, y = with_levels([f"c{at}" for at in range(60)])
+    model = behind_own_step(step=lambda X: X.astype({"k": str})).fit(X, y)
+    assert loaded(tmp_path, model, with_levels(range(60))[0]).unseen_levels == {"k": 1.0}
