@@ -58,7 +58,8 @@ def test_labels_are_named_by_classes():
     found = audit.permutation_importance(LABELS, X, WORDS, "accuracy", classes=["good", "bad"])
     assert found.score == pytest.approx(accuracy_score(WORDS, LABELS.predict(X)), abs=1e-12)
     curves = audit.partial_dependence(LABELS, X, "a", classes=["good", "bad"])["a"]
-    expected = [(LABELS.predict(X.assign(a=point)) == "bad").mean() for point in curves.grid]
+    # A model that gives only labels scores 1 for its second class, and -1 for its first.
+    expected = [np.where(LABELS.predict(X.assign(a=at)) == "bad", 1, -1).mean() for at in curves.grid]
     np.testing.assert_allclose(curves.average, expected, atol=1e-12)
 
 
