@@ -26,6 +26,7 @@ from audit.results.base import Task
 from audit.sections.examples.distribution import Distribution
 from audit.sections.examples.result import Example
 from audit.sections.importance.compute import ranks_of
+from audit.stats.classes import for_class
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -254,7 +255,7 @@ class TheLorax:
             return np.full(len(model.features), np.nan) if model.impurity is None else model.impurity
         if model.task == "multiclass":
             return np.asarray(model.coefficients[position])
-        return np.asarray(model.coefficients[0] * (-1 if model.task == "binary" and position == 0 else 1))
+        return np.asarray(for_class(model.coefficients[0], model.task, position))
 
     def _chart(self, row: int, position: int, explained: Explained, bars: int, how: Any) -> "Figure":
         from audit.report.notebook import lorax_figure
