@@ -78,7 +78,8 @@ def review(seed=0):
 
 def compared():
     new = sample("review")
-    return new.model_copy(update={"comparison": compare(review(seed=1), new)})
+    absences = [each for each in new.absences if each.part != "comparison"]
+    return new.model_copy(update={"comparison": compare(review(seed=1), new), "absences": absences})
 
 
 def long_names():

@@ -25,6 +25,7 @@ class Need(Enum):
     LABELS = "no_labels", "No labels: data.target isn't set."
     TRAINING_ROWS = "no_training_rows", "No training rows: data.train isn't set."
     DATES = "no_dates", "No dates: data.date isn't set."
+    BASELINE = "not_asked", "There is no earlier run to compare with."
 
     def absence(self, part: str) -> Absence:
         cause: Cause = self.value[0]

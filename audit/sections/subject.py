@@ -40,6 +40,7 @@ class Subject:
             Need.LABELS: any(side.y is not None for side in sides),
             Need.TRAINING_ROWS: self.train is not None,
             Need.DATES: self.test.data.dates is not None,
+            Need.BASELINE: self.baseline is not None,
         }[need]
 
     def side(self, name: str) -> Scored:

@@ -17,11 +17,14 @@ from audit.report.summary import summary_markdown
 from audit.report.tables import csv_tables
 from audit.results.checks import Case, Check, WaiverNote
 from audit.results.inputs import Patterns
+from audit.sections.checks.sentences import waiver_note
 from audit.sections.comparison.compare import compare
 from audit.sections.data.result import Period
 from audit.sections.importance import sentences as leads
 from audit.sections.importance.checks import dominant
 from audit.sections.importance.result import Importance, Importances
+from audit.sections.performance.sentences import headline
+from audit.sections.wording import score_name
 
 
 @pytest.fixture(scope="module")
@@ -78,8 +81,8 @@ def test_a_tie_has_no_single_leader(run):
 def test_the_headline_names_the_rows_behind_it():
     rows = population(1, 300)
     results = audited(test=rows.assign(y=rows.y.where(rows.index < 120)), data={"weight": "age"})
-    assert leads.headline(results).startswith("AUC, by weight, is")
-    assert "on the 120 audited rows with a label" in leads.headline(results)
+    assert headline(results).startswith("AUC, by weight, is")
+    assert "on the 120 audited rows with a label" in headline(results)
 
 
 @pytest.mark.parametrize(
@@ -96,7 +99,7 @@ def test_the_headline_names_the_rows_behind_it():
 )
 def test_page_one_names_a_model_that_gives_no_steady_mean(run, fields, score, phrase):
     results = changed(run, model=changed(run.model, **fields), performance={})
-    assert wording.score_name(results) == score
+    assert score_name(results) == score
     assert all(phrase in text for text in page_ones(results))
     assert phrase not in summary_markdown(run)
 
@@ -152,7 +155,7 @@ def test_a_waiver_says_what_it_covers(fields, said):
         **{"reason": "Known", "owner": "Risk", "expires": date(2030, 5, 2), "expired": False} | fields
     )
     cases = [Case(name=name, message="", waived=name in waiver.covers) for name in "FM"]
-    assert wording.waiver_note(finding(cases, waivers=[waiver])).startswith(said)
+    assert waiver_note(finding(cases, waivers=[waiver])).startswith(said)
 
 
 def test_an_undecided_gate_is_not_called_a_finding(run):

@@ -1,6 +1,5 @@
 """The run against the config's baseline."""
 
-from audit.results.absence import Absence
 from audit.sections.comparison.compare import compare
 from audit.sections.comparison.result import ComparisonResult
 from audit.sections.examples.compute import shown_examples
@@ -10,11 +9,8 @@ from audit.sections.section import Computed
 from audit.sections.subject import ModelSubject, Subject
 
 
-def compute(subject: Subject, results: Results) -> Computed | Absence:
-    if subject.baseline is None:
-        return Absence(
-            part="comparison", cause="not_asked", reason="There is no earlier run to compare with."
-        )
+def compute(subject: Subject, results: Results) -> Computed:
+    assert subject.baseline
     revisited = subject.once(shown_examples, results).revisited if isinstance(subject, ModelSubject) else []
     baseline = safe_baseline(subject.baseline, results, subject.config)
     return Computed(ComparisonResult(comparison=compare(baseline, results, revisited)))

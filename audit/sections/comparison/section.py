@@ -4,7 +4,7 @@ from audit.sections.comparison.result import ComparisonResult
 from audit.sections.comparison.revisions import REVISIONS
 from audit.sections.comparison.tables import TABLES
 from audit.sections.results import Results
-from audit.sections.section import Section, Supply
+from audit.sections.section import Need, Section, Supply
 
 
 def _performance_change(results: Results) -> bool:
@@ -16,6 +16,7 @@ SECTION = Section(
     name="comparison",
     title="Change since the baseline",
     result=ComparisonResult,
+    needs=[Need.BASELINE],
     shown=lambda run: run.comparison,
     tables=TABLES,
     supplies={
