@@ -282,7 +282,7 @@ def test_charts_on_one_page_share_no_id_or_style():
 @pytest.mark.slow
 def test_another_process_draws_the_same_bytes():
     script = (
-        "import sys; from audit.report.document import report; from audit.results.run import Results;"
+        "import sys; from audit.report.document import report; from audit.sections.results import Results;"
         "sys.stdout.buffer.write(report(Results.model_validate_json(sys.stdin.buffer.read())).html().encode())"
     )
     stored = sample("compared").model_dump_json(by_alias=True).encode()
