@@ -100,7 +100,7 @@ def depends_on_order(model: Model, X: pd.DataFrame) -> bool:
 
 def with_spaces(model: Model, table: Table) -> Model:
     """LightGBM stores a name's spaces as underscores. They come back wherever the table's header has them."""
-    if "lightgbm" not in model.libraries:
+    if not model.loses_spaces:
         return model
     names = []
     for name, found in locate(model.names, table.columns).items():

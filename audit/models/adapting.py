@@ -12,7 +12,7 @@ from audit.errors import InputError, listing
 from audit.models.calling import Caller, quiet
 from audit.models.feeder import Feeder
 from audit.models.libraries.family import Family, descends_from, library_of
-from audit.models.libraries.registry import Families, known_class
+from audit.models.libraries.registry import LIBRARIES, Families, known_class
 from audit.models.matrices import Clipped
 from audit.models.meanings import meaning_of
 from audit.models.model import MAX_FEATURES, Feature, Model, Strays
@@ -21,10 +21,6 @@ from audit.models.routes.choosing import with_route
 from audit.models.steps import Column, Trace, stored_inputs
 from audit.models.training_clues import fitted_with_pandas_output, kept_levels, landings
 from audit.models.wrappers import is_pipeline, members, unwrap
-
-_DISTRIBUTIONS = {"sklearn": "scikit-learn"} | {
-    name: name for name in ("xgboost", "lightgbm", "catboost", "statsmodels", "lifelines")
-}
 
 
 def adapt(
@@ -58,7 +54,7 @@ def _adapt(caller: Caller, families: Families, settings: ModelConfig, sparse_row
     trace = Trace(estimator, width, families)
     foreign = not width or not known_class([*steps, final][0])[0]
     feeder = Feeder(caller, steps, trace.inputs, names, foreign=foreign, sparse_rows=sparse_rows)
-    libraries = caller.libraries | {library_of(final)}
+    libraries = [known for name, known in LIBRARIES.items() if name in {*caller.libraries, library_of(final)}]
     unplaced = _unplaced(estimator, families, width)
 
     def placed(strays: Strays) -> Model | None:
@@ -74,9 +70,11 @@ def _adapt(caller: Caller, families: Families, settings: ModelConfig, sparse_row
         kept_levels=partial(kept_levels, estimator),
         landings=lambda rows: int(feeder.whole(lambda X: [landings(estimator, Families(), X)], rows)[0]),
         averaged=_is_averaged(estimator),
-        libraries=tuple(name for library, name in _DISTRIBUTIONS.items() if library in libraries),
-        start=family.start if settings.base_margin is None else None,
-        lost_missing=None if steps or sparse_rows else family.lost_missing,
+        libraries=tuple(library.package for library in libraries),
+        loses_spaces=any(library.loses_spaces for library in libraries),
+        splits_on_values=any(library.splits_on_values for library in libraries),
+        doubts=tuple(family.doubts(settings, fed_directly=not (steps or sparse_rows))),
+        fits_shares=family.fits_shares,
         placed=placed if unplaced else None,
     )
     if members(final):

@@ -5,7 +5,6 @@ import threading
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, nullcontext
-from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -14,10 +13,8 @@ import sklearn
 from threadpoolctl import ThreadpoolController
 
 from audit.errors import InputError
-from audit.models.libraries.registry import known_class
+from audit.models.libraries.registry import LIBRARIES, known_class
 from audit.threads import limited, slices, spread
-
-_BOOSTERS = ("xgboost", "lightgbm", "catboost")
 
 
 class _Quiet:
@@ -127,14 +124,16 @@ class Caller:
         library, kind = known_class(estimator)
         settings = vars(estimator)
         self.libraries.add(library)
-        # Nothing is known of other people's code, and XGBoost's linear booster says that it isn't safe.
+        # Nothing is known of other people's code, so it isn't called from two threads at once.
         own_code = not library or (kind == "FunctionTransformer" and _is_users(estimator.func))
-        if own_code or settings.get("booster") == "gblinear":
+        unsafe = LIBRARIES[library].thread_unsafe if library else {}
+        if own_code or any(settings.get(key) == value for key, value in unsafe.items()):
             self._thread_safe = False
-        # A subclass that scores in its own way still has the booster's threads.
-        if booster := next((name for name in _BOOSTERS if _descends_from(estimator, name)), None):
-            self.libraries.add(booster)
-            return import_module(f"audit.models.libraries.{booster}.boosters").single_threaded(estimator)
+        # A subclass that scores in its own way still has its library's threads.
+        for known in LIBRARIES.values():
+            if known.own_threads and _descends_from(estimator, known.module):
+                self.libraries.add(known.module)
+                return known.reader().single_threaded(estimator)
         changed = self._single_threaded(settings)
         calm = {
             key: value for key, value in (("n_jobs", 1), ("verbose", 0)) if settings.get(key, value) != value

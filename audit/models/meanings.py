@@ -3,8 +3,11 @@
 from typing import Any
 
 from audit.models.libraries.family import RISK, Meaning, descends_from
-from audit.models.libraries.registry import Families, known_class
+from audit.models.libraries.registry import LIBRARIES, Families, known_class
 from audit.models.wrappers import members, unwrap
+
+_RANKERS = [name for library in LIBRARIES.values() for name in library.rankers]
+_QUANTILE_LOSSES = {"quantile"} | {loss for library in LIBRARIES.values() for loss in library.quantile_losses}
 
 
 def meaning_of(estimator: Any, families: Families) -> Meaning:
@@ -38,11 +41,11 @@ def _by_interface(estimator: Any) -> Meaning | None:
         return Meaning("anomaly", method="decision_function", note=note)
     if descends_from(estimator, "SurvivalAnalysisMixin") or hasattr(estimator, "predict_survival_function"):
         return Meaning("survival", note=RISK if descends_from(estimator, "CoxPHSurvivalAnalysis") else None)
-    if descends_from(estimator, "XGBRanker", "LGBMRanker", "CatBoostRanker"):
+    if descends_from(estimator, *_RANKERS):
         return Meaning("ranking")
     settings = [getattr(estimator, name, None) for name in ("loss", "objective", "strategy")]
     named = {setting for setting in settings if isinstance(setting, str)}
-    if named & {"quantile", "reg:quantileerror"} or descends_from(estimator, "QuantileRegressor"):
+    if named & _QUANTILE_LOSSES or descends_from(estimator, "QuantileRegressor"):
         levels = (getattr(estimator, name, None) for name in ("quantile", "alpha"))
         return Meaning("quantile", next((level for level in levels if isinstance(level, float)), None))
     return None

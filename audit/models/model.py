@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import pandas as pd
 
@@ -27,13 +27,18 @@ class Feature:
     dropped: bool = False  # the pipeline's first step discards it unread; see `Model.without`
 
 
-@dataclass(frozen=True)
-class Start:
-    """Where XGBoost's log-link trees start from. It stores this even if a base margin took its place."""
+class AuditedRows(NamedTuple):
+    """What a library's module may look at to settle something that its models don't keep."""
 
-    prediction: float  # before any tree
-    # How far the first tree's training outcomes were from such a start, as the log of a ratio; inf if unknown.
-    misfit: float
+    X: pd.DataFrame  # a sample, evenly spread
+    y: Floats | None  # of all the rows, as is `exposure`; NaN without a label
+    exposure: Floats | None
+    target: str | None
+    no_missing_codes: bool  # the config says that no number stands for a blank
+
+
+# Gives the model as the rows show it to be, or raises an InputError that names the key to set.
+Doubt = Callable[["Model", AuditedRows], "Model"]
 
 
 @dataclass(frozen=True)
@@ -56,12 +61,11 @@ class Model:
     predicts: Predicts = "mean"
     quantile: float | None = None  # which one, from 0 to 1
     unsteady: Unsteady | None = None
-    # The next three are for `data/examining.py`, which settles them on the audited rows.
+    # The next two are for `data/examining.py`, which settles them on the audited rows.
     # task: it is a regression only for want of classes. scores: its predict may give labels or any kind of score.
     unsettled: Literal["task", "scores"] | None = None
-    start: Start | None = None  # unless `model.base_margin` says whether it applies
-    # Which numbers may have stood for a blank in training without its having kept that.
-    lost_missing: Literal["zero", "any"] | None = None
+    doubts: tuple[Doubt, ...] = ()
+    fits_shares: bool = False  # it has classes, but may have been fitted on shares from 0 to 1
     # For a model that lists its categories' levels but not their columns: itself, with the columns that fit.
     placed: "Callable[[Strays], Model | None] | None" = None
     route: Route = field(default_factory=Route)
@@ -72,8 +76,10 @@ class Model:
     averaged: bool = False  # it is or holds a single tree, a forest or bagging
     single_precision_rows: bool = False  # it is given float32 columns, so it may compute in float32
     libraries: tuple[str, ...] = ()  # distributions whose versions the run records
+    loses_spaces: bool = False  # an underscore in a feature's name may have been a space
+    splits_on_values: bool = False  # it is or holds trees whose thresholds are training values
     notes: tuple[str, ...] = ()  # sentences for the report
-    # What it still shows of its training rows: see `memory.py`.
+    # What it still shows of its training rows: see `training_clues.py`.
     kept_levels: Callable[[], list[str | None]] = list
     landings: Callable[[pd.DataFrame], int] | None = None
 
@@ -84,6 +90,9 @@ class Model:
     @property
     def outputs(self) -> int:
         return len(self.classes) if self.task == "multiclass" else 1
+
+    def noted(self, note: str) -> "Model":
+        return replace(self, notes=(*self.notes, note))
 
     def renamed(self, names: Sequence[str]) -> "Model":
         """The same model with other names for its features, in order. Costs nothing."""

@@ -30,6 +30,8 @@ def class_hint(model: Model) -> str:
         "task": IF_A_CLASSIFIER,
         "scores": "If the model has other labels, list them under model.classes.",
     }
+    if model.fits_shares and model.classes:
+        return " If the model was fitted on shares from 0 to 1, set model.task: regression."
     return f" {hints[model.unsettled]}" if model.unsettled else ""
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from audit.arrays import Floats, Ints
 from audit.results.base import Predicts, Task
+from audit.stats.classes import for_class
 from audit.stats.ties import reaches, settled, significant
 
 _WHY_UNJUDGED = {
@@ -51,8 +52,7 @@ def class_scores(predictions: Floats, policy: Policy) -> Floats:
     if policy.task == "regression":
         return predictions[..., 0]
     if policy.task == "binary":
-        second = predictions[..., 0]
-        predictions = second if policy.positive == 1 else float(policy.probabilistic) - second
+        predictions = for_class(predictions[..., 0], policy.task, policy.positive, total=policy.probabilistic)
     return settled(predictions)
 
 

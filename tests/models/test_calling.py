@@ -20,15 +20,16 @@ def four_cores(monkeypatch):
 @pytest.mark.parametrize(
     "family",
     [
-        *(
-            "forest",
-            "histogram_categories",
-            "network",
-            "stacked",
-            "calibrated_lightgbm",
-            "pipeline_sparse_xgboost",
-        ),
-        *("xgboost_dart", "xgboost_linear", "catboost", "catboost_statistics"),
+        "forest",
+        "histogram_categories",
+        "network",
+        "stacked",
+        "calibrated_lightgbm",
+        "pipeline_sparse_xgboost",
+        "xgboost_dart",
+        "xgboost_linear",
+        "catboost",
+        "catboost_statistics",
     ],
 )
 def test_same_bits_on_any_number_of_threads_and_the_model_is_untouched(family, capfd):

@@ -152,3 +152,63 @@ def test_only_a_type_tells_two_columns_with_the_same_cells_apart():
     np.testing.assert_array_equal(
         model.predict(rows.astype({"term": object}))[:, 0], fitted.predict_proba(rows)[:, 1]
     )
+
+
+@pytest.mark.parametrize(
+    "settings", [{"subsample": 0.8}, {"objective": "reg:tweedie", "subsample": 0.7}, {"base_score": 0.5}]
+)
+def test_a_rate_near_the_mean_exposure_is_no_sign_of_a_margin(settings):
+    years = YEARS * 0.4
+    claims = np.random.default_rng(1).poisson(0.35 * years * np.exp(X["a"] / 2))
+    make = xgb(**{"objective": "count:poisson"} | settings)
+    on_rates = make("regression").fit(X, claims / years, sample_weight=years)
+    model = audited(on_rates, X.assign(years=years), claims, {"exposure": "years"})
+    np.testing.assert_array_equal(model.predict(X)[:, 0], on_rates.predict(X))
+    with_margin = make("regression").fit(X, claims, base_margin=np.log(years))
+    with pytest.raises(InputError, match=r"model\.base_margin"):
+        audited(with_margin, X.assign(years=years), claims, {"exposure": "years"})
+
+
+@pytest.mark.parametrize(("values", "code"), [((48 + 10 * X["a"]).round(), 99), (5 * X["a"], -1)])
+def test_a_lost_missing_value_that_lies_near_the_others(values, code):
+    rows, y = X.assign(a=values.mask(DRAW < 0.2, code)), EVENT.mask(DRAW < 0.2, int(code < 0) ^ (DRAW < 0.02))
+    y = y.astype(int)
+    lost = xgb(missing=code, n_estimators=20)("binary").fit(rows, 1 - y if code < 0 else y)
+    with pytest.raises(InputError, match=rf"add {code} to data\.read\.missing"):
+        audited(lost.get_booster(), rows)
+    assert audited(xgb(n_estimators=20)("binary").fit(rows, y).get_booster(), rows).task == "binary"
+
+
+@pytest.mark.parametrize("code", [-1, -999, 99999])
+def test_a_real_code_beside_blanks_that_only_training_had(code):
+    rows = X.assign(a=np.exp(3 + X["a"] / 2).mask(DRAW < 0.02, code))
+    y = EVENT.mask(DRAW < 0.02, int(code < 0))
+    fitted = xgb(n_estimators=20)("binary").fit(rows.assign(a=rows["a"].mask(DRAW > 0.97)), y)
+    assert audited(fitted.get_booster(), rows[:600]).task == "binary"
+
+
+def test_a_booster_fitted_on_shares_names_the_key():
+    lightgbm = pytest.importorskip("lightgbm")
+    booster = lightgbm.train({"objective": "cross_entropy", "verbose": -1}, lightgbm.Dataset(X, DRAW), 3)
+    with pytest.raises(InputError, match=r"model\.task: regression"):
+        audited(booster, X, DRAW)
+    assert audited(booster, X, DRAW, task="regression").task == "regression"
+
+
+def test_a_formula_that_transforms_the_target():
+    formulas = pytest.importorskip("statsmodels.formula.api")
+    price = np.exp(3 + X["a"] / 2 + X["c"] / 9)
+    fitted = formulas.ols("np.log(y) ~ a + b", X.assign(y=price)).fit()
+    with pytest.raises(InputError, match=r"predicts np\.log\(y\)"):
+        audited(fitted, X, price)
+    assert audited(fitted, X, np.log(price)).task == "regression"
+
+
+@pytest.mark.parametrize("given", [{"offset": np.log(YEARS)}, {"exposure": YEARS}])
+def test_counts_fitted_with_an_offset_need_the_exposure(given):
+    sm = pytest.importorskip("statsmodels.api")
+    fitted = sm.GLM(CLAIMS, sm.add_constant(X), sm.families.Poisson(), **given).fit()
+    with pytest.raises(InputError, match=r"data\.exposure"):
+        audited(fitted, X, CLAIMS)
+    np.testing.assert_allclose(with_exposure(fitted).predict(X)[:, 0] * YEARS, fitted.fittedvalues)
+    assert audited(fitted, X, CLAIMS / YEARS).task == "regression"

@@ -41,7 +41,7 @@ def single_precision_types(model: Model, X: pd.DataFrame, dtypes: Mapping[str, A
         if not moved.any():
             return {}
         landings = [each.landings(X) for each in models if each.landings]
-        hidden = "xgboost" in model.libraries and not any(landings)
+        hidden = model.splits_on_values and not any(landings)
         suspect = hidden and moved.mean() > _MANY_ROWS and _falls_short(models[0], X[moved], numbers)
     except InputError:  # what the model can't take is named later
         return {}

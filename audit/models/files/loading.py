@@ -13,17 +13,12 @@ from audit.models.calling import first_line, quiet
 from audit.models.files.other_formats import REMEDY, refuse_other_format
 from audit.models.files.pickles import is_pickle, load_pickle, unpacked
 from audit.models.files.skops_files import load_skops
-from audit.models.files.versions import OLD_XGBOOST, old_xgboost, require_known_version
+from audit.models.files.versions import require_known_version
+from audit.models.libraries.library import Library
+from audit.models.libraries.registry import LIBRARIES
 
 MAX_FILE_BYTES = 8 * 2**30
-
-# How each library's own files begin. XGBoost's are JSON or its binary form, UBJSON.
-_SIGNATURES = {
-    "skops": rb"PK\x03\x04",
-    "lightgbm": rb"(\xef\xbb\xbf)?tree\r?\n",
-    "xgboost": rb'(\xef\xbb\xbf)?\s*\{(\s*"|[LiU].{1,8})(learner|version)',
-    "catboost": rb'CBM1|\s*\{\s*"(ctr_data|features_info|model_info)"',
-}
+_ZIP_START = b"PK\x03\x04"  # a skops file is a zip archive
 
 
 @dataclass(frozen=True)
@@ -72,16 +67,18 @@ def _read(path: Path) -> bytes:
 def _parse(content: bytes, name: str, config: ModelConfig) -> Any:
     start = next(unpacked(content), b"")
     refuse_other_format(start, name)
-    for library, signature in _SIGNATURES.items():
-        if re.match(signature, content[:200], re.DOTALL):
-            _require(library, name)
-            if library == "skops":
-                return load_skops(content, name, config.trusted)
+    if content.startswith(_ZIP_START):
+        _require("skops", "skops", name)
+        return load_skops(content, name, config.trusted)
+    for library in LIBRARIES.values():
+        if library.file_start and re.match(library.file_start, content[:200], re.DOTALL):
+            _require(library.module, library.package, name)
             require_known_version(library, [content], name)
-            return import_module(f"audit.models.libraries.{library}.boosters").load(content)
+            return library.reader().load(content)
     if not is_pickle(start):
-        if content.startswith(b"binf") or re.search(OLD_XGBOOST, content[:300]):
-            return _load_old_xgboost(content, name)
+        for library in LIBRARIES.values():
+            if library.old_format and re.search(library.old_format, content[:300]):
+                return _load_old_format(library, content, name)
         raise InputError(
             f"{name} isn't a model file that can be read. {REMEDY} Only joblib's files may be compressed."
         )
@@ -93,19 +90,19 @@ def _parse(content: bytes, name: str, config: ModelConfig) -> Any:
     return load_pickle(content, name)
 
 
-def _load_old_xgboost(content: bytes, name: str) -> Any:
-    """Versions before 3.1 still read it."""
-    _require("xgboost", name)
+def _load_old_format(library: Library, content: bytes, name: str) -> Any:
+    """The installed version may be old enough to read it."""
+    _require(library.module, library.package, name)
     try:
-        return import_module("xgboost").Booster(model_file=bytearray(content))
+        return library.reader().load(content)
     except ValueError as error:
-        raise old_xgboost(name) from error
+        raise InputError(f"{name} {library.why_old}") from error
 
 
-def _require(library: str, name: str) -> None:
+def _require(module: str, package: str, name: str) -> None:
     try:
-        import_module(library)
+        import_module(module)
     except ImportError as error:
         raise InputError(
-            f"{name} needs {library}, which isn't installed. Run: pip install {library}"
+            f"{name} needs {module}, which isn't installed. Run: pip install {package}"
         ) from error

@@ -3,6 +3,7 @@
 import re
 
 from audit.errors import InputError
+from audit.models.libraries.registry import LIBRARIES
 
 _START = 4096  # bytes
 # What the start of each holds, once any compression is undone.
@@ -18,9 +19,7 @@ _FORMATS = {
     "a safetensors file": rb'^.{4}\x00{4}\{"',
     "a serialised Java object": rb"^\xac\xed\x00\x05",
     "MLflow's description of a model": rb"^(\w+: .*\n)?flavors:",
-    "LightGBM's dump_model output": rb'^\s*\{\s*"name":\s*"tree",',
-    "XGBoost's dump_model output": rb'^booster\[0\]:|^\s*\[\s*\{\s*"nodeid"',
-}
+} | {kind: start for library in LIBRARIES.values() for kind, start in library.unloadable.items()}
 REMEDY = (
     "Save the model with joblib, pickle or skops, or with the save_model of XGBoost, LightGBM or CatBoost."
 )

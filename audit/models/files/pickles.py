@@ -11,6 +11,7 @@ from typing import Any
 
 from audit.errors import InputError
 from audit.models.files import versions
+from audit.models.libraries.registry import LIBRARIES
 
 # How pickles begin: from protocol 2 on, and before it.
 _STARTS = rb"\x80[\x02-\x05]|c[\w.]+\n\w+\n"
@@ -24,18 +25,13 @@ _PACKERS = {
 _ZLIB = rb"\x78[\x01\x5e\x9c\xda]"
 _ZLIB_BLOCK = 2**16  # which unpacks to at most a thousand times as much
 _PACKAGES = {
-    "catboost": "catboost",
     "category_encoders": "category-encoders",
     "cloudpickle": "cloudpickle",
     "dill": "dill",
     "feature_engine": "feature-engine",
     "imblearn": "imbalanced-learn",
-    "lifelines": "lifelines",
-    "lightgbm": "lightgbm",
     "sksurv": "scikit-survival",
-    "statsmodels": "statsmodels",
-    "xgboost": "xgboost",
-}
+} | {module: library.package for module, library in LIBRARIES.items()}
 
 
 def is_pickle(start: bytes) -> bool:
@@ -48,13 +44,12 @@ def load_pickle(content: bytes, name: str) -> Any:
     try:
         return _unpickled(content, name)
     except Exception as error:
-        if "xgboost" in versions.imported_boosters() and versions.search(
-            unpacked(content), versions.OLD_XGBOOST
-        ):
-            raise versions.old_xgboost(name) from error
+        for library in versions.imported_libraries():
+            if library.old_format and versions.search(unpacked(content), library.old_format):
+                raise InputError(f"{name} {library.why_old}") from error
         raise
     finally:  # loaded or not, a later version is the first thing to put right
-        for library in versions.imported_boosters():
+        for library in versions.imported_libraries():
             versions.require_known_version(library, unpacked(content), name)
 
 
@@ -80,7 +75,7 @@ def missing_module(module: str, name: str) -> str:
     top = module.partition(".")[0]
     if top in _PACKAGES and find_spec(top) is None:
         return f"{name} needs {top}, which isn't installed. Run: pip install {_PACKAGES[top]}"
-    if top in (*_PACKAGES, "numpy", "pandas", "scipy", "sklearn"):
+    if top in (*_PACKAGES, "numpy", "pandas", "scipy"):
         return f"{name} needs {module}, which this {top} lacks. Install the version that saved the model."
     return (
         f"{name} needs the module '{module}', which can't be imported. If it is the modelling team's own "

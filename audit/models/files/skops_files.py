@@ -12,8 +12,9 @@ import numpy as np
 from audit.arrays import Bools, Ints
 from audit.errors import InputError, listing
 from audit.models.files.pickles import missing_module
-from audit.models.files.versions import imported_boosters, require_known_version, require_same_sklearn
+from audit.models.files.versions import imported_libraries, require_known_version, require_same_sklearn
 from audit.models.libraries.family import library_of
+from audit.models.libraries.registry import LIBRARIES
 
 MAX_UNPACKED_BYTES = 16 * 2**30
 
@@ -24,11 +25,8 @@ _LOSSES = (
 # Beyond skops's own list, by module. These hold fitted numbers and settings, and call nothing that isn't
 # itself trusted. skops distrusts trees for their unchecked indices, so `_require_sound_trees` checks them.
 _REVIEWED = {
-    "catboost.core": "CatBoost CatBoostClassifier CatBoostRanker CatBoostRegressor",
     "collections": "OrderedDict",
     "functools": "partial",
-    "lightgbm.basic": "Booster",
-    "lightgbm.sklearn": "LGBMClassifier LGBMRanker LGBMRegressor",
     "numpy": "dtype",
     "scipy._lib.array_api_compat.numpy._aliases": "asarray",
     "scipy.interpolate._bsplines": "BSpline",
@@ -49,9 +47,7 @@ _REVIEWED = {
     "sklearn.utils._bunch": "Bunch",
     "sklearn.utils._metadata_requests": "MetadataRequest MethodMetadataRequest",
     "sklearn.utils.validation": "check_array",
-    "xgboost.core": "Booster",
-    "xgboost.sklearn": "XGBClassifier XGBRanker XGBRegressor XGBRFClassifier XGBRFRegressor",
-}
+} | {module: names for library in LIBRARIES.values() for module, names in library.skops_types.items()}
 REVIEWED = frozenset(f"{module}.{name}" for module, names in _REVIEWED.items() for name in names.split())
 
 
@@ -81,10 +77,8 @@ def load_skops(content: bytes, name: str, trusted: Sequence[str]) -> Any:
     finally:  # loaded or not, a later version is the first thing to put right
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             parts = [part for part in archive.namelist() if not part.endswith(".npy")]
-            for library in imported_boosters():
-                # JSON spells LightGBM's line breaks out.
-                texts = (re.sub(rb"tree\\+nversion", b"tree\nversion", archive.read(part)) for part in parts)
-                require_known_version(library, texts, name)
+            for library in imported_libraries():
+                require_known_version(library, map(archive.read, parts), name)
     _require_sound_trees(estimator, 0, set())
     return estimator
 

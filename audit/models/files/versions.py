@@ -5,20 +5,11 @@ import sys
 from collections.abc import Iterable
 
 from audit.errors import InputError
+from audit.models.libraries.library import Library
+from audit.models.libraries.registry import LIBRARIES
 
 _OLDEST_SKLEARN = (1, 5)
 _SKLEARN = rb"_sklearn_version.{1,16}?(\d+\.\d+(?:\.\d+|\.dev\d+|rc\d+)*)"
-# Where each booster writes its version, in its own files and so in pickles. LightGBM's is that of its format.
-_BOOSTERS = {
-    "xgboost": (
-        "XGBoost",
-        rb'version(?:"\s*:\s*\[\s*(\d+),\s*(\d+),|\[#L\x00{7}\x03i(?P<major>.)i(?P<minor>.)i)',
-    ),
-    "lightgbm": ("LightGBM", rb"tree\r?\nversion=v(\d+)"),
-    "catboost": ("CatBoost", rb"Branch: tags\\?/v(\d+)\.(\d+)"),
-}
-# The objective's and the booster's names, each after its length in eight bytes.
-OLD_XGBOOST = rb"\x00{7}[a-z]+:[a-z_:]+[\x04\x06\x08]\x00{7}(?:gbtree|gblinear|dart)"
 
 
 def search(blocks: Iterable[bytes], pattern: bytes) -> re.Match[bytes] | None:
@@ -53,31 +44,23 @@ def require_same_sklearn(saved: str, name: str) -> None:
     )
 
 
-def imported_boosters() -> list[str]:
-    return [library for library in _BOOSTERS if sys.modules.get(library)]
+def imported_libraries() -> list[Library]:
+    return [library for module, library in LIBRARIES.items() if sys.modules.get(module)]
 
 
-def require_known_version(library: str, blocks: Iterable[bytes], name: str) -> None:
+def require_known_version(library: Library, blocks: Iterable[bytes], name: str) -> None:
     """A booster reads a later version's model without complaint, and leaves out what it doesn't know."""
-    title, pattern = _BOOSTERS[library]
-    if not (found := search(blocks, pattern)):
+    if not library.version_mark or not (found := search(blocks, library.version_mark)):
         return
     in_bytes = [ord(part) for part in found.groupdict().values() if part]
     saved = tuple(in_bytes or [int(part) for part in found.groups() if part])
-    installed = sys.modules[library].__version__
+    installed = sys.modules[library.module].__version__
     if saved > _series(installed):
         version = ".".join(map(str, saved))
         raise InputError(
-            f"{name} was saved by {title} {version}, and the installed {installed} may score it wrongly. "
-            f'Run: pip install "{library}>={version}"'
+            f"{name} was saved by {library.title} {version}, and the installed {installed} may score it wrongly. "
+            f'Run: pip install "{library.package}>={version}"'
         )
-
-
-def old_xgboost(name: str) -> InputError:
-    return InputError(
-        f"{name} holds a model in XGBoost's old binary format, which XGBoost no longer reads. "
-        "Load it with XGBoost 2.1 or the version that saved it, and call save_model('model.json')."
-    )
 
 
 def _series(version: str) -> tuple[int, ...]:

@@ -9,10 +9,11 @@ import numpy as np
 from scipy import sparse
 
 from audit.arrays import Floats, Ints
+from audit.config.schema import ModelConfig
 from audit.errors import InputError
 from audit.models.links import Link
 from audit.models.matrices import dense
-from audit.models.model import Start, Strays
+from audit.models.model import Doubt, Strays
 from audit.results.base import Predicts
 from audit.trees.ensemble import Tree
 
@@ -73,8 +74,6 @@ class Family:
     notes: tuple[str, ...] = ()
     meaning: Meaning | None = None  # None: its library doesn't say
     fits_shares = False  # it has classes, but may have been fitted on shares from 0 to 1
-    start: Start | None = None
-    lost_missing: Literal["zero", "any"] | None = None
     unplaced = False  # `place` may change which of its columns are categories
     why_unread: str | None = None  # why an estimator that should have a link has none
 
@@ -105,6 +104,10 @@ class Family:
     def place(self, strays: Strays) -> bool:
         """Settles which columns are categories. True if that changed its `inputs`."""
         return False
+
+    def doubts(self, settings: ModelConfig, fed_directly: bool) -> list[Doubt]:
+        """What it hasn't kept of its training. `fed_directly`: it takes the audited columns as a dense table."""
+        return []
 
     def score_without_margin(self) -> None:
         """Makes it predict a rate. Only XGBoost puts something else in the place of an absent base margin."""

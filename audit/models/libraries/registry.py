@@ -1,20 +1,17 @@
-"""Which module knows an estimator, and what is wrapped around it."""
+"""The list of modelling libraries, and which of them knows an estimator."""
 
-from importlib import import_module
 from typing import Any
 
 from audit.errors import InputError
+from audit.models.libraries import catboost, lifelines, lightgbm, sklearn, statsmodels, xgboost
 from audit.models.libraries.family import Family, Unsupported, library_of, reading
 
-# Each has `family(estimator, kind)`, giving a Family or None. They are imported only when a model needs them.
-_MODULES = {
-    "sklearn": ("sklearn.trees", "sklearn.linear"),
-    "xgboost": ("xgboost.boosters",),
-    "lightgbm": ("lightgbm.boosters",),
-    "catboost": ("catboost.boosters",),
+LIBRARIES = {
+    folder.LIBRARY.module: folder.LIBRARY
+    for folder in (sklearn, xgboost, lightgbm, catboost, statsmodels, lifelines)
 }
-# These are only called, as anyone's own class is, but keep their names and their kind in places of their own.
-_CALLED = {"statsmodels": ("statsmodels.results",), "lifelines": ("lifelines.fitters",)}
+_INSPECTED = {module for module, library in LIBRARIES.items() if not library.only_called}
+# A subclass that defines one of these scores in its own way.
 _SCORING = {
     "predict",
     "predict_proba",
@@ -29,7 +26,11 @@ def known_class(thing: Any) -> tuple[str, str]:
     """The library and class whose behaviour it has; empty for other classes and for subclasses that score."""
     for ancestor in type(thing).__mro__:
         library = ancestor.__module__.partition(".")[0]
-        if library in _MODULES and ancestor.__name__ != "BaseEstimator" and "Mixin" not in ancestor.__name__:
+        if (
+            library in _INSPECTED
+            and ancestor.__name__ != "BaseEstimator"
+            and "Mixin" not in ancestor.__name__
+        ):
             return library, ancestor.__name__
         if _SCORING & vars(ancestor).keys():
             break
@@ -50,8 +51,10 @@ class Families:
 
 def _family(estimator: Any) -> Family:
     library, kind = known_class(estimator)
-    names = _MODULES.get(library) or _CALLED.get(library_of(estimator), ())
-    modules = [import_module(f"audit.models.libraries.{name}") for name in names]
+    known = LIBRARIES.get(library or library_of(estimator))
+    modules = (
+        [known.reader(name) for name in known.readers] if known and (library or known.only_called) else []
+    )
     try:
         with reading(library or library_of(estimator)):
             found = filter(None, (module.family(estimator, kind) for module in modules))

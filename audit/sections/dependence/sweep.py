@@ -13,6 +13,7 @@ from audit.sections.dependence.grids import Grid, donors_for, make_grid
 from audit.sections.dependence.result import Dependence, LocalEffects, PairDependence
 from audit.sections.privacy.curves import pooled_lines
 from audit.sections.privacy.values import Crowd
+from audit.stats.classes import for_class
 from audit.stats.sampling import sample
 
 _ICE_LINES = 24
@@ -155,9 +156,8 @@ class Sweep:
         return float(self._mean((np.maximum.accumulate(ice) - ice).max(axis=0) > material))
 
     def _watch(self, predictions: Floats) -> Floats:
-        if self.model.task == "binary" and self.watched == 0:
-            return float(self.model.probabilistic) - predictions[..., 0]
-        return predictions[..., self.watched if self.model.task == "multiclass" else 0]
+        own = predictions[..., self.watched if self.model.task == "multiclass" else 0]
+        return for_class(own, self.model.task, self.watched, total=self.model.probabilistic)
 
     def _mean(self, by_row: Floats) -> Floats:
         return np.asarray(np.average(by_row, axis=-1, weights=self.weight))

@@ -1,4 +1,4 @@
-"""CatBoost's wrappers, its bare model and its own files."""
+"""Loads, calls and reads CatBoost's models."""
 
 import json
 import tempfile

@@ -1,1 +1,11 @@
-"""lifelines"""
+"""lifelines' survival regressions."""
+
+from audit.models.libraries.library import Library
+
+LIBRARY = Library(
+    module="lifelines",
+    title="lifelines",
+    package="lifelines",
+    readers=("fitters",),
+    only_called=True,
+)

@@ -1,4 +1,4 @@
-"""LightGBM's wrappers, its bare Booster and its text files."""
+"""Loads, calls and reads LightGBM's models."""
 
 import copy
 import re

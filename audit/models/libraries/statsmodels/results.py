@@ -8,8 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from audit.config.schema import ModelConfig
 from audit.errors import InputError
 from audit.models.libraries.family import RISK, Family, Input, Meaning, descends_from
+from audit.models.model import AuditedRows, Doubt, Model
 from audit.models.steps import category
 
 _CONSTANTS = ("const", "Intercept", "intercept")
@@ -66,7 +68,11 @@ class FittedResults(Family):
     def names(self) -> list[str] | None:
         if not self.formula:
             return None if all(re.fullmatch(r"x\d+", name) for name in self.columns) else self.columns
-        found = ("".join(parts) for parts in re.findall(_VARIABLE, str(self.formula).partition("~")[2]))
+        return self._variables(str(self.formula).partition("~")[2])
+
+    def _variables(self, side: str) -> list[str]:
+        """The training columns that one side of the formula names."""
+        found = ("".join(parts) for parts in re.findall(_VARIABLE, side))
         return [name for name in dict.fromkeys(found) if self.training is not None and name in self.training]
 
     def width(self) -> int:
@@ -83,6 +89,40 @@ class FittedResults(Family):
         return (
             Input("unknown") if column.dtype.kind in "mM" else category(np.asarray(column.dropna().unique()))
         )
+
+    def doubts(self, settings: ModelConfig, fed_directly: bool) -> list[Doubt]:
+        return [self._require_fitted_scale, self._require_exposure]
+
+    def _require_fitted_scale(self, model: Model, rows: AuditedRows) -> Model:
+        """A formula such as `np.log(price) ~ a` predicts something other than the column that it names."""
+        outcome = str(self.formula or "").partition("~")[0].strip()
+        if model.classes or rows.y is None or rows.target not in self._variables(outcome):
+            return model
+        fitted, raw = self.model.endog, self.training[rows.target]
+        if np.ndim(fitted) != 1 or raw.dtype.kind not in "fiu" or np.isin(fitted, raw).all():
+            return model
+        typical = np.nanmean(rows.y)
+        if abs(typical - raw.mean()) < abs(typical - fitted.mean()):
+            raise InputError(
+                f"The model's formula predicts {outcome}, but data.target is '{rows.target}' itself. Add a column "
+                f"that holds {outcome}, and name that as data.target."
+            )
+        return model
+
+    def _require_exposure(self, model: Model, rows: AuditedRows) -> Model:
+        """Its predict leaves out the offset that it was fitted with, and so gives a rate and not a count."""
+        link = getattr(getattr(self.model, "family", None), "link", None)
+        logarithmic = descends_from(link, "Log") or descends_from(self.model, "CountModel")
+        had_offset = any(np.any(getattr(self.model, name, None)) for name in ("offset", "exposure"))
+        if model.classes or not (logarithmic and had_offset) or rows.y is None or rows.exposure is not None:
+            return model
+        outcomes = rows.y[~np.isnan(rows.y)]
+        if len(outcomes) and (outcomes % 1 == 0).all():
+            raise InputError(
+                "The model was fitted with an offset or an exposure, so it predicts a rate, but the target holds "
+                "counts. Set data.exposure to the column of exposures (the offset, before its logarithm was taken)."
+            )
+        return model
 
     def interface(self) -> Any:
         if self.classes or descends_from(self.model, "MNLogit"):

@@ -1,8 +1,9 @@
-"""XGBoost's wrappers, its bare Booster and its own files."""
+"""Loads, calls and reads XGBoost's models."""
 
 import codecs
 import copy
 from collections.abc import Sequence
+from functools import partial
 from types import SimpleNamespace
 from typing import Any
 
@@ -12,6 +13,7 @@ from scipy import sparse
 from scipy.special import logit
 
 from audit.arrays import Floats, Ints
+from audit.config.schema import ModelConfig
 from audit.models import links
 from audit.models.libraries.family import (
     RISK,
@@ -23,11 +25,12 @@ from audit.models.libraries.family import (
     TreeFamily,
     Unsupported,
 )
-from audit.models.libraries.xgboost.base_margin import start_of
+from audit.models.libraries.xgboost.base_margin import start_of, without_base_margin
 from audit.models.libraries.xgboost.dump import read_dump
 from audit.models.libraries.xgboost.levels import training_levels
+from audit.models.libraries.xgboost.missing_codes import require_no_missing_code
 from audit.models.matrices import category_columns, dense, with_codes
-from audit.models.model import Start
+from audit.models.model import Doubt
 from audit.trees.ensemble import Tree
 
 _LOGISTIC = ("binary:logistic", "reg:logistic")
@@ -41,7 +44,8 @@ _LOG = {
 
 
 def load(content: bytes) -> xgboost.Booster:
-    return xgboost.Booster(model_file=bytearray(content.removeprefix(codecs.BOM_UTF8).lstrip()))
+    text = content.removeprefix(codecs.BOM_UTF8).lstrip()
+    return xgboost.Booster(model_file=bytearray(text if text.startswith(b"{") else content))
 
 
 def single_threaded(estimator: Any) -> Any:
@@ -87,15 +91,9 @@ class _XGBoost(Family):
             self.notes += (f"The model is audited at its best iteration, {int(best) + 1} of {self.rounds}.",)
             self.rounds = int(best) + 1
         self.span = (0, self.rounds if "trees" in self.model else 0)
-        self.meaning, self.start = self._meaning(), self._start()
+        self.meaning = self._meaning()
         self.fits_shares = self.bare and self.objective == "binary:logistic"
         self.says_regression = self.objective not in (*_LOGISTIC, "binary:logitraw")
-        # A wrapper that read its booster from a file has a base_score but no n_estimators.
-        from_file = self.bare or (estimator.n_estimators is None and estimator.base_score is not None)
-        if from_file and np.isnan(self.missing):
-            self.lost_missing = "any"
-        elif not booster.feature_names:  # it may have been fitted on a sparse matrix
-            self.lost_missing = "zero"
 
     @property
     def title(self) -> str:
@@ -127,9 +125,20 @@ class _XGBoost(Family):
         stored = self.learner["learner_model_param"]["base_score"].strip("[]").split(",")
         return np.zeros(self.scores) + np.array(stored, np.float32)
 
-    def _start(self) -> Start | None:
-        power = self.link.tweedie_power
-        return start_of(self.learner, self.model, float(self._base_score()[0]), power) if power else None
+    def doubts(self, settings: ModelConfig, fed_directly: bool) -> list[Doubt]:
+        doubts: list[Doubt] = []
+        if settings.base_margin is None and (power := self.link.tweedie_power):
+            start = start_of(self.learner, self.model, float(self._base_score()[0]), power)
+            doubts.append(partial(without_base_margin, start))
+        # A wrapper that read its booster from a file has a base_score but no n_estimators.
+        from_file = self.bare or (
+            self.estimator.n_estimators is None and self.estimator.base_score is not None
+        )
+        any_number = from_file and np.isnan(self.missing)
+        # Without names, it may have been fitted on a sparse matrix, whose zeros it took as missing.
+        if fed_directly and (any_number or not self.booster.feature_names):
+            doubts.append(partial(require_no_missing_code, only_zero=not any_number))
+        return doubts
 
     def score_without_margin(self) -> None:
         super().score_without_margin()

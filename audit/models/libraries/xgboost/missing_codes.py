@@ -11,19 +11,34 @@ import pandas as pd
 from scipy.special import rel_entr
 
 from audit.arrays import Floats, Ints
-from audit.models.model import Model
+from audit.errors import InputError
+from audit.models.model import AuditedRows, Model
 from audit.models.routes.trees import TreeRoute
 from audit.trees import paths
 from audit.trees.ensemble import CATEGORY, MISSING_LEFT, Ensemble, Nodes
 
 _MOST_CODES = 5
+_FEW_VALUES = 10
+_TAIL = 0.008  # about two of XGBoost's 256 bins
 _MOST_TREES = 200
 # Later trees weigh rows by how wrong the earlier ones are, so only the first that can tell are asked.
 _WITNESSES = 3
 _CLEARLY = 10.0  # a difference in log-likelihood
 
 
-def lost_missing_code(model: Model, X: pd.DataFrame) -> tuple[str, float] | None:
+def require_no_missing_code(model: Model, rows: AuditedRows, only_zero: bool) -> Model:
+    if not rows.no_missing_codes and (found := _lost_missing_code(model, rows.X, only_zero)):
+        feature, code = found
+        cause = "as a sparse matrix does" if code == 0 else "through XGBoost's `missing`"
+        raise InputError(
+            f"The model's trees suggest that {code:.0f} in '{feature}' stood for a blank in training, {cause}. "
+            f"The model hasn't kept that. If it did, add {code:.0f} to data.read.missing. If it is "
+            "an ordinary number to the model, set data.read.missing: []."
+        )
+    return model
+
+
+def _lost_missing_code(model: Model, X: pd.DataFrame, only_zero: bool) -> tuple[str, float] | None:
     """A feature and the code in it; None if the rows fit the trees as they are."""
     trees = model.route
     if not isinstance(trees, TreeRoute):
@@ -32,9 +47,10 @@ def lost_missing_code(model: Model, X: pd.DataFrame) -> tuple[str, float] | None
     nodes = ensemble.nodes
     splits = nodes[(nodes["left"] != 0) & (nodes["rule"] & CATEGORY == 0)]
     by_column = {at: splits[splits["rule"] >> 2 == at] for at in np.unique(splits["rule"] >> 2)}
-    codes = {at: _possible_codes(values[:, at]) for at in by_column}
+    outlying = {at: _outlying_codes(values[:, at]) for at in by_column}
+    codes = {at: list(dict.fromkeys(outlying[at] + _spike(values[:, at]))) for at in by_column}
     tally = Counter(code for found in codes.values() for code in found)
-    if model.lost_missing == "zero":
+    if only_zero:
         tally &= Counter([0.0])
     # Zero comes last, since a column with a code often has ordinary zeros too.
     for code in sorted(dict(tally.most_common(_MOST_CODES)), key=lambda code: code == 0):
@@ -43,13 +59,20 @@ def lost_missing_code(model: Model, X: pd.DataFrame) -> tuple[str, float] | None
             _parts_from_next(by_column[at], values[:, at], code) for at in holders
         ):
             continue
-        lacking = [at for at in holders if _lacks_its_blanks(by_column[at], values[:, at], code)]
+        # A spike is too common a thing to suspect without the clear word of the trees.
+        lacking = [
+            at
+            for at in holders
+            if code in outlying[at]
+            and _lacks_its_blanks(by_column[at], values[:, at], code)
+            and not _has_own_branch(ensemble, at, values[:, at], code)
+        ]
         if _fits_better(ensemble, values, code, holders, lacking=bool(lacking)):
             return model.names[trees.owner[[*lacking, *holders][0]]], code
     return None
 
 
-def _possible_codes(column: Floats) -> list[float]:
+def _outlying_codes(column: Floats) -> list[float]:
     """Zero, a lone negative number, and an end that lies far from the rest."""
     distinct = np.unique(column[~np.isnan(column)])
     codes = [0.0] if 0 in distinct else []
@@ -61,6 +84,43 @@ def _possible_codes(column: Floats) -> list[float]:
             if end % 1 == 0 and ((far and coded) or end < 0 <= rest[0]):
                 codes.append(float(end))
     return codes
+
+
+def _spike(column: Floats) -> list[float]:
+    """A whole number that is far more frequent than any other of a column's many values."""
+    distinct, counts = np.unique(column[~np.isnan(column)], return_counts=True)
+    if len(distinct) <= _FEW_VALUES:
+        return []
+    second, first = np.argsort(counts, kind="stable")[-2:]
+    return [float(distinct[first])] if distinct[first] % 1 == 0 and counts[first] > 3 * counts[second] else []
+
+
+def _has_own_branch(ensemble: Ensemble, at: int, column: Floats, code: float) -> bool:
+    """Whether some split sent many training rows where only the code goes, and the blanks another way."""
+    rest, nodes = column[column != code], ensemble.nodes
+    least_share = max(np.mean(column == code) / 2, _TAIL)
+    for node in np.flatnonzero((nodes["left"] != 0) & (nodes["rule"] >> 2 == at)):
+        goes_left = code <= nodes["threshold"][node]
+        alone = np.mean((rest <= nodes["threshold"][node]) == goes_left) < _TAIL
+        apart_from_blanks = goes_left != bool(nodes["rule"][node] & MISSING_LEFT)
+        if (
+            alone
+            and apart_from_blanks
+            and _reach(ensemble, nodes["left"][node] + (not goes_left)) >= least_share
+        ):
+            return True
+    return False
+
+
+def _reach(ensemble: Ensemble, node: int) -> float:
+    """The share of its tree's training rows that came to a node."""
+    root = ensemble.roots[np.searchsorted(ensemble.roots, node, "right") - 1]
+    share = 1.0
+    while node != root:
+        share *= ensemble.share[node]
+        left = ensemble.nodes["left"][root:node]
+        node = root + np.flatnonzero((left != 0) & ((left == node) | (left == node - 1)))[0]
+    return share
 
 
 def _cuts(splits: Nodes) -> Floats:

@@ -1,0 +1,39 @@
+"""What the audit knows of a modelling library before importing it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from importlib import import_module
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Library:
+    """Each library's folder declares one in its `__init__.py`, and `registry.py` lists it."""
+
+    module: str  # as it is imported, which is also the name of its folder here
+    title: str
+    package: str  # as pip knows it
+    # Modules of that folder, imported only when a model needs them. Each has `family(estimator, kind)`, which
+    # gives a Family or None. The first also has the functions that the fields below call for.
+    readers: tuple[str, ...]
+    only_called: bool = False  # its models are called as anyone's own class is, on one thread
+    own_threads: bool = False  # calls for `single_threaded(estimator)`
+    thread_unsafe: Mapping[str, str] = field(default_factory=dict)  # settings that rule out parallel calls
+
+    # The next three are regular expressions for bytes.
+    file_start: bytes | None = None  # how its own files begin; calls for `load(content)`
+    version_mark: bytes | None = None  # the saving version, in groups: digits, or single bytes if named
+    old_format: bytes | None = None  # a format that its newer versions can't read
+    why_old: str = ""  # completes a sentence that starts with such a file's name
+    unloadable: Mapping[str, bytes] = field(default_factory=dict)  # its exports that hold no usable model
+    skops_types: Mapping[str, str] = field(default_factory=dict)  # classes that are safe to load, by module
+
+    # These two identify a user's subclass that scores in its own way, for which there is no Family.
+    rankers: tuple[str, ...] = ()
+    quantile_losses: tuple[str, ...] = ()
+
+    loses_spaces: bool = False  # it stores a space in a feature's name as an underscore
+    splits_on_values: bool = False  # its thresholds are training values, so their rounding matters
+
+    def reader(self, name: str | None = None) -> Any:
+        return import_module(f"audit.models.libraries.{self.module}.{name or self.readers[0]}")
