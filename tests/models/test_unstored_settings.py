@@ -198,8 +198,8 @@ def test_a_booster_fitted_on_shares_names_the_key():
 def test_a_formula_that_transforms_the_target():
     formulas = pytest.importorskip("statsmodels.formula.api")
     price = np.exp(3 + X["a"] / 2 + X["c"] / 9)
-    fitted = formulas.ols("np.log(y) ~ a + b", X.assign(y=price)).fit()
-    with pytest.raises(InputError, match=r"predicts np\.log\(y\)"):
+    fitted = formulas.ols("np.log(outcome) ~ a + b", X.assign(outcome=price)).fit()
+    with pytest.raises(InputError, match=r"predicts np\.log\(outcome\)"):
         audited(fitted, X, price)
     assert audited(fitted, X, np.log(price)).task == "regression"
 
