@@ -11,11 +11,11 @@ from audit.api import arguments
 from audit.api.html import table_html
 from audit.data.align import align_frame
 from audit.errors import InputError
-from audit.explainers.attribution import Explained, Explainer, classes_to_explain, explain_rows
+from audit.explainers.attribution import Explained, classes_to_explain, explain_rows, why_no_lorax
 from audit.explainers.fidelity import spot_check
-from audit.explainers.lorax import lorax_explainer, why_no_lorax
-from audit.explainers.shapley import needs_background, shap_explainer
+from audit.explainers.shapley import shap_explainer
 from audit.models.model import Model
+from audit.models.routes.route import Explainer
 from audit.results.base import Task, Units, Unsteady
 from audit.results.integrity import UNSTEADY
 from audit.stats.sampling import draw_background
@@ -238,7 +238,7 @@ def _explainer(
 ) -> tuple[Explainer, str]:
     if method == "shap":
         return shap_explainer(model, _background(model, X, background, seed), seed)
-    if explainer := lorax_explainer(model):
+    if explainer := model.route.lorax():
         return explainer, method
     raise InputError(f"{why_no_lorax(model)} Use method='shap'.")
 
@@ -246,7 +246,7 @@ def _explainer(
 def _background(model: Model, X: pd.DataFrame, given: Any, seed: int) -> pd.DataFrame | None:
     if given is not None:
         return align_frame(model, given, "background")[1]
-    if not needs_background(model):
+    if not model.route.needs_background:
         return None
     if len(X) < 2:
         raise InputError("This model's SHAP values compare a row with others. Give those as background=.")

@@ -20,8 +20,8 @@ from audit.explainers.attribution import (
     classes_to_explain,
     explain_rows,
     pattern_columns,
+    why_no_lorax,
 )
-from audit.explainers.lorax import lorax_explainer, why_no_lorax
 from audit.results.base import Task
 from audit.sections.examples.distribution import Distribution
 from audit.sections.examples.result import Example
@@ -85,7 +85,7 @@ class TheLorax:
         ids = _ids(test_mat, id_columns) if id_columns else None
         adapted, rows = arguments.aligned(model, test_mat, task=task, classes=classes, id_columns=id_columns)
         self._model, self._called = arguments.proven(arguments.examined(adapted, rows), rows)
-        explainer = lorax_explainer(self._model)
+        explainer = self._model.route.lorax()
         if explainer is None:
             raise InputError(f"{why_no_lorax(self._model)} Use audit.explain, which gives SHAP values.")
         self._explainer = explainer

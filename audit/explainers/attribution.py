@@ -9,7 +9,7 @@ import pandas as pd
 from audit.arrays import Floats, Ints
 from audit.explainers.fidelity import Called, finite
 from audit.models.model import Model
-from audit.models.routes.route import Explainer as Explainer
+from audit.models.routes.route import Explainer
 from audit.results.attribution import Attribution
 from audit.results.inputs import Patterns
 from audit.results.integrity import Reconciliation
@@ -118,3 +118,7 @@ def by_group(values: Floats, groups: Mapping[str, Sequence[int]]) -> Floats:
     for at, members in enumerate(groups.values()):
         sums[..., at] = values[..., list(members)].sum(axis=-1)
     return sums
+
+
+def why_no_lorax(model: Model) -> str:
+    return f"Lorax needs a model's trees or linear terms. {model.why_opaque or ''}".strip()

@@ -5,13 +5,9 @@ from functools import partial
 import pandas as pd
 
 from audit.explainers.agnostic import ENUMERATED_FEATURES, agnostic_shap
-from audit.explainers.attribution import Explainer
 from audit.models.model import Model
+from audit.models.routes.route import Explainer
 from audit.results.attribution import ShapKind
-
-
-def needs_background(model: Model) -> bool:
-    return model.route.needs_background
 
 
 def shap_explainer(model: Model, background: pd.DataFrame | None, seed: int) -> tuple[Explainer, ShapKind]:

@@ -19,9 +19,8 @@ from audit.explainers.attribution import (
     for_classes,
     pattern_columns,
 )
-from audit.explainers.budgets import pool
+from audit.explainers.background import pool
 from audit.explainers.fidelity import Called, call
-from audit.explainers.lorax import lorax_explainer
 from audit.explainers.shapley import shap_explainer
 from audit.models.model import Model
 from audit.results.integrity import Reconciliation
@@ -96,7 +95,7 @@ def explain_partition(job: Job, rows: Dataset) -> Partition:
         reasons, reconciled["reasons"] = _reasons(job.reasoner, called, scored)
         columns |= reasons
     explainers = {
-        "lorax": lorax_explainer(model),
+        "lorax": model.route.lorax(),
         "shap": shap_explainer(model, job.background, job.config.seed)[0],
     }
     for method, explainer in explainers.items():

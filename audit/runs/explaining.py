@@ -9,8 +9,8 @@ from audit import progress
 from audit.config.reader import ConfigFile
 from audit.data.inputs import StreamedInputs, stream_inputs
 from audit.errors import InputError
+from audit.explainers.attribution import why_no_lorax
 from audit.explainers.fidelity import NO_STRUCTURE, made_opaque, merge
-from audit.explainers.lorax import why_no_lorax
 from audit.record.folders import replacing
 from audit.report.tables import spreadsheet_text
 from audit.results.absence import Absence

@@ -9,11 +9,17 @@ from audit.arrays import Floats, Ints
 from audit.config.schema import Config
 from audit.data.dataset import Dataset
 from audit.explainers import cross_check
-from audit.explainers.attribution import Explained, Explainer, classes_to_explain, explain_rows, for_classes
-from audit.explainers.budgets import FAST_ROWS, default_rows, pool
-from audit.explainers.lorax import lorax_explainer, why_no_lorax
-from audit.explainers.shapley import needs_background, shap_explainer
+from audit.explainers.attribution import (
+    Explained,
+    classes_to_explain,
+    explain_rows,
+    for_classes,
+    why_no_lorax,
+)
+from audit.explainers.background import pool
+from audit.explainers.shapley import shap_explainer
 from audit.models.model import Model
+from audit.models.routes.route import FAST_ROWS, Explainer
 from audit.results.absence import Absence
 from audit.results.attribution import Explainers
 from audit.results.integrity import Agreement
@@ -51,7 +57,7 @@ class Explanations:
 def background_source(model: Model, config: Config) -> str | None:
     if config.shap.background != "none":
         return config.shap.background
-    return "test" if needs_background(model) else None
+    return "test" if model.route.needs_background else None
 
 
 def background_from(pooled: Dataset, model: Model, config: Config) -> pd.DataFrame:
@@ -74,7 +80,7 @@ def explain(subject: ModelSubject) -> Explanations:
         )
 
     lorax = None
-    if explainer := lorax_explainer(model):
+    if explainer := model.route.lorax():
         lorax = cover(explainer, "Lorax", FAST_ROWS)
     else:
         absences += [
@@ -87,7 +93,9 @@ def explain(subject: ModelSubject) -> Explanations:
     if source:
         background = background_from(pool([subject.side(source).data], config.seed), model, config)
     explainer, kind = shap_explainer(model, background, config.seed)
-    shap = cover(explainer, "SHAP", config.shap.max_rows or default_rows(model, "shap", source is not None))
+    shap = cover(
+        explainer, "SHAP", config.shap.max_rows or model.route.default_rows("shap", source is not None)
+    )
 
     rows = pd.unique(np.concatenate([examples, shap.sample]))[: cross_check.ROWS]
     values = shap.explained.values[shap.at(rows)]

@@ -3,7 +3,6 @@
 import numpy as np
 
 from audit.errors import listing
-from audit.explainers.budgets import default_rows
 from audit.results.absence import Absence
 from audit.sections.dependence.result import DependenceResult
 from audit.sections.dependence.sweep import Sweep
@@ -31,7 +30,7 @@ def compute(subject: ModelSubject, results: Results) -> Computed | Absence:
         )
 
     side = subject.side(settings.data)
-    most = settings.max_rows or default_rows(subject.model, "dependence")
+    most = settings.max_rows or subject.model.route.default_rows("dependence")
     rows = subject.capped("Partial dependence", weighted_rows(side.data), most)
     watched = subject.test.policy.positive
     if subject.model.task == "multiclass":

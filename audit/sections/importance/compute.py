@@ -7,7 +7,6 @@ import numpy as np
 from audit.arrays import Floats, Ints
 from audit.data.scored import labelled_rows
 from audit.explainers.attribution import by_group
-from audit.explainers.budgets import default_rows
 from audit.explainers.permutation import Permuted, permute
 from audit.results.absence import Absence
 from audit.sections.explanations import explain
@@ -108,7 +107,7 @@ def ranks_of(values: Floats) -> Ints:
 
 def _labelled_sample(subject: ModelSubject, side: str) -> Ints:
     data, which = subject.side(side).data, "training" if side == "train" else "test"
-    most = subject.config.importance.max_rows or default_rows(subject.model, "importance")
+    most = subject.config.importance.max_rows or subject.model.route.default_rows("importance")
     # Rows of zero weight stay in, so that their values are shuffled into other rows as in scikit-learn.
     return subject.capped(f"Permutation importance on {which} rows", labelled_rows(data.y), most)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from audit.explainers.attribution import Explained
-from audit.explainers.budgets import default_rows, pool
+from audit.explainers.background import pool
 from audit.sections.examples.choosing import example_rows
 from audit.sections.reasons.reasoner import Reasoner, reference_rows
 from audit.sections.reasons.result import Reason, ReasonsSummary
@@ -31,7 +31,7 @@ def give_reasons(subject: ModelSubject) -> GivenReasons | None:
     reasoner = Reasoner(model, scored.policy, config, subject.patterns, reference)
     most = config.reasons.max_rows
     if "max_rows" not in config.reasons.model_fields_set:
-        most = min(most, default_rows(model, "shap", interventional=True))
+        most = min(most, model.route.default_rows("shap", interventional=True))
     sample = subject.capped("Reasons", np.flatnonzero(adverse), most)
     rows = np.union1d(sample, examples[adverse[examples]])
     if not len(rows):

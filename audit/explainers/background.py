@@ -1,19 +1,13 @@
-"""How many rows each method takes unless the config says."""
+"""The rows from which a SHAP background is drawn."""
 
 from collections.abc import Iterable
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from audit.data.dataset import Dataset
-from audit.models.model import Model
-from audit.models.routes.route import FAST_ROWS as FAST_ROWS
+from audit.models.routes.route import FAST_ROWS
 from audit.stats.sampling import _lowest, pick, take
-
-
-def default_rows(model: Model, method: Any, interventional: bool = False) -> int:
-    return model.route.default_rows(method, interventional)
 
 
 def pool(batches: Iterable[Dataset], seed: int) -> Dataset:
