@@ -82,7 +82,15 @@ def explain_rows(explainer: Explainer, model: Model, called: Called, classes: In
     values = for_class(values, model.task, classes)
     base = for_class(base, model.task, classes, total=model.units == "probability")
     output, prediction = for_classes(model, called, classes)
-    return Explained(values, base, output, prediction, link_residual, called.tolerance, called.link_tolerance)
+    return Explained(
+        values=values,
+        base=base,
+        output=output,
+        prediction=prediction,
+        link_residual=link_residual,
+        tolerance=called.tolerance,
+        link_tolerance=called.link_tolerance,
+    )
 
 
 def outputs_of(model: Model, classes: Ints) -> Ints:

@@ -104,6 +104,7 @@ def finite(number: float) -> float | None:
 
 
 def call(model: Model, X: pd.DataFrame) -> tuple[Called, Agreement | None]:
+    """The model's own answers, and how well its route reproduces them, if it has one that can."""
     prediction = model.predict(X)
     output = model.output(X) if model.inverse_link else prediction
     if len(broken := np.flatnonzero(~np.isfinite(prediction + output).all(axis=1))):
@@ -137,7 +138,10 @@ def _rebuilt(route: Route, X: pd.DataFrame) -> tuple[Floats, float] | None:
 
 
 def _rounding(model: Model, values: Floats) -> float:
-    """The error to expect if the values were computed in float32, or else 0. Round numbers are no sign of that."""
+    """The error to expect if the values were computed in float32, or else 0.
+
+    Values that also fit in float16, such as 0.5, are just round, and say nothing of how they were computed.
+    """
     with np.errstate(over="ignore"):
         single = (values.astype(np.float32) == values).all() and (values.astype(np.float16) != values).any()
     return (
@@ -150,7 +154,7 @@ def _rounding(model: Model, values: Floats) -> float:
 def _link_tolerance(model: Model, prediction: Floats, output: Floats, tolerance: float) -> float | None:
     if not model.inverse_link:
         return None
-    # Outputs that each move by the tolerance move a softmax by less than it; a single output's link is stepped.
+    # A softmax moves by less than its inputs do. With one output, see how far the tolerance moves the link.
     carried = tolerance
     if model.outputs == 1:
         carried = float(np.abs(model.inverse_link(output + tolerance) - model.inverse_link(output)).max())

@@ -49,9 +49,12 @@ def permute(
     weight: Floats | None = None,
     exposure: Floats | None = None,
 ) -> Permuted:
-    """The drop in the metric when each group's columns are shuffled together. `prediction` is the model's own."""
+    """The drop in the metric when each group's columns are shuffled together.
+
+    `groups` gives each name its features' positions, and `prediction` is the model's own for `X`.
+    """
     if policy.task == "binary" and metric in ("roc_auc", "neg_log_loss"):
-        # These are the same for either class, and the second's tiny probabilities are lost in the first's.
+        # These are the same for either class. The second is used, since 1 - p would round a tiny p away.
         policy = replace(policy, positive=1)
     scores = class_scores(prediction, policy)
     scorer = make_scorer(metric, policy, y, weight, exposure, scores)
@@ -84,7 +87,10 @@ def permute(
 
 
 def _deciding(model: Model, policy: Policy, X: pd.DataFrame, scores: Floats) -> Model:
-    """A model whose highest score is its own decision, which isn't so for all: a tuned cut-off, an SVM."""
+    """The model, changed if need be so that the class with the highest score is the one that it decides on.
+
+    The two can differ for a model with a tuned cut-off, and for an SVM.
+    """
     decide = model.decide
     assert decide
     if model.route.rebuilds and np.array_equal(decide(X), decisions(scores, policy)):

@@ -48,7 +48,7 @@ quiet = _Quiet()
 
 
 class Caller:
-    """Spreads rows over a stand-in for the model, which shares its fitted state and uses one thread."""
+    """Calls the model on chunks of rows in parallel, through a shallow copy that is set to use one thread."""
 
     def __init__(self, estimator: Any) -> None:
         self.libraries: set[str] = set()

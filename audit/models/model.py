@@ -62,7 +62,7 @@ class Model:
     quantile: float | None = None  # which one, from 0 to 1
     unsteady: Unsteady | None = None
     # The next two are for `data/examining.py`, which settles them on the audited rows.
-    # task: it is a regression only for want of classes. scores: its predict may give labels or any kind of score.
+    # task: it lists no classes, so it is taken for a regression. scores: its predict may give labels or scores.
     unsettled: Literal["task", "scores"] | None = None
     doubts: tuple[Doubt, ...] = ()
     fits_shares: bool = False  # it has classes, but may have been fitted on shares from 0 to 1

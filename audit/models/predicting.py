@@ -1,4 +1,4 @@
-"""The part of a Model that needs nothing but calls to the estimator."""
+"""A Model's `predict`, `output` and `decide`, which need nothing but calls to the estimator."""
 
 from dataclasses import replace
 from typing import Any

@@ -25,7 +25,7 @@ MAX_NODES = 200_000_000
 
 
 def with_route(model: Model, family: Family, owner: Ints, feeder: Feeder) -> Model:
-    """`owner` has the input feature of each column that the estimator takes."""
+    """The model with the best route that its family allows. `owner` has each encoded column's input feature."""
     width = len(owner)
     by_feature = sparse.csr_array((np.ones(width), (np.arange(width), owner)), (width, len(model.features)))
     try:

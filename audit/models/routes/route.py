@@ -51,15 +51,13 @@ class Reference(NamedTuple):
 class Route:
     """The route of a model that can only be called. Each other route is a subclass that can do more.
 
-    Where a route has no shortcut to offer, `explain/` calls the model instead.
+    Where a route has no shortcut to offer, `explainers/` calls the model instead.
     """
 
     name: ClassVar[Literal["trees", "linear", "library", "agnostic"]] = "agnostic"
     calls_only: ClassVar[bool] = True  # SHAP values too take many calls of the model for each row
     rebuilds: ClassVar[bool] = False  # it computes outputs itself: it has `rebuilt` and `replaced`
-    continuous: ClassVar[bool] = (
-        False  # a slightly different number is known to give only a slightly different output
-    )
+    continuous: ClassVar[bool] = False  # it is known to have no thresholds for rounding to cross
     needs_background: ClassVar[bool] = True  # for SHAP values
     whole_background: ClassVar[bool] = False  # a large background costs no more than a small one
     single_precision = False  # the library adds up in float32
@@ -87,7 +85,7 @@ class Route:
     def replaced(
         self, X: pd.DataFrame, groups: Sequence[Sequence[int]], donors: pd.DataFrame, picks: Ints | None
     ) -> Iterator[Floats]:
-        """Outputs with each group of features replaced in turn, as `explain.what_if.replaced` describes."""
+        """Outputs with each group of features replaced in turn, as `explainers.what_if.replaced` describes."""
         raise NotImplementedError
 
     def lorax(self) -> Explainer | None:

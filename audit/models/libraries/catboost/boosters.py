@@ -256,8 +256,16 @@ def _tree(left: Ints, splits: Floats, cover: Floats, value: Floats) -> Tree:
     column, threshold, missing_left, code = splits.T
     one_hot = code >= 0
     sets = {int(node): [int(code[node])] for node in np.flatnonzero(one_hot)}
-    children = left + one_hot, left + ~one_hot
-    return Tree(*children, column.astype(np.int64), threshold, missing_left > 0, cover, value, 0, sets)
+    return Tree(
+        left=left + one_hot,
+        right=left + ~one_hot,
+        column=column.astype(np.int64),
+        threshold=threshold,
+        missing_left=missing_left > 0,
+        cover=cover,
+        value=value,
+        categories=sets,
+    )
 
 
 def _parameters(model: Any) -> dict[str, Any]:

@@ -13,7 +13,7 @@ import pandas as pd
 from audit.arrays import Floats, Ints
 from audit.models import links
 from audit.models.libraries.family import Input, Meaning, TreeFamily, Unsupported
-from audit.models.libraries.lightgbm.category_columns import Columns
+from audit.models.libraries.lightgbm.category_columns import CategoryColumns
 from audit.models.matrices import category_columns, dense, set_bits, with_codes
 from audit.models.model import Strays
 from audit.trees.ensemble import Tree
@@ -71,7 +71,7 @@ class LightGBM(TreeFamily):
         unknown_loss = self.bare and self.objective == "custom"
         self.says_regression = not unknown_loss and self.link.units != "log_odds"
         declared = [int(at) for at in re.findall(r"\d+", self._parameter("categorical_feature"))]
-        self.columns = Columns(
+        self.columns = CategoryColumns(
             self.header["feature_infos"].split(), booster.pandas_categorical or [], declared
         )
         self.unplaced = self.columns.in_doubt
@@ -196,7 +196,15 @@ class LightGBM(TreeFamily):
         value = np.concatenate([np.zeros(splits), leaves])[:, None]
         left, right = children("left_child"), children("right_child")
         return Tree(
-            left, right, padded(column), padded(threshold), padded(missing_left), cover, value, output, sets
+            left=left,
+            right=right,
+            column=padded(column),
+            threshold=padded(threshold),
+            missing_left=padded(missing_left),
+            cover=cover,
+            value=value,
+            output=output,
+            categories=sets,
         )
 
     def impurity(self) -> Floats:

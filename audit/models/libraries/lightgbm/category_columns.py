@@ -16,7 +16,7 @@ from audit.stats.columns import label_text
 _WHOLE, _UNDECLARED = 1000, 100
 
 
-class Columns:
+class CategoryColumns:
     def __init__(self, ranges: list[str], levels: Sequence[list[Any]], declared: list[int]) -> None:
         """`ranges` has each column's training values: '[low:high]', a category's codes, or 'none'."""
         self.ranges, self.levels = ranges, levels

@@ -42,8 +42,16 @@ class _SklearnTrees(TreeFamily):
 
 def _tree(fitted: Any, value: Floats, output: int = 0) -> Tree:
     tree = fitted.tree_
-    splits = tree.children_left, tree.children_right, tree.feature, tree.threshold, tree.missing_go_to_left
-    return Tree(*splits, tree.weighted_n_node_samples, value, output)
+    return Tree(
+        left=tree.children_left,
+        right=tree.children_right,
+        column=tree.feature,
+        threshold=tree.threshold,
+        missing_left=tree.missing_go_to_left,
+        cover=tree.weighted_n_node_samples,
+        value=value,
+        output=output,
+    )
 
 
 class Forest(_SklearnTrees):
@@ -141,15 +149,15 @@ class HistogramBoosting(_SklearnTrees):
             for at in np.flatnonzero(nodes["is_categorical"].astype(bool) & ~leaf)
         }
         return Tree(
-            np.where(leaf, -1, nodes["left"].astype(np.int64)),
-            nodes["right"],
-            self.order[nodes["feature_idx"]],
-            nodes["num_threshold"],
-            nodes["missing_go_to_left"],
-            nodes["count"],
-            nodes["value"][:, None],
-            output,
-            sets,
+            left=np.where(leaf, -1, nodes["left"].astype(np.int64)),
+            right=nodes["right"],
+            column=self.order[nodes["feature_idx"]],
+            threshold=nodes["num_threshold"],
+            missing_left=nodes["missing_go_to_left"],
+            cover=nodes["count"],
+            value=nodes["value"][:, None],
+            output=output,
+            categories=sets,
         )
 
     def impurity(self) -> Floats:

@@ -215,13 +215,9 @@ class TreeBooster(_XGBoost, TreeFamily):
 
     def _offset(self) -> Floats:
         start = self._base_score()
-        return (
-            logit(start)
-            if self.objective in _LOGISTIC
-            else np.log(start)
-            if self.objective in _LOG
-            else start
-        )
+        if self.objective in _LOGISTIC:
+            return logit(start)
+        return np.log(start) if self.objective in _LOG else start
 
     def impurity(self) -> Floats:
         gains = np.zeros(self.width())
@@ -263,4 +259,14 @@ def _tree(stored: dict[str, Any], output: int, weight: float) -> Tree:
         left[nodes], right[nodes], missing_left[nodes] = right[nodes], left[nodes], ~missing_left[nodes]
     below = np.nextafter(condition, -np.inf)  # it compares with <
     cover, value = stored["sum_hessian"], condition[:, None] * weight
-    return Tree(left, right, stored["split_indices"], below, missing_left, cover, value, output, sets)
+    return Tree(
+        left=left,
+        right=right,
+        column=stored["split_indices"],
+        threshold=below,
+        missing_left=missing_left,
+        cover=cover,
+        value=value,
+        output=output,
+        categories=sets,
+    )

@@ -1,6 +1,7 @@
 """Finds a number, such as -999, that stood for a blank when a model's trees were grown.
 
-Trees keep the share of the training rows that went each way. Read rightly, the audited rows split much alike.
+Trees keep the share of the training rows that went each way. If the code is read as it was in training, the
+audited rows divide in about the same shares.
 """
 
 from collections import Counter
@@ -59,7 +60,7 @@ def _lost_missing_code(model: Model, X: pd.DataFrame, only_zero: bool) -> tuple[
             _parts_from_next(by_column[at], values[:, at], code) for at in holders
         ):
             continue
-        # A spike is too common a thing to suspect without the clear word of the trees.
+        # Ordinary columns have spikes too, so a spike counts only if the trees clearly fit it better as a blank.
         lacking = [
             at
             for at in holders
