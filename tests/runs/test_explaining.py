@@ -6,8 +6,8 @@ import shap
 from command_line import HTML_ONLY, call, make_project, stored
 
 from audit.data.dataset import Dataset
+from audit.explainers import background
 from audit.runs import every_row
-from audit.stats import sampling
 
 SETTINGS = {
     "model": {"path": "model.joblib", "allow_pickle": True, "adverse": "high"},
@@ -72,11 +72,11 @@ def test_a_bad_destination_is_refused(tmp_path, name, message):
 
 
 def test_the_background_does_not_depend_on_how_the_rows_are_batched(monkeypatch):
-    monkeypatch.setattr(sampling, "FAST_ROWS", 50)
+    monkeypatch.setattr(background, "FAST_ROWS", 50)
     X, weight = pd.DataFrame({"a": np.arange(400.0)}), np.arange(400.0) % 3
 
     def pooled(size):
-        return sampling.pool(
+        return background.pool(
             (
                 Dataset(X[at : at + size], X[[]], None, weight=weight[at : at + size])
                 for at in range(0, 400, size)
