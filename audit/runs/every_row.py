@@ -65,7 +65,15 @@ def job_for(inputs: StreamedInputs, model: Model) -> Job:
     reasoner = None
     if config.reasons and audited:
         reasoner = Reasoner(model, policy, config, groups, reference_rows(model, policy, audited, config))
-    return Job(model, config, policy, groups, explained_class(inputs), background, reasoner)
+    return Job(
+        model=model,
+        config=config,
+        policy=policy,
+        groups=groups,
+        explained_class=explained_class(inputs),
+        background=background,
+        reasoner=reasoner,
+    )
 
 
 def partitions(batches: Iterable[Dataset], job: Job) -> Iterator[Dataset]:
