@@ -40,8 +40,8 @@ def _explain_row(model: Model, background: pd.DataFrame, row: pd.DataFrame, outp
     places = differs * np.arange(1, len(table))[:, None]
     features = table.shape[1]
     exact = features <= ENUMERATED_FEATURES
-    # shap follows one order of players for the whole background. Here each background row is an output of its
-    # own, with the features dealt to the players afresh, so the same calls try a hundred times as many orders.
+    # shap uses one order of the features for the whole background. Here each background row is a separate
+    # output with its own order, so the same number of calls tries about a hundred times as many orders.
     places = places if exact else np.tile(places, (-(-_ORDERS // len(places)), 1))
     players = np.random.default_rng(seed).permuted(np.indices(places.shape)[1], axis=1)
 

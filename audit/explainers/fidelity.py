@@ -40,9 +40,10 @@ class Called:
 
 
 def spot_check(model: Model, X: pd.DataFrame) -> Called | None:
-    """The model's own output for every row, with all else tried on a sample; None if that disagrees.
+    """Calls the model's `output` on every row, but checks the route on a sample only. None if the sample
+    disagrees.
 
-    This is enough only where additivity is then checked on every row, which proves the structure there too.
+    Use it only where additivity is then checked on every row, since that tests the route on all of them.
     """
     output = model.output(X)
     if not np.isfinite(output).all():

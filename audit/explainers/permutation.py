@@ -75,7 +75,7 @@ def permute(
     for at, (values, influence) in enumerate(measured):
         values = np.where(np.abs(score - values) <= _ROUNDING * abs(score), score, values)
         drops[at] = score - values
-        # If the feature doesn't matter, the rows' own order is just one more shuffle.
+        # For a useless feature, the unshuffled order is as good as one more shuffle, so its noise counts too.
         errors[at] = drops[at].std(ddof=repeats > 1) * np.sqrt(1 + 1 / repeats)
         if influence is not None and own_influence is not None:
             errors[at] = max(errors[at], np.sqrt(np.sum((own_influence - influence).mean(axis=0) ** 2)))

@@ -29,7 +29,7 @@ def adapt(
     settings: ModelConfig | None = None,
     sparse_rows: bool = False,
 ) -> Model:
-    """`names` are for a model that stores none; `Model.renamed` does the same later, for nothing."""
+    """The estimator as a `Model`. `names` are for one that stores no feature names."""
     settings = settings or ModelConfig()
     with quiet():
         _require_fitted(estimator)
@@ -99,7 +99,7 @@ def _unplaced(estimator: Any, families: Families, width: int) -> list[tuple[Fami
 
 
 def _by_owner(strays: Strays, columns: list[Column], at: int, values: list[Any] | range) -> float:
-    """What a step has made from an input is taken to be a number."""
+    """`strays` for one encoded column. A column that a step has computed from an input is taken to be a number."""
     return strays(columns[at].owner, values) if columns[at].raw else float(not isinstance(values, range))
 
 

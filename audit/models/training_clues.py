@@ -17,7 +17,7 @@ _MOST_VISITED = 500_000
 
 
 def kept_levels(estimator: Any) -> list[str | None]:
-    """Text in the arrays, indexes, lists and mappings anywhere inside the model. None is a level of an encoder."""
+    """All text held in arrays, indexes, lists and mappings inside the model. An encoder's None counts as a level."""
     found: dict[str | None, None] = {}
     waiting, visited = deque([estimator]), dict[int, Any]()
     while waiting and len(visited) + len(found) < _MOST_VISITED:

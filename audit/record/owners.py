@@ -115,7 +115,7 @@ def _can_take_over(history: Path, place: str | None, owner: Owner, names: list[s
 
 
 def _likeness(history: Path, owner: Owner) -> int:
-    """How many of the title and the target are the newest run's. With nothing to compare, both count."""
+    """How many of the title and the target match the history's newest run: 0, 1 or 2. With nothing to compare, 2."""
     newest = next(filter(None, map(manifest_of, reversed(dated_runs(history)))), None)
     if newest and newest["inputs"]["config"]["file"] != owner.file:
         return 0

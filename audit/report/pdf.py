@@ -81,7 +81,8 @@ def _paginate(html: str, fetcher: Any) -> Any:
         return HTML(string=spaced, url_fetcher=fetcher).render()
 
     opening = html.partition("<article")[0]
-    # The first two trials mostly stand, so a short report is tried whole and needn't be laid out again.
+    # One of the first two spacings usually wins, so a short report is tried whole, which saves laying it out
+    # again.
     trial = html if html.count("<article") <= _SHORT else opening
     fills = {"usual": _fill(pages(trial, "usual"))}
     likely, other = ("tight", "loose") if fills["usual"] < 0.3 else ("loose", "tight")

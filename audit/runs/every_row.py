@@ -77,7 +77,9 @@ def job_for(inputs: StreamedInputs, model: Model) -> Job:
 
 
 def partitions(batches: Iterable[Dataset], job: Job) -> Iterator[Dataset]:
-    """Cut by the model alone, so that a cluster and one machine compute the same bits."""
+    """The rows in parts whose size depends only on the model, so that a cluster and one machine compute the
+    same bits.
+    """
     size = _SLOW_PARTITION_ROWS if job.model.route.calls_only else _PARTITION_ROWS
     for batch in batches:
         for rows in slices(len(batch), size):

@@ -129,7 +129,7 @@ def _without_baseline(
 
 
 def _recorded_baseline(config: Config, recorded: Results) -> Path | None:
-    """A baseline such as `latest` has moved on since. The run that it meant then was among its neighbours."""
+    """The baseline that the run used. `latest` has moved on since, so it is looked for among that history's runs."""
     baseline, comparison = config.baseline, recorded.comparison
     if not (baseline and comparison):
         return None

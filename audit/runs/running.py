@@ -107,8 +107,8 @@ def baseline_options(config_file: ConfigFile, destination: Destination) -> dict[
     if run := newest_passed(history):
         log.info("The baseline is %s, the newest run that passed.", run)
     else:
-        # Without a baseline, a gate on a change could never pass. Against the newest run, a drop would fail
-        # once and then be accepted. So the oldest is used.
+        # No run has passed yet. With no baseline, a gate on a change could never pass. Against the newest
+        # run, a drop would fail once and then be accepted. So the oldest run is used.
         run = next(filter(manifest_of, runs), runs[0])
         log.warning("%s: no run has passed yet, so the baseline is the oldest, %s.", where, run)
     return {"compared": True, "earlier": run / file}

@@ -2,8 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from audit.sections.importance.correlations import strong_pairs
-from audit.stats.correlation import STRONG
+from audit.stats.correlation import STRONG, strong_correlations
 
 
 def test_features_blank_in_different_rows_get_the_correlation_of_the_rows_they_share():
@@ -13,6 +12,4 @@ def test_features_blank_in_different_rows_get_the_correlation_of_the_rows_they_s
     X = X.assign(b=X.b.mask(X.a.between(-1, 0.8)), c=X.c.round(1).mask(X.a > 1))
     reference = X.corr("spearman")
     wanted = {(i, j): reference[i][j] for i in X for j in X if i < j and reference[i][j] >= STRONG}
-    assert {pair.features: pair.correlation for pair in strong_pairs(X, 0)} == pytest.approx(
-        wanted, abs=1e-12
-    )
+    assert strong_correlations(X, 0) == pytest.approx(wanted, abs=1e-12)

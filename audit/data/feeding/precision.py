@@ -69,10 +69,11 @@ def _moved_rows(models: list[Model], X: pd.DataFrame) -> Bools:
 
 
 def _falls_short(model: Model, rows: pd.DataFrame, numbers: pd.DataFrame) -> bool:
-    """For an XGBoost inside someone's own class, whose thresholds can't be reached.
+    """Whether the rows are rounded differently than in training, for an XGBoost model inside someone's own
+    class.
 
-    A training value lies on its threshold and goes the way of slightly larger values. Rows that a nudge
-    upwards sends another way were rounded otherwise in training.
+    Its thresholds can't be read, but they lie on training values, which go the same way as slightly larger
+    values. So if nudging the rows upwards changes their scores, they were rounded differently in training.
     """
     nudged = rows.assign(**{name: rows[name] + _NUDGE * numbers[name].abs().mean() for name in numbers})
     return bool(_differ(model.predict(rows), model.predict(nudged)).mean() > _NEARLY_ALL)

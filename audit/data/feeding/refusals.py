@@ -18,7 +18,8 @@ def refusals(model: Model, X: pd.DataFrame, title: str) -> list[str]:
     error = failure(model, X.iloc[sorted({usual, *(row for _, row in unusual)})])
     if error is None:
         return []
-    # Each unusual value is tried alone in one ordinary row. If no row is ordinary, its infinities are replaced.
+    # Each unusual value is tried alone, placed in one ordinary row. If no row is ordinary, one is made by
+    # replacing a row's infinities.
     plain = X.iloc[[usual]].mask(X.iloc[[usual]].isin([np.inf, -np.inf]), 1.0)
     problems = []
     for feature, row in [] if failure(model, plain) else unusual[:_MOST_TRIED]:

@@ -60,7 +60,7 @@ def _working_numbers(clues: Clues, readings: Readings, trial: ModelTrial) -> set
 
 
 def _challenge(clues: Clues, settled: Settlement, name: str, trial: ModelTrial) -> ModelTrial:
-    """Tries each kind of rival once, on the winner so far. Gives the trial with the column's final reading."""
+    """Tries each other reading of the column against the best so far, and returns the trial with the winner."""
     tried: set[str] = set()
     while True:
         challengers = rivals(clues.doubts[name], settled.readings[name], clues.kept_text)

@@ -39,7 +39,7 @@ def attempted(compute: Callable[[], Reference]) -> Reference | str:
 
 @contextmanager
 def _asking(library: str = "The shap library") -> Iterator[None]:
-    """Around other people's code only: a fault of the audit's own must not pass for theirs."""
+    """Catches another library's errors. Put none of our own code inside, or our faults would pass for theirs."""
     try:
         yield
     except MemoryError:
@@ -57,7 +57,7 @@ def own_shap(family: TreeFamily, X: Any, output: int) -> Floats:
 def path_dependent(
     family: TreeFamily, ensemble: Ensemble, on_rows: Callable[[Callable[[Any], Floats]], Floats], output: int
 ) -> Reference:
-    """Reads the user's model afresh: nothing but the choice of columns comes from `ensemble`."""
+    """shap's path-dependent values. It reads the user's model itself, so it doesn't share our copy's mistakes."""
     on_a_path = min(ensemble.depth, len(ensemble.columns))
     if ensemble.depth > _MOST_LEVELS or (family.single_precision and on_a_path > _MOST_ON_A_PATH_IN_FLOAT32):
         raise _too_deep(ensemble)

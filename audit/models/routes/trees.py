@@ -132,7 +132,8 @@ class TreeRoute(Route):
             return theirs
         if other_mode:
             theirs = theirs._replace(against=theirs.against + _OTHER_MODE)
-        # shap can't treat a feature's several columns as one player, so the kernels are asked its question.
+        # shap can't treat a feature's several columns as one player, so the kernels also explain column by
+        # column for this comparison.
         if other_mode or len(np.unique(self.owner)) < len(self.owner):
             return self._shap(background, X, output, by_column=True)[0], theirs
         by_feature = np.zeros_like(ours)

@@ -80,7 +80,8 @@ def _counts(pair: ValuePair, recorded: Results, replayed: Results) -> bool:
         return pair.place.field == "checks" and pair.replayed["kind"] == "gate"
     if not pair.is_wording:
         return True
-    # One version writes a number in one way. An integrity check quotes a residual, which is mere rounding.
+    # Within one version, a sentence's numbers must match too. Integrity checks are exempt, since the residual
+    # that they quote is only rounding.
     made, now = recorded.provenance, replayed.provenance
     judged = {check.code for check in replayed.checks if check.kind != "integrity"}
     of_check = pair.place.is_within("checks") and pair.place.entries[0] in judged

@@ -129,7 +129,7 @@ class CatBoost(TreeFamily):
         return rows
 
     def _tells_apart(self, probes: Any, column: int, *levels: str) -> bool:
-        """A file spells a boolean True, and only the model's scores show whether it was fitted on that."""
+        """Whether the model scores these spellings differently. Only that shows if it was fitted on True or on 1."""
         rows = np.vstack([probes, probes])
         rows[:, column] = np.repeat(levels, len(probes))
         first, second = np.split(self.raw(rows), 2)

@@ -12,7 +12,8 @@ from audit.models.libraries.family import Input
 from audit.models.model import Strays
 from audit.stats.columns import label_text
 
-# Costs are in thousandths of a column's cells. Overruling LightGBM's own list takes more than a few odd cells.
+# A cost counts the cells that don't fit, in thousandths of a column. It takes more than a few such cells to
+# overrule LightGBM's own list of categories.
 _WHOLE, _UNDECLARED = 1000, 100
 
 
@@ -33,7 +34,7 @@ class CategoryColumns:
         self.earliest, self.latest = _cheapest(self.costs)
 
     def _levels_needed(self, at: int) -> float:
-        """For the column's training values to be their codes."""
+        """How many levels a list needs, if the column's training values are to be its codes."""
         lowest = 0 if self.ranges[at].startswith("[") else -1
         codes = all(value.is_integer() and value >= lowest for value in self.seen[at])
         return max(self.seen[at], default=-1) + 1 if codes else np.inf

@@ -99,7 +99,7 @@ class Boosting(_SklearnTrees):
             for stage in model.estimators_
             for output, one in enumerate(stage)
         ]
-        # The constant is what is left of any row's score without the trees.
+        # The starting constant is found as any row's score minus the sum of its trees.
         row = np.zeros((1, model.n_features_in_), np.float32)
         steps = [[one.predict(row, check_input=False)[0] for one in stage] for stage in model.estimators_]
         return trees, np.ravel(self.raw(row)) - model.learning_rate * np.sum(steps, axis=0)

@@ -130,7 +130,7 @@ def _cuts(splits: Nodes) -> Floats:
 
 
 def _parts_from_next(splits: Nodes, column: Floats, code: float) -> bool:
-    """Whether a split falls between a lowest code and the next whole number, which shows that it was a number."""
+    """Whether some split separates the code from the next whole number. If so, XGBoost saw it as a number."""
     lowest = code == np.nanmin(column) and _is_whole(column)
     return bool(lowest and np.isin(_cuts(splits), [code + 0.5, code + 1]).any())
 
@@ -177,12 +177,14 @@ def _fits_better(ensemble: Ensemble, values: Floats, code: float, holders: list[
 
 
 def _clearly_less(misfit: float, other: float) -> bool:
-    """Drift adds to both, so the gap must be large in proportion too."""
+    """Whether one misfit is clearly below the other. Drift raises both, so the gap must be large in
+    proportion too.
+    """
     return bool(1.5 * misfit + _CLEARLY < other)
 
 
 def _misfit(tree: Ensemble, leaves: Ints, columns: list[int]) -> float:
-    """How unlike training the rows divide at the splits on those columns, as a log-likelihood ratio."""
+    """How differently from the training rows these rows divide at the columns' splits, as a log-likelihood ratio."""
     root, end = tree.roots
     counts, total = np.bincount(leaves - root, minlength=end - root), 0.0
     # A child comes after its parent, so going backwards fills in every count.
