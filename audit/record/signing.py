@@ -194,7 +194,9 @@ def _validate(embedded: Any, roots: list[Any], last: bool) -> Signature:
     # root certificates vouch for web sites, not for people, so only the given ones count.
     signed = embedded.self_reported_timestamp
     context = ValidationContext(trust_roots=roots, moment=signed, allow_fetching=False)
-    usage = KeyUsageConstraints(key_usage={"digital_signature", "non_repudiation"})
+    # A certificate that lists no uses allows them all, which older versions of pyHanko don't know.
+    limited = embedded.signer_cert.key_usage_value is not None
+    usage = KeyUsageConstraints(key_usage={"digital_signature", "non_repudiation"} if limited else set())
     status = validate_pdf_signature(embedded, context, key_usage_settings=usage)
     if last:
         untouched = status.coverage == SignatureCoverageLevel.ENTIRE_FILE

@@ -5,6 +5,7 @@ variance that a bootstrap would find, without any resampling.
 """
 
 import math
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -65,7 +66,7 @@ def quotient(top: Amounts, bottom: Amounts, weight: Floats) -> tuple[float, Floa
 def margin(influence: Floats) -> float:
     """Half the interval. The fewer the rows that make up the variance, the wider Student's t makes it."""
     scale = float(np.abs(influence).max())  # taken out, so that the squares neither overflow nor vanish
-    if scale == 0:
+    if scale < sys.float_info.min:
         return 0.0
     squares = np.square(influence / scale)
     variance, rows = float(squares.sum()), len(squares)
@@ -183,12 +184,22 @@ def divergence(value: float, variance: float, noise: float) -> Estimate:
     else:
         central = special.chdtr(freedom, statistic)
         low, high = (
-            scale * float(special.chndtrinc(statistic, freedom, tail)) if central > tail else 0.0
+            scale * _noncentrality(statistic, freedom, tail) if central > tail else 0.0
             for tail in (0.975, 0.025)
         )
         # The gaps can be tiny by chance, so the interval always reaches as far as the noise does.
         high = max(high, Z * Z * min(scale, noise))
     return Estimate(value=value, low=min(max(low, 0.0), value), high=max(high, value))
+
+
+def _noncentrality(statistic: float, freedom: float, tail: float) -> float:
+    """The non-centrality at which a chi-square is below `statistic` with probability `tail`."""
+    from scipy.stats import ncx2  # slow to import, and a stored run has no use for it
+
+    rough = float(special.chndtrinc(statistic, freedom, tail))
+    # Older SciPy finds only eight digits, too few for a replay on another version. One Newton step adds the rest.
+    density = float(ncx2.pdf(statistic, freedom + 2, rough))
+    return rough + (float(ncx2.cdf(statistic, freedom, rough)) - tail) / density if density > 0 else rough
 
 
 def difference(first: Estimate, second: Estimate) -> Estimate:

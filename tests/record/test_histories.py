@@ -96,6 +96,7 @@ def test_mappings_go_by_the_models_file_or_else_the_title_or_else_the_object():
     assert [of({}, "age"), of({}, "debt"), of({}, "age")] == ["audit-5", "audit-6", "audit-5"]
 
 
+@pytest.mark.slow
 def test_a_namesake_compares_with_its_own_runs_and_replays(tmp_path):
     cards, loans = (
         project(name, title=name, baseline="../reports/tiny/latest") for name in ("cards", "loans")
@@ -111,6 +112,7 @@ def test_a_namesake_compares_with_its_own_runs_and_replays(tmp_path):
     assert not any(tmp_path.name.encode() in file.read_bytes() for file in REPORTS.rglob("*.*"))
 
 
+@pytest.mark.slow
 def test_latest_is_the_newest_run_that_passed_or_else_the_oldest():
     def baseline_of(day, passes):
         gates = [{"measure": "roc_auc", "min": 0.1 if passes else 0.999}]

@@ -18,6 +18,7 @@ from audit.report.pictures import picture
 
 
 @pytest.mark.parametrize("name", SAMPLES)
+@pytest.mark.slow
 def test_an_example_fits_one_page(name):
     pages = pdf_pages(pdf(name))
     for example in sample(name).examples:

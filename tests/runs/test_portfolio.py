@@ -54,6 +54,7 @@ def test_a_portfolio_carries_on_and_its_log_tells_each_ending(tmp_path):
     assert "Error: broke down" in index and "Error: bad input" in index and "Unfinished" not in index
 
 
+@pytest.mark.slow
 def test_with_out_each_config_has_its_own_folder_and_none_is_overwritten(tmp_path):
     configs = [make_project(tmp_path, name, report=HTML_ONLY) for name in ("first", "second")]
     (tmp_path / "out" / "first").mkdir(parents=True)
@@ -119,6 +120,7 @@ def nightly(folder, baseline="reports/tiny/latest"):
     return make_project(folder, baseline=baseline, gates=[gate], report=HTML_ONLY)
 
 
+@pytest.mark.slow
 def test_a_config_that_compares_with_its_latest_run_can_make_its_first(tmp_path):
     config, latest = nightly(tmp_path), tmp_path / "reports/tiny/latest"
     assert call("validate", config, cwd=tmp_path).status == 0

@@ -51,6 +51,7 @@ def test_replay_is_as_of_the_recorded_date(tmp_path):
     assert call("verify", tmp_path / "then", "--replay", config, SOURCE_DATE_EPOCH="").status == 0
 
 
+@pytest.mark.slow
 def test_replay_after_the_baseline_has_moved_on(tmp_path):
     call("run", make_project(tmp_path, report=HTML_ONLY), cwd=tmp_path)
     config = make_project(tmp_path, seed=1, baseline="reports/tiny/latest", report=HTML_ONLY)
@@ -62,6 +63,7 @@ def test_replay_after_the_baseline_has_moved_on(tmp_path):
     assert ended.status == 0 and "the run of 2023-11-14 22:13 UTC, isn't here" in ended.out, ended
 
 
+@pytest.mark.slow
 def test_a_validator_needs_no_baseline_logo_or_framework_file_and_is_told_what_was_left_out(
     recorded, tmp_path
 ):

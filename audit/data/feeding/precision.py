@@ -38,16 +38,21 @@ def single_precision_types(model: Model, X: pd.DataFrame, dtypes: Mapping[str, A
     models = [with_dtypes(model, {**dtypes, **reading}) for reading in readings]
     try:
         moved = _moved_rows(models, X)
-        if not moved.any():
+        if not any(rows.any() for rows in moved):
             return {}
         landings = [each.landings(X) for each in models if each.landings]
         hidden = model.splits_on_values and not any(landings)
-        suspect = hidden and moved.mean() > _MANY_ROWS and _falls_short(models[0], X[moved], numbers)
+        # Each reading is tried alone, since a wrong one moves rows that were read rightly.
+        suspect = [
+            rows.mean()
+            for rows in moved
+            if hidden and rows.mean() > _MANY_ROWS and _falls_short(models[0], X[rows], numbers)
+        ]
     except InputError:  # what the model can't take is named later
         return {}
     if suspect:
         raise InputError(
-            f"{moved.mean():.0%} of rows get other scores when their numbers are float32, and neither the file nor "
+            f"{max(suspect):.0%} of rows get other scores when their numbers are float32, and neither the file nor "
             "the model shows which it was trained on. Set data.read.float32 to true or false, or use Parquet."
         )
     best = int(np.argmax(landings))
@@ -55,17 +60,17 @@ def single_precision_types(model: Model, X: pd.DataFrame, dtypes: Mapping[str, A
     return readings[best] if landings[best] > 1.1 * landings[0] + 1 else {}
 
 
-def _moved_rows(models: list[Model], X: pd.DataFrame) -> Bools:
-    nowhere = np.zeros(len(X), bool)
+def _moved_rows(models: list[Model], X: pd.DataFrame) -> list[Bools]:
+    """For each model after the first, the rows that it scores differently. Empty if none can."""
     first, *others = (model.route.split_values(X) for model in models)
     if first is not None and all(
         np.array_equal(first, np.asarray(other), equal_nan=True) for other in others
     ):
-        return nowhere
+        return []
     usual, *rivals = (model.predict(X) for model in models)
-    moved = np.logical_or.reduce([_differ(usual, scores) for scores in rivals])
-    is_random = moved.any() and _differ(usual, models[0].predict(X)).any()
-    return nowhere if is_random else moved
+    moved = [_differ(usual, scores) for scores in rivals]
+    is_random = np.any(moved) and _differ(usual, models[0].predict(X)).any()
+    return [] if is_random else moved
 
 
 def _falls_short(model: Model, rows: pd.DataFrame, numbers: pd.DataFrame) -> bool:

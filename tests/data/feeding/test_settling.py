@@ -11,7 +11,7 @@ from scipy import sparse
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import make_column_transformer
 from sklearn.ensemble import HistGradientBoostingRegressor, RandomForestRegressor
-from sklearn.linear_model import LinearRegression
+from sklearn.linear_model import LinearRegression, Ridge
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, MaxAbsScaler, OneHotEncoder, StandardScaler
 from small_audits import audited, check
@@ -353,7 +353,8 @@ def test_new_levels_of_a_feature_that_the_model_ignores_fail_nothing():
 @pytest.mark.parametrize(("effect", "reported"), [(0.05, {}), (1.0, {"k": 1.0})])
 def test_new_levels_count_only_if_the_feature_matters(tmp_path, effect, reported):
     X, _ = with_levels(["2022Q1", "2023Q1"])
-    model = behind_own_step()[1:].fit(X, X.a + effect * (X.k == "2023Q1"))
+    # Without a penalty, nothing settles the score of a level that has no dummy.
+    model = make_pipeline(behind_own_step()[1], Ridge()).fit(X, X.a + effect * (X.k == "2023Q1"))
     assert loaded(tmp_path, model, X.assign(k="2024Q1")).unseen_levels == reported
 
 
