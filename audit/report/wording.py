@@ -74,11 +74,11 @@ def verdict(results: Results) -> str:
 
 
 def tally_sentence(counts: CheckCounts) -> str:
-    words = ("failed", "warned", "waived", "passed", "didn't apply")
+    # Warnings include inconclusive checks, so they can't all be said to have warned.
+    doubtful = "needs attention" if counts.warnings == 1 else "need attention"
+    waived = "was waived" if counts.waived == 1 else "were waived"
+    words = ("failed", doubtful, waived, "passed", "didn't apply")
     parts = [f"{n} {word}" for n, word in zip(counts, words, strict=True) if n]
-    parts = [
-        part.replace(" waived", " was waived" if counts.waived == 1 else " were waived") for part in parts
-    ]
     return f"Of {counted(sum(counts), 'check')}, {listing(parts)}." if parts else ""
 
 

@@ -181,3 +181,9 @@ def test_redaction_is_described_as_it_was_done():
 def test_the_period_owns_up_to_the_rows_beyond_it():
     dates = Period(first="2026-01", last="2026-06", outside=3, undated=1)
     assert wording.period(dates) == "2026-01 to 2026-06, with 3 rows outside it and 1 row undated"
+
+
+def test_an_inconclusive_check_is_not_said_to_have_warned():
+    checks = [finding([]).model_copy(update={"status": status}) for status in ("inconclusive", "pass")]
+    counts = wording.tally(audited().model_copy(update={"checks": checks}))
+    assert wording.tally_sentence(counts) == "Of 2 checks, 1 needs attention and 1 passed."
