@@ -1,6 +1,6 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <testsuites>
-  <testsuite name="cancer" timestamp="2027-01-02T15:54:48" tests="22" failures="0" errors="0" skipped="5">
+  <testsuite name="cancer" timestamp="2027-01-02T16:24:32" tests="22" failures="0" errors="0" skipped="5">
     <testcase classname="cancer.integrity" name="additivity.lorax" time="0">
       <system-out>Passed. The base plus Lorax contributions equals the model's own output on 143 explained rows: the largest gap is 2.2e−16, against a tolerance of 1.0e−9.</system-out>
     </testcase>
