@@ -31,6 +31,7 @@ def examined(model: Model, rows: Dataset, config: Config) -> Model:
     )
     for settle in model.doubts:
         model = settle(model, seen)
+    model = model.learned(rows.X)
     return replace(model, unsteady=unsteadiness(model, X))
 
 

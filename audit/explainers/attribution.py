@@ -21,7 +21,7 @@ from audit.stats.sampling import take
 class Explained:
     """One entry a row, each for that row's class."""
 
-    values: Floats  # (rows, features)
+    values: Floats  # (rows, players)
     base: Floats
     output: Floats
     prediction: Floats
@@ -67,7 +67,7 @@ def explain_rows(explainer: Explainer, model: Model, called: Called, classes: In
     """`classes` has a position in the model's classes for each row; a regression ignores it."""
     count = len(called.X)
     outputs = outputs_of(model, classes)
-    values, base = np.empty((count, len(model.features))), np.empty(count)
+    values, base = np.empty((count, len(model.players))), np.empty(count)
     for output in np.unique(outputs):
         rows = np.flatnonzero(outputs == output)
         values[rows], base[rows] = explainer(

@@ -1,5 +1,6 @@
 """Turns rows of features into what the estimator was fitted on."""
 
+import copy
 from collections.abc import Callable, Sequence
 from functools import reduce
 from typing import Any
@@ -12,6 +13,7 @@ from audit.errors import InputError
 from audit.models.calling import Caller
 from audit.models.libraries.family import Input
 from audit.models.matrices import category_columns, codes_in, level_text
+from audit.models.routes.route import RowChange
 
 
 class Feeder:
@@ -32,8 +34,16 @@ class Feeder:
         """
         self.sparse_rows = sparse_rows
         self.caller, self.steps, self.inputs, self.names, self.foreign = caller, steps, inputs, names, foreign
+        self._change: RowChange | None = None
+
+    def fed(self, change: RowChange | None) -> "Feeder":
+        """The same feeder, with all rows going through `change` first."""
+        twin = copy.copy(self)
+        twin._change = change
+        return twin
 
     def whole(self, work: Callable[[Any], Any], rows: pd.DataFrame) -> Any:
+        rows = self._change(rows) if self._change else rows
         return self.caller(lambda chunk: self._feed(work, self._frame(chunk)), rows)
 
     def encoded(self, work: Callable[[Any], Any], rows: pd.DataFrame) -> Any:

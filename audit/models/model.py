@@ -27,6 +27,18 @@ class Feature:
     dropped: bool = False  # the pipeline's first step discards it unread; see `Model.without`
 
 
+class Derived(NamedTuple):
+    """A feature that the model's steps make from several inputs, such as a ratio."""
+
+    name: str
+    inputs: tuple[int, ...]  # positions among the model's features
+
+
+class Derivation(NamedTuple):
+    features: tuple[Derived, ...]
+    values: Callable[[pd.DataFrame], pd.DataFrame]  # a column for each; blank for one that has several values
+
+
 class AuditedRows(NamedTuple):
     """What a library's module may look at to settle something that its models don't keep."""
 
@@ -70,8 +82,12 @@ class Model:
     placed: "Callable[[Strays], Model | None] | None" = None
     route: Route = field(default_factory=Route)
     why_opaque: str | None = None  # why there are neither trees nor linear terms
-    impurity: Floats | None = None  # by feature, summing to 1
-    # A linear model's, (outputs, features); NaN for a feature with several.
+    # For steps that only rows can show the workings of. Use `learned`, `derived` and `player_values`.
+    learn: "Callable[[Model, pd.DataFrame], Model] | None" = None
+    derivation: Derivation | None = None
+    feed: RowChange | None = None  # all that `fed` has put in front of the estimator
+    impurity: Floats | None = None  # by player, summing to 1
+    # A linear model's, (outputs, players); NaN for a player with several.
     coefficients: Floats | None = None
     averaged: bool = False  # it is or holds a single tree, a forest or bagging
     single_precision_rows: bool = False  # it is given float32 columns, so it may compute in float32
@@ -86,6 +102,34 @@ class Model:
     @property
     def names(self) -> list[str]:
         return [feature.name for feature in self.features]
+
+    @property
+    def derived(self) -> tuple[Derived, ...]:
+        """A model that can only be called has none, since only its inputs can be changed."""
+        return self.derivation.features if self.derivation and not self.route.calls_only else ()
+
+    @property
+    def players(self) -> list[str]:
+        """What Lorax and SHAP give a value to: the features, and then the derived features."""
+        return [*self.names, *(feature.name for feature in self.derived)]
+
+    def player_values(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """The rows, with a further column for each derived feature."""
+        if not (self.derivation and self.derived):
+            return rows
+        return pd.concat([rows, self.derivation.values(rows).set_axis(rows.index)], axis=1)
+
+    def players_of(self, features: Collection[int]) -> list[int]:
+        """The positions of these features, and of the derived features that any of them goes into."""
+        fed = [at for at, made in enumerate(self.derived) if any(one in features for one in made.inputs)]
+        return [*features, *(len(self.features) + at for at in fed)]
+
+    def learned(self, rows: pd.DataFrame) -> "Model":
+        """The model with the route that its steps' behaviour on these rows allows.
+
+        Given further rows later, it returns itself unless they show more. Then its players may change.
+        """
+        return self.learn(self, rows) if self.learn else self
 
     @property
     def outputs(self) -> int:
@@ -115,19 +159,25 @@ class Model:
             wide = rows.set_axis(kept, axis=1).reindex(columns=range(len(self.features)))
             return wide.set_axis(self.names, axis=1)
 
-        fed = self.fed(widen)
+        fed, players = self.fed(widen), [*kept, *range(len(self.features), len(self.players))]
+        if fed.derivation:
+            moved = tuple(Derived(name, tuple(map(kept.index, inputs))) for name, inputs in self.derived)
+            fed = replace(fed, derivation=fed.derivation._replace(features=moved), learn=None)
         return replace(
             fed,
             features=tuple(self.features[at] for at in kept),
-            route=fed.route.narrowed(kept),
-            impurity=None if self.impurity is None else self.impurity[kept],
-            coefficients=None if self.coefficients is None else self.coefficients[:, kept],
+            route=fed.route.narrowed(players),
+            impurity=None if self.impurity is None else self.impurity[players],
+            coefficients=None if self.coefficients is None else self.coefficients[:, players],
         )
 
     def fed(self, change: RowChange) -> "Model":
         """The same model, with all rows going through `change` on their way to it."""
+        made = self.derivation
         return replace(
             self,
+            feed=feeding(self.feed, change) or change,
+            derivation=made and made._replace(values=feeding(made.values, change)),
             predict=feeding(self.predict, change),
             output=feeding(self.output, change),
             decide=feeding(self.decide, change),

@@ -1,4 +1,4 @@
-"""Gives a model its exact route: trees, linear terms or the library's own SHAP, by input feature."""
+"""Gives a model its exact route: trees, linear terms or the library's own SHAP, by player."""
 
 from dataclasses import replace
 from typing import Any
@@ -25,9 +25,10 @@ MAX_NODES = 200_000_000
 
 
 def with_route(model: Model, family: Family, owner: Ints, feeder: Feeder) -> Model:
-    """The model with the best route that its family allows. `owner` has each encoded column's input feature."""
-    width = len(owner)
-    by_feature = sparse.csr_array((np.ones(width), (np.arange(width), owner)), (width, len(model.features)))
+    """The model with the best route that its family allows. `owner` has each encoded column's player."""
+    width, derived = len(owner), model.derivation.features if model.derivation else ()
+    players = len(model.features) + len(derived)
+    by_feature = sparse.csr_array((np.ones(width), (np.arange(width), owner)), (width, players))
     try:
         if isinstance(family, LinearFamily):
             return _linear(model, family, by_feature, feeder)
@@ -36,11 +37,11 @@ def with_route(model: Model, family: Family, owner: Ints, feeder: Feeder) -> Mod
             gains = family.impurity()
         if gains is not None and gains.sum() > 0:
             model = replace(model, impurity=gains @ by_feature / gains.sum())
-        return _trees(model, family, owner, feeder)
+        return _trees(model, family, owner, players, feeder)
     except Unsupported as reason:
         model = replace(model, why_opaque=str(reason))
     # Adding up the values of an input's several columns wouldn't give that input's Shapley value.
-    if not isinstance(family, TreeFamily) or not family.has_own_shap or len(set(owner)) < width:
+    if not isinstance(family, TreeFamily) or not family.has_own_shap or len(set(owner)) < width or derived:
         return model
 
     def library_shap(rows: pd.DataFrame, output: int) -> tuple[Floats, float]:
@@ -50,7 +51,7 @@ def with_route(model: Model, family: Family, owner: Ints, feeder: Feeder) -> Mod
     return replace(model, route=LibraryRoute(library_shap))
 
 
-def _trees(model: Model, family: TreeFamily, owner: Ints, feeder: Feeder) -> Model:
+def _trees(model: Model, family: TreeFamily, owner: Ints, players: int, feeder: Feeder) -> Model:
     with reading(family.library):
         trees, offset = family.trees()
     if (nodes := sum(len(tree.left) for tree in trees)) > MAX_NODES:
@@ -72,6 +73,7 @@ def _trees(model: Model, family: TreeFamily, owner: Ints, feeder: Feeder) -> Mod
         ensemble=ensemble,
         encode=encode,
         owner=owner[ensemble.columns],
+        players=players,
         path_reference=reference,
         single_precision=family.single_precision,
     )

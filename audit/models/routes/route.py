@@ -11,7 +11,7 @@ from audit.results.attribution import ShapKind
 # Takes rows of the model's features, by position; returns a float64 array with one row for each.
 RowFunction = Callable[[pd.DataFrame], Floats]
 RowChange = Callable[[pd.DataFrame], pd.DataFrame]
-# Takes rows and one of the model's outputs. Gives (rows, features) and a base value that all rows share.
+# Takes rows and one of the model's outputs. Gives (rows, players) and a base value that all rows share.
 Explainer = Callable[[pd.DataFrame, int], tuple[Floats, float]]
 Method = Literal["importance", "dependence", "shap"]
 
@@ -70,8 +70,8 @@ class Route:
         """How many rows a method takes unless the config says. It is the same on any machine."""
         return FAST_ROWS if self.rebuilds else _SLOW_ROWS[method]
 
-    def uses(self, feature: int) -> bool | None:
-        """Whether the feature at this position can affect the output; None if the route can't tell."""
+    def uses(self, player: int) -> bool | None:
+        """Whether the player at this position can affect the output; None if the route can't tell."""
         return None
 
     def split_values(self, X: pd.DataFrame) -> Floats | None:
@@ -85,7 +85,7 @@ class Route:
     def replaced(
         self, X: pd.DataFrame, groups: Sequence[Sequence[int]], donors: pd.DataFrame, picks: Ints | None
     ) -> Iterator[Floats]:
-        """Outputs with each group of features replaced in turn, as `explainers.what_if.replaced` describes."""
+        """Outputs with each group of players replaced in turn, as `explainers.what_if.replaced` describes."""
         raise NotImplementedError
 
     def lorax(self) -> Explainer | None:
@@ -106,7 +106,7 @@ class Route:
         return self
 
     def narrowed(self, kept: list[int]) -> "Route":
-        """The same route, giving values for only the features at these positions. The rest must be unused."""
+        """The same route, giving values for only the players at these positions. The rest must be unused."""
         return self
 
 

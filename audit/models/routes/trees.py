@@ -44,7 +44,8 @@ class TreeRoute(Route):
 
     ensemble: Ensemble
     encode: RowFunction  # C-ordered, with one column for each of `ensemble.columns`
-    owner: Ints  # for each of those columns, the one feature that it is made from
+    owner: Ints  # for each of those columns, the one player that it belongs to
+    players: int
     path_reference: Callable[[pd.DataFrame, int], Reference]  # other people's path-dependent values
     single_precision: bool = False
 
@@ -59,8 +60,8 @@ class TreeRoute(Route):
         counts = (FEWEST_EXACT_SHAP_ROWS, 5_000, 10_000)
         return next((count for count in counts if count >= affordable), FAST_ROWS)
 
-    def uses(self, feature: int) -> bool:
-        return feature in self.owner
+    def uses(self, player: int) -> bool:
+        return player in self.owner
 
     def split_values(self, X: pd.DataFrame) -> Floats:
         return self.encode(X)
@@ -77,7 +78,7 @@ class TreeRoute(Route):
         given = encoded if donors is X else self.encode(donors)
         cells = len(X) * len(donors if picks is None else picks) * self.ensemble.outputs
         for batch in slices(len(groups), max(1, _WALK_CELLS // cells)):
-            group_of = np.full(X.shape[1], -1)
+            group_of = np.full(self.players, -1)
             for number, group in enumerate(groups[batch]):
                 group_of[list(group)] = number
             yield from what_if(
@@ -93,7 +94,7 @@ class TreeRoute(Route):
         return self._lorax
 
     def _lorax(self, X: pd.DataFrame, output: int) -> tuple[Floats, float]:
-        values = paths.lorax(self.ensemble, self.encode(X), output, self.owner, X.shape[1])
+        values = paths.lorax(self.ensemble, self.encode(X), output, self.owner, self.players)
         return values, self.ensemble.base(output)
 
     def shap(self, background: pd.DataFrame | None) -> tuple[Explainer, ShapKind]:
@@ -102,9 +103,9 @@ class TreeRoute(Route):
     def _shap(
         self, background: pd.DataFrame | None, X: pd.DataFrame, output: int, by_column: bool = False
     ) -> tuple[Floats, float]:
-        """By feature or, with `by_column`, with each encoded column as a player of its own."""
+        """By player or, with `by_column`, with each encoded column as a player of its own."""
         ensemble, encoded = self.ensemble, self.encode(X)
-        players = (np.arange(len(self.owner)), len(self.owner)) if by_column else (self.owner, X.shape[1])
+        players = (np.arange(len(self.owner)), len(self.owner)) if by_column else (self.owner, self.players)
         if background is None:
             return path_dependent(ensemble, encoded, output, *players), ensemble.base(output)
         behind = self.encode(background)
@@ -146,4 +147,4 @@ class TreeRoute(Route):
         )
 
     def narrowed(self, kept: list[int]) -> Route:
-        return replace(self, owner=np.searchsorted(kept, self.owner))
+        return replace(self, owner=np.searchsorted(kept, self.owner), players=len(kept))
