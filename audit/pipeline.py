@@ -6,10 +6,11 @@ from datetime import datetime
 from audit.data.date_features import date_features
 from audit.data.inputs import Inputs
 from audit.data.scored import score
+from audit.data.scores_alone import ScoresAlone
 from audit.explainers.attribution import pattern_columns
 from audit.explainers.fidelity import verify
 from audit.progress import stage
-from audit.record.provenance import data_info, model_info, provenance
+from audit.record.provenance import data_info, model_info, provenance, scores_info
 from audit.results.absence import Absence
 from audit.results.inputs import About, Presentation
 from audit.sections.listed import SECTIONS
@@ -24,20 +25,25 @@ from audit.verdict.judging import judge
 class Prepared:
     """Inputs that have been read and found to fit each other."""
 
-    inputs: Inputs
+    inputs: Inputs | ScoresAlone
     presentation: Presentation
     baseline: Results | None
 
 
 def compute(prepared: Prepared, created: datetime) -> Results:
     inputs, config = prepared.inputs, prepared.inputs.config
-    with stage("Scoring"):
-        subject = _examine(prepared)
+    if isinstance(inputs, ScoresAlone):
+        subject = Subject(config=config, test=inputs.test, train=inputs.train, baseline=prepared.baseline)
+        model, data = scores_info(inputs), data_info(subject, {})
+    else:
+        with stage("Scoring"):
+            subject = _examine(inputs, prepared.baseline)
+        model, data = model_info(inputs, subject), data_info(subject, inputs.unseen_levels)
     results = Results(
         title=config.title,
         about=About(**config.about.model_dump()),
-        model=model_info(inputs, subject),
-        data=data_info(inputs),
+        model=model,
+        data=data,
         patterns=inputs.patterns,
         presentation=prepared.presentation,
         provenance=provenance(inputs, prepared.presentation, created),
@@ -67,9 +73,8 @@ def _why_not_computed(section: Section, subject: Subject) -> Absence | None:
     return next((need.absence(section.name) for need in section.needs if not subject.has(need)), None)
 
 
-def _examine(prepared: Prepared) -> ModelSubject:
+def _examine(inputs: Inputs, baseline: Results | None) -> ModelSubject:
     """Calls the model once on all rows, and proves the audit's copy of it."""
-    inputs = prepared.inputs
     sides = {name: data for name, data in {"test": inputs.test, "train": inputs.train}.items() if data}
     frames = [data.X for data in sides.values()]
     model, called, fidelity = verify(inputs.model, frames)
@@ -80,7 +85,7 @@ def _examine(prepared: Prepared) -> ModelSubject:
         test=scored["test"],
         train=scored.get("train"),
         date_features=date_features(model, *frames),
-        baseline=prepared.baseline,
+        baseline=baseline,
         model=model,
         calls=calls,
         patterns=pattern_columns(inputs.patterns, model.names),

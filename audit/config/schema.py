@@ -25,6 +25,7 @@ from audit.config.typed import (
 
 DEFAULT_EXAMPLES = {"highest": 2, "lowest": 2, "errors": 2}
 MOST_EXAMPLES = 1000
+ScoreKind = Literal["probabilities", "percentages", "rising_points", "falling_points", "rates", "counts"]
 
 
 def key(default: Any, description: str, **bounds: Any) -> Any:
@@ -63,6 +64,9 @@ class ModelConfig(ConfigPart):
     )
     classes: Texts = key([], "The labels of a classifier that doesn't list them, in the order of its scores.")
     base_margin: bool | None = key(None, "Whether XGBoost was fitted with log(exposure) as its base margin.")
+    scores: ScoreKind | None = key(
+        None, "Without a model: what data.score holds. Falling points make the positive class less likely."
+    )
     positive_class: Text | None = key(
         None, "For binary models. Required unless the labels are 0 and 1, or booleans."
     )
@@ -108,9 +112,13 @@ class DataConfig(ConfigPart):
     date: Text | None = key(None, "A column of dates, for the period covered.")
     weight: Text | None = key(None, "A column of weights, for every metric and average.")
     exposure: Text | None = key(None, "For rate models: the expected count is the prediction times this.")
-    score: Text | None = key(None, "A column of stored scores that the loaded model must reproduce.")
+    score: Text | None = key(
+        None,
+        "A column of stored scores that the model must reproduce. Without a model, they are audited alone.",
+    )
     features: Texts | None = key(
-        None, "Required for a model that stores no names: its columns, in its order."
+        None,
+        "A model's columns in its order, if it stores no names. With scores alone, the inputs to examine.",
     )
     labels: dict[Text, Text] = key({}, "Readable names for the report, by column.")
     read: ReadConfig = key(ReadConfig(), "Settles what can't be told from the files. Applies to both.")

@@ -21,6 +21,7 @@ from audit.data.sources.table import Table
 from audit.errors import InputError, listing, suggest
 from audit.models.model import MAX_FEATURES, Model
 from audit.models.tasks import class_hint
+from audit.stats.policy import Policy
 
 _MOST_SUGGESTIONS = 10
 _CHECK_ENCODING = " If only its accents differ, set data.read.encoding."
@@ -57,7 +58,7 @@ def align_target(model: Model, y: Any) -> Floats:
     return target
 
 
-def class_position(model: Model, label: Any) -> int:
+def class_position(model: Model | Policy, label: Any) -> int:
     text = as_text(label)
     if not model.classes:
         raise InputError(f"'{text}' can't be a class, as this is a regression model. Leave it out.")
@@ -70,7 +71,7 @@ def class_position(model: Model, label: Any) -> int:
     return position
 
 
-def default_positive(model: Model) -> int | None:
+def default_positive(model: Model | Policy) -> int | None:
     """The class 1 or True of a binary model whose other class is 0 or False."""
     numbers = Levels(model.classes).numbers
     return numbers[1] if set(numbers) == {0, 1} else None

@@ -1,6 +1,6 @@
 """A config's model and data, loaded and checked against each other. The steps are in `loading/`."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,17 +14,12 @@ from audit.data.ids import find_rows
 from audit.data.loading.config_checks import check_dependent_keys, check_feature_names, checked_patterns
 from audit.data.loading.matching import matched_model, plan_columns
 from audit.data.loading.model import ConfiguredModel, configured_model
-from audit.data.loading.problems import ProblemList
+from audit.data.loading.problems import Further, ProblemList
 from audit.data.loading.rows import RowsRead, read_rows
 from audit.data.loading.tables import configured_table
 from audit.data.mentions import respelled
 from audit.models.model import Model
 from audit.results.inputs import Patterns, Source
-
-# Takes the config and the audited rows (None if they couldn't be read). Gives each problem's key and message.
-Further = Callable[[Config, Dataset | None], Iterable[tuple[str, str]]]
-# These sections refer to each other. If a bad key was left out of one, the others would seem wrong too.
-_CROSS_REFERENCED = ("segments", "protected", "gates", "waivers", "baseline", "expect")
 
 
 @dataclass(frozen=True)
@@ -91,9 +86,7 @@ def load_inputs(
     if test is not None and len(test.ids.columns) == len(config.data.id):
         with problems.collecting("examples", "ids"):
             example_rows = find_rows(test, config.examples.ids)
-    if further and not any(map(problems.in_doubt, _CROSS_REFERENCED)):
-        for key, problem in further(config, test):
-            problems.add(tuple(int(at) if at.isdecimal() else at for at in key.split(".")), problem)
+    problems.add_further(further, config, test)
     return Inputs(
         **vars(_setting(opened, read, problems)),
         test=read.datasets["path"],

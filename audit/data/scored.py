@@ -35,10 +35,10 @@ class Scored:
     def adverse(self) -> Bools | None:
         """Whether each decision goes against the person; None where the config doesn't define that."""
         policy = self.policy
-        if policy.adverse is None:
+        if policy.adverse is None or not policy.decides:
             return None
         if policy.task == "binary":
-            high = np.asarray(self.decided == policy.positive)
+            high = np.asarray(self.decided == policy.positive) != policy.falling
         elif policy.task == "regression" and policy.threshold is not None:
             high = reaches(settled(self.scores), policy.threshold)
         else:

@@ -25,7 +25,7 @@ def sha256(content: bytes) -> str:
 def input_hashes(results: Results) -> dict[str, dict[str, str | None]]:
     provenance, data = results.provenance, results.data
     inputs = {
-        "model": (results.model.file, results.model.sha256),
+        **({} if results.model.absent else {"model": (results.model.file, results.model.sha256)}),
         "data": (data.test.file, data.test.sha256),
         **({"train": (data.train.file, data.train.sha256)} if data.train else {}),
         "config": (provenance.config_file, provenance.config_sha256),

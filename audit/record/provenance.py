@@ -6,11 +6,12 @@ from datetime import datetime
 from importlib import metadata
 
 from audit.data.inputs import Inputs
+from audit.data.scores_alone import ScoresAlone
 from audit.report.presentation import templates_sha256
 from audit.results.inputs import DataInfo, ModelInfo, Presentation, Provenance
 from audit.sections.listed import SECTIONS
 from audit.sections.privacy.stored import shown_id_columns
-from audit.sections.subject import ModelSubject
+from audit.sections.subject import ModelSubject, Subject
 from audit.version import __version__
 
 _LIBRARIES = ("numpy", "pandas", "scipy", "scikit-learn", "numba", "shap", "pyarrow", "jinja2", "weasyprint")
@@ -44,24 +45,43 @@ def model_info(inputs: Inputs, subject: ModelSubject) -> ModelInfo:
     )
 
 
-def data_info(inputs: Inputs) -> DataInfo:
-    settings = inputs.config.data
+def scores_info(inputs: ScoresAlone) -> ModelInfo:
+    policy = inputs.test.policy
+    return ModelInfo(
+        file=None,
+        sha256=None,
+        description=f"Scores from the column {inputs.config.data.score}",
+        task=policy.task,
+        features=list(inputs.test.data.X),
+        units="value" if not policy.classes else "probability" if policy.probabilistic else "margin",
+        route="none",
+        probabilistic=policy.probabilistic,
+        classes=list(policy.classes),
+        positive_class=None if policy.positive is None else policy.classes[policy.positive],
+        threshold=policy.threshold,
+        adverse=policy.adverse,
+        scores=inputs.kind,
+    )
+
+
+def data_info(subject: Subject, unseen_levels: dict[str, float]) -> DataInfo:
+    settings = subject.config.data
     return DataInfo(
-        test=inputs.test.source,
-        train=None if inputs.train is None else inputs.train.source,
-        id_columns=shown_id_columns(inputs.config),
+        test=subject.test.data.source,
+        train=subject.train.data.source if subject.train else None,
+        id_columns=shown_id_columns(subject.config),
         target=settings.target,
         sample=settings.sample,
         weight=settings.weight,
         exposure=settings.exposure,
         labels=settings.labels,
-        unseen_levels=inputs.unseen_levels,
+        unseen_levels=unseen_levels,
     )
 
 
-def provenance(inputs: Inputs, presentation: Presentation, created: datetime) -> Provenance:
+def provenance(inputs: Inputs | ScoresAlone, presentation: Presentation, created: datetime) -> Provenance:
     versions = {"python": platform.python_version()}
-    for name in (*_LIBRARIES, *inputs.model.libraries):
+    for name in (*_LIBRARIES, *(inputs.model.libraries if isinstance(inputs, Inputs) else ())):
         with suppress(metadata.PackageNotFoundError):
             versions[name] = metadata.version(name)
     file = inputs.config_file

@@ -115,10 +115,12 @@ def of_run(template: str, results: Results, sections: Mapping[str, tuple[int, st
         return why
 
     def other_gaps() -> list[str]:
-        """The reasons that no section has given. Page one lists what is skipped."""
+        """The reasons that no section has given. Page one lists what is skipped or needs the model."""
         unmentioned = {section.name for section in SECTIONS if not section.shown(results)}
         absences = [
-            each for each in results.absences if each.cause != "skipped" and each.part not in unmentioned
+            each
+            for each in results.absences
+            if each.cause not in ("skipped", "no_model") and each.part not in unmentioned
         ]
         return list(dict.fromkeys(each.reason for each in absences if each.reason not in stated))
 
@@ -136,13 +138,14 @@ def of_run(template: str, results: Results, sections: Mapping[str, tuple[int, st
 
 def _sections(results: Results) -> dict[str, tuple[int, str]]:
     """The number and title of each section that the report has."""
-    skipped, cited = wording.skipped(results), {check.section for check in results.checks}
+    left_out = wording.left_out(results, "skipped", "no_model")
+    cited = {check.section for check in results.checks}
     shown = [
         section
         for section in SECTIONS
         # A stored run lacks the sections that were added after it.
         if section.name in results.provenance.revisions
-        and section not in skipped
+        and section not in left_out
         and (section.shown(results) or section.name in cited)
     ]
     return {section.name: (number, section.title) for number, section in enumerate(shown, 1)}

@@ -3,11 +3,13 @@
 from typing import NamedTuple
 
 from audit.errors import listing
+from audit.results.absence import Cause
 from audit.results.checks import Check, Status
 from audit.results.integrity import UNSTEADY
 from audit.results.numbers import counted, value
 from audit.sections.data.result import Period
 from audit.sections.listed import SECTIONS
+from audit.sections.model.scores_alone import reading
 from audit.sections.results import Results
 from audit.sections.section import Section
 from audit.sections.wording import quantile_name
@@ -90,16 +92,22 @@ def decision_facts(results: Results) -> list[tuple[str, str]]:
     if model.task == "multiclass":
         facts.append(("Classes", listing(model.classes)))
     if model.threshold is not None:
-        side = "counts as high" if model.task == "regression" else "is positive"
-        facts.append(("Cut-off", f"{value(model.threshold, 10)}; a score at or above it {side}"))
+        side = "below" if model.scores == "falling_points" else "at or above"
+        meaning = "counts as high" if model.task == "regression" else "is positive"
+        facts.append(("Cut-off", f"{value(model.threshold, 10)}; a score {side} it {meaning}"))
+    elif model.task == "regression":
+        facts.append(("Cut-off", "None"))
     else:
-        facts.append(("Cut-off", "None" if model.task == "regression" else "None set; the model decides"))
+        facts.append(
+            ("Cut-off", f"None set; {'no decision is examined' if model.absent else 'the model decides'}")
+        )
     adverse = f"A {model.adverse} score counts against a person" if model.adverse else "Not stated"
     return [*facts, ("Adverse direction", adverse)]
 
 
-def skipped(results: Results) -> list[Section]:
-    parts = {absence.part for absence in results.absences if absence.cause == "skipped"}
+def left_out(results: Results, *causes: Cause) -> list[Section]:
+    """The sections that are absent for one of these causes."""
+    parts = {absence.part for absence in results.absences if absence.cause in causes}
     return [section for section in SECTIONS if section.name in parts]
 
 
@@ -112,11 +120,19 @@ def summary_facts(results: Results) -> list[tuple[str, str]]:
         )
     elif model.predicts != "mean":
         facts.append(("Kind", _KINDS[model.predicts]))
+    if model.absent:
+        facts.append(("Scores", f"Read as {reading(results)}"))
     if model.unsteady:
         facts.append(("Unsteady", UNSTEADY[model.unsteady].rstrip(".")))
     facts += [*decision_facts(results), ("Individual rows", individual_rows(results))]
-    titles = "; ".join(section.title for section in skipped(results))
-    return [*facts, ("Skipped by the config", titles)] if titles else facts
+    headings: dict[Cause, str] = {
+        "no_model": "Not examined without the model",
+        "skipped": "Skipped by the config",
+    }
+    for cause, heading in headings.items():
+        if sections := left_out(results, cause):
+            facts.append((heading, "; ".join(section.title for section in sections)))
+    return facts
 
 
 def period(dates: Period) -> str:

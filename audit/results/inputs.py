@@ -3,10 +3,12 @@
 from datetime import datetime
 from typing import Any, Literal
 
+from audit.config.schema import ScoreKind
 from audit.results.base import Predicts, Record, Task, Units, Unsteady
 
 # trees: compiled kernels. linear: closed form. library: the library's own SHAP. agnostic: predictions only.
-Route = Literal["trees", "linear", "library", "agnostic"]
+# none: there is no model, only its scores.
+Route = Literal["trees", "linear", "library", "agnostic", "none"]
 
 
 class ModelInfo(Record):
@@ -31,6 +33,12 @@ class ModelInfo(Record):
     nodes: int | None = None
     depth: int | None = None
     notes: list[str] = []
+    scores: ScoreKind | None = None  # what the column holds, where there is no model
+
+    @property
+    def absent(self) -> bool:
+        """Whether only the scores were audited."""
+        return self.route == "none"
 
 
 class Source(Record):

@@ -8,6 +8,7 @@ import pyarrow as pa
 from audit import progress
 from audit.config.reader import ConfigFile
 from audit.data.inputs import StreamedInputs, stream_inputs
+from audit.data.scores_alone import has_scores_alone
 from audit.errors import InputError
 from audit.explainers.attribution import why_no_lorax
 from audit.explainers.fidelity import NO_STRUCTURE, made_opaque, merge
@@ -38,6 +39,8 @@ def write_explanations(config_file: ConfigFile, out: Path, scheduler: str | None
         raise InputError(f"--out {out}: the name must end in .parquet or .csv.")
     if out.exists():
         raise InputError(f"--out {out} exists, and nothing is overwritten. Give a new name.")
+    if has_scores_alone(config_file):
+        raise InputError("Scores alone can't be explained. Set model.path to the model that made them.")
     with progress.stage("Reading the inputs"):
         inputs = stream_inputs(config_file)
         job = job_for(inputs, inputs.model)

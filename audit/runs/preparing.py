@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ import numpy as np
 from audit.config.reader import ConfigFile
 from audit.data.inputs import Inputs, load_inputs
 from audit.data.scored import labelled_rows
+from audit.data.scores_alone import ScoresAlone, has_scores_alone, load_scores
 from audit.errors import InputError
 from audit.pipeline import Prepared
 from audit.progress import stage
@@ -38,7 +40,8 @@ def prepare(
     Unless `compared`, the config's baseline isn't read. `earlier` is the run to read in its place.
     """
     problems: list[str] = []
-    inputs = baseline = None
+    inputs: Inputs | ScoresAlone | None = None
+    baseline = None
 
     @contextmanager
     def collecting(key: str | None = None) -> Iterator[None]:
@@ -51,13 +54,17 @@ def prepare(
 
     with stage("Reading the inputs"):
         with collecting():
-            inputs = load_inputs(config_file, model=model, data=data, train=train, further=preflight)
+            if has_scores_alone(config_file, model):
+                further = partial(preflight, has_model=False)
+                inputs = load_scores(config_file, data=data, train=train, further=further)
+            else:
+                inputs = load_inputs(config_file, model=model, data=data, train=train, further=preflight)
         config = inputs.config if inputs else config_file.config
         with collecting("report"):
             presentation = load_presentation(config)
         with collecting("baseline"):
             baseline = read_results(earlier or config.baseline) if config.baseline and compared else None
-        if inputs and "importance" not in config.skip:
+        if isinstance(inputs, Inputs) and "importance" not in config.skip:
             with collecting("importance.metric"):
                 _try_metric(inputs)
         if problems or not inputs:

@@ -58,6 +58,8 @@ def score_name(results: Results, label: str | None = None) -> str:
         return (
             f"{model.predicts} model's score" if model.predicts == "survival" else f"{model.predicts} score"
         )
+    if model.absent and not (model.probabilistic and (model.classes or results.data.target)):
+        return "score"
     if model.task == "regression":
         target = results.data.target and results.data.labels.get(results.data.target, results.data.target)
         name = f"predicted {target}" if target else "prediction"

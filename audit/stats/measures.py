@@ -31,7 +31,7 @@ def actual_expected(rows: Outcomes) -> Measured:
 
 
 def _of_classifier(rows: Outcomes) -> dict[str, Measured]:
-    policy, weight, right = rows.policy, rows.weight, rows.decided == rows.y
+    policy, weight = rows.policy, rows.weight
     binary = policy.task == "binary"
     auc = over_classes(rows, Separation.auc)
     found = {"roc_auc": auc, "gini": intervals.rescaled(auc, 2, -1)}
@@ -44,16 +44,24 @@ def _of_classifier(rows: Outcomes) -> dict[str, Measured]:
             squares += np.square(rows.scores).sum(axis=1) - np.square(rows.given)
         found["log_loss"] = intervals.positive_mean(losses.log_loss(rows.given), weight)
         found["brier"] = intervals.positive_mean(squares, weight)
+    if policy.decides:
+        found |= _of_decisions(rows)
+    if binary and policy.probabilistic:
+        found["actual_expected"] = actual_expected(rows)
+    return found
+
+
+def _of_decisions(rows: Outcomes) -> dict[str, Measured]:
+    policy, weight, right = rows.policy, rows.weight, rows.decided == rows.y
     recalls = [intervals.share(right, weight, rows.y == k) for k in range(len(policy.classes))]
-    found["accuracy"] = intervals.share(right, weight)
-    found["balanced_accuracy"] = intervals.macro(recalls, intervals.effective_rows(weight))
-    if binary:
-        assert policy.positive is not None
+    found = {
+        "accuracy": intervals.share(right, weight),
+        "balanced_accuracy": intervals.macro(recalls, intervals.effective_rows(weight)),
+    }
+    if policy.positive is not None:
         found["precision"] = intervals.share(right, weight, rows.decided == policy.positive)
         found["recall"] = recalls[policy.positive]
         found["false_positive_rate"] = intervals.rescaled(recalls[1 - policy.positive], -1, 1)
-        if policy.probabilistic:
-            found["actual_expected"] = actual_expected(rows)
     return found
 
 

@@ -16,7 +16,7 @@ class Outcomes:
     policy: Policy
     y: Floats
     scores: Floats
-    decided: Ints  # all zero for regression
+    decided: Ints  # all zero for regression, and unless `policy.decides`
     weight: Floats
     exposure: Floats  # all one without `data.exposure`
     exposed: bool

@@ -31,6 +31,9 @@ class Policy:
     tweedie_power: float | None = None
     predicts: Predicts = "mean"
     quantile: float | None = None
+    # These two differ from their defaults only for scores that come without a model.
+    falling: bool = False  # points of which more make the positive class less likely
+    decides: bool = True  # False: nobody has said where the cut-off is
 
     @property
     def why_unjudged(self) -> str | None:
@@ -41,9 +44,11 @@ class Policy:
 
 
 def sort_keys(scores: Floats, second: Floats | None, policy: Policy) -> Floats:
-    """Numbers that sort as the scores do. `second` is as in `Scored`."""
+    """Numbers that sort as the scores do, or against falling points. `second` is as in `Scored`."""
     if policy.task == "regression":
         return significant(scores)
+    if policy.falling:
+        return -scores
     return scores if second is None else -second
 
 
@@ -62,7 +67,7 @@ def decisions(scores: Floats, policy: Policy) -> Ints:
         return np.asarray(scores.argmax(axis=-1))
     assert policy.positive is not None
     if policy.threshold is not None:
-        positive = reaches(scores, policy.threshold)
+        positive = reaches(scores, policy.threshold) != policy.falling
     else:
         middle = 0.5 if policy.probabilistic else 0.0
         positive = scores > middle if policy.positive == 1 else scores >= middle

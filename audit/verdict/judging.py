@@ -14,13 +14,14 @@ from audit.verdict.gates import check_gate
 from audit.verdict.waivers import waive
 
 
-def preflight(config: Config, test: Dataset | None) -> list[tuple[str, str]]:
+def preflight(config: Config, test: Dataset | None, has_model: bool = True) -> list[tuple[str, str]]:
     """Each problem's key in the config, and its message."""
     of_sections = [section.module("problems") for section in SECTIONS if section.name not in config.skip]
     return [
         *(problem for module in of_sections if module for problem in module.problems(config, test)),
         *validation.skip_problems(config),
         *validation.gate_problems(config),
+        *(() if has_model else validation.gates_needing_a_model(config)),
         *validation.waiver_problems(config),
         *validation.framework_problems(config),
     ]

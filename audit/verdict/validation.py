@@ -6,6 +6,7 @@ from audit.errors import InputError, listing, suggest
 from audit.results.measures import MEASURES
 from audit.sections.listed import BY_NAME, SECTIONS
 from audit.sections.reconciliation import checks as integrity
+from audit.sections.section import Need
 from audit.sections.segments.grouping import segment_specs
 from audit.sections.segments.limits import gate_code, room
 from audit.sections.segments.result import GROUP_MEASURES
@@ -32,6 +33,16 @@ def gate_problems(config: Config) -> Problems:
             yield f"gates.{index}.{key}", message
         if codes.index(codes[index]) < index:
             yield f"gates.{index}", f"Two gates have the code {codes[index]}. Give one its own name."
+
+
+def gates_needing_a_model(config: Config) -> Problems:
+    for index, gate in enumerate(config.gates):
+        for name in sections_behind(gate) if gate.measure in MEASURES else ():
+            if Need.MODEL in BY_NAME[name].needs:
+                yield (
+                    f"gates.{index}.measure",
+                    f"This gate needs the {name} section, and so the model. Set model.path, or remove the gate.",
+                )
 
 
 def _gate_problems(gate: Gate, config: Config) -> Problems:

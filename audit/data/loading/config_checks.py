@@ -67,6 +67,8 @@ def check_model_settings(config: Config, model: Model, problems: ProblemList) ->
     if model.task == "regression" and config.reasons and settings.threshold is None:
         remedy = "A regression model makes decisions only with a cut-off. Set model.threshold."
         problems.add(("reasons",), remedy)
+    if settings.scores:
+        problems.add(("model", "scores"), "It is for scores without a model. Remove it, or model.path.")
     if settings.base_margin and data.target and not data.exposure and not problems.in_doubt("data"):
         remedy = "The model predicts a rate, which can't be compared with outcomes alone. Set data.exposure."
         problems.add(("model", "base_margin"), remedy)

@@ -1,12 +1,19 @@
 """The problems found while loading, kept so that one error can list them all."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
 from audit.config.messages import dotted
 from audit.config.reader import ConfigFile
+from audit.config.schema import Config
 from audit.config.yaml_parsing import Keys
+from audit.data.dataset import Dataset
 from audit.errors import InputError
+
+# Takes the config and the audited rows (None if they couldn't be read). Gives each problem's key and message.
+Further = Callable[[Config, Dataset | None], Iterable[tuple[str, str]]]
+# These sections refer to each other. If a bad key was left out of one, the others would seem wrong too.
+_CROSS_REFERENCED = ("segments", "protected", "gates", "waivers", "baseline", "expect")
 
 
 class ProblemList:
@@ -20,6 +27,12 @@ class ProblemList:
         """Each message gets the line and the name of the config key `keys`, unless that is empty."""
         place = f"{self.config_file.where('', *keys)}: {dotted(keys)}: " if keys else ""
         self._messages += [place + problem for problem in problems]
+
+    def add_further(self, further: Further | None, config: Config, audited: Dataset | None) -> None:
+        """Adds what the caller's own checks find."""
+        if further and not any(map(self.in_doubt, _CROSS_REFERENCED)):
+            for key, problem in further(config, audited):
+                self.add(tuple(int(at) if at.isdecimal() else at for at in key.split(".")), problem)
 
     @contextmanager
     def collecting(self, *keys: str) -> Iterator[None]:

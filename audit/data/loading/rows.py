@@ -37,7 +37,7 @@ def read_rows(
 ) -> RowsRead:
     """Without a model, or if a table lacks some of its features, the cells are still checked."""
     read = RowsRead(model)
-    for key, reader in _in_reading_order(readers):
+    for key, reader in in_reading_order(readers):
         with problems.collecting():
             if not model or not len(reader.plan.features) == len(model.features) > 0:
                 read.datasets[key], read.faults[key] = take(reader), reader.problems
@@ -56,7 +56,7 @@ def read_rows(
     return read
 
 
-def _in_reading_order(readers: Mapping[str, DatasetReader]) -> Iterator[tuple[str, DatasetReader]]:
+def in_reading_order(readers: Mapping[str, DatasetReader]) -> Iterator[tuple[str, DatasetReader]]:
     """The audited rows are read again if the training rows show that a column of digits is really text."""
     for key, reader in readers.items():
         before = set(reader.columns.texts)

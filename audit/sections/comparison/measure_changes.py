@@ -95,7 +95,8 @@ def _comparable(key: FigureKey, old: Results, new: Results) -> bool:
     if measure.startswith("favourable") and old.model.adverse != new.model.adverse:
         return False
     if measure == "mean_prediction":
-        return old.model.probabilistic == new.model.probabilistic
+        falling = [run.model.scores == "falling_points" for run in (old, new)]
+        return old.model.probabilistic == new.model.probabilistic and falling[0] == falling[1]
     if measure.endswith("_ratio"):
         first, second = (
             next(s.reference_group for s in run.evidence.segments if tuple(s.columns) == key.segment)

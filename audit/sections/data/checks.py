@@ -11,6 +11,8 @@ from audit.sections.results import Results
 
 
 def levels(results: Results) -> Outcome:
+    if results.model.absent:
+        return Outcome("not_applicable", "Only the model could show which levels it knows.")
     return judge_levels(results.data.unseen_levels, results.data.labels)
 
 
@@ -40,7 +42,8 @@ OVERLAP_SHARE = 0.01
 def overlap(results: Results) -> Outcome:
     found, test, train = results.evidence.overlap, results.evidence.test, results.evidence.train
     if not found or not test or not train:
-        return absent(results, "data.train", "There are no training rows to compare with.")
+        part = "data.overlap" if train else "data.train"
+        return absent(results, part, "There are no training rows to compare with.")
     ids = f" IDs in both: {found.ids:,}." if found.ids else ""
     if not found.rows:
         return quiet(f"No audited row repeats a training row.{ids}")

@@ -2,6 +2,7 @@
 
 from audit.config.schema import Config
 from audit.data.scored import Scored
+from audit.results.absence import Absence
 from audit.sections.columns import summarise_columns
 from audit.sections.data.overlap import overlap
 from audit.sections.data.result import DataResult, FeatureProfile, Level, Profile
@@ -19,6 +20,10 @@ def compute(subject: Subject, results: Results) -> Computed:
         return Computed(DataResult(test=test), [Need.TRAINING_ROWS.absence("data.train")])
     features = [column.train for column in columns if column.train]
     train = _profile(subject.train, features, subject.config)
+    if not features:
+        reason = "Rows can't be matched with training rows, as data.features lists no inputs."
+        unmatched = Absence(part="data.overlap", cause="not_asked", reason=reason)
+        return Computed(DataResult(test=test, train=train), [unmatched])
     repeats = overlap(subject.test.data, subject.train.data, features)
     return Computed(DataResult(test=test, train=train, overlap=repeats))
 

@@ -24,6 +24,8 @@ def memorises(results: Results) -> bool:
     """Whether training scores are unlike any that fresh rows would get."""
     model, lost = results.model, lost_skill(results)
     fitted = skill(results, results.evidence.train_performance) or 0
+    if model.absent:  # skill may also be lost through the very drift that is in question
+        return fitted > 0.99
     if model.route != "linear" and fitted > 0.99:
         return True
     deep = (model.depth or 0) > 10
@@ -42,6 +44,14 @@ def score_shift_is_doubtful(results: Results) -> bool:
     return memorises(results) and not any(
         shift.moved and shift.feature not in results.model.dropped for shift in found.features
     )
+
+
+def _of_score_alone(score: Shift) -> Outcome:
+    unlisted = "No input was compared, as data.features lists none."
+    if score.moved or score.unjudged:  # on its training rows, the score is no guide
+        return Outcome("not_applicable", f"{IN_SAMPLE_NOTE} {unlisted}")
+    psi = fixed(score.psi.value, 3)
+    return quiet(f"The score hasn't moved materially and beyond sampling noise: its PSI is {psi}. {unlisted}")
 
 
 def drift(results: Results) -> Outcome:
@@ -74,6 +84,8 @@ def drift(results: Results) -> Outcome:
             for shift in unjudged
         ]
         return Outcome("inconclusive", f"Drift can't be ruled out: {'; '.join(reasons)}.", cases)
+    if not found.features:
+        return _of_score_alone(found.score)
     largest = judged[0]
     chance = "" if (largest.psi.value or 0) < MODERATE else ", which chance can give on so few rows"
     of_score = f"The {found.score.feature}'s is {fixed(found.score.psi.value, 3)}."

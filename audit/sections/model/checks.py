@@ -10,6 +10,8 @@ def repeatable(results: Results) -> Outcome:
     """Whether a row keeps its score when it is scored again. If not, the integrity checks may fail for that
     reason.
     """
+    if results.model.absent:
+        return Outcome("not_applicable", "There is no model to score the rows again.")
     if (unsteady := results.model.unsteady) is None:
         return quiet("Rows that were scored again, in other batches, kept their scores.")
     message = f"{UNSTEADY[unsteady]} The figures and explanations here may not hold for another scoring."

@@ -3,6 +3,7 @@
 from audit.errors import listing
 from audit.results.inputs import ModelInfo, Patterns
 from audit.results.numbers import counted, value
+from audit.sections.model import scores_alone
 from audit.sections.prose import joined
 from audit.sections.results import Results
 from audit.sections.wording import UNITS, score_name
@@ -12,6 +13,8 @@ __all__ = ["model_kind", "model_lead", "unmatched", "unsteadiness"]
 
 def model_lead(results: Results) -> str:
     model = results.model
+    if model.absent:
+        return scores_alone.lead(results)
     features = counted(len(model.features), "feature")
     return joined(
         f"The model, {model.description}, gives the {score_name(results)} from {features}.",

@@ -35,9 +35,10 @@ def trivial(rows: Outcomes, train: Outcomes | None) -> tuple[Outcomes, str]:
     scores = (
         np.tile(shares, (count, 1)) if policy.positive is None else np.full(count, shares[policy.positive])
     )
+    deciding = f", and always decides on the commonest class, {policy.classes[commonest]}"
     sentence = (
-        f"The trivial baseline gives every row the {whose} rows' class shares as its probabilities, "
-        f"and always decides on the commonest class, {policy.classes[commonest]}."
+        f"The trivial baseline gives every row the {whose} rows' class shares as its probabilities"
+        f"{deciding if policy.decides else ''}."
     )
     return replace(rows, scores=scores, second=None, decided=np.full(count, commonest)), sentence
 

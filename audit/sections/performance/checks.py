@@ -45,11 +45,17 @@ def _undecided(message: str) -> Outcome:
 
 def _too_few(results: Results) -> str | None:
     """The reason why the audited rows are too few for a pass to mean anything, if they are."""
-    found, confusion = results.evidence.calibration, results.evidence.confusion
+    found, confusion, profile = (
+        results.evidence.calibration,
+        results.evidence.confusion,
+        results.evidence.test,
+    )
     rows = sum(band.rows for band in found.bands) if found else 0
     if rows < FEW_ROWS:
         return f"With a label on only {counted(rows, 'audited row')}, there are too few to tell."
-    if confusion and sum(sum(actual) >= FEW_OF_A_CLASS for actual in confusion.rows) < 2:
+    sizes = [round(each.share * rows) for each in profile.classes] if profile else []
+    sizes = list(map(sum, confusion.rows)) if confusion else sizes
+    if sizes and sum(size >= FEW_OF_A_CLASS for size in sizes) < 2:
         return f"No two classes have {FEW_OF_A_CLASS} audited rows each, so there are too few to tell."
     return None
 

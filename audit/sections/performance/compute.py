@@ -37,6 +37,9 @@ def compute(subject: Subject, results: Results) -> Computed | Absence:
     if not rows.comparable:
         reason = "The model's scores aren't probabilities."
         absences.append(Absence(part="calibration", cause="not_applicable", reason=reason))
+    if rows.policy.classes and not rows.policy.decides:
+        reason = "Measures of decisions, such as recall, need the cut-off: model.threshold isn't set."
+        absences.append(Absence(part="performance.decisions", cause="not_applicable", reason=reason))
     return Computed(_assess(rows, train, subject.config.report.min_group), absences)
 
 
@@ -59,7 +62,7 @@ def _assess(rows: Outcomes, train: Outcomes | None, least: int) -> PerformanceRe
         deviance_power=rows.power,
         roc=rows.separations[0].roc() if task == "binary" else None,
         calibration=round_bounds(calibration.model_copy(update={"directions": directions(rows)}), least),
-        confusion=None if task == "regression" else breakdowns.confusion(rows),
+        confusion=breakdowns.confusion(rows) if task != "regression" and rows.policy.decides else None,
         classes=breakdowns.by_class(rows) if task == "multiclass" else [],
         residuals=residuals(rows, least) if task == "regression" else None,
         folds=breakdowns.fold_influences(measured, len(rows.y), least),

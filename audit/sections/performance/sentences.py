@@ -66,7 +66,8 @@ def outcome_spread(results: Results) -> str:
     printed_like = ""
     if model.task == "binary":
         outcome, printed_like = "The share of positive rows", "accuracy"
-    lowest, highest = (point(band.actual, printed_like) for band in (bands[-1], bands[0]))
+    ends = sorted((bands[-1], bands[0]), key=lambda band: band.low)
+    lowest, highest = (point(band.actual, printed_like) for band in ends)
     return f"{outcome} is {lowest} in the lowest band of scores and {highest} in the highest."
 
 

@@ -24,6 +24,8 @@ def round_bounds(calibration: Calibration, least: int) -> Calibration:
     bands = calibration.bands
     if least == 1 or not bands:
         return calibration
+    falling = bands[0].low < bands[-1].low  # such points are listed from the lowest up
+    bands = bands[::-1] if falling else bands
     inner = [_between(below.high, above.low) for above, below in pairwise(bands)]
     bounds = [_beyond(bands[0], bands[0].high, 1), *inner, _beyond(bands[-1], bands[-1].low, -1)]
     widened = [
@@ -32,7 +34,7 @@ def round_bounds(calibration: Calibration, least: int) -> Calibration:
         else band.model_copy(update={"high": bounds[at], "low": bounds[at + 1]})
         for at, band in enumerate(bands)
     ]
-    return calibration.model_copy(update={"bands": widened})
+    return calibration.model_copy(update={"bands": widened[::-1] if falling else widened})
 
 
 def _beyond(band: Band, end: float, towards: int) -> float:

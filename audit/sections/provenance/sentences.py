@@ -24,8 +24,8 @@ def repeatability(results: Results) -> str:
 
 def _model_and_data(results: Results) -> list[FileRead]:
     data = {"Audited data": results.data.test, "Training data": results.data.train}
-    model = FileRead("Model", results.model.file, results.model.sha256)
-    return [model, *(FileRead(what, source.file, source.sha256) for what, source in data.items() if source)]
+    model = [] if results.model.absent else [FileRead("Model", results.model.file, results.model.sha256)]
+    return [*model, *(FileRead(what, source.file, source.sha256) for what, source in data.items() if source)]
 
 
 def files_read(results: Results) -> list[FileRead]:
@@ -46,7 +46,7 @@ def replay_needs(results: Results) -> str:
 
 def _guards_individuals(results: Results) -> bool:
     """Runs of 0.1.0 masked only the values of redacted features. They store no averaged reconciliation."""
-    return bool(results.integrity.shap and results.integrity.shap.averaged)
+    return results.model.absent or bool(results.integrity.shap and results.integrity.shap.averaged)
 
 
 def min_group_note(results: Results) -> str:

@@ -58,6 +58,10 @@ def used(results: Results, protected: list[str]) -> Outcome:
     if not protected:
         return NONE_PROTECTED
     found = results.evidence.protected_inputs
+    if not found and results.model.absent:
+        return Outcome(
+            "not_applicable", "Without the model, the audit can't rule out that it uses a protected column."
+        )
     if not found:
         discarded = [label(results, name) for name in protected if name in results.model.features]
         aside = f" It is handed {listing(discarded)}, which changes no audited score." if discarded else ""
@@ -79,6 +83,8 @@ def used(results: Results, protected: list[str]) -> Outcome:
         if cited := [f"{label(results, name)} for {rows:,}" for name, rows in counts.items()]:
             explained = counted(reasons.explained_rows, "adverse decision")
             sentences.append(f"Of {explained} explained, the principal reasons include {listing(cited)}.")
+    if results.model.absent:
+        sentences.append("This rests on the inputs that data.features lists.")
     return warn(" ".join(sentences), [_input_case(results, each) for each in found])
 
 

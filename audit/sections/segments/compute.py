@@ -41,5 +41,5 @@ def compute(subject: Subject, results: Results) -> Computed | Absence:
     found = SegmentsResult(segments=groups, proxies=stand_ins, protected_inputs=inputs)
     if test.adverse is not None:
         return Computed(found)
-    reason = _NO_FAVOURABLE_RATES[test.policy.task]
+    reason = _NO_FAVOURABLE_RATES[test.policy.task if test.policy.decides else "regression"]
     return Computed(found, [Absence(part="segments.favourable", cause="not_applicable", reason=reason)])

@@ -49,11 +49,14 @@ def _against_labels(rows: Outcomes) -> dict[str, Measured]:
     if rows.policy.task == "regression":
         return measure(rows) | {"mean_actual": mean_outcome(rows)}
     wrong = rows.decided != rows.y
-    found = {"roc_auc": over_classes(rows, Separation.auc), "accuracy": intervals.share(~wrong, rows.weight)}
+    found = {"roc_auc": over_classes(rows, Separation.auc)}
+    if rows.policy.decides:
+        found["accuracy"] = intervals.share(~wrong, rows.weight)
     if rows.comparable:
         found["actual_expected"] = actual_expected(rows)
     if rows.policy.task == "binary":
         found["mean_actual"] = mean_outcome(rows)
+    if rows.policy.task == "binary" and rows.policy.decides:
         found["false_positive_rate"] = intervals.share(wrong, rows.weight, rows.actual == 0)
         found["false_negative_rate"] = intervals.share(wrong, rows.weight, rows.actual == 1)
     return found
