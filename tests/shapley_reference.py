@@ -19,6 +19,21 @@ def enumerate_shapley(worth, players):
     return values / factorial(players)
 
 
+def enumerate_interactions(worth, players):
+    """As `shap` lays them out: half of a pair on each side, and the rest of each value on the diagonal."""
+    worths = {coalition: worth(coalition) for coalition in product([False, True], repeat=players)}
+    values = np.zeros((players, players))
+    for first in range(players):
+
+        def gain(others, first=first):
+            before, after = others[:first], others[first:]
+            return worths[(*before, True, *after)] - worths[(*before, False, *after)]
+
+        # A pair's interaction is one player's Shapley value in the game of what the other adds.
+        values[first] = np.insert(enumerate_shapley(gain, players - 1), first, 0) / 2
+    return values + np.diag(enumerate_shapley(worths.get, players) - values.sum(axis=1))
+
+
 def interventional_shapley(output, row, background):
     """Through a model's own `output`, for a one-row frame, with one call for all coalitions."""
     coalitions = list(product([False, True], repeat=row.shape[1]))

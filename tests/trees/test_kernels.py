@@ -6,11 +6,12 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from shapley_reference import enumerate_shapley
+from shapley_reference import enumerate_interactions, enumerate_shapley
 
 from audit import threads
 from audit.trees import paths
 from audit.trees.ensemble import Tree, flatten
+from audit.trees.interactions import meetings, pair_values
 from audit.trees.interventional import interventional
 from audit.trees.shap import path_dependent
 from audit.trees.what_if import what_if
@@ -113,6 +114,18 @@ def test_path_dependent_shap_equals_enumeration(seed):
         reference = enumerate_shapley(lambda known, row=row: output_of(trees, X[row], known), FEATURES)
         np.testing.assert_allclose(values[row], reference, **EXACT)
     assert not values[:, -1].any()
+
+
+@given(seeds)
+def test_interaction_values_equal_enumeration(seed):
+    trees, ensemble, X, encoded, owner = forest(seed, 150)
+    met = meetings(ensemble, owner)
+    values = pair_values(ensemble, encoded, 0, met)
+    for row in (17, 149):
+        halves = enumerate_interactions(lambda known, row=row: output_of(trees, X[row], known), FEATURES)
+        found = np.zeros((FEATURES, FEATURES))
+        found[tuple(met.pairs.T)] = values[:, row]
+        np.testing.assert_allclose(found, 2 * np.triu(halves, 1) + np.diag(halves.sum(axis=1)), **EXACT)
 
 
 @given(seeds, st.sampled_from([1, 5, 64, 70, 130, 200]))

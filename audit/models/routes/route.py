@@ -6,6 +6,7 @@ from typing import Any, ClassVar, Literal, NamedTuple
 import pandas as pd
 
 from audit.arrays import Floats, Ints
+from audit.models.routes.pair_terms import PairTerms
 from audit.results.attribution import ShapKind
 
 # Takes rows of the model's features, by position; returns a float64 array with one row for each.
@@ -93,6 +94,10 @@ class Route:
 
     def shap(self, background: pd.DataFrame | None) -> tuple[Explainer, ShapKind] | None:
         """Exact SHAP values, and their kind."""
+        return None
+
+    def interactions(self, background: pd.DataFrame | None) -> PairTerms | None:
+        """Exact SHAP interaction values. Trees give path-dependent ones, whatever the background."""
         return None
 
     def second_opinion(

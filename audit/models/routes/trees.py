@@ -9,6 +9,7 @@ import pandas as pd
 
 from audit.arrays import Floats, Ints
 from audit.models.routes import shap_reference
+from audit.models.routes.pair_terms import PairTerms
 from audit.models.routes.route import (
     FAST_ROWS,
     FEWEST_EXACT_SHAP_ROWS,
@@ -26,6 +27,7 @@ from audit.results.attribution import ShapKind
 from audit.threads import slices
 from audit.trees import paths
 from audit.trees.ensemble import Ensemble
+from audit.trees.interactions import meetings, pair_values
 from audit.trees.interventional import interventional
 from audit.trees.shap import path_dependent
 from audit.trees.what_if import what_if
@@ -111,6 +113,10 @@ class TreeRoute(Route):
         behind = self.encode(background)
         base = float(paths.predict(ensemble, behind)[:, output].mean())
         return interventional(ensemble, encoded, behind, output, *players), base
+
+    def interactions(self, background: pd.DataFrame | None) -> PairTerms:
+        met = meetings(self.ensemble, self.owner)
+        return PairTerms(met.pairs, lambda X, output: pair_values(self.ensemble, self.encode(X), output, met))
 
     def reference(self, X: pd.DataFrame, output: int, background: pd.DataFrame | None) -> Reference | str:
         """Other people's values, with one for each encoded column; or why there are none."""
