@@ -179,6 +179,10 @@ def test_shap_stays_exact_with_150_features_on_one_path():
     np.testing.assert_allclose(
         interventional(ensemble, passing, -passing, 0, owner, 150), 1 / 150, rtol=1e-11
     )
+    # Every pair gets the integral of 0.1 * 0.1 * (0.9 + 0.1 t) ** 148 from 0 to 1.
+    met = meetings(ensemble, owner)
+    apart = pair_values(ensemble, passing, 0, met)[met.pairs[:, 0] != met.pairs[:, 1], 0]
+    np.testing.assert_allclose(apart, np.full(150 * 149 // 2, 0.1 * (1 - 0.9**149) / 149), rtol=1e-10)
 
 
 def test_interventional_shap_has_room_for_a_walk_through_every_node():
@@ -200,6 +204,7 @@ def all_kernels(seed=3):
         path_dependent(ensemble, X, 0, owner, FEATURES),
         interventional(ensemble, X, X[:20], 0, owner, FEATURES),
         what_if(ensemble, X, owner, FEATURES, X, picks),
+        pair_values(ensemble, X, 0, meetings(ensemble, owner)),
     ]
 
 
