@@ -35,6 +35,8 @@ def measure_notes(results: Results) -> list[str]:
         notes.append(
             "AUC, Gini and average precision are plain means over the classes, each against the rest."
         )
+    if results.model.scores == "falling_points" and "roc_auc" in used:
+        notes.append("Here a row outscores another if it has fewer points.")
     return notes
 
 
