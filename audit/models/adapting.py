@@ -67,6 +67,7 @@ def _adapt(caller: Caller, families: Families, settings: ModelConfig, sparse_row
         description=_description(estimator, families),
         features=_features(names or [f"x{at}" for at in range(width)], trace),
         named=bool(names),
+        fitted=(feeder, families),
         kept_levels=partial(kept_levels, estimator),
         landings=lambda rows: int(feeder.whole(lambda X: [landings(estimator, Families(), X)], rows)[0]),
         averaged=_is_averaged(estimator),

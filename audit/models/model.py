@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import pandas as pd
 
@@ -10,6 +10,10 @@ from audit.arrays import Floats, Ints
 from audit.errors import InputError
 from audit.models.routes.route import Route, RowChange, RowFunction, feeding
 from audit.results.base import Predicts, Task, Units, Unsteady
+
+if TYPE_CHECKING:
+    from audit.models.feeder import Feeder
+    from audit.models.libraries.registry import Families
 
 MAX_FEATURES = 5_000
 
@@ -98,6 +102,8 @@ class Model:
     # What it still shows of its training rows: see `training_clues.py`.
     kept_levels: Callable[[], list[str | None]] = list
     landings: Callable[[pd.DataFrame], int] | None = None
+    # The way to the fitted object itself, from which `specification/` reads.
+    fitted: "tuple[Feeder, Families] | None" = None
 
     @property
     def names(self) -> list[str]:

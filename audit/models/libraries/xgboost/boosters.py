@@ -52,6 +52,8 @@ def single_threaded(estimator: Any) -> Any:
     if isinstance(estimator, xgboost.Booster):
         booster = xgboost.Booster(model_file=estimator.save_raw("ubj"))  # twice as fast as copy()
         booster.set_param({"nthread": 1, "device": "cpu"})
+        # The copy's own config lacks the settings of training.
+        vars(booster)["training_config"] = vars(estimator).get("training_config") or estimator.save_config()
         return booster
     twin = copy.copy(estimator)
     twin.n_jobs, twin.device = 1, "cpu"
