@@ -1,10 +1,9 @@
 """SHAP values, by the exact route wherever the model has one."""
 
-from functools import partial
-
+import numpy as np
 import pandas as pd
 
-from audit.explainers.agnostic import ENUMERATED_FEATURES, agnostic_shap
+from audit.explainers.agnostic import Enumerator, Estimator
 from audit.models.model import Model
 from audit.models.routes.route import Explainer
 from audit.results.attribution import ShapKind
@@ -15,5 +14,7 @@ def shap_explainer(model: Model, background: pd.DataFrame | None, seed: int) -> 
     if exact := model.route.shap(background):
         return exact
     assert background is not None
-    enumerated = len(model.features) <= ENUMERATED_FEATURES
-    return partial(agnostic_shap, model, background, seed), "enumerated" if enumerated else "estimated"
+    used = np.array([not feature.dropped for feature in model.features])
+    if Enumerator.affordable(len(background), int(used.sum())):
+        return Enumerator(model.output, background, used), "enumerated"
+    return Estimator(model.output, background, used, seed), "estimated"

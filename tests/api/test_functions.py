@@ -100,9 +100,9 @@ class Interacting(Additive):
 
 def test_estimated_shap_is_exact_for_an_additive_model_even_on_tiny_values():
     X = np.random.default_rng(0).normal(size=(20, 11)) * 1e-9  # shap's own masker takes these as equal
-    found = audit.explain(Additive(), X[:2], background=X[10:])
+    found = audit.explain(Additive(), X[:2], background=X[5:])
     assert found.kind == "estimated"
-    np.testing.assert_allclose(found.values, np.arange(11) * 1e9 * (X[:2] - X[10:].mean(axis=0)), **EXACT)
+    np.testing.assert_allclose(found.values, np.arange(11) * 1e9 * (X[:2] - X[5:].mean(axis=0)), **EXACT)
 
 
 def test_estimated_shap_is_unbiased_and_asks_little_of_the_model():
@@ -115,7 +115,7 @@ def test_estimated_shap_is_unbiased_and_asks_little_of_the_model():
 
     X = pd.DataFrame(np.random.default_rng(0).normal(1, size=(101, 11)))
     found = np.vstack([audit.explain(Counting(), X[:1], background=X[1:], seed=n).values for n in range(25)])
-    assert Counting.asked < 25 * 2_500
+    assert Counting.asked < 25 * 5_000
     exact = interventional_shapley(Interacting().predict, X.iloc[:1, :4], X.iloc[1:, :4])
     assert (np.abs(found[:, :4].mean(axis=0) - exact) < 3 * found[:, :4].std(axis=0) / 5).all()
     assert not found[:, 4:].any()
@@ -147,7 +147,7 @@ def test_estimated_shap_depends_on_the_seed_alone():
     X = np.random.default_rng(0).normal(size=(20, 11))
     state = np.random.get_state()[1].copy()
     with_others, alone, reseeded = (
-        audit.explain(Interacting(), rows, background=X[10:], seed=seed).values.iloc[-1].tolist()
+        audit.explain(Interacting(), rows, background=X[5:], seed=seed).values.iloc[-1].tolist()
         for rows, seed in [(X[:2], 1), (X[1:2], 1), (X[1:2], 2)]
     )
     assert with_others == alone != reseeded

@@ -98,7 +98,9 @@ def test_the_python_function_notices_a_misreading_that_touches_one_row(monkeypat
     X = pd.DataFrame({"a": np.arange(3000.0)})
     stump, adapt = DecisionTreeRegressor().fit(X, X["a"] > 1500), arguments.adapt
     monkeypatch.setattr(arguments, "adapt", lambda model, **named: wrong_threshold(adapt(model, **named)))
-    monkeypatch.setattr(shapley, "agnostic_shap", lambda model, _, __, rows, k: (model.output(rows), 0.0))
+    monkeypatch.setattr(
+        shapley.Enumerator, "__call__", lambda _, rows, k: (stump.predict(rows)[:, None], 0.0)
+    )
     with pytest.warns(UserWarning, match="doesn't reproduce"):
         found = audit.explain(stump, X.iloc[np.r_[2999, 0:2999]])
     assert found.kind == "enumerated"
