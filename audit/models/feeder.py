@@ -108,7 +108,10 @@ def _converted(column: pd.Series, wanted: Input) -> Any:
     if (
         wanted.form == "values"
         and wanted.levels
-        and all(isinstance(level, int | float) for level in wanted.levels)
+        and (
+            pd.api.types.is_numeric_dtype(column)
+            or all(isinstance(level, int | float) for level in wanted.levels)
+        )
     ):
         numbers = column.infer_objects()
         if pd.api.types.is_numeric_dtype(numbers) and not (wanted.blank_is_none and numbers.hasnans):

@@ -50,7 +50,7 @@ class Trace:
                 self._want(fed, [Input("unknown")] * len(fed))
             return fed
         family = self._families.of(final)
-        if family.width() not in (None, len(fed)):
+        if family.width() not in (None, len(fed)) or (steps and family.picks_by_name):
             return self._mixed(steps[-1] if steps else final, fed)
         self._want(fed, family.inputs(len(fed)))
         return fed
@@ -115,7 +115,8 @@ class Trace:
 
     def _want(self, columns: list[Column], wanted: Sequence[Input]) -> None:
         for (owner, raw), new in zip(columns, wanted, strict=True):
-            self.read.add(owner)
+            if new.read:
+                self.read.add(owner)
             if raw:
                 self.inputs[owner] = _merged(self.inputs[owner], new)
 

@@ -6,7 +6,9 @@ from pydantic import Field
 
 from audit.results.base import Record
 
-ShapKind = Literal["path_dependent", "interventional", "linear", "library", "enumerated", "estimated"]
+ShapKind = Literal[
+    "path_dependent", "interventional", "linear", "additive", "library", "enumerated", "estimated"
+]
 # In an example's contributions: the sum for the redacted features and those that cover them.
 POOLED = "redacted features"
 

@@ -9,7 +9,7 @@ Task = Literal["regression", "binary", "multiclass"]
 Predicts = Literal["mean", "quantile", "survival", "ranking", "anomaly"]
 # random: two calls give a row different scores. batch: its score depends on the rows sent with it.
 Unsteady = Literal["random", "batch"]
-Units = Literal["value", "probability", "log_odds", "log", "margin"]
+Units = Literal["value", "probability", "log_odds", "log", "margin", "probit", "cloglog", "link"]
 # A feature's value as it is shown: None is missing.
 Value = float | str | None
 

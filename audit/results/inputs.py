@@ -7,8 +7,8 @@ from audit.config.schema import ScoreKind
 from audit.results.base import Predicts, Record, Task, Units, Unsteady
 
 # trees: compiled kernels. linear: closed form. library: the library's own SHAP. agnostic: predictions only.
-# none: there is no model, only its scores.
-Route = Literal["trees", "linear", "library", "agnostic", "none"]
+# additive: closed form, for terms that are looked up in bins. none: there is no model, only its scores.
+Route = Literal["trees", "linear", "additive", "library", "agnostic", "none"]
 
 
 class ModelInfo(Record):
@@ -39,6 +39,11 @@ class ModelInfo(Record):
     def absent(self) -> bool:
         """Whether only the scores were audited."""
         return self.route == "none"
+
+    @property
+    def additive(self) -> bool:
+        """Whether its output is an intercept plus terms, as a linear model's or a scorecard's is."""
+        return self.route in ("linear", "additive")
 
 
 class Source(Record):

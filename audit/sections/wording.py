@@ -15,6 +15,9 @@ UNITS: dict[Units, str] = {
     "log_odds": "log-odds",
     "log": "log units",
     "margin": "margin units",
+    "probit": "probits",
+    "cloglog": "complementary log-log units",
+    "link": "the link function's units",
 }
 SOURCES = {"train": "training", "test": "audited"}
 SAMPLES = {

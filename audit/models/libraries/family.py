@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -14,6 +14,7 @@ from audit.errors import InputError
 from audit.models.links import Link
 from audit.models.matrices import dense
 from audit.models.model import Doubt, Strays
+from audit.models.routes.route import Points
 from audit.results.base import Predicts
 from audit.trees.ensemble import Tree
 
@@ -28,6 +29,7 @@ class Input:
     form: Literal["values", "objects", "categorical", "text", "lost"] = "values"
     blank_is_none: bool = False  # it was fitted with None, not NaN, for a missing value
     true_is_one: bool = False  # text: it knows "1" and "0", and not "True" and "False"
+    read: bool = True  # False: the column must be there, but is never looked at
 
 
 @dataclass(frozen=True)
@@ -75,6 +77,7 @@ class Family:
     meaning: Meaning | None = None  # None: its library doesn't say
     fits_shares = False  # it has classes, but may have been fitted on shares from 0 to 1
     unplaced = False  # `place` may change which of its columns are categories
+    picks_by_name = False  # it takes the columns of its `names` from a frame, in any order and among others
     why_unread: str | None = None  # why an estimator that should have a link has none
 
     def __init__(self, estimator: Any) -> None:
@@ -146,8 +149,22 @@ class TreeFamily(Family):
         raise NotImplementedError
 
 
-class LinearFamily(Family):
+class AdditiveFamily(Family):
+    """An estimator whose raw score is an intercept plus terms, each of which takes one or a few columns of X."""
+
     link: Link
+
+
+class Term(NamedTuple):
+    """The columns of `LinearFamily.values` that are made from the same columns of X, such as a formula's a:b."""
+
+    name: str
+    inputs: tuple[int, ...]  # positions in X
+    columns: tuple[int, ...]  # positions in the values
+
+
+class LinearFamily(AdditiveFamily):
+    binned = False  # its values come from bins, so a term is a step function of its input
 
     def weights(self) -> tuple[Floats, Floats]:
         """The coefficients (outputs, columns) and the intercepts of the raw scores."""
@@ -158,6 +175,44 @@ class LinearFamily(Family):
         return (
             sparse.csr_array(X, dtype=np.float64) if sparse.issparse(X) else dense(X, np.arange(X.shape[1]))
         )
+
+    def column_names(self) -> list[str] | None:
+        """The library's names for the columns of `values`."""
+        return self.names()
+
+    def terms(self) -> list[Term] | None:
+        """None if the values are the columns of X themselves."""
+        return None
+
+    def some_values(self, X: Any, columns: Sequence[int]) -> Any:
+        """Those columns of `values`, which ascend and make up whole terms. A formula needn't make the others."""
+        return self.values(X)[:, list(columns)]
+
+    def points(self) -> Points | None:
+        """A scorecard's, by column of X."""
+        return None
+
+    def raw(self, X: Any) -> Any:
+        # Where nothing public gives the sum, the fidelity check compares its inverse link with predict.
+        weights, intercept = self.weights()
+        return self.values(X) @ weights.T + intercept
+
+
+class TermTable(NamedTuple):
+    """A term that is looked up by the bins of its inputs."""
+
+    inputs: tuple[int, ...]  # positions in X
+    scores: Floats  # an axis for each input, and a last one for the outputs
+
+
+class TableFamily(AdditiveFamily):
+    def tables(self) -> tuple[list[TermTable], Floats]:
+        """The terms and the intercepts, which add up to the raw scores."""
+        raise NotImplementedError
+
+    def bins(self, X: Any) -> Ints:
+        """Each row's place along every axis of every table, in the order of `tables`: (rows, axes)."""
+        raise NotImplementedError
 
 
 def library_of(thing: Any) -> str:

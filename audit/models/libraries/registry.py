@@ -3,12 +3,22 @@
 from typing import Any
 
 from audit.errors import InputError
-from audit.models.libraries import catboost, lifelines, lightgbm, sklearn, statsmodels, xgboost
-from audit.models.libraries.family import Family, Unsupported, library_of, reading
+from audit.models.libraries import (
+    catboost,
+    glum,
+    interpret,
+    lifelines,
+    lightgbm,
+    optbinning,
+    sklearn,
+    statsmodels,
+    xgboost,
+)
+from audit.models.libraries.family import Family, Unsupported, descends_from, library_of, reading
 
 LIBRARIES = {
     folder.LIBRARY.module: folder.LIBRARY
-    for folder in (sklearn, xgboost, lightgbm, catboost, statsmodels, lifelines)
+    for folder in (sklearn, xgboost, lightgbm, catboost, statsmodels, glum, optbinning, interpret, lifelines)
 }
 _INSPECTED = {module for module, library in LIBRARIES.items() if not library.only_called}
 # A subclass that defines one of these scores in its own way.
@@ -60,8 +70,8 @@ def _family(estimator: Any) -> Family:
             found = filter(None, (module.family(estimator, kind) for module in modules))
             return next(found, None) or Family(estimator)
     except Unsupported as reason:
-        # Only scikit-learn's estimators can be called rightly with nothing known of their insides.
-        if library != "sklearn":
+        # With nothing known of its insides, a model can be called rightly only as scikit-learn calls its own.
+        if library != "sklearn" and (library or not descends_from(estimator, "BaseEstimator")):
             raise InputError(f"{reason} Install the version that fitted it, or an earlier one.") from reason
         family = Family(estimator)
         family.why_unread = str(reason)

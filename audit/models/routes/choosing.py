@@ -1,7 +1,6 @@
 """Gives a model its exact route: trees, linear terms or the library's own SHAP, by player."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,13 +9,13 @@ from scipy import sparse
 from audit.arrays import Floats, Ints
 from audit.errors import InputError
 from audit.models.feeder import Feeder
-from audit.models.libraries.family import Family, LinearFamily, TreeFamily, Unsupported, reading
+from audit.models.libraries.family import AdditiveFamily, Family, TreeFamily, Unsupported, reading
 from audit.models.links import Link
 from audit.models.model import Model
+from audit.models.routes.additive import with_additive_route
 from audit.models.routes.library import LibraryRoute
-from audit.models.routes.linear import LinearRoute
 from audit.models.routes.route import Reference
-from audit.models.routes.shap_reference import linear, own_shap, path_dependent
+from audit.models.routes.shap_reference import own_shap, path_dependent
 from audit.models.routes.trees import TreeRoute
 from audit.models.tasks import SEVERAL_TARGETS
 from audit.trees.ensemble import Tree, flatten
@@ -30,8 +29,8 @@ def with_route(model: Model, family: Family, owner: Ints, feeder: Feeder) -> Mod
     players = len(model.features) + len(derived)
     by_feature = sparse.csr_array((np.ones(width), (np.arange(width), owner)), (width, players))
     try:
-        if isinstance(family, LinearFamily):
-            return _linear(model, family, by_feature, feeder)
+        if isinstance(family, AdditiveFamily):
+            return with_additive_route(model, family, owner, feeder)
         assert isinstance(family, TreeFamily)
         with reading(family.library):
             gains = family.impurity()
@@ -84,37 +83,3 @@ def _in_units(tree: Tree, link: Link) -> Tree:
     if link.mix and tree.value.shape[1] == 1:
         return replace(tree, value=tree.value * link.mix[tree.output] * link.scale, output=0)
     return replace(tree, value=link.of_raw(tree.value))
-
-
-def _linear(model: Model, family: LinearFamily, by_feature: Any, feeder: Feeder) -> Model:
-    with reading(family.library):
-        stored = family.weights()
-    weights, intercept = (family.link.of_raw(part[None])[0] for part in stored)
-    if len(weights) != model.outputs:
-        raise InputError(SEVERAL_TARGETS)
-    spreads = [sparse.csr_array(by_feature.multiply(row[:, None])) for row in weights]
-
-    def terms(rows: pd.DataFrame, output: int) -> Floats:
-        def of_chunk(X: Any) -> Floats:
-            products = family.values(X) @ spreads[output]
-            return products.toarray() if sparse.issparse(products) else products
-
-        return np.ascontiguousarray(feeder.encoded(of_chunk, rows))
-
-    def reference(rows: pd.DataFrame, output: int, background: pd.DataFrame) -> Reference:
-        def every_column(X: Any) -> Floats:
-            values = family.values(X)
-            return values.toarray() if sparse.issparse(values) else values
-
-        sums = feeder.encoded(lambda X: np.asarray(family.values(X).sum(axis=0)).reshape(1, -1), background)
-        found = linear(
-            weights[output], feeder.encoded(every_column, rows), sums.sum(axis=0) / len(background)
-        )
-        return found._replace(values=found.values @ by_feature)
-
-    columns = np.asarray(by_feature.sum(axis=0)).ravel()
-    return replace(
-        model,
-        route=LinearRoute(intercept, terms, reference, family.single_precision),
-        coefficients=np.where(columns > 1, np.nan, weights @ by_feature),
-    )

@@ -49,19 +49,28 @@ class Reference(NamedTuple):
     against: str  # a phrase that completes "compared with ..."
 
 
+class Points(NamedTuple):
+    """A scorecard's own points, as its table lists them. They may be rounded, which its output never is."""
+
+    of: RowFunction  # (rows, players), which add up with `base` to the score
+    base: float
+    direction: int  # 1 if more points mean a higher output, and -1 if a lower one
+
+
 class Route:
     """The route of a model that can only be called. Each other route is a subclass that can do more.
 
     Where a route has no shortcut to offer, `explainers/` calls the model instead.
     """
 
-    name: ClassVar[Literal["trees", "linear", "library", "agnostic"]] = "agnostic"
+    name: ClassVar[Literal["trees", "linear", "additive", "library", "agnostic"]] = "agnostic"
     calls_only: ClassVar[bool] = True  # SHAP values too take many calls of the model for each row
     rebuilds: ClassVar[bool] = False  # it computes outputs itself: it has `rebuilt` and `replaced`
     continuous: ClassVar[bool] = False  # it is known to have no thresholds for rounding to cross
     needs_background: ClassVar[bool] = True  # for SHAP values
-    whole_background: ClassVar[bool] = False  # a large background costs no more than a small one
+    whole_background: ClassVar[bool] = False  # it needs only means, so a background may be a `Population`
     single_precision = False  # the library adds up in float32
+    points: Points | None = None
 
     @property
     def size(self) -> TreeSize:

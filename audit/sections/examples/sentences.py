@@ -80,6 +80,7 @@ SHAP_KINDS = {
     "path_dependent": "exact, and follow the trees' own paths and training counts",
     "interventional": "exact, and interventional",
     "linear": "exact, in the closed form for a linear model",
+    "additive": "exact, in the closed form for an additive model",
     "library": "those that the model's own library computes",
     "enumerated": "exact, from the model's predictions for every subset of features",
     "estimated": "estimates, from the model's predictions for a seeded sample of feature orders",

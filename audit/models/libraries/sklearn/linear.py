@@ -28,9 +28,7 @@ class LinearModel(LinearFamily):
     def raw(self, X: Any) -> Any:
         if hasattr(self.estimator, "classes_"):
             return self.estimator.decision_function(X)
-        # Nothing public gives a log-link model's sum. The fidelity check compares its exponential with predict.
-        weights, intercept = self.weights()
-        return self.values(X) @ weights.T + intercept
+        return super().raw(X)
 
     def weights(self) -> tuple[Floats, Floats]:
         stored = self.estimator.coef_

@@ -6,6 +6,6 @@ LIBRARY = Library(
     module="statsmodels",
     title="statsmodels",
     package="statsmodels",
-    readers=("results",),
+    readers=("linear",),
     only_called=True,
 )

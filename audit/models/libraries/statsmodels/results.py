@@ -42,9 +42,16 @@ class FittedResults(Family):
         at = model.data.const_idx
         # Results that were saved without their data may have lost their names.
         names = model.exog_names or ["const" if n == at else f"x{n}" for n in range(len(estimator.params))]
-        columns = names[: getattr(model, "k_vars", None)]  # an ordered model's cut points come after
+        # An ordered model's cut points come after the columns, as does a count model's dispersion.
+        width = getattr(model, "k_vars", None) or len(names) - getattr(model, "k_extra", 0)
+        self.design_names = columns = [str(name) for name in names[:width]]
         self.constant = at if at is not None and not self.formula and columns[at] in _CONSTANTS else None
-        self.columns = [str(name) for at, name in enumerate(columns) if at != self.constant]
+        self.columns = [name for at, name in enumerate(columns) if at != self.constant]
+        self.had_offset = any(np.any(getattr(model, name, None)) for name in ("offset", "exposure"))
+        if self.had_offset:
+            self.notes = (
+                "It was fitted with an offset or an exposure, which its predictions here leave out.",
+            )
 
     @property
     def title(self) -> str:
@@ -68,11 +75,11 @@ class FittedResults(Family):
     def names(self) -> list[str] | None:
         if not self.formula:
             return None if all(re.fullmatch(r"x\d+", name) for name in self.columns) else self.columns
-        return self._variables(str(self.formula).partition("~")[2])
+        return self.variables_in(str(self.formula).partition("~")[2])
 
-    def _variables(self, side: str) -> list[str]:
-        """The training columns that one side of the formula names."""
-        found = ("".join(parts) for parts in re.findall(_VARIABLE, side))
+    def variables_in(self, part: str) -> list[str]:
+        """The training columns that a part of the formula names."""
+        found = ("".join(parts) for parts in re.findall(_VARIABLE, part))
         return [name for name in dict.fromkeys(found) if self.training is not None and name in self.training]
 
     def width(self) -> int:
@@ -96,7 +103,7 @@ class FittedResults(Family):
     def _require_fitted_scale(self, model: Model, rows: AuditedRows) -> Model:
         """A formula such as `np.log(price) ~ a` predicts something other than the column that it names."""
         outcome = str(self.formula or "").partition("~")[0].strip()
-        if model.classes or rows.y is None or rows.target not in self._variables(outcome):
+        if model.classes or rows.y is None or rows.target not in self.variables_in(outcome):
             return model
         fitted, raw = self.model.endog, self.training[rows.target]
         if np.ndim(fitted) != 1 or raw.dtype.kind not in "fiu" or np.isin(fitted, raw).all():
@@ -113,8 +120,12 @@ class FittedResults(Family):
         """Its predict leaves out the offset that it was fitted with, and so gives a rate and not a count."""
         link = getattr(getattr(self.model, "family", None), "link", None)
         logarithmic = descends_from(link, "Log") or descends_from(self.model, "CountModel")
-        had_offset = any(np.any(getattr(self.model, name, None)) for name in ("offset", "exposure"))
-        if model.classes or not (logarithmic and had_offset) or rows.y is None or rows.exposure is not None:
+        if (
+            model.classes
+            or not (logarithmic and self.had_offset)
+            or rows.y is None
+            or rows.exposure is not None
+        ):
             return model
         outcomes = rows.y[~np.isnan(rows.y)]
         if len(outcomes) and (outcomes % 1 == 0).all():
@@ -141,7 +152,3 @@ class FittedResults(Family):
 def _level(name: Any) -> Any:
     """'paid' from a formula's 'status[paid]'."""
     return re.sub(r"^.*?\[(.*)\]$", r"\1", name) if isinstance(name, str) else name
-
-
-def family(estimator: Any, kind: str) -> Family:
-    return FittedResults(estimator)

@@ -1,0 +1,11 @@
+"""glum's generalised linear models."""
+
+from audit.models.libraries.library import Library
+
+LIBRARY = Library(
+    module="glum",
+    title="glum",
+    package="glum",
+    readers=("regressors",),
+    only_called=True,
+)

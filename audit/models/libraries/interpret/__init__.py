@@ -1,0 +1,11 @@
+"""InterpretML's explainable boosting machines."""
+
+from audit.models.libraries.library import Library
+
+LIBRARY = Library(
+    module="interpret",
+    title="InterpretML",
+    package="interpret-core",
+    readers=("boosting_machines",),
+    only_called=True,
+)

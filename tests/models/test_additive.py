@@ -1,0 +1,100 @@
+"""Additive models' values, against enumeration through their libraries' own predictions."""
+
+from functools import cache
+from itertools import combinations
+from math import comb
+
+import numpy as np
+import pandas as pd
+import pytest
+from zoo.additive_models import ADDITIVE_NAMES, additive_case
+
+from audit.explainers.fidelity import call
+from audit.explainers.what_if import replaced
+from audit.models.adapting import adapt
+from audit.models.routes.population import Population
+
+WITH_PRODUCTS = [name for name in ADDITIVE_NAMES if name.endswith("products")]
+ROWS, BEHIND = slice(0, 3), slice(3, 15)
+WEIGHTS = np.arange(1.0, 13)
+
+
+@cache
+def adapted(name):
+    zoo = additive_case(name)
+    return adapt(zoo.estimator, list(zoo.X)).learned(zoo.X)
+
+
+def outputs(zoo, X):
+    return np.asarray(zoo.output(X.reset_index(drop=True))).reshape(len(X), -1)
+
+
+def weighted_background(zoo):
+    return Population(lambda: [(zoo.X[BEHIND], WEIGHTS)], len(WEIGHTS))
+
+
+@cache
+def worths(name):
+    """For every set of features, (rows, outputs): the mean output when only those keep the row's values."""
+    zoo = additive_case(name)
+    width = zoo.X.shape[1]
+    sets = [known for size in range(width + 1) for known in combinations(range(width), size)]
+    own, behind = np.repeat(range(len(zoo.X))[ROWS], 12), np.tile(range(len(zoo.X))[BEHIND], 3)
+    mixed = {
+        column: zoo.X[column].take(np.concatenate([own if at in known else behind for known in sets])).array
+        for at, column in enumerate(zoo.X)
+    }
+    scores = outputs(zoo, pd.DataFrame(mixed)).reshape(len(sets), 3, 12, -1)
+    return dict(zip(map(frozenset, sets), np.average(scores, axis=2, weights=WEIGHTS), strict=True))
+
+
+def shapley(worth, players):
+    """The Shapley value of one player, or the Shapley interaction index of two."""
+    others = len(max(worth, key=len)) - len(players)
+    return sum(
+        (-1) ** len(players - known) * value / ((others + 1) * comb(others, len(known - players)))
+        for known, value in worth.items()
+    )
+
+
+def assert_close(found, expected):
+    np.testing.assert_allclose(found, expected, rtol=0, atol=1e-9)
+
+
+@pytest.mark.parametrize("name", ADDITIVE_NAMES)
+def test_route_units_and_output(name):
+    zoo, model = additive_case(name), adapted(name)
+    assert (model.route.name, model.units, model.why_opaque) == (zoo.route, zoo.units, None)
+    assert model.players == [*zoo.X, *zoo.derived]
+    called, fidelity = call(model, zoo.X)
+    assert fidelity.disagreeing_rows == 0
+    assert_close(called.output[:15], outputs(zoo, zoo.X[:15]))
+    for output in range(model.outputs):
+        values, base = model.route.lorax()(zoo.X, output)
+        assert_close(base + values.sum(axis=1), called.output[:, output])
+
+
+@pytest.mark.parametrize("name", [name for name in ADDITIVE_NAMES if name not in WITH_PRODUCTS])
+def test_shap_and_interaction_values_equal_enumeration(name):
+    zoo, model, worth = additive_case(name), adapted(name), worths(name)
+    explain, _ = model.route.shap(weighted_background(zoo))
+    pairs, pair_values = model.route.interactions(weighted_background(zoo))
+    for output in range(model.outputs):
+        values, base = explain(zoo.X[ROWS], output)
+        assert_close(base, worth[frozenset()][0, output])
+        listed = dict(zip(map(frozenset, pairs), pair_values(zoo.X[ROWS], output), strict=True))
+        for players in (known for known in worth if len(known) in (1, 2)):
+            expected = shapley(worth, players)[:, output]
+            assert_close(listed.get(players, 0), expected)
+            if len(players) == 1:
+                assert_close(values[:, min(players)], expected)
+
+
+@pytest.mark.parametrize("name", ADDITIVE_NAMES)
+def test_replacing_features_gives_the_models_own_predictions(name):
+    model, X = adapted(name), additive_case(name).X[:20]
+    picks = np.array([np.arange(20)[::-1]])
+    groups = [[0], list(range(2, X.shape[1])), [1], []]
+    for group, found in zip(groups, replaced(model, X, groups, X, picks), strict=True):
+        changed = X.assign(**{column: X[column].array[::-1] for column in X.columns[group]})
+        assert_close(found[0], model.predict(changed))
