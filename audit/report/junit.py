@@ -20,6 +20,7 @@ def junit_xml(results: Results) -> str:
         )
         message = shown(f"{status_word(check)}. {check.message} {waiver_note(check)}".strip())
         details = "\n".join([message, *(shown(f"- {line}") for line in case_lines(check))])
+        details += f"\nNext step: {shown(check.next_step)}" if check.next_step else ""
         if check.fails_run:
             SubElement(case, "failure", message=message, type=check.status).text = details
         elif check.status in ("not_applicable", "waived"):

@@ -26,7 +26,7 @@ def summary_markdown(results: Results) -> str:
     ]
     findings = [
         f"- **{wording.status_word(check)}** ({_text(check.code)}): "
-        + _text(f"{check.message} {waiver_note(check)}")
+        + _text(f"{check.message} {check.next_step or ''} {waiver_note(check)}")
         for check in wording.attention(results)
     ]
     blocks = [

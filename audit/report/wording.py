@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from audit.errors import listing
 from audit.results.absence import Cause
-from audit.results.checks import Check, Status
+from audit.results.checks import SEVERITIES, Check, Status
 from audit.results.integrity import UNSTEADY
 from audit.results.numbers import counted, value
 from audit.sections.data.result import Period
@@ -32,8 +32,15 @@ _KINDS = {
 
 def ordered_checks(results: Results) -> list[Check]:
     """Failures first, then by how much attention each needs."""
-    order = list(STATUSES)
-    return sorted(results.checks, key=lambda check: (not check.fails_run, order.index(check.status)))
+    statuses, severities = list(STATUSES), [*SEVERITIES, None]
+    return sorted(
+        results.checks,
+        key=lambda check: (
+            not check.fails_run,
+            severities.index(check.severity),
+            statuses.index(check.status),
+        ),
+    )
 
 
 def attention(results: Results) -> list[Check]:
@@ -42,8 +49,10 @@ def attention(results: Results) -> list[Check]:
 
 
 def status_word(check: Check) -> str:
-    """An undecided gate can fail the run, and then says both."""
+    """An undecided gate can fail the run, and then says both. A warning has its severity."""
     word = STATUSES[check.status]
+    if check.status == "warn" and check.severity:
+        return f"{word}: {check.severity}"
     return f"Failed: {word.lower()}" if check.fails_run and check.status != "fail" else word
 
 

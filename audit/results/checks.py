@@ -6,6 +6,9 @@ from typing import Literal
 from audit.results.base import Record
 
 Status = Literal["pass", "warn", "fail", "inconclusive", "not_applicable", "waived"]
+# high: settle it before relying on the model. medium: it calls for a change or a limit on use. low: know of it.
+Severity = Literal["high", "medium", "low"]
+SEVERITIES: tuple[Severity, ...] = ("high", "medium", "low")
 
 
 class WaiverNote(Record):
@@ -28,6 +31,7 @@ class Case(Record):
     status: Status | None = None  # before any waiver; None if it is the check's own
     value: float | None = None  # a gate's measure, if there is evidence for it
     waived: bool = False
+    severity: Severity | None = None  # a finding's cases have one
 
 
 class Check(Record):
@@ -37,8 +41,9 @@ class Check(Record):
     kind: Literal["integrity", "finding", "gate"]
     section: str  # where the evidence is
     fails_run: bool = False
+    severity: Severity | None = None  # None unless it needs attention
+    next_step: str | None = None  # what to do about a finding
     cases: list[Case] = []  # all of them, however many the message names
     waiver: WaiverNote | None = None  # one that waives the check, or an expired one for all of it
-    waivers: list[
-        WaiverNote
-    ] = []  # every one that bears on it; the check is waived only if all its cases are
+    # Every one that bears on it. The check is waived only if all its cases are.
+    waivers: list[WaiverNote] = []

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from audit.results.checks import Case, Check, Status
+from audit.results.checks import Case, Check, Severity, Status
 from audit.sections.results import Results
 from audit.sections.segments.result import CROSS
 
@@ -16,18 +16,42 @@ class Outcome(NamedTuple):
     status: Status
     message: str
     cases: Sequence[Case] = ()
+    severity: Severity = "low"  # of the cases that have none of their own
+    next_step: str | None = None  # in place of the finding's usual one
 
-    def as_check(self, code: str, section: str) -> Check:
-        fails = self.status == "fail"
-        return Check(code=code, kind="finding", section=section, fails_run=fails, **self._asdict())
+    def as_check(self, code: str, section: str, next_step: str | None = None) -> Check:
+        """`next_step` is the finding's usual one."""
+        found = self.status not in ("pass", "not_applicable")
+        return Check(
+            code=code,
+            status=self.status,
+            message=self.message,
+            kind="finding",
+            section=section,
+            fails_run=self.status == "fail",
+            severity=self.severity if found else None,
+            next_step=self.next_step or next_step if found else None,
+            cases=[
+                case.model_copy(update={"severity": case.severity or self.severity}) for case in self.cases
+            ],
+        )
 
 
-def warn(message: str, cases: Sequence[Case] = ()) -> Outcome:
-    return Outcome("warn", message, cases)
+def warn(
+    message: str, cases: Sequence[Case], severity: Severity = "low", next_step: str | None = None
+) -> Outcome:
+    return Outcome("warn", message, cases, severity, next_step)
 
 
-def fail(message: str, cases: Sequence[Case] = ()) -> Outcome:
-    return Outcome("fail", message, cases)
+def fail(message: str, cases: Sequence[Case]) -> Outcome:
+    return Outcome("fail", message, cases, "high")
+
+
+def follows_from(code: str, what: str) -> Outcome:
+    """One cause gives one finding. `what` is a sentence, without its full stop, on what was seen."""
+    return Outcome(
+        "not_applicable", f"{what}. That follows from the finding {code}, so it isn't raised again."
+    )
 
 
 def quiet(message: str) -> Outcome:

@@ -52,6 +52,7 @@ class Finding(NamedTuple):
     code: str
     bears_on: Bearing
     decide: Callable[[Results], Outcome]  # not called if its section is absent
+    next_step: str  # what a reviewer should do about it
 
 
 class Supply(NamedTuple):

@@ -21,5 +21,5 @@ def find(results: Results, config: Config) -> list[Check]:
     for section, finding in findings_for(config).values():
         absence = results.absence(section)
         found = Outcome("not_applicable", absence.reason) if absence else finding.decide(results)
-        checks.append(found.as_check(finding.code, section))
+        checks.append(found.as_check(finding.code, section, finding.next_step))
     return checks

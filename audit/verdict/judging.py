@@ -11,6 +11,7 @@ from audit.sections.segments.limits import gate_code
 from audit.verdict import frameworks, validation
 from audit.verdict.findings import find
 from audit.verdict.gates import check_gate
+from audit.verdict.severity import rated
 from audit.verdict.waivers import waive
 
 
@@ -36,6 +37,7 @@ def judge(results: Results, config: Config) -> Results:
         *integrity_checks(results),
         *(waive(check, config.waivers, gates.get(check.code), today) for check in waivable),
     ]
+    checks = list(map(rated, checks))
     comparison = results.comparison
     if comparison:
         comparison = with_verdict(comparison, checks)

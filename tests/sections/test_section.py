@@ -159,7 +159,7 @@ SECTION = Section(
     measures=TOY_MEASURES,
     figures=lambda run: {} if run.toy is None else {FigureKey("high_share"): Estimate(value=run.toy)},
     tables={"toy": lambda run: [] if run.toy is None else [{"share": run.toy}]},
-    findings=lambda config: [Finding("toy.high", Bearing.FIT, lambda run: warn("Some scores are high."))],
+    findings=lambda config: [Finding("toy.high", Bearing.FIT, lambda run: warn("High.", []), "Look.")],
 )
 """,
 }

@@ -28,7 +28,18 @@ _NAMED_BY = {
 _USUAL_NAMES = ("code", "name", "feature")
 _SETS_OF_NAMES = {"evidence.segments.measures", "frameworks.clauses.sections"}
 # Keys that hold the program's own sentences, wherever they are.
-_WORDING = {"against", "asks", "description", "importance_by", "message", "noise", "note", "notes", "trivial"}
+_WORDING = {
+    "next_step",
+    "against",
+    "asks",
+    "description",
+    "importance_by",
+    "message",
+    "noise",
+    "note",
+    "notes",
+    "trivial",
+}
 _MORE_WORDING = {"absences.reason", "frameworks.title", "frameworks.as_of"}
 _COUNTS_BY_SENTENCE = {"data.test.left_out", "data.train.left_out"}
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")

@@ -39,8 +39,18 @@ SECTION = Section(
     compared=False,
     tables=TABLES,
     findings=lambda config: [
-        Finding("data.levels", Bearing.TRUST, checks.levels),
-        Finding("data.overlap", Bearing.TRUST, checks.overlap),
+        Finding(
+            "data.levels",
+            Bearing.TRUST,
+            checks.levels,
+            "Check whether the values were recoded since training.",
+        ),
+        Finding(
+            "data.overlap",
+            Bearing.TRUST,
+            checks.overlap,
+            "Remove the repeated rows, and split by person before any oversampling.",
+        ),
     ],
     supplies={
         "data_profile": Supply("a profile of the data", lambda run: run.evidence.test),

@@ -16,6 +16,7 @@ def _findings(config: Config) -> list[Finding]:
             f"expect.{feature}",
             Bearing.FIT,
             partial(checks.expectation, feature=feature, direction=direction),
+            "Train with a monotone constraint, or find out why the expectation is wrong.",
         )
         for feature, direction in config.expect.items()
     ]

@@ -27,7 +27,14 @@ SECTION = Section(
     figures=_figures,
     trends=lambda run: {"psi": run.evidence.drift.score.psi} if run.evidence.drift else {},
     tables=TABLES,
-    findings=lambda config: [Finding("data.drift", Bearing.FIT, checks.drift)],
+    findings=lambda config: [
+        Finding(
+            "data.drift",
+            Bearing.FIT,
+            checks.drift,
+            "Rule out a change of coding or units. Check performance on recent rows, and retrain if it fell.",
+        )
+    ],
     supplies={"drift": Supply("drift (data.train)", lambda run: run.evidence.drift)},
     revisions=REVISIONS,
 )

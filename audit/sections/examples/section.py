@@ -13,8 +13,18 @@ SECTION = Section(
     needs=[Need.MODEL],
     tables=TABLES,
     findings=lambda config: [
-        Finding("explanations.disagree", Bearing.READING, checks.disagree),
-        Finding("examples.outside_data", Bearing.READING, checks.outside_data),
+        Finding(
+            "explanations.disagree",
+            Bearing.READING,
+            checks.disagree,
+            "Rely on the SHAP values, and look at how the features interact.",
+        ),
+        Finding(
+            "examples.outside_data",
+            Bearing.READING,
+            checks.outside_data,
+            "Check the value, and send such cases to a person.",
+        ),
     ],
     supplies={
         "examples": Supply(

@@ -18,11 +18,31 @@ SECTION = Section(
     },
     tables=TABLES,
     findings=lambda config: [
-        Finding("importance.dominant", Bearing.TRUST, checks.dominant),
-        Finding("importance.overfit", Bearing.READING, checks.overfit),
-        Finding("importance.impurity_bias", Bearing.READING, checks.impurity_bias),
-        Finding("importance.correlated", Bearing.READING, checks.correlated),
-        Finding("patterns.unused", Bearing.READING, checks.unused_patterns),
+        Finding(
+            "importance.dominant",
+            Bearing.TRUST,
+            checks.dominant,
+            "Find out when the feature becomes known. If that is after the outcome, retrain without it.",
+        ),
+        Finding(
+            "importance.overfit",
+            Bearing.READING,
+            checks.overfit,
+            "Drop the feature, or regularise the model.",
+        ),
+        Finding(
+            "importance.impurity_bias",
+            Bearing.READING,
+            checks.impurity_bias,
+            "Rank by permutation importance, and correct any document that quotes the other.",
+        ),
+        Finding(
+            "importance.correlated",
+            Bearing.READING,
+            checks.correlated,
+            "Group the features in a pattern, and read the group's importance.",
+        ),
+        Finding("patterns.unused", Bearing.READING, checks.unused_patterns, "Correct or remove the pattern."),
     ],
     supplies={
         "importance": Supply("feature importance", lambda run: run.importance.test or run.importance.shap)

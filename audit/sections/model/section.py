@@ -9,7 +9,14 @@ SECTION = Section(
     title="The model",
     required=True,
     tables=TABLES,
-    findings=lambda config: [Finding("model.repeatable", Bearing.TRUST, checks.repeatable)],
+    findings=lambda config: [
+        Finding(
+            "model.repeatable",
+            Bearing.TRUST,
+            checks.repeatable,
+            "Fix the seed, and fit any step that uses the batch's own statistics.",
+        )
+    ],
     supplies={
         "purpose": Supply("the purpose (about.purpose)", lambda run: run.about.purpose, by_owner=True),
         "owner": Supply("the owner (about.owner)", lambda run: run.about.owner, by_owner=True),

@@ -19,9 +19,24 @@ SECTION = Section(
     },
     tables=TABLES,
     findings=lambda config: [
-        Finding("performance.skill", Bearing.TRUST, checks.ranks_backwards),
-        Finding("performance.overfit", Bearing.FIT, checks.overfit),
-        Finding("performance.calibration", Bearing.FIT, checks.calibration),
+        Finding(
+            "performance.skill",
+            Bearing.TRUST,
+            checks.ranks_backwards,
+            "Correct the input or the config, and run the audit again.",
+        ),
+        Finding(
+            "performance.overfit",
+            Bearing.FIT,
+            checks.overfit,
+            "Quote only held-out figures, and try a simpler or more regularised model.",
+        ),
+        Finding(
+            "performance.calibration",
+            Bearing.FIT,
+            checks.calibration,
+            "Recalibrate on held-out rows. Look for class weights, resampling or a missing exposure.",
+        ),
     ],
     supplies={"performance": Supply("performance (data.target)", lambda run: run.evidence.headline)},
     revisions=REVISIONS,

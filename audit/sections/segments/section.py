@@ -42,9 +42,24 @@ def _figures(results: Results) -> dict[FigureKey, Estimate]:
 
 def _findings(config: Config) -> list[Finding]:
     return [
-        Finding("protected.used", Bearing.PEOPLE, partial(checks.used, protected=config.protected)),
-        Finding("protected.proxy", Bearing.PEOPLE, partial(checks.proxy, protected=config.protected)),
-        Finding("segments.gap", Bearing.PEOPLE, checks.gap),
+        Finding(
+            "protected.used",
+            Bearing.PEOPLE,
+            partial(checks.used, protected=config.protected),
+            "Remove the input and retrain, or record the legal basis in a waiver.",
+        ),
+        Finding(
+            "protected.proxy",
+            Bearing.PEOPLE,
+            partial(checks.proxy, protected=config.protected),
+            "Justify the feature on its own merits, or try the model without it.",
+        ),
+        Finding(
+            "segments.gap",
+            Bearing.PEOPLE,
+            checks.gap,
+            "Compare the groups' outcomes and errors, and look for a model that does as well with a smaller gap.",
+        ),
     ]
 
 

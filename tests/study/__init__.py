@@ -1,0 +1,1 @@
+"""How often the findings name planted defects, and how often they fire on sound models."""

@@ -1,0 +1,1 @@
+"""Each module here has `DEFECTS`, a list of `Defect`."""
