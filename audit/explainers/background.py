@@ -1,13 +1,40 @@
 """The rows from which a SHAP background is drawn."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from audit.data.dataset import Dataset
+from audit.models.routes.population import Population, WeightedRows
 from audit.models.routes.route import FAST_ROWS
 from audit.stats.sampling import _lowest, pick, take
+
+
+@dataclass
+class Candidates:
+    """The rows on offer. `batches` may be gone through several times, and only what is asked for is read."""
+
+    batches: Iterable[Dataset]
+    seed: int
+
+    @cached_property
+    def pooled(self) -> Dataset:
+        return pool(self.batches, self.seed)
+
+    @cached_property
+    def whole(self) -> Population:
+        """Every row that has any weight."""
+        return Population(self._weighted, sum(len(weight) for _, weight in self._weighted()))
+
+    def _weighted(self) -> Iterator[WeightedRows]:
+        for batch in self.batches:
+            if batch.weight is None:
+                yield batch.X, np.ones(len(batch))
+            elif len(rows := np.flatnonzero(batch.weight > 0)):
+                yield take(batch.X, rows), batch.weight[rows]
 
 
 def pool(batches: Iterable[Dataset], seed: int) -> Dataset:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 
 from audit.config.schema import Config
@@ -19,13 +18,15 @@ from audit.explainers.attribution import (
     for_classes,
     pattern_columns,
 )
-from audit.explainers.background import pool
+from audit.explainers.background import Candidates
 from audit.explainers.fidelity import Called, call
 from audit.explainers.shapley import shap_explainer
 from audit.models.model import Model
+from audit.models.routes.route import Explainer
 from audit.results.integrity import Reconciliation
 from audit.sections.explanations import background_from, background_source
-from audit.sections.reasons.reasoner import Reasoner, reference_rows
+from audit.sections.reasons.reasoner import Reasoner
+from audit.sections.reasons.reference import reference_rows
 from audit.sections.reasons.result import Reason
 from audit.sections.reconciliation.result import Integrity
 from audit.sections.setting import explained_class, policy_of
@@ -46,7 +47,7 @@ class Job:
     policy: Policy
     groups: dict[str, list[int]]
     explained_class: int | None
-    background: pd.DataFrame | None
+    shap: Explainer
     reasoner: Reasoner | None
 
 
@@ -59,11 +60,11 @@ def job_for(inputs: StreamedInputs, model: Model) -> Job:
     """Draws the same background and reference rows as an audit of the same config."""
     config, policy = inputs.config, policy_of(inputs)
     groups, source = pattern_columns(inputs.patterns, model.names), background_source(model, config)
-    audited = pool(inputs.test, config.seed) if source == "test" or config.reasons else None
-    behind = pool(inputs.train, config.seed) if source == "train" and inputs.train else audited
-    background = background_from(behind, model, config) if source and behind else None
+    audited = Candidates(inputs.test, config.seed)
+    behind = Candidates(inputs.train, config.seed) if source == "train" and inputs.train else audited
+    background = background_from(behind, model, config) if source else None
     reasoner = None
-    if config.reasons and audited:
+    if config.reasons:
         reasoner = Reasoner(model, policy, config, groups, reference_rows(model, policy, audited, config))
     return Job(
         model=model,
@@ -71,7 +72,7 @@ def job_for(inputs: StreamedInputs, model: Model) -> Job:
         policy=policy,
         groups=groups,
         explained_class=explained_class(inputs),
-        background=background,
+        shap=shap_explainer(model, background, config.seed)[0],
         reasoner=reasoner,
     )
 
@@ -104,10 +105,11 @@ def explain_partition(job: Job, rows: Dataset) -> Partition:
     if job.reasoner:
         reasons, reconciled["reasons"] = _reasons(job.reasoner, called, scored)
         columns |= reasons
-    explainers = {
-        "lorax": model.route.lorax(),
-        "shap": shap_explainer(model, job.background, job.config.seed)[0],
-    }
+    if card := model.route.points:
+        points = card.of(rows.X)
+        columns["points"] = card.base + points.sum(axis=1)
+        columns |= {f"points:{name}": points[:, at] for at, name in enumerate(model.players)}
+    explainers = {"lorax": model.route.lorax(), "shap": job.shap}
     for method, explainer in explainers.items():
         if explainer:
             explained = explain_rows(explainer, model, called, classes)
@@ -136,10 +138,11 @@ def _reasons(
         explained, reasons = reasoner.explain(called.take(adverse))
         by_row, reconciled = dict(zip(adverse.tolist(), reasons, strict=True)), explained.reconcile()
     columns = {}
+    numbers = ["contribution", "points"] if reasoner.model.route.points else ["contribution"]
     for place in range(min(reasoner.config.reasons.top, len(reasoner.factors))):
         given = {row: reasons[place] for row, reasons in by_row.items() if place < len(reasons)}
-        for field in ("text", "code", "factor", "contribution"):
+        for field in ("text", "code", "factor", *numbers):
             cells = [getattr(given.get(row), field, None) for row in range(len(called.X))]
-            kind = pa.float64() if field == "contribution" else pa.string()
+            kind = pa.float64() if field in numbers else pa.string()
             columns[f"reason_{place + 1}_{field}"] = pa.array(cells, kind)
     return columns, reconciled

@@ -7,7 +7,6 @@ import pandas as pd
 
 from audit.arrays import Floats, Ints
 from audit.config.schema import Config
-from audit.data.dataset import Dataset
 from audit.explainers import cross_check
 from audit.explainers.attribution import (
     Explained,
@@ -16,9 +15,10 @@ from audit.explainers.attribution import (
     for_classes,
     why_no_lorax,
 )
-from audit.explainers.background import pool
+from audit.explainers.background import Candidates
 from audit.explainers.shapley import shap_explainer
 from audit.models.model import Model
+from audit.models.routes.population import Background
 from audit.models.routes.route import FAST_ROWS, Explainer
 from audit.results.absence import Absence
 from audit.results.attribution import Explainers
@@ -60,11 +60,11 @@ def background_source(model: Model, config: Config) -> str | None:
     return "test" if model.route.needs_background else None
 
 
-def background_from(pooled: Dataset, model: Model, config: Config) -> pd.DataFrame:
-    """A linear model needs only the background's means, so by default it takes all the rows on offer."""
-    everything = model.route.whole_background and "background_rows" not in config.shap.model_fields_set
-    count = len(pooled) if everything else config.shap.background_rows
-    return draw_background(pooled.X, pooled.weight, count, config.seed)
+def background_from(rows: Candidates, model: Model, config: Config) -> Background:
+    """An additive model needs only means over its background, so by default it takes all the rows on offer."""
+    if model.route.whole_background and "background_rows" not in config.shap.model_fields_set:
+        return rows.whole
+    return draw_background(rows.pooled.X, rows.pooled.weight, config.shap.background_rows, config.seed)
 
 
 def explain(subject: ModelSubject) -> Explanations:
@@ -91,7 +91,7 @@ def explain(subject: ModelSubject) -> Explanations:
     source = background_source(model, config)
     background = None
     if source:
-        background = background_from(pool([subject.side(source).data], config.seed), model, config)
+        background = background_from(Candidates([subject.side(source).data], config.seed), model, config)
     explainer, kind = shap_explainer(model, background, config.seed)
     shap = cover(
         explainer, "SHAP", config.shap.max_rows or model.route.default_rows("shap", source is not None)

@@ -26,7 +26,7 @@ def memorises(results: Results) -> bool:
     fitted = skill(results, results.evidence.train_performance) or 0
     if model.absent:  # skill may also be lost through the very drift that is in question
         return fitted > 0.99
-    if model.route != "linear" and fitted > 0.99:
+    if not model.additive and fitted > 0.99:
         return True
     deep = (model.depth or 0) > 10
     return deep if lost is None else lost >= 0.05 or (deep and model.averaged)

@@ -32,8 +32,9 @@ def _disputed(lorax: Attribution, shap: Attribution) -> str | None:
 
 
 def disagree(results: Results) -> Outcome:
-    if results.model.route == "linear":
-        reason = "A linear model's Lorax contributions start from zero and its SHAP values from the mean."
+    if results.model.additive:
+        kind = "A linear" if results.model.route == "linear" else "An additive"
+        reason = f"{kind} model's Lorax contributions start from zero and its SHAP values from the mean."
         return Outcome("not_applicable", f"{reason} They needn't agree.")
     both = [
         (example, example.lorax, example.shap)

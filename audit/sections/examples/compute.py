@@ -24,6 +24,7 @@ from audit.sections.section import Computed
 from audit.sections.subject import ModelSubject
 from audit.stats.columns import is_number
 from audit.stats.dates import to_days
+from audit.stats.sampling import take
 from audit.threads import spread
 
 _BEYOND = 0.25  # of the training range: a fresh sample's extremes often pass the old ones by a little
@@ -58,6 +59,8 @@ def _describe(subject: ModelSubject, chosen: Mapping[int, list[Why]]) -> list[Ex
     rows = np.array(list(chosen))
     classes, decided, adverse = explanations.classes[rows], test.decided, test.adverse
     outputs, predictions = for_classes(model, subject.calls["test"].take(rows), classes)
+    card = model.route.points
+    points = card and card.base + card.of(take(test.data.X, rows)).sum(axis=1)
     placements = spread(lambda name: _place(subject, name, rows, name in dates), model.names)
 
     def attribution(covered: Covered | None, row: int) -> Attribution | None:
@@ -72,6 +75,7 @@ def _describe(subject: ModelSubject, chosen: Mapping[int, list[Why]]) -> list[Ex
             label=model.classes[classes[at]] if model.classes else None,
             prediction=predictions[at],
             output=outputs[at],
+            points=None if points is None else points[at],
             decision=None if decided is None else model.classes[decided[row]],
             actual=_actual(subject, row),
             adverse=None if adverse is None else bool(adverse[row]),

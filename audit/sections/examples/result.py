@@ -30,6 +30,7 @@ class Example(Record):
     label: str | None = Field(None, alias="class")  # the class explained
     prediction: float  # for that class
     output: float  # the model's own, in its units
+    points: float | None = None  # a scorecard's own score; None too if some features are masked
     decision: str | None = None  # the class decided
     actual: Value = None
     adverse: bool | None = None

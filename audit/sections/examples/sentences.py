@@ -44,9 +44,9 @@ def bases(results: Results) -> str:
     if not made or explainers is None:
         return ""
     causes = []
-    if example.lorax and results.model.route == "linear":
-        causes.append("The Lorax base is the intercept: the output if every feature were zero.")
-    if results.model.route != "linear" and (example.lorax or not explainers.background):
+    if example.lorax and results.model.additive:
+        causes.append("The Lorax base is the intercept: the output if every term were zero.")
+    if not results.model.additive and (example.lorax or not explainers.background):
         causes.append(
             "The trees' base is an average over the training rows, as they were drawn and weighted, "
             "so resampling, class weights or a change in the population can move it from that mean."
@@ -113,7 +113,9 @@ def examples_lead(results: Results) -> str:
 
 def lorax_meaning(results: Results) -> str:
     if results.model.route == "linear":
-        return "A Lorax contribution is the coefficient times the row's value."
+        return "A Lorax contribution is the coefficient times the row's value, as the model encodes it."
+    if results.model.route == "additive":
+        return "A Lorax contribution is what the model adds to its output for the feature's value."
     return "Lorax contributions follow the row down each tree, and credit each step to the feature that split there."
 
 
@@ -162,6 +164,7 @@ def example_lead(results: Results, example: Example, label: Label) -> str:
     outcome = "count" if results.data.exposure else "outcome"
     return joined(
         f"This row is {why_chosen(example)}. {decided}.",
+        "" if example.points is None else f"The scorecard gives it {value(example.points, 4)} points.",
         "" if example.actual is None else f"The actual {outcome} is {value(example.actual)}.",
         _largest_contribution(example, label),
     )

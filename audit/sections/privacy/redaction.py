@@ -58,7 +58,9 @@ def redacted(example: Example, hidden: Collection[str], patterns: Mapping[str, S
         for name, place in example.distribution.items()
     }
     reasons = [reason for reason in example.reasons if reason.factor not in factors]
-    return _pooled(example, hidden, touched).model_copy(update={"distribution": places, "reasons": reasons})
+    # Beside the output, the rounding in a scorecard's total would tell which bins the hidden features are in.
+    masked = {"distribution": places, "reasons": reasons, "points": None}
+    return _pooled(example, hidden, touched).model_copy(update=masked)
 
 
 def pooled_alike(first: Example, second: Example) -> tuple[Example, Example]:

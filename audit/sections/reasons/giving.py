@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from audit.explainers.attribution import Explained
-from audit.explainers.background import pool
+from audit.explainers.background import Candidates
 from audit.sections.examples.choosing import example_rows
-from audit.sections.reasons.reasoner import Reasoner, reference_rows
+from audit.sections.reasons.reasoner import Reasoner
+from audit.sections.reasons.reference import reference_rows
 from audit.sections.reasons.result import Reason, ReasonsSummary
 from audit.sections.subject import ModelSubject
 from audit.stats.sampling import pick
@@ -27,11 +28,12 @@ def give_reasons(subject: ModelSubject) -> GivenReasons | None:
     examples = subject.once(example_rows).all
     scored, adverse = test, test.adverse
     assert adverse is not None
-    reference = reference_rows(model, scored.policy, pool([test.data], config.seed), config)
+    reference = reference_rows(model, scored.policy, Candidates([test.data], config.seed), config)
     reasoner = Reasoner(model, scored.policy, config, subject.patterns, reference)
     most = config.reasons.max_rows
     if "max_rows" not in config.reasons.model_fields_set:
-        most = min(most, model.route.default_rows("shap", interventional=True))
+        affordable = min(most, model.route.default_rows("shap", interventional=True))
+        most = len(adverse) if model.route.whole_background else affordable
     sample = subject.capped("Reasons", np.flatnonzero(adverse), most)
     rows = np.union1d(sample, examples[adverse[examples]])
     if not len(rows):

@@ -1,56 +1,47 @@
 """The principal reasons for adverse decisions: the factors that put a row furthest behind a reference population."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from audit.arrays import Bools, Floats
 from audit.config.schema import Config, ReasonCode
 from audit.data.dataset import Dataset
-from audit.data.scored import score
-from audit.errors import InputError, listing
+from audit.errors import listing
 from audit.explainers.attribution import Explained, by_group, explain_rows
 from audit.explainers.fidelity import Called
 from audit.explainers.shapley import shap_explainer
 from audit.models.model import Model
+from audit.models.routes.population import Background, Population, mean_over
 from audit.sections.importance.result import Importances
+from audit.sections.reasons.reference import towards_adverse
 from audit.sections.reasons.result import Reason, ReasonCount, ReasonsSummary
 from audit.sections.segments.protected_inputs import protected_inputs
+from audit.stats.classes import for_class
 from audit.stats.policy import Policy
-from audit.stats.sampling import draw_background, pick, shares, take
+from audit.stats.sampling import shares
 
 Told = tuple[str | None, str]  # a reason's code and text
+_NO_POINTS = 1e-9  # the rounding error of a mean
 
 
-def reference_rows(model: Model, policy: Policy, data: Dataset, config: Config) -> pd.DataFrame:
-    assert config.reasons
-    count = config.shap.background_rows
-    if config.reasons.reference == "all":
-        return draw_background(data.X, data.weight, count, config.seed)
-    scored = score(model, data, model.predict(data.X), policy)
-    assert scored.adverse is not None
-    accepted = np.flatnonzero(~scored.adverse & (True if data.weight is None else data.weight > 0))
-    if not len(accepted):
-        raise InputError(
-            "reasons.reference is near_threshold, but the model accepts no row. "
-            "Check model.threshold and model.adverse, or use 'all'."
-        )
-    # Many rows may tie at the cut-off, so they are shuffled first: the file's order mustn't choose.
-    accepted = np.random.default_rng(config.seed).permutation(accepted)
-    nearest = accepted[np.argsort(-_towards_adverse(policy) * scored.scores[accepted], kind="stable")[:count]]
-    return draw_background(take(data.X, nearest), pick(data.weight, nearest), count, config.seed)
-
-
-@dataclass(frozen=True)
 class Reasoner:
-    model: Model
-    policy: Policy
-    config: Config
-    groups: dict[str, list[int]]
-    reference: pd.DataFrame
+    """It reads the reference once. For an additive model it keeps only means over it."""
+
+    def __init__(
+        self,
+        model: Model,
+        policy: Policy,
+        config: Config,
+        groups: dict[str, list[int]],
+        reference: Background,
+    ) -> None:
+        self.model, self.policy, self.config, self.groups = model, policy, config, groups
+        self.explainer, _ = shap_explainer(model, reference, config.seed)
+        self.reference_rows, self.whole_reference = len(reference), isinstance(reference, Population)
+        points = model.route.points
+        self.mean_points = points and mean_over(reference, lambda X, weights: weights @ points.of(X))
 
     @property
     def factors(self) -> dict[str, list[int]]:
@@ -59,10 +50,8 @@ class Reasoner:
     def explain(self, adverse: Called) -> tuple[Explained, list[list[Reason]]]:
         """The reasons for rows whose decision is adverse."""
         assert self.config.reasons
-        explainer, _ = shap_explainer(self.model, self.reference, self.config.seed)
-        explained = explain_rows(
-            explainer, self.model, adverse, np.full(len(adverse.X), self.policy.positive or 0)
-        )
+        classes = np.full(len(adverse.X), self.policy.positive or 0)
+        explained = explain_rows(self.explainer, self.model, adverse, classes)
         against, factors = self._against(explained), self.factors
         totals = by_group(against, factors)
         # A pattern is worded as missing when its blank members weigh at least as much as the others.
@@ -71,15 +60,27 @@ class Reasoner:
         words = {
             (at, kind): self._wording(name, kind) for at, name in enumerate(names) for kind in (False, True)
         }
+        given, points = totals > explained.tolerance, None
+        keys = [-totals]
+        if card := self.model.route.points:
+            # A scorecard's own points decide the order, since rounding may have changed it.
+            points = by_group(card.of(adverse.X) - self.mean_points, factors)
+            rises = for_class(points * card.direction, self.model.task, classes)
+            lost = towards_adverse(self.policy) * rises
+            given &= lost > _NO_POINTS
+            keys.append(-lost)
         reasons = [
             [
-                Reason(factor=names[at], contribution=totals[row, at], **words[at, bool(blank[row, at])])
+                Reason(
+                    factor=names[at],
+                    contribution=totals[row, at],
+                    points=None if points is None else points[row, at],
+                    **words[at, bool(blank[row, at])],
+                )
                 for at in order
-                if totals[row, at] > explained.tolerance
+                if given[row, at]
             ]
-            for row, order in enumerate(
-                np.argsort(-totals, axis=1, kind="stable")[:, : self.config.reasons.top]
-            )
+            for row, order in enumerate(np.lexsort([*keys, ~given])[:, : self.config.reasons.top])
         ]
         return explained, reasons
 
@@ -95,7 +96,7 @@ class Reasoner:
 
         The `audited` rows show which features are dummies or copies of a protected column.
         """
-        settings, factors = self.config.reasons, self.factors
+        settings, factors, card = self.config.reasons, self.factors, self.model.route.points
         assert settings
         carriers = set(self.config.protected)
         if carriers and audited:
@@ -111,7 +112,9 @@ class Reasoner:
         }
         return ReasonsSummary(
             reference=settings.reference,
-            reference_rows=len(self.reference),
+            reference_rows=self.reference_rows,
+            whole_reference=self.whole_reference,
+            mean_points=None if card is None else card.base + np.sum(self.mean_points),
             top=settings.top,
             adverse_rows=adverse_rows,
             explained_rows=len(reasons),
@@ -146,7 +149,7 @@ class Reasoner:
         return self._against(explained) > explained.tolerance
 
     def _against(self, explained: Explained) -> Floats:
-        return _towards_adverse(self.policy) * explained.values
+        return towards_adverse(self.policy) * explained.values
 
     def _wording(self, factor: str, blank: bool) -> dict[str, Any]:
         assert self.config.reasons
@@ -154,7 +157,3 @@ class Reasoner:
         label = self.config.data.labels.get(factor, factor)
         text = (entry.missing_text or f"{label} is missing") if blank else (entry.text or label)
         return {"code": entry.code, "text": text}
-
-
-def _towards_adverse(policy: Policy) -> int:
-    return 1 if policy.adverse == "high" else -1

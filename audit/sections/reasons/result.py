@@ -10,6 +10,7 @@ class Reason(Record):
     code: str | None = None
     text: str
     contribution: float  # towards the adverse end, in the model's units
+    points: float | None = None  # a scorecard's: the factor's points less their mean over the reference
 
 
 class ReasonCount(Record):
@@ -26,6 +27,8 @@ class ReasonCount(Record):
 class ReasonsSummary(Record):
     reference: Literal["all", "near_threshold"]
     reference_rows: int
+    whole_reference: bool = False  # those rows are no sample
+    mean_points: float | None = None  # a scorecard's mean score over them
     top: int
     adverse_rows: int
     explained_rows: int

@@ -16,4 +16,10 @@ def _worded_otherwise(old: Results, new: Results) -> set[str]:
 REVISIONS = [
     # 0.2.0: reasons are counted by the code and text that people are given, and no longer by factor.
     Revision(["reasons.counts"], names=_worded_otherwise),
+    # 0.2.0: an additive model's reasons are against the whole reference, and all of them are counted.
+    Revision(
+        ["reasons", "examples.reasons", "integrity.reasons", "caps"],
+        checks=["reasons.", "additivity.reasons"],
+        when=lambda old, new: new.reasons and new.reasons.whole_reference,
+    ),
 ]

@@ -2,7 +2,7 @@
 
 from audit.charts.text import Label
 from audit.errors import listing
-from audit.results.numbers import counted, percent
+from audit.results.numbers import counted, fixed, percent
 from audit.sections.prose import joined
 from audit.sections.reasons.result import ReasonsSummary
 from audit.sections.results import Results
@@ -37,12 +37,22 @@ def reasons_lead(results: Results, reasons: ReasonsSummary, label: Label) -> str
     )
 
 
+def _reference(reasons: ReasonsSummary) -> str:
+    rows, everyone = counted(reasons.reference_rows, "row"), reasons.reference == "all"
+    if reasons.whole_reference:
+        return f"all the audited data ({rows})" if everyone else f"the {rows} accepted nearest the cut-off"
+    return f"{rows} drawn from {'all the audited rows' if everyone else 'those accepted nearest the cut-off'}"
+
+
 def reasons_notes(results: Results, reasons: ReasonsSummary) -> list[str]:
-    pool = "all the audited rows" if reasons.reference == "all" else "those accepted nearest the cut-off"
+    by = "interventional SHAP against" if reasons.mean_points is None else "their points against the mean of"
     notes = [
         f"A decision's reasons are up to {counted(reasons.top, 'factor')} that count most against it, "
-        f"by interventional SHAP against {counted(reasons.reference_rows, 'row')} drawn from {pool}."
+        f"by {by} {_reference(reasons)}."
     ]
+    if reasons.mean_points is not None:
+        weighted = "weighted " if results.data.weight else ""
+        notes.append(f"Those rows' {weighted}mean score is {fixed(reasons.mean_points, 1)} points.")
     if results.data.weight:
         notes.append(f"The shares are weighted by {results.data.weight}.")
     if reasons.without_reason:
