@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from audit.api.dependence import partial_dependence
     from audit.api.explanation import explain
     from audit.api.importance import permutation_importance
+    from audit.api.interactions import interactions
     from audit.api.lorax import TheLorax
     from audit.api.running import run
 
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "TheLorax": "lorax",
     "explain": "explanation",
+    "interactions": "interactions",
     "partial_dependence": "dependence",
     "permutation_importance": "importance",
     "run": "running",
@@ -26,6 +28,7 @@ __all__ = [
     "TheLorax",
     "__version__",
     "explain",
+    "interactions",
     "partial_dependence",
     "permutation_importance",
     "run",

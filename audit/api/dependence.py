@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pandas as pd
 
 from audit.api import arguments
 from audit.arrays import Floats
@@ -13,8 +14,8 @@ from audit.data.names import locate
 from audit.errors import InputError, suggest
 from audit.models.model import Model
 from audit.results.base import Task
-from audit.sections.dependence.grids import make_grid
-from audit.sections.dependence.sweep import ice_curves
+from audit.sections.dependence.grids import Grid, make_grid
+from audit.sections.dependence.sweep import ice_curves, pair_predictions
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -88,17 +89,77 @@ class PartialDependence:
         return plot_dependence(self, ax)
 
 
+@dataclass(frozen=True)
+class TwoWayDependence:
+    """A pair's grid of average predictions, from `audit.partial_dependence`.
+
+    For a multiclass model, `average` has one more axis in front, for the classes.
+
+    Attributes
+    ----------
+    grids : tuple of ndarray
+        The values that each feature was set to. If it has missing values, its last point is NaN.
+    average : ndarray
+        The mean prediction, with the first feature's points down and the second's across.
+    features : tuple of str
+        The features' names.
+    classes : sequence of str
+        The model's classes. Empty for a regression.
+
+    Examples
+    --------
+    >>> import audit
+    >>> from sklearn.datasets import load_diabetes
+    >>> from sklearn.linear_model import LinearRegression
+    >>> X, y = load_diabetes(return_X_y=True, as_frame=True)
+    >>> model = LinearRegression().fit(X, y)
+    >>> audit.partial_dependence(model, X, [("sex", "bmi")])["sex", "bmi"].average.shape
+    (2, 50)
+    """
+
+    grids: tuple[Any, Any]
+    average: Floats
+    features: tuple[str, str]
+    classes: Sequence[str] = ()
+
+    def plot(self, ax: "Axes | None" = None) -> "Figure":
+        """Draws the averages as shaded cells; for a multiclass model, those of the class that moves most.
+
+        Parameters
+        ----------
+        ax : matplotlib.axes.Axes, optional
+            Where to draw. By default, on a new figure.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+            The figure that holds the axes.
+
+        Examples
+        --------
+        >>> import audit
+        >>> from sklearn.datasets import load_diabetes
+        >>> from sklearn.linear_model import LinearRegression
+        >>> X, y = load_diabetes(return_X_y=True, as_frame=True)
+        >>> model = LinearRegression().fit(X, y)
+        >>> figure = audit.partial_dependence(model, X, [("age", "bmi")], 10)["age", "bmi"].plot()
+        """
+        from audit.api.plots import plot_two_way
+
+        return plot_two_way(self, ax)
+
+
 def partial_dependence(
     model: Any,
     X: Any,
-    features: str | int | Sequence[str | int],
+    features: str | int | Sequence[str | int | tuple[str | int, str | int]],
     grid: int = 50,
     *,
     sample_weight: Any = None,
     task: Task | None = None,
     classes: Sequence[Any] | None = None,
-) -> dict[str | int, PartialDependence]:
-    """Predicts every row with one feature set to each value of a grid, and averages the predictions.
+) -> dict[Any, Any]:
+    """Predicts every row with one feature, or two, set to each value of a grid, and averages the predictions.
 
     For a binary model, the prediction is the score of its second class.
 
@@ -109,9 +170,10 @@ def partial_dependence(
     X : DataFrame, array or sparse matrix
         The rows. Columns are matched by name, or taken in order if the model stores no names.
     features : str, int or a sequence of them
-        Names or positions. Each feature gets its own curves.
+        Names or positions. Each feature gets its own curves. A pair in the sequence, as in
+        `[("age", "income")]`, gets a grid of both features' values.
     grid : int, default 50
-        The most values to try, besides a missing one.
+        The most values to try for each feature, besides a missing one.
     sample_weight : array-like, optional
         Each row's weight in the average.
     task : {"regression", "binary", "multiclass"}, optional
@@ -121,8 +183,9 @@ def partial_dependence(
 
     Returns
     -------
-    dict of PartialDependence
-        The keys are the `features` as they were given.
+    dict
+        The keys are the `features` as they were given. A feature has a PartialDependence, and a pair a
+        TwoWayDependence.
 
     Raises
     ------
@@ -145,15 +208,40 @@ def partial_dependence(
     adapted, called = arguments.proven(arguments.examined(adapted, rows), rows)
     weight = arguments.weights(sample_weight, len(called.X))
     asked = [features] if isinstance(features, str | int | np.integer) else list(features)
-    names = {feature: _feature_name(adapted, feature) for feature in asked}
+    keys = [tuple(each) if isinstance(each, list) else each for each in asked]
+    names = {key: _feature_names(adapted, key) for key in keys}
     dates = date_features(adapted, called.X)
-    grids = {name: make_grid(called.X[name], size, dated=name in dates) for name in names.values()}
-    curves = {}
-    for (name, points), predictions in zip(grids.items(), ice_curves(adapted, called.X, grids), strict=True):
+    grids = {
+        name: make_grid(called.X[name], size, dated=name in dates) for one in names.values() for name in one
+    }
+    found: dict[tuple[str, ...], Any] = {}
+    singles = {one[0]: grids[one[0]] for one in names.values() if len(one) == 1}
+    for name, predictions in zip(singles, ice_curves(adapted, called.X, singles), strict=True):
         ice = predictions.T if adapted.task == "multiclass" else predictions[..., 0].T
         average = np.average(ice, axis=-2, weights=weight)
-        curves[name] = PartialDependence(points.points, average, ice, feature=name, classes=adapted.classes)
-    return {feature: curves[name] for feature, name in names.items()}
+        found[name,] = PartialDependence(grids[name].points, average, ice, name, adapted.classes)
+    for pair in set(names.values()) - set(found):
+        found[pair] = _two_way(adapted, called.X, {name: grids[name] for name in pair}, weight)
+    return {key: found[one] for key, one in names.items()}
+
+
+def _two_way(
+    model: Model, X: pd.DataFrame, grids: dict[str, Grid], weight: Floats | None
+) -> TwoWayDependence:
+    (first, down), (second, across) = grids.items()
+    means = [np.average(batch, axis=1, weights=weight) for batch in pair_predictions(model, X, grids)]
+    by_output = np.concatenate(means).T.reshape(model.outputs, len(down.points), len(across.points))
+    average = by_output if model.task == "multiclass" else by_output[0]
+    return TwoWayDependence((down.points, across.points), average, (first, second), model.classes)
+
+
+def _feature_names(model: Model, asked: Any) -> tuple[str, ...]:
+    if not isinstance(asked, tuple):
+        return (_feature_name(model, asked),)
+    names = tuple(_feature_name(model, feature) for feature in asked)
+    if len(names) != 2 or names[0] == names[1]:
+        raise InputError(f"{asked!r} isn't a pair. Give two different features, or one without brackets.")
+    return names
 
 
 def _feature_name(model: Model, feature: Any) -> str:
@@ -161,10 +249,6 @@ def _feature_name(model: Model, feature: Any) -> str:
         return str(feature)
     if isinstance(feature, int | np.integer) and 0 <= feature < len(model.names):
         return model.names[feature]
-    if isinstance(feature, tuple | list):
-        raise InputError(
-            "This gives one curve for each feature. For a pair, use dependence.pairs in audit.run."
-        )
     if len(found := locate([str(feature)], model.names)[str(feature)]) == 1:
         return model.names[found[0]]
     raise InputError(f"The model has no feature {feature!r}.{suggest(str(feature), model.names)}")

@@ -15,17 +15,20 @@ from audit.charts.style import styled
 from audit.errors import InputError
 from audit.results.base import Value
 from audit.sections.dependence import charts as dependence
-from audit.sections.dependence.result import Dependence
+from audit.sections.dependence.result import Dependence, PairDependence
 from audit.sections.examples import charts as examples
 from audit.sections.importance import charts as importance
 from audit.sections.importance.result import Importance
 from audit.sections.importance.swarms import swarms
+from audit.sections.interactions import charts as interactions
+from audit.sections.interactions.result import SHOWN_PAIRS, InteractionSummary, PairStrength
 from audit.stats.columns import label_text
 
 if TYPE_CHECKING:
-    from audit.api.dependence import PartialDependence
+    from audit.api.dependence import PartialDependence, TwoWayDependence
     from audit.api.explanation import Explanation
     from audit.api.importance import PermutationImportance
+    from audit.api.interactions import Interactions
 
 _PLOT_DEPTH = 170
 _MOST_BARS = 10
@@ -68,13 +71,48 @@ def plot_importance(found: "PermutationImportance", ax: Axes | None) -> Figure:
 
 def plot_dependence(found: "PartialDependence", ax: Axes | None) -> Figure:
     curve = _curve(found)
-    score = "prediction" if curve.label is None else f"prediction for class {curve.label}"
+    score = _score_name(curve.label)
     extent = dependence.whole_extent(curve)
     return _drawn(
         lambda ax: dependence.curve_panel(curve, name=found.feature, score=score, extent=extent, ax=ax),
         ax,
         depth=max(_PLOT_DEPTH, _depth_of_rows([str(at) for at in curve.grid]) * (curve.kind == "category")),
     )
+
+
+def plot_two_way(found: "TwoWayDependence", ax: Axes | None) -> Figure:
+    (down_kind, down), (across_kind, across) = map(_grid, found.grids)
+    average, label = found.average, found.classes[1] if found.classes else None
+    if average.ndim == 3:
+        main = int(np.ptp(average, axis=(1, 2)).argmax())
+        average, label = average[main], found.classes[main]
+    dates = (down_kind == "date", across_kind == "date")
+    pair = PairDependence(
+        features=found.features, dates=dates, grids=(down, across), average=average.tolist()
+    )
+    score = _score_name(label)
+    return _drawn(
+        lambda ax: dependence.pair_panel(pair, score, str, title=f"The average {score}", ax=ax),
+        ax,
+        depth=_PLOT_DEPTH + 30,
+    )
+
+
+def plot_interactions(found: "Interactions", ax: Axes | None) -> Figure:
+    strongest = found.pairs[found.pairs > 0].head(SHOWN_PAIRS)
+    summary = InteractionSummary(
+        main_effects=found.main_effects.to_dict(),
+        pairs=[PairStrength(features=names, mean=mean) for names, mean in strongest.items()],
+    )
+    return _drawn(
+        lambda ax: interactions.ranking(summary, found.units, str, ax=ax),
+        ax,
+        depth=_depth_of_rows(interactions.bar_names(summary, str)),
+    )
+
+
+def _score_name(label: str | None) -> str:
+    return "prediction" if label is None else f"prediction for class {label}"
 
 
 def _curve(found: "PartialDependence") -> Dependence:

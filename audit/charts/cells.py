@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from matplotlib.axes import Axes
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 from matplotlib.transforms import Affine2D
@@ -31,9 +32,10 @@ class Cells(Panel):
         height: float,
         across: float = PANEL,
         aside: str = "",
+        ax: Axes | None = None,
     ) -> None:
         left = 5 + widest(list(rows.values()), SMALL)
-        super().__init__(title, alt, height=height, left=left, right=1, across=across, aside=aside)
+        super().__init__(title, alt, height=height, left=left, right=1, across=across, aside=aside, ax=ax)
         self.label_ticks(self.ax.yaxis, spaced(rows, _LINE * len(depths) / self.depth))
         self.ax.set_ylim(-0.5, len(depths) - 0.5)
         self.columns = len(depths[0])

@@ -12,6 +12,7 @@ SECTIONS: list[Section] = [
         "performance",
         "importance",
         "dependence",
+        "interactions",
         "examples",
         "reconciliation",
         "segments",

@@ -25,6 +25,7 @@ from audit.sections.dependence.result import Dependence, PairDependence
 from audit.sections.drift.result import DriftResult
 from audit.sections.examples.result import Example
 from audit.sections.importance.result import ImportanceEvidence, Importances
+from audit.sections.interactions.result import InteractionSummary
 from audit.sections.performance.result import PerformanceEvidence
 from audit.sections.reasons.result import ReasonsSummary
 from audit.sections.reconciliation.result import Integrity
@@ -52,6 +53,7 @@ class Results(Record):
     importance: Importances = Importances()
     dependence: list[Dependence] = []
     pairs: list[PairDependence] = []
+    interactions: InteractionSummary | None = None
     explainers: Explainers | None = None
     examples: list[Example] = []
     reasons: ReasonsSummary | None = None

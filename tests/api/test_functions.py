@@ -270,7 +270,7 @@ def test_grids_suit_their_columns():
         (lambda m, X, y: audit.permutation_importance(m, X, y, metrics.f1_score), "name of a scikit-learn"),
         (lambda m, X, y: audit.permutation_importance(m, X, y, seed=2**32), "under 2"),
         (lambda m, X, y: audit.explain(m, X, background=100), "background is 100. Give the rows"),
-        (lambda m, X, y: audit.partial_dependence(m, X, [("a", "c")]), "dependence.pairs"),
+        (lambda m, X, y: audit.partial_dependence(m, X, [("a", "a")]), "two different features"),
         (lambda m, X, y: audit.partial_dependence(m, X, ["unsued"]), "nearest is 'unused'"),
     ],
 )

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from audit.arrays import Floats, Ints
+from audit.arrays import Bools, Floats, Ints
 
 
 class PairTerms(NamedTuple):
@@ -17,6 +17,11 @@ class PairTerms(NamedTuple):
 
     pairs: Ints  # (pairs, 2): players' positions, the lower first, with no pair twice
     values: Callable[[pd.DataFrame, int], Floats]  # takes rows and an output; gives (pairs, rows)
+
+    @property
+    def alone(self) -> Bools:
+        """Which entries pair a player with itself."""
+        return np.equal(*self.pairs.T)
 
 
 def without_pairs(shap: Callable[[pd.DataFrame, int], tuple[Floats, float]], players: int) -> PairTerms:

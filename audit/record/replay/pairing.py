@@ -22,6 +22,7 @@ _NAMED_BY = {
     "examples.reasons": (),  # their order is what a person is told
     "frameworks": ("key",),
     "frameworks.clauses": ("clause",),
+    "interactions.pairs": ("features",),
     "pairs": ("features",),
     "reasons.counts": ("factor", "text"),
 }

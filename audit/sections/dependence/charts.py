@@ -183,10 +183,19 @@ def _levels(curve: Dependence, name: str, score: str, extent: Sequence[float], a
 
 
 def pairs(results: Results, label: Label) -> list[Panel]:
-    return [_pair(found, score_name(results, found.label), label) for found in results.pairs]
+    return [pair_panel(found, score_name(results, found.label), label) for found in results.pairs]
 
 
-def _pair(found: PairDependence, score: str, label: Label) -> Panel:
+def pair_panel(
+    found: PairDependence,
+    score: str,
+    label: Label,
+    *,
+    title: str = "",
+    height: float = 236,
+    ax: Axes | None = None,
+) -> Panel:
+    """A shaded cell for each two values. By default, the title is the features' names."""
     down, across = map(label, found.features)
     cells = [cell for row in found.average for cell in row]
     low, high = limits(cells, margin=0)
@@ -194,11 +203,12 @@ def _pair(found: PairDependence, score: str, label: Label) -> Panel:
     ends = f"{fixed(min(cells), decimals)} to {fixed(max(cells), decimals)}"
     rows, columns = map(_grid_labels, found.grids, found.dates)
     panel = Cells(
-        f"{down} and {across}",
+        title or f"{down} and {across}",
         f"The average {score} runs from {ends}.",
         rows=rows,
         depths=[[(cell - low) / (high - low) for cell in row] for row in found.average],
-        height=236,
+        height=height,
+        ax=ax,
     )
     depths = [(min(cells) + step / 7 * (max(cells) - min(cells)) - low) / (high - low) for step in range(8)]
     panel.key([("bar", [shade(min(depth, 1)) for depth in depths], ends)], right=True)

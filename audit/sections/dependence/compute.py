@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from audit.arrays import Ints
 from audit.errors import listing
 from audit.results.absence import Absence
 from audit.sections.dependence.result import DependenceResult
@@ -32,22 +33,7 @@ def compute(subject: ModelSubject, results: Results) -> Computed | Absence:
     side = subject.side(settings.data)
     most = settings.max_rows or subject.model.route.default_rows("dependence")
     rows = subject.capped("Partial dependence", weighted_rows(side.data), most)
-    watched = subject.test.policy.positive
-    if subject.model.task == "multiclass":
-        assert side.decided is not None
-        commonest = int(np.bincount(side.decided).argmax())
-        watched = commonest if subject.explained_class is None else subject.explained_class
-    called = subject.calls[settings.data].take(rows)
-    sweep = Sweep(
-        model=subject.model,
-        whole=side.data.X,
-        X=called.X,
-        weight=pick(side.data.weight, rows),
-        prediction=called.prediction,
-        watched=watched,
-        dates=subject.date_features,
-        min_rows=config.report.min_group,
-    )
+    sweep = sweep_of(subject, settings.data, rows)
 
     partners = strongest_partners(side.data.X, config.seed)
     curves = []
@@ -67,3 +53,24 @@ def compute(subject: ModelSubject, results: Results) -> Computed | Absence:
         f"{config.report.min_group} rows have (report.min_group)."
     )
     return Computed(found, [Absence(part="dependence.withheld", cause="withheld", reason=reason)])
+
+
+def sweep_of(subject: ModelSubject, source: str, rows: Ints) -> Sweep:
+    """Over these of the "test" or "train" rows."""
+    side = subject.side(source)
+    watched = subject.test.policy.positive
+    if subject.model.task == "multiclass":
+        assert side.decided is not None
+        commonest = int(np.bincount(side.decided).argmax())
+        watched = commonest if subject.explained_class is None else subject.explained_class
+    called = subject.calls[source].take(rows)
+    return Sweep(
+        model=subject.model,
+        whole=side.data.X,
+        X=called.X,
+        weight=pick(side.data.weight, rows),
+        prediction=called.prediction,
+        watched=watched,
+        dates=subject.date_features,
+        min_rows=subject.config.report.min_group,
+    )

@@ -15,10 +15,12 @@ from audit.sections.privacy.curves import pooled_lines
 from audit.sections.privacy.values import Crowd
 from audit.stats.classes import for_class
 from audit.stats.sampling import sample
+from audit.threads import slices
 
 _ICE_LINES = 24
 _ICE_DIGITS = 4  # of the lines' span
 _PAIR_POINTS = 14
+_PAIR_CELLS = 8_000_000  # predictions held at once
 _LOCAL_BINS = 20
 # A row's curve goes against a direction if it loses this share of the predictions' 5th to 95th percentile range.
 _MATERIAL = 0.1
@@ -32,6 +34,15 @@ def ice_curves(model: Model, X: pd.DataFrame, grids: Mapping[str, Grid]) -> Iter
     donors = donors_for(X, {name: grid.points for name, grid in grids.items()})
     groups = [[model.names.index(name)] for name in grids]
     return replaced(model, X, groups, donors, counts=[len(grid.points) for grid in grids.values()])
+
+
+def pair_predictions(model: Model, X: pd.DataFrame, grids: Mapping[str, Grid]) -> Iterator[Floats]:
+    """Batches of (points, rows, outputs) for two features set together. The second changes fastest."""
+    (first, down), (second, across) = grids.items()
+    downs, acrosses = np.repeat(down.points, len(across.points)), np.tile(across.points, len(down.points))
+    group = [model.names.index(name) for name in grids]
+    for batch in slices(len(downs), max(1, _PAIR_CELLS // (len(X) * model.outputs))):
+        yield from replaced(model, X, [group], donors_for(X, {first: downs[batch], second: acrosses[batch]}))
 
 
 @dataclass(frozen=True)
@@ -67,15 +78,13 @@ class Sweep:
         down, across = (self.grid(name, _PAIR_POINTS) for name in (first, second))
         if not down or not across:
             return None
-        rows, columns = len(down.points), len(across.points)
-        points = {first: np.repeat(down.points, columns), second: np.tile(across.points, rows)}
-        group = [self.model.names.index(name) for name in points]
-        (predictions,) = replaced(self.model, self.X, [group], donors_for(self.X, points))
+        batches = pair_predictions(self.model, self.X, {first: down, second: across})
+        average = np.concatenate([self._mean(self._watch(predictions)) for predictions in batches])
         return PairDependence(
             features=(first, second),
             dates=(down.kind == "date", across.kind == "date"),
             grids=(down.values, across.values),
-            average=self._mean(self._watch(predictions)).reshape(rows, columns).tolist(),
+            average=average.reshape(len(down.points), -1).tolist(),
             label=self._label,
         )
 
