@@ -6,6 +6,9 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+# Both libraries read these when they are imported, and would otherwise report their use.
+os.environ.update(MLFLOW_DISABLE_TELEMETRY="true", ORT_DISABLE_TELEMETRY="1")
+
 settings.register_profile(
     "seeded",
     derandomize=True,

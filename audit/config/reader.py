@@ -12,12 +12,20 @@ from pydantic import ValidationError
 
 from audit.config.messages import describe
 from audit.config.schema import Config
-from audit.config.typed import as_text, regex_text
+from audit.config.typed import as_text, is_registry_uri, regex_text
 from audit.config.yaml_parsing import MAX_BYTES, MAX_DEPTH, Keys, ParsedYaml, parse
 from audit.errors import InputError
 
 MASK = "redacted"
-_PATH_KEYS = ("model.path", "data.path", "data.train", "baseline", "report.logo", "report.templates")
+_PATH_KEYS = (
+    "model.path",
+    "model.code",
+    "data.path",
+    "data.train",
+    "baseline",
+    "report.logo",
+    "report.templates",
+)
 
 
 @dataclass(frozen=True)
@@ -142,7 +150,7 @@ def _absent_files(found: ConfigFile) -> Iterable[str]:
     settings = found.config.model_dump()
     for key in _PATH_KEYS:
         section, name = _holder(settings, key)
-        if section[name] and not section[name].exists():
+        if section[name] and not (is_registry_uri(section[name]) or section[name].exists()):
             yield f"{found.where(key)}: {key}: there is no {section[name]}. Paths are relative to the config."
 
 
@@ -153,7 +161,8 @@ def _holder(settings: dict[str, Any], key: str) -> tuple[dict[str, Any], str]:
 
 def _bare(path: str) -> str:
     # A Windows path splits at both kinds of slash, so this works for either system's paths.
-    return PureWindowsPath(path).name
+    place = PureWindowsPath(path)
+    return place.as_posix() if is_registry_uri(place) else place.name
 
 
 def _plain(value: Any, depth: int = 0) -> Any:

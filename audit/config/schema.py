@@ -15,6 +15,7 @@ from audit.config.typed import (
     Format,
     Frameworks,
     Located,
+    LocatedModel,
     Paper,
     Regexes,
     Separator,
@@ -53,12 +54,16 @@ class AboutConfig(ConfigPart):
 
 
 class ModelConfig(ConfigPart):
-    path: Located | None = key(
-        None, "Required. A joblib, pickle or skops file, or XGBoost's, LightGBM's or CatBoost's own."
+    path: LocatedModel | None = key(
+        None, "A joblib, pickle, skops or ONNX file, a booster's own, an MLflow folder, or a models:/ URI."
     )
-    allow_pickle: bool = key(False, "Loading a pickle or joblib file runs its code, so it needs this line.")
+    allow_pickle: bool = key(
+        False, "A pickle, a pyfunc model and model.code run code, so they need this line."
+    )
+    code: Located | None = key(None, "A folder of the modules that the model imports.")
+    output: Text | None = key(None, "The output to audit, of an ONNX or pyfunc model that gives several.")
     trusted: Texts = key([], "Further types that a skops file may hold, by their full names.")
-    sha256: Digest | None = key(None, "Any other file is refused before it is loaded.")
+    sha256: Digest | None = key(None, "Any other file or folder is refused before it is loaded.")
     task: Literal["regression", "binary", "multiclass"] | None = key(
         None, "What a model that doesn't say so itself predicts."
     )
@@ -75,6 +80,10 @@ class ModelConfig(ConfigPart):
     )
     adverse: Literal["high", "low"] | None = key(
         None, "Which end of the score counts against a person. Reasons and favourable rates need it."
+    )
+    # This stays last, since it hides the function of the same name from the lines below it.
+    key: Text | list[Text] | None = key(
+        None, "The model's entry in a saved dictionary. A list is its steps, and then the model."
     )
 
 

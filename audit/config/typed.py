@@ -4,7 +4,7 @@ import codecs
 import re
 from collections.abc import Callable
 from datetime import date, datetime
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, GetJsonSchemaHandler, ValidationInfo
@@ -43,6 +43,15 @@ def _located(path: Path, info: ValidationInfo) -> Path:
     if path.parts[:1] == ("~",):
         path = path.expanduser()
     return info.context["folder"] / path if info.context else path
+
+
+def is_registry_uri(path: PurePath) -> bool:
+    """Whether it names a model in a registry, as models:/credit/3 does."""
+    return path.as_posix().startswith("models:/")
+
+
+def _located_model(path: Path, info: ValidationInfo) -> Path:
+    return path if is_registry_uri(path) else _located(path, info)
 
 
 def _framework(entry: str, info: ValidationInfo) -> str:
@@ -106,6 +115,7 @@ Text = Annotated[str, BeforeValidator(_scalar), AlsoTyped(SCALAR)]
 one_or_many = BeforeValidator(_listed)
 Texts = Annotated[list[Text], one_or_many, AlsoTyped(SCALAR)]
 Located = Annotated[Path, AfterValidator(_located)]
+LocatedModel = Annotated[Path, AfterValidator(_located_model)]
 Frameworks = Annotated[list[Annotated[str, AfterValidator(_framework)]], one_or_many, AlsoTyped(SCALAR)]
 Regexes = Annotated[
     dict[Text, Annotated[Text, AfterValidator(_regex)]],

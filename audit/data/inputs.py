@@ -18,6 +18,7 @@ from audit.data.loading.problems import Further, ProblemList
 from audit.data.loading.rows import RowsRead, read_rows
 from audit.data.loading.tables import configured_table
 from audit.data.mentions import respelled
+from audit.models.files.loading import LoadedModel
 from audit.models.model import Model
 from audit.results.inputs import Patterns, Source
 
@@ -29,8 +30,7 @@ class Setting:
     config_file: ConfigFile
     config: Config  # with columns spelled as the model spells them
     model: Model  # every feature named, and typed as a number or a category
-    model_file: str | None
-    model_sha256: str | None
+    loaded: LoadedModel  # where the model came from
     patterns: Patterns
     positive: int | None  # a binary model's positive class, as a position in its classes
     pred_class: int | None  # `examples.pred_class`, if given
@@ -151,8 +151,7 @@ def _setting(opened: _Opened, read: RowsRead, problems: ProblemList) -> Setting:
         config_file=problems.config_file,
         config=opened.config,
         model=read.model,
-        model_file=opened.configured.file,
-        model_sha256=opened.configured.sha256,
+        loaded=opened.configured.loaded,
         patterns=opened.patterns,
         positive=opened.configured.positive,
         pred_class=opened.configured.pred_class,

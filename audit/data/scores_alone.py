@@ -27,7 +27,7 @@ from audit.models.model import Feature
 from audit.results.inputs import Patterns
 from audit.stats.policy import Policy
 
-_OF_A_MODEL_FILE = ("sha256", "key", "code", "base_margin")
+_OF_A_MODEL_FILE = ("sha256", "key", "code", "output", "base_margin")
 _MOST_SPELLINGS = 100  # of the target's labels; more can't be two classes
 
 

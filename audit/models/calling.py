@@ -13,7 +13,10 @@ import sklearn
 from threadpoolctl import ThreadpoolController
 
 from audit.errors import InputError
+from audit.models.adapters import Adapter, FunctionAdapter, is_plain_function
+from audit.models.libraries.family import library_of
 from audit.models.libraries.registry import LIBRARIES, known_class
+from audit.models.own_code import importable, importable_now
 from audit.threads import limited, slices, spread
 
 
@@ -51,21 +54,23 @@ class Caller:
     """Calls the model on chunks of rows in parallel, through a shallow copy that is set to use one thread."""
 
     def __init__(self, estimator: Any) -> None:
+        estimator = _with_methods(estimator)
         self.libraries: set[str] = set()
+        self._code = importable_now()  # what it was loaded with, it may import when it is called
         # scikit-learn keeps its global settings by thread, so each worker is given them anew.
         self.sklearn_config = sklearn.get_config()
         self._thread_safe = True
         self._copies: dict[int, Any] = {}
         self.estimator = self._single_threaded(estimator)
         self._copies.clear()
-        self._thread_safe &= bool(known_class(estimator)[0])
+        self._thread_safe &= bool(known_class(estimator)[0]) or isinstance(estimator, Adapter)
         self._attach()
 
     def __getstate__(self) -> tuple[Any, ...]:
-        return self.estimator, self.libraries, self.sklearn_config, self._thread_safe
+        return self.estimator, self.libraries, self.sklearn_config, self._thread_safe, self._code
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
-        self.estimator, self.libraries, self.sklearn_config, self._thread_safe = state
+        self.estimator, self.libraries, self.sklearn_config, self._thread_safe, self._code = state
         self._attach()
 
     def _attach(self) -> None:
@@ -84,7 +89,7 @@ class Caller:
 
         try:
             turn = nullcontext() if self._thread_safe else self._turn
-            with turn, quiet(self._blas), limited(None if self._thread_safe else 1):
+            with importable(self._code), turn, quiet(self._blas), limited(None if self._thread_safe else 1):
                 parts = spread(on_chunk, _chunks(len(rows)))
         except (InputError, MemoryError):
             raise
@@ -121,6 +126,10 @@ class Caller:
         return self._copies[id(thing)]
 
     def _single_threaded_estimator(self, estimator: Any) -> Any:
+        if isinstance(estimator, Adapter):
+            self.libraries.add(estimator.library)
+            self._thread_safe &= estimator.thread_safe
+            return estimator
         library, kind = known_class(estimator)
         settings = vars(estimator)
         self.libraries.add(library)
@@ -143,6 +152,13 @@ class Caller:
         twin = copy.copy(estimator)
         vars(twin).update(changed | calm)
         return twin
+
+
+def _with_methods(thing: Any) -> Any:
+    """Something with scikit-learn's methods, for a model that is called in another way."""
+    if (library := LIBRARIES.get(library_of(thing))) and library.adapts:
+        return library.reader().adapter(thing)
+    return FunctionAdapter(thing) if is_plain_function(thing) else thing
 
 
 def _descends_from(estimator: Any, library: str) -> bool:

@@ -22,7 +22,7 @@ def sha256(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
-def input_hashes(results: Results) -> dict[str, dict[str, str | None]]:
+def input_hashes(results: Results) -> dict[str, dict[str, Any]]:
     provenance, data = results.provenance, results.data
     inputs = {
         **({} if results.model.absent else {"model": (results.model.file, results.model.sha256)}),
@@ -31,7 +31,16 @@ def input_hashes(results: Results) -> dict[str, dict[str, str | None]]:
         "config": (provenance.config_file, provenance.config_sha256),
         "templates": (None, provenance.templates_sha256),
     }
-    return {role: {"file": file, "sha256": digest} for role, (file, digest) in inputs.items()}
+    hashes: dict[str, dict[str, Any]] = {
+        role: {"file": file, "sha256": digest} for role, (file, digest) in inputs.items()
+    }
+    origin = results.model.origin
+    if origin.files:
+        hashes["model"]["files"] = origin.files
+    if origin.code:
+        folder = provenance.settings["model"]["code"]
+        hashes["code"] = {"file": folder, "sha256": origin.code_sha256, "files": origin.code}
+    return hashes
 
 
 def manifest_bytes(results: Results, files: Mapping[str, bytes]) -> bytes:

@@ -44,7 +44,9 @@ def owner_of(source: Any, config_file: ConfigFile | None, model: Any = None) -> 
     if model is None and known.model.path:
         return Owner(_relative(known.model.path), None, config)
     steps = [step for _, step in getattr(model, "steps", [("", model)])]
-    traits: list[Any] = [[type(step).__name__ for step in steps], known.data.target]
+    # Functions all have one type, so their names tell them apart.
+    kinds = [getattr(step, "__qualname__", type(step).__name__) for step in steps]
+    traits: list[Any] = [kinds, known.data.target]
     if "title" in known.model_fields_set:
         traits.append(known.title)  # it names the model, which may then be retuned or get other features
     else:

@@ -21,8 +21,9 @@ def model_info(inputs: Inputs, subject: ModelSubject) -> ModelInfo:
     model, policy = subject.model, subject.test.policy
     size = model.route.size
     return ModelInfo(
-        file=inputs.model_file,
-        sha256=inputs.model_sha256,
+        file=inputs.loaded.file,
+        sha256=inputs.loaded.sha256,
+        origin=inputs.loaded.origin(),
         description=model.description,
         task=model.task,
         features=model.names,

@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from audit.config.schema import ScoreKind
 from audit.results.base import Predicts, Record, Task, Units, Unsteady
+from audit.results.origin import ModelOrigin
 
 # trees: compiled kernels. linear: closed form. library: the library's own SHAP. agnostic: predictions only.
 # additive: closed form, for terms that are looked up in bins. none: there is no model, only its scores.
@@ -14,6 +15,7 @@ Route = Literal["trees", "linear", "additive", "library", "agnostic", "none"]
 class ModelInfo(Record):
     file: str | None  # a bare name; None for an object handed over in Python
     sha256: str | None
+    origin: ModelOrigin = ModelOrigin()
     description: str
     task: Task
     features: list[str]

@@ -1,5 +1,6 @@
 """Work spread over a Dask cluster. Dask is imported only when a scheduler is named."""
 
+import pickle
 import secrets
 import warnings
 from collections import deque
@@ -10,6 +11,7 @@ from typing import Any, TypeVar
 
 from audit import threads
 from audit.errors import InputError
+from audit.models.own_code import pickled
 from audit.progress import log
 
 Shared = TypeVar("Shared")
@@ -87,11 +89,14 @@ def _sharing(client: Any, shared: Any) -> Iterator[str]:
     from distributed import WorkerPlugin
 
     class Holder(WorkerPlugin):
-        def __init__(self, value: Any) -> None:
-            self.value = value
+        def __init__(self, content: bytes) -> None:
+            self.content = content
+
+        def setup(self, worker: Any) -> None:
+            self.value = pickle.loads(self.content)
 
     key = f"model-audit-{secrets.token_hex(8)}"
-    client.register_plugin(Holder(shared), name=key)
+    client.register_plugin(Holder(pickled(shared)), name=key)
     try:
         yield key
     finally:

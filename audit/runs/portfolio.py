@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import tempfile
 import threading
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -153,7 +154,9 @@ def _on_worker(build: Build, jobs: int | None) -> Built:
 
 @contextmanager
 def _nearby(jobs: int | None, watch: Watch) -> Iterator[Start]:
-    with closing(_Child()) as child:
+    # The child is killed in the end, so it can't remove its own temporary files.
+    temporary = tempfile.TemporaryDirectory(prefix="model-audit-", ignore_cleanup_errors=True)
+    with temporary as scratch, closing(_Child(scratch)) as child:
         yield lambda name, build: partial(child.call, _watched, name, build, jobs, watch)
 
 
@@ -165,12 +168,14 @@ def _watched(name: str, build: Build, jobs: int | None, watch: Watch) -> Built:
 class _Child:
     """A process kept from one config to the next, to import the libraries once, and replaced if it dies."""
 
-    def __init__(self) -> None:
+    def __init__(self, scratch: str) -> None:
         self._pool: ProcessPoolExecutor | None = None
+        self._scratch = scratch
 
     def call(self, function: Callable[..., Built], *arguments: object) -> Built:
         if self._pool is None:
-            self._pool = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _end_with_parent)
+            context = multiprocessing.get_context("spawn")
+            self._pool = ProcessPoolExecutor(1, context, _start_child, (self._scratch,))
         try:
             return self._pool.submit(function, *arguments).result()
         except BrokenProcessPool:
@@ -185,6 +190,11 @@ class _Child:
                 process.kill()
             self._pool.shutdown()
         self._pool = None
+
+
+def _start_child(scratch: str) -> None:
+    tempfile.tempdir = scratch
+    _end_with_parent()
 
 
 def _end_with_parent() -> None:

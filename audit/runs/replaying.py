@@ -9,6 +9,7 @@ import yaml
 
 from audit.config.reader import ConfigFile, read_config
 from audit.config.schema import Config
+from audit.config.typed import is_registry_uri
 from audit.errors import InputError, listing
 from audit.record.folders import folder_stamp, run_order
 from audit.record.latest import dated_runs, manifest_of, split_latest
@@ -54,7 +55,8 @@ def _replay(
     frameworks = [name for name in config.report.frameworks if name not in absent]
     # No page is drawn, so nobody need have the logo or the templates.
     pageless = {"report.logo": None, "report.templates": None, "report.frameworks": frameworks}
-    config_file = replace(config_file, config=with_settings(config, pageless))
+    version = _recorded_version(config, recorded, found)
+    config_file = replace(config_file, config=with_settings(config, pageless | version))
 
     version_differs = (
         f"Replay: the versions differ. The run was made by model-audit {made.version}, and this is {__version__}. "
@@ -87,6 +89,17 @@ def _replay(
     )
     if len(found.problems) > earlier_problems:
         found.problems += other_version
+
+
+def _recorded_version(config: Config, recorded: Results, found: Verification) -> dict[str, Any]:
+    """The setting that names the registry's version that was audited, since an alias may have moved on."""
+    asked, audited = config.model.path, Path(recorded.model.file or "")
+    if not (asked and is_registry_uri(audited)) or asked == audited:
+        return {}
+    if asked.as_posix() != recorded.provenance.settings["model"]["path"]:
+        return {}
+    found.notes.append(f"Replay: it used {audited.as_posix()}, which {asked.as_posix()} was at the time.")
+    return {"model.path": audited}
 
 
 def _computed(

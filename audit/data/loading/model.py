@@ -9,16 +9,16 @@ from audit.data.loading.config_checks import check_model_settings, chosen_classe
 from audit.data.loading.problems import ProblemList
 from audit.data.names import locate
 from audit.errors import InputError
-from audit.models.adapting import adapt
-from audit.models.files.loading import load_model
+from audit.models.files.loading import LoadedModel, load_model
 from audit.models.model import Model
+from audit.progress import log
+from audit.results.origin import version_warning
 
 
 @dataclass(frozen=True)
 class ConfiguredModel:
     model: Model
-    file: str | None  # this and the hash are None for a model given as an object
-    sha256: str | None
+    loaded: LoadedModel
     positive: int | None  # this and the next are positions in the model's classes
     pred_class: int | None
 
@@ -31,31 +31,35 @@ def configured_model(
     if problems.in_doubt("model") or any("sha256" in keys for keys in problems.config_file.dropped):
         return None
     with problems.collecting():
-        estimator, file, sha256 = _estimator(config, given, problems)
-        model = adapt(estimator, settings=config.model, sparse_rows=sparse_rows)
+        loaded = _loaded(config, given, problems)
+        model = loaded.adapted(config.model, sparse_rows)
         positive, pred_class = chosen_classes(config, model, problems)
         check_model_settings(config, model, problems)
         with problems.collecting("data", "features"):
             model = _with_listed_names(model, config.data.features)
-        return ConfiguredModel(model, file=file, sha256=sha256, positive=positive, pred_class=pred_class)
+        return ConfiguredModel(model, loaded, positive=positive, pred_class=pred_class)
     return None
 
 
-def _estimator(config: Config, given: Any, problems: ProblemList) -> tuple[Any, str | None, str | None]:
-    """The user's object, with the name and hash of its file."""
+def _loaded(config: Config, given: Any, problems: ProblemList) -> LoadedModel:
     settings = config.model
     if isinstance(given, str | Path):
         settings = settings.model_copy(update={"path": Path(given)})
+    elif isinstance(given, LoadedModel):
+        return given
     elif given is not None:
-        if settings.sha256:
-            problems.add(("model", "sha256"), "A model given as an object has no file to check. Remove it.")
-        return given, None, None
+        for key, needs in {"sha256": "check", "code": "load", "output": "load"}.items():
+            if getattr(settings, key):
+                problems.add(("model", key), f"A model given as an object has no file to {needs}. Remove it.")
+        return LoadedModel(given)
     try:
         loaded = load_model(settings)
     except InputError as error:
         where = problems.config_file.where("model.path")
         raise InputError(*(f"{where}: {problem}" for problem in error.problems)) from error
-    return loaded.estimator, loaded.file, loaded.sha256
+    if loaded.other_versions:
+        log.warning(version_warning(loaded.other_versions))
+    return loaded
 
 
 def _with_listed_names(model: Model, listed: list[str] | None) -> Model:

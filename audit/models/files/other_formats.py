@@ -11,17 +11,16 @@ _FORMATS = {
     "a PMML file": rb"^.{0,3}<(.*<)?(\w+:)?PMML\b",
     "an HDF5 file, as Keras saves": rb"^\x89HDF\r\n",
     "an R file (RDS or RData)": rb"^(RD[XA]\d\n)?(X\n\x00\x00\x00[\x02\x03]|A\n[23]\n)",
-    "an ONNX file": rb"^\x08[\x01-\x1f][\x12\x1a\x22\x28\x32\x3a]",
     "a PyTorch file": rb"^PK\x03\x04.{26}[^\x00]*?/data\.pkl|^\x80\x02\x8a\x0al\xfc\x9cF\xf9 j\xa8P\x19",
     "a Keras file": rb"^PK\x03\x04.{26}metadata\.json.*keras_version",
     "an H2O MOJO": rb"^PK\x03\x04.{26}model\.ini",
     "a TensorFlow Lite file": rb"^.{4}TFL3",
     "a safetensors file": rb'^.{4}\x00{4}\{"',
     "a serialised Java object": rb"^\xac\xed\x00\x05",
-    "MLflow's description of a model": rb"^(\w+: .*\n)?flavors:",
 } | {kind: start for library in LIBRARIES.values() for kind, start in library.unloadable.items()}
 REMEDY = (
-    "Save the model with joblib, pickle or skops, or with the save_model of XGBoost, LightGBM or CatBoost."
+    "Save the model with joblib, pickle or skops, as ONNX, or with the save_model of XGBoost, LightGBM, "
+    "CatBoost or MLflow."
 )
 
 

@@ -3,7 +3,8 @@
 import io
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from functools import partial
 from importlib import import_module
 from importlib.util import find_spec
@@ -53,6 +54,18 @@ def load_pickle(content: bytes, name: str) -> Any:
             versions.require_known_version(library, unpacked(content), name)
 
 
+def require_loadable_pickles(files: Mapping[str, bytes], python: str | None, name: str) -> None:
+    """For a folder, whose own code may load any of its pickles. `python` is the version that saved it."""
+    for content in files.values():
+        start = b""
+        with suppress(Exception):  # a file of another kind may begin as a compressed one does
+            start = next(unpacked(content))
+        if is_pickle(start) and (saved := versions.pickled_sklearn(unpacked(content))):
+            versions.require_same_sklearn(saved, name)
+        if is_pickle(start) and python:
+            versions.require_same_python(python, unpacked(content), name)
+
+
 def _unpickled(content: bytes, name: str) -> Any:
     import joblib
 
@@ -67,7 +80,7 @@ def _unpickled(content: bytes, name: str) -> Any:
         raise InputError(
             f"{name} needs {wanted[0]}, which was defined in the script or notebook that saved it. "
             "Move that code to a module, import it from there, save the model again, "
-            "and put the module's folder on PYTHONPATH."
+            "and name the module's folder in model.code."
         ) from error
 
 
@@ -79,7 +92,7 @@ def missing_module(module: str, name: str) -> str:
         return f"{name} needs {module}, which this {top} lacks. Install the version that saved the model."
     return (
         f"{name} needs the module '{module}', which can't be imported. If it is the modelling team's own "
-        "code, get it from them and put its folder on PYTHONPATH; otherwise install the package that has it."
+        "code, get it from them and name its folder in model.code; otherwise install the package that has it."
     )
 
 

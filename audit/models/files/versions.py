@@ -1,8 +1,10 @@
 """Refuses a model that was saved by a version of its library which the installed one may misread."""
 
+import platform
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from importlib import metadata
 
 from audit.errors import InputError
 from audit.models.libraries.library import Library
@@ -42,6 +44,39 @@ def require_same_sklearn(saved: str, name: str) -> None:
     raise InputError(
         f"{name} was saved by scikit-learn {saved}, and the installed {installed} may score it wrongly. {remedy}"
     )
+
+
+def require_same_python(saved: str, blocks: Iterable[bytes], name: str) -> None:
+    """cloudpickle stores a script's functions as bytecode, which another Python misreads or crashes on."""
+    series = _series(saved)
+    if series != sys.version_info[:2] and search(blocks, rb"\x8c\x08CodeType"):
+        raise InputError(
+            f"{name} holds code that Python {saved} compiled, which this Python {platform.python_version()} "
+            f"can't run. Audit it with Python {series[0]}.{series[1]}, or move its classes and functions to a "
+            "module and save it again."
+        )
+
+
+def other_than_installed(saved: Mapping[str, str]) -> list[str]:
+    """The packages that are installed in another minor version than the model was saved with."""
+    found = []
+    for package, version in sorted(saved.items()):
+        if (installed := _installed(package)) and _series(installed) != _series(version):
+            found.append(f"{package} {version} (here {installed})")
+    return found
+
+
+def _installed(package: str) -> str | None:
+    if package == "python":
+        return platform.python_version()
+    # A library may be installed under another package's name, as a build without GPU support is.
+    for library in imported_libraries():
+        if library.package == package:
+            return str(sys.modules[library.module].__version__)
+    try:
+        return metadata.version(package)
+    except metadata.PackageNotFoundError:
+        return None
 
 
 def imported_libraries() -> list[Library]:

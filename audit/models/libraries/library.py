@@ -1,9 +1,12 @@
 """What the audit knows of a modelling library before importing it."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from importlib import import_module
 from typing import Any
+
+from audit.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -19,6 +22,14 @@ class Library:
     only_called: bool = False  # its models are called as anyone's own class is, on one thread
     own_threads: bool = False  # calls for `single_threaded(estimator)`
     thread_unsafe: Mapping[str, str] = field(default_factory=dict)  # settings that rule out parallel calls
+    adapts: bool = False  # its objects lack scikit-learn's methods; calls for `adapter(thing)`
+    extra: str | None = None  # the extra of model-audit that installs it
+    environment: Mapping[str, str] = field(default_factory=dict)  # variables that switch its telemetry off
+
+    # These three are for models that are more than one file.
+    folder_mark: str | None = None  # the file that its folders hold; calls for `contents(folder)`
+    registry_reader: str | None = None  # its module with `download(uri, into)`, for a models:/ URI
+    names_files: bool = False  # its file may name others; calls for `named_files` and `load_with_files`
 
     # The next three are regular expressions for bytes.
     file_start: bytes | None = None  # how its own files begin; calls for `load(content)`
@@ -35,5 +46,20 @@ class Library:
     loses_spaces: bool = False  # it stores a space in a feature's name as an underscore
     splits_on_values: bool = False  # its thresholds are training values, so their rounding matters
 
+    def imported(self, needed_by: str, module: str | None = None) -> Any:
+        """The library, or another module that its extra installs. `needed_by` starts the error's sentence."""
+        os.environ.update(self.environment)
+        package = f'"model-audit[{self.extra}]"' if self.extra else self.package
+        return imported(module or self.module, package, needed_by)
+
     def reader(self, name: str | None = None) -> Any:
         return import_module(f"audit.models.libraries.{self.module}.{name or self.readers[0]}")
+
+
+def imported(module: str, package: str, needed_by: str) -> Any:
+    try:
+        return import_module(module)
+    except ImportError as error:
+        raise InputError(
+            f"{needed_by} needs {module}, which isn't installed. Run: pip install {package}"
+        ) from error

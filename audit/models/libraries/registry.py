@@ -3,12 +3,15 @@
 from typing import Any
 
 from audit.errors import InputError
+from audit.models.adapters import Adapter, AdapterFamily
 from audit.models.libraries import (
     catboost,
     glum,
     interpret,
     lifelines,
     lightgbm,
+    mlflow,
+    onnxruntime,
     optbinning,
     sklearn,
     statsmodels,
@@ -18,7 +21,19 @@ from audit.models.libraries.family import Family, Unsupported, descends_from, li
 
 LIBRARIES = {
     folder.LIBRARY.module: folder.LIBRARY
-    for folder in (sklearn, xgboost, lightgbm, catboost, statsmodels, glum, optbinning, interpret, lifelines)
+    for folder in (
+        sklearn,
+        xgboost,
+        lightgbm,
+        catboost,
+        statsmodels,
+        glum,
+        optbinning,
+        interpret,
+        lifelines,
+        onnxruntime,
+        mlflow,
+    )
 }
 _INSPECTED = {module for module, library in LIBRARIES.items() if not library.only_called}
 # A subclass that defines one of these scores in its own way.
@@ -60,6 +75,8 @@ class Families:
 
 
 def _family(estimator: Any) -> Family:
+    if isinstance(estimator, Adapter):
+        return AdapterFamily(estimator)
     library, kind = known_class(estimator)
     known = LIBRARIES.get(library or library_of(estimator))
     modules = (

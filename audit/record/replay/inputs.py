@@ -1,20 +1,32 @@
 """Whether a replay had the recorded files and software."""
 
+from audit.errors import listing
 from audit.record.manifest import input_hashes
 from audit.record.verifying import Verification
 from audit.sections.results import Results
 
-_INPUTS = {"model": "model", "data": "audited data", "train": "training data"}
+_INPUTS = {"model": "model", "code": "model's code", "data": "audited data", "train": "training data"}
 
 
 def compare_inputs(recorded: Results, replayed: Results, found: Verification) -> None:
     """Another file is a problem, even if its numbers agree. Another library is only noted."""
-    before, now = (
-        {role: entry["sha256"] for role, entry in input_hashes(run).items()} for run in (recorded, replayed)
-    )
+    runs = input_hashes(recorded), input_hashes(replayed)
+    before, now = ({role: entry["sha256"] for role, entry in run.items()} for run in runs)
     for role, name in _INPUTS.items():
         if role in before and before[role] is None:
             found.notes.append(f"Replay: the run recorded no hash of the {name}, only the numbers from it.")
+        elif role == "code" and role in now and role not in before:
+            found.notes.append(
+                "Replay: the run recorded no hash of the model's code, only the numbers from it."
+            )
+        elif role == "code" and role in before and role not in now:
+            found.problems.append(
+                "Replay: the run imported modules from model.code, and this one imported none."
+            )
+        elif changed := _changed_files(*(run.get(role, {}).get("files", {}) for run in runs)):
+            found.problems.append(
+                f"Replay: the {name} isn't as recorded. These files differ: {listing(changed)}."
+            )
         elif before.get(role) != now.get(role):
             found.problems.append(
                 f"Replay: the {name} isn't the recorded file "
@@ -30,3 +42,7 @@ def compare_inputs(recorded: Results, replayed: Results, found: Verification) ->
     ]
     if moved:
         found.notes.append(f"Replay: library versions differ: {', '.join(moved)}.")
+
+
+def _changed_files(before: dict[str, str], now: dict[str, str]) -> list[str]:
+    return [name for name in sorted(before | now) if before.get(name) != now.get(name)]

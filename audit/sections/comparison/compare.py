@@ -183,6 +183,8 @@ def _inputs(old: Results, new: Results, settings_differ: bool, rows_agree: bool 
         # This also catches another sheet of one file, and rows that were handed over in Python.
         audited = audited.model_copy(update={"changed": True})
     found = [change("Model", old.model.sha256, new.model.sha256), audited]
+    if old.model.origin.code or new.model.origin.code:
+        found.insert(1, change("Model's code", old.model.origin.code_sha256, new.model.origin.code_sha256))
     if old.data.train or new.data.train:
         before, after = (run.data.train.sha256 if run.data.train else None for run in (old, new))
         found.append(

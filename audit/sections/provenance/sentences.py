@@ -1,13 +1,24 @@
 """The sentences of the provenance section."""
 
+from pathlib import PurePath
 from typing import NamedTuple
 
+from audit.config.typed import is_registry_uri
 from audit.errors import listing
 from audit.results.numbers import counted
+from audit.results.origin import version_warning
 from audit.sections.prose import is_or_are, joined
 from audit.sections.results import Results
 
-__all__ = ["files_read", "min_group_note", "redaction_note", "repeatability", "replay_needs", "versions"]
+__all__ = [
+    "files_read",
+    "min_group_note",
+    "origin_note",
+    "redaction_note",
+    "repeatability",
+    "replay_needs",
+    "versions",
+]
 
 
 class FileRead(NamedTuple):
@@ -29,17 +40,34 @@ def _model_and_data(results: Results) -> list[FileRead]:
 
 
 def files_read(results: Results) -> list[FileRead]:
-    made = results.provenance
+    made, origin = results.provenance, results.model.origin
     return [
         *_model_and_data(results),
+        *([FileRead("Model's code", listing(origin.code, 4), origin.code_sha256)] if origin.code else []),
         FileRead("Config", made.config_file, made.config_sha256),
         FileRead("Templates", listing(results.presentation.templates) or "Built in", made.templates_sha256),
     ]
 
 
+def origin_note(results: Results) -> str:
+    model = results.model
+    asked = results.provenance.settings["model"].get("path") or ""
+    resolved = asked != model.file and all(
+        is_registry_uri(PurePath(name or "")) for name in (asked, model.file)
+    )
+    several = len(model.origin.files) > 1 or len(model.origin.code) > 1
+    return joined(
+        f"When it was read, {asked} was {model.file}." if resolved else "",
+        "Where a hash covers several files, manifest.json lists each with its own." if several else "",
+        version_warning(model.origin.other_versions),
+    )
+
+
 def replay_needs(results: Results) -> str:
     """The end of the sentence that says that a replay recomputes every number."""
     if all(each.file for each in _model_and_data(results)):
+        if is_registry_uri(PurePath(results.model.file or "")):
+            return ": it needs the model's registry, and the files that config.yaml names, beside it."
         return ": it needs the files that config.yaml names, beside it."
     return ", but only once what was handed over in Python is saved in files that config.yaml names."
 

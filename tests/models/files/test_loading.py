@@ -12,7 +12,6 @@ from model_zoo import NAMES, case
 from audit.config.schema import ModelConfig
 from audit.errors import InputError
 from audit.models.adapting import adapt
-from audit.models.files import loading
 from audit.models.files.loading import load_model
 from audit.trees import paths
 
@@ -102,7 +101,7 @@ def test_another_patch_version_loads_quietly(path, monkeypatch, recwarn):
 @pytest.mark.parametrize(
     ("content", "remedy"),
     [
-        (b"crisk_team.scorecards\nCard\n.", "'risk_team'.*PYTHONPATH"),
+        (b"crisk_team.scorecards\nCard\n.", "'risk_team'.*model.code"),
         (b"c__main__\nCard\n.", "needs Card.*script or notebook"),
         (b"csklearn.vanished\nCard\n.", "version that saved"),
         (b"", "isn't a model file"),
@@ -132,7 +131,7 @@ def test_absent_and_oversized_files(path, monkeypatch):
         load(path)
     with pytest.raises(InputError, match="isn't a file"):
         load(path.parent)
-    monkeypatch.setattr(loading, "MAX_FILE_BYTES", 10)
+    monkeypatch.setattr("audit.models.files.folder.MAX_FILE_BYTES", 10)
     path.write_bytes(b"x" * 11)
     with pytest.raises(InputError, match="the limit for a model is 10"):
         load(path)

@@ -76,11 +76,9 @@ def test_xgboosts_old_binary_format_is_named(mark, tmp_path):
     [
         (b'<?xml version="1.0"?>\n<PMML version="4.4">', "PMML"),
         (b"\x89HDF\r\n\x1a\n", "HDF5"),
-        (b"\x08\x09\x12\x08skl2onnx", "ONNX"),
         (gzip.compress(b"X\n\0\0\0\x03\0\x04"), "R file"),
         (bz2.compress(b"RDX3\nX\n\0\0\0\x03"), "R file"),
         (b"PK\x03\x04" + bytes(26) + b"archive/data.pkl", "PyTorch"),
-        (b"artifact_path: model\nflavors:\n  sklearn:", "MLflow"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

@@ -1,0 +1,31 @@
+"""The files that a model came from, where its name and one hash don't say it all."""
+
+import hashlib
+from collections.abc import Mapping
+
+from audit.results.base import Record
+
+
+class ModelOrigin(Record):
+    files: dict[str, str] = {}  # each one's SHA-256 by its path, for a model of several files
+    code: dict[str, str] = {}  # the same for the modules that were imported from `model.code`
+    other_versions: list[str] = []  # as in "pandas 2.2.1 (here 3.0.0)"
+
+    @property
+    def code_sha256(self) -> str | None:
+        return joint_sha256(self.code) if self.code else None
+
+
+def joint_sha256(hashes: Mapping[str, str]) -> str:
+    """The SHA-256 of what `sha256sum` prints for the files, in the order of their paths."""
+    lines = "".join(f"{hashes[name]}  {name}\n" for name in sorted(hashes))
+    return hashlib.sha256(lines.encode(errors="surrogateescape")).hexdigest()
+
+
+def version_warning(other_versions: list[str]) -> str:
+    if not other_versions:
+        return ""
+    return (
+        f"The model was saved with other versions than the audit's: {', '.join(other_versions)}. "
+        "It may score differently in production; a column of stored scores, as data.score, would show that."
+    )
