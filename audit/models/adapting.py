@@ -5,8 +5,6 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-import numpy as np
-
 from audit.config.schema import ModelConfig
 from audit.errors import InputError, listing
 from audit.models.calling import Caller, quiet
@@ -16,8 +14,8 @@ from audit.models.libraries.registry import LIBRARIES, Families, known_class
 from audit.models.matrices import Clipped
 from audit.models.meanings import meaning_of
 from audit.models.model import MAX_FEATURES, Feature, Model, Strays
-from audit.models.predicting import in_predicted_units, scoring_model
-from audit.models.routes.choosing import with_route
+from audit.models.predicting import scoring_model
+from audit.models.routes.routing import Member, routed
 from audit.models.steps import Column, Trace, stored_inputs
 from audit.models.training_clues import fitted_with_pandas_output, kept_levels, landings
 from audit.models.wrappers import is_pipeline, members, unwrap
@@ -85,9 +83,7 @@ def _adapt(caller: Caller, families: Families, settings: ModelConfig, sparse_row
     if family.link is None:
         why = family.why_unread or f"{family.title} isn't a sum of trees or linear terms that can be read."
         return replace(model, why_opaque=why)
-    if trace.columns is None:
-        return replace(in_predicted_units(model), why_opaque=trace.why_mixed)
-    return with_route(model, family, np.array([column.owner for column in trace.columns]), feeder)
+    return routed(model, [Member(family, feeder, trace.columns)])
 
 
 def _unplaced(estimator: Any, families: Families, width: int) -> list[tuple[Family, list[Column]]]:

@@ -1,8 +1,11 @@
 """Turns rows of features into what the estimator was fitted on."""
 
 import copy
+import sys
 from collections.abc import Callable, Sequence
 from functools import reduce
+from importlib import import_module
+from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
@@ -11,7 +14,7 @@ from scipy import sparse
 
 from audit.errors import InputError
 from audit.models.calling import Caller
-from audit.models.libraries.family import Input
+from audit.models.libraries.family import Input, library_of
 from audit.models.matrices import category_columns, codes_in, level_text
 from audit.models.routes.route import RowChange
 
@@ -35,6 +38,7 @@ class Feeder:
         self.sparse_rows = sparse_rows
         self.caller, self.steps, self.inputs, self.names, self.foreign = caller, steps, inputs, names, foreign
         self._change: RowChange | None = None
+        self._takes_polars = False
 
     def fed(self, change: RowChange | None) -> "Feeder":
         """The same feeder, with all rows going through `change` first."""
@@ -44,11 +48,19 @@ class Feeder:
 
     def whole(self, work: Callable[[Any], Any], rows: pd.DataFrame) -> Any:
         rows = self._change(rows) if self._change else rows
-        return self.caller(lambda chunk: self._feed(work, self._frame(chunk)), rows)
+        return self.caller(lambda chunk: self._feed_either(work, chunk), rows)
 
     def encoded(self, work: Callable[[Any], Any], rows: pd.DataFrame) -> Any:
         """As the last step takes them."""
-        return self.whole(lambda X: work(reduce(lambda X, step: step.transform(X), self.steps, X)), rows)
+        return self.whole(lambda X: work(self.transformed(X)), rows)
+
+    def each(self, work: Callable[[Any], Any], rows: pd.DataFrame) -> list[Any]:
+        """Like `whole`, with the chunks' results left apart."""
+        return list(self.whole(lambda X: np.fromiter([work(X)], object), rows))
+
+    def transformed(self, X: Any) -> Any:
+        """What the steps make of what `whole` hands over."""
+        return from_polars(reduce(lambda X, step: step.transform(X), self.steps, X))
 
     def _frame(self, rows: pd.DataFrame) -> pd.DataFrame:
         frame = rows.copy()  # a step may write to its input
@@ -57,6 +69,19 @@ class Feeder:
             if wanted.kind == "category" or wanted.form == "categorical" or wanted.blank_is_none:
                 frame.isetitem(at, _converted(frame.iloc[:, at], wanted))
         return frame
+
+    def _feed_either(self, work: Callable[[Any], Any], rows: pd.DataFrame) -> Any:
+        """A model doesn't say that it was fitted on Polars frames, so they are tried if pandas ones fail."""
+        if self._takes_polars:
+            return work(_as_polars(self._frame(rows), self.names))
+        try:
+            found = self._feed(work, self._frame(rows))
+        except Exception as error:
+            if not (find_spec("polars") and _expects_polars(error)):
+                raise
+            found = work(_as_polars(self._frame(rows), self.names))
+            self._takes_polars = True
+        return found
 
     def _feed(self, work: Callable[[Any], Any], frame: pd.DataFrame) -> Any:
         if self.sparse_rows:
@@ -72,6 +97,26 @@ class Feeder:
             return work(frame)
         values = frame.to_numpy()
         return work(np.array(values, np.float64 if values.dtype.kind in "iub" else None, order="C"))
+
+
+def _expects_polars(error: BaseException) -> bool:
+    """Whether it asked a pandas object for a method that only Polars has, or gave it a Polars expression."""
+    if isinstance(error, AttributeError) and library_of(error.obj) == "pandas":
+        polars = import_module("polars")
+        owners = (polars.DataFrame, polars.Series, polars.Series([""]).str)
+        return any(hasattr(owner, error.name or "") for owner in owners)
+    return "polars" in sys.modules and any(word in str(error) for word in ("Expr", "polars"))
+
+
+def _as_polars(frame: pd.DataFrame, names: list[str] | None) -> Any:
+    polars = import_module("polars")
+    rows = polars.from_pandas(frame.set_axis(names or list(map(str, frame.columns)), axis=1))
+    return rows.cast({polars.Null: polars.String})  # text that is blank in all these rows
+
+
+def from_polars(made: Any) -> Any:
+    """A Polars frame or series as a pandas one. Anything else stays as it is."""
+    return made.to_pandas() if library_of(made) == "polars" else made
 
 
 def unpacked(matrix: Any) -> Any:

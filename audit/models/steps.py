@@ -1,4 +1,4 @@
-"""Follows each input column through a model's preprocessing."""
+"""Follows each input column through scikit-learn's own steps, which needs no rows. `probing/` learns any others."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from audit.models.libraries.family import Input
 from audit.models.libraries.registry import Families, known_class
-from audit.models.wrappers import members, unwrap
+from audit.models.wrappers import is_pipeline, members, unwrap
 
 _SCALERS = {
     "Binarizer",
@@ -35,7 +35,6 @@ class Trace:
         self._families = families
         self.inputs = [Input("unknown")] * width
         self.read: set[int] = set()  # inputs that some step looks at
-        self.why_mixed = "The pipeline's first step doesn't say which columns it takes."
         self.columns = self._model(estimator, [Column(at, True) for at in range(width)]) if width else None
 
     def _model(self, estimator: Any, columns: list[Column]) -> list[Column] | None:
@@ -51,7 +50,7 @@ class Trace:
             return fed
         family = self._families.of(final)
         if family.width() not in (None, len(fed)) or (steps and family.picks_by_name):
-            return self._mixed(steps[-1] if steps else final, fed)
+            return self._unknown(fed)
         self._want(fed, family.inputs(len(fed)))
         return fed
 
@@ -70,7 +69,7 @@ class Trace:
             return columns
         kind = known_class(step)[1]
         if getattr(step, "n_features_in_", len(columns)) != len(columns):
-            return self._mixed(step, columns)
+            return self._unknown(columns)
         if kind == "Pipeline":
             return self._chain([inner for _, inner in step.steps], columns)
         if kind == "FrozenEstimator":
@@ -109,7 +108,7 @@ class Trace:
             self._want(columns, [Input()] * len(columns))
         widths = _widths(step, kind)
         if widths is None:
-            return self._mixed(step, columns)
+            return self._unknown(columns)
         owners = np.repeat([column.owner for column in columns], widths)
         return [Column(int(owner), False) for owner in owners]
 
@@ -120,19 +119,13 @@ class Trace:
             if raw:
                 self.inputs[owner] = _merged(self.inputs[owner], new)
 
-    def _mixed(self, step: Any, columns: list[Column]) -> list[Column] | None:
+    def _unknown(self, columns: list[Column]) -> list[Column] | None:
         self.read.update(column.owner for column in columns)
-        self.why_mixed = (
-            f"The pipeline's {type(step).__name__} step isn't known to treat each column on its own."
-        )
         return None
 
     def _joined(self, parts: list[list[Column] | None]) -> list[Column] | None:
         columns = [column for part in parts for column in part or ()]
-        if None not in parts:
-            return columns
-        self.read.update(column.owner for column in columns)
-        return None
+        return self._unknown(columns) if None in parts else columns
 
 
 def category(levels: NDArray[Any]) -> Input:
@@ -181,6 +174,19 @@ def _places(transformer: Any, chosen: Any) -> list[int]:
         chosen = keys = [chosen] if np.isscalar(chosen) else list(chosen)
     by_name = any(isinstance(key, str) for key in keys)
     return list((places.loc if by_name else places.iloc)[chosen])
+
+
+def single_input_spans(steps: Sequence[Any]) -> list[slice]:
+    """The runs of the last step's columns that it makes from one column each, if it is a ColumnTransformer."""
+    last = steps[-1] if steps else None
+    if last is None:
+        return []
+    if is_pipeline(last):
+        return single_input_spans([step for _, step in last.steps])
+    if known_class(last)[1] in _SCALERS:
+        return single_input_spans(steps[:-1])
+    parts = last.transformers_ if known_class(last)[1] == "ColumnTransformer" else ()
+    return [last.output_indices_[name] for name, _, chosen in parts if len(_places(last, chosen)) == 1]
 
 
 def _merged(old: Input, new: Input) -> Input:

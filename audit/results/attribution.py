@@ -11,6 +11,8 @@ ShapKind = Literal[
 ]
 # In an example's contributions: the sum for the redacted features and those that cover them.
 POOLED = "redacted features"
+# In place of the value of a derived feature that is several columns, such as the words of two texts joined.
+SEVERAL_VALUES = "several values"
 
 
 class Attribution(Record):

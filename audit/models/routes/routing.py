@@ -2,15 +2,25 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
+from audit.arrays import Ints
+from audit.errors import InputError
+from audit.models.calling import first_line, quiet
 from audit.models.feeder import Feeder
 from audit.models.libraries.family import Family
-from audit.models.model import Model
+from audit.models.model import MAX_FEATURES, Derivation, Derived, Model
 from audit.models.predicting import in_predicted_units
+from audit.models.probing.derived import Mix, mixes, player_names, values_of
+from audit.models.probing.encoding import Unlearnable
+from audit.models.probing.owners import input_owners, unowned
+from audit.models.probing.probe import Probe, first_probe
 from audit.models.routes.choosing import with_route
+from audit.models.routes.route import Route
 from audit.models.steps import Column
 
 # Takes the model, and a copy of it for each member with that member's route or `why_opaque`. Gives the whole.
@@ -23,12 +33,94 @@ class Member(NamedTuple):
     columns: list[Column] | None  # what the estimator takes, if the trace could follow the steps
 
 
+class _Learned(NamedTuple):
+    probe: Probe
+    mixes: list[Mix]
+
+
 def routed(model: Model, members: Sequence[Member], combine: Combine = lambda _, alone: alone[0]) -> Model:
     """The model with its route, or ready to learn it. All members' routes have the same players."""
     if any(member.columns is None for member in members):
-        return replace(
-            in_predicted_units(model), why_opaque="The pipeline's steps haven't been tried on rows."
-        )
+        why = "The pipeline's steps haven't been tried on any rows."
+        return replace(model, why_opaque=why, learn=partial(_learn, members, combine, []))
     owners = [np.array([column.owner for column in member.columns or ()]) for member in members]
     pairs = zip(members, owners, strict=True)
     return combine(model, [with_route(model, member.family, owner, member.feeder) for member, owner in pairs])
+
+
+def _learn(
+    members: Sequence[Member], combine: Combine, known: list[_Learned], model: Model, rows: pd.DataFrame
+) -> Model:
+    bare = replace(model, route=Route(), why_opaque=None, impurity=None, coefficients=None, derivation=None)
+    try:
+        with quiet():
+            learned = _each_learned(members, known, model, rows)
+            if known and all(new is old for new, old in zip(learned, known, strict=True)):
+                return model
+            derivation, owners = _players(members, learned, model.names)
+    except Unlearnable as reason:
+        return replace(in_predicted_units(bare), why_opaque=str(reason), learn=None)
+    except InputError as error:
+        model.predict(rows)  # if the model fails on the rows as they are, that is the error to report
+        cause = (
+            first_line(error.__cause__ or error).partition(":")[0].rstrip(".")
+        )  # its message may quote a value
+        why = f"The pipeline's steps fail on rows that mix the values of several ({cause})."
+        return replace(in_predicted_units(bare), why_opaque=why, learn=None)
+    bare = replace(bare, derivation=derivation, learn=partial(_learn, members, combine, learned))
+    with quiet():
+        parts = zip(members, owners, strict=True)
+        each = [with_route(bare, one.family, owner, one.feeder.fed(model.feed)) for one, owner in parts]
+        return combine(bare, each)
+
+
+def _each_learned(
+    members: Sequence[Member], known: list[_Learned], model: Model, rows: pd.DataFrame
+) -> list[_Learned]:
+    """Members that come after the same steps share what is learned of them."""
+    by_steps: dict[tuple[int, ...], _Learned] = {}
+    keys = [tuple(map(id, member.feeder.steps)) for member in members]
+    for at, (member, key) in enumerate(zip(members, keys, strict=True)):
+        if key in by_steps:
+            continue
+        if known:
+            before = known[at]
+        else:
+            probe = first_probe(member.feeder.fed(model.feed), model.features, rows)
+            before = _Learned(probe, mixes(probe, model.names))  # this refuses PCA before every row is tried
+        probe = before.probe.tried_on(rows)
+        by_steps[key] = before if probe is before.probe else _Learned(probe, mixes(probe, model.names))
+    return [by_steps[key] for key in keys]
+
+
+def _players(
+    members: Sequence[Member], learned: list[_Learned], features: list[str]
+) -> tuple[Derivation, list[Ints]]:
+    """The derived features of all the members, and the player of each member's columns."""
+    owners, places = [], dict[object, int]()
+    firsts: list[tuple[Feeder, list[Mix]]] = []  # each derived feature, with the first member that has it
+    for member, (probe, found) in zip(members, learned, strict=True):
+        if member.family.width() not in (None, len(probe.needs)):
+            raise Unlearnable(
+                f"The pipeline's steps don't give the columns that {member.family.title} takes."
+            )
+        owner = input_owners(probe, features)
+        firsts.append((probe.encode.feeder, []))
+        for mix in [*found, *unowned(probe, owner, member.family)]:
+            if mix.key not in places:
+                places[mix.key] = len(features) + len(places)
+                firsts[-1][1].append(mix)
+            owner[mix.columns] = places[mix.key]
+        # The rest add nothing to any row, and go with the column before.
+        owners.append(pd.Series(owner).where(owner >= 0).ffill().fillna(0).to_numpy(np.int64))
+    if len(places) > MAX_FEATURES:
+        raise Unlearnable(f"The pipeline's steps derive more than {MAX_FEATURES:,} features.")
+    found = [mix for _, own in firsts for mix in own]
+    names = player_names(found, features)
+
+    def values(rows: pd.DataFrame) -> pd.DataFrame:
+        columns = [column for feeder, own in firsts for column in values_of(feeder, own, rows)]
+        return pd.DataFrame(dict(zip(names, columns, strict=True)))
+
+    derived = tuple(Derived(name, mix.inputs) for name, mix in zip(names, found, strict=True))
+    return Derivation(derived, values), owners

@@ -1,0 +1,1 @@
+"""Learns from their behaviour what any preprocessing steps do with each input."""
