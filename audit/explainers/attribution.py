@@ -80,7 +80,7 @@ def explain_rows(explainer: Explainer, model: Model, called: Called, classes: In
         rebuilt[own] = base + values.sum(axis=1)
         link_residual = model.inverse_link(rebuilt)[own] - called.prediction[own]
     values = for_class(values, model.task, classes)
-    base = for_class(base, model.task, classes, total=model.units == "probability")
+    base = for_class(base, model.task, classes, total=model.class_total)
     output, prediction = for_classes(model, called, classes)
     return Explained(
         values=values,
@@ -101,7 +101,7 @@ def for_classes(model: Model, called: Called, classes: Ints) -> tuple[Floats, Fl
     """Each row's output and prediction for its class."""
     own = (np.arange(len(classes)), outputs_of(model, classes))
     return (
-        for_class(called.output[own], model.task, classes, total=model.units == "probability"),
+        for_class(called.output[own], model.task, classes, total=model.class_total),
         for_class(called.prediction[own], model.task, classes, total=model.probabilistic),
     )
 

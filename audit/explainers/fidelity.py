@@ -8,7 +8,9 @@ import pandas as pd
 
 from audit.arrays import Floats, Ints
 from audit.errors import InputError
+from audit.models.maps import mixed
 from audit.models.model import Model
+from audit.models.predicting import in_predicted_units
 from audit.models.routes.route import Route
 from audit.results.integrity import UNSTEADY, Agreement
 from audit.results.numbers import counted
@@ -34,6 +36,7 @@ class Called:
     output: Floats
     tolerance: float  # in the output's units
     link_tolerance: float | None  # in the prediction's
+    mapped: Agreement | None = None  # the members' own scores, through the model's map, beside its prediction
 
     def take(self, rows: Ints | slice) -> "Called":
         return replace(self, X=take(self.X, rows), prediction=self.prediction[rows], output=self.output[rows])
@@ -45,8 +48,11 @@ def spot_check(model: Model, X: pd.DataFrame) -> Called | None:
 
     Use it only where additivity is then checked on every row, since that tests the route on all of them.
     """
-    output = model.output(X)
-    if not np.isfinite(output).all():
+    if model.map and model.map.inferred:
+        tried, fidelity = call(model, X)
+        return None if fidelity and fidelity.disagreeing_rows else tried
+    scores, output = _scores_and_output(model, X)
+    if not np.isfinite(scores).all():
         return None
     extremes = [output.argmin(axis=0), output.argmax(axis=0)]
     tried, fidelity = call(
@@ -54,8 +60,17 @@ def spot_check(model: Model, X: pd.DataFrame) -> Called | None:
     )
     if fidelity and fidelity.disagreeing_rows:
         return None
-    prediction = model.inverse_link(output) if model.inverse_link else output
+    prediction = model.to_prediction(scores) if model.to_prediction else output
     return replace(tried, X=X, prediction=prediction, output=output)
+
+
+def _scores_and_output(model: Model, X: pd.DataFrame) -> tuple[Floats, Floats]:
+    """The model's own numbers for what its route rebuilds, and its output. They differ only under a map."""
+    if model.map and model.map.predict:
+        scores = model.map.scores(X)
+        return scores, mixed(scores, model.map.mix)
+    output = model.output(X)
+    return output, output
 
 
 def verify(model: Model, frames: Sequence[pd.DataFrame]) -> tuple[Model, list[Called], Agreement | None]:
@@ -69,15 +84,8 @@ def verify(model: Model, frames: Sequence[pd.DataFrame]) -> tuple[Model, list[Ca
 
 
 def made_opaque(model: Model) -> Model:
-    scores = "probability" if model.probabilistic else "margin"
-    return replace(
-        model,
-        route=Route(),
-        output=model.predict,
-        inverse_link=None,
-        units="value" if model.task == "regression" else scores,  # type: ignore[arg-type]
-        why_opaque=UNSTEADY[model.unsteady] if model.unsteady else _MISREAD,
-    )
+    why = UNSTEADY[model.unsteady] if model.unsteady else _MISREAD
+    return replace(in_predicted_units(model), route=Route(), why_opaque=why, learn=None)
 
 
 def agreement(ours: Floats, theirs: Floats, tolerance: float, against: str) -> Agreement:
@@ -107,18 +115,23 @@ def finite(number: float) -> float | None:
 def call(model: Model, X: pd.DataFrame) -> tuple[Called, Agreement | None]:
     """The model's own answers, and how well its route reproduces them, if it has one that can."""
     prediction = model.predict(X)
-    output = model.output(X) if model.inverse_link else prediction
+    scores, output = _scores_and_output(model, X) if model.to_prediction else (prediction, prediction)
     if len(broken := np.flatnonzero(~np.isfinite(prediction + output).all(axis=1))):
         raise InputError(
             f"The model's output is missing or infinite for {counted(len(broken), 'row')}, first for row {broken[0]} "
             "(counting from 0). Look for missing or extreme values there."
         )
     ours, rounding = _rebuilt(model.route, X) or (None, _rounding(model, output))
-    scale = max(float(np.abs(output).max()), 1.0 if model.task != "regression" else 0.0)
+    scale = max(float(np.abs(scores).max()), 1.0 if model.task != "regression" else 0.0)
     tolerance = max(DOUBLE * scale, rounding)
     called = Called(X, prediction, output, tolerance, _link_tolerance(model, prediction, output, tolerance))
     if ours is None:
         return called, None
+    if model.map and model.map.predict:
+        found = agreement(ours, scores, tolerance, "its members' own scores")
+        mapped = _mapped(model, scores, prediction)
+        failed = mapped.disagreeing_rows and not found.disagreeing_rows
+        return replace(called, mapped=mapped), mapped if failed else found
     found = agreement(ours, output, tolerance, "the model's own output")
     if model.inverse_link and called.link_tolerance is not None and not found.disagreeing_rows:
         linked = agreement(
@@ -126,6 +139,23 @@ def call(model: Model, X: pd.DataFrame) -> tuple[Called, Agreement | None]:
         )
         found = linked if linked.disagreeing_rows else found
     return called, found
+
+
+def _mapped(model: Model, scores: Floats, prediction: Floats) -> Agreement:
+    """The figures are the largest gap's and its tolerance's, among the rows that disagree if there are any."""
+    assert model.map
+    gaps, allowed = model.map.gaps(
+        scores, prediction, model.route.single_precision or model.single_precision_rows
+    )
+    wrong = ~(gaps <= allowed)
+    worst = np.where(wrong | ~wrong.any(), gaps, -1.0).argmax()  # NaN comes first
+    return Agreement(
+        rows=len(gaps),
+        difference=finite(gaps.flat[worst]),
+        tolerance=finite(allowed.flat[worst]) or 0.0,
+        disagreeing_rows=int(wrong.any(axis=1).sum()),
+        against="the model's prediction",
+    )
 
 
 def _rebuilt(route: Route, X: pd.DataFrame) -> tuple[Floats, float] | None:

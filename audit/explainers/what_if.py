@@ -33,7 +33,7 @@ def replaced(
             progress.advance(done + 1, len(groups))
         return
     for outputs, count in zip(model.route.replaced(X, groups, donors, picks), counts, strict=True):
-        yield model.inverse_link(outputs[:count]) if model.inverse_link else outputs[:count]
+        yield model.to_prediction(outputs[:count]) if model.to_prediction else outputs[:count]
 
 
 def _explicit(picks: Ints | None, count: int, rows: int) -> Ints:

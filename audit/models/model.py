@@ -8,6 +8,7 @@ import pandas as pd
 
 from audit.arrays import Floats, Ints
 from audit.errors import InputError
+from audit.models.maps import Map, ScoreFunction
 from audit.models.routes.route import Route, RowChange, RowFunction, feeding
 from audit.results.base import Predicts, Task, Units, Unsteady
 
@@ -71,7 +72,10 @@ class Model:
     predict: RowFunction  # (rows, outputs): values, probabilities, or margins if it has no probabilities
     output: RowFunction  # (rows, outputs) in `units`
     decide: Callable[[pd.DataFrame], Ints] | None  # a classifier's own predict, as positions in `classes`
-    inverse_link: Callable[[Floats], Floats] | None = None  # outputs (last axis) to predictions
+    # A model has at most one of the next two. Use `to_prediction`.
+    inverse_link: ScoreFunction | None = None  # outputs to predictions
+    map: Map | None = None  # for a model that holds other models
+    uncalibrated: RowFunction | None = None  # the probabilities that it would give without its calibrator
     probabilistic: bool = True
     tweedie_power: float | None = None  # log-link models: 1 is Poisson, 2 is gamma
     predicts: Predicts = "mean"
@@ -141,6 +145,16 @@ class Model:
     def outputs(self) -> int:
         return len(self.classes) if self.task == "multiclass" else 1
 
+    @property
+    def to_prediction(self) -> ScoreFunction | None:
+        """Turns what the route rebuilds into predictions. None if the output is the prediction."""
+        return self.map.predict if self.map else self.inverse_link
+
+    @property
+    def class_total(self) -> float:
+        """What a binary model's outputs for its two classes add up to."""
+        return float(self.units in ("probability", "uncalibrated_probability"))
+
     def noted(self, note: str) -> "Model":
         return replace(self, notes=(*self.notes, note))
 
@@ -187,6 +201,8 @@ class Model:
             predict=feeding(self.predict, change),
             output=feeding(self.output, change),
             decide=feeding(self.decide, change),
+            map=self.map and self.map.fed(change),
+            uncalibrated=feeding(self.uncalibrated, change),
             route=self.route.fed(change),
             landings=feeding(self.landings, change),
         )

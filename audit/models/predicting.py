@@ -77,7 +77,7 @@ def deciding_by_score(model: Model) -> Model:
 
 def in_predicted_units(model: Model) -> Model:
     link = links.VALUE if not model.classes else links.PROBABILITY if model.probabilistic else links.MARGIN
-    return replace(model, units=link.units, output=model.predict, inverse_link=None)
+    return replace(model, units=link.units, output=model.predict, inverse_link=None, map=None)
 
 
 class _Scorer:
@@ -95,10 +95,7 @@ class _Scorer:
         )
 
     def output(self, rows: pd.DataFrame) -> Floats:
-        link = self.family.link
-        assert link
-        scores = self.feeder.encoded(lambda X: link.of_raw(_table(self.family.raw(X), X).astype(float)), rows)
-        return self._outputs(require_finite(scores, rows))
+        return self._outputs(require_finite(self.feeder.encoded(self.family.outputs, rows), rows))
 
     def indicators(self, rows: pd.DataFrame) -> Floats:
         return indicators(self.decide(rows), len(self.classes))

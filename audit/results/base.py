@@ -9,7 +9,23 @@ Task = Literal["regression", "binary", "multiclass"]
 Predicts = Literal["mean", "quantile", "survival", "ranking", "anomaly"]
 # random: two calls give a row different scores. batch: its score depends on the rows sent with it.
 Unsteady = Literal["random", "batch"]
-Units = Literal["value", "probability", "log_odds", "log", "margin", "probit", "cloglog", "link"]
+# Those after the first line are for the scores of the members inside a model, which a map turns into its prediction.
+Units = Literal[
+    "value",
+    "probability",
+    "log_odds",
+    "log",
+    "margin",
+    "probit",
+    "cloglog",
+    "link",
+    "uncalibrated_probability",
+    "uncalibrated_log_odds",
+    "mean_log_odds",
+    "mean_log",
+    "transformed_target",
+    "score",
+]
 # A feature's value as it is shown: None is missing.
 Value = float | str | None
 

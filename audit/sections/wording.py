@@ -18,6 +18,12 @@ UNITS: dict[Units, str] = {
     "probit": "probits",
     "cloglog": "complementary log-log units",
     "link": "the link function's units",
+    "uncalibrated_probability": "uncalibrated probability",
+    "uncalibrated_log_odds": "uncalibrated log-odds",
+    "mean_log_odds": "members' mean log-odds",
+    "mean_log": "members' mean log units",
+    "transformed_target": "the transformed target's units",
+    "score": "members' score units",
 }
 SOURCES = {"train": "training", "test": "audited"}
 SAMPLES = {

@@ -89,6 +89,10 @@ class Family:
     def title(self) -> str:
         return type(self.estimator).__name__
 
+    @property
+    def why_no_link(self) -> str:
+        return self.why_unread or f"{self.title} isn't a sum of trees or linear terms that can be read."
+
     def names(self) -> list[str] | None:
         names = getattr(self.estimator, "feature_names_in_", None)
         return None if names is None else [str(name) for name in names]
@@ -123,6 +127,11 @@ class Family:
     def raw(self, X: Any) -> Any:
         """The library's own additive scores, where there is a link."""
         raise NotImplementedError
+
+    def outputs(self, X: Any) -> Floats:
+        """Those scores in the link's units, as (rows, outputs)."""
+        assert self.link
+        return self.link.of_raw(np.asarray(self.raw(X)).reshape(X.shape[0], -1).astype(float))
 
 
 class TreeFamily(Family):

@@ -63,12 +63,12 @@ class Route:
     Where a route has no shortcut to offer, `explainers/` calls the model instead.
     """
 
-    name: ClassVar[Literal["trees", "linear", "additive", "library", "agnostic"]] = "agnostic"
+    name: Literal["trees", "linear", "additive", "mixed", "library", "agnostic"] = "agnostic"
     calls_only: ClassVar[bool] = True  # SHAP values too take many calls of the model for each row
     rebuilds: ClassVar[bool] = False  # it computes outputs itself: it has `rebuilt` and `replaced`
-    continuous: ClassVar[bool] = False  # it is known to have no thresholds for rounding to cross
-    needs_background: ClassVar[bool] = True  # for SHAP values
-    whole_background: ClassVar[bool] = False  # it needs only means, so a background may be a `Population`
+    continuous = False  # it is known to have no thresholds for rounding to cross
+    needs_background = True  # for SHAP values
+    whole_background = False  # it needs only means, so a background may be a `Population`
     single_precision = False  # the library adds up in float32
     points: Points | None = None
 
@@ -89,7 +89,7 @@ class Route:
         return None
 
     def rebuilt(self, X: pd.DataFrame) -> Rebuilt:
-        """The model's outputs as computed here, to be checked against its own."""
+        """The model's outputs as computed here, or the scores that its map takes, to check against its own."""
         raise NotImplementedError
 
     def replaced(

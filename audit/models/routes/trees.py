@@ -37,6 +37,12 @@ _WALK_CELLS = 16_000_000  # predictions held at once
 _OTHER_MODE = " (path-dependent values, as its interventional mode can't be used here)"
 
 
+def affordable_shap_rows(nodes: int) -> int:
+    """How many rows get path-dependent values by default, for trees with this many nodes in all."""
+    affordable, counts = _SHAP_NODE_VISITS // max(nodes, 1), (FEWEST_EXACT_SHAP_ROWS, 5_000, 10_000)
+    return next((count for count in counts if count >= affordable), FAST_ROWS)
+
+
 @dataclass(frozen=True, eq=False)
 class TreeRoute(Route):
     name = "trees"
@@ -58,9 +64,7 @@ class TreeRoute(Route):
     def default_rows(self, method: Method, interventional: bool = False) -> int:
         if method != "shap":
             return FAST_ROWS
-        affordable = 0 if interventional else _SHAP_NODE_VISITS // max(len(self.ensemble.nodes), 1)
-        counts = (FEWEST_EXACT_SHAP_ROWS, 5_000, 10_000)
-        return next((count for count in counts if count >= affordable), FAST_ROWS)
+        return FEWEST_EXACT_SHAP_ROWS if interventional else affordable_shap_rows(len(self.ensemble.nodes))
 
     def uses(self, player: int) -> bool:
         return player in self.owner

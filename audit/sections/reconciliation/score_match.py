@@ -36,7 +36,7 @@ def score_match(subject: ModelSubject) -> Agreement | None:
     readings = {"the stored scores": ours}
     if side.data.exposure is not None:
         readings["the stored scores, read as expected counts"] = ours * side.data.exposure
-    scale, own = np.abs(stored[rows]).max(), called.link_tolerance or called.tolerance
+    scale, own = np.abs(stored[rows]).max(), called.link_tolerance or (called.mapped or called).tolerance
     if subject.model.classes and subject.model.probabilistic:
         # On a scale of 1, any two tiny probabilities would agree.
         scale = min(1.0, _HEADROOM * ours.max()) or 1.0

@@ -61,6 +61,11 @@ class Forest(_SklearnTrees):
         self.members = getattr(estimator, "estimators_", [estimator])
         self.first = int(len(getattr(estimator, "classes_", ())) == 2)  # the first class that is an output
 
+    def raw(self, X: Any) -> Any:
+        if self.link is links.VALUE:
+            return self.estimator.predict(X)
+        return self.estimator.predict_proba(X)[:, self.first :]
+
     def trees(self) -> tuple[list[Tree], Floats]:
         if self.estimator.n_outputs_ > 1:
             raise InputError(SEVERAL_TARGETS)
