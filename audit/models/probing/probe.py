@@ -39,6 +39,7 @@ from audit.threads import slices
 _TRIAL_ROWS, _TRIAL_CELLS = 512, 200_000
 _CALL_ROWS = 16_384  # fewer rows than this share a call, as each call has a cost of its own
 _CELLS = 8_000_000  # held at once
+_FEW_ROWS = 64
 _MOST_WALKS = 64  # in one round
 _MOST_ROUNDS = 40
 _MOST_PROOFS = 50_000
@@ -66,16 +67,19 @@ class Probe:
         # For a column and one of its inputs, two rows that differ in that input alone and show the need.
         self.proofs: dict[tuple[int, int], Cells] = {}
         self.sample = stacked([real, self._assorted()])
-        self._settle(self.sample)
+        self._learn(self.sample)
         self.nonzero: Bools = np.asarray(abs(first).sum(axis=0)).ravel() != 0
 
     def tried_on(self, rows: pd.DataFrame) -> "Probe":
         """Itself if every row behaves as it expects, and otherwise a probe that knows more."""
-        twin, cells = copy.copy(self), cells_of(rows)
+        cells = cells_of(rows)
+        if len(rows) <= _FEW_ROWS and self._expects(cells):
+            return self
+        twin = copy.copy(self)
         twin.needs, twin.proofs = self.needs.copy(), dict(self.proofs)
         twin._random = np.random.default_rng(0)
         for chunk in slices(len(rows), max(1, _CELLS // max(len(cells), self._dense_width))):
-            twin._settle(picked(cells, chunk))
+            twin._learn(picked(cells, chunk))
         return self if np.array_equal(twin.needs, self.needs) else twin
 
     def _assorted(self) -> Cells:
@@ -83,6 +87,31 @@ class Probe:
         rows = max(min(_TRIAL_ROWS, _TRIAL_CELLS // len(self.stock)), *map(len, self.stock))
         columns = [self._random.permutation(np.resize(values, rows)) for values in self.stock]
         return stacked([columns, [self._random.choice(values, rows // 2) for values in self._own]])
+
+    def _expects(self, cells: Cells) -> bool:
+        """A first look at a few rows, in one call, as someone may be waiting for their explanation."""
+        rows, (trials, expected) = len(cells[0]), self._planned
+        own, random = picked(cells, np.tile(np.arange(rows), len(trials) + 1)), np.random.default_rng(0)
+        for values, others, changing in zip(own, self.stock, np.repeat(trials, rows, axis=0).T, strict=True):
+            values[rows:][changing] = stock.other_values(random, values[rows:][changing], others)
+        encoded = self.encode(own)
+        where, columns = changes(encoded[np.arange(len(own[0]) - rows) % rows], encoded[rows:])
+        return bool(expected[where // rows, columns].all())
+
+    def _learn(self, cells: Cells) -> None:
+        """The rows in which a rule was seen to act are tried again, as they may show more of its inputs."""
+        for _ in range(_MOST_ROUNDS):
+            known = set(self.proofs)
+            self._settle(cells)
+            mixing = self.needs.sum(axis=1) > 1
+            new = {id(rows): rows for key, rows in self.proofs.items() if key not in known and mixing[key[0]]}
+            if not new:
+                break
+            cells = stacked(list(new.values())[:_TRIAL_ROWS])
+            cells = picked(cells, np.arange(max(_TRIAL_ROWS // 4, len(cells[0]))) % len(cells[0]))
+        patterns = _patterns(len(cells))
+        trials = np.concatenate([patterns, self._isolating(patterns)])
+        self._planned = trials, self._touched(trials)
 
     def _settle(self, cells: Cells) -> None:
         """Adds to `needs` until every change in these rows is accounted for."""
