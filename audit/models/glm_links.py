@@ -40,7 +40,8 @@ def glm_link(
     meaning = (
         _MEANINGS.get(name, f"the {name} link of p") if isinstance(name, str) else f"p to the power {name:g}"
     )
-    turned = "" if sign > 0 else "minus "
-    note = f"Its output is {turned}{meaning}, where p is what its library predicts."
+    note = f"Its terms add up to {meaning}, where p is what its library's predict gives."
+    if sign < 0:
+        note += " That falls as p rises, so the terms are explained with their signs reversed."
     link = links.Link(_UNITS.get(str(name), "link"), lambda outputs: inverse(sign * outputs), sign)
     return link, (note,)

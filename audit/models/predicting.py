@@ -56,7 +56,7 @@ def _classifier(model: Model, scorer: "_Scorer") -> Model:
     by_pairs = model.outputs > 2 and getattr(family.estimator, "decision_function_shape", "") == "ovo"
     if hasattr(estimator, "predict_proba") and link is not links.MARGIN:
         model = replace(model, predict=scorer.probabilities("predict_proba"))
-    elif link and link.units == "log_odds":  # a regressor with a logistic loss
+    elif link and (link.units == "log_odds" or family.fits_shares):  # a regressor that predicts a probability
         model, gives_labels = replace(model, predict=scorer.probabilities("predict")), False
     elif link:
         model = replace(model, predict=scorer.output, probabilistic=False)

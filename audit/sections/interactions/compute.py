@@ -6,7 +6,7 @@ import numpy as np
 
 from audit.arrays import Ints
 from audit.explainers.attribution import classes_to_explain
-from audit.explainers.background import pool
+from audit.explainers.background import Candidates
 from audit.explainers.interactions import EffectSizes, effect_sizes, why_no_interactions
 from audit.models.model import Model
 from audit.models.routes.pair_terms import PairTerms
@@ -38,7 +38,7 @@ def compute(subject: ModelSubject, results: Results) -> Computed | Absence:
     background = None
     if model.route.needs_background and not model.route.calls_only:
         source = subject.side(background_source(model, config) or "test")
-        background = background_from(pool([source.data], config.seed), model, config)
+        background = background_from(Candidates([source.data], config.seed), model, config)
     terms = model.route.interactions(background)
     if terms is None:
         return _absent("not_applicable", why_no_interactions(model))
