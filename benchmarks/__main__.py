@@ -7,10 +7,10 @@ import sys
 import warnings
 from importlib.metadata import version
 
-from benchmarks import commands, functions
+from benchmarks import commands, functions, interactions
 from benchmarks.timing import HEADER
 
-CASES = functions.CASES | commands.CASES
+CASES = functions.CASES | interactions.CASES | commands.CASES
 
 
 def main() -> int:

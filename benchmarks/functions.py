@@ -1,6 +1,7 @@
 """The Python functions beside their peers. Our times include reading the model and checking the answers."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -26,17 +27,17 @@ FLOAT32 = 2e-4  # XGBoost, Woodelf and the interventional peers compute in singl
 Explainer = Callable[[pd.DataFrame], Any]
 
 
-def _scaled(make: Callable[[], Explainer], X: pd.DataFrame) -> Timed:
-    """Set-up is counted once. Rows are added until they take five seconds, and that time is scaled to all."""
+def scaled(make: Callable[[], Explainer], X: pd.DataFrame, enough: float = 5) -> Timed:
+    """Set-up is counted once. Rows are added until they take `enough` seconds, and that time is scaled to all."""
     made = timed(make, patience=1)
     first = timed(lambda: made.answer(X[:1]), patience=1e-9)  # which may finish the set-up
     rows = 2
     while True:
         part = timed(lambda rows=rows: made.answer(X[:rows]), patience=1)
-        if rows >= len(X) or part.seconds > 5:
+        if rows >= len(X) or part.seconds > enough:
             setup = made.seconds + max(first.seconds - part.seconds / rows, 0)
             return Timed(setup + part.seconds * len(X) / rows, part.answer)
-        rows = min(len(X), int(rows * np.clip(7 / part.seconds, 2, 30)))
+        rows = min(len(X), int(rows * np.clip(1.4 * enough / part.seconds, 2, 30)))
 
 
 def _shap(w: Workload, background: pd.DataFrame | None = None) -> Explainer:
@@ -49,11 +50,13 @@ def _shap(w: Workload, background: pd.DataFrame | None = None) -> Explainer:
     return explain
 
 
-def _shapiq(w: Workload, background: pd.DataFrame | None = None) -> Explainer:
-    def rounded(X: pd.DataFrame) -> Any:
-        """shapiq compares in float64, so it is given the values as the model sees them."""
-        return X.to_numpy(float if "LGBM" in type(w.model).__name__ else np.float32).astype(float)
+def as_the_model_sees(w: Workload, X: pd.DataFrame) -> Any:
+    """shapiq compares in float64, so it is given the values as the model rounds them."""
+    return X.to_numpy(float if "LGBM" in type(w.model).__name__ else np.float32).astype(float)
 
+
+def _shapiq(w: Workload, background: pd.DataFrame | None = None) -> Explainer:
+    rounded = partial(as_the_model_sees, w)
     mode = {} if background is None else {"mode": "interventional", "reference_dataset": rounded(background)}
     explainer = shapiq.TreeExplainer(w.model, max_order=1, index="SV", backend="shapiq", **mode)
     return lambda X: [[row[(at,)] for at in range(X.shape[1])] for row in explainer.explain_X(rounded(X))]
@@ -65,7 +68,7 @@ def _own(w: Workload, X: pd.DataFrame) -> Any:
     return w.model.predict(X, pred_contrib=True)[:, :-1]
 
 
-def _fastest(work: str, subject: str, ours: Timed, peers: dict[str, Timed], tolerance: float) -> str:
+def fastest(work: str, subject: str, ours: Timed, peers: dict[str, Timed], tolerance: float) -> str:
     name = min(peers, key=lambda peer: peers[peer].seconds)
     return line(
         work,
@@ -89,18 +92,18 @@ def forest_shap(name: str) -> Iterator[str]:
     w = workload(name)
     X = w.train[:2000]
     ours, subject = timed(lambda: audit.explain(w.model, X).values), f"{name}, {len(X):,} rows"
-    yield line("SHAP", subject, ours, "shap", _scaled(lambda: _shap(w), X))
-    yield line("SHAP", subject, ours, "shapiq", _scaled(lambda: _shapiq(w), X))
+    yield line("SHAP", subject, ours, "shap", scaled(lambda: _shap(w), X))
+    yield line("SHAP", subject, ours, "shapiq", scaled(lambda: _shapiq(w), X))
 
 
 def boosted_shap(name: str) -> Iterator[str]:
     w = workload(name)
     X = w.train[:15_000]
     peers = {
-        "its own": _scaled(lambda: lambda rows: _own(w, rows), X),
+        "its own": scaled(lambda: lambda rows: _own(w, rows), X),
         "Woodelf": timed(lambda: WoodelfExplainer(w.model).shap_values(X, verbose=False)),
     }
-    yield _fastest(
+    yield fastest(
         "SHAP", f"{name}, {len(X):,} rows", timed(lambda: audit.explain(w.model, X).values), peers, FLOAT32
     )
 
@@ -110,10 +113,10 @@ def interventional_shap(name: str) -> Iterator[str]:
     X, background = w.test[:1000], w.train[:100]
     ours = timed(lambda: audit.explain(w.model, X, background=background).values)
     peers = {
-        "shap": _scaled(lambda: _shap(w, background), X),
-        "shapiq": _scaled(lambda: _shapiq(w, background), X),
+        "shap": scaled(lambda: _shap(w, background), X),
+        "shapiq": scaled(lambda: _shapiq(w, background), X),
     }
-    yield _fastest("Interventional SHAP", f"{name}, {len(X):,} rows", ours, peers, FLOAT32)
+    yield fastest("Interventional SHAP", f"{name}, {len(X):,} rows", ours, peers, FLOAT32)
 
 
 def _auc(model: Any, X: pd.DataFrame, y: pd.Series) -> float:

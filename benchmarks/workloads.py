@@ -88,6 +88,12 @@ RECIPES = {
         lambda: _demo("credit"),
         lambda: XGBClassifier(n_estimators=300, max_depth=6),
     ),
+    "housing XGBoost, 100 trees of depth 6": (lambda: _demo("housing"), lambda: XGBRegressor(max_depth=6)),
+    "housing XGBoost, 30 trees of depth 10": (
+        lambda: _demo("housing"),
+        lambda: XGBRegressor(n_estimators=30, max_depth=10),
+    ),
+    "credit XGBoost, 100 trees of depth 6": (lambda: _demo("credit"), lambda: XGBClassifier(max_depth=6)),
     "credit one-hot pipeline": (_with_text, lambda: _one_hot(_forest(RandomForestClassifier, 100))),
     # No kernel was tuned on the rest.
     "wide LightGBM": (lambda: synthetic(20_000, 200), lambda: LGBMClassifier(n_estimators=200, verbose=-1)),
