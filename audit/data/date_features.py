@@ -16,7 +16,7 @@ def date_features(model: Model, *frames: pd.DataFrame) -> set[str]:
     return {
         feature.name
         for feature in model.features
-        if model.route.calls_only  # only a step of its own can make sense of a date
+        if (model.route.calls_only or model.learn)  # only a step of its own can make sense of a date
         and feature.kind != "number"
         and not feature.levels
         and _holds_dates([frame[feature.name] for frame in frames])

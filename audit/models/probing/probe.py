@@ -7,7 +7,8 @@ an input at a time.
 """
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from functools import cache
 from itertools import combinations, count, islice
 from math import comb
@@ -47,12 +48,13 @@ _RANDOM_TRIALS = 16
 
 
 class Probe:
-    """What is known so far of one member's steps. Raises Unlearnable, or the InputError of a step that fails."""
+    """What is known so far of one member's steps. Raises Unlearnable if they can't be followed."""
 
-    def __init__(
-        self, feeder: Feeder, features: Sequence[Feature], rows: pd.DataFrame, making_up: bool = True
-    ) -> None:
-        """Learns from rows that it puts together itself. `tried_on` then takes the real ones."""
+    def __init__(self, feeder: Feeder, features: Sequence[Feature], rows: pd.DataFrame, kinds: int) -> None:
+        """Learns from rows that it puts together itself. `tried_on` then takes the real ones.
+
+        `kinds` is how many kinds of made-up value go into them.
+        """
         self.encode, cells = Encoder(feeder, [feature.name for feature in features]), cells_of(rows)
         self._random = np.random.default_rng(0)
         real = picked(cells, evenly_spread(len(rows), _TRIAL_ROWS // 4))
@@ -61,8 +63,8 @@ class Probe:
             raise Unlearnable("The pipeline's steps give the same rows different values each time.")
         self._dense_width = 1 if sparse.issparse(first) else first.shape[1]
         self._own = stock.own_values(cells)
-        made_up = stock.made_up(self.encode, features, cells, self._own) if making_up else None
-        self.stock = stock.united(self._own, made_up or self._own)
+        made_up = stock.made_up(self.encode, features, cells, self._own, kinds)
+        self.stock = stock.united(self._own, made_up)
         self.needs: Bools = np.zeros((first.shape[1], len(features)), bool)  # (columns, inputs)
         # For a column and one of its inputs, two rows that differ in that input alone and show the need.
         self.proofs: dict[tuple[int, int], Cells] = {}
@@ -72,13 +74,21 @@ class Probe:
 
     def tried_on(self, rows: pd.DataFrame) -> "Probe":
         """Itself if every row behaves as it expects, and otherwise a probe that knows more."""
-        cells = cells_of(rows)
-        if len(rows) <= _FEW_ROWS and self._expects(cells):
+        with suppress(InputError):
+            return self._tried_on(cells_of(rows))
+        tame = copy.copy(self)
+        tame.stock = self._own
+        with _mixing_rows():
+            found = tame._tried_on(cells_of(rows))
+        return self if found is tame else found
+
+    def _tried_on(self, cells: Cells) -> "Probe":
+        if len(cells[0]) <= _FEW_ROWS and self._expects(cells):
             return self
         twin = copy.copy(self)
         twin.needs, twin.proofs = self.needs.copy(), dict(self.proofs)
         twin._random = np.random.default_rng(0)
-        for chunk in slices(len(rows), max(1, _CELLS // max(len(cells), self._dense_width))):
+        for chunk in slices(len(cells[0]), max(1, _CELLS // max(len(cells), self._dense_width))):
             twin._learn(picked(cells, chunk))
         return self if np.array_equal(twin.needs, self.needs) else twin
 
@@ -216,11 +226,24 @@ class Probe:
 
 
 def first_probe(feeder: Feeder, features: Sequence[Feature], rows: pd.DataFrame) -> Probe:
-    """Steps may take each made-up value and still refuse some together. Then the rows' own must do."""
+    """Steps may take each made-up value and still refuse some together. Then tamer ones are tried, or none."""
+    for kinds in (stock.ALL_KINDS, stock.TAME_KINDS):
+        with suppress(InputError):
+            return Probe(feeder, features, rows, kinds)
+    with _mixing_rows():
+        return Probe(feeder, features, rows, 0)
+
+
+@contextmanager
+def _mixing_rows() -> Iterator[None]:
+    """If the steps fail on the real rows too, calling the model will say so."""
     try:
-        return Probe(feeder, features, rows)
-    except InputError:
-        return Probe(feeder, features, rows, making_up=False)
+        yield
+    except InputError as error:
+        kind = type(error.__cause__ or error).__name__  # its message may quote someone's value
+        raise Unlearnable(
+            f"The pipeline's steps fail on rows that mix several rows' values ({kind})."
+        ) from error
 
 
 def _patterns(inputs: int) -> Bools:

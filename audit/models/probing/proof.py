@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from audit.arrays import Floats
+from audit.errors import InputError
 from audit.models.model import Model
 from audit.models.routes.replacing import changed_rows, replaced_outputs
 from audit.models.steadiness import evenly_spread
@@ -24,7 +25,10 @@ def predicts_shuffled_rows(model: Model, X: pd.DataFrame) -> bool:
     width, picks = X.shape[1], np.roll(np.arange(len(rows)), 1)[None]
     groups = [[], *(list(range(at, width, _MOST_GROUPS)) for at in range(min(width, _MOST_GROUPS)))]
     shuffled = pd.concat([changed_rows(rows, group, rows, picks) for group in groups], ignore_index=True)
-    theirs = model.predict(shuffled)
+    try:
+        theirs = model.predict(shuffled)
+    except InputError:  # it takes only values that go together, such as a start before an end
+        return True
     outputs: Floats = np.concatenate(
         [each[0] for each in replaced_outputs(model, rows, groups, rows, picks, [1] * len(groups))]
     )

@@ -22,6 +22,8 @@ _MOST_CALLS = 48  # to find out which made-up values the steps refuse
 _DATE = re.compile(r"\d{4}-\d\d-\d\d(?=$|[ T]\d\d)")
 _DAYS = (np.datetime64("1999-12-31") + np.arange(48) * 239).astype(str)  # every weekday and month
 
+ALL_KINDS, TAME_KINDS = 4, 2  # see `_kinds`
+
 Offer = tuple[int, np.ndarray]  # an input's position, and values for it
 
 
@@ -41,13 +43,13 @@ def united(first: Cells, second: Cells) -> Cells:
     return [pd.unique(values) for values in stacked([first, second])]
 
 
-def made_up(encode: Encoder, features: Sequence[Feature], cells: Cells, own: Cells) -> Cells:
+def made_up(encode: Encoder, features: Sequence[Feature], cells: Cells, own: Cells, kinds: int) -> Cells:
     """For each input, further values that the steps take without complaint."""
     kept = kept_values(encode.feeder.steps)
     by_input = [list(_kinds(feature, values, kept)) for feature, values in zip(features, own, strict=True)]
     offers = [
         (at, new)
-        for kind in zip(*by_input, strict=True)
+        for kind in list(zip(*by_input, strict=True))[:kinds]
         for at, values in enumerate(kind)
         if not features[at].dropped and len(new := _absent(values, own[at]))
     ]
@@ -76,9 +78,11 @@ def _taken(encode: Encoder, real: Cells, usual: Any, offers: list[Offer]) -> boo
     for at, values in offers:
         given.setdefault(at, []).append(values)
     columns = [np.concatenate(given.get(at, [values])) for at, values in enumerate(real)]
-    count = max(map(len, columns))
+    count, random = max(map(len, columns)), np.random.default_rng(0)
+    # Each value meets several others: 0 / 0 is a blank, which an imputer takes, and 1 / 0 is refused.
+    tried = [random.permutation(np.resize(values, count)) for _ in range(2) for values in columns]
     try:
-        encoded = encode(stacked([real, [np.resize(values, count) for values in columns]]))
+        encoded = encode(stacked([real, tried[: len(real)], tried[len(real) :]]))
     except (InputError, Unlearnable):
         return False
     return not differ(usual, encoded[: len(real[0])])

@@ -7,6 +7,7 @@ import pandas as pd
 
 from audit.arrays import Floats, Ints
 from audit.models.model import Model
+from audit.models.scores import require_finite
 from audit.threads import slices
 
 _CELLS = 8_000_000  # feature values, or outputs, held at once
@@ -57,6 +58,8 @@ def _through_steps(
     for batch in slices(len(picks), max(1, _CELLS // X.size)):
         rows = changed_rows(X, inputs, donors, picks[batch])
         parts.append(list(model.route.replaced(X, players, rows, np.arange(len(rows)).reshape(-1, len(X)))))
+        for outputs in parts[-1]:
+            require_finite(outputs.reshape(len(rows), -1), rows)
     return [np.concatenate(of_group) for of_group in zip(*parts, strict=True)]
 
 

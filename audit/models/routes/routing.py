@@ -3,14 +3,14 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
+from types import SimpleNamespace
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from audit.arrays import Ints
-from audit.errors import InputError
-from audit.models.calling import first_line, quiet
+from audit.models.calling import quiet
 from audit.models.feeder import Feeder
 from audit.models.libraries.family import Family
 from audit.models.model import MAX_FEATURES, Derivation, Derived, Model
@@ -19,6 +19,8 @@ from audit.models.probing.derived import Mix, mixes, player_names, values_of
 from audit.models.probing.encoding import Unlearnable
 from audit.models.probing.owners import input_owners, unowned
 from audit.models.probing.probe import Probe, first_probe
+from audit.models.probing.proof import predicts_shuffled_rows
+from audit.models.routes.additive import with_joint_terms
 from audit.models.routes.choosing import with_route
 from audit.models.routes.route import Route
 from audit.models.steps import Column
@@ -44,8 +46,16 @@ def routed(model: Model, members: Sequence[Member], combine: Combine = lambda _,
         why = "The pipeline's steps haven't been tried on any rows."
         return replace(model, why_opaque=why, learn=partial(_learn, members, combine, []))
     owners = [np.array([column.owner for column in member.columns or ()]) for member in members]
-    pairs = zip(members, owners, strict=True)
-    return combine(model, [with_route(model, member.family, owner, member.feeder) for member, owner in pairs])
+    return _combined(model, members, owners, combine)
+
+
+def _combined(model: Model, members: Sequence[Member], owners: list[Ints], combine: Combine) -> Model:
+    parts = [
+        (one.family, owner, one.feeder.fed(model.feed)) for one, owner in zip(members, owners, strict=True)
+    ]
+    for part in parts:
+        model = with_joint_terms(model, *part)
+    return combine(model, [with_route(model, *part) for part in parts])
 
 
 def _learn(
@@ -58,39 +68,45 @@ def _learn(
             if known and all(new is old for new, old in zip(learned, known, strict=True)):
                 return model
             derivation, owners = _players(members, learned, model.names)
+            learn = partial(_learn, members, combine, learned)
+            found = _combined(replace(bare, derivation=derivation, learn=learn), members, owners, combine)
+            if predicts_shuffled_rows(found, rows):
+                return found
+        why = "What was learned of the pipeline's steps doesn't reproduce its predictions for shuffled rows."
     except Unlearnable as reason:
-        return replace(in_predicted_units(bare), why_opaque=str(reason), learn=None)
-    except InputError as error:
-        model.predict(rows)  # if the model fails on the rows as they are, that is the error to report
-        cause = (
-            first_line(error.__cause__ or error).partition(":")[0].rstrip(".")
-        )  # its message may quote a value
-        why = f"The pipeline's steps fail on rows that mix the values of several ({cause})."
-        return replace(in_predicted_units(bare), why_opaque=why, learn=None)
-    bare = replace(bare, derivation=derivation, learn=partial(_learn, members, combine, learned))
-    with quiet():
-        parts = zip(members, owners, strict=True)
-        each = [with_route(bare, one.family, owner, one.feeder.fed(model.feed)) for one, owner in parts]
-        return combine(bare, each)
+        why = str(reason)
+    return replace(in_predicted_units(bare), why_opaque=why, learn=None)
 
 
 def _each_learned(
     members: Sequence[Member], known: list[_Learned], model: Model, rows: pd.DataFrame
 ) -> list[_Learned]:
     """Members that come after the same steps share what is learned of them."""
-    by_steps: dict[tuple[int, ...], _Learned] = {}
-    keys = [tuple(map(id, member.feeder.steps)) for member in members]
+    by_steps: dict[object, _Learned] = {}
+    keys = [(*map(id, member.feeder.steps), *_picked_names(member)) for member in members]
     for at, (member, key) in enumerate(zip(members, keys, strict=True)):
         if key in by_steps:
             continue
         if known:
             before = known[at]
         else:
-            probe = first_probe(member.feeder.fed(model.feed), model.features, rows)
+            probe = first_probe(_as_read(member, model), model.features, rows)
             before = _Learned(probe, mixes(probe, model.names))  # this refuses PCA before every row is tried
         probe = before.probe.tried_on(rows)
         by_steps[key] = before if probe is before.probe else _Learned(probe, mixes(probe, model.names))
     return [by_steps[key] for key in keys]
+
+
+def _picked_names(member: Member) -> list[str]:
+    return (member.family.names() or []) if member.family.picks_by_name else []
+
+
+def _as_read(member: Member, model: Model) -> Feeder:
+    """An estimator that picks columns by name has them in its own order, whatever order the steps give."""
+    feeder = member.feeder.fed(model.feed)
+    if names := _picked_names(member):
+        feeder.steps = [*feeder.steps, SimpleNamespace(transform=lambda X: X[names])]
+    return feeder
 
 
 def _players(
