@@ -187,6 +187,9 @@ class DependenceConfig(ConfigPart):
 
 
 class ShapConfig(ConfigPart):
+    of: Literal["inner", "prediction"] = key(
+        "inner", "What SHAP values and reasons add up to: the model's inner score, or its final prediction."
+    )
     background: Literal["none", "train", "test"] = key(
         "none", "Rows for interventional SHAP. With none, trees are explained along their own paths."
     )

@@ -1,13 +1,14 @@
 """What Lorax and SHAP share: choosing the class, and setting the sum beside the model's own output."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from audit.arrays import Floats, Ints
-from audit.explainers.fidelity import Called, finite
+from audit.explainers.agnostic import Estimator
+from audit.explainers.fidelity import Called, as_seen_by, finite
 from audit.models.model import Model
 from audit.models.routes.route import Explainer
 from audit.results.attribution import Attribution
@@ -28,6 +29,9 @@ class Explained:
     link_residual: Floats | None
     tolerance: float
     link_tolerance: float | None
+    # Where the values are estimates: their standard errors, and those of the groups' sums.
+    error: Floats | None = None
+    group_error: Floats | None = None
 
     @property
     def residual(self) -> Floats:
@@ -60,19 +64,41 @@ class Explained:
             contributions=dict(zip(names, values.tolist(), strict=True)),
             groups=dict(zip(groups, by_group(values, groups).tolist(), strict=True)),
             residual=residual,
+            errors=_named(names, self.error, row),
+            group_errors=_named(groups, self.group_error, row),
         )
 
 
-def explain_rows(explainer: Explainer, model: Model, called: Called, classes: Ints) -> Explained:
-    """`classes` has a position in the model's classes for each row; a regression ignores it."""
+def _named(names: Iterable[str], figures: Floats | None, row: int) -> dict[str, float]:
+    return {} if figures is None else dict(zip(names, figures[row].tolist(), strict=True))
+
+
+def explain_rows(
+    explainer: Explainer,
+    model: Model,
+    called: Called,
+    classes: Ints,
+    groups: Mapping[str, Sequence[int]] | None = None,
+) -> Explained:
+    """`classes` has a position in the model's classes for each row; a regression ignores it.
+
+    `groups` are those whose sums need standard errors, if the values are estimates.
+    """
+    called = as_seen_by(model, called)
     count = len(called.X)
     outputs = outputs_of(model, classes)
     values, base = np.empty((count, len(model.players))), np.empty(count)
-    for output in np.unique(outputs):
+    members, error, group_error = list((groups or {}).values()), None, None
+    if isinstance(explainer, Estimator):
+        error, group_error = np.empty_like(values), np.empty((count, len(members)))
+    for output in np.unique(outputs).tolist():
         rows = np.flatnonzero(outputs == output)
-        values[rows], base[rows] = explainer(
-            called.X if len(rows) == count else take(called.X, rows), int(output)
-        )
+        X = called.X if len(rows) == count else take(called.X, rows)
+        if isinstance(explainer, Estimator):
+            assert error is not None and group_error is not None
+            values[rows], base[rows], error[rows], group_error[rows] = explainer.estimate(X, output, members)
+        else:
+            values[rows], base[rows] = explainer(X, output)
     own = (np.arange(count), outputs)
     link_residual = None
     if model.inverse_link:
@@ -90,6 +116,8 @@ def explain_rows(explainer: Explainer, model: Model, called: Called, classes: In
         link_residual=link_residual,
         tolerance=called.tolerance,
         link_tolerance=called.link_tolerance,
+        error=error,
+        group_error=group_error,
     )
 
 
@@ -118,6 +146,13 @@ def pattern_columns(patterns: Patterns, names: Sequence[str]) -> dict[str, list[
     return {
         group: [position[name] for name in members] for group, members in patterns.members.items() if members
     }
+
+
+def groups_in(model: Model, groups: Mapping[str, Sequence[int]]) -> dict[str, list[int]]:
+    """The groups without any derived features that this view of the model lacks."""
+    players = len(model.players)
+    kept = {name: [at for at in members if at < players] for name, members in groups.items()}
+    return {name: members for name, members in kept.items() if members}
 
 
 def by_group(values: Floats, groups: Mapping[str, Sequence[int]]) -> Floats:

@@ -42,6 +42,15 @@ class Called:
         return replace(self, X=take(self.X, rows), prediction=self.prediction[rows], output=self.output[rows])
 
 
+def as_seen_by(model: Model, called: Called) -> Called:
+    """The same answers, with the prediction for an output if the model is a view of that alone."""
+    prediction = called.prediction
+    if not model.route.calls_only or model.to_prediction or np.array_equal(called.output, prediction):
+        return called
+    rounding = max(_rounding(model, prediction), called.link_tolerance or 0.0)
+    return Called(called.X, prediction, prediction, _tolerance(model, prediction, rounding), None)
+
+
 def spot_check(model: Model, X: pd.DataFrame) -> Called | None:
     """Calls the model's `output` on every row, but checks the route on a sample only. None if the sample
     disagrees.
@@ -122,8 +131,7 @@ def call(model: Model, X: pd.DataFrame) -> tuple[Called, Agreement | None]:
             "(counting from 0). Look for missing or extreme values there."
         )
     ours, rounding = _rebuilt(model.route, X) or (None, _rounding(model, output))
-    scale = max(float(np.abs(scores).max()), 1.0 if model.task != "regression" else 0.0)
-    tolerance = max(DOUBLE * scale, rounding)
+    tolerance = _tolerance(model, scores, rounding)
     called = Called(X, prediction, output, tolerance, _link_tolerance(model, prediction, output, tolerance))
     if ours is None:
         return called, None
@@ -139,6 +147,11 @@ def call(model: Model, X: pd.DataFrame) -> tuple[Called, Agreement | None]:
         )
         found = linked if linked.disagreeing_rows else found
     return called, found
+
+
+def _tolerance(model: Model, scores: Floats, rounding: float) -> float:
+    scale = max(float(np.abs(scores).max()), 1.0 if model.task != "regression" else 0.0)
+    return max(DOUBLE * scale, rounding)
 
 
 def _mapped(model: Model, scores: Floats, prediction: Floats) -> Agreement:

@@ -9,6 +9,8 @@ from audit.results.base import Record
 ShapKind = Literal[
     "path_dependent", "interventional", "linear", "additive", "library", "enumerated", "estimated"
 ]
+ShapOf = Literal["inner", "prediction"]
+BAR_ERRORS = 2  # the standard errors that an estimate's bar reaches to each side
 # In an example's contributions: the sum for the redacted features and those that cover them.
 POOLED = "redacted features"
 # In place of the value of a derived feature that is several columns, such as the words of two texts joined.
@@ -20,12 +22,18 @@ class Attribution(Record):
     contributions: dict[str, float]
     groups: dict[str, float] = {}
     residual: float  # base + contributions - output
+    # Standard errors, where the contributions are estimates.
+    errors: dict[str, float] = {}
+    group_errors: dict[str, float] = {}
 
 
 class Explainers(Record):
     """How the explanations were made."""
 
     shap_kind: ShapKind
+    of: ShapOf = (
+        "inner"  # prediction: SHAP values are of that, on the input columns, unlike Lorax contributions
+    )
     background: Literal["train", "test"] | None = None
     background_rows: int | None = None
     label: str | None = Field(None, alias="class")  # None for multiclass: each row's predicted class

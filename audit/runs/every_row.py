@@ -16,11 +16,12 @@ from audit.explainers.attribution import (
     classes_to_explain,
     explain_rows,
     for_classes,
+    groups_in,
     pattern_columns,
 )
 from audit.explainers.background import Candidates
 from audit.explainers.fidelity import Called, call
-from audit.explainers.shapley import shap_explainer
+from audit.explainers.shapley import as_explained, shap_explainer
 from audit.models.model import Model
 from audit.models.routes.route import Explainer
 from audit.results.integrity import Reconciliation
@@ -36,6 +37,13 @@ from audit.threads import slices
 
 _PARTITION_ROWS = 8192
 _SLOW_PARTITION_ROWS = 64
+_REASON_FIELDS = {
+    "text": pa.string(),
+    "code": pa.string(),
+    "factor": pa.string(),
+    "contribution": pa.float64(),
+}
+_DOUBT_FIELDS = {"error": pa.float64(), "uncertain": pa.bool_()}
 
 
 @dataclass(frozen=True)
@@ -47,7 +55,7 @@ class Job:
     policy: Policy
     groups: dict[str, list[int]]
     explained_class: int | None
-    shap: Explainer
+    methods: dict[str, tuple[Explainer, Model]]  # each one's explainer, and the model as it sees it
     reasoner: Reasoner | None
 
 
@@ -59,10 +67,14 @@ class Partition(NamedTuple):
 def job_for(inputs: StreamedInputs, model: Model) -> Job:
     """Draws the same background and reference rows as an audit of the same config."""
     config, policy = inputs.config, policy_of(inputs)
-    groups, source = pattern_columns(inputs.patterns, model.names), background_source(model, config)
+    seen = as_explained(model, config.shap.of)
+    groups, source = pattern_columns(inputs.patterns, model.players), background_source(seen, config)
     audited = Candidates(inputs.test, config.seed)
     behind = Candidates(inputs.train, config.seed) if source == "train" and inputs.train else audited
-    background = background_from(behind, model, config) if source else None
+    background = background_from(behind, seen, config) if source else None
+    methods = {"shap": (shap_explainer(seen, background, config.seed)[0], seen)}
+    if lorax := model.route.lorax():
+        methods = {"lorax": (lorax, model), **methods}
     reasoner = None
     if config.reasons:
         reasoner = Reasoner(model, policy, config, groups, reference_rows(model, policy, audited, config))
@@ -72,7 +84,7 @@ def job_for(inputs: StreamedInputs, model: Model) -> Job:
         policy=policy,
         groups=groups,
         explained_class=explained_class(inputs),
-        shap=shap_explainer(model, background, config.seed)[0],
+        methods=methods,
         reasoner=reasoner,
     )
 
@@ -81,7 +93,8 @@ def partitions(batches: Iterable[Dataset], job: Job) -> Iterator[Dataset]:
     """The rows in parts whose size depends only on the model, so that a cluster and one machine compute the
     same bits.
     """
-    size = _SLOW_PARTITION_ROWS if job.model.route.calls_only else _PARTITION_ROWS
+    slow = job.methods["shap"][1].route.calls_only
+    size = _SLOW_PARTITION_ROWS if slow else _PARTITION_ROWS
     for batch in batches:
         for rows in slices(len(batch), size):
             yield Dataset(
@@ -109,15 +122,19 @@ def explain_partition(job: Job, rows: Dataset) -> Partition:
         points = card.of(rows.X)
         columns["points"] = card.base + points.sum(axis=1)
         columns |= {f"points:{name}": points[:, at] for at, name in enumerate(model.players)}
-    explainers = {"lorax": model.route.lorax(), "shap": job.shap}
-    for method, explainer in explainers.items():
-        if explainer:
-            explained = explain_rows(explainer, model, called, classes)
-            reconciled[method] = explained.reconcile()
-            sums = by_group(explained.values, job.groups)
-            columns |= {f"{method}_base": explained.base, f"{method}_residual": explained.residual}
-            columns |= {f"{method}:{name}": explained.values[:, at] for at, name in enumerate(model.names)}
-            columns |= {f"{method}_pattern:{name}": sums[:, at] for at, name in enumerate(job.groups)}
+    for method, (explainer, seen) in job.methods.items():
+        groups = groups_in(seen, job.groups)
+        explained = explain_rows(explainer, seen, called, classes, groups)
+        reconciled[method] = explained.reconcile()
+        columns |= {f"{method}_base": explained.base, f"{method}_residual": explained.residual}
+        for prefix, names, figures in [
+            (method, seen.players, explained.values),
+            (f"{method}_pattern", groups, by_group(explained.values, groups)),
+            (f"{method}_error", seen.players, explained.error),
+            (f"{method}_pattern_error", groups, explained.group_error),
+        ]:
+            if figures is not None:
+                columns |= {f"{prefix}:{name}": figures[:, at] for at, name in enumerate(names)}
     ids = {
         f"id:{name}" if name in columns or name == "row" else name: pa.array(part, pa.string())
         for name, part in rows.ids.items()
@@ -138,11 +155,11 @@ def _reasons(
         explained, reasons = reasoner.explain(called.take(adverse))
         by_row, reconciled = dict(zip(adverse.tolist(), reasons, strict=True)), explained.reconcile()
     columns = {}
-    numbers = ["contribution", "points"] if reasoner.model.route.points else ["contribution"]
+    fields = _REASON_FIELDS | ({"points": pa.float64()} if reasoner.model.route.points else {})
+    fields |= _DOUBT_FIELDS if reasoner.estimates else {}
     for place in range(min(reasoner.config.reasons.top, len(reasoner.factors))):
         given = {row: reasons[place] for row, reasons in by_row.items() if place < len(reasons)}
-        for field in ("text", "code", "factor", *numbers):
+        for field, kind in fields.items():
             cells = [getattr(given.get(row), field, None) for row in range(len(called.X))]
-            kind = pa.float64() if field in numbers else pa.string()
             columns[f"reason_{place + 1}_{field}"] = pa.array(cells, kind)
     return columns, reconciled

@@ -13,10 +13,11 @@ from audit.explainers.attribution import (
     classes_to_explain,
     explain_rows,
     for_classes,
+    groups_in,
     why_no_lorax,
 )
 from audit.explainers.background import Candidates
-from audit.explainers.shapley import shap_explainer
+from audit.explainers.shapley import as_explained, shap_explainer
 from audit.models.model import Model
 from audit.models.routes.population import Background
 from audit.models.routes.route import FAST_ROWS, Explainer
@@ -35,6 +36,8 @@ class Covered:
     rows: Ints  # ascending
     sample: Ints  # the random sample among `rows`; the others are there only as examples
     explained: Explained
+    model: Model  # as this method sees it: its players are the values' columns
+    groups: dict[str, list[int]]  # the patterns, by position among those
 
     def at(self, rows: Ints | int) -> Ints:
         return np.searchsorted(self.rows, rows)
@@ -72,35 +75,36 @@ def explain(subject: ModelSubject) -> Explanations:
     model, config, test = subject.model, subject.config, subject.test
     classes = classes_to_explain(model, test.data.X, subject.explained_class, test.decided)
 
-    def cover(explainer: Explainer, method: str, most: int) -> Covered:
+    def cover(explainer: Explainer, seen: Model, method: str, most: int) -> Covered:
         sample = subject.capped(method, weighted_rows(test.data), most)
         rows = np.union1d(sample, examples)
-        return Covered(
-            rows, sample, explain_rows(explainer, model, subject.calls["test"].take(rows), classes[rows])
-        )
+        groups = groups_in(seen, subject.patterns)
+        explained = explain_rows(explainer, seen, subject.calls["test"].take(rows), classes[rows], groups)
+        return Covered(rows, sample, explained, seen, groups)
 
     lorax = None
     if explainer := model.route.lorax():
-        lorax = cover(explainer, "Lorax", FAST_ROWS)
+        lorax = cover(explainer, model, "Lorax", FAST_ROWS)
     else:
         absences += [
             Absence(part=part, cause="not_applicable", reason=why_no_lorax(model))
             for part in ("additivity.lorax", "lorax")
         ]
 
-    source = background_source(model, config)
+    seen = as_explained(model, config.shap.of)
+    source = background_source(seen, config)
     background = None
     if source:
-        background = background_from(Candidates([subject.side(source).data], config.seed), model, config)
-    explainer, kind = shap_explainer(model, background, config.seed)
+        background = background_from(Candidates([subject.side(source).data], config.seed), seen, config)
+    explainer, kind = shap_explainer(seen, background, config.seed)
     shap = cover(
-        explainer, "SHAP", config.shap.max_rows or model.route.default_rows("shap", source is not None)
+        explainer, seen, "SHAP", config.shap.max_rows or seen.route.default_rows("shap", source is not None)
     )
 
     rows = pd.unique(np.concatenate([examples, shap.sample]))[: cross_check.ROWS]
     values = shap.explained.values[shap.at(rows)]
     compared = cross_check.cross_check(
-        model, subject.calls["test"].take(rows), classes[rows], values, background
+        seen, subject.calls["test"].take(rows), classes[rows], values, background
     )
     if isinstance(compared, str):
         absences.append(Absence(part="shap.cross_check", cause="not_applicable", reason=compared))
@@ -109,6 +113,7 @@ def explain(subject: ModelSubject) -> Explanations:
     mean_output = np.average(for_classes(model, subject.calls["test"], classes)[0], weights=test.data.weight)
     explainers = Explainers(
         shap_kind=kind,
+        of="inner" if seen is model else "prediction",
         background=source,
         background_rows=None if background is None else len(background),
         label=None if fixed is None else model.classes[fixed],

@@ -7,7 +7,7 @@ from pydantic import computed_field, model_validator
 
 from audit.results.absence import Absence
 from audit.results.attribution import Explainers
-from audit.results.base import Estimate, Record
+from audit.results.base import Estimate, Record, Units
 from audit.results.checks import Check
 from audit.results.inputs import (
     About,
@@ -85,6 +85,24 @@ class Results(Record):
             {"part": part, "cause": "unrecorded", "reason": why} for part, why in stored["gaps"].items()
         ]
         return {"absences": absences} | {name: value for name, value in stored.items() if name != "gaps"}
+
+    @property
+    def shap_of_prediction(self) -> bool:
+        """Whether SHAP values and reasons add up to the prediction, where the model's output is something else."""
+        return any(part and part.of == "prediction" for part in (self.explainers, self.reasons))
+
+    @property
+    def shap_units(self) -> Units:
+        """The units of SHAP values and reasons. Those of Lorax contributions are always `model.units`."""
+        if not self.shap_of_prediction:
+            return self.model.units
+        return (
+            "value"
+            if self.model.task == "regression"
+            else "probability"
+            if self.model.probabilistic
+            else "margin"
+        )
 
     def absence(self, part: str) -> Absence | None:
         """Why a section or a part is absent. "importance.test" is absent too where "importance" is."""

@@ -32,6 +32,11 @@ def predicts_no_mean(old: Results, new: Results) -> bool:
     return new.model.predicts != "mean"
 
 
+def had_estimates(old: Results, new: Results) -> bool:
+    """Whether the recorded SHAP values are estimates, which once came from the shap library."""
+    return bool(old.explainers and old.explainers.shap_kind == "estimated")
+
+
 def now_has(code: str, status: str) -> Callable[[Results, Results], bool]:
     """Whether the replay gives that check that status."""
     return lambda old, new: any((check.code, check.status) == (code, status) for check in new.checks)

@@ -113,7 +113,7 @@ class Route:
         self, X: pd.DataFrame, output: int, ours: Floats, background: pd.DataFrame | None
     ) -> tuple[Floats, Reference] | str:
         """`ours`, the values that `shap` gave, and other people's in the same shape; or why there are none."""
-        return NO_SECOND_COMPUTATION.format("the shap library")
+        return NO_SECOND_COMPUTATION.format("the model's predictions alone")
 
     def fed(self, change: RowChange) -> "Route":
         """The same route, with all rows going through `change` on their way to it."""

@@ -49,7 +49,7 @@ def example_changes(results: Results, label: Label) -> list[Panel]:
     for change in results.comparison.examples[:MOST_EXAMPLES] if results.comparison else []:
         rows = [(label(part.feature), part.old, part.new) for part in change.contributions]
         method = "SHAP value" if change.method == "shap" else "Lorax contribution"
-        axis = f"{method}, in {UNITS[results.model.units]}"
+        axis = f"{method}, in {UNITS[results.shap_units if change.method == 'shap' else results.model.units]}"
         panels.append(_old_and_new(f"Example {change.name}", rows[:_MOST_CONTRIBUTIONS], axis))
     return panels
 

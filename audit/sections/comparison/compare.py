@@ -60,7 +60,7 @@ def compare(old: Results, new: Results, revisited: Sequence[Example] = ()) -> Co
         gaps["measures"] = "The runs weight their rows differently."
     if old.model.probabilistic != new.model.probabilistic:
         gaps.setdefault("dependence", "Only one of the models gives probabilities.")
-    if old.model.units != new.model.units:
+    if (old.model.units, old.shap_units) != (new.model.units, new.shap_units):
         gaps.setdefault("examples", "The models' contributions are in different units.")
     if reason := why_unmatched(old, new, shared_rows):
         gaps.setdefault("examples", reason)

@@ -29,7 +29,7 @@ def rank_changes(old: Results, new: Results) -> tuple[str | None, list[RankChang
         alike = old.importance.metric == new.importance.metric and not unlike(old, new)
     elif old.importance.shap and new.importance.shap:
         kind, before, after = "mean absolute SHAP", old.importance.shap, new.importance.shap
-        alike = old.model.units == new.model.units and not unlike(old, new)
+        alike = old.shap_units == new.shap_units and not unlike(old, new)
     else:
         return None, []
     first, second = _ranked(before), _ranked(after)
@@ -141,7 +141,10 @@ def example_changes(old: Results, new: Results, revisited: Sequence[Example]) ->
 
 def _shap_alike(old: Results, new: Results) -> bool:
     """Whether both runs used one kind of SHAP. Path-dependent and interventional values can't be compared."""
-    return len({run.explainers and run.explainers.background is None for run in (old, new)}) == 1
+    return (
+        len({run.explainers and (run.explainers.background is None, run.explainers.of) for run in (old, new)})
+        == 1
+    )
 
 
 def _contribution_changes(

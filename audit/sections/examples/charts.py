@@ -11,11 +11,11 @@ from audit.charts.panel import KEY, Panel
 from audit.charts.rows import Rows, Series, bar_chart
 from audit.charts.style import GREY, INK, LOWERS, MUTED, PALE, RAISES, RULE, SIZE, SMALL
 from audit.charts.text import Label, shorten, width, wrap
-from audit.results.attribution import Attribution
+from audit.results.attribution import BAR_ERRORS, Attribution
 from audit.results.base import Units
 from audit.results.numbers import counted, fixed, percent, shared_places, value
 from audit.sections.examples.result import Example, Placement
-from audit.sections.examples.sentences import attributions
+from audit.sections.examples.sentences import attributions, explained_total
 from audit.sections.results import Results
 from audit.sections.wording import UNITS, score_name
 
@@ -67,11 +67,18 @@ def example(example: Example, results: Results, label: Label) -> list[list[Panel
     if example.lorax:
         panels.append(lorax_bars(bars["Lorax"], "Lorax contributions", units, pitch=pitch))
     if example.shap:
-        base, output = example.shap.base, example.output
-        panels.append(waterfall(bars["SHAP"], "SHAP values", units, base=base, output=output, pitch=pitch))
+        _, output, shap_units = explained_total(results, example, example.shap)
+        base, errors = example.shap.base, example.shap.errors
+        panels.append(
+            waterfall(
+                bars["SHAP"], "SHAP values", shap_units, base=base, output=output, pitch=pitch, errors=errors
+            )
+        )
     beside = placements(example, bars.get("Lorax") or bars["SHAP"], pitch, foot=0 if example.lorax else _FOOT)
     first, second = [panels[0], beside], panels[1:]
-    if lead.groups or len(methods) > 1:
+    if results.shap_of_prediction:  # Lorax contributions of something else can't share its axis
+        methods, units = {"SHAP": methods["SHAP"]}, results.shap_units
+    if any(made.groups for made in methods.values()) or len(methods) > 1:
         roomy = min(pitch * rows // 2 // min(most + 1, len(lead.groups or lead.contributions)), 30)
         second.append(_side_by_side(methods, units, label, most, max(pitch, roomy)))
     return [first, second]
@@ -88,6 +95,7 @@ def _text_height(example: Example, results: Results, label: Label) -> int:
         + 22 * int(width(example.name, 18) // 540)
         + 15 * ceil(width(", ".join(outside), 11) / 420)
         + (reasons and reasons + 56)
+        + 26 * any(reason.error is not None for reason in example.reasons)
     )
 
 
@@ -150,16 +158,29 @@ def _write_value(panel: Rows, row: int, name: str, text: str) -> None:
 
 
 def waterfall(
-    bars: Bars, noun: str, units: Units, *, base: float, output: float, pitch: float, ax: Axes | None = None
+    bars: Bars,
+    noun: str,
+    units: Units,
+    *,
+    base: float,
+    output: float,
+    pitch: float,
+    errors: Mapping[str, float] | None = None,
+    ax: Axes | None = None,
 ) -> Panel:
+    """`errors` are the standard errors of contributions that are estimates."""
     steps = list(accumulate(bars.values, initial=base))
     decimals = shared_places(bars.values)
     start, end = f"Base {fixed(base, decimals)}", f"Output {fixed(output, decimals)}"
+    figures = {"": bars.texts()}
+    if errors:
+        reaches = [errors.get(name) for name in bars.keys]
+        figures["±"] = ["" if error is None else fixed(BAR_ERRORS * error, decimals) for error in reaches]
     panel = Rows(
         f"{noun}, from base to output",
         bars.names,
         f"{start}; {bars.alt()}; {end}",
-        figures={"": bars.texts()},
+        figures=figures,
         pitch=pitch,
         foot=_FOOT,
         ax=ax,

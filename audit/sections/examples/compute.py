@@ -66,7 +66,7 @@ def _describe(subject: ModelSubject, chosen: Mapping[int, list[Why]]) -> list[Ex
     def attribution(covered: Covered | None, row: int) -> Attribution | None:
         if covered is None:
             return None
-        return covered.explained.attribution(int(covered.at(row)), model.names, subject.patterns)
+        return covered.explained.attribution(int(covered.at(row)), covered.model.players, covered.groups)
 
     return [
         Example(

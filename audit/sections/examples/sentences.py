@@ -2,10 +2,12 @@
 
 from audit.charts.text import Label
 from audit.errors import listing
-from audit.results.attribution import Attribution
+from audit.results.attribution import BAR_ERRORS, Attribution
+from audit.results.base import Units
 from audit.results.numbers import ABSENT, counted, fixed, scientific, score, shared_places, value
 from audit.sections.examples.result import Example
 from audit.sections.prose import joined
+from audit.sections.reasons.result import Reason
 from audit.sections.results import Results
 from audit.sections.wording import SOURCES, UNITS, score_name
 
@@ -14,6 +16,7 @@ __all__ = [
     "attributions",
     "bases",
     "beyond_training",
+    "error_note",
     "example_columns",
     "example_lead",
     "examples_lead",
@@ -23,6 +26,8 @@ __all__ = [
     "method_name",
     "pooled_features",
     "pooled_note",
+    "reason_figures",
+    "reason_notes",
     "sum_line",
     "why_chosen",
 ]
@@ -31,6 +36,13 @@ __all__ = [
 def attributions(example: Example) -> dict[str, Attribution]:
     """The example's explanations, by the names of their methods."""
     return {name: made for name, made in [("Lorax", example.lorax), ("SHAP", example.shap)] if made}
+
+
+def explained_total(results: Results, example: Example, made: Attribution) -> tuple[str, float, Units]:
+    """What one of the example's explanations adds up to: its name, its value and its units."""
+    if made is example.shap and results.shap_of_prediction:
+        return "prediction", example.prediction, results.shap_units
+    return "output", example.output, results.model.units
 
 
 def largest(made: Attribution) -> str:
@@ -43,6 +55,8 @@ def bases(results: Results) -> str:
     made = {name: part.base for name, part in attributions(example).items()}
     if not made or explainers is None:
         return ""
+    if results.shap_of_prediction:
+        return _prediction_base(results, example)
     causes = []
     if example.lorax and results.model.additive:
         causes.append("The Lorax base is the intercept: the output if every term were zero.")
@@ -76,6 +90,17 @@ def bases(results: Results) -> str:
     return " ".join([f"{text}, in {UNITS[results.model.units]}.", *causes])
 
 
+def _prediction_base(results: Results, example: Example) -> str:
+    explainers = results.explainers
+    assert explainers and explainers.background and example.shap
+    whose = f" for class {example.label}" if results.model.task == "multiclass" else ""
+    return (
+        f"The SHAP base{whose} is {fixed(example.shap.base, shared_places([example.shap.base], 4))}: the mean "
+        f"prediction over {counted(explainers.background_rows, 'background row')} from the "
+        f"{SOURCES[explainers.background]} data."
+    )
+
+
 SHAP_KINDS = {
     "path_dependent": "exact, and follow the trees' own paths and training counts",
     "interventional": "exact, and interventional",
@@ -105,9 +130,13 @@ def examples_lead(results: Results) -> str:
         classes = ", each for its own predicted class" if len({each.label for each in examples}) > 1 else ""
         rows = counted(len(examples), "row")
         opening = f"{rows} are explained one by one, with predictions from {low} to {high}{classes}."
+    output = f"the model's own output in {UNITS[results.model.units]}"
+    if results.shap_of_prediction:
+        lorax = f" for SHAP, and {output} for Lorax" if examples[0].lorax else ""
+        output = f"the prediction{lorax}"
     return (
         f"{opening} Each explanation starts from a base and adds the features' contributions, "
-        f"to reach the model's own output in {UNITS[results.model.units]}."
+        f"to reach {output}."
     )
 
 
@@ -192,14 +221,39 @@ def method_name(results: Results, method: str) -> str:
     return f"{method}, estimated" if estimated else method
 
 
+def error_note(made: Attribution | None) -> str:
+    return (
+        f"The figures under ± are {BAR_ERRORS} standard errors of the SHAP estimates."
+        if made and made.errors
+        else ""
+    )
+
+
+def reason_figures(reason: Reason, decimals: int) -> str:
+    size = fixed(reason.contribution, decimals)
+    return size if reason.error is None else f"{size} ± {fixed(BAR_ERRORS * reason.error, decimals)}"
+
+
+def reason_notes(results: Results, example: Example) -> str:
+    masked = bool(pooled_features(results, example))
+    return joined(
+        "Reasons that involve a masked feature are left out." if masked else "",
+        f"Estimates ± {BAR_ERRORS} standard errors." if example.reasons[0].error is not None else "",
+        "† Its range overlaps that of another factor, listed or not, so its place is uncertain."
+        if any(reason.uncertain for reason in example.reasons)
+        else "",
+    )
+
+
 def sum_line(results: Results, example: Example, made: Attribution) -> str:
     """The base and the contributions beside the output."""
-    terms = [made.base, sum(made.contributions.values()), example.output]
+    name, reached, units = explained_total(results, example, made)
+    terms = [made.base, sum(made.contributions.values()), reached]
     decimals = shared_places(terms, 6)
     base, total, output = (fixed(term, decimals) for term in terms)
     # This only keeps the line true as printed. The additivity checks judge the residual.
     sign = "=" if abs(made.residual) < 10**-decimals else "against"
     return (
-        f"base {base} + contributions {total} {sign} output {output}, in {UNITS[results.model.units]}; "
+        f"base {base} + contributions {total} {sign} {name} {output}, in {UNITS[units]}; "
         f"residual {scientific(made.residual)}."
     )

@@ -21,8 +21,10 @@ def _amounts(example: Example, part: str, names: Iterable[str]) -> Iterator[tupl
     """Each name's Lorax and SHAP amounts. Redacted ones are blank, and their sum has a row of its own."""
     lorax: Row = getattr(example.lorax, part, {})
     shap: Row = getattr(example.shap, part, {})
+    errors: Row = getattr(example.shap, "group_errors" if part == "groups" else "errors", {})
     for name in dict.fromkeys([*names, *lorax, *shap]):
-        yield name, {"lorax": lorax.get(name), "shap": shap.get(name)}
+        amounts = {"lorax": lorax.get(name), "shap": shap.get(name)}
+        yield name, amounts | {"shap_error": errors.get(name)} if errors else amounts
 
 
 def _contributions(results: Results) -> Iterator[Row]:

@@ -82,7 +82,9 @@ def compute(subject: ModelSubject, results: Results) -> Computed:
         impurity=lists["impurity"],
         shap=lists["shap"],
         groups=_from_shuffles(grouped),
-        shap_groups=_from_means(groups, (share * np.abs(by_group(shap, groups))).sum(axis=0)),
+        shap_groups=_from_means(
+            explained.groups, (share * np.abs(by_group(shap, explained.groups))).sum(axis=0)
+        ),
         swarms=swarms(
             take(subject.test.data.X[top], shap_rows),
             shap[:, [alone[name][0] for name in top]],

@@ -1,6 +1,6 @@
 """How the importance section's results have changed, from the oldest change on."""
 
-from audit.sections.revision import Revision, hides_rows, predicts_no_mean, with_blanks
+from audit.sections.revision import Revision, had_estimates, hides_rows, predicts_no_mean, with_blanks
 
 _PERMUTED = "metric repeats test_score train_score test train groups ranks"
 
@@ -20,5 +20,18 @@ REVISIONS = [
         [*(f"importance.{field}" for field in _PERMUTED.split()), "comparison.importance"],
         checks=["importance."],
         when=predicts_no_mean,
+    ),
+    # 0.2.0: SHAP values are estimated within a budget of calls.
+    Revision(
+        [
+            *(f"importance.{field}" for field in ("shap", "shap_groups", "swarms", "ranks.shap")),
+            "comparison.importance",
+            "examples.shap",
+            "comparison.examples",
+            "integrity.shap",
+            "explainers.shap_kind",
+        ],
+        checks=["importance.dominant", "importance.correlated"],
+        when=had_estimates,
     ),
 ]

@@ -42,7 +42,7 @@ def drivers(results: Results) -> str:
         unsure = listing(_named(results, (feature for feature in top if feature not in ranking.beyond_noise)))
         caveat = f" For {unsure} that is within sampling noise." if unsure else ""
     else:
-        figure = f"mean absolute SHAP value, in {UNITS[results.model.units]}"
+        figure = f"mean absolute SHAP value, in {UNITS[results.shap_units]}"
         caveat = " Shuffling any one feature costs no more than sampling noise." if importance.test else ""
     if not top:
         return "No feature moves the output of the rows explained."
@@ -85,6 +85,8 @@ def shap_notes(results: Results) -> list[str]:
     if explainers and results.model.task != "regression":
         whose = "each row's predicted class" if explainers.label is None else f"class {explainers.label}"
         notes.append(f"For {whose}.")
+    if results.shap_of_prediction:
+        notes.append("The values are of the prediction itself, on the input columns.")
     if explainers and explainers.shap_kind == "estimated":
         notes.append("These SHAP values are estimates.")
     if swarms:

@@ -1,13 +1,13 @@
 """The sentences of the methods section."""
 
-from audit.results.attribution import Explainers
+from audit.results.attribution import BAR_ERRORS, Explainers
 from audit.results.measures import MEASURES
 from audit.results.numbers import counted, value
 from audit.sections.examples.sentences import SHAP_KINDS
 from audit.sections.results import Results
 from audit.sections.wording import SOURCES, capital
 
-__all__ = ["measure_definitions", "measure_notes", "row_samples", "shap_method"]
+__all__ = ["error_meaning", "measure_definitions", "measure_notes", "row_samples", "shap_method"]
 
 
 def row_samples(results: Results) -> list[str]:
@@ -46,3 +46,12 @@ def shap_method(explainers: Explainers) -> str:
         rows = counted(explainers.background_rows, "row")
         text += f", against {rows} of the {SOURCES[explainers.background]} data"
     return f"{text}."
+
+
+def error_meaning(results: Results) -> str:
+    if not any(example.shap and example.shap.errors for example in results.examples):
+        return ""
+    return (
+        f"In simulations, an estimate lay within {BAR_ERRORS} standard errors of the exact value for that "
+        "background more than nine times in ten."
+    )

@@ -19,7 +19,7 @@ def model_lead(results: Results) -> str:
     return joined(
         f"The model, {model.description}, gives the {score_name(results)} from {features}.",
         _size(model),
-        f"Its explanations are in {UNITS[model.units]}.",
+        f"Its {'SHAP values' if results.shap_of_prediction else 'explanations'} are in {UNITS[results.shap_units]}.",
     )
 
 

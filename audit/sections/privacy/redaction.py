@@ -57,7 +57,12 @@ def redacted(example: Example, hidden: Collection[str], patterns: Mapping[str, S
         name: Placement(redacted=True) if name in hidden else place
         for name, place in example.distribution.items()
     }
-    reasons = [reason for reason in example.reasons if reason.factor not in factors]
+    # To be close to a hidden factor would give that factor's size away.
+    reasons = [
+        reason.model_copy(update={"close_to": [name for name in reason.close_to if name not in factors]})
+        for reason in example.reasons
+        if reason.factor not in factors
+    ]
     # Beside the output, the rounding in a scorecard's total would tell which bins the hidden features are in.
     masked = {"distribution": places, "reasons": reasons, "points": None}
     return _pooled(example, hidden, touched).model_copy(update=masked)
@@ -80,6 +85,11 @@ def _pooled(example: Example, features: Collection[str], patterns: Collection[st
                 "contributions": _summed(made.contributions, features),
                 # If one pattern holds all the hidden features, its sum reveals nothing more and can stay.
                 "groups": _summed(made.groups, patterns if len(patterns) > 1 else ()),
+                # An error follows from the feature's value as a contribution does.
+                "errors": {name: error for name, error in made.errors.items() if name not in features},
+                "group_errors": {
+                    name: error for name, error in made.group_errors.items() if name not in patterns
+                },
             }
         )
 

@@ -9,11 +9,12 @@ from audit.arrays import Bools, Floats
 from audit.config.schema import Config, ReasonCode
 from audit.data.dataset import Dataset
 from audit.errors import listing
-from audit.explainers.attribution import Explained, by_group, explain_rows
+from audit.explainers.attribution import Explained, by_group, explain_rows, groups_in
 from audit.explainers.fidelity import Called
-from audit.explainers.shapley import shap_explainer
+from audit.explainers.shapley import as_explained, shap_explainer
 from audit.models.model import Model
 from audit.models.routes.population import Background, Population, mean_over
+from audit.results.attribution import BAR_ERRORS, ShapOf
 from audit.sections.importance.result import Importances
 from audit.sections.reasons.reference import towards_adverse
 from audit.sections.reasons.result import Reason, ReasonCount, ReasonsSummary
@@ -37,21 +38,22 @@ class Reasoner:
         groups: dict[str, list[int]],
         reference: Background,
     ) -> None:
-        self.model, self.policy, self.config, self.groups = model, policy, config, groups
-        self.explainer, _ = shap_explainer(model, reference, config.seed)
+        self.model, self.policy, self.config = as_explained(model, config.shap.of), policy, config
+        self.of: ShapOf = "inner" if self.model is model else "prediction"
+        self.factors = groups_in(self.model, groups) or {
+            name: [at] for at, name in enumerate(self.model.players)
+        }
+        self.explainer, kind = shap_explainer(self.model, reference, config.seed)
+        self.estimates = kind == "estimated"
         self.reference_rows, self.whole_reference = len(reference), isinstance(reference, Population)
-        points = model.route.points
+        points = self.model.route.points
         self.mean_points = points and mean_over(reference, lambda X, weights: weights @ points.of(X))
-
-    @property
-    def factors(self) -> dict[str, list[int]]:
-        return self.groups or {name: [at] for at, name in enumerate(self.model.names)}
 
     def explain(self, adverse: Called) -> tuple[Explained, list[list[Reason]]]:
         """The reasons for rows whose decision is adverse."""
         assert self.config.reasons
         classes = np.full(len(adverse.X), self.policy.positive or 0)
-        explained = explain_rows(self.explainer, self.model, adverse, classes)
+        explained = explain_rows(self.explainer, self.model, adverse, classes, self.factors)
         against, factors = self._against(explained), self.factors
         totals = by_group(against, factors)
         # A pattern is worded as missing when its blank members weigh at least as much as the others.
@@ -76,6 +78,7 @@ class Reasoner:
                     contribution=totals[row, at],
                     points=None if points is None else points[row, at],
                     **words[at, bool(blank[row, at])],
+                    **_doubt(explained, totals, names, row, at),
                 )
                 for at in order
                 if given[row, at]
@@ -121,6 +124,10 @@ class Reasoner:
             without_reason=sum(not given for given in reasons),
             counts=self._counts(reasons, weight),
             protected=protected,
+            of=self.of,
+            uncertain_rows=sum(any(one.uncertain for one in given) for given in reasons)
+            if self.estimates
+            else None,
         )
 
     def _counts(self, reasons: list[list[Reason]], weight: Floats | None) -> list[ReasonCount]:
@@ -157,3 +164,13 @@ class Reasoner:
         label = self.config.data.labels.get(factor, factor)
         text = (entry.missing_text or f"{label} is missing") if blank else (entry.text or label)
         return {"code": entry.code, "text": text}
+
+
+def _doubt(explained: Explained, totals: Floats, names: list[str], row: int, at: int) -> dict[str, Any]:
+    """For an estimate, the error of the factor at `at`, and the factors that it can't be told from."""
+    if explained.group_error is None:
+        return {}
+    error, gaps = explained.group_error[row], np.abs(totals[row] - totals[row, at])
+    # Two estimates' errors are correlated, but that of their difference is at most their sum.
+    close = np.flatnonzero(gaps + explained.tolerance < BAR_ERRORS * (error + error[at]))
+    return {"error": error[at], "close_to": [names[other] for other in close if other != at]}

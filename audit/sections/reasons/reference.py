@@ -9,6 +9,7 @@ from audit.data.dataset import Dataset
 from audit.data.scored import score
 from audit.errors import InputError
 from audit.explainers.background import Candidates
+from audit.explainers.shapley import as_explained
 from audit.models.model import Model
 from audit.models.routes.population import Background, Population
 from audit.stats.policy import Policy
@@ -25,7 +26,7 @@ def reference_rows(model: Model, policy: Policy, audited: Candidates, config: Co
     """An additive model's reference is never a sample, so its reasons don't depend on the seed."""
     assert config.reasons
     count, everyone = config.shap.background_rows, config.reasons.reference == "all"
-    if model.route.whole_background:
+    if as_explained(model, config.shap.of).route.whole_background:
         return audited.whole if everyone else _nearest_with_ties(model, policy, audited, count)
     data = audited.pooled
     if everyone:

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from audit.results.attribution import ShapOf
 from audit.results.base import Record
 
 
@@ -9,8 +10,16 @@ class Reason(Record):
     factor: str  # a pattern or a feature
     code: str | None = None
     text: str
-    contribution: float  # towards the adverse end, in the model's units
+    contribution: float  # towards the adverse end, in the units of the SHAP values
     points: float | None = None  # a scorecard's: the factor's points less their mean over the reference
+    # For an estimate: its standard error, and the factors whose bars overlap its own, given as reasons or not.
+    error: float | None = None
+    close_to: list[str] = []
+
+    @property
+    def uncertain(self) -> bool:
+        """Whether its place among the reasons is within the errors."""
+        return bool(self.close_to)
 
 
 class ReasonCount(Record):
@@ -37,6 +46,8 @@ class ReasonsSummary(Record):
     # For each feature that is or carries a protected column: the explained rows for which it is part of a
     # reason and itself counts against.
     protected: dict[str, int] = {}
+    of: ShapOf = "inner"
+    uncertain_rows: int | None = None  # for estimates: the explained rows with an uncertain reason
 
 
 class ReasonsResult(Record):

@@ -13,6 +13,11 @@ def _worded_otherwise(old: Results, new: Results) -> set[str]:
     return {factor for factor, _ in before ^ now}
 
 
+def _was_estimated(old: Results, new: Results) -> bool:
+    """Reasons were estimated for a model without readable trees or terms, if it had more than six features."""
+    return old.model.route in ("agnostic", "library") and len(old.model.features) > 6
+
+
 REVISIONS = [
     # 0.2.0: reasons are counted by the code and text that people are given, and no longer by factor.
     Revision(["reasons.counts"], names=_worded_otherwise),
@@ -21,5 +26,16 @@ REVISIONS = [
         ["reasons", "examples.reasons", "integrity.reasons", "caps"],
         checks=["reasons.", "additivity.reasons"],
         when=lambda old, new: new.reasons and new.reasons.whole_reference,
+    ),
+    # 0.2.0: SHAP values are estimated within a budget of calls.
+    Revision(
+        [
+            "reasons.counts",
+            "reasons.protected",
+            "reasons.without_reason",
+            "examples.reasons",
+            "integrity.reasons",
+        ],
+        when=_was_estimated,
     ),
 ]

@@ -53,6 +53,14 @@ def reasons_notes(results: Results, reasons: ReasonsSummary) -> list[str]:
     if reasons.mean_points is not None:
         weighted = "weighted " if results.data.weight else ""
         notes.append(f"Those rows' {weighted}mean score is {fixed(reasons.mean_points, 1)} points.")
+    if reasons.of == "prediction":
+        notes.append("They are of the prediction itself, on the input columns.")
+    if reasons.uncertain_rows is not None:
+        notes.append(
+            f"The values are estimates. For {counted(reasons.uncertain_rows)} of the "
+            f"{counted(reasons.explained_rows, 'row')} explained, the choice or order of the reasons is within "
+            "their errors, so another seed could change it."
+        )
     if results.data.weight:
         notes.append(f"The shares are weighted by {results.data.weight}.")
     if reasons.without_reason:

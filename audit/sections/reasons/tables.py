@@ -9,7 +9,9 @@ from audit.sections.tables import Row
 def _example_reasons(results: Results) -> Iterator[Row]:
     for example in results.examples:
         for rank, reason in enumerate(example.reasons, 1):
-            yield {"id": example.name, "rank": rank, **dict(reason)}
+            row = {"id": example.name, "rank": rank, **reason.model_dump(exclude={"error", "close_to"})}
+            doubt = {"error": reason.error, "uncertain": reason.uncertain}
+            yield row if reason.error is None else row | doubt
 
 
 def _reasons(results: Results) -> Iterator[Row]:

@@ -68,7 +68,10 @@ def additivity_title(results: Results) -> str:
     shown = "for the row with the largest residual"
     if any(part.averaged for part in _sums(results).values()):
         shown = "as means over the explained rows beside the largest residual"
-    return f"Additivity, {shown}, in {UNITS[results.model.units]}"
+    units = UNITS[results.shap_units]
+    if results.integrity.lorax and results.shap_units != results.model.units:
+        units += f" (Lorax in {UNITS[results.model.units]})"
+    return f"Additivity, {shown}, in {units}"
 
 
 def additivity_rows(results: Results) -> list[CheckedRow]:
