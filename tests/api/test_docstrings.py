@@ -8,13 +8,14 @@ import re
 import pytest
 
 import audit
-from audit.api.dependence import PartialDependence
+from audit.api.dependence import PartialDependence, TwoWayDependence
 from audit.api.explanation import Explanation
 from audit.api.importance import PermutationImportance
+from audit.api.interactions import Interactions
 from audit.api.running import AuditRun
 
 EXPORTED = [getattr(audit, name) for name in audit.__all__ if name != "__version__"]
-RESULTS = [AuditRun, Explanation, PartialDependence, PermutationImportance]
+RESULTS = [AuditRun, Explanation, PartialDependence, PermutationImportance, Interactions, TwoWayDependence]
 METHODS = [
     member
     for owner in filter(inspect.isclass, [*EXPORTED, *RESULTS])
