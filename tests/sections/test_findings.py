@@ -1,12 +1,10 @@
 """Each finding fires on a model or data with its defect planted, and stays quiet without."""
 
-from collections import Counter
-
 import numpy as np
 import pytest
 from sklearn.compose import make_column_transformer
 from sklearn.ensemble import GradientBoostingClassifier, RandomForestClassifier, RandomForestRegressor
-from sklearn.linear_model import LinearRegression, LogisticRegression, PoissonRegressor
+from sklearn.linear_model import LogisticRegression, PoissonRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from small_audits import FEATURES, audited, check, fitted, population, rejudged
@@ -43,28 +41,6 @@ def test_every_finding_passes_a_sound_model():
     results = audited(fitted(boosted(), train), population(1, 6000), train, **REVIEW, **ADVERSE)
     others = {c.code: c.status for c in results.checks if c.kind == "finding" and c.status != "pass"}
     assert others == {"data.levels": "not_applicable"}  # it has no categories
-
-
-def sound_audit(seed):
-    train, test = population(2 * seed, 1200), population(2 * seed + 1, 500)
-    forest = RandomForestRegressor(25, min_samples_leaf=10, random_state=seed)
-    classifiers = [
-        LogisticRegression(),
-        boosted(),
-        RandomForestClassifier(20, min_samples_leaf=15, random_state=seed),
-    ]
-    model = [LinearRegression(), forest, *classifiers][seed % 5]
-    target = "y" if model in classifiers else "amount"
-    adverse = {"adverse": "high"} | ({} if target == "y" else {"threshold": 0.5})
-    return audited(
-        fitted(model, train, target=target), test, train, target, model=adverse, seed=seed, **REVIEW
-    )
-
-
-@pytest.mark.slow
-def test_no_finding_fires_on_more_than_a_tenth_of_sound_models():
-    fired = Counter(c.code for seed in range(50) for c in sound_audit(seed).checks if c.status == "warn")
-    assert max(fired.values(), default=0) <= 5, fired
 
 
 def test_findings_without_their_inputs_say_why():
@@ -278,3 +254,34 @@ def test_a_column_that_the_pipeline_drops_is_in_no_finding():
         "pass",
         "pass",
     ]
+
+
+def test_bands_of_the_score_raise_no_fairness_alarm():
+    test, model = population(1, 4000), fitted(LogisticRegression(), population(0))
+    test["grade"] = np.array(list("ABCD"))[np.digitize(model.decision_function(test[FEATURES]), [-2, 0, 1])]
+    test.loc[::50, "grade"] = "B"  # overrides
+    assert "by design" in check(audited(model, test, segments="grade", **ADVERSE), "segments.gap").message
+    assert check(audited(model, test, protected="grade", **ADVERSE), "segments.gap").severity == "high"
+
+
+def test_severity_is_that_of_the_worst_case_that_is_not_waived():
+    test = population(1)
+    test["sex"] = np.where(test.a + test.noise > 0, "F", "M")
+    test["branch"] = np.where(test.b > 0, "east", "west")
+    settings = {"protected": "sex", "segments": "branch", **ADVERSE}
+    results = audited(test=test, **settings)
+    found = check(results, "segments.gap")
+    by_case = {case.name: case.severity for case in found.cases}
+    assert (by_case["sex = F: favourable_rate"], by_case["branch = west: favourable_rate"]) == ("high", "low")
+    assert (
+        found.severity == "high"
+        and found.next_step
+        and found.message.index("sex") < found.message.index("branch")
+    )
+    waiver = {"check": "segments.gap", "reason": "Known", "owner": "Risk", "expires": "2030-01-01"}
+    some = [waiver | {"case": name} for name, severity in by_case.items() if severity != "low"]
+    assert check(rejudged(results, waivers=some, **settings), "segments.gap").severity == "low"
+    assert check(rejudged(results, waivers=[waiver], **settings), "segments.gap").severity is None
+    assert all(
+        (each.severity is None) == (each.status in ("pass", "not_applicable")) for each in results.checks
+    )

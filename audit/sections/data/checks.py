@@ -36,7 +36,7 @@ def judge_levels(shares: Mapping[str, float], labels: Mapping[str, str]) -> Outc
     )
 
 
-OVERLAP_SHARE = 0.01
+OVERLAP_SHARE, MUCH_OVERLAP = 0.01, 0.10
 
 
 def overlap(results: Results) -> Outcome:
@@ -58,4 +58,8 @@ def overlap(results: Results) -> Outcome:
         return quiet(f"{repeats}, under one percentage point more than coincidence would give.{ids}")
     coincidence = f", where coincidence would give {percent(found.chance)}" if found.chance else ""
     message = f"{repeats}{coincidence}, so performance on new rows may be worse than shown.{ids}"
-    return warn(message, [Case(name="repeated rows", message=f"{repeats}{coincidence}.")])
+    return warn(
+        message,
+        [Case(name="repeated rows", message=f"{repeats}{coincidence}.")],
+        "high" if found.share - found.chance >= MUCH_OVERLAP else "medium",
+    )

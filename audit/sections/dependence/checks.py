@@ -2,7 +2,7 @@
 
 from itertools import accumulate
 
-from audit.results.checks import Case
+from audit.results.checks import Case, Severity
 from audit.results.numbers import number, percent, value
 from audit.sections.dependence.result import Dependence
 from audit.sections.phrases import Outcome, absent, label, quiet, warn
@@ -44,8 +44,8 @@ def expectation(results: Results, feature: str, direction: str) -> Outcome:
         f"{value(points[start][0], 4)} and {value(points[end][0], 4)}."
     )
 
-    def finding(message: str) -> Outcome:
-        return warn(message, [Case(name=feature, message=message)])
+    def finding(message: str, severity: Severity = "medium") -> Outcome:
+        return warn(message, [Case(name=feature, message=message)], severity)
 
     if drops[end] > max(REVERSAL * span, NEGLIGIBLE * widest):
         return finding(reversal + rows)
@@ -56,5 +56,5 @@ def expectation(results: Results, feature: str, direction: str) -> Outcome:
     follows = span > NEGLIGIBLE * widest and heights[-1] > heights[0]
     if share is not None and share >= CONTRARY_ROWS:
         average = "That holds on average, but not row by row." if follows else "On average it hardly moves."
-        return finding(f"{opening}. {average}{rows}")
+        return finding(f"{opening}. {average}{rows}", "low")
     return quiet(f"{opening}, and on average it {'does' if follows else 'hardly moves'}.{rows}")

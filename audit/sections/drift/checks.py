@@ -1,9 +1,10 @@
 """The finding that the audited rows differ from the training rows."""
 
 from audit.errors import listing
-from audit.results.checks import Case
+from audit.results.checks import Case, Severity
 from audit.results.numbers import fixed
 from audit.sections.drift.result import MODERATE, Shift
+from audit.sections.importance.leading import important_features
 from audit.sections.performance.checks import lost_skill, skill
 from audit.sections.phrases import Outcome, first_few, label, quiet, warn
 from audit.sections.results import Results
@@ -46,6 +47,15 @@ def score_shift_is_doubtful(results: Results) -> bool:
     )
 
 
+def _severity(shift: Shift, of_score: bool, results: Results) -> Severity:
+    """A feature's shift matters as far as the model leans on it."""
+    large = shift.moved and shift.band == "large"
+    if of_score and shift.moved:
+        return "high" if large else "medium"
+    leaned_on = results.absence("importance") or shift.feature in important_features(results.importance)
+    return "medium" if large and leaned_on else "low"
+
+
 def _of_score_alone(score: Shift) -> Outcome:
     unlisted = "No input was compared, as data.features lists none."
     if score.moved or score.unjudged:  # on its training rows, the score is no guide
@@ -64,7 +74,8 @@ def drift(results: Results) -> Outcome:
         return f"the {shift.feature}" if shift is found.score else label(results, shift.feature)
 
     def case(shift: Shift, text: str) -> Case:
-        return Case(name=name(shift) if shift is found.score else shift.feature, message=text)
+        key = name(shift) if shift is found.score else shift.feature
+        return Case(name=key, message=text, severity=_severity(shift, shift is found.score, results))
 
     if moved := [shift for shift in shifts if shift.moved]:
         named = first_few([f"{name(shift)}, {fixed(shift.psi.value, 2)}" for shift in moved], 4)

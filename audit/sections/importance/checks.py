@@ -9,7 +9,7 @@ from audit.results.checks import Case
 from audit.results.numbers import counted, fixed, number, percent
 from audit.sections.importance.leading import IMPORTANT, best_ranking, importance_shares, important_features
 from audit.sections.importance.result import Correlation, Importance
-from audit.sections.performance.checks import skill
+from audit.sections.performance.checks import is_forest, skill
 from audit.sections.phrases import Outcome, absent, first_few, label, quiet, warn
 from audit.sections.results import Results
 from audit.stats.correlation import MOST_PAIRS, STRONG
@@ -41,6 +41,8 @@ def overfit(results: Results) -> Outcome:
         return absent(results, "importance.test", NO_TEST)
     if not train:
         return absent(results, "importance.train", "There is no permutation importance on training rows.")
+    # A forest fits its own rows by design, which inflates every feature's importance on them.
+    most_kept = 0.1 if is_forest(results) else 0.5
     found = [
         (entry.feature, number(entry.mean, 2), number(held.mean, 2))
         for entry in train
@@ -48,7 +50,7 @@ def overfit(results: Results) -> Outcome:
         and entry.mean >= OVERFIT_SHARE * train[0].mean
         and _clear_of_zero(entry)
         and held.mean < entry.mean / 5
-        and _ceiling(held) < entry.mean / 2
+        and _ceiling(held) < most_kept * entry.mean
     ]
     if not found:
         return quiet("No feature that leads on the training rows is clearly unimportant on the audited rows.")

@@ -34,4 +34,6 @@ REVISIONS = [
         checks=["importance.dominant", "importance.correlated"],
         when=had_estimates,
     ),
+    # 0.2.0: a forest's feature counts as noise only if next to none of its importance is left.
+    Revision(checks=["importance.overfit"], when=lambda old, new: new.model.averaged),
 ]

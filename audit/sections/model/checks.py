@@ -15,4 +15,4 @@ def repeatable(results: Results) -> Outcome:
     if (unsteady := results.model.unsteady) is None:
         return quiet("Rows that were scored again, in other batches, kept their scores.")
     message = f"{UNSTEADY[unsteady]} The figures and explanations here may not hold for another scoring."
-    return warn(message, [Case(name=unsteady, message=message)])
+    return warn(message, [Case(name=unsteady, message=message)], "high")

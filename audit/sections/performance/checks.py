@@ -10,9 +10,10 @@ from audit.sections.results import Results
 from audit.stats.intervals import FEW_ROWS, errors_apart
 
 NO_LABELS = "The audited rows have no labels."
-# Limits on the skill lost between training and audited rows. A forest's trees each fit their own rows
-# exactly, by design, and averaging undoes most of that: a gap that would condemn another model is normal.
-LOST_SKILL, FOREST_LOST_SKILL = 0.15, 0.40
+# Limits on the skill lost between training and audited rows.
+LOST_SKILL, MUCH_LOST_SKILL = 0.15, 0.30
+# A forest's trees each fit their own rows by design, so it is overfitted only if it keeps less skill than this.
+FOREST_KEPT_SKILL = 0.15
 SIGNIFICANT = 0.01
 # Ranking backwards fails the run, so the test is strict: a merely useless model should hardly ever trip it.
 BACKWARDS_SIGNIFICANT = 0.0005
@@ -20,6 +21,7 @@ BACKWARDS_SIGNIFICANT = 0.0005
 # doesn't.
 BACKWARDS, ONE_CLASS_BACKWARDS = -0.1, -0.3
 FEW_OF_A_CLASS = 5
+_OFTEN_RULED_OUT = 0.01  # of the labelled rows
 _SKILL_OF = {"roc_auc": "gini", "pinball_loss": "pinball_loss", "deviance": "deviance", "r2": "r2"}
 
 
@@ -100,7 +102,7 @@ def _ranking(found: Direction) -> str:
     return f"the AUC for class {found.label} is {fixed((1 + found.gini) / 2, 2)}, where chance gives 0.5"
 
 
-def _is_forest(results: Results) -> bool:
+def is_forest(results: Results) -> bool:
     """Whether several trees are averaged. A lone tree is marked `averaged` too, but nothing evens out its errors."""
     return results.model.averaged and results.model.trees != 1
 
@@ -119,9 +121,12 @@ def overfit(results: Results) -> Outcome:
         f"{with_interval(test, key)} on the audited rows"
     )
     clear = abs(errors_apart(train, test)) >= 2.5
-    if clear and lost >= (FOREST_LOST_SKILL if _is_forest(results) else LOST_SKILL):
+    by_design = is_forest(results) and (skill(results, results.performance) or 0) >= FOREST_KEPT_SKILL
+    if clear and lost >= LOST_SKILL and not by_design:
         message = f"The model does much worse on the audited rows than on its training rows: {figures}."
-        return warn(message, [Case(name=key, message=message)])
+        return warn(
+            message, [Case(name=key, message=message)], "medium" if lost >= MUCH_LOST_SKILL else "low"
+        )
     if results.data.sample == "in_sample":
         return _undecided(
             "The audited rows are the model's own training rows, so they can't show overfitting."
@@ -162,10 +167,16 @@ def calibration(results: Results) -> Outcome:
     if beyond_noise and error.value >= material:
         worst = _worst_band(results, found.bands[found.worst])
         cases.append(
-            Case(name="bands", message=f"Predictions can't be taken at face value: {typically}. {worst}")
+            Case(
+                name="bands",
+                message=f"Predictions can't be taken at face value: {typically}. {worst}",
+                severity="high" if error.value >= 2 * material else "medium",
+            )
         )
     if found.ruled_out:
-        cases.append(Case(name="certainty", message=_ruled_out(results, found.ruled_out)))
+        common = found.ruled_out >= _OFTEN_RULED_OUT * sum(band.rows for band in found.bands)
+        message = _ruled_out(results, found.ruled_out)
+        cases.append(Case(name="certainty", message=message, severity="medium" if common else "low"))
     if cases:
         return warn(" ".join(case.message for case in cases), cases)
     if reason := _too_few(results):

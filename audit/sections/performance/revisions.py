@@ -57,4 +57,6 @@ REVISIONS = [
     Revision(checks=["performance.overfit"], when=now_has("performance.overfit", "not_applicable")),
     Revision(["model.averaged"], checks=["performance.overfit"], when=lambda old, new: new.model.trees == 1),
     Revision(checks=["performance.calibration"], when=_rules_out_an_outcome),
+    # 0.2.0: a forest is overfitted only if it keeps little skill.
+    Revision(checks=["performance.overfit"], when=lambda old, new: new.model.averaged),
 ]

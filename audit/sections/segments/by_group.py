@@ -8,6 +8,7 @@ from audit.sections.privacy.groups import Pooling, Shown
 from audit.sections.segments.group_measures import Measurer, choose_reference, with_ratios
 from audit.sections.segments.grouping import Grouping, cross, find_group, segment_specs
 from audit.sections.segments.result import CROSS, Group, Segment
+from audit.sections.segments.score_bands import are_score_bands
 from audit.sections.segments.unshown import Unshown
 from audit.stats.bands import members
 
@@ -15,6 +16,9 @@ from audit.stats.bands import members
 def segments(of: Measurer, columns: dict[str, Grouping], pooling: Pooling, config: Config) -> list[Segment]:
     everyone = np.arange(len(of.weight))
     overall, found = of(everyone, everyone), []
+    # An input or a protected column that settles the score is the very thing to report.
+    others = columns.keys() - {*config.protected, *of.scored.data.X}
+    bands = {name for name in others if are_score_bands(columns[name].codes, of.scored)}
     for spec in segment_specs(config):
         own, shown = [columns[name] for name in spec.columns], pooling.shown(spec.columns)
         listed = cross(own)
@@ -22,6 +26,7 @@ def segments(of: Measurer, columns: dict[str, Grouping], pooling: Pooling, confi
         unshown = Unshown(segment, shown.groups, listed, own, config, of)
         more = {
             "overall": overall,
+            "of_score": not bands.isdisjoint(spec.columns),
             "notes": _notes(spec, own, segment, config, weightless=not of.weight.all()),
             "unshown": unshown.verdicts(),
             "banded_over": unshown.banded_over(),

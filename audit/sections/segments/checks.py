@@ -5,7 +5,7 @@ from statistics import NormalDist
 from typing import NamedTuple
 
 from audit.errors import listing
-from audit.results.checks import Case
+from audit.results.checks import SEVERITIES, Case, Severity
 from audit.results.measures import MEASURES
 from audit.results.numbers import counted, fixed, point, with_interval
 from audit.sections.performance.checks import SIGNIFICANT
@@ -45,6 +45,7 @@ MATERIAL = {
 }
 # Each group is compared with this many of the largest and with the extremes, which keeps the work linear.
 COMPARED_WITH = 20
+STRONG_PROXY = 0.8  # an AUC
 
 
 class Gap(NamedTuple):
@@ -85,7 +86,7 @@ def used(results: Results, protected: list[str]) -> Outcome:
             sentences.append(f"Of {explained} explained, the principal reasons include {listing(cited)}.")
     if results.model.absent:
         sentences.append("This rests on the inputs that data.features lists.")
-    return warn(" ".join(sentences), [_input_case(results, each) for each in found])
+    return warn(" ".join(sentences), [_input_case(results, each) for each in found], "high")
 
 
 def _input_case(results: Results, found: ProtectedInput) -> Case:
@@ -120,7 +121,14 @@ def proxy(results: Results, protected: list[str]) -> Outcome:
     aside = f" The groups of {listing(untested)} are too small or too few to test." if untested else ""
     if clear:
         named = first_few(list(clear.values()), 2)
-        cases = [Case(name=name, message=f"{text}.") for name, text in clear.items()]
+        cases = [
+            Case(
+                name=name,
+                message=f"{text}.",
+                severity="medium" if (each.auc.value or 0) >= STRONG_PROXY else "low",
+            )
+            for (name, text), each in zip(clear.items(), filter(is_clear, found), strict=True)
+        ]
         return warn(f"An important feature can stand in for a protected column: {named}.{aside}", cases)
     best, columns = found[0], listing(label(results, name) for name in protected if name in tested)
     return quiet(
@@ -171,8 +179,25 @@ def _worse_off(gap: Gap, results: Results) -> Group:
     return gap.higher if MEASURES[gap.measure].better == "lower" else gap.lower
 
 
+def _severity(segment: Segment, measure: str) -> Severity:
+    """Groups that differ in risk rightly get different decisions, unless the law protects them."""
+    if segment.protected:
+        return "high" if measure == "favourable_rate" else "medium"
+    return "medium" if measure in ("actual_expected", "coverage") else "low"
+
+
 def gap(results: Results) -> Outcome:
-    segments = results.evidence.segments
+    found = _gap_between_groups(results, [each for each in results.evidence.segments if not each.of_score])
+    bands = [segment_label(results, each.columns) for each in results.evidence.segments if each.of_score]
+    if not bands:
+        return found
+    aside = f"The groups of {listing(bands)} follow the score, so they differ by design and aren't compared."
+    if len(bands) == len(results.evidence.segments):
+        return Outcome("not_applicable", aside)
+    return found._replace(message=f"{found.message} {aside}")
+
+
+def _gap_between_groups(results: Results, segments: list[Segment]) -> Outcome:
     pairs = [pair for segment in segments for measure in MATERIAL for pair in _pairs(segment, measure)]
     # Among many comparisons some are far apart by chance, so the bar rises with their number.
     bar = NormalDist().inv_cdf(1 - SIGNIFICANT / max(len(pairs), 1))
@@ -201,6 +226,7 @@ def gap(results: Results) -> Outcome:
 class Found(NamedTuple):
     segment: str  # its label
     text: str
+    severity: Severity
 
 
 def _clearest(gaps: list[Gap], results: Results) -> dict[str, Found]:
@@ -209,7 +235,11 @@ def _clearest(gaps: list[Gap], results: Results) -> dict[str, Found]:
     for each in gaps:
         name = f"{each.segment.name} = {_worse_off(each, results).own_name}: {each.measure}"
         if name not in found:
-            found[name] = Found(segment_label(results, each.segment.columns), _described(results, each))
+            found[name] = Found(
+                segment_label(results, each.segment.columns),
+                _described(results, each),
+                _severity(each.segment, each.measure),
+            )
     return found
 
 
@@ -222,14 +252,16 @@ def _unshown(segments: list[Segment], results: Results) -> dict[str, Found]:
         ]:
             if fails:
                 text = f"the favourable rates of {who} and of another group have a ratio under 0.8"
-                found[f"{segment.name}: {name}"] = Found(segment_label(results, segment.columns), text)
+                found[f"{segment.name}: {name}"] = Found(
+                    segment_label(results, segment.columns), text, _severity(segment, "favourable_rate")
+                )
     return found
 
 
 def _warning(found: dict[str, Found]) -> Outcome:
     """The message has the clearest gap of two segments, and names every other segment that has one."""
     clearest: dict[str, str] = {}
-    for each in found.values():
+    for each in sorted(found.values(), key=lambda each: SEVERITIES.index(each.severity)):
         clearest.setdefault(each.segment, f"by {each.segment}, {each.text}")
     named, rest = list(clearest.values())[:2], list(clearest)[2:]
     message = f"Groups differ by more than sampling noise: {'; '.join(named)}."
@@ -237,7 +269,11 @@ def _warning(found: dict[str, Found]) -> Outcome:
         message += f" They also differ by {listing(rest)}."
     if len(found) > len(named):
         message += f" The finding has {len(found):,} cases in all."
-    return warn(message, [Case(name=name, message=f"By {f.segment}, {f.text}.") for name, f in found.items()])
+    cases = [
+        Case(name=name, message=f"By {f.segment}, {f.text}.", severity=f.severity)
+        for name, f in found.items()
+    ]
+    return warn(message, cases)
 
 
 def _described(results: Results, found: Gap) -> str:

@@ -41,6 +41,7 @@ class Segment(Record):
     measures: list[str]  # the keys that its groups have, in the order to show
     groups: list[Group]
     overall: dict[str, Estimate] = {}
+    of_score: bool = False  # a column of it holds bands of the score, so its groups differ by design
     notes: list[str] = []  # how its groups were formed, as sentences
     # The checks, by code, that a group which isn't shown on its own doesn't meet.
     unshown: dict[str, Literal["fail", "inconclusive"]] = {}

@@ -56,4 +56,6 @@ REVISIONS = [
     Revision(["evidence.proxies"], checks=["segments.gap", "protected.proxy"]),
     # 0.2.0: dummies and copies of a protected column count as using it, and a dropped column doesn't.
     Revision(["reasons.protected"], checks=["protected.used"], when=_uses_other_inputs),
+    # 0.2.0: bands of the score aren't compared with each other.
+    Revision(checks=["segments.gap"], when=lambda old, new: any(s.of_score for s in new.evidence.segments)),
 ]
