@@ -42,15 +42,15 @@ def overfit(results: Results) -> Outcome:
     if not train:
         return absent(results, "importance.train", "There is no permutation importance on training rows.")
     # A forest fits its own rows by design, which inflates every feature's importance on them.
-    most_kept = 0.1 if is_forest(results) else 0.5
+    kept, at_most = (0.05, 0.25) if is_forest(results) else (0.2, 0.5)
     found = [
         (entry.feature, number(entry.mean, 2), number(held.mean, 2))
         for entry in train
         if (held := test[entry.feature])
         and entry.mean >= OVERFIT_SHARE * train[0].mean
         and _clear_of_zero(entry)
-        and held.mean < entry.mean / 5
-        and _ceiling(held) < most_kept * entry.mean
+        and held.mean < kept * entry.mean
+        and _ceiling(held) < at_most * entry.mean
     ]
     if not found:
         return quiet("No feature that leads on the training rows is clearly unimportant on the audited rows.")
