@@ -5,6 +5,7 @@ from datetime import datetime
 
 from audit.data.date_features import date_features
 from audit.data.inputs import Inputs
+from audit.data.patterns import with_derived
 from audit.data.scored import score
 from audit.data.scores_alone import ScoresAlone
 from audit.explainers.attribution import pattern_columns
@@ -35,16 +36,18 @@ def compute(prepared: Prepared, created: datetime) -> Results:
     if isinstance(inputs, ScoresAlone):
         subject = Subject(config=config, test=inputs.test, train=inputs.train, baseline=prepared.baseline)
         model, data = scores_info(inputs), data_info(subject, {})
+        patterns = inputs.patterns
     else:
         with stage("Scoring"):
             subject = _examine(inputs, prepared.baseline)
         model, data = model_info(inputs, subject), data_info(subject, inputs.unseen_levels)
+        patterns = with_derived(inputs.patterns, subject.model)
     results = Results(
         title=config.title,
         about=About(**config.about.model_dump()),
         model=model,
         data=data,
-        patterns=inputs.patterns,
+        patterns=patterns,
         presentation=prepared.presentation,
         provenance=provenance(inputs, prepared.presentation, created),
     )
@@ -88,7 +91,7 @@ def _examine(inputs: Inputs, baseline: Results | None) -> ModelSubject:
         baseline=baseline,
         model=model,
         calls=calls,
-        patterns=pattern_columns(inputs.patterns, model.names),
+        patterns=pattern_columns(with_derived(inputs.patterns, model), model.players),
         explained_class=explained_class(inputs),
         named_rows=inputs.example_rows,
         fidelity=fidelity,

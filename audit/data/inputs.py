@@ -11,13 +11,19 @@ from audit.config.schema import Config
 from audit.data.dataset import Dataset
 from audit.data.dataset_reader import DatasetReader
 from audit.data.ids import find_rows
-from audit.data.loading.config_checks import check_dependent_keys, check_feature_names, checked_patterns
+from audit.data.loading.config_checks import (
+    check_dependent_keys,
+    check_feature_names,
+    check_player_names,
+    checked_patterns,
+)
 from audit.data.loading.matching import matched_model, plan_columns
 from audit.data.loading.model import ConfiguredModel, configured_model
 from audit.data.loading.problems import Further, ProblemList
 from audit.data.loading.rows import RowsRead, read_rows
 from audit.data.loading.tables import configured_table
 from audit.data.mentions import respelled
+from audit.data.patterns import with_derived
 from audit.models.files.loading import LoadedModel
 from audit.models.model import Model
 from audit.results.inputs import Patterns, Source
@@ -31,7 +37,7 @@ class Setting:
     config: Config  # with columns spelled as the model spells them
     model: Model  # every feature named, and typed as a number or a category
     loaded: LoadedModel  # where the model came from
-    patterns: Patterns
+    patterns: Patterns  # of the features alone; see `with_derived`
     positive: int | None  # a binary model's positive class, as a position in its classes
     pred_class: int | None  # `examples.pred_class`, if given
     unseen_levels: dict[str, float]  # see `unseen_shares`
@@ -126,8 +132,12 @@ def _open(
     columns = audited.columns if audited else None
     config, patterns = respelled(config, features, columns or []), Patterns()
     if features:
-        check_feature_names(config, features, columns, problems)
+        check_feature_names(config, features, problems)
         patterns = checked_patterns(config, features, problems)
+        if not matched:
+            check_player_names(config, features, patterns, columns, problems)
+        elif not matched.learn:  # otherwise only the rows can show what the players are
+            check_player_names(config, matched.players, with_derived(patterns, matched), columns, problems)
     check_dependent_keys(config, problems, has_train=train is not None or config.data.train is not None)
 
     readers = {}
@@ -144,6 +154,10 @@ def _setting(opened: _Opened, read: RowsRead, problems: ProblemList) -> Setting:
     """Raises unless every step went well."""
     for faults in read.faults.values():
         problems.add((), *faults)
+    model, audited = read.model, opened.readers.get("path")
+    if opened.model and opened.model.learn and model and audited and (model.derivation or not model.learn):
+        patterns = with_derived(opened.patterns, model)
+        check_player_names(opened.config, model.players, patterns, audited.table.columns, problems)
     problems.raise_if_any()
     assert opened.configured
     assert read.model

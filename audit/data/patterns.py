@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from audit.config.typed import regex_text
 from audit.errors import InputError, listing
+from audit.models.model import Model
 from audit.results.inputs import Patterns
 
 
@@ -42,6 +43,24 @@ def match_patterns(
         members={name: found for name, found in members.items() if found} | {name: [name] for name in alone},
         unused=[name for name, found in members.items() if not found],
     )
+
+
+def with_derived(patterns: Patterns, model: Model) -> Patterns:
+    """The features' patterns, with the model's derived features in them too.
+
+    Each joins the one pattern that matches its name, or else the one that holds all its inputs, or stands alone.
+    """
+    if not patterns.regexes:
+        return patterns
+    members = {name: list(found) for name, found in patterns.members.items()}
+    pattern_of = {feature: name for name, found in members.items() for feature in found}
+    for name, inputs in model.derived:
+        matching = [key for key, regex in patterns.regexes.items() if re.search(regex, name)]
+        holding = list({pattern_of[model.features[at].name] for at in inputs})
+        home = next((found[0] for found in (matching, holding) if len(found) == 1), name)
+        members.setdefault(home, []).append(name)
+    unused = [name for name in patterns.unused if name not in members]
+    return Patterns(regexes=patterns.regexes, members=members, unused=unused)
 
 
 def _compile(regex: str | re.Pattern[str]) -> re.Pattern[str]:

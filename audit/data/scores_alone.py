@@ -11,7 +11,7 @@ from audit.config.typed import as_text
 from audit.data.align import class_position, default_positive, repeated_column
 from audit.data.dataset import Dataset
 from audit.data.dataset_reader import ColumnPlan, DatasetReader
-from audit.data.loading.config_checks import check_feature_names, checked_patterns
+from audit.data.loading.config_checks import check_feature_names, check_player_names, checked_patterns
 from audit.data.loading.matching import plan_columns
 from audit.data.loading.problems import Further, ProblemList
 from audit.data.loading.rows import in_reading_order
@@ -66,8 +66,9 @@ def load_scores(
     assert audited
     features = config.data.features or []
     config = respelled(config, features, audited.columns)
-    check_feature_names(config, features, audited.columns, problems)
+    check_feature_names(config, features, problems)
     patterns = checked_patterns(config, features, problems) if features else Patterns()
+    check_player_names(config, features, patterns, audited.columns, problems)
     plans = {key: _plan(config, table, problems, audited=key == "path") for key, table in tables.items()}
     problems.raise_if_any()
 

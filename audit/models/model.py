@@ -41,7 +41,7 @@ class Derived(NamedTuple):
 
 class Derivation(NamedTuple):
     features: tuple[Derived, ...]
-    values: Callable[[pd.DataFrame], pd.DataFrame]  # a column for each; blank for one that has several values
+    values: Callable[[pd.DataFrame], pd.DataFrame]  # a column for each, which may hold SEVERAL_VALUES
 
 
 class AuditedRows(NamedTuple):

@@ -27,6 +27,7 @@ def model_info(inputs: Inputs, subject: ModelSubject) -> ModelInfo:
         description=model.description,
         task=model.task,
         features=model.names,
+        derived={name: [model.features[at].name for at in inputs] for name, inputs in model.derived},
         units=model.units,
         route=model.route.name,
         probabilistic=model.probabilistic,

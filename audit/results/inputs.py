@@ -1,5 +1,6 @@
 """What was audited, and how the run was made."""
 
+from collections.abc import Collection
 from datetime import datetime
 from typing import Any, Literal
 
@@ -25,6 +26,9 @@ class ModelInfo(Record):
     predicts: Predicts = "mean"
     quantile: float | None = None  # which one, from 0 to 1
     unsteady: Unsteady | None = None
+    derived: dict[
+        str, list[str]
+    ] = {}  # the features that its steps make from several inputs, with those inputs
     dropped: list[str] = []  # the features that its pipeline discards unread
     classes: list[str] = []
     positive_class: str | None = None
@@ -36,6 +40,15 @@ class ModelInfo(Record):
     depth: int | None = None
     notes: list[str] = []
     scores: ScoreKind | None = None  # what the column holds, where there is no model
+
+    @property
+    def players(self) -> list[str]:
+        """What Lorax and SHAP give a value to."""
+        return [*self.features, *self.derived]
+
+    def made_from(self, features: Collection[str]) -> list[str]:
+        """The derived features that any of these goes into."""
+        return [name for name, inputs in self.derived.items() if any(one in features for one in inputs)]
 
     @property
     def absent(self) -> bool:

@@ -76,30 +76,42 @@ def check_model_settings(config: Config, model: Model, problems: ProblemList) ->
         problems.add(("data", "exposure"), "It is for models of rates, and this is a classifier. Remove it.")
 
 
-def check_feature_names(
-    config: Config, features: Sequence[str], columns: Sequence[str] | None, problems: ProblemList
-) -> None:
-    """`columns` are the audited table's, or None if it couldn't be opened."""
+def check_feature_names(config: Config, features: Sequence[str], problems: ProblemList) -> None:
     _require_among(mentions(config, FEATURE_KEYS), features, _A_FEATURE, problems)
     if config.data.target in features:
         remedy = f"'{config.data.target}' is an input of the model. Name the true outcome."
         problems.add(("data", "target"), remedy)
+
+
+def check_player_names(
+    config: Config,
+    players: Sequence[str],
+    patterns: Patterns,
+    columns: Sequence[str] | None,
+    problems: ProblemList,
+) -> None:
+    """Labels and reason codes, which derived features can have too.
+
+    `columns` are the audited table's, or None if it couldn't be opened.
+    """
     if columns is not None:
         labelled = mentions(config, LABEL_KEYS)
         present = [name for name, found in locate([name for _, name in labelled], columns).items() if found]
-        known = [*features, *config.patterns, *columns, *present]
+        known = [*players, *config.patterns, *columns, *present]
         _require_among(labelled, known, "a column or a pattern", problems)
+    if patterns.regexes or not (
+        config.patterns or problems.in_doubt("patterns") or problems.in_doubt("unmatched")
+    ):
+        factors = [*patterns.members, *patterns.unused] or players
+        kind = "a pattern, and reasons are by pattern" if config.patterns else _A_FEATURE
+        _require_among(mentions(config, REASON_KEYS), factors, kind, problems)
 
 
 def checked_patterns(config: Config, features: Sequence[str], problems: ProblemList) -> Patterns:
-    """The features of each pattern. Reason codes go by pattern, so they are checked here too."""
+    """The features of each pattern."""
     if not problems.in_doubt("patterns") and not problems.in_doubt("unmatched"):
         with problems.collecting("patterns"):
-            patterns = match_patterns(config.patterns, features, config.unmatched)
-            factors = [*patterns.members, *patterns.unused] or features
-            kind = "a pattern, and reasons are by pattern" if config.patterns else _A_FEATURE
-            _require_among(mentions(config, REASON_KEYS), factors, kind, problems)
-            return patterns
+            return match_patterns(config.patterns, features, config.unmatched)
     return Patterns()
 
 

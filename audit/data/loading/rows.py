@@ -53,6 +53,8 @@ def read_rows(
                 unstated = {feature.name for feature in model.features if feature.kind == "unknown"}
                 read.unseen_levels = unseen_shares(fitted, rows.X, unstated)
                 read.model = examined(fitted, rows, config)
+    if read.model and read.model.derivation and "train" in read.datasets and not any(read.faults.values()):
+        read.model = read.model.learned(read.datasets["train"].X)
     return read
 
 

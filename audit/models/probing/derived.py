@@ -52,7 +52,16 @@ def mixes(probe: Probe, features: Sequence[str]) -> list[Mix]:
         for column in columns:
             at = found.get(column)
             groups[tuple(sorted(inputs_of[at.tap.place, at.column])) if at else inputs][column] = at
-    made = [mix for inputs, columns in groups.items() for mix in _of_same_inputs(inputs, columns, features)]
+    made = []
+    for inputs, traced in groups.items():
+        # A name such as job_pilot would show a level, which may be too rare to be shown.
+        levels = [
+            f"{features[at]}_{level}" for at in inputs for level in probe.stock[at] if isinstance(level, str)
+        ]
+        for column, origin in traced.items():
+            if origin and any(level in origin.name for level in levels):
+                traced[column] = origin._replace(name="0")
+        made += _of_same_inputs(inputs, traced, features)
     return sorted(made, key=lambda mix: mix.columns[0])
 
 
@@ -161,7 +170,7 @@ def _value(mix: Mix, columns: list[pd.Series], rows: int) -> pd.Series:
             return pd.Series(column.to_numpy(np.float64, na_value=np.nan))
         places, distinct = pd.factorize(column)
         return pd.Series(np.array([*map(str, distinct), np.nan], object)[places], dtype=object)
-    shown = np.full(rows, "other" if columns else SEVERAL_VALUES, object)
+    shown = np.full(rows, "other" if columns else SEVERAL_VALUES if mix.inputs else "constant", object)
     for origin, column in zip(mix.origins, columns, strict=True):
         shown[column.to_numpy() == 1] = origin.name[len(mix.name) + 1 :]
     return pd.Series(shown, dtype=object)

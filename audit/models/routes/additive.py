@@ -18,6 +18,7 @@ from audit.models.routes.linear import LinearRoute, ScorecardRoute
 from audit.models.routes.route import Points
 from audit.models.routes.tables import LookUp, TableRoute
 from audit.models.tasks import SEVERAL_TARGETS
+from audit.results.attribution import SEVERAL_VALUES
 
 
 def with_joint_terms(model: Model, family: Family, owner: Ints, feeder: Feeder) -> Model:
@@ -41,6 +42,7 @@ def with_joint_terms(model: Model, family: Family, owner: Ints, feeder: Feeder) 
 
     def values(rows: pd.DataFrame) -> pd.DataFrame:
         own = pd.DataFrame(feeder.encoded(of_chunk, rows), columns=[made.name for made in new])
+        own = own.assign(**{made.name: SEVERAL_VALUES for made, term in new.items() if len(term.columns) > 1})
         return pd.concat([before.values(rows).set_axis(own.index), own], axis=1) if before else own
 
     return replace(model, derivation=Derivation((*known, *new), values))

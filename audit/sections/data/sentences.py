@@ -8,6 +8,7 @@ from audit.results.base import Value
 from audit.results.inputs import Source
 from audit.results.numbers import ABSENT, counted, number, percent, value
 from audit.sections.data.result import FeatureProfile, Overlap, Period, Profile
+from audit.sections.importance.leading import on_inputs
 from audit.sections.importance.sentences import leading_importance
 from audit.sections.prose import joined
 from audit.sections.results import Results
@@ -132,7 +133,8 @@ def balance(profile: Profile | None) -> str:
 def profiled_features(results: Results) -> list[FeatureProfile]:
     """Those that the table shows, from the most important down. A short list is shown whole."""
     profiles = {feature.feature: feature for feature in _features(results)}
-    order = [entry.feature for entry in leading_importance(results)] or results.model.features
+    ranked = on_inputs(leading_importance(results), results.model.derived)
+    order = [entry.feature for entry in ranked] or results.model.features
     return [profiles[name] for name in order[: 12 if len(profiles) <= 12 else 8] if name in profiles]
 
 

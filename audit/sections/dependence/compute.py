@@ -7,7 +7,7 @@ from audit.errors import listing
 from audit.results.absence import Absence
 from audit.sections.dependence.result import DependenceResult
 from audit.sections.dependence.sweep import Sweep
-from audit.sections.importance.leading import best_ranking
+from audit.sections.importance.leading import best_ranking, on_inputs
 from audit.sections.results import Results
 from audit.sections.section import Computed
 from audit.sections.subject import ModelSubject, weighted_rows
@@ -22,7 +22,8 @@ def compute(subject: ModelSubject, results: Results) -> Computed | Absence:
     chosen = settings.features
     if chosen is None:
         # With importance skipped, the model's own order is all there is to go by.
-        ranked = [entry.feature for entry in best_ranking(results.importance).entries] or subject.model.names
+        entries = on_inputs(best_ranking(results.importance).entries, results.model.derived)
+        ranked = [entry.feature for entry in entries] or subject.model.names
         chosen = ranked[:_DEFAULT_FEATURES]
     features = list(dict.fromkeys([*chosen, *config.expect]))
     if not features and not settings.pairs:

@@ -66,14 +66,15 @@ def _cases(phrases: dict[str, str]) -> list[Case]:
     return [Case(name=name, message=f"{text[0].upper()}{text[1:]}.") for name, text in phrases.items()]
 
 
-def _beyond(place: Placement, train: FeatureProfile) -> str | None:
+def _beyond(place: Placement, train: FeatureProfile | None) -> str | None:
+    """A derived feature has no profile."""
     if not place.outside or place.redacted:
         return None
     if place.value is None:
         return "is blank, which it never is in training"
-    if train.missing == 1 or not train.distinct:
+    if train and (train.missing == 1 or not train.distinct):
         return "is blank in every training row"
-    if train.kind == "category":
+    if train.kind == "category" if train else isinstance(place.value, str):
         return "has a value that no training row has"
     return f"is {value(place.value, 4)}, far outside the training rows' range" if place.far_outside else None
 
@@ -86,14 +87,14 @@ def outside_data(results: Results) -> Outcome:
         f"{example.name}: {name}": f"for {example.name}, {label(results, name)} {how}"
         for example in results.examples
         for name, place in example.distribution.items()
-        if (how := _beyond(place, profiles[name]))
+        if (how := _beyond(place, profiles.get(name)))
     }
     if cases:
         return warn(f"The model is extrapolating: {first_few(list(cases.values()), 2)}.", _cases(cases))
     masked = [
         label(results, name) for name, place in results.examples[0].distribution.items() if place.redacted
     ]
-    if len(masked) == len(profiles):
+    if len(masked) == len(results.examples[0].distribution):
         return Outcome("not_applicable", "All of the examples' values are masked.")
     unexamined = f" Masked values weren't examined: {listing(masked)}." if masked else ""
     return quiet(

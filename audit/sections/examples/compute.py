@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from audit.arrays import Bools, Ints
+from audit.arrays import Bools, Floats, Ints
 from audit.config.reader import MASK
 from audit.data.ids import row_id
 from audit.explainers.attribution import for_classes
@@ -61,7 +61,14 @@ def _describe(subject: ModelSubject, chosen: Mapping[int, list[Why]]) -> list[Ex
     outputs, predictions = for_classes(model, subject.calls["test"].take(rows), classes)
     card = model.route.points
     points = card and card.base + card.of(take(test.data.X, rows)).sum(axis=1)
-    placements = spread(lambda name: _place(subject, name, rows, name in dates), model.names)
+    audited, train = subject.once(_player_values)
+    unread = {feature.name for feature in model.features if feature.dropped}
+
+    def place(name: str) -> list[Placement]:
+        seen = None if train is None or name in unread else train[name]
+        return _place(audited[name], test.data.weight, seen, rows, dated=name in dates)
+
+    placements = spread(place, model.players)
 
     def attribution(covered: Covered | None, row: int) -> Attribution | None:
         if covered is None:
@@ -81,20 +88,27 @@ def _describe(subject: ModelSubject, chosen: Mapping[int, list[Why]]) -> list[Ex
             adverse=None if adverse is None else bool(adverse[row]),
             lorax=attribution(explanations.lorax, row),
             shap=attribution(explanations.shap, row),
-            distribution={name: placed[at] for name, placed in zip(model.names, placements, strict=True)},
+            distribution={name: placed[at] for name, placed in zip(model.players, placements, strict=True)},
             reasons=reasons.by_row.get(row, []) if reasons else [],
         )
         for at, (row, why) in enumerate(chosen.items())
     ]
 
 
-def _place(subject: ModelSubject, name: str, rows: Ints, dated: bool) -> list[Placement]:
-    data = subject.test.data
-    distribution, values = Distribution(data.X[name], data.weight, dated), data.X[name].iloc[rows]
+def _player_values(subject: ModelSubject) -> tuple[pd.DataFrame, pd.DataFrame | None]:
+    """In the audited rows, and in any training rows."""
+    values = subject.model.player_values
+    return values(subject.test.data.X), values(subject.train.data.X) if subject.train else None
+
+
+def _place(
+    column: pd.Series, weight: Floats | None, seen: pd.Series | None, rows: Ints, dated: bool
+) -> list[Placement]:
+    """`seen` has the training rows' values."""
+    distribution, values = Distribution(column, weight, dated), column.iloc[rows]
     places = [distribution.place(value) for value in values]
-    if not subject.train or subject.model.features[subject.model.names.index(name)].dropped:
+    if seen is None:
         return places
-    seen = subject.train.data.X[name]
     if dated:
         values, seen = pd.Series(to_days(values)), pd.Series(to_days(seen))
     return [

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from audit.arrays import Floats
+from audit.results.attribution import SEVERAL_VALUES
 from audit.sections.examples.result import Placement
 from audit.stats.columns import is_number, shown
 from audit.stats.dates import to_days
@@ -59,6 +60,8 @@ class Distribution:
         return np.quantile(self._sorted, shares) if len(self._sorted) else np.full(len(shares), np.nan)
 
     def place(self, value: Any) -> Placement:
+        if isinstance(value, str) and value == SEVERAL_VALUES:
+            return Placement(value=value)
         at = to_days(pd.Series([value])) if self._dated else np.array([value if self.number else np.nan])
         if not (np.isfinite(at[0]) and len(self._sorted)):
             same = self._column.isna() if pd.isna(value) else self._column == value

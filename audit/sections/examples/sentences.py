@@ -150,15 +150,17 @@ def lorax_meaning(results: Results) -> str:
 
 def pooled_features(results: Results, example: Example) -> list[str]:
     """The masked features, whose contributions the example gives only as one sum."""
-    shap = example.shap
-    return [name for name in results.model.features if name not in shap.contributions] if shap else []
+    made = example.lorax or example.shap
+    return [name for name in results.model.players if name not in made.contributions] if made else []
 
 
 def pooled_note(results: Results) -> str:
     pooled = pooled_features(results, results.examples[0])
     if not pooled:
         return ""
-    cover = listing(name for name in pooled if name not in results.presentation.redacted)
+    cover = listing(
+        name for name in pooled if name not in (*results.presentation.redacted, *results.model.derived)
+    )
     return joined(
         f'"Redacted features" stands for {listing(pooled, 20)}, '
         "for which no value, separate contribution or reason is shown.",

@@ -29,7 +29,7 @@ def _amounts(example: Example, part: str, names: Iterable[str]) -> Iterator[tupl
 
 def _contributions(results: Results) -> Iterator[Row]:
     for example in results.examples:
-        for feature, amounts in _amounts(example, "contributions", results.model.features):
+        for feature, amounts in _amounts(example, "contributions", results.model.players):
             yield {
                 "id": example.name,
                 "feature": feature,

@@ -86,7 +86,7 @@ def impurity_bias(results: Results) -> Outcome:
     real = [
         e.mean
         for e in importance.impurity
-        if shares[e.feature] >= IMPORTANT and _clear_of_zero(test[e.feature])
+        if shares.get(e.feature, 0) >= IMPORTANT and _clear_of_zero(test[e.feature])
     ]
     weakest = min(real, default=1.0)
     found = {
@@ -139,7 +139,7 @@ def correlated(results: Results) -> Outcome:
         for pair in results.evidence.correlations
         if len({pattern.get(name, (name,)) for name in pair.features}) == 2
     ]
-    leading = set(important_features(results.importance))
+    leading = set(important_features(results.importance, results.model.derived))
     pairs = [pair for pair in apart if leading & set(pair.features)]
     if not pairs:
         outside = " outside its pattern" if pattern else ""

@@ -47,7 +47,8 @@ def compute(subject: ModelSubject, results: Results) -> Computed:
     rows = _labelled_sample(subject, "test")
     test, grouped, train = shuffled("test", "test", rows, alone), None, None
     if groups:
-        grouped = shuffled("groups", "test", rows, groups)
+        inputs = {name: [at for at in members if at < len(alone)] for name, members in groups.items()}
+        grouped = shuffled("groups", "test", rows, {name: own for name, own in inputs.items() if own})
     else:
         absences.append(
             Absence(part="importance.groups", cause="not_asked", reason="The config has no patterns.")
@@ -62,14 +63,15 @@ def compute(subject: ModelSubject, results: Results) -> Computed:
 
     explained = subject.once(explain).shap
     shap_rows, shap = explained.sample, explained.sample_values
+    players = explained.model.players
     # A value that isn't finite fails the additivity check; it mustn't also cost the report.
     shap = np.nan_to_num(shap, posinf=0.0, neginf=0.0)
     share = shares(pick(subject.test.data.weight, shap_rows), len(shap_rows))[:, None]
     lists = {
         "test": _from_shuffles(test),
         "train": _from_shuffles(train),
-        "impurity": [] if model.impurity is None else _from_means(model.names, model.impurity),
-        "shap": _from_means(model.names, (share * np.abs(shap)).sum(axis=0)),
+        "impurity": [] if model.impurity is None else _from_means(model.players, model.impurity),
+        "shap": _from_means(players, (share * np.abs(shap)).sum(axis=0)),
     }
     top = [entry.feature for entry in lists["shap"][:_SWARM_FEATURES]]
     found = Importances(
@@ -86,8 +88,8 @@ def compute(subject: ModelSubject, results: Results) -> Computed:
             explained.groups, (share * np.abs(by_group(shap, explained.groups))).sum(axis=0)
         ),
         swarms=swarms(
-            take(subject.test.data.X[top], shap_rows),
-            shap[:, [alone[name][0] for name in top]],
+            explained.model.player_values(take(subject.test.data.X, shap_rows))[top],
+            shap[:, [players.index(name) for name in top]],
             subject.config.report.min_group,
         ),
     )
@@ -172,5 +174,8 @@ def _ranks(order: list[str], lists: Mapping[str, list[Importance]]) -> list[Rank
     places: dict[str, dict[str, int]] = {name: {} for name in order}
     for measure, entries in lists.items():
         for entry, rank in zip(entries, ranks_of(np.array([entry.mean for entry in entries])), strict=True):
-            places[entry.feature][measure] = int(rank)
-    return [Ranks(feature=name, **ranks) for name, ranks in places.items()]
+            places.setdefault(entry.feature, {})[measure] = int(rank)
+    # A derived feature that `order` lacks stands where its other ranks put it.
+    position = {name: at for at, name in enumerate(order, 1)}
+    ordered = sorted(places, key=lambda name: position.get(name) or min(places[name].values()))
+    return [Ranks(feature=name, **places[name]) for name in ordered]

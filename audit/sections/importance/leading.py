@@ -1,5 +1,6 @@
 """Which features matter, by the best evidence that a run has."""
 
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from audit.sections.importance.result import Importance, Importances
@@ -28,6 +29,24 @@ def best_ranking(importance: Importances) -> LeadingRanking:
     return _leading(importance.test, importance.shap)
 
 
+def on_inputs(entries: list[Importance], derived: Mapping[str, Sequence[str]]) -> list[Importance]:
+    """The ranking without derived features. Each one's whole size is added to every input that it is made from."""
+    if not any(entry.feature in derived for entry in entries):
+        return entries
+    sizes = input_sizes({entry.feature: entry.mean for entry in entries}, derived)
+    return [
+        Importance(feature=name, mean=sizes[name]) for name in sorted(sizes, key=lambda name: -sizes[name])
+    ]
+
+
+def input_sizes(sizes: Mapping[str, float], derived: Mapping[str, Sequence[str]]) -> dict[str, float]:
+    found = {name: size for name, size in sizes.items() if name not in derived}
+    for name, inputs in derived.items():
+        for each in inputs:
+            found[each] = found.get(each, 0.0) + sizes.get(name, 0.0)
+    return found
+
+
 def best_pattern_ranking(importance: Importances) -> LeadingRanking:
     return _leading(importance.groups, importance.shap_groups)
 
@@ -42,12 +61,17 @@ def importance_shares(ranking: list[Importance]) -> dict[str, float]:
     return {entry.feature: max(entry.mean, 0) / total for entry in ranking} if total else {}
 
 
-def important_features(importance: Importances, most: int = 15) -> list[str]:
-    """The features that are important by permutation or by SHAP.
+def important_features(
+    importance: Importances, derived: Mapping[str, Sequence[str]], most: int = 15
+) -> list[str]:
+    """The inputs that are important by permutation or by SHAP, in themselves or through `derived` features.
 
     A feature that moves scores matters to people even if it adds no accuracy.
     """
-    by_test, by_shap = importance_shares(importance.test), importance_shares(importance.shap)
+    by_test, by_shap = (
+        importance_shares(importance.test),
+        importance_shares(on_inputs(importance.shap, derived)),
+    )
     shares = {name: max(by_test.get(name, 0), by_shap.get(name, 0)) for name in by_test | by_shap}
     ranked = sorted(shares, key=lambda name: -shares[name])
     cut = min(IMPORTANT, max(shares.values(), default=0) / 2)

@@ -12,6 +12,7 @@ from audit.sections.wording import UNITS, labeller, metric_change
 
 __all__ = [
     "closest_pair",
+    "derived_note",
     "drivers",
     "leading_importance",
     "leading_pattern",
@@ -94,6 +95,19 @@ def shap_notes(results: Results) -> list[str]:
     if swarms and swarms[0].end_rows > 1:
         notes.append(f"The {swarms[0].end_rows} most extreme rows at each end are drawn together.")
     return notes
+
+
+def derived_note(results: Results, label: Label) -> str:
+    derived = results.model.derived
+    if not derived:
+        return ""
+    names = listing(map(label, derived), 4)
+    own = "" if results.shap_of_prediction else ", and SHAP counts each as a feature of its own"
+    shuffled = " Only inputs are shuffled, and what is derived from one changes with it."
+    return (
+        f"The model derives {names} from its inputs{own if len(derived) > 1 else own.replace('each', 'that')}."
+        + (shuffled if results.importance.test else "")
+    )
 
 
 def ranked_by(results: Results) -> dict[str, str]:

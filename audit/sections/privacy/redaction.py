@@ -9,6 +9,7 @@ from collections.abc import Collection, Mapping, Sequence
 from audit.errors import InputError, listing
 from audit.results.attribution import POOLED, Attribution
 from audit.sections.examples.result import Example, Placement
+from audit.sections.importance.leading import input_sizes
 from audit.sections.results import Results
 
 _COVER = 0.5  # of the redacted features' mean absolute SHAP value
@@ -18,13 +19,19 @@ _COARSE_COVERS = 3
 
 
 def hidden_features(results: Results, redact: Collection[str], baseline: Results | None) -> set[str]:
-    """The redacted features and their cover."""
-    redacted = set(redact) & set(results.model.features)
+    """The redacted features, their cover, and whatever the model derives from either."""
+    inputs = _hidden_inputs(results, set(redact) & set(results.model.features), baseline)
+    return inputs | set(results.model.made_from(inputs))
+
+
+def _hidden_inputs(results: Results, redacted: set[str], baseline: Results | None) -> set[str]:
+    """A derived feature is no cover, since a reader can work it out from its inputs."""
     size = {entry.feature: entry.mean for entry in results.importance.shap}
     for example in results.examples:
         for name, amount in example.shap.contributions.items() if example.shap else ():
             size[name] = size.get(name) or abs(amount)
-    needed = _COVER * sum(size.get(name, 0.0) for name in redacted)
+    needed = _COVER * sum(size.get(name, 0.0) for name in [*redacted, *results.model.made_from(redacted)])
+    size = input_sizes(size, results.model.derived)
     if not needed:
         return redacted
     others = [name for name in size if size[name] and name not in redacted]

@@ -40,7 +40,10 @@ def safe_examples(examples: list[Example], results: Results, subject: Subject) -
     """
     if not examples:
         return []
-    revealing = revealing_features(subject.test.data, subject.config.report.redact)
+    redact = subject.config.report.redact
+    revealing = revealing_features(subject.test.data, redact)
+    # The data may hold a column that the model derives again for itself, which its inputs would give away.
+    revealing.update(each for name in redact for each in results.model.derived.get(name, ()))
     hidden = hidden_features(results.model_copy(update={"examples": examples}), revealing, subject.baseline)
     return [redacted(example, hidden, results.patterns.members) for example in examples]
 

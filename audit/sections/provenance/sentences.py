@@ -90,11 +90,14 @@ def redaction_note(results: Results) -> str:
         return ""
     places = results.examples[0].distribution if results.examples else {}
     cover = [name for name, place in places.items() if place.redacted and name not in redacted]
+    derived = [name for name in cover if name in results.model.derived]
+    cover = [name for name in cover if name not in derived]
     hidden = "value, separate contribution or reason" if _guards_individuals(results) else "value"
     also = f"so {listing(cover, 20)} {is_or_are(len(cover))} masked too"
     return joined(
         f"The examples show no {hidden} for {listing(redacted, 20)}.",
         f"A lone hidden contribution would follow from the rest, {also}." if cover else "",
+        f"So is what the model derives from a masked feature: {listing(derived, 20)}." if derived else "",
     )
 
 

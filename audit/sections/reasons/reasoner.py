@@ -57,7 +57,9 @@ class Reasoner:
         against, factors = self._against(explained), self.factors
         totals = by_group(against, factors)
         # A pattern is worded as missing when its blank members weigh at least as much as the others.
-        blank = 2 * by_group(against * adverse.X.isna().to_numpy(), factors) >= totals
+        blank = (
+            2 * by_group(against * self.model.player_values(adverse.X).isna().to_numpy(), factors) >= totals
+        )
         names = list(factors)
         words = {
             (at, kind): self._wording(name, kind) for at, name in enumerate(names) for kind in (False, True)
@@ -95,7 +97,7 @@ class Reasoner:
         weight: Floats | None,
         audited: Dataset | None = None,
     ) -> ReasonsSummary:
-        """`against` says for each explained row and feature whether it counts against the row.
+        """`against` says for each explained row and player whether it counts against the row.
 
         The `audited` rows show which features are dummies or copies of a protected column.
         """
@@ -105,13 +107,15 @@ class Reasoner:
         if carriers and audited:
             found = protected_inputs(audited, self.config.protected, Importances(), None)
             carriers |= {each.feature for each in found}
+        carried = {
+            name: self.model.players_of([at]) for at, name in enumerate(self.model.names) if name in carriers
+        }
         protected = {
             name: sum(
-                bool(row[at]) and any(at in factors[reason.factor] for reason in given)
+                any(row[at] and at in factors[reason.factor] for at in players for reason in given)
                 for row, given in zip(against, reasons, strict=True)
             )
-            for at, name in enumerate(self.model.names)
-            if name in carriers
+            for name, players in carried.items()
         }
         return ReasonsSummary(
             reference=settings.reference,
@@ -139,7 +143,7 @@ class Reasoner:
             among.update({(reason.code, reason.text): share for reason in given})
             for reason in given:
                 behind[reason.code, reason.text].add(reason.factor)
-        factors, names = self.factors, self.model.names
+        factors, names = self.factors, self.model.players
         return [
             ReasonCount(
                 factor=listing(sorted(behind[told])),

@@ -43,8 +43,8 @@ class ReasonsSummary(Record):
     explained_rows: int
     without_reason: int  # explained rows that no factor counts against
     counts: list[ReasonCount]
-    # For each feature that is or carries a protected column: the explained rows for which it is part of a
-    # reason and itself counts against.
+    # For each feature that is or carries a protected column: the explained rows for which it, or a feature
+    # derived from it, is part of a reason and itself counts against.
     protected: dict[str, int] = {}
     of: ShapOf = "inner"
     uncertain_rows: int | None = None  # for estimates: the explained rows with an uncertain reason

@@ -78,12 +78,17 @@ def used(results: Results, protected: list[str]) -> Outcome:
             sentences.append(
                 f"The model takes protected column {label(results, name)} through {listing(through, 4)}."
             )
+    inputs = {each.feature for each in found}
+    if derived := [label(results, name) for name in results.model.made_from(inputs)]:
+        sentences.append(f"From such input it also derives {listing(derived, 4)}.")
     if reasons := results.reasons:
-        inputs = {each.feature for each in found}
         counts = {name: rows for name, rows in reasons.protected.items() if rows and name in inputs}
         if cited := [f"{label(results, name)} for {rows:,}" for name, rows in counts.items()]:
             explained = counted(reasons.explained_rows, "adverse decision")
-            sentences.append(f"Of {explained} explained, the principal reasons include {listing(cited)}.")
+            too = ", counting derived features" if derived else ""
+            sentences.append(
+                f"Of {explained} explained, the principal reasons include {listing(cited)}{too}."
+            )
     if results.model.absent:
         sentences.append("This rests on the inputs that data.features lists.")
     return warn(" ".join(sentences), [_input_case(results, each) for each in found], "high")

@@ -32,7 +32,9 @@ def compute(subject: Subject, results: Results) -> Computed | Absence:
         # Without the model or its importances, every feature is taken to be used and to matter.
         model = subject.model if isinstance(subject, ModelSubject) else None
         features = (
-            list(test.data.X) if results.absence("importance") else important_features(results.importance)
+            list(test.data.X)
+            if results.absence("importance")
+            else important_features(results.importance, results.model.derived)
         )
         inputs = protected_inputs(test.data, config.protected, results.importance, model)
         stand_ins = proxies.proxies(test.data, protected, features, config.report.min_group, config.seed)

@@ -20,6 +20,8 @@ def protected_inputs(
     idle = {entry.feature for entry in importance.shap if entry.mean <= ROUNDING * importance.shap[0].mean}
     related = list(related_features(data.X, {name: data.segments[name] for name in protected}))
     features = {feature for feature, _, _ in related}
+    # An input can have no value of its own and still act through a derived feature.
+    idle -= {model.features[at].name for made in model.derived for at in made.inputs} if model else set()
     discarded = {name for name in features if model and _discards(model, name, data.X, name in idle)}
     related.sort(key=lambda found: protected.index(found[1]))
     return [
@@ -34,8 +36,8 @@ def _discards(model: Model, name: str, X: pd.DataFrame, idle: bool) -> bool:
     at = model.names.index(name)
     if model.features[at].dropped:
         return True
-    if (used := model.route.uses(at)) is not None:
-        return not used
+    if None not in (used := [model.route.uses(player) for player in model.players_of([at])]):
+        return not any(used)
     codes, levels = pd.factorize(X[name], use_na_sentinel=False)
     if not idle or len(levels) < 2:
         return False
