@@ -1,5 +1,6 @@
 """Additive models' values, against enumeration through their libraries' own predictions."""
 
+import re
 from functools import cache
 from itertools import combinations
 from math import comb
@@ -7,7 +8,10 @@ from math import comb
 import numpy as np
 import pandas as pd
 import pytest
-from zoo.additive_models import ADDITIVE_NAMES, additive_case
+from model_zoo import audited
+from sklearn.base import clone
+from sklearn.ensemble import VotingRegressor
+from zoo.additive_models import ADDITIVE_NAMES, CLAIMS, NUMBERS, SCORE, TRAINING, additive_case
 
 from audit.explainers.fidelity import call
 from audit.explainers.what_if import replaced
@@ -22,7 +26,7 @@ WEIGHTS = np.arange(1.0, 13)
 @cache
 def adapted(name):
     zoo = additive_case(name)
-    return adapt(zoo.estimator, list(zoo.X)).learned(zoo.X)
+    return adapt(zoo.estimator, list(zoo.X)).learned(zoo.X.astype(dict.fromkeys(zoo.X.select_dtypes(int), float)))
 
 
 def outputs(zoo, X):
@@ -98,3 +102,66 @@ def test_replacing_features_gives_the_models_own_predictions(name):
     for group, found in zip(groups, replaced(model, X, groups, X, picks), strict=True):
         changed = X.assign(**{column: X[column].array[::-1] for column in X.columns[group]})
         assert_close(found[0], model.predict(changed))
+
+
+def test_a_formulas_term_of_several_inputs_is_a_player_of_its_own():
+    zoo, model = additive_case("ols_products"), adapted("ols_products")
+    fitted = zoo.estimator
+    products = pd.DataFrame(fitted.model.exog * fitted.params.to_numpy(), columns=fitted.params.index)
+    terms = products.T.groupby(lambda column: re.sub(r"\[.*?\]", "", column)).sum().T
+    expected = terms.rename(columns={"C(region)": "region"}).reindex(columns=model.players, fill_value=0.0)
+    assert [feature.inputs for feature in model.derived] == [(0, 1), (2, 3)]
+    values, base = model.route.lorax()(zoo.X, 0)
+    assert_close(values, expected)
+    assert_close(base, fitted.params["Intercept"])
+    assert_close(model.route.shap(zoo.X)[0](zoo.X, 0)[0], expected - expected.mean())
+    assert_close(model.player_values(zoo.X)["I(debt / age)"], zoo.X["debt"] / zoo.X["age"])
+
+
+def test_members_with_different_formulas_share_their_players():
+    zoo = additive_case("glum_products")
+    other = clone(zoo.estimator).set_params(formula="region + income:age")
+    vote = VotingRegressor([("first", zoo.estimator), ("second", other)]).fit(zoo.X, SCORE)
+    model = adapt(vote).learned(zoo.X.astype(dict.fromkeys(zoo.X.select_dtypes(int), float)))
+    assert (model.route.name, model.players) == ("linear", [*zoo.X, "region:age", "income:age"])
+    second = vote.estimators_[1]
+    expected = second.coef_[second.feature_names_.index("income:age")] * zoo.X["income"] * zoo.X["age"] / 2
+    assert_close(model.route.lorax()(zoo.X, 0)[0][:, -1], expected)
+
+
+@pytest.mark.parametrize("name", [name for name in ADDITIVE_NAMES if name.startswith("ebm")])
+def test_lorax_shares_each_of_an_ebms_terms_equally_between_its_features(name):
+    zoo, model = additive_case(name), adapted(name)
+    terms = zoo.estimator.eval_terms(zoo.X).reshape(len(zoo.X), -1, model.outputs)
+    shares = np.array([np.isin(range(5), term) / len(term) for term in zoo.estimator.term_features_])
+    assert terms[:, -1].any()
+    for output in range(model.outputs):
+        assert_close(model.route.lorax()(zoo.X, output)[0], terms[:, :, output] @ shares)
+
+
+def test_a_formula_read_by_formulaic(monkeypatch):
+    options = getattr(pytest.importorskip("statsmodels.formula"), "options", None)
+    if options is None or not pytest.importorskip("formulaic"):
+        pytest.skip("This statsmodels reads formulas only with patsy.")
+    zoo = additive_case("ols_products")
+    expected = adapted("ols_products").route.lorax()(zoo.X, 0)[0]
+    monkeypatch.setattr(options, "formula_engine", "formulaic")
+    model = adapt(type(zoo.estimator.model).from_formula(zoo.estimator.model.formula, TRAINING).fit())
+    found = pd.DataFrame(model.route.lorax()(zoo.X, 0)[0], columns=model.players)
+    assert_close(found[adapted("ols_products").players], expected)
+    picks = np.array([np.arange(len(zoo.X))[::-1]])
+    changed = zoo.X.assign(income=zoo.X["income"].array[::-1])
+    assert_close(next(replaced(model, zoo.X, [[1]], zoo.X, picks))[0], model.predict(changed))
+
+
+def test_results_that_are_no_sum_of_terms_are_only_called():
+    inflated = pytest.importorskip("statsmodels.api").ZeroInflatedPoisson(CLAIMS, NUMBERS).fit(disp=0)
+    assert adapt(inflated).route.name == "agnostic"
+
+
+def test_a_scorecards_unselected_variable_need_not_be_in_the_data():
+    zoo = additive_case("scorecard")
+    model = audited(zoo.estimator, zoo.X.drop(columns="noise"))
+    assert (model.route.name, model.names) == ("additive", list(zoo.X)[:-1])
+    points = model.route.points
+    assert_close(points.base + points.of(zoo.X[model.names]).sum(axis=1), zoo.estimator.score(zoo.X))

@@ -10,8 +10,10 @@ import pandas as pd
 import pytest
 from model_zoo import table, target
 from scipy.special import logit, ndtri
+from sklearn.base import clone
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
 
 GAPPY, SCORE = table()
 GAPPY = GAPPY.rename(columns={"debt ratio": "debt"})
@@ -65,6 +67,28 @@ def continuous_scorecard():
 def evidence_pipeline(X, *steps):
     pipeline = make_pipeline(*steps, LogisticRegression(max_iter=500)).fit(X, TWO)
     return AdditiveCase(pipeline, X, "linear", "log_odds", pipeline.decision_function)
+
+
+def category_encoders():
+    return evidence_pipeline(
+        FULL, pytest.importorskip("category_encoders").WOEEncoder(cols=["region", "grade"])
+    )
+
+
+def feature_engine():
+    bins = pytest.importorskip("feature_engine.discretisation").EqualFrequencyDiscretiser
+    evidence = pytest.importorskip("feature_engine.encoding").WoEEncoder
+    return evidence_pipeline(FULL, bins(["age"], q=3, return_object=True), evidence())
+
+
+def after_steps(zoo):
+    """The same kind of estimator, which picks its columns by name, after a step that reorders them."""
+    pipeline = make_pipeline(FunctionTransformer(backwards), clone(zoo.estimator)).fit(zoo.X, SCORE)
+    return zoo._replace(estimator=pipeline, output=pipeline.predict)
+
+
+def backwards(X):
+    return X[X.columns[::-1]]
 
 
 def statsmodels():
@@ -149,6 +173,10 @@ _MAKERS: dict[str, Callable[[], AdditiveCase]] = {
     "scorecard_reversed": lambda: scorecard(_EMPIRICAL, reverse_scorecard=True, rounding=True, **RANGE),
     "scorecard_unscaled": scorecard,
     "scorecard_continuous": continuous_scorecard,
+    "scorecard_after_steps": lambda: after_steps(additive_case("scorecard_continuous")),
+    "evidence_binning_process": lambda: evidence_pipeline(CODED, binning(CODED)),
+    "evidence_category_encoders": category_encoders,
+    "evidence_feature_engine": feature_engine,
     "ols_formula": lambda: on_formula("OLS", f"amount ~ {_CURVES}", "value"),
     "ols_products": lambda: on_formula(
         "OLS",
@@ -229,6 +257,7 @@ _MAKERS: dict[str, Callable[[], AdditiveCase]] = {
         formula="income + region:age",
         alpha=0.01,
     ),
+    "glum_after_steps_products": lambda: after_steps(additive_case("glum_products")),
     "ebm_regression": lambda: ebm(SCORE, "value", "Regressor", interactions=[(0, 3), (1, 4)]),
     "ebm_poisson": lambda: ebm(CLAIMS, "log", "Regressor", interactions=0, objective="poisson_deviance"),
     "ebm_binary": lambda: ebm(TWO, "log_odds", interactions=[(0, 3), (0, 1, 2)]),
