@@ -193,7 +193,12 @@ class ShapConfig(ConfigPart):
     background: Literal["none", "train", "test"] = key(
         "none", "Rows for interventional SHAP. With none, trees are explained along their own paths."
     )
-    background_rows: int = key(100, "The size of the background's seeded sample.", ge=1, le=100_000)
+    background_rows: int = key(
+        100,
+        "The size of the background's seeded sample. Unless it is set, an additive model takes every row.",
+        ge=1,
+        le=100_000,
+    )
     max_rows: int | None = key(None, "Explain a seeded sample of at most this many rows.", ge=1)
 
 

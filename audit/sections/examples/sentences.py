@@ -144,7 +144,10 @@ def lorax_meaning(results: Results) -> str:
     if results.model.route == "linear":
         return "A Lorax contribution is the coefficient times the row's value, as the model encodes it."
     if results.model.route == "additive":
-        return "A Lorax contribution is what the model adds to its output for the feature's value."
+        return (
+            "A Lorax contribution is what the model adds to its output for the bin that the feature's value is in, "
+            "with an equal share of any term that the feature has jointly with others."
+        )
     return "Lorax contributions follow the row down each tree, and credit each step to the feature that split there."
 
 

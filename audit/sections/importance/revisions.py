@@ -1,8 +1,24 @@
 """How the importance section's results have changed, from the oldest change on."""
 
+from audit.sections.results import Results
 from audit.sections.revision import Revision, had_estimates, hides_rows, predicts_no_mean, with_blanks
 
 _PERMUTED = "metric repeats test_score train_score test train groups ranks"
+_SHAP = [
+    *(f"importance.{field}" for field in ("shap", "shap_groups", "swarms", "ranks.shap")),
+    "comparison.importance",
+    "examples.shap",
+    "comparison.examples",
+    "integrity.shap",
+]
+_RANKED_BY_SHAP = ["importance.dominant", "importance.correlated"]
+
+
+def _sampled_a_linear_background(old: Results, new: Results) -> bool:
+    """It was once up to 25,000 rows, drawn in proportion to their weights."""
+    before, now = (run.explainers and run.explainers.background_rows for run in (old, new))
+    return old.model.route == "linear" and (bool(old.data.weight) or before != now)
+
 
 REVISIONS = [
     # 0.2.0: a swarm's most extreme rows are drawn together.
@@ -22,18 +38,9 @@ REVISIONS = [
         when=predicts_no_mean,
     ),
     # 0.2.0: SHAP values are estimated within a budget of calls.
-    Revision(
-        [
-            *(f"importance.{field}" for field in ("shap", "shap_groups", "swarms", "ranks.shap")),
-            "comparison.importance",
-            "examples.shap",
-            "comparison.examples",
-            "integrity.shap",
-            "explainers.shap_kind",
-        ],
-        checks=["importance.dominant", "importance.correlated"],
-        when=had_estimates,
-    ),
+    Revision([*_SHAP, "explainers.shap_kind"], _RANKED_BY_SHAP, when=had_estimates),
     # 0.2.0: a forest's feature counts as noise only if next to none of its importance is left.
     Revision(checks=["importance.overfit"], when=lambda old, new: new.model.averaged),
+    # 0.2.0: a linear model's background is every row, by its weight.
+    Revision([*_SHAP, "explainers.background_rows"], _RANKED_BY_SHAP, when=_sampled_a_linear_background),
 ]
