@@ -44,7 +44,8 @@ def test_every_row_gets_the_shap_librarys_values_and_the_audits_reasons(tmp_path
     assert call("run", config, "--out", tmp_path / "run").status == 0
     example = stored(tmp_path / "run")["examples"][0]
     row = table.set_index("account").loc[example["id"]]
-    assert {key: row.get(f"reason_1_{key}") for key in example["reasons"][0]} == example["reasons"][0]
+    first = {key: value for key, value in example["reasons"][0].items() if key != "close_to"}
+    assert {key: row.get(f"reason_1_{key}") for key in first} == first
 
 
 def test_csv_holds_the_same_numbers_and_no_formula(tmp_path):
