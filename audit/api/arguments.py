@@ -63,9 +63,9 @@ def cut_off(model: Model, threshold: Any) -> float | None:
 def examined(
     model: Model, rows: pd.DataFrame, y: Floats | None = None, threshold: float | None = _ANY_CUT_OFF
 ) -> Model:
-    """The model with what the rows show of it: the kind of its scores, and whether they are steady."""
+    """The model with what the rows show of it: the kind of its scores, what its steps do, and any unsteadiness."""
     with _keys_as_arguments():
-        model = with_task_settled(model, rows, y, threshold)
+        model = with_task_settled(model, rows, y, threshold).learned(rows)
     # Other routes compare every row with the model's own score, which shows any unsteadiness.
     if model.route.calls_only and (unsteady := unsteadiness(model, rows)):
         warnings.warn(UNSTEADY[unsteady], stacklevel=3)

@@ -213,14 +213,14 @@ def explain(
     index = arguments.index_of(X, len(rows))
     labels = np.array(adapted.classes)[positions] if adapted.classes else None
     return Explanation(
-        values=pd.DataFrame(explained.values, index, adapted.names),
+        values=pd.DataFrame(explained.values, index, adapted.players),
         base=pd.Series(explained.base, index, name="base"),
         output=pd.Series(explained.output, index, name="output"),
         residual=pd.Series(explained.residual, index, name="residual"),
         classes=labels if labels is None else pd.Series(labels, index, name="class"),
         units=adapted.units,
         kind=kind,
-        data=rows.set_axis(index),
+        data=adapted.player_values(rows).set_axis(index),
     )
 
 

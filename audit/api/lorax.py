@@ -12,7 +12,7 @@ from audit.api.explanation import require_additive
 from audit.arrays import Floats
 from audit.data.align import class_position
 from audit.data.ids import find_rows, id_frame
-from audit.data.patterns import match_patterns
+from audit.data.patterns import match_patterns, with_derived
 from audit.errors import InputError, suggest
 from audit.explainers.attribution import (
     Explained,
@@ -89,13 +89,13 @@ class TheLorax:
         if explainer is None:
             raise InputError(f"{why_no_lorax(self._model)} Use audit.explain, which gives SHAP values.")
         self._explainer = explainer
-        X = self._called.X
+        X = self._model.player_values(self._called.X)
         self._ids = (
             id_frame(arguments.index_of(test_mat, len(X)).to_frame(index=False)) if ids is None else ids
         )
-        self._predicted = classes_to_explain(self._model, X, None)
+        self._predicted = classes_to_explain(self._model, self._called.X, None)
         self._row_of = _unique_rows(self._ids)
-        self._features = pd.Index(self._model.names, name="feature")
+        self._features = pd.Index(self._model.players, name="feature")
         self._values = X.to_numpy()
         self._distributions = [Distribution(column) for _, column in X.items()]
         numbers = [
@@ -121,7 +121,8 @@ class TheLorax:
         ----------
         name_patterns : iterable or mapping of regular expressions
             Strings or compiled patterns. Every feature must match exactly one. A mapping's keys name the
-            groups. In a list, each pattern is its own name.
+            groups. In a list, each pattern is its own name. A derived feature joins the one that matches it or
+            holds all its inputs, and otherwise stands alone.
 
         Raises
         ------
@@ -143,8 +144,8 @@ class TheLorax:
         if not isinstance(name_patterns, Mapping):
             listed = [name_patterns] if isinstance(name_patterns, str | re.Pattern) else name_patterns
             name_patterns = {getattr(regex, "pattern", str(regex)): regex for regex in listed}
-        names = self._model.names
-        self._groups = pattern_columns(match_patterns(name_patterns, names, "error"), names)
+        patterns = with_derived(match_patterns(name_patterns, self._model.names, "error"), self._model)
+        self._groups = pattern_columns(patterns, self._model.players)
 
     def explain_example(
         self,
@@ -215,7 +216,7 @@ class TheLorax:
 
     @property
     def _named(self) -> Iterable[tuple[str, Distribution]]:
-        return zip(self._model.names, self._distributions, strict=True)
+        return zip(self._model.players, self._distributions, strict=True)
 
     def _find(self, example_id: Any) -> int:
         parts = example_id if isinstance(example_id, list | tuple) else [example_id]
@@ -252,7 +253,7 @@ class TheLorax:
     def _overall(self, position: int) -> Floats:
         model = self._model
         if model.coefficients is None:
-            return np.full(len(model.features), np.nan) if model.impurity is None else model.impurity
+            return np.full(len(model.players), np.nan) if model.impurity is None else model.impurity
         if model.task == "multiclass":
             return np.asarray(model.coefficients[position])
         return np.asarray(for_class(model.coefficients[0], model.task, position))
@@ -267,7 +268,7 @@ class TheLorax:
             label=model.classes[position] if model.classes else None,
             prediction=explained.prediction[0],
             output=explained.output[0],
-            lorax=explained.attribution(0, model.names, self._groups),
+            lorax=explained.attribution(0, model.players, self._groups),
             distribution={
                 name: each.place(value)
                 for (name, each), value in zip(self._named, self._values[row], strict=True)

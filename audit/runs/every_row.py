@@ -10,6 +10,7 @@ import pyarrow as pa
 from audit.config.schema import Config
 from audit.data.dataset import Dataset
 from audit.data.inputs import StreamedInputs
+from audit.data.patterns import with_derived
 from audit.data.scored import Scored, score
 from audit.explainers.attribution import (
     by_group,
@@ -68,7 +69,8 @@ def job_for(inputs: StreamedInputs, model: Model) -> Job:
     """Draws the same background and reference rows as an audit of the same config."""
     config, policy = inputs.config, policy_of(inputs)
     seen = as_explained(model, config.shap.of)
-    groups, source = pattern_columns(inputs.patterns, model.players), background_source(seen, config)
+    groups = pattern_columns(with_derived(inputs.patterns, model), model.players)
+    source = background_source(seen, config)
     audited = Candidates(inputs.test, config.seed)
     behind = Candidates(inputs.train, config.seed) if source == "train" and inputs.train else audited
     background = background_from(behind, seen, config) if source else None

@@ -43,7 +43,10 @@ def write_explanations(config_file: ConfigFile, out: Path, scheduler: str | None
         raise InputError("Scores alone can't be explained. Set model.path to the model that made them.")
     with progress.stage("Reading the inputs"):
         inputs = stream_inputs(config_file)
-        job = job_for(inputs, inputs.model)
+        model = inputs.model
+        for batch in inputs.test if model.learn else ():  # a rule in its steps may touch only a late row
+            model = model.learned(batch.X)
+        job = job_for(inputs, model)
     with progress.stage("Explaining every row"):
         try:
             integrity = _write(job, inputs, out, scheduler)
