@@ -52,7 +52,9 @@ def _severity(shift: Shift, of_score: bool, results: Results) -> Severity:
     large = shift.moved and shift.band == "large"
     if of_score and shift.moved:
         return "high" if large else "medium"
-    leaned_on = results.absence("importance") or shift.feature in important_features(results.importance)
+    leaned_on = results.absence("importance") or shift.feature in important_features(
+        results.importance, results.model.derived
+    )
     return "medium" if large and leaned_on else "low"
 
 
