@@ -13,7 +13,7 @@ from audit.charts.text import widest
 from audit.charts.ticks import spaced
 
 _SHADES = 24
-_LINE = 13  # the height that a row's label needs
+LINE = 13  # the height that a row's label needs
 
 
 class Cells(Panel):
@@ -36,7 +36,7 @@ class Cells(Panel):
     ) -> None:
         left = 5 + widest(list(rows.values()), SMALL)
         super().__init__(title, alt, height=height, left=left, right=1, across=across, aside=aside, ax=ax)
-        self.label_ticks(self.ax.yaxis, spaced(rows, _LINE * len(depths) / self.depth))
+        self.label_ticks(self.ax.yaxis, spaced(rows, LINE * len(depths) / self.depth, keep_last=True))
         self.ax.set_ylim(-0.5, len(depths) - 0.5)
         self.columns = len(depths[0])
         self.cell_width = self.length / self.columns

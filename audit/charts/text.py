@@ -84,7 +84,9 @@ def wrap(text: str, room: float, size: float, lines: int, bold: bool = False) ->
         return (shorten(text, room, size, bold),)
     first = _head(text, room, size, bold)
     gap = max(first.rfind(separator) for separator in " _-/") + 1
-    if gap > 0.6 * len(first):
+    if " ×" in first:  # a pair's second name is easier to read on a line of its own
+        first = first[: first.rindex(" ×") + 2]
+    elif gap > 0.6 * len(first):
         first = first[:gap]
     return (first.rstrip(), *wrap(text[len(first) :], room, size, lines - 1, bold))
 

@@ -86,8 +86,12 @@ def date_ticks(span: Limits, length: float) -> dict[float, str]:
     return spaced(dict(zip(ticks, labels, strict=True)), needed)
 
 
-def spaced(ticks: Mapping[float, str], needed: float) -> dict[float, str]:
+def spaced(ticks: Mapping[float, str], needed: float, keep_last: bool = False) -> dict[float, str]:
     """The ticks, from the lowest up, without any that is nearer than `needed` to the last one kept."""
+    if keep_last and ticks:
+        last = max(ticks)
+        before = {at: label for at, label in ticks.items() if last - at >= needed}
+        return spaced(before, needed) | {last: ticks[last]}
     kept: dict[float, str] = {}
     for at, label in ticks.items():
         if not kept or at - max(kept) >= needed:

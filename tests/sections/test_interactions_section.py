@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import shap
 from sklearn.ensemble import GradientBoostingRegressor
+from sklearn.linear_model import LinearRegression
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
@@ -83,6 +84,12 @@ def test_a_derived_feature_is_ranked_but_not_swept():
     assert found.pairs[0].features == ("b", "gap") and "gap" not in found.dependence.features
     assert "b with gap" in interactions_lead(results, str)
     assert "a derived feature can't be set" in " ".join(interaction_notes(results, str))
+
+
+def test_a_linear_model_with_a_product_is_not_said_to_have_no_interaction():
+    step = FunctionTransformer(lambda rows: rows.assign(product=rows.b * rows.d))
+    results = run(fitted(make_pipeline(step, LinearRegression()), ROWS, target="amount"))
+    assert "only within derived features: product." in interactions_lead(results, str)
 
 
 def test_nothing_is_stored_of_too_few_rows():

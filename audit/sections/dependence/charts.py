@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from audit.charts.cells import Cells
+from audit.charts.cells import LINE, Cells
 from audit.charts.panel import AXIS, TOP, Panel
 from audit.charts.plot import HEIGHT, Plot
 from audit.charts.rows import Rows, pitch_for
-from audit.charts.style import ACCENT, GREY, MUTED, ORANGE, PANEL, SMALL, SOFT, shade
+from audit.charts.style import ACCENT, GREY, MUTED, ORANGE, PANEL, SMALL, SOFT, WHITE, shade
 from audit.charts.text import Label, shorten, widest, width, wrap_apart
 from audit.charts.ticks import date_ticks, limits, positions, spaced
 from audit.results.base import Value
@@ -27,6 +27,7 @@ __all__ = ["dependence", "pairs"]
 _MOST_LEVELS = 12
 _MOST_CLASSES = 3
 _MOST_ICE = 30
+_MOST_ROWS_OF_CELLS = 15
 _ICE = "#c3d3e4"
 _STRIP = 11  # the height of the bars that show where the rows lie
 _MISSING = 22  # how far to the right of the axes the missing value stands
@@ -196,7 +197,10 @@ def pair_panel(
     ax: Axes | None = None,
 ) -> Panel:
     """A shaded cell for each two values. By default, the title is the features' names."""
+    found = _upright(found)
     down, across = map(label, found.features)
+    if _level_names(found, 0):
+        height = max(height, TOP + AXIS + LINE * min(len(found.grids[0]), _MOST_ROWS_OF_CELLS))
     cells = [cell for row in found.average for cell in row]
     low, high = limits(cells, margin=0)
     decimals = shared_places([high - low], 2)
@@ -214,8 +218,26 @@ def pair_panel(
     panel.key([("bar", [shade(min(depth, 1)) for depth in depths], ends)], right=True)
     panel.y_name(down, room=PANEL - width(ends, SMALL) - 72)
     needed = (1.3 * widest(list(columns.values()), SMALL) + 6) / panel.cell_width
-    panel.name_columns(spaced(columns, needed), across)
+    panel.name_columns(spaced(columns, needed, keep_last=found.grids[1][-1] is None), across)
+    # A gap sets missing values apart, or they would be read as the highest ones.
+    top, right = (len(grid) - 0.5 for grid in found.grids)
+    gaps = [[(-0.5, top - 1), (right, top - 1)], [(right - 1, -0.5), (right - 1, top)]]
+    missing = [gap for gap, grid in zip(gaps, found.grids, strict=True) if grid[-1] is None]
+    panel.lines(missing, WHITE, linewidth=2, solid_capstyle="butt")
     return panel
+
+
+def _upright(found: PairDependence) -> PairDependence:
+    """Levels whose names don't fit side by side go down the left, where each has a line."""
+    down, across = (len(names) * widest(names, SMALL) for names in (_level_names(found, at) for at in (0, 1)))
+    if across <= max(down, PANEL / 2):
+        return found
+    turned = {name: getattr(found, name)[::-1] for name in ("features", "dates", "grids")}
+    return found.model_copy(update=turned | {"average": np.transpose(found.average).tolist()})
+
+
+def _level_names(found: PairDependence, axis: int) -> list[str]:
+    return [] if found.dates[axis] else [at for at in found.grids[axis] if isinstance(at, str)]
 
 
 def _grid_labels(grid: Sequence[Value], dates: bool) -> dict[float, str]:

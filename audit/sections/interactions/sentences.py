@@ -1,9 +1,9 @@
 """The sentences of the interactions section."""
 
 from audit.charts.text import Label
+from audit.errors import listing
 from audit.results.numbers import counted, number, percent
 from audit.sections.interactions.result import InteractionSummary
-from audit.sections.prose import joined
 from audit.sections.results import Results
 from audit.sections.wording import UNITS
 
@@ -19,10 +19,12 @@ def interactions_lead(results: Results, label: Label) -> str:
     assert found
     if not found.pairs:
         where = f" in the {counted(found.rows, 'row')} examined" if found.rows else ""
-        return joined(
-            f"No two features interact{where}: in {units}, what each adds doesn't depend on the others.",
-            _derived_note(found),
-        )
+        if found.derived:
+            return (
+                f"Inputs act together{where} only within derived features: {listing(map(label, found.derived))}. "
+                f"Otherwise, in {units}, what each feature adds doesn't depend on the others."
+            )
+        return f"No two features interact{where}: in {units}, what each adds doesn't depend on the others."
     share = found.pair_total / (found.pair_total + sum(found.main_effects.values()))
     pair, alone = found.pairs[0], strongest_alone(found)
     which = "only" if found.pair_count == 1 else "strongest"
@@ -51,7 +53,9 @@ def interaction_notes(results: Results, label: Label) -> list[str]:
         f"{number(sum(found.main_effects.values()), 2)} for features alone.",
         "Effects can offset each other, so a feature's effect alone can exceed its SHAP value.",
     ]
-    return [*notes, *_drawing_notes(found, label), _derived_note(found)]
+    if found.derived:
+        notes.append("A derived feature counts as one feature, although its inputs act together within it.")
+    return [*notes, *_drawing_notes(found, label)]
 
 
 def _drawing_notes(found: InteractionSummary, label: Label) -> list[str]:
@@ -68,9 +72,3 @@ def _drawing_notes(found: InteractionSummary, label: Label) -> list[str]:
             "and combinations that may never occur."
         )
     return notes
-
-
-def _derived_note(found: InteractionSummary) -> str:
-    if not found.derived:
-        return ""
-    return "A derived feature counts as one feature, although its inputs act together within it."
