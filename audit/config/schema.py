@@ -130,6 +130,9 @@ class DataConfig(ConfigPart):
         "A model's columns in its order, if it stores no names. With scores alone, the inputs to examine.",
     )
     labels: dict[Text, Text] = key({}, "Readable names for the report, by column.")
+    special: dict[Text, dict[float, Text]] = key(
+        {}, "Codes that aren't amounts, by feature: {age: {-9: No record}}. {age: {}} says that it has none."
+    )
     read: ReadConfig = key(ReadConfig(), "Settles what can't be told from the files. Applies to both.")
 
     @field_validator("id", "features")

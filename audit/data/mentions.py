@@ -23,6 +23,7 @@ FEATURE_KEYS = (
     "expect.{}",
     "gates.*.feature",
     "data.read.verbatim.{}",
+    "data.special.{}",
 )
 LABEL_KEYS = ("data.labels.{}",)
 REASON_KEYS = ("reasons.codes.{}",)
