@@ -99,23 +99,53 @@ def demo(
 
 @command
 def init(
-    model: Annotated[Path, Argument(metavar="MODEL", help="The saved model.")],
-    data: Annotated[Path, Argument(metavar="DATA", help="The rows to audit.")],
+    files: Annotated[
+        list[Path],
+        Argument(
+            metavar="[MODEL] DATA", help="The model's file, folder or models:/ URI, and the rows to audit."
+        ),
+    ],
     target: Annotated[str | None, Option(metavar="COL", help="The column of true outcomes.")] = None,
     id_columns: Annotated[
         list[str] | None,
         Option("--id", metavar="COL", help="The column that names a row; repeat for several."),
     ] = None,
     allow_pickle: Annotated[
-        bool, Option("--allow-pickle", help="Load a pickle, which runs its code.")
+        bool, Option("--allow-pickle", help="Load a model that runs code, as a pickle does.")
     ] = False,
+    key: Annotated[
+        str | None, Option(metavar="NAME", help="The model's entry in a saved dictionary.")
+    ] = None,
+    code: Annotated[
+        Path | None, Option(metavar="DIR", help="A folder of modules that the model imports.")
+    ] = None,
+    output: Annotated[
+        str | None, Option(metavar="NAME", help="Which of the model's outputs to audit.")
+    ] = None,
+    score: Annotated[
+        str | None,
+        Option(metavar="COL", help="A column of stored scores. Without MODEL, they are audited alone."),
+    ] = None,
     out: Annotated[Path, Option(metavar="FILE", help="The config to write.")] = Path("audit.yaml"),
 ) -> int:
     """Write a commented config for your own model and data."""
+    from audit.errors import InputError
     from audit.runs.starter import write_starter
 
+    if len(files) != 2 and not (len(files) == 1 and score):
+        raise InputError("Give a model and its data, or else the data alone with --score.")
+    model = files[0] if len(files) == 2 else None
     for sentence in write_starter(
-        model, data, target=target, id=id_columns, allow_pickle=allow_pickle, out=out
+        model,
+        files[-1],
+        target,
+        id_columns,
+        allow_pickle,
+        out,
+        key=key,
+        code=code,
+        output=output,
+        score=score,
     ):
         say(sentence)
     say_exactly(f"Wrote {out}. Next: model-audit run {shlex.quote(str(out))}")

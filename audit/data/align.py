@@ -1,5 +1,6 @@
 """Matching a table's columns and labels with a model's."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
@@ -100,12 +101,16 @@ def depends_on_order(model: Model, X: pd.DataFrame) -> bool:
 
 
 def with_spaces(model: Model, table: Table) -> Model:
-    """LightGBM stores a name's spaces as underscores. They come back wherever the table's header has them."""
+    """Some libraries store a name's spaces or punctuation as underscores. The table's header brings them back."""
     if not model.loses_spaces:
         return model
-    names = []
+    names, headers = [], [header.strip() for header in table.columns]
+    as_identifiers = [re.sub(r"[^\w+]|^(?=\d)", "_", header) for header in headers]
     for name, found in locate(model.names, table.columns).items():
-        header = table.columns[found[0]].strip() if len(found) == 1 else name
+        if not found and as_identifiers.count(name) == 1:
+            names.append(headers[as_identifiers.index(name)])
+            continue
+        header = headers[found[0]] if len(found) == 1 else name
         pairs = zip(name, header if len(header) == len(name) else name, strict=True)
         names.append("".join(" " if (own, given) == ("_", " ") else own for own, given in pairs))
     return model.renamed(names)

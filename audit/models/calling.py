@@ -61,9 +61,13 @@ class Caller:
         self.sklearn_config = sklearn.get_config()
         self._thread_safe = True
         self._copies: dict[int, Any] = {}
-        self.estimator = self._single_threaded(estimator)
+        if isinstance(estimator, Adapter):
+            self.estimator, self._thread_safe = estimator, estimator.thread_safe
+            self.libraries.add(estimator.library)
+        else:
+            self.estimator = self._single_threaded(estimator)
+            self._thread_safe &= bool(known_class(estimator)[0])
         self._copies.clear()
-        self._thread_safe &= bool(known_class(estimator)[0]) or isinstance(estimator, Adapter)
         self._attach()
 
     def __getstate__(self) -> tuple[Any, ...]:
@@ -126,10 +130,6 @@ class Caller:
         return self._copies[id(thing)]
 
     def _single_threaded_estimator(self, estimator: Any) -> Any:
-        if isinstance(estimator, Adapter):
-            self.libraries.add(estimator.library)
-            self._thread_safe &= estimator.thread_safe
-            return estimator
         library, kind = known_class(estimator)
         settings = vars(estimator)
         self.libraries.add(library)

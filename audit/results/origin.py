@@ -27,5 +27,5 @@ def version_warning(other_versions: list[str]) -> str:
         return ""
     return (
         f"The model was saved with other versions than the audit's: {', '.join(other_versions)}. "
-        "It may score differently in production; a column of stored scores, as data.score, would show that."
+        "It may score differently here than in production. Stored scores in data.score can show whether it does."
     )

@@ -1,6 +1,7 @@
-"""A first config, from a model and its data."""
+"""A first config, from a model and its data, or from data that holds scores."""
 
 import os
+import re
 import sys
 import textwrap
 from collections.abc import Sequence
@@ -9,23 +10,9 @@ from typing import Any
 
 import yaml
 
-from audit.config.reader import read_config
-from audit.config.schema import ModelConfig, ReadConfig
-from audit.data.align import default_positive, name_by_order
-from audit.data.dataset_reader import ColumnPlan, DatasetReader
-from audit.data.inputs import load_inputs
-from audit.data.names import fold, is_stored_index, locate
-from audit.data.patterns import propose_patterns
-from audit.data.sources.data_file import DataFile
-from audit.data.sources.opening import open_table
-from audit.errors import InputError, listing
-from audit.models.adapting import adapt
-from audit.models.files.loading import load_model
-from audit.models.model import Model
-
-_TARGET_NAMES = {"target", "label", "y", "class", "outcome"}
-_EVENT_LABELS = {"yes", "y", "positive", "bad", "default", "fraud", "churn", "malignant"}
-_MOST_CANDIDATES = 12  # each costs a pass over the file
+from audit.config.typed import is_registry_uri
+from audit.errors import InputError
+from audit.runs.guessing import Draft
 
 _TEMPLATE = """\
 # Check it with `model-audit validate`, and audit with `model-audit run`. Paths are relative to this file.
@@ -37,9 +24,14 @@ model:
 
 data:
 {data}
-  # train: train.csv      # adds importance on the training rows, and drift
+  # train: train.csv      # adds {of_training}
   # sample: holdout       # or in_sample or out_of_time; unstated, the rows aren't called held out
 
+{explaining}# protected: [sex, age]               # compares groups, and looks for proxies
+{expect}# gates:                              # limits that fail the run
+#   - {{measure: {measure}, min: 0.7}}
+"""
+_EXPLAINING = """\
 examples:                 # rows that are explained one by one; without this key, no ID is shown
   highest: 2
   lowest: 2
@@ -47,38 +39,59 @@ examples:                 # rows that are explained one by one; without this key
 
 {patterns}
 
-# protected: [sex, age]               # compares groups, and looks for proxies
-# expect: {{income: decreasing}}        # the direction that the score should take
-# gates:                              # limits that fail the run
-#   - {{measure: {measure}, min: 0.7}}
 """
+_EXPECT = "# expect: {income: decreasing}        # the direction that the score should take\n"
+_AS_OPTIONS = {
+    "the config: ": "",
+    "data.target:": "--target:",
+    "data.id:": "--id:",
+    "data.score:": "--score:",
+    "set model.allow_pickle: true": "add --allow-pickle",
+    "model.code": "--code",
+    "model.output": "--output",
+    "model.key": "--key",
+}
+_WITHOUT_OPTION = r"data\.(read|features)|model\.(task|classes|threshold|trusted|scores|base_margin)"
 
 
 def write_starter(
-    model: str | Path,
+    model: str | Path | None,
     data: str | Path,
     target: str | None = None,
     id: Sequence[str] | str | None = None,
     allow_pickle: bool = False,
     out: str | Path = "audit.yaml",
+    *,
+    key: str | None = None,
+    code: str | Path | None = None,
+    output: str | None = None,
+    score: str | None = None,
 ) -> list[str]:
-    """Writes a config that has been checked against both files. Returns the guesses made, as sentences."""
-    model, data, out = Path(model), Path(data), Path(out)
+    """Writes a config that has been checked against the files. Returns the guesses made, as sentences.
+
+    `key` is as in a config, so it may be a list in brackets. Without a model, `score` is audited alone.
+    """
+    out = Path(out)
     if os.path.lexists(out):
         raise _exists(out)
+    listed = re.fullmatch(r"\[(.*)\]", key or "")
+    model_keys = {
+        "path": model and Path(model),
+        "allow_pickle": allow_pickle or None,
+        "code": code and Path(code),
+        "key": [each.strip() for each in listed[1].split(",")] if listed else key,
+        "output": output,
+    }
+    draft = Draft(Path(data), model_keys, target, [id] if isinstance(id, str) else list(id or []), score)
     try:
-        estimator = load_model(ModelConfig(path=model, allow_pickle=allow_pickle)).estimator
-        draft = _Draft(
-            adapt(estimator), DataFile(data), target, [id] if isinstance(id, str) else list(id or [])
-        )
-        load_inputs(read_config(draft.settings), model=estimator, data=data)
+        if model:
+            draft.of_model()
+        else:
+            draft.of_scores()
     except InputError as error:
-        raise InputError(*_for_a_newcomer(error.problems, model, data)) from error
+        raise InputError(*_for_a_newcomer(error.problems, draft)) from error
     folder = out.absolute().parent.resolve()
-    paths = [
-        Path(os.path.relpath(path.parent.resolve() / path.name, folder)).as_posix() for path in (model, data)
-    ]
-    text = draft.text(_title(model), paths[0], paths[1], allow_pickle)
+    text = _text(draft, folder)
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with out.open("x", encoding="utf-8", newline="\n") as stream:
@@ -94,158 +107,89 @@ def _exists(out: Path) -> InputError:
     return InputError(f"{out} already exists. Move it, or choose another name with --out.")
 
 
-def _for_a_newcomer(problems: Sequence[str], model: Path, data: Path) -> list[str]:
+def _for_a_newcomer(problems: Sequence[str], draft: Draft) -> list[str]:
     """In terms of the command's options, as there is no config yet."""
-    options = {
-        "the config: ": "",
-        "data.target:": "--target:",
-        "data.id:": "--id:",
-        "set model.allow_pickle: true": "add --allow-pickle",
-    }
-    for key, option in options.items():
+    problems = [re.sub(r"model\.key: (\[.*?\])", r"--key '\1'", problem) for problem in problems]
+    for key, option in _AS_OPTIONS.items():
         problems = [problem.replace(key, option) for problem in problems]
-    if any(key in problem for problem in problems for key in ("data.read", "data.features")):
-        start = {"model": {"path": str(model)}, "data": {"path": str(data)}}
+    if any(re.search(_WITHOUT_OPTION, problem) for problem in problems):
+        sections = _sections(draft, Path.cwd().resolve())
+        start = {
+            name: {key: value for key, value in keys.items() if value and key != "features"}
+            for name, keys in sections.items()
+        }
         return [*problems, f"To set such a key, start a config by hand from this line: {_flow(start)}"]
-    return list(problems)
+    return problems
 
 
-class _Draft:
-    def __init__(self, model: Model, file: DataFile, target: str | None, ids: list[str]) -> None:
-        self.model, self.guesses = model, dict[str, str]()
-        given = [*ids, *filter(None, [target])]
-        features = [feature.name for feature in model.features if model.named and not feature.dropped]
-        self.table = table = open_table(file, ReadConfig(), [*features, *given])
-        taken = {at for found in locate([*features, *given], table.columns).values() for at in found}
-        spare = {
-            name.strip(): at
-            for at, name in enumerate(table.columns)
-            if at not in taken and not is_stored_index(name)
-        }
+def _sections(draft: Draft, folder: Path) -> dict[str, dict[str, Any]]:
+    """The keys of model and data, with paths as a config in `folder` gives them."""
 
-        # A model without names takes a fixed number of columns, so only the surplus can be an ID or a target.
-        def has_spare() -> bool:
-            return model.named or len(spare) > len(model.features)
+    def typed(value: Any) -> Any:
+        if not isinstance(value, Path):
+            return value
+        if is_registry_uri(value):
+            return value.as_posix()
+        return Path(os.path.relpath(value.parent.resolve() / value.name, folder)).as_posix()
 
-        if not ids and has_spare() and (found := self._guess_id(spare)):
-            ids = [found]
-            del spare[found]
-        if not target and has_spare() and (target := self._guess_target(spare)):
-            del spare[target]
-        if not target:
-            self.guesses["target"] = (
-                "No column was taken for the true outcome. Without data.target, the report has no "
-                "performance or permutation importance."
-            )
-        if not model.named:
-            features = name_by_order(model, list(spare), table.title).names
-            self.guesses["features"] = (
-                "The model stores no feature names, so the file's other columns were taken in their order. "
-                "Check that this is the order it was trained on."
-            )
-        self.patterns = propose_patterns(features)
-        if self.patterns:
-            self.guesses["patterns"] = (
-                f"Patterns were proposed from the column names: {listing(map(repr, self.patterns))}."
-            )
-        self.settings: dict[str, Any] = {
-            "model": {"positive_class": self._positive_class()},
-            "data": {"id": ids or None, "target": target, "features": None if model.named else features},
-            "patterns": self.patterns,
-            "unmatched": "keep",
-        }
+    sections = {"model": draft.model_keys, "data": {"path": draft.data, **draft.data_keys}}
+    return {name: {key: typed(value) for key, value in keys.items()} for name, keys in sections.items()}
 
-    def _fits(self, plan: ColumnPlan) -> bool:
-        reader = DatasetReader(self.table, plan)
-        try:
-            rows = reader.whole()
-        except InputError:  # a column that can't be read is no candidate
-            return False
-        return not reader.problems and rows.source.unlabelled < len(rows)
 
-    def _guess_id(self, spare: dict[str, int]) -> str | None:
-        names = [
-            name for name in spare if fold(name).rpartition("_")[2] == "id" or name.endswith(("ID", "Id"))
-        ]
-        for name in names[:_MOST_CANDIDATES]:
-            if self._fits(ColumnPlan({name: spare[name]}, id=[name])):
-                self.guesses["id"] = (
-                    f"{name!r} was taken for the ID, from its name and because no value repeats."
-                )
-                return name
-        return None
+def _text(draft: Draft, folder: Path) -> str:
+    sections, path = _sections(draft, folder), draft.model_keys["path"]
+    if len(draft.ids) == 1:
+        sections["data"]["id"] = draft.ids[0]
+    model, data = (_lines(draft, sections[name]) for name in ("model", "data"))
+    if draft.task == "binary":
+        model.append("  # threshold: 0.5        # a score at or above it is positive")
+    if draft.task != "multiclass":
+        model.append("  # adverse: high         # which end of the score counts against a person")
+    if not path and draft.spare:
+        data.append("  # To examine the inputs too, keep those of these columns that the model takes:")
+        data.append(f"  # features: {_flow(list(draft.spare))}")
+    explaining = _EXPLAINING.format(
+        errors="  errors: 2\n" if draft.target else "", patterns="\n".join(_pattern_lines(draft))
+    )
+    return _TEMPLATE.format(
+        title=_flow(_title(path) if path else f"Audit of {draft.score}"),
+        model="\n".join(model),
+        data="\n".join(data),
+        of_training="importance on the training rows, and drift" if path else "drift; it needs scores too",
+        explaining=explaining if path else "",
+        expect=_EXPECT if path else "",
+        measure={"regression": "r2", "binary": "roc_auc", "multiclass": "accuracy"}[draft.task],
+    )
 
-    def _guess_target(self, spare: dict[str, int]) -> str | None:
-        names = [name for name in spare if fold(name) in _TARGET_NAMES]
-        why = "from its name"
-        if not names and self.model.named:
-            names, why = list(spare), "as the only column that fits and that the model doesn't use"
-        elif not names and len(spare) == len(self.model.features) + 1:
-            names, why = list(spare)[-1:], "as the last column, with one more than the model takes"
-        fitting = [
-            name
-            for name in (names if len(names) <= _MOST_CANDIDATES else [])
-            if self._fits(ColumnPlan({name: spare[name]}, classes=self.model.classes, roles={"target": name}))
-        ]
-        if len(fitting) != 1:
-            return None
-        self.guesses["target"] = f"{fitting[0]!r} was taken for the true outcome, {why}."
-        return fitting[0]
 
-    def _positive_class(self) -> str | None:
-        if self.model.task != "binary" or default_positive(self.model) is not None:
-            return None
-        other, chosen = sorted(self.model.classes, key=lambda label: fold(label) in _EVENT_LABELS)
-        self.guesses["positive_class"] = (
-            f"The positive class was taken to be {chosen!r}. If the score is for {other!r}, "
-            "change model.positive_class."
-        )
-        return chosen
-
-    def text(self, title: str, model_path: str, data_path: str, allow_pickle: bool) -> str:
-        model = self._lines(
-            {"path": model_path, "allow_pickle": allow_pickle or None, **self.settings["model"]}
-        )
-        if self.model.task == "binary":
-            model.append("  # threshold: 0.5        # a score at or above it is positive")
-        if self.model.task != "multiclass":
-            model.append("  # adverse: high         # which end of the score counts against a person")
-        data = dict(self.settings["data"])
-        if len(data["id"] or []) == 1:
-            data["id"] = data["id"][0]
-        patterns = [
+def _pattern_lines(draft: Draft) -> list[str]:
+    if not draft.patterns:
+        return [
             "# patterns: {payments: '^pay_'}     # groups of features, by regular expression",
             "# unmatched: keep",
         ]
-        if self.patterns:
-            patterns = [
-                *self._comment("patterns", ""),
-                "patterns:",
-                *(f"  {_flow(name)}: {_flow(regex)}" for name, regex in self.patterns.items()),
-                "unmatched: keep           # features that match no pattern stand alone",
-            ]
-        return _TEMPLATE.format(
-            title=_flow(title),
-            model="\n".join(model),
-            data="\n".join(self._lines({"path": data_path, **data})),
-            errors="  errors: 2\n" if data["target"] else "",
-            patterns="\n".join(patterns),
-            measure={"regression": "r2", "binary": "roc_auc", "multiclass": "accuracy"}[self.model.task],
-        )
+    return [
+        *_comment(draft, "patterns", ""),
+        "patterns:",
+        *(f"  {_flow(name)}: {_flow(regex)}" for name, regex in draft.patterns.items()),
+        "unmatched: keep           # features that match no pattern stand alone",
+    ]
 
-    def _lines(self, section: dict[str, Any]) -> list[str]:
-        lines = []
-        for key, value in section.items():
-            lines += self._comment(key, "  ")
-            if value is not None:
-                lines.append(f"  {key}: {_flow(value)}")
-            elif key in ("id", "target"):
-                lines.append(f"  # {key}: column_name")
-        return lines
 
-    def _comment(self, key: str, indent: str) -> list[str]:
-        guess = f"Guess: {self.guesses[key]}" if key in self.guesses else ""
-        return [f"{indent}# {line}" for line in textwrap.wrap(guess, 100)]
+def _lines(draft: Draft, section: dict[str, Any]) -> list[str]:
+    lines = []
+    for key, value in section.items():
+        lines += _comment(draft, key, "  ")
+        if value is not None:
+            lines.append(f"  {key}: {_flow(value)}")
+        elif key in ("id", "target"):
+            lines.append(f"  # {key}: column_name")
+    return lines
+
+
+def _comment(draft: Draft, key: str, indent: str) -> list[str]:
+    guess = f"Guess: {draft.guesses[key]}" if key in draft.guesses else ""
+    return [f"{indent}# {line}" for line in textwrap.wrap(guess, 100)]
 
 
 def _flow(value: Any) -> str:
@@ -255,4 +199,5 @@ def _flow(value: Any) -> str:
 
 
 def _title(model: Path) -> str:
-    return "Model audit" if model.stem.casefold() in ("model", "pipeline") else f"Audit of {model.stem}"
+    name = model.parts[1].partition("@")[0] if is_registry_uri(model) else model.stem
+    return "Model audit" if name.casefold() in ("model", "pipeline", "", "..") else f"Audit of {name}"

@@ -2,6 +2,7 @@ import joblib
 import numpy as np
 import pandas as pd
 import pytest
+from command_line import call
 from data_files import loan_model, loans
 from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
@@ -125,3 +126,14 @@ def test_the_three_taiwan_files_give_equal_numbers(tmp_path, public_data):
     assert len(first["patterns"]["members"]["BILL_AMT"]) == 6
     expected = roc_auc_score(y, model.predict_proba(X)[:, 1].round(12))
     assert first["performance"]["roc_auc"]["value"] == pytest.approx(expected, abs=1e-12)
+
+
+def test_scores_alone(tmp_path):
+    rows = loans()
+    rows.assign(pd=np.where(rows["default"] == "yes", 0.7, 0.2)).to_csv(tmp_path / "rows.csv", index=False)
+    assert call("init", "rows.csv", cwd=tmp_path).status == 2
+    assert call("init", "rows.csv", "--score", "pd", "--target", "default", cwd=tmp_path).status == 0
+    config = read_config(tmp_path / "audit.yaml").config
+    assert (config.model.path, config.model.positive_class, config.data.features) == (None, "yes", None)
+    assert "# features: [" in (tmp_path / "audit.yaml").read_text()
+    assert call("validate", tmp_path / "audit.yaml").status == 0

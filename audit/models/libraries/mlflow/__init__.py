@@ -5,7 +5,7 @@ from audit.models.libraries.library import Library
 LIBRARY = Library(
     module="mlflow",
     title="MLflow",
-    package="mlflow",
+    package="mlflow-skinny",
     readers=("folders",),
     only_called=True,
     adapts=True,

@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import suppress
 from functools import partial
 from pathlib import PureWindowsPath
 from typing import Any
@@ -95,8 +96,17 @@ def _without_code_path(files: dict[str, bytes], description: dict[str, Any]) -> 
 
 
 def adapter(thing: Any) -> Any:
-    """For a model that was loaded in Python."""
-    return pyfunc.PyfuncAdapter(thing) if type(thing).__name__ == "PyFuncModel" else thing
+    """For a model that was loaded in Python. A native model inside it is better, if it knows its columns."""
+    if type(thing).__name__ != "PyFuncModel":
+        return thing
+    description = thing.metadata.to_dict()
+    flavours = description["flavors"]
+    if _native_flavour(flavours, flavours[_PYFUNC]["loader_module"]) in LIBRARIES:
+        with suppress(AttributeError, NotImplementedError):  # older versions don't hand it out
+            native = thing.get_raw_model()
+            if hasattr(native, "feature_names_in_") or not _column_names(description):
+                return native
+    return pyfunc.PyfuncAdapter(thing)
 
 
 def family(estimator: Any, kind: str) -> None:

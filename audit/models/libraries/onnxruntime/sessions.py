@@ -62,7 +62,7 @@ class OnnxAdapter(Adapter):
         label, scores = _label_and_scores(session.get_outputs(), output)
         self.predict = partial(self._run, label or scores)
         if label and scores:
-            self._as_classifier(label, scores, graph)
+            self._as_classifier(label, scores, graph, estimators)
         elif label and graph and (classes := graphs.classes(graph, label)):
             self.classes_ = classes
 
@@ -71,22 +71,33 @@ class OnnxAdapter(Adapter):
             raise InputError("An onnxruntime session can't be pickled. Give the path of its file.")
         return _from_bytes, (self.content, self.output)
 
-    def _as_classifier(self, label: str, scores: str, graph: Any) -> None:
+    def _as_classifier(self, label: str, scores: str, graph: Any, estimators: list[str]) -> None:
+        """Exporters call margins "probabilities" too, so a made-up row shows which they are."""
         try:
-            answer = self._answers(scores, self.tensors.made_up())
-        except Exception:  # it refuses a made-up row, so its scores are checked only on the audited rows
-            answer = None
+            answer, chosen = (self._answers(name, self.tensors.made_up()) for name in (scores, label))
+        except Exception:  # its scores are still checked on the audited rows
+            answer = chosen = None
         classes = graphs.classes(graph, label) if graph else []
         if isinstance(answer, list):  # a ZipMap: a dictionary by class for each row
             classes = classes or list(answer[0])
         if classes:
             self.classes_ = classes
-        # Exporters give the name "probabilities" to the margins of a support vector machine too.
-        numbers = None if answer is None else self._table(answer)
-        margins = numbers is not None and not (
-            are_probabilities(numbers) and (numbers.size == 1 or np.isclose(numbers.sum(), 1, atol=0.01))
-        )
-        setattr(self, "decision_function" if margins else "predict_proba", partial(self._run, scores))
+        row = None if answer is None else self._table(answer).ravel()
+        if row is not None and row.size == 1:
+            is_margin = "LinearClassifier" in estimators or not are_probabilities(row)
+            row = np.append(-row if is_margin else 1 - row, row)
+        if row is None or (are_probabilities(row) and abs(row.sum() - 1) < 0.01):
+            self.predict_proba = partial(self._run, scores)
+        elif len(row) == len(classes) and classes[row.argmax()] == np.ravel(chosen)[0]:
+            self.decision_function = partial(self._run, scores)
+        elif (
+            "SVMClassifier" in estimators and len(row) == len(classes) == 2
+        ):  # libsvm's margin is for the first class
+            self.decision_function = partial(self._negated, scores)
+        # Otherwise its scores aren't one for each class, and only its labels are used.
+
+    def _negated(self, output: str, X: Any) -> Any:
+        return -self._run(output, X)
 
     def _run(self, output: str, X: Any) -> Any:
         return self._table(self._answers(output, self.tensors.of(X)))
