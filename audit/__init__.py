@@ -8,7 +8,7 @@ from audit.version import __version__
 
 if TYPE_CHECKING:
     from audit.api.dependence import partial_dependence
-    from audit.api.explanation import explain
+    from audit.api.explainer import Explainer, explain
     from audit.api.importance import permutation_importance
     from audit.api.interactions import interactions
     from audit.api.lorax import TheLorax
@@ -16,14 +16,16 @@ if TYPE_CHECKING:
 
 # Imported on first use, so that the command line starts without the scientific libraries.
 _HOMES = {
+    "Explainer": "explainer",
     "TheLorax": "lorax",
-    "explain": "explanation",
+    "explain": "explainer",
     "interactions": "interactions",
     "partial_dependence": "dependence",
     "permutation_importance": "importance",
     "run": "running",
 }
 __all__ = [
+    "Explainer",
     "InputError",
     "TheLorax",
     "__version__",

@@ -24,19 +24,26 @@ from audit.models.adapting import adapt
 from audit.models.model import Model
 from audit.models.steadiness import unsteadiness
 from audit.results.integrity import UNSTEADY
+from audit.stats.sampling import draw_background
 
 _KEY = re.compile(r"model\.(task|classes|threshold)(: regression)?")
 # Explanations and curves make no decisions, so any cut-off that suits a probability will do for them.
 _ANY_CUT_OFF = 0.5
+_DEFAULT_BACKGROUND = 100
+
+
+def adapted(estimator: Any, *, task: Any, classes: Any, sparse_rows: bool) -> Model:
+    """`task` and `classes` mean what they do in a config."""
+    with _keys_as_arguments():
+        settings = read_config({"model": {"task": task, "classes": classes}}).config.model
+        return adapt(estimator, settings=settings, sparse_rows=sparse_rows)
 
 
 def aligned(
     estimator: Any, X: Any, *, task: Any, classes: Any, id_columns: Sequence[str] = ()
 ) -> tuple[Model, pd.DataFrame]:
-    """The model, and its features' columns. `task` and `classes` mean what they do in a config."""
-    with _keys_as_arguments():
-        settings = read_config({"model": {"task": task, "classes": classes}}).config.model
-        model = adapt(estimator, settings=settings, sparse_rows=sparse.issparse(X))
+    """The model, and its features' columns."""
+    model = adapted(estimator, task=task, classes=classes, sparse_rows=sparse.issparse(X))
     if id_columns and not model.named:
         X = X.drop(columns=id_columns, errors="ignore")
     return align_frame(model, X)
@@ -96,6 +103,14 @@ def proven(model: Model, rows: pd.DataFrame) -> tuple[Model, Called]:
     if fidelity and fidelity.disagreeing_rows:
         warnings.warn(f"{model.why_opaque} Its predictions alone are used, which is slower.", stacklevel=3)
     return model, call
+
+
+def default_background(model: Model, X: pd.DataFrame, seed: int) -> pd.DataFrame | None:
+    if not model.route.needs_background:
+        return None
+    if len(X) < 2:
+        raise InputError("This model's SHAP values compare a row with others. Give those as background=.")
+    return X if model.route.whole_background else draw_background(X, None, _DEFAULT_BACKGROUND, seed)
 
 
 def index_of(X: Any, rows: int) -> pd.Index:

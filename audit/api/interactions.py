@@ -12,9 +12,9 @@ import numpy as np
 import pandas as pd
 
 from audit.api import arguments
-from audit.api.explanation import _background
 from audit.api.html import table_html
 from audit.arrays import Floats, Ints
+from audit.data.align import align_frame
 from audit.errors import InputError
 from audit.explainers.attribution import classes_to_explain
 from audit.explainers.interactions import effects, why_no_interactions
@@ -179,7 +179,9 @@ def interactions(
 
 
 def _terms(model: Model, X: pd.DataFrame, given: Any) -> PairTerms:
-    background = None if model.route.calls_only else _background(model, X, given, seed=42)
+    background = None if given is None else align_frame(model, given, "background")[1]
+    if background is None and not model.route.calls_only:
+        background = arguments.default_background(model, X, seed=42)
     terms = model.route.interactions(background)
     if terms is None:
         raise InputError(

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from audit.api import arguments
-from audit.api.explanation import require_additive
+from audit.api.prepared import require_additive
 from audit.arrays import Floats
 from audit.data.align import class_position
 from audit.data.ids import find_rows, id_frame
@@ -201,7 +201,7 @@ class TheLorax:
         explained = explain_rows(
             self._explainer, self._model, self._called.take(slice(row, row + 1)), np.array([position])
         )
-        require_additive(explained, self._model.unsteady)
+        require_additive(explained.reconcile(), self._model.unsteady)
         if graph:
             bars = arguments.require_count("num_features", num_features, 1)
             return self._chart(row, position, explained, bars=bars, how=how)

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from audit.arrays import Floats
+from audit.config.schema import ReadConfig
 from audit.config.typed import as_text
 from audit.data.dataset_reader import ColumnPlan, DatasetReader
 from audit.data.feeding.category_columns import with_category_columns
@@ -31,6 +32,13 @@ _BY_ORDER = "The model stores no feature names, so its features are taken to be 
 
 def align_frame(model: Model, X: Any, title: str = "X") -> tuple[Model, pd.DataFrame]:
     """A DataFrame or array as `Dataset.X`, and the model with every feature named and typed."""
+    return read_frame(model, X, title)[:2]
+
+
+def read_frame(
+    model: Model, X: Any, title: str, read: ReadConfig | None = None
+) -> tuple[Model, pd.DataFrame, dict[str, Any]]:
+    """As `align_frame`, and the types in which the columns go to the model."""
     table = frame_table(X, title, model.names)
     placeholders = [f"x{at}" for at in range(len(model.features))]
     if not model.named and model.names == placeholders and _BY_ORDER not in model.notes:
@@ -40,11 +48,11 @@ def align_frame(model: Model, X: Any, title: str = "X") -> tuple[Model, pd.DataF
     positions, problems = find_features(model, table)
     if problems:
         raise InputError(*problems)
-    reader = DatasetReader(table, ColumnPlan(positions, model.features))
+    reader = DatasetReader(table, ColumnPlan(positions, model.features), read)
     model, rows = reader.for_model(model, reader.whole)
     if reader.problems:
         raise InputError(*reader.problems)
-    return model, rows.X
+    return model, rows.X, reader.feeding.dtypes
 
 
 def align_target(model: Model, y: Any) -> Floats:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,14 @@ from audit.results.inputs import Patterns
 from audit.results.integrity import Reconciliation
 from audit.stats.classes import for_class
 from audit.stats.sampling import take
+
+
+class Attributor(NamedTuple):
+    """A method that is ready to explain any rows."""
+
+    explainer: Explainer
+    kind: str  # "lorax", or the kind of SHAP values
+    model: Model  # as the method sees it
 
 
 @dataclass(frozen=True)

@@ -7,12 +7,14 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from audit.arrays import Ints
 from audit.config.schema import Config
 from audit.data.dataset import Dataset
 from audit.data.inputs import StreamedInputs
 from audit.data.patterns import with_derived
 from audit.data.scored import Scored, score
 from audit.explainers.attribution import (
+    Attributor,
     by_group,
     classes_to_explain,
     explain_rows,
@@ -24,7 +26,6 @@ from audit.explainers.background import Candidates
 from audit.explainers.fidelity import Called, call
 from audit.explainers.shapley import as_explained, shap_explainer
 from audit.models.model import Model
-from audit.models.routes.route import Explainer
 from audit.results.integrity import Reconciliation
 from audit.sections.explanations import background_from, background_source
 from audit.sections.reasons.reasoner import Reasoner
@@ -56,13 +57,21 @@ class Job:
     policy: Policy
     groups: dict[str, list[int]]
     explained_class: int | None
-    methods: dict[str, tuple[Explainer, Model]]  # each one's explainer, and the model as it sees it
+    methods: dict[str, Attributor]
     reasoner: Reasoner | None
 
 
 class Partition(NamedTuple):
     table: pa.Table
     integrity: Integrity
+
+
+def learned_from_all(inputs: StreamedInputs) -> Model:
+    """A rule in the model's steps may touch only a late row."""
+    model = inputs.model
+    for batch in inputs.test if model.learn else ():
+        model = model.learned(batch.X)
+    return model
 
 
 def job_for(inputs: StreamedInputs, model: Model) -> Job:
@@ -74,9 +83,9 @@ def job_for(inputs: StreamedInputs, model: Model) -> Job:
     audited = Candidates(inputs.test, config.seed)
     behind = Candidates(inputs.train, config.seed) if source == "train" and inputs.train else audited
     background = background_from(behind, seen, config) if source else None
-    methods = {"shap": (shap_explainer(seen, background, config.seed)[0], seen)}
+    methods = {"shap": Attributor(*shap_explainer(seen, background, config.seed), seen)}
     if lorax := model.route.lorax():
-        methods = {"lorax": (lorax, model), **methods}
+        methods = {"lorax": Attributor(lorax, "lorax", model), **methods}
     reasoner = None
     if config.reasons:
         reasoner = Reasoner(model, policy, config, groups, reference_rows(model, policy, audited, config))
@@ -95,7 +104,7 @@ def partitions(batches: Iterable[Dataset], job: Job) -> Iterator[Dataset]:
     """The rows in parts whose size depends only on the model, so that a cluster and one machine compute the
     same bits.
     """
-    slow = job.methods["shap"][1].route.calls_only
+    slow = job.methods["shap"].model.route.calls_only
     size = _SLOW_PARTITION_ROWS if slow else _PARTITION_ROWS
     for batch in batches:
         for rows in slices(len(batch), size):
@@ -104,9 +113,9 @@ def partitions(batches: Iterable[Dataset], job: Job) -> Iterator[Dataset]:
             )
 
 
-def explain_partition(job: Job, rows: Dataset) -> Partition:
+def decided(job: Job, rows: Dataset, called: Called) -> tuple[dict[str, Any], Ints, Reconciliation | None]:
+    """The columns of scores, decisions and reasons; each row's class; and how well the reasons add up."""
     model = job.model
-    called, fidelity = call(model, rows.X)
     scored = score(model, rows, called.prediction, job.policy)
     classes = classes_to_explain(model, rows.X, job.explained_class, scored.decided)
     output, prediction = for_classes(model, called, classes)
@@ -116,15 +125,20 @@ def explain_partition(job: Job, rows: Dataset) -> Partition:
         columns = {"class": labels.take(classes), **columns, "decision": labels.take(scored.decided)}
     if scored.adverse is not None:
         columns["adverse"] = scored.adverse
-    reconciled: dict[str, Reconciliation | None] = {}
-    if job.reasoner:
-        reasons, reconciled["reasons"] = _reasons(job.reasoner, called, scored)
-        columns |= reasons
+    reasons, reconciled = _reasons(job.reasoner, called, scored) if job.reasoner else ({}, None)
+    columns |= reasons
     if card := model.route.points:
         points = card.of(rows.X)
         columns["points"] = card.base + points.sum(axis=1)
         columns |= {f"points:{name}": points[:, at] for at, name in enumerate(model.players)}
-    for method, (explainer, seen) in job.methods.items():
+    return columns, classes, reconciled
+
+
+def explain_partition(job: Job, rows: Dataset) -> Partition:
+    called, fidelity = call(job.model, rows.X)
+    reconciled: dict[str, Reconciliation | None] = {}
+    columns, classes, reconciled["reasons"] = decided(job, rows, called)
+    for method, (explainer, _, seen) in job.methods.items():
         groups = groups_in(seen, job.groups)
         explained = explain_rows(explainer, seen, called, classes, groups)
         reconciled[method] = explained.reconcile()

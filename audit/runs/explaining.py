@@ -18,7 +18,7 @@ from audit.results.absence import Absence
 from audit.results.checks import Check
 from audit.results.integrity import Agreement, Reconciliation
 from audit.runs.cluster import ordered_map
-from audit.runs.every_row import Job, Partition, explain_partition, job_for, partitions
+from audit.runs.every_row import Job, Partition, explain_partition, job_for, learned_from_all, partitions
 from audit.runs.running import run_time
 from audit.sections.data.checks import judge_levels
 from audit.sections.reconciliation.checks import judge_integrity
@@ -39,14 +39,9 @@ def write_explanations(config_file: ConfigFile, out: Path, scheduler: str | None
         raise InputError(f"--out {out}: the name must end in .parquet or .csv.")
     if out.exists():
         raise InputError(f"--out {out} exists, and nothing is overwritten. Give a new name.")
-    if has_scores_alone(config_file):
-        raise InputError("Scores alone can't be explained. Set model.path to the model that made them.")
     with progress.stage("Reading the inputs"):
-        inputs = stream_inputs(config_file)
-        model = inputs.model
-        for batch in inputs.test if model.learn else ():  # a rule in its steps may touch only a late row
-            model = model.learned(batch.X)
-        job = job_for(inputs, model)
+        inputs = inputs_to_explain(config_file)
+        job = job_for(inputs, learned_from_all(inputs))
     with progress.stage("Explaining every row"):
         try:
             integrity = _write(job, inputs, out, scheduler)
@@ -56,6 +51,12 @@ def write_explanations(config_file: ConfigFile, out: Path, scheduler: str | None
     reasons = {"additivity.lorax": why_no_lorax(job.model), "model.fidelity": NO_STRUCTURE}
     absences = [Absence(part=part, cause="not_applicable", reason=why) for part, why in reasons.items()]
     return [*judge_integrity(integrity, absences, job.model.unsteady), *_unseen_levels(inputs)]
+
+
+def inputs_to_explain(config_file: ConfigFile) -> StreamedInputs:
+    if has_scores_alone(config_file):
+        raise InputError("Scores alone can't be explained. Set model.path to the model that made them.")
+    return stream_inputs(config_file)
 
 
 def _unseen_levels(inputs: StreamedInputs) -> list[Check]:

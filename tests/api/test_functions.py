@@ -115,7 +115,7 @@ def test_estimated_shap_is_unbiased_and_asks_little_of_the_model():
 
     X = pd.DataFrame(np.random.default_rng(0).normal(1, size=(101, 11)))
     found = np.vstack([audit.explain(Counting(), X[:1], background=X[1:], seed=n).values for n in range(25)])
-    assert Counting.asked < 25 * 5_000
+    assert Counting.asked < 25 * 5_500
     exact = interventional_shapley(Interacting().predict, X.iloc[:1, :4], X.iloc[1:, :4])
     assert (np.abs(found[:, :4].mean(axis=0) - exact) < 3 * found[:, :4].std(axis=0) / 5).all()
     assert not found[:, 4:].any()

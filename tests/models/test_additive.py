@@ -26,7 +26,9 @@ WEIGHTS = np.arange(1.0, 13)
 @cache
 def adapted(name):
     zoo = additive_case(name)
-    return adapt(zoo.estimator, list(zoo.X)).learned(zoo.X.astype(dict.fromkeys(zoo.X.select_dtypes(int), float)))
+    return adapt(zoo.estimator, list(zoo.X)).learned(
+        zoo.X.astype(dict.fromkeys(zoo.X.select_dtypes(int), float))
+    )
 
 
 def outputs(zoo, X):

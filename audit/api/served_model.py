@@ -1,0 +1,96 @@
+"""What an `Explainer` keeps of a model that it was given as an object."""
+
+import warnings
+from collections.abc import Hashable, Mapping
+from functools import partial
+from typing import Any
+
+import pandas as pd
+from scipy import sparse
+
+from audit.api import arguments
+from audit.api.new_rows import Read, RowReader
+from audit.api.prepared import Answer, Prepared
+from audit.errors import InputError
+from audit.explainers.attribution import Attributor, why_no_lorax
+from audit.explainers.shapley import as_explained, shap_explainer
+from audit.models.model import Model
+from audit.results.attribution import ShapOf
+
+_MOST_WAYS = 32
+
+
+class ServedModel:
+    """It is prepared anew only for rows that go to the model in other types, or that show more of its steps."""
+
+    def __init__(
+        self,
+        estimator: Any,
+        settings: Mapping[str, Any],
+        background: Any,
+        *,
+        method: str,
+        of: ShapOf,
+        seed: int,
+    ) -> None:
+        self._estimator, self._settings = estimator, settings
+        self._method, self._of, self._seed = method, of, seed
+        self._readers: dict[bool, RowReader] = {}
+        self._prepared: dict[Hashable, Prepared] = {}
+        self._background: pd.DataFrame | None = None
+        reader = self._reader(sparse.issparse(background))
+        if background is not None:
+            usual = reader.read(background, "background")
+            self._background = usual.X.copy()  # the caller may change theirs
+            reader.usual = usual._replace(X=self._background)
+
+    def _reader(self, sparse_rows: bool) -> RowReader:
+        """A sparse matrix goes to the model as one, since XGBoost takes its gaps as missing and not as zero."""
+        if sparse_rows not in self._readers:
+            reader = RowReader(arguments.adapted(self._estimator, **self._settings, sparse_rows=sparse_rows))
+            if self._background is not None:
+                reader.usual = reader.read(self._background, "background")
+            self._readers[sparse_rows] = reader
+        return self._readers[sparse_rows]
+
+    def explain(self, rows: Any, pred_class: Any) -> Answer:
+        sparse_rows = sparse.issparse(rows)
+        read = self._reader(sparse_rows).read(rows)
+        key = (sparse_rows, read.way)
+        prepared = self._prepared.get(key)
+        if prepared is None:
+            prepared = self._prepare(read)
+        elif (model := prepared.model.learned(read.X)) is not prepared.model:
+            if model.players != prepared.model.players or model.route.calls_only:
+                warnings.warn(_relearned(model), stacklevel=3)
+            prepared = Prepared(model, prepared.choose)
+        # A few rows may not show whether such a model gives labels or scores, so each call looks again.
+        lasting = read.model.unsettled != "scores" or self._background is not None
+        if lasting and (key in self._prepared or len(self._prepared) < _MOST_WAYS):
+            self._prepared[key] = prepared
+        return prepared.explain(read.X, arguments.chosen_class(prepared.model, pred_class))
+
+    def _prepare(self, read: Read) -> Prepared:
+        background = None if self._background is None else self._background.set_axis(read.X.columns, axis=1)
+        largest, *rest = sorted((X for X in (read.X, background) if X is not None), key=len, reverse=True)
+        model = arguments.examined(read.model, largest)
+        for X in rest:
+            model = model.learned(X)
+        return Prepared(model, partial(_chosen, self._method, self._of, background, self._seed))
+
+
+def _chosen(
+    method: str, of: ShapOf, background: pd.DataFrame | None, seed: int, model: Model, X: pd.DataFrame
+) -> tuple[Attributor, bool]:
+    if method == "lorax":
+        if explainer := model.route.lorax():
+            return Attributor(explainer, method, model), True
+        raise InputError(f"{why_no_lorax(model)} Use method='shap'.")
+    seen = as_explained(model, of)
+    behind = arguments.default_background(seen, X, seed) if background is None else background
+    return Attributor(*shap_explainer(seen, behind, seed), seen), behind is background
+
+
+def _relearned(model: Model) -> str:
+    outcome = model.why_opaque if model.route.calls_only else "It has other derived features from now on."
+    return f"These rows show more of the pipeline's steps than earlier ones did. {outcome}"
