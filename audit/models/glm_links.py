@@ -38,7 +38,9 @@ def glm_link(
     low, high = forward(np.array([_ANY_MEAN, 2 * _ANY_MEAN]))
     sign = 1.0 if high > low else -1.0
     meaning = (
-        _MEANINGS.get(name, f"the {name} link of p") if isinstance(name, str) else f"p to the power {name:g}"
+        _MEANINGS.get(name, f"the {name} link of p")
+        if isinstance(name, str)
+        else f"p to the power {name:g}".replace("-", "−")
     )
     note = f"Its terms add up to {meaning}, where p is what its library's predict gives."
     if sign < 0:

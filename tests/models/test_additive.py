@@ -26,9 +26,7 @@ WEIGHTS = np.arange(1.0, 13)
 @cache
 def adapted(name):
     zoo = additive_case(name)
-    return adapt(zoo.estimator, list(zoo.X)).learned(
-        zoo.X.astype(dict.fromkeys(zoo.X.select_dtypes(int), float))
-    )
+    return adapt(zoo.estimator).learned(zoo.X.astype(dict.fromkeys(zoo.X.select_dtypes(int), float)))
 
 
 def outputs(zoo, X):
@@ -118,6 +116,12 @@ def test_a_formulas_term_of_several_inputs_is_a_player_of_its_own():
     assert_close(base, fitted.params["Intercept"])
     assert_close(model.route.shap(zoo.X)[0](zoo.X, 0)[0], expected - expected.mean())
     assert_close(model.player_values(zoo.X)["I(debt / age)"], zoo.X["debt"] / zoo.X["age"])
+
+
+@pytest.mark.parametrize("name", ["ols_formula", "ols_products"])
+def test_a_formula_gives_many_rows_the_terms_that_it_gives_a_few(name):
+    X, explain = additive_case(name).X, adapted(name).route.lorax()
+    assert_close(explain(pd.concat([X] * 3), 0)[0], np.tile(explain(X, 0)[0], (3, 1)))
 
 
 def test_members_with_different_formulas_share_their_players():

@@ -15,6 +15,13 @@ from audit.models.routes.route import Points
 from audit.models.steps import category
 
 
+class BinningStep(Family):
+    """A BinningProcess at the start of a pipeline, which keeps the model's names in a place of its own."""
+
+    def names(self) -> list[str]:
+        return [str(name) for name in self.estimator.variable_names]
+
+
 class CalledScorecard(Family):
     """A scorecard whose estimator can't be read."""
 
@@ -123,6 +130,8 @@ def _input(binned: Any) -> Input:
 
 
 def family(estimator: Any, kind: str) -> Family | None:
+    if descends_from(estimator, "BinningProcess"):
+        return BinningStep(estimator)
     if not descends_from(estimator, "Scorecard"):
         return None
     if estimator.estimator_ is None:

@@ -5,6 +5,7 @@ from importlib import import_module
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy.special import ndtr, ndtri
 
 from audit.arrays import Floats
@@ -30,6 +31,7 @@ _FIXED_LINKS = {
 }
 _OWN_LINKS = ("Probit", "MNLogit", "GLM", "GEE", "BetaModel")
 _POWERS = {"Poisson": 1.0, "Gamma": 2.0, "InverseGaussian": 3.0}
+_MANY_ROWS = 1_000  # from here on, building the terms one by one is the faster way
 
 
 class LinearResults(FittedResults, LinearFamily):
@@ -59,6 +61,10 @@ class FormulaResults(LinearResults):
         data, names = self.model.data, self.names() or []
         self.design = getattr(data, "model_spec", None) or data.design_info
         self.design_names, self.constant = list(self.design.column_names), None
+        self.variables = names
+        self.categories = {
+            at for at, wanted in enumerate(self.inputs(len(names))) if wanted.kind == "category"
+        }
         reads = {}
         for term, span in self.design.term_slices.items():
             codes = [factor.name() if hasattr(factor, "name") else factor.expr for factor in term.factors]
@@ -83,11 +89,25 @@ class FormulaResults(LinearResults):
         return list(self.own_terms)
 
     def values(self, X: Any) -> Floats:
-        return _matrix(self.design, X)[:, self.params_at]
+        if len(X) < _MANY_ROWS:
+            return _matrix(self.design, X)[:, self.params_at]
+        return self.some_values(X, range(len(self.params_at)))
 
     def some_values(self, X: Any, columns: Sequence[int]) -> Floats:
-        wanted = [own for term, own in self.own_terms.items() if term.columns[0] in columns]
-        return np.hstack([_matrix(self.design.subset([own]), X) for own in wanted])
+        return np.hstack(
+            [self._term_values(X, term) for term in self.own_terms if term.columns[0] in columns]
+        )
+
+    def _term_values(self, X: pd.DataFrame, term: Term) -> Floats:
+        """patsy looks up a category's level one cell at a time, so it gets each distinct row only once."""
+        design = self.design.subset([self.own_terms[term]])
+        if self.categories.isdisjoint(term.inputs):
+            return _matrix(design, X)
+        inputs = [self.variables[at] for at in term.inputs]
+        kinds = X.groupby(inputs, sort=False, dropna=False, observed=True).ngroup().to_numpy()
+        chosen = np.empty(kinds.max() + 1, np.intp)
+        chosen[kinds] = np.arange(len(X))
+        return _matrix(design, X.iloc[chosen])[kinds]
 
 
 def _matrix(design: Any, X: Any) -> Floats:
