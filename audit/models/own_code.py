@@ -92,7 +92,7 @@ class CodeFolder:
     @contextmanager
     def lent(self) -> Iterator[None]:
         """Modules of the same names that the process already has are set aside, and put back afterwards."""
-        taken = {name for name in self._names if name in sys.modules} | {
+        taken = {name for name in self._names | self._found if name in sys.modules} | {
             name
             for name in self._namespaces
             if name in sys.modules and not getattr(sys.modules[name], "__file__", None)
