@@ -104,7 +104,7 @@ def test_nothing_is_stored_of_too_few_rows():
 def test_the_rows_follow_the_models_size_and_the_cap_on_shap():
     terms = PairTerms(np.column_stack(np.triu_indices(8)), None)
     routes = [SimpleNamespace(size=TreeSize(300, nodes, 20)) for nodes in (10_000, 400_000, 6_000_000)]
-    assert [affordable_rows(SimpleNamespace(route=route), terms) for route in routes] == [2_000, 500, 100]
+    assert [affordable_rows(SimpleNamespace(route=route), terms) for route in routes] == [2_000, 500, 200]
     results = run(shap={"max_rows": 30})
     assert results.interactions.rows == 30
     assert [(cap.rows, cap.of) for cap in results.caps if cap.method == "Interactions"] == [(30, 80)]

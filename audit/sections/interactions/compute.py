@@ -25,7 +25,7 @@ from audit.sections.section import Computed
 from audit.sections.subject import ModelSubject, weighted_rows
 from audit.stats.sampling import pick, take
 
-_ROW_COUNTS = (2_000, 1_000, 500, 200, 100)
+_ROW_COUNTS = (2_000, 1_000, 500, 200)
 # A row costs a step for each node and each feature above it, and about twenty for each pair.
 _STEPS, _STEPS_PER_PAIR = 2_000_000_000, 20
 _MOST_PAIRS = 2_000_000  # each takes about 400 bytes while it is ranked
