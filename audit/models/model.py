@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from audit.models.libraries.registry import Families
 
 MAX_FEATURES = 5_000
+_ROWS_THROUGH_STEPS = {"importance": 10_000, "dependence": 2_500}
 
 # Takes a feature's position, and levels or else the range of a number; gives the share of its cells outside them.
 Strays = Callable[[int, list[Any] | range], float]
@@ -133,6 +134,11 @@ class Model:
         """The positions of these features, and of the derived features that any of them goes into."""
         fed = [at for at, made in enumerate(self.derived) if any(one in features for one in made.inputs)]
         return [*features, *(len(self.features) + at for at in fed)]
+
+    def default_rows(self, method: Literal["importance", "dependence"]) -> int:
+        """Fewer than the route would take, if each changed row must go through the steps for a derived feature."""
+        rows = self.route.default_rows(method)
+        return min(rows, _ROWS_THROUGH_STEPS[method]) if self.derived and self.learn else rows
 
     def learned(self, rows: pd.DataFrame) -> "Model":
         """The model with the route that its steps' behaviour on these rows allows.

@@ -8,10 +8,10 @@ import pytest
 from model_zoo import CATEGORIES, NUMBERS, case, encoded, encoding, forest, linear, table, target
 from sklearn.compose import ColumnTransformer
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
-from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.linear_model import Ridge
 from sklearn.model_selection import FixedThresholdClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import FunctionTransformer, Normalizer, OneHotEncoder, PolynomialFeatures
+from sklearn.preprocessing import OneHotEncoder
 from sklearn.svm import SVC
 
 from audit.errors import InputError
@@ -112,15 +112,6 @@ def test_columns_that_a_pipeline_drops_can_be_left_out(make):
         np.testing.assert_array_equal(model.route.terms(X, 0), terms[:, 1:-1])
         assert model.route.reference(X[:2], 0, X).values.shape == (2, 5)
         assert list(np.isnan(model.coefficients[0])) == [True, True, False, True, False]
-
-
-@pytest.mark.parametrize("step", [PolynomialFeatures(), Normalizer(), FunctionTransformer(np.fliplr)])
-def test_steps_that_may_mix_columns_make_a_model_opaque(step):
-    steps = ColumnTransformer([("mixed", step, ["income", "age"])], remainder="passthrough")
-    model = adapt(make_pipeline(steps, LogisticRegression(solver="liblinear")).fit(COMPLETE, Y))
-    assert (model.route.name, model.units) == ("agnostic", "probability")
-    assert type(step).__name__ in model.why_opaque
-    assert not any(feature.dropped for feature in model.features)
 
 
 def test_a_blank_reaches_an_encoder_as_it_did_in_training():

@@ -74,7 +74,10 @@ def as_numbers(made: Any) -> Any:
     if isinstance(made, np.ndarray) and made.dtype.kind in "fiub":
         return np.asarray(made, made.dtype if made.dtype.kind == "f" else np.float64).reshape(len(made), -1)
     frame = pd.DataFrame(made)
-    single = any(dtype == np.float32 for dtype in frame.dtypes)
+    dtypes = set(frame.dtypes)
+    if all(dtype in (np.float64, np.int64) for dtype in dtypes):
+        return frame.to_numpy(np.float64)
+    single = any(dtype == np.float32 for dtype in dtypes)
     numbers = np.empty(frame.shape, np.float32 if single else np.float64, order="F")
     for at, (_, column) in enumerate(frame.items()):
         if column.dtype.kind in "fiub":

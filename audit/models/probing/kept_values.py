@@ -1,7 +1,7 @@
 """The levels, bin edges and constants held in fitted steps and written in their code."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import islice
 from numbers import Real
 from types import CodeType, FunctionType, ModuleType
@@ -22,7 +22,7 @@ class Kept(NamedTuple):
     written: list[Any]  # text and numbers in the steps' own functions, and in their settings
 
 
-def kept_values(steps: Iterable[Any]) -> Kept:
+def kept_values(steps: Iterable[Any], inputs: Collection[str]) -> Kept:
     """These are only values to try. Nothing is concluded from where they are found."""
     kept = Kept([], [])
     waiting, visited = deque(steps), dict[int, Any]()
@@ -38,7 +38,8 @@ def kept_values(steps: Iterable[Any]) -> Kept:
         elif (plain and not hasattr(thing, "transform")) or isinstance(thing, pd.Series):
             kept.lists.append(plain)
         waiting.extend(part for part in parts if not isinstance(part, str | Real | None))
-    return kept
+    # The code also names its columns.
+    return kept._replace(written=[value for value in dict.fromkeys(kept.written) if value not in inputs])
 
 
 def _is_own_step(thing: Any) -> bool:

@@ -34,6 +34,7 @@ from audit.models.probing.encoding import (
     picked,
     stacked,
 )
+from audit.models.probing.kept_values import kept_values
 from audit.models.steadiness import evenly_spread
 from audit.threads import slices
 
@@ -63,12 +64,13 @@ class Probe:
             raise Unlearnable("The pipeline's steps give the same rows different values each time.")
         self._dense_width = 1 if sparse.issparse(first) else first.shape[1]
         self._own = stock.own_values(cells)
-        made_up = stock.made_up(self.encode, features, cells, self._own, kinds)
+        kept = kept_values(feeder.steps, set(self.encode.names))
+        made_up = stock.made_up(self.encode, features, cells, self._own, kept, kinds)
         self.stock = stock.united(self._own, made_up)
         self.needs: Bools = np.zeros((first.shape[1], len(features)), bool)  # (columns, inputs)
         # For a column and one of its inputs, two rows that differ in that input alone and show the need.
         self.proofs: dict[tuple[int, int], Cells] = {}
-        self.sample = stacked([real, self._assorted()])
+        self.sample = stacked([real, self._assorted(set(kept.written))])
         self._learn(self.sample)
         self.nonzero: Bools = np.asarray(abs(first).sum(axis=0)).ravel() != 0
 
@@ -92,11 +94,19 @@ class Probe:
             twin._learn(picked(cells, chunk))
         return self if np.array_equal(twin.needs, self.needs) else twin
 
-    def _assorted(self) -> Cells:
-        """Rows with every value in stock, where rare values meet each other far more often than in real rows."""
+    def _assorted(self, written: set[Any]) -> Cells:
+        """Rows with every value in stock, where rare values meet each other far more often than in real rows.
+
+        Those `written` in the steps' code, which are what rules look for, meet most often of all.
+        """
         rows = max(min(_TRIAL_ROWS, _TRIAL_CELLS // len(self.stock)), *map(len, self.stock))
         columns = [self._random.permutation(np.resize(values, rows)) for values in self.stock]
-        return stacked([columns, [self._random.choice(values, rows // 2) for values in self._own]])
+        named = [values[[value in written for value in values.tolist()]] for values in self.stock]
+        likely = [
+            np.concatenate([own, np.resize(values, len(own))]) if len(values) else own
+            for own, values in zip(self._own, named, strict=True)
+        ]
+        return stacked([columns, [self._random.choice(values, rows) for values in likely]])
 
     def _expects(self, cells: Cells) -> bool:
         """A first look at a few rows, in one call, as someone may be waiting for their explanation."""

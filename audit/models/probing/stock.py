@@ -10,7 +10,7 @@ import pandas as pd
 from audit.errors import InputError
 from audit.models.model import Feature
 from audit.models.probing.encoding import Cells, Encoder, Unlearnable, differ, picked, stacked
-from audit.models.probing.kept_values import Kept, kept_values
+from audit.models.probing.kept_values import Kept
 from audit.models.steadiness import evenly_spread
 
 _NUMBERS, _LEVELS, _WRITTEN = 48, 2_000, 48  # the most of each to try in one input
@@ -43,9 +43,10 @@ def united(first: Cells, second: Cells) -> Cells:
     return [pd.unique(values) for values in stacked([first, second])]
 
 
-def made_up(encode: Encoder, features: Sequence[Feature], cells: Cells, own: Cells, kinds: int) -> Cells:
+def made_up(
+    encode: Encoder, features: Sequence[Feature], cells: Cells, own: Cells, kept: Kept, kinds: int
+) -> Cells:
     """For each input, further values that the steps take without complaint."""
-    kept = kept_values(encode.feeder.steps)
     by_input = [list(_kinds(feature, values, kept)) for feature, values in zip(features, own, strict=True)]
     offers = [
         (at, new)
@@ -96,7 +97,7 @@ def _kinds(feature: Feature, own: np.ndarray, kept: Kept) -> Iterator[Sequence[A
     shared = [value for values in kept.lists if not known.isdisjoint(values) for value in values]
     levels = feature.levels or list(filter(wanted, shared))
     yield levels[:_LEVELS] if is_text or all(map(wanted, levels)) else []
-    written = list(dict.fromkeys(filter(wanted, kept.written)))[:_WRITTEN]
+    written = list(filter(wanted, kept.written))[:_WRITTEN]
     if not is_text:
         yield from _numbers(filled[np.isfinite(filled)], written, kept)
     elif len(filled) and isinstance(filled[0], str) and _DATE.match(filled[0]):

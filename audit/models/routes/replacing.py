@@ -70,8 +70,9 @@ def explicit(picks: Ints | None, count: int, rows: int) -> Ints:
 
 def changed_rows(X: pd.DataFrame, inputs: Collection[int], donors: pd.DataFrame, picks: Ints) -> pd.DataFrame:
     """`X` once for each replacement, with these inputs taken from the donors."""
-    own, given = np.tile(np.arange(len(X)), len(picks)), picks.ravel()
-    columns = {
-        name: donors[name].take(given) if at in inputs else X[name].take(own) for at, name in enumerate(X)
-    }
-    return pd.DataFrame({name: column.reset_index(drop=True) for name, column in columns.items()})
+    given, columns = picks.ravel(), {}
+    for at, (name, own) in enumerate(X.items()):
+        values = donors[name].to_numpy()[given] if at in inputs else np.tile(own.to_numpy(), len(picks))
+        # With the dtype stated, pandas leaves objects as they are.
+        columns[name] = pd.Series(values, dtype=values.dtype, copy=False)
+    return pd.DataFrame(columns, copy=False)

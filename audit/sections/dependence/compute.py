@@ -32,7 +32,7 @@ def compute(subject: ModelSubject, results: Results) -> Computed | Absence:
         )
 
     side = subject.side(settings.data)
-    most = settings.max_rows or subject.model.route.default_rows("dependence")
+    most = settings.max_rows or subject.model.default_rows("dependence")
     rows = subject.capped("Partial dependence", weighted_rows(side.data), most)
     sweep = sweep_of(subject, settings.data, rows)
 

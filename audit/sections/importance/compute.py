@@ -111,7 +111,7 @@ def ranks_of(values: Floats) -> Ints:
 
 def _labelled_sample(subject: ModelSubject, side: str) -> Ints:
     data, which = subject.side(side).data, "training" if side == "train" else "test"
-    most = subject.config.importance.max_rows or subject.model.route.default_rows("importance")
+    most = subject.config.importance.max_rows or subject.model.default_rows("importance")
     # Rows of zero weight stay in, so that their values are shuffled into other rows as in scikit-learn.
     return subject.capped(f"Permutation importance on {which} rows", labelled_rows(data.y), most)
 

@@ -12,12 +12,32 @@ _SHAP = [
     "integrity.shap",
 ]
 _RANKED_BY_SHAP = ["importance.dominant", "importance.correlated"]
+_BY_ROUTE = [
+    *(f"model.{field}" for field in ("route", "units", "trees", "nodes", "depth")),
+    *(f"examples.{field}" for field in ("output", "lorax", "shap", "reasons", "distribution")),
+    *(f"comparison.{field}" for field in ("importance", "dependence", "examples")),
+    *("importance", "dependence", "pairs", "explainers", "integrity", "reasons", "patterns", "caps"),
+    "evidence.proxies",
+]
+_JUDGED_BY_ROUTE = [
+    "importance.",
+    "dependence.",
+    "explanations.",
+    "additivity.",
+    "protected.",
+    "shap.",
+    "model.fidelity",
+]
 
 
 def _sampled_a_linear_background(old: Results, new: Results) -> bool:
     """It was once up to 25,000 rows, drawn in proportion to their weights."""
     before, now = (run.explainers and run.explainers.background_rows for run in (old, new))
     return old.model.route == "linear" and (bool(old.data.weight) or before != now)
+
+
+def _gained_a_route(old: Results, new: Results) -> bool:
+    return old.model.route == "agnostic" != new.model.route
 
 
 REVISIONS = [
@@ -43,4 +63,6 @@ REVISIONS = [
     Revision(checks=["importance.overfit"], when=lambda old, new: new.model.averaged),
     # 0.2.0: a linear model's background is every row, by its weight.
     Revision([*_SHAP, "explainers.background_rows"], _RANKED_BY_SHAP, when=_sampled_a_linear_background),
+    # 0.2.0: many models that could only be called are read exactly, in their own units and on more rows.
+    Revision(_BY_ROUTE, _JUDGED_BY_ROUTE, when=_gained_a_route),
 ]

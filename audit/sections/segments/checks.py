@@ -80,7 +80,7 @@ def used(results: Results, protected: list[str]) -> Outcome:
             )
     inputs = {each.feature for each in found}
     if derived := [label(results, name) for name in results.model.made_from(inputs)]:
-        sentences.append(f"From such input it also derives {listing(derived, 4)}.")
+        sentences.append(f"It derives {listing(derived, 4)} from such input.")
     if reasons := results.reasons:
         counts = {name: rows for name, rows in reasons.protected.items() if rows and name in inputs}
         if cited := [f"{label(results, name)} for {rows:,}" for name, rows in counts.items()]:
