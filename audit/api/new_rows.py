@@ -11,8 +11,8 @@ from audit.config.schema import ReadConfig
 from audit.data.align import read_frame
 from audit.data.parsing.spelling import Spelling
 from audit.models.model import Feature, Model
+from audit.models.sharing import FEW_ROWS
 
-FEW_ROWS = 16
 _MOST_LAYOUTS = 256
 _NUMBERS = frozenset({int, float, np.int64, np.int32, np.float64, np.float32})
 

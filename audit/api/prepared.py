@@ -8,13 +8,12 @@ import numpy as np
 import pandas as pd
 
 from audit.api import arguments
-from audit.api.new_rows import FEW_ROWS
 from audit.arrays import Ints
 from audit.errors import InputError
 from audit.explainers.attribution import Attributor, Explained, classes_to_explain, explain_rows
 from audit.explainers.fidelity import Called, spot_check
 from audit.models.model import Model
-from audit.models.sharing import sharing
+from audit.models.sharing import FEW_ROWS, sharing
 from audit.results.base import Unsteady
 from audit.results.integrity import UNSTEADY, Reconciliation
 

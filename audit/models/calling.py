@@ -3,7 +3,7 @@
 import copy
 import threading
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, nullcontext
 from typing import Any
 
@@ -85,16 +85,20 @@ class Caller:
 
     def __call__(self, work: Callable[[pd.DataFrame], Any], rows: pd.DataFrame) -> Any:
         """`work` on chunks whose size depends on the number of rows alone, joined up again."""
+        return self.run(lambda chunk: work(rows.iloc[chunk]), _chunks(len(rows)))
 
-        def on_chunk(chunk: slice) -> Any:
+    def run(self, work: Callable[[Any], Any], chunks: Sequence[Any]) -> Any:
+        """`work` on each of these, joined up again."""
+
+        def on_chunk(chunk: Any) -> Any:
             configured = sklearn.config_context(**self.sklearn_config)
             with self._openmp.limit(limits=1), np.errstate(all="ignore"), configured:
-                return work(rows.iloc[chunk])
+                return work(chunk)
 
         try:
             turn = nullcontext() if self._thread_safe else self._turn
             with importable(self._code), turn, quiet(self._blas), limited(None if self._thread_safe else 1):
-                parts = spread(on_chunk, _chunks(len(rows)))
+                parts = spread(on_chunk, chunks)
         except (InputError, MemoryError):
             raise
         except Exception as error:

@@ -3,7 +3,8 @@
 import copy
 import sys
 from collections.abc import Callable, Sequence
-from functools import reduce
+from contextlib import suppress
+from functools import partial, reduce
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
@@ -15,8 +16,10 @@ from scipy import sparse
 from audit.errors import InputError
 from audit.models.calling import Caller
 from audit.models.libraries.family import Input, library_of
+from audit.models.libraries.registry import LIBRARIES
 from audit.models.matrices import category_columns, codes_in, level_text
 from audit.models.routes.route import RowChange
+from audit.models.sharing import FEW_ROWS, is_sharing, once
 
 
 class Feeder:
@@ -52,7 +55,31 @@ class Feeder:
 
     def encoded(self, work: Callable[[Any], Any], rows: pd.DataFrame) -> Any:
         """As the last step takes them."""
-        return self.whole(lambda X: work(self.transformed(X)), rows)
+        if len(rows) > FEW_ROWS or not is_sharing():
+            return self.whole(lambda X: work(self.transformed(X)), rows)
+        # For a few rows the steps and pandas take most of the time, so each is gone through at most once.
+        if self._takes_arrays and (numbers := once(self._numbers, self._numbers, rows)) is not None:
+            with suppress(InputError):  # then a frame may do, or else it gives the right message
+                return self.caller.run(work, [numbers])
+        changed = self._change(rows) if self._change else rows
+        return self.caller.run(work, [once(self._encode_few, (self.caller, *map(id, self.steps)), changed)])
+
+    def _encode_few(self, rows: pd.DataFrame) -> Any:
+        return self.caller.run(partial(self._feed_either, self.transformed), [rows])
+
+    @property
+    def _takes_arrays(self) -> bool:
+        """Whether the estimator makes the same of an array of numbers as of a frame."""
+        plain = not (self.steps or self.foreign or self.sparse_rows or self._change)
+        return plain and all(
+            name in LIBRARIES and LIBRARIES[name].takes_arrays for name in self.caller.libraries
+        )
+
+    def _numbers(self, rows: pd.DataFrame) -> Any:
+        values = rows.to_numpy()
+        if values.dtype != np.float64 or any(wanted.kind != "number" for wanted in self.inputs):
+            return None
+        return np.array(values, order="C")
 
     def each(self, work: Callable[[Any], Any], rows: pd.DataFrame) -> list[Any]:
         """Like `whole`, with the chunks' results left apart."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import pandas as pd
@@ -10,6 +11,7 @@ from audit.arrays import Floats, Ints
 from audit.errors import InputError
 from audit.models.maps import Map, ScoreFunction
 from audit.models.routes.route import Route, RowChange, RowFunction, feeding
+from audit.models.sharing import once
 from audit.results.base import Predicts, Task, Units, Unsteady
 
 if TYPE_CHECKING:
@@ -199,7 +201,7 @@ class Model:
 
     def fed(self, change: RowChange) -> "Model":
         """The same model, with all rows going through `change` on their way to it."""
-        made = self.derivation
+        made, change = self.derivation, partial(once, change, change)
         return replace(
             self,
             feed=feeding(self.feed, change) or change,

@@ -7,6 +7,8 @@ from typing import Any, TypeVar
 
 import pandas as pd
 
+FEW_ROWS = 16  # for so few, a call costs far more than its rows do
+
 Made = TypeVar("Made")
 Kept = dict[Hashable, tuple[pd.DataFrame, Any]]
 
@@ -21,6 +23,10 @@ def sharing(kept: Kept | None = None) -> Iterator[None]:
         yield
     finally:
         _kept.reset(token)
+
+
+def is_sharing() -> bool:
+    return _kept.get() is not None
 
 
 def once(work: Callable[[pd.DataFrame], Made], key: Hashable, rows: pd.DataFrame) -> Made:

@@ -68,6 +68,12 @@ def cast(column: pd.Series, dtype: Any) -> Any:
         return pd.Series(np.array([*distinct, blank], object)[places], column.index, object)
     if isinstance(dtype, pd.CategoricalDtype):
         return _categorical(column, dtype)
+    if isinstance(dtype, np.dtype) and dtype.kind in "iub" and column.dtype == np.float64:
+        # The commonest case, in a fraction of the time that pandas takes.
+        values = column.to_numpy()
+        with np.errstate(all="ignore"):
+            whole = values.astype(dtype)
+        return whole if (whole == values).all() else column
     try:
         if dtype.kind == "M":
             moments = pd.to_datetime(column, format="ISO8601")

@@ -43,6 +43,7 @@ class Library:
     rankers: tuple[str, ...] = ()
     quantile_losses: tuple[str, ...] = ()
 
+    takes_arrays: bool = False  # its estimators make the same of an array of numbers as of a frame
     loses_spaces: bool = False  # it stores a space in a feature's name as an underscore
     splits_on_values: bool = False  # its thresholds are training values, so their rounding matters
 

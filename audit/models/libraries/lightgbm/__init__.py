@@ -15,4 +15,5 @@ LIBRARY = Library(
     skops_types={"lightgbm.basic": "Booster", "lightgbm.sklearn": "LGBMClassifier LGBMRanker LGBMRegressor"},
     rankers=("LGBMRanker",),
     loses_spaces=True,
+    takes_arrays=True,
 )

@@ -7,4 +7,5 @@ LIBRARY = Library(
     title="scikit-learn",
     package="scikit-learn",
     readers=("trees", "linear"),
+    takes_arrays=True,
 )

@@ -26,4 +26,5 @@ LIBRARY = Library(
     rankers=("XGBRanker",),
     quantile_losses=("reg:quantileerror",),
     splits_on_values=True,
+    takes_arrays=True,
 )
