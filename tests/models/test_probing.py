@@ -159,8 +159,11 @@ def test_wide_data_takes_far_fewer_transforms_than_inputs():
         return X.assign(both=X["f3"] * X["f50"])
 
     pipeline = after(product, rows[:300])
-    assert derived(learned(pipeline, rows)) == {"both": ["f3", "f50"]}
-    assert sum(seen) < 20 * len(rows)
+    model = learned(pipeline, rows[:50])
+    assert derived(model) == {"both": ["f3", "f50"]}
+    seen.clear()
+    assert model.learned(rows) is model
+    assert len(rows) < sum(seen) <= 11 * len(rows)
 
 
 def _noisy(X):
