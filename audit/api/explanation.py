@@ -1,6 +1,7 @@
 """Every row's contributions, for scripts and notebooks. They come from the same code as an audit's."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -128,16 +129,22 @@ class Explanation:
         )
 
 
+@lru_cache(maxsize=32)
+def _labels(classes: tuple[str, ...]) -> Any:
+    """In pandas' own type for text, which is slow to make for each row."""
+    return pd.Series(np.array(classes)).array
+
+
 def explanation(answer: Answer, index: pd.Index) -> Explanation:
     explained, (_, kind, model) = answer.explained, answer.method
     players = answer.data.columns
-    labels = np.array(model.classes)[answer.classes] if model.classes else None
+    labels = _labels(model.classes).take(answer.classes) if model.classes else None
     return Explanation(
         values=pd.DataFrame(explained.values, index, players, copy=False),
         base=pd.Series(explained.base, index, name="base", copy=False),
         output=pd.Series(explained.output, index, name="output", copy=False),
         residual=pd.Series(explained.residual, index, name="residual", copy=False),
-        classes=labels if labels is None else pd.Series(labels, index, name="class"),
+        classes=labels if labels is None else pd.Series(labels, index, name="class", copy=False),
         units=model.units,
         kind=kind,
         data=answer.data.set_axis(index),

@@ -135,20 +135,21 @@ def _small_table(rows: Any) -> _SmallTable | None:
 
 def _plain(cells: list[list[Any]], like: Read, places: list[int]) -> pd.DataFrame | None:
     """The rows as `Dataset.X` holds them, or None if any cell needs the full reader."""
-    columns = {}
-    for feature, at in zip(like.model.features, places, strict=True):
-        columns[feature.name] = values = [_plain_value(row[at], feature) for row in cells]
-        if None in values:
-            return None
-    if all(feature.kind == "number" for feature in like.model.features):
-        return pd.DataFrame(
-            np.array(list(columns.values()), np.float64).T, columns=like.X.columns, copy=False
-        )
-    for feature in like.model.features:
-        values = columns[feature.name]
-        is_number = feature.kind == "number"
-        columns[feature.name] = np.array(values, np.float64) if is_number else pd.Series(values, dtype=object)  # type: ignore[assignment]
-    return pd.DataFrame(columns)
+    features = like.model.features
+    columns = [
+        [_plain_value(row[at], each) for row in cells] for each, at in zip(features, places, strict=True)
+    ]
+    if any(None in values for values in columns):
+        return None
+    if all(feature.kind == "number" for feature in features):
+        return pd.DataFrame(np.array(columns, np.float64).T, columns=like.X.columns, copy=False)
+    typed = {
+        feature.name: np.array(values, np.float64)
+        if feature.kind == "number"
+        else pd.Series(values, dtype=object)
+        for feature, values in zip(features, columns, strict=True)
+    }
+    return pd.DataFrame(typed)
 
 
 def _plain_value(cell: Any, feature: Feature) -> Any:

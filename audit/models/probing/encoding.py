@@ -46,7 +46,9 @@ class Encoder:
 
     def frame(self, cells: Cells) -> pd.DataFrame:
         # With the dtype stated, pandas leaves objects as they are.
-        columns = (pd.Series(values, dtype=values.dtype, copy=False) for values in cells)
+        columns = (
+            pd.Series(each, dtype=object, copy=False) if each.dtype == object else each for each in cells
+        )
         return pd.DataFrame(dict(zip(self.names, columns, strict=True)), copy=False)
 
     def _read(self, made: Any) -> Any:

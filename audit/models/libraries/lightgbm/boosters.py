@@ -16,6 +16,7 @@ from audit.models.libraries.family import Input, Meaning, TreeFamily, Unsupporte
 from audit.models.libraries.lightgbm.category_columns import CategoryColumns
 from audit.models.matrices import category_columns, dense, set_bits, with_codes
 from audit.models.model import Strays
+from audit.models.sharing import FEW_ROWS
 from audit.trees.ensemble import Tree
 
 _CALM: dict[str, Any] = {"num_threads": 1, "verbosity": -1}
@@ -141,7 +142,9 @@ class LightGBM(TreeFamily):
         return self.booster.predict(X, **options, **_CALM)
 
     def raw(self, X: Any) -> Any:
-        return self._predict(X, raw_score=True) if self.bare else self.estimator.predict(X, raw_score=True)
+        # For a few plain rows, the wrapper's checks take several times as long as the booster that it calls.
+        direct = self.bare or (isinstance(X, np.ndarray) and X.dtype == np.float64 and len(X) <= FEW_ROWS)
+        return self._predict(X, raw_score=True) if direct else self.estimator.predict(X, raw_score=True)
 
     def matrix(self, X: Any, columns: Ints) -> Floats:
         X = with_codes(X, dict(zip(category_columns(X), self.booster.pandas_categorical or (), strict=False)))
