@@ -26,6 +26,7 @@ from audit.sections.drift.result import DriftResult
 from audit.sections.examples.result import Example
 from audit.sections.importance.result import ImportanceEvidence, Importances
 from audit.sections.interactions.result import InteractionSummary
+from audit.sections.model.result import Specification
 from audit.sections.performance.result import PerformanceEvidence
 from audit.sections.reasons.result import ReasonsSummary
 from audit.sections.reconciliation.result import Integrity
@@ -50,6 +51,7 @@ class Results(Record):
     patterns: Patterns = Patterns()
 
     # The sections' results. Each has a default, which stands where the section is absent.
+    specification: Specification | None = None
     importance: Importances = Importances()
     dependence: list[Dependence] = []
     pairs: list[PairDependence] = []

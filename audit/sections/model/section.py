@@ -1,12 +1,14 @@
 """What the model section declares."""
 
 from audit.sections.model import checks
+from audit.sections.model.result import ModelResult
 from audit.sections.model.tables import TABLES
 from audit.sections.section import Bearing, Finding, Section, Supply
 
 SECTION = Section(
     name="model",
     title="The model",
+    result=ModelResult,
     required=True,
     tables=TABLES,
     findings=lambda config: [

@@ -3,12 +3,35 @@
 from audit.errors import listing
 from audit.results.inputs import ModelInfo, Patterns
 from audit.results.numbers import counted, value
-from audit.sections.model import scores_alone
+from audit.sections.model import bin_layout, layout, scores_alone
 from audit.sections.prose import joined
 from audit.sections.results import Results
 from audit.sections.wording import UNITS, score_name
 
-__all__ = ["model_kind", "model_lead", "unmatched", "unsteadiness"]
+__all__ = ["model_kind", "model_lead", "specified", "unmatched", "unsteadiness"]
+
+# Templates reach the words of the specification's tables as `say.specified`.
+specified = {
+    function.__name__: function
+    for function in (
+        bin_layout.bin_table,
+        bin_layout.bins_note,
+        layout.coefficient_cells,
+        layout.coefficient_name,
+        layout.constraint_reach,
+        layout.constraints_note,
+        layout.equation_note,
+        layout.equation_title,
+        layout.features,
+        layout.inflation,
+        layout.own_name,
+        layout.part_name,
+        layout.parts_note,
+        layout.per,
+        layout.settings,
+        layout.takes,
+    )
+}
 
 
 def model_lead(results: Results) -> str:
@@ -20,6 +43,7 @@ def model_lead(results: Results) -> str:
         f"The model, {model.description}, gives the {score_name(results)} from {features}.",
         _size(model),
         f"Its {'SHAP values' if results.shap_of_prediction else 'explanations'} are in {UNITS[results.shap_units]}.",
+        layout.link(results.specification) if results.specification else "",
     )
 
 
