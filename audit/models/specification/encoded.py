@@ -47,7 +47,9 @@ def encoded(model: Model, steps: Sequence[Any], rows: pd.DataFrame, linear: Line
     values = (
         sparse.vstack(blocks, "csc") if sparse.issparse(blocks[0]) else np.asfortranarray(np.vstack(blocks))
     )
-    inputs = _inputs(model, steps, rows, first.shape[1]) if steps else [(name,) for name in taken]
+    inputs: list[tuple[str, ...]] = [(name,) for name in taken]
+    if steps:
+        inputs = _inputs(model, steps, rows, first.shape[1])
     if not (linear and (terms := linear.terms())):
         return Encoded(values, _names(steps, taken, first), inputs)
     if steps and linear.picks_by_name:

@@ -40,7 +40,8 @@ class Position:
     path: tuple[str, ...] = ()  # the names that its pipelines and ensembles give it
     depth: int = 0
     before: tuple[Any, ...] = ()  # the steps between the model's inputs and it
-    takes: Sequence[str] | None = None  # the columns that its holder hands it; None: the last step's output
+    takes: Sequence[str] | None = None  # the columns that its holder hands it, if they have names
+    follows: bool = False  # it comes straight after a step
     carried: Sequence[str] = ()  # those that the first step of its chain takes
     member: str = ""  # which of several members it belongs to
     copies: int = 1  # how many members were fitted alike, as on folds
@@ -48,6 +49,7 @@ class Position:
 
     def inside(self, name: str, **changes: Any) -> "Position":
         changes.setdefault("carried", changes.get("takes") or self.carried)
+        changes.setdefault("follows", self.follows and "depth" not in changes)
         return replace(self, path=(*self.path, name) if name else self.path, **changes)
 
 
@@ -94,7 +96,7 @@ class _Walk:
             found, at = self._chain(steps, at)
             yield from found
             yield from self.model(last, at.inside(name))
-        elif inner := list(_held(thing, replace(at, depth=at.depth + 1))):
+        elif inner := list(_held(thing, replace(at, depth=at.depth + 1, follows=False))):
             yield from self._piece("wrapper", thing, at)
             for member, position in inner:
                 yield from self.model(member, position)
@@ -110,7 +112,7 @@ class _Walk:
         for name, step in steps:
             if hasattr(step, "transform"):
                 found += self._step(step, at.inside(name))
-                at = replace(at, before=(*at.before, step), takes=None)
+                at = replace(at, before=(*at.before, step), takes=None, follows=True)
             elif not isinstance(step, str | None):
                 found += self._piece("training", step, at.inside(name))
         return found, at

@@ -1,7 +1,7 @@
 """What a library's `specification.py` can tell of one fitted step or estimator."""
 
 import inspect
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -72,6 +72,10 @@ class Reader:
     def directions(self) -> Mapping[int, int]:
         """The monotone constraints, by the position of a column that it takes: 1 rises, and -1 falls."""
         return {}
+
+    def interacting(self) -> Collection[int]:
+        """The columns that also go into terms which their constraints needn't bind."""
+        return ()
 
     def weights(self) -> Weights | None:
         family = self.family()

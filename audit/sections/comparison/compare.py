@@ -21,6 +21,7 @@ from audit.sections.comparison.measure_changes import (
     same_rows,
     unlike,
 )
+from audit.sections.comparison.model_changes import hyperparameter_changes
 from audit.sections.comparison.result import (
     CheckChange,
     Comparison,
@@ -87,6 +88,7 @@ def compare(old: Results, new: Results, revisited: Sequence[Example] = ()) -> Co
         inputs=inputs,
         settings=settings,
         libraries=_differences(_versions(old), _versions(new)),
+        hyperparameters=list(hyperparameter_changes(old, new)),
         features_added=[name for name in new.model.features if name not in old.model.features],
         features_removed=[name for name in old.model.features if name not in new.model.features],
         same_rows=shared_rows,

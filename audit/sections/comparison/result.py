@@ -94,6 +94,7 @@ class Comparison(Record):
     inputs: list[InputChange] = []
     settings: list[SettingChange] = []
     libraries: list[SettingChange] = []
+    hyperparameters: list[SettingChange] = []  # also the model's parts and monotone constraints
     features_added: list[str] = []
     features_removed: list[str] = []
     same_rows: bool = False  # by the file's hash, or by the summaries of its features

@@ -42,12 +42,12 @@ def run_title(run: RunNote) -> str:
 
 
 def changed_settings(compared: Comparison) -> list[SettingChange]:
-    """The settings and library versions that the table shows."""
-    return (compared.settings + compared.libraries)[:_MOST_SETTINGS]
+    """The hyperparameters, settings and library versions that the table shows."""
+    return (compared.hyperparameters + compared.settings + compared.libraries)[:_MOST_SETTINGS]
 
 
 def changes_note(compared: Comparison) -> str:
-    changed = len(compared.settings + compared.libraries)
+    changed = len(compared.hyperparameters + compared.settings + compared.libraries)
     cut = f"The first {_MOST_SETTINGS} of {changed} changed settings and versions are shown."
     return joined(
         f"Features added: {listing(compared.features_added)}." if compared.features_added else "",

@@ -98,6 +98,9 @@ def bins_note(card: Scorecard, results: Results) -> str:
             "rows": "The step keeps no counts, so those for training are of the rows in data.train.",
             None: "The step keeps no counts from training.",
         }[card.train_counts],
+        "Its bins were read from the rows, so a range gives the values seen, rounded, and not the edges."
+        if card.train_counts != "model"
+        else "",
         "Audited counts are of the rows with a label." if labelled and results.data.test.unlabelled else "",
         f"The rate is that of class {card.event}." if card.event else "",
         f"A bin's weight of evidence (WoE) is ln({ratio}). The information value (IV) sums the difference of the two "

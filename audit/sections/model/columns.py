@@ -72,24 +72,17 @@ def sense_of(columns: Encoded, at: int, rows: Sample) -> Sense:
     label = _plain(columns.names[at])
     if _is_rare(values, inputs, rows) or _names_private_level(label, rules):
         return Sense("", "withheld")
-    flags = values == 1
-    if len(inputs) == 1 and sources and 0 < flags.sum() == np.count_nonzero(values) < len(values):
-        held = rules.held(sources[0], rows.X[sources[0]], flags)
-        if held:
-            return Sense(
-                f"{sources[0]}{' is' if held == MISSING else ':'} {held}", "indicator", source=sources[0]
-            )
-    if (
-        len(sources) == 1
-        and columns.inputs.count(inputs) == 1
-        and (len(inputs) > 1 or not _is_formula(label))
-    ):
+    low, high = values.min(), values.max()
+    flags = values == high
+    is_flag = len(inputs) == 1 and sources and low < high and (flags | (values == low)).all()
+    if is_flag and (held := rules.held(sources[0], rows.X[sources[0]], flags)):
+        unit = None if (low, high) == (0, 1) else float(f"{1 / (high - low):.7g}")
+        return Sense(f"{sources[0]}{' is' if held == MISSING else ':'} {held}", "indicator", unit, sources[0])
+    if len(sources) == 1 and columns.inputs.count(inputs) == 1:
         return Sense(label if _is_formula(label) else sources[0], "encoded", source=sources[0])
-    unnamed = f"Column {at + 1}" + (f", from {listing(inputs, 4)}" if inputs else "")
-    return Sense(
-        unnamed if re.search(r"^$|(^|\W)x\d+(\W|_|$)", label) and label not in rules.names else label,
-        "encoded",
-    )
+    if not label or (re.search(r"(^|\W)x\d+(\W|_|$)", label) and "x0" not in rules.names):
+        label = f"Column {at + 1}" + (f", from {listing(inputs, 4)}" if inputs else "")
+    return Sense(label, "encoded")
 
 
 def trend(amounts: Floats, values: Floats) -> int:

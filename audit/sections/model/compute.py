@@ -99,9 +99,9 @@ class _Specifier:
                 self.absences.append(Absence(part=part, cause="not_applicable", reason=reason))
 
     def _constraints(self, piece: Piece) -> None:
-        if not piece.at.repeat and (directions := piece.reader.directions()):
+        if not piece.at.repeat and piece.reader.directions():
             columns = encoded(self.model, piece.at.before, self.rows.X, None)
-            self.constraints += constraints(directions, columns, self.rows, piece.at.member)
+            self.constraints += constraints(piece.reader, columns, self.rows, piece.at.member)
 
     def _equation(self, piece: Piece, is_wrapped: bool) -> None:
         if not (weights := piece.reader.weights()):
@@ -149,7 +149,9 @@ def _part(piece: Piece, rules: Discretion) -> Part:
     if not isinstance(piece.thing, str | None):
         library = library_of(piece.thing) in LIBRARIES
         may_hold_values = not library or piece.role in ("step", "detail")
-        wording = Wording(rules, library, may_hold_values and rules.hides(at.carried or None))
+        wording = Wording(
+            rules, library, may_hold_values, may_hold_values and rules.hides(at.carried or None)
+        )
         try:
             holds_parts = piece.role in ("wrapper", "branches") or bool(piece.reader.inner())
             settings, note = wording.settings(piece.reader.settings(), holds_parts), piece.reader.note
@@ -161,7 +163,7 @@ def _part(piece: Piece, rules: Discretion) -> Part:
         kind=_title(piece),
         role=piece.role,
         depth=at.depth,
-        follows=at.takes is None,
+        follows=at.follows,
         takes=_known(at.takes or (), rules),
         width=int(width) if isinstance(width, int | np.integer) else None,
         copies=at.copies,

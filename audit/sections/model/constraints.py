@@ -6,18 +6,19 @@ import numpy as np
 
 from audit.errors import listing
 from audit.models.specification.encoded import Encoded
+from audit.models.specification.reader import Reader
 from audit.sections.model.columns import Sample, sense_of, trend
 from audit.sections.model.result import Constraint
 
 
-def constraints(
-    directions: Mapping[int, int], columns: Encoded, rows: Sample, member: str
-) -> Iterator[Constraint]:
+def constraints(reader: Reader, columns: Encoded, rows: Sample, member: str) -> Iterator[Constraint]:
     """One for a feature whose columns all bind it the same way, and otherwise one for each column."""
-    found: set[str] = set()
+    directions, found = reader.directions(), set[str]()
+    loose = {name for at in reader.interacting() for name in columns.inputs[at]}
     for at, sign in directions.items():
         inputs = columns.inputs[at]
-        whole = _of_feature(inputs[0], directions, columns, rows) if len(inputs) == 1 else 0
+        alone = len(inputs) == 1 and inputs[0] not in loose
+        whole = _of_feature(inputs[0], directions, columns, rows) if alone else 0
         if whole:
             name, sign = inputs[0], whole
             if name in found:
@@ -29,8 +30,8 @@ def constraints(
             # The column's direction is turned to that of the amount whose name it goes by.
             amounts = rows.numbers(name) if name == sense.source else None
             way = 0 if amounts is None else trend(amounts, columns.column(at))
-            name, sign = (name, sign * way) if way or name != sense.source else (f"{name}, as encoded", sign)
-            sign = sign or directions[at]
+            name = f"{name}, as encoded" if name == sense.source and not way else name
+            sign *= way or 1
         yield Constraint(
             name=name,
             member=member,

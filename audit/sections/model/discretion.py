@@ -59,7 +59,7 @@ class Discretion:
     @cached_property
     def private_levels(self) -> set[str]:
         """The levels that no feature may name."""
-        private, public = set(), set[str]()
+        private, public = set[str](), set[str]()
         for name, feature in self._features.items():
             if self.is_category(name):
                 seen = (level for frame in self._frames for level in frame[name].dropna().unique())

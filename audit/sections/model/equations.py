@@ -67,7 +67,7 @@ def _valued(blank: Coefficient, output: str | None, value: float | None, error: 
 
 def _groups(columns: Encoded, senses: Mapping[int, Sense]) -> Groups:
     """One input's columns go together, as do a formula's for one term. Other mixes, such as components, don't."""
-    groups = defaultdict(list)
+    groups: dict[object, list[int]] = defaultdict(list)
     for at, inputs in enumerate(columns.inputs):
         is_term = ":" in columns.names[at] or (at in senses and senses[at].scale == "withheld")
         groups[inputs if len(inputs) == 1 or is_term else at].append(at)
@@ -101,7 +101,9 @@ def _described(
         inputs, factor = list(columns.inputs[group[0]]), factors.get(key, np.nan)
         shared = {
             "inputs": inputs,
-            "inflation": float(factor) if np.isfinite(factor) else None,
+            # A large factor's later digits are rounding, which differs between processors.
+            "inflation": float(f"{factor:.7g}") if np.isfinite(factor) else None,
+            "grouped": len(group) > 1,
             "collinear": bool(np.isinf(factor)),
         }
         own = {at: senses[at] for at in group if at in senses}
@@ -121,7 +123,7 @@ def _described(
 
 def _reference(columns: Encoded, group: list[int], senses: Sequence[Sense], rows: Sample) -> str | None:
     """The values that have no column, if the input has nothing but indicators and no row is in two."""
-    if not senses or any(sense.scale != "indicator" for sense in senses):
+    if not senses or any(sense.scale != "indicator" or sense.unit for sense in senses):
         return None
     total, source = np.asarray(columns.values[:, group].sum(axis=1)).ravel(), str(senses[0].source)
     if not np.isin(total, (0, 1)).all() or total.all():

@@ -32,9 +32,12 @@ _MOST_ITEMS, _MOST_DEPTH = 12, 3
 class Wording:
     """Words the settings of one part."""
 
-    def __init__(self, rules: Discretion, library: bool, hidden: bool) -> None:
-        """`library`: the part is a known library's own. `hidden`: it takes a redacted column."""
-        self.rules, self.library, self.hidden = rules, library, hidden
+    def __init__(self, rules: Discretion, library: bool, holds_values: bool, hidden: bool) -> None:
+        """`library`: the part is a known library's own. `holds_values`: its lists may hold the features' values.
+
+        `hidden`: those may be a redacted column's.
+        """
+        self.rules, self.library, self.holds_values, self.hidden = rules, library, holds_values, hidden
 
     def settings(self, found: Mapping[str, Any], holds_parts: bool) -> dict[str, str]:
         return {
@@ -69,7 +72,7 @@ class Wording:
             return text
         if isinstance(text, Formula):
             return self._formula(text)
-        allowed = _OPTION if self.library and not depth else _WORD
+        allowed = _OPTION if self.library and not (depth and self.holds_values) else _WORD
         return text if allowed.fullmatch(text) and text not in self.rules.private_levels else NOT_SHOWN
 
     def _formula(self, text: str) -> str:

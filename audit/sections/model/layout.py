@@ -51,6 +51,8 @@ def takes(part: Part, results: Results, label: Label) -> str:
         return "The members' scores"
     if part.follows:
         return "The output above" + (f", {counted(part.width, 'column')}" if part.width else "")
+    if not part.width:
+        return "The same columns"
     features = results.model.features
     if set(part.takes) == set(features) and len(features) > 3:
         return f"All {len(features):,} features"
@@ -85,7 +87,7 @@ def constraint_reach(constraint: Constraint, label: Label) -> str:
     if constraint.of_feature:
         return "The feature, with the others held fixed"
     inputs = listing(map(label, constraint.inputs), 4) or "the features"
-    return f"This column alone, so the score need not be monotone in {inputs}"
+    return f"This column's own effect alone, so the score need not be monotone in {inputs}"
 
 
 def equation_title(equation: Equation) -> str:
@@ -107,21 +109,22 @@ def coefficient_name(coefficient: Coefficient, label: Label) -> str:
 
 def per(coefficient: Coefficient) -> str:
     if coefficient.reference:
-        return f"Against {coefficient.reference}"
+        return f"Against ‘{coefficient.reference}’"
     if coefficient.unit is None:
         return _SCALES[coefficient.scale]
+    if coefficient.scale == "indicator":
+        return f"{number(1 / coefficient.unit)} higher where it holds"
     size = value(abs(coefficient.unit), 4)
     return "Per unit" if coefficient.unit == 1 else f"Per {'fall of ' * (coefficient.unit < 0)}{size} units"
 
 
 def inflation(coefficient: Coefficient, above: Coefficient | None) -> str:
     """Once for the columns that share it."""
-    same = ("inputs", "inflation", "collinear", "output")
-    if above and above.inputs and all(getattr(above, name) == getattr(coefficient, name) for name in same):
+    if above and above.grouped and coefficient.grouped and above.inputs == coefficient.inputs:
         return ""
     if coefficient.collinear:
         return "infinite"
-    return "" if coefficient.scale == "intercept" else number(coefficient.inflation)
+    return "" if coefficient.scale == "intercept" else fixed(coefficient.inflation, 2)
 
 
 def equation_note(equation: Equation, results: Results) -> str:
@@ -129,9 +132,6 @@ def equation_note(equation: Equation, results: Results) -> str:
     scales = {each.scale for each in equation.coefficients}
     least = results.provenance.settings["report"]["min_group"]
     rows = f"{equation.inflation_rows:,} {SOURCES.get(equation.inflation_on or '')} rows"
-    inputs = [
-        tuple(each.inputs) for each in equation.coefficients if each.output == equation.coefficients[0].output
-    ]
     repeats = any(each.repeat for each in results.specification.equations)
     return joined(
         f"The {equation.left_out:,} smallest coefficients aren't stored." if equation.left_out else "",
@@ -152,24 +152,30 @@ def equation_note(equation: Equation, results: Results) -> str:
         if equation.inflation_on
         else "",
         "A feature's several columns share the generalised factor, to the power of one over their degrees of freedom."
-        if equation.inflation_on and len(set(inputs)) < len(inputs)
+        if equation.inflation_on and any(each.grouped for each in equation.coefficients)
         else "",
     )
 
 
 def coefficient_cells(coefficient: Coefficient, with_error: object) -> list[str]:
-    """To the same decimal place, which is that of the error's second digit if that is the finer."""
+    """To three places, so that they line up, unless they are very large or need more for two digits."""
     estimate, error = coefficient.value, coefficient.error
-    decimals = max(places(estimate or 0), places(error or 0, 2))
-    if error:
-        decimals = min(decimals, places(error, 3))
+    decimals = max(min(3, places(estimate or 1, 5)), places(error or estimate or 0, 2))
     return [fixed(figure, decimals) for figure in ([estimate, error] if with_error else [estimate])]
 
 
-def own_name(part: Part) -> str:
-    """The name that its author gave it, with its branch's; not the one that make_pipeline gives."""
-    names = part.name.split("/")[-2:] if part.depth and not part.follows else part.name.split("/")[-1:]
-    return "/".join(name for name in names if not name.startswith(part.kind.lower()))
+def own_settings(part: Part) -> str:
+    """For a model of one part, which needs no table."""
+    if part.note:
+        return settings(part)
+    return f"Not at their defaults: {settings(part)}" if part.hyperparameters else "All at their defaults"
+
+
+def own_name(part: Part, above: Part | None) -> str:
+    """The names that its author gave it and any branch that it starts; not those that make_pipeline gives."""
+    names, before = part.name.split("/"), above.name.split("/") if above else []
+    new = [name for at, name in enumerate(names) if names[: at + 1] != before[: at + 1]]
+    return "/".join(name for name in new if name.partition("-")[0] not in (part.kind.lower(), "pipeline"))
 
 
 def features(names: Sequence[str], label: Label) -> str:

@@ -42,14 +42,16 @@ class Coefficient(Record):
     output: str | None = None  # the class, where each has its own coefficients
     inputs: list[str] = []
     # amount: `unit` of the input make one of the column. scaled: likewise, but the unit would give away extreme
-    # values. indicator: 1 where `name` holds, and otherwise 0. evidence: the value of the feature's bin.
+    # values. indicator: 1 where `name` holds and otherwise 0, or with `unit` a step of one over that.
+    # evidence: the value of the feature's bin.
     # encoded: anything else that the steps make. withheld: redacted, or made of rare levels.
     scale: Literal["intercept", "amount", "scaled", "indicator", "evidence", "encoded", "withheld"]
     unit: float | None = None
     reference: str | None = None  # an indicator's level that has no column
     value: float | None = None
     error: float | None = None  # the library's standard error
-    inflation: float | None = None  # shared by all the columns that are made from the same inputs
+    inflation: float | None = None
+    grouped: bool = False  # its inflation is shared with the other columns that are made from the same inputs
     collinear: bool = False  # the other columns determine it, so its inflation is infinite
 
 

@@ -28,8 +28,8 @@ class Placed(NamedTuple):
 
 class BinTotals(NamedTuple):
     rows: Ints
-    size: Floats  # weight, times any exposure
-    total: Floats  # of the outcomes; NaN without labels
+    size: np.ndarray  # weight, times any exposure
+    total: np.ndarray  # of the outcomes; NaN without labels
 
 
 def scorecard(placed: Sequence[Placed], subject: ModelSubject, rules: Discretion, base: float) -> Scorecard:
@@ -98,13 +98,15 @@ def _binning(placed: Placed, counts: dict[str, BinTotals], rules: Discretion, si
     hidden = {side: hidden_cells(each.rows, [], least, small[side]) for side, each in counts.items()}
     shown = {side: _shown(each, hidden[side], sign) for side, each in counts.items()}
     # A value that was fitted on a few rows gives their outcomes away. Without counts, the audited rows stand in.
-    thin = small["train"] if bins.kept else np.all([each.rows < least for each in counts.values()], axis=0)
+    thin = small.get("train", small["test"])
+    # An encoder's bins may be as many as a category's levels, so those with nothing to show share a line.
+    unshown = np.all([each.rows < least for each in counts.values()], axis=0) & (not bins.kept)
     found, rare = [], 0
     for at, (label, applied) in enumerate(zip(bins.labels, bins.applied, strict=True)):
         points = bins.kept[at].points if bins.kept else None
         if points is None and applied is not None and placed.coefficient is not None:
             points = placed.coefficient * applied + 0.0
-        if thin[at] and not bins.kept:
+        if unshown[at]:
             rare += 1
             continue
         if thin[at] and applied:

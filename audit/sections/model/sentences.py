@@ -25,6 +25,7 @@ specified = {
         layout.features,
         layout.inflation,
         layout.own_name,
+        layout.own_settings,
         layout.part_name,
         layout.parts_note,
         layout.per,

@@ -1,5 +1,6 @@
 """The settings, constraints and standard errors of glum's regressors."""
 
+from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
@@ -26,6 +27,12 @@ class GlumReader(Reader):
         stated = getattr(self.thing, "monotonic_constraints", None) or {}
         signs = {name: 1 if way == "increasing" else -1 for name, way in stated.items()}
         return {at: signs[name] for at, name in enumerate(self.family().names() or ()) if name in signs}
+
+    def interacting(self) -> set[int]:
+        weights = super().weights()
+        terms = (weights and weights.family.terms()) or ()
+        uses = Counter(at for term in terms for at in term.inputs)
+        return {at for at, count in uses.items() if count > 1}
 
     def weights(self) -> Weights | None:
         found, covariance = super().weights(), getattr(self.thing, "covariance_matrix_", None)

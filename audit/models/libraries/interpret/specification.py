@@ -19,5 +19,8 @@ class InterpretReader(Reader):
     def directions(self) -> Mapping[int, int]:
         return by_position(getattr(self.thing, "monotone_constraints", None), None)
 
+    def interacting(self) -> set[int]:
+        return {at for term in self.thing.term_features_ if len(term) > 1 for at in term}
+
 
 READER = InterpretReader

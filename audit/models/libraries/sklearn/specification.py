@@ -24,14 +24,14 @@ class SklearnReader(Reader):
     def _calibration(self) -> dict[str, Any]:
         """A binary model's calibrators, one for each fold. They aren't documented, so they may be missing."""
         folds = [
-            getattr(fold, "calibrators", ()) for fold in getattr(self.thing, "calibrated_classifiers_", ())
+            getattr(fold, "calibrators", []) for fold in getattr(self.thing, "calibrated_classifiers_", ())
         ]
         alone = [each[0] for each in folds if len(each) == 1]
         found: dict[str, Any] = {}
         if alone and all(hasattr(each, "a_") and hasattr(each, "b_") for each in alone):
             # It gives 1 / (1 + exp(a × score + b)).
-            found["fitted slope"] = [-float(each.a_) for each in alone]
-            found["fitted intercept"] = [-float(each.b_) for each in alone]
+            found["fitted slope"] = [round(-float(each.a_), 4) for each in alone]
+            found["fitted intercept"] = [round(-float(each.b_), 4) for each in alone]
         return found
 
     def directions(self) -> Mapping[int, int]:

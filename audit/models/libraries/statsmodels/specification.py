@@ -23,13 +23,14 @@ class StatsmodelsReader(Reader):
         for part, name in ((distribution, "var_power"), (distribution, "alpha"), (self.thing, "q")):
             if np.isscalar(setting := getattr(part, name, None)):
                 found[name] = setting
+        if type(model).__name__ == "WLS":  # others have working weights of their own under this name
+            found["weights"] = "given"
         # Each is an array with a number for every training row.
         for name, neutral in (
             ("offset", 0),
             ("exposure", 0),
             ("freq_weights", 1),
             ("var_weights", 1),
-            ("weights", 1),
         ):
             if (given := vars(model).get(name)) is not None and np.any(np.asarray(given) != neutral):
                 found[name] = "given"

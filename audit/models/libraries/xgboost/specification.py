@@ -28,7 +28,7 @@ class XGBoostReader(Reader):
     @cached_property
     def _stored(self) -> dict[str, Any]:
         booster = self.thing if isinstance(self.thing, xgboost.Booster) else self.thing.get_booster()
-        return _flat(booster.training_config)
+        return _flat(vars(booster)["training_config"])
 
     def settings(self) -> dict[str, Any]:
         stored, defaults = self._stored, _defaults(self._stored["booster"])
