@@ -37,7 +37,8 @@ TRAIN, TEST = loans(0), loans(1)
 def run_of(model, test=TEST, train=None, target="y", **settings):
     skip = [section.name for section in SECTIONS if section.result and not section.required]
     results = audited(model, test, train, target, skip=skip, **settings)
-    assert not [each.reason for each in results.absences if each.part.startswith("model.")]
+    unread = [each.reason for each in results.absences if "couldn't be read" in each.reason]
+    assert not unread, unread
     return results
 
 

@@ -29,6 +29,8 @@ class LightGBMReader(Reader):
         elif stored := _stored(self._text):
             # A file of another version may have settings whose defaults this one doesn't know.
             found = changed({name: stored[name] for name in stored.keys() & _defaults()}, _defaults())
+            if "early_stopping_round" not in found:  # it is filled in from the objective, and only reported
+                found.pop("metric", None)
             if "seed" in found:  # the other seeds are drawn from it
                 found = {name: value for name, value in found.items() if not name.endswith("_seed")}
         else:
