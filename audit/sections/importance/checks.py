@@ -42,7 +42,7 @@ def overfit(results: Results) -> Outcome:
     if not train:
         return absent(results, "importance.train", "There is no permutation importance on training rows.")
     # A forest fits its own rows by design, which inflates every feature's importance on them.
-    kept, at_most = (0.05, 0.25) if is_forest(results) else (0.2, 0.5)
+    kept, at_most = (0.1, 0.25) if is_forest(results) else (0.2, 0.5)
     found = [
         (entry.feature, number(entry.mean, 2), number(held.mean, 2))
         for entry in train
