@@ -242,7 +242,11 @@ class ReasonsConfig(ConfigPart):
         "all", "Compare with all rows, or with the accepted rows nearest the cut-off."
     )
     codes: dict[Text, ReasonCode] = key({}, "Wording by pattern, or by feature if there are no patterns.")
-    max_rows: int = key(500, "The most adverse decisions that the report's summary explains.", ge=1)
+    max_rows: int = key(
+        500,
+        "The most adverse decisions that the report's summary explains. Unset, an additive model has no limit.",
+        ge=1,
+    )
 
 
 class Gate(ConfigPart):

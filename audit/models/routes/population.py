@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -23,14 +24,18 @@ class Population:
         return self.rows
 
 
-Background = pd.DataFrame | Population
+Background: TypeAlias = pd.DataFrame | Population
 
 
 def mean_over(background: Background, sums: Callable[[pd.DataFrame, Floats], Floats]) -> Floats:
     """The weighted mean of some numbers. Given rows and their weights, `sums` gives the weighted sums."""
-    whole = isinstance(background, Population)
+    batches = (
+        background.batches()
+        if isinstance(background, Population)
+        else [(background, np.ones(len(background)))]
+    )
     total, weight = np.zeros(1), 0.0
-    for X, weights in _blocks(background.batches() if whole else [(background, np.ones(len(background)))]):
+    for X, weights in _blocks(batches):
         total, weight = total + sums(X, weights), weight + weights.sum()
     return total / weight
 

@@ -17,7 +17,7 @@ from audit.stats.sampling import pick
 @dataclass(frozen=True)
 class GivenReasons:
     summary: ReasonsSummary
-    by_row: dict[int, list[Reason]]
+    by_row: dict[int, list[Reason]]  # the examples'
     explained: Explained | None
 
 
@@ -35,16 +35,14 @@ def give_reasons(subject: ModelSubject) -> GivenReasons | None:
         affordable = min(most, reasoner.model.route.default_rows("shap", interventional=True))
         most = len(adverse) if reasoner.model.route.whole_background else affordable
     sample = subject.capped("Reasons", np.flatnonzero(adverse), most)
-    rows = np.union1d(sample, examples[adverse[examples]])
-    if not len(rows):
-        return GivenReasons(reasoner.summarise(0, np.empty((0, 0), bool), [], None), {}, None)
-    explained, reasons = reasoner.explain(subject.calls["test"].take(rows))
-    places = np.searchsorted(rows, sample)
+    shown = examples[adverse[examples]]
+    # With no adverse row, one other is ranked so that the arrays have their shapes. It isn't counted.
+    rows = np.union1d(sample, shown) if adverse.any() else np.array([0])
+    ranked = reasoner.rank(subject.calls["test"].take(rows))
+    places, weight = np.searchsorted(rows, sample), pick(test.data.weight, sample)
     summary = reasoner.summarise(
-        int(adverse.sum()),
-        reasoner.counts_against(explained)[places],
-        [reasons[at] for at in places],
-        pick(test.data.weight, sample),
-        audited=test.data,
+        int(adverse.sum()), ranked, places, weight, test.data if adverse.any() else None
     )
-    return GivenReasons(summary, dict(zip(rows.tolist(), reasons, strict=True)), explained)
+    reasons = reasoner.reasons(ranked, np.searchsorted(rows, shown))
+    by_row = dict(zip(shown.tolist(), reasons, strict=True))
+    return GivenReasons(summary, by_row, ranked.explained if adverse.any() else None)

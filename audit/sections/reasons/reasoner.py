@@ -1,11 +1,13 @@
 """The principal reasons for adverse decisions: the factors that put a row furthest behind a reference population."""
 
-from collections import Counter, defaultdict
-from typing import Any
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
-from audit.arrays import Bools, Floats
+from audit.arrays import Bools, Floats, Ints
 from audit.config.schema import Config, ReasonCode
 from audit.data.dataset import Dataset
 from audit.errors import listing
@@ -25,6 +27,16 @@ from audit.stats.sampling import shares
 
 Told = tuple[str | None, str]  # a reason's code and text
 _NO_POINTS = 1e-9  # the rounding error of a mean
+
+
+class RankedFactors(NamedTuple):
+    """The factors that count against some rows. The arrays are (rows, factors), but for `order`."""
+
+    explained: Explained
+    totals: Floats  # towards the adverse end
+    points: Floats | None  # a scorecard's, less their mean
+    blank: Bools  # it is worded as missing
+    order: Ints  # (rows, most reasons): the factors that are given, from the first on, and then −1
 
 
 class Reasoner:
@@ -47,23 +59,21 @@ class Reasoner:
         self.estimates = kind == "estimated"
         self.reference_rows, self.whole_reference = len(reference), isinstance(reference, Population)
         points = self.model.route.points
-        self.mean_points = points and mean_over(reference, lambda X, weights: weights @ points.of(X))
+        self.mean_points = mean_over(reference, lambda X, weights: weights @ points.of(X)) if points else 0.0
 
     def explain(self, adverse: Called) -> tuple[Explained, list[list[Reason]]]:
         """The reasons for rows whose decision is adverse."""
+        ranked = self.rank(adverse)
+        return ranked.explained, self.reasons(ranked, range(len(adverse.X)))
+
+    def rank(self, adverse: Called) -> RankedFactors:
         assert self.config.reasons
         classes = np.full(len(adverse.X), self.policy.positive or 0)
         explained = explain_rows(self.explainer, self.model, adverse, classes, self.factors)
         against, factors = self._against(explained), self.factors
         totals = by_group(against, factors)
         # A pattern is worded as missing when its blank members weigh at least as much as the others.
-        blank = (
-            2 * by_group(against * self.model.player_values(adverse.X).isna().to_numpy(), factors) >= totals
-        )
-        names = list(factors)
-        words = {
-            (at, kind): self._wording(name, kind) for at, name in enumerate(names) for kind in (False, True)
-        }
+        blank = 2 * by_group(against * self._blanks(adverse.X), factors) >= totals
         given, points = totals > explained.tolerance, None
         keys = [-totals]
         if card := self.model.route.points:
@@ -73,31 +83,44 @@ class Reasoner:
             lost = towards_adverse(self.policy) * rises
             given &= lost > _NO_POINTS
             keys.append(-lost)
-        reasons = [
+        order = np.lexsort([*keys, ~given])[:, : self.config.reasons.top]
+        order = np.where(np.take_along_axis(given, order, axis=1), order, -1)
+        return RankedFactors(explained, totals, points, blank, order)
+
+    def _blanks(self, X: pd.DataFrame) -> Bools:
+        """By player. A derived feature of several columns has no one value, so an input must be blank too."""
+        blank = self.model.player_values(X).isna().to_numpy(copy=True)
+        for at, made in enumerate(self.model.derived, X.shape[1]):
+            blank[:, at] &= blank[:, list(made.inputs)].any(axis=1)
+        return blank
+
+    def reasons(self, ranked: RankedFactors, rows: Iterable[int]) -> list[list[Reason]]:
+        """Those of some of the ranked rows, in words."""
+        (explained, totals, points, blank, order), names = ranked, list(self.factors)
+        return [
             [
                 Reason(
                     factor=names[at],
                     contribution=totals[row, at],
                     points=None if points is None else points[row, at],
-                    **words[at, bool(blank[row, at])],
+                    **self._wording(names[at], blank[row, at]),
                     **_doubt(explained, totals, names, row, at),
                 )
-                for at in order
-                if given[row, at]
+                for at in order[row]
+                if at >= 0
             ]
-            for row, order in enumerate(np.lexsort([*keys, ~given])[:, : self.config.reasons.top])
+            for row in rows
         ]
-        return explained, reasons
 
     def summarise(
         self,
         adverse_rows: int,
-        against: Bools,
-        reasons: list[list[Reason]],
+        ranked: RankedFactors,
+        rows: Ints,
         weight: Floats | None,
         audited: Dataset | None = None,
     ) -> ReasonsSummary:
-        """`against` says for each explained row and player whether it counts against the row.
+        """Counts the reasons of `rows`, which are positions among the ranked ones.
 
         The `audited` rows show which features are dummies or copies of a protected column.
         """
@@ -110,13 +133,13 @@ class Reasoner:
         carried = {
             name: self.model.players_of([at]) for at, name in enumerate(self.model.names) if name in carriers
         }
-        protected = {
-            name: sum(
-                any(row[at] and at in factors[reason.factor] for at in players for reason in given)
-                for row, given in zip(against, reasons, strict=True)
-            )
-            for name, players in carried.items()
-        }
+        order = ranked.order[rows]
+        # Whether a player is part of one of a row's reasons, and itself counts against the row.
+        telling = np.zeros((len(rows), len(self.model.players)), bool)
+        for at, members in enumerate(factors.values()):
+            telling[:, members] |= (order == at).any(axis=1, keepdims=True)
+        telling &= self._against(ranked.explained)[rows] > ranked.explained.tolerance
+        protected = {name: int(telling[:, players].any(axis=1).sum()) for name, players in carried.items()}
         return ReasonsSummary(
             reference=settings.reference,
             reference_rows=self.reference_rows,
@@ -124,25 +147,30 @@ class Reasoner:
             mean_points=None if card is None else card.base + np.sum(self.mean_points),
             top=settings.top,
             adverse_rows=adverse_rows,
-            explained_rows=len(reasons),
-            without_reason=sum(not given for given in reasons),
-            counts=self._counts(reasons, weight),
+            explained_rows=len(rows),
+            without_reason=int((order[:, 0] < 0).sum()),
+            counts=self._counts(order, ranked.blank[rows], weight),
             protected=protected,
             of=self.of,
-            uncertain_rows=sum(any(one.uncertain for one in given) for given in reasons)
+            uncertain_rows=sum(any(one.uncertain for one in given) for given in self.reasons(ranked, rows))
             if self.estimates
             else None,
         )
 
-    def _counts(self, reasons: list[list[Reason]], weight: Floats | None) -> list[ReasonCount]:
+    def _counts(self, order: Ints, blank: Bools, weight: Floats | None) -> list[ReasonCount]:
         """Counts what people are told. A factor has a second text for blanks, and factors can share a text."""
-        first, among = Counter[Told](), Counter[Told]()
+        # A number for each factor in each of its two wordings, which is negative where no reason is given.
+        kinds = 2 * order + np.take_along_axis(blank, order, axis=1)
+        alike: dict[Told, list[int]] = defaultdict(list)
         behind: dict[Told, set[str]] = defaultdict(set)
-        for given, share in zip(reasons, shares(weight, len(reasons)), strict=True):
-            first.update({(reason.code, reason.text): share for reason in given[:1]})
-            among.update({(reason.code, reason.text): share for reason in given})
-            for reason in given:
-                behind[reason.code, reason.text].add(reason.factor)
+        for kind in pd.unique(kinds[order >= 0]):
+            factor = list(self.factors)[kind // 2]
+            words = self._wording(factor, bool(kind % 2))
+            alike[words["code"], words["text"]].append(kind)
+            behind[words["code"], words["text"]].add(factor)
+        share = shares(weight, len(order))
+        first = {told: share[np.isin(kinds[:, 0], own)].sum() for told, own in alike.items()}
+        among = {told: share[np.isin(kinds, own).any(axis=1)].sum() for told, own in alike.items()}
         factors, names = self.factors, self.model.players
         return [
             ReasonCount(
@@ -151,13 +179,10 @@ class Reasoner:
                 text=told[1],
                 features=[names[at] for factor in sorted(behind[told]) for at in factors[factor]],
                 first=min(first[told], 1.0),
-                among=min(share, 1.0),
+                among=min(among[told], 1.0),
             )
-            for told, share in among.most_common()
+            for told in sorted(among, key=lambda told: -among[told])
         ]
-
-    def counts_against(self, explained: Explained) -> Bools:
-        return self._against(explained) > explained.tolerance
 
     def _against(self, explained: Explained) -> Floats:
         return towards_adverse(self.policy) * explained.values

@@ -144,3 +144,10 @@ def test_an_unscaled_scorecard_has_no_points(tmp_path):
     table = explain_file(project(tmp_path, zoo.estimator, zoo.X.assign(weight=1, y=TWO), reasons={}))
     assert "reason_1_contribution" in table
     assert not [name for name in table if "points" in name]
+
+
+def test_a_term_of_several_columns_is_not_worded_as_missing():
+    zoo = additive_case("ols_products")
+    model = {"adverse": "low", "threshold": 1.7}
+    found = audited(zoo.estimator, zoo.X, target=None, model=model, reasons={}, skip=ONLY_REASONS)
+    assert {count.text for count in found.reasons.counts} == {"region", "income", *zoo.derived}
