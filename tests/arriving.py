@@ -53,3 +53,29 @@ def write_config(folder, model, **data):
     }
     (folder / "audit.yaml").write_text(yaml.safe_dump(config))
     return folder / "audit.yaml"
+
+
+CARD = """
+import functools
+import risk.units
+
+@functools.cache
+def weight():
+    return risk.units.WEIGHT
+
+class Card:
+    def predict(self, rows):
+        from features import used  # only when it is called
+        return weight() * used(rows) + 0 * rows["age"]
+"""
+
+
+def card_project(folder, weight, column):
+    """A pickle and its code: a package without __init__.py, and a module. It predicts weight * column."""
+    (folder / "src/risk").mkdir(parents=True)
+    (folder / "src/risk/card.py").write_text(CARD)
+    (folder / "src/risk/units.py").write_text(f"WEIGHT = {weight}")
+    (folder / "src/features.py").write_text(f"def used(rows): return rows['{column}']")
+    (folder / "src/train.py").write_text("raise SystemExit")
+    (folder / "card.pkl").write_bytes(b"crisk.card\nCard\n)R.")
+    return {"path": folder / "card.pkl", "code": folder / "src", "allow_pickle": True, "features": NUMBERS}

@@ -14,7 +14,6 @@ import threading
 import weakref
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from functools import reduce
 from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path
@@ -166,7 +165,7 @@ def pickled(thing: Any) -> bytes:
                 module = part.__name__ if is_module else getattr(part, "__module__", None)
                 name = "" if is_module else getattr(part, "__qualname__", None)
                 for code in folders if isinstance(name, str) else ():
-                    if module in code.modules and _inside(code.modules[module], name) is part:
+                    if module in code.modules and _inside(code.modules[module], str(name)) is part:
                         return _imported, (code, module, name)
             return super().reducer_override(part)
 
@@ -174,8 +173,11 @@ def pickled(thing: Any) -> bytes:
     return stream.getvalue()
 
 
-def _inside(module: ModuleType, name: str) -> Any:
-    return reduce(lambda outer, part: getattr(outer, part, None), filter(None, name.split(".")), module)
+def _inside(found: Any, name: str) -> Any:
+    """What a dotted name leads to from a module; the module itself if the name is empty."""
+    for part in filter(None, name.split(".")):
+        found = getattr(found, part, None)
+    return found
 
 
 def _imported(code: CodeFolder, module: str, name: str) -> Any:

@@ -137,9 +137,9 @@ class Draft:
             self._guess_classes(model)
             inputs = self._inputs(loaded)
         rows = inputs.test.X.iloc[evenly_spread(len(inputs.test), _TRIAL_ROWS)]
-        usual = ModelTrial(inputs.model, rows).own_scores
+        usual = inputs.model.predict(rows.reset_index(drop=True))
         # From the last, since a model that goes by position can only lose columns at the end.
-        for name in reversed(list(rows) if usual is not None else []):
+        for name in reversed(list(rows)):
             without = ModelTrial(inputs.model, rows.drop(columns=name)).own_scores
             if rows.shape[1] > 1 and without is not None and alike(usual, without).all():
                 rows = rows.drop(columns=name)

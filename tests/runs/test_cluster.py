@@ -5,7 +5,9 @@ import signal
 import socket
 import time
 
+import pandas as pd
 import pytest
+from arriving import NUMBERS, ROWS, card_project, write_config
 from command_line import HTML_ONLY, call, contents, make_project
 
 from audit.runs import cluster, every_row
@@ -104,3 +106,12 @@ def test_a_scheduler_that_does_not_answer_is_bad_input(recorded, tmp_path, monke
         )
     assert ended.status == 2 and "--scheduler" in ended.err
     assert not list(tmp_path.glob("reports/*/2*"))
+
+
+def test_workers_keep_apart_two_models_whose_modules_have_one_name(address, tmp_path):
+    model = {"path": "card.pkl", "code": "src", "allow_pickle": True, "task": "regression"}
+    for weight, column in ((2, "income"), (3, "age")):
+        card_project(tmp_path / column, weight, column)
+        config, out = write_config(tmp_path / column, model, features=NUMBERS), tmp_path / f"{column}.parquet"
+        assert call("explain", config, "--out", out, "--scheduler", address).status == 0
+        assert (pd.read_parquet(out)["prediction"] == weight * ROWS[column]).all()

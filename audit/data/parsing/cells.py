@@ -222,7 +222,7 @@ class ColumnParser:
             values, bad = self.numbers.read(cells, name, self.remarks)
             mixed = _boxed(values)
             if bad.any():
-                mixed[bad] = text_of(cells.filter(bad)).to_pylist()
+                mixed[bad] = text_of(cells.filter(pa.array(bad))).to_pylist()
             codes, distinct = pd.factorize(mixed)
             found = [levels.numbers.get(value) for value in distinct]
             textual = isinstance(levels.values[0], str)

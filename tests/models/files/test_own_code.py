@@ -9,7 +9,7 @@ import sys
 import joblib
 import numpy as np
 import pytest
-from arriving import ARRAY, LABELS, NUMBERS, QUICK, ROWS, opened, scores, write_config
+from arriving import ARRAY, LABELS, NUMBERS, QUICK, ROWS, card_project, opened, scores, write_config
 from command_line import call, contents, stored
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import LabelEncoder, StandardScaler
@@ -21,31 +21,6 @@ from audit.errors import InputError
 from audit.models.own_code import pickled
 from audit.runs.starter import write_starter
 
-CARD = """
-import functools
-import risk.units
-
-@functools.cache
-def weight():
-    return risk.units.WEIGHT
-
-class Card:
-    def predict(self, rows):
-        from features import used  # only when it is called
-        return weight() * used(rows) + 0 * rows["age"]
-"""
-
-
-def project(folder, weight, column):
-    """A pickle and its code: a package without __init__.py, and a module. It predicts weight * column."""
-    (folder / "src/risk").mkdir(parents=True)
-    (folder / "src/risk/card.py").write_text(CARD)
-    (folder / "src/risk/units.py").write_text(f"WEIGHT = {weight}")
-    (folder / "src/features.py").write_text(f"def used(rows): return rows['{column}']")
-    (folder / "src/train.py").write_text("raise SystemExit")
-    (folder / "card.pkl").write_bytes(b"crisk.card\nCard\n)R.")
-    return {"path": folder / "card.pkl", "code": folder / "src", "allow_pickle": True, "features": NUMBERS}
-
 
 def test_two_models_keep_their_own_modules_and_the_users_stay(tmp_path, monkeypatch):
     (tmp_path / "features.py").write_text("")
@@ -54,8 +29,8 @@ def test_two_models_keep_their_own_modules_and_the_users_stay(tmp_path, monkeypa
     del sys.modules["features"]
     mine = importlib.import_module("features")
     first, second = (
-        opened(**project(tmp_path / "a", 2, "income")),
-        opened(**project(tmp_path / "b", 3, "age")),
+        opened(**card_project(tmp_path / "a", 2, "income")),
+        opened(**card_project(tmp_path / "b", 3, "age")),
     )
     for _ in range(2):
         assert (scores(first) == 2 * ROWS.income).all() and (scores(second) == 3 * ROWS.age).all()
@@ -64,14 +39,14 @@ def test_two_models_keep_their_own_modules_and_the_users_stay(tmp_path, monkeypa
 
 
 def test_the_code_travels_with_a_pickled_model(tmp_path):
-    inputs = opened(**project(tmp_path / "a", 2, "income"))
+    inputs = opened(**card_project(tmp_path / "a", 2, "income"))
     content = pickled(inputs.model)
     shutil.rmtree(tmp_path / "a")
     assert (pickle.loads(content).predict(inputs.test.X)[:, 0] == 2 * ROWS.income).all()
 
 
 def test_code_needs_allow_pickle_and_a_folder(tmp_path):
-    keys = project(tmp_path, 2, "income")
+    keys = card_project(tmp_path, 2, "income")
     with pytest.raises(InputError, match=r"model\.code is run.*allow_pickle: true"):
         opened(**keys | {"allow_pickle": False})
     with pytest.raises(InputError, match="isn't a folder"):
@@ -81,7 +56,7 @@ def test_code_needs_allow_pickle_and_a_folder(tmp_path):
 
 
 def test_imported_modules_are_hashed_and_a_replay_notices_a_change(tmp_path):
-    project(tmp_path, -2, "income")
+    card_project(tmp_path, -2, "income")
     model = {"path": "card.pkl", "code": "src", "allow_pickle": True, "task": "regression"}
     config, sources = write_config(tmp_path, model, features=NUMBERS), contents(tmp_path / "src")
     assert call("run", config, "--out", tmp_path / "run").status == 0
@@ -98,7 +73,7 @@ def test_imported_modules_are_hashed_and_a_replay_notices_a_change(tmp_path):
 
 
 def test_init_keeps_only_the_columns_that_the_model_needs(tmp_path):
-    project(tmp_path, 2, "income")
+    card_project(tmp_path, 2, "income")
     rows = ROWS.drop(columns="late").assign(loss=ROWS.income * 2 + 1)
     rows.to_csv(tmp_path / "rows.csv", index=False)
     ended = call(
