@@ -42,9 +42,8 @@ def compute(subject: ModelSubject, results: Results) -> Computed | Absence:
     terms = model.route.interactions(background)
     if terms is None:
         return _absent("not_applicable", why_no_interactions(model))
-    derived = [feature.name for feature in model.derived]
     if terms.alone.all():
-        return Computed(InteractionsResult(interactions=InteractionSummary(derived=derived)))
+        return Computed(InteractionsResult(interactions=InteractionSummary()))
     if len(terms.pairs) > _MOST_PAIRS:
         reason = f"Interactions aren't ranked: over {_MOST_PAIRS:,} pairs of features meet in the model."
         return _absent("not_applicable", reason)
@@ -62,7 +61,6 @@ def compute(subject: ModelSubject, results: Results) -> Computed | Absence:
     found = _summary(terms, sizes, model.players)
     known = {
         "rows": len(rows),
-        "derived": derived,
         "label": None if fixed is None else model.classes[fixed],
         "dependence": _strongest_drawable(subject, found.pairs[:SHOWN_PAIRS], rows),
     }

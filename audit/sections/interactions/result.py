@@ -17,7 +17,6 @@ class PairStrength(Record):
 class InteractionSummary(Record):
     rows: int = 0  # none are needed where the model's form allows no interaction
     label: str | None = Field(None, alias="class")  # None: a regression, or each row's predicted class
-    derived: list[str] = []  # the features that the model's steps make from several inputs
     main_effects: dict[str, float] = {}  # mean absolute values
     pairs: list[PairStrength] = []  # the strongest, from the first on
     pair_count: int = 0  # of all the pairs that interact in those rows, stored or not

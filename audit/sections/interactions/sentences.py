@@ -1,5 +1,7 @@
 """The sentences of the interactions section."""
 
+from collections.abc import Collection
+
 from audit.charts.text import Label
 from audit.errors import listing
 from audit.results.numbers import counted, number, percent
@@ -19,9 +21,9 @@ def interactions_lead(results: Results, label: Label) -> str:
     assert found
     if not found.pairs:
         where = f" in the {counted(found.rows, 'row')} examined" if found.rows else ""
-        if found.derived:
+        if results.model.derived:
             return (
-                f"Inputs act together{where} only within derived features: {listing(map(label, found.derived))}. "
+                f"Inputs act together{where} only within derived features: {listing(map(label, results.model.derived))}. "
                 f"Otherwise, in {units}, what each feature adds doesn't depend on the others."
             )
         return f"No two features interact{where}: in {units}, what each adds doesn't depend on the others."
@@ -53,16 +55,16 @@ def interaction_notes(results: Results, label: Label) -> list[str]:
         f"{number(sum(found.main_effects.values()), 2)} for features alone.",
         "Effects can offset each other, so a feature's effect alone can exceed its SHAP value.",
     ]
-    if found.derived:
+    if results.model.derived:
         notes.append("A derived feature counts as one feature, although its inputs act together within it.")
-    return [*notes, *_drawing_notes(found, label)]
+    return [*notes, *_drawing_notes(found, results.model.derived, label)]
 
 
-def _drawing_notes(found: InteractionSummary, label: Label) -> list[str]:
+def _drawing_notes(found: InteractionSummary, derived: Collection[str], label: Label) -> list[str]:
     notes = []
     if not found.dependence or found.dependence.features != found.pairs[0].features:
         why = "too few rows share its values (report.min_group)"
-        if set(found.pairs[0].features) & set(found.derived):
+        if set(found.pairs[0].features) & set(derived):
             why = "a derived feature can't be set apart from its inputs"
         notes.append(f"The strongest pair has no grid, as {why}.")
     if found.dependence:
