@@ -21,9 +21,9 @@ def interactions_lead(results: Results, label: Label) -> str:
     assert found
     if not found.pairs:
         where = f" in the {counted(found.rows, 'row')} examined" if found.rows else ""
-        if results.model.derived:
+        if derived := results.model.derived:
             return (
-                f"Inputs act together{where} only within derived features: {listing(map(label, results.model.derived))}. "
+                f"Inputs act together{where} only within derived features: {listing(map(label, derived))}. "
                 f"Otherwise, in {units}, what each feature adds doesn't depend on the others."
             )
         return f"No two features interact{where}: in {units}, what each adds doesn't depend on the others."
@@ -35,7 +35,7 @@ def interactions_lead(results: Results, label: Label) -> str:
     return (
         f"Pairs of features that {how} account for {percent(share, 0)} of the effects on the output, by size, "
         f"and features alone for the rest. The {which} pair, {' with '.join(map(label, pair.features))}, moves "
-        f"it by {number(pair.mean, 2)} on average, in {units}. The strongest feature alone, {label(alone)}, "
+        f"the output by {number(pair.mean, 2)} on average, in {units}. The strongest feature alone, {label(alone)}, "
         f"moves it by {number(found.main_effects[alone], 2)}."
     )
 
