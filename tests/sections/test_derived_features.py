@@ -6,6 +6,7 @@ import joblib
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.base import clone
 from sklearn.ensemble import GradientBoostingClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
@@ -16,6 +17,8 @@ from audit.errors import InputError
 from audit.results.attribution import POOLED
 from audit.runs.explaining import write_explanations
 from audit.runs.running import compute_results
+from audit.sections.comparison.compare import compare
+from audit.sections.privacy.redaction import pooled_alike
 from tests.report_samples import CREATED
 from tests.zoo.learned_steps import loans
 
@@ -37,10 +40,10 @@ def pipeline():
     return make_pipeline(FunctionTransformer(engineer), final).fit(X, Y)
 
 
-def audited(rows=ROWS, **settings):
+def audited(rows=ROWS, model=None, **settings):
     config = {"model": {"adverse": "high"}, "data": {"target": "outcome"}, "importance": {"repeats": 1}}
     config |= {"examples": {"highest": 2}, "dependence": {"grid": 3}, "skip": ["interactions"]} | settings
-    return compute_results(read_config(config), CREATED, 1, model=pipeline(), data=rows)
+    return compute_results(read_config(config), CREATED, 1, model=model or pipeline(), data=rows)
 
 
 @cache
@@ -126,3 +129,15 @@ def test_the_explain_file_has_derived_features(tmp_path):
     row = table.iloc[int(example.id)]
     assert row["shap:ltv"] == pytest.approx(example.shap.contributions["ltv"])
     assert row["lorax_pattern:amounts"] == pytest.approx(example.lorax.groups["amounts"])
+
+
+def test_a_comparison_names_a_derived_feature_that_has_gone_and_masks_it_with_its_input():
+    old = with_patterns()
+    plainer = make_pipeline(
+        FunctionTransformer(lambda X: engineer(X).drop(columns="ltv")), clone(pipeline()[-1])
+    )
+    new = audited(model=plainer.fit(X, Y), report={"redact": ["value"]})
+    found = compare(old, new)
+    assert (found.features_added, found.features_removed) == ([], ["ltv"])
+    before, after = pooled_alike(old.examples[0], new.examples[0], old.model, new.model)
+    assert not {"ltv", "value"} & {*before.shap.contributions, *after.shap.contributions}

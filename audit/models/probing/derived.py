@@ -4,7 +4,7 @@ import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -40,39 +40,39 @@ class Mix(NamedTuple):
 
 
 def mixes(probe: Probe, features: Sequence[str]) -> list[Mix]:
-    found, by_inputs = origins(probe), defaultdict(list)
-    for column in np.flatnonzero(probe.needs.sum(axis=1) > 1).tolist():
-        by_inputs[tuple(np.flatnonzero(probe.needs[column]).tolist())].append(column)
+    """The member's derived features, in the order of its columns. Raises Unlearnable for any without a meaning."""
+    found, mixed = origins(probe), np.flatnonzero(probe.needs.sum(axis=1) > 1).tolist()
     # A rare bin may not have been seen to change with every input of the feature that it is cut from.
-    inputs_of: dict[tuple[int, int], set[int]] = defaultdict(set)
+    needs: dict[tuple[int, int], Any] = defaultdict(bool)
     for column, origin in found.items():
-        inputs_of[origin.tap.place, origin.column].update(np.flatnonzero(probe.needs[column]).tolist())
-    groups: dict[tuple[int, ...], dict[int, Origin | None]] = defaultdict(dict)
-    for inputs, columns in by_inputs.items():
-        for column in columns:
-            at = found.get(column)
-            groups[tuple(sorted(inputs_of[at.tap.place, at.column])) if at else inputs][column] = at
-    made = []
-    for inputs, traced in groups.items():
-        # A name such as job_pilot would show a level, which may be too rare to be shown.
-        levels = [
-            f"{features[at]}_{level}" for at in inputs for level in probe.stock[at] if isinstance(level, str)
-        ]
-        for column, origin in traced.items():
-            if origin and any(level in origin.name for level in levels):
-                traced[column] = origin._replace(name="0")
-        made += _of_same_inputs(inputs, traced, features)
+        needs[origin.key] = needs[origin.key] | probe.needs[column]
+    groups: dict[tuple[int, ...], list[int]] = defaultdict(list)
+    for column in mixed:
+        inputs = np.flatnonzero(needs[found[column].key] if column in found else probe.needs[column])
+        groups[tuple(inputs.tolist())].append(column)
+    made: list[Mix] = []
+    for shared, columns in groups.items():
+        levels = [f"{features[at]}_{one}" for at in shared for one in probe.stock[at] if isinstance(one, str)]
+        traced = {column: _discreet(found.get(column), levels) for column in columns}
+        made += _of_same_inputs(shared, traced, features)
     return sorted(made, key=lambda mix: mix.columns[0])
+
+
+def _discreet(origin: Origin | None, levels: list[str]) -> Origin | None:
+    """A name such as job_pilot would show a level, which may be too rare to be shown. It gets a number instead."""
+    if origin and any(level in origin.name for level in levels):
+        return origin._replace(name=str(origin.column))
+    return origin
 
 
 def _of_same_inputs(
     inputs: tuple[int, ...], columns: dict[int, Origin | None], features: Sequence[str]
 ) -> Iterator[Mix]:
-    distinct = {(origin.tap.place, origin.column): origin for origin in columns.values() if origin}
+    distinct = {origin.key: origin for origin in columns.values() if origin}
 
     def mix(name: str, among: list[Origin]) -> Mix:
-        keys = {(origin.tap.place, origin.column) for origin in among}
-        made = [at for at, origin in columns.items() if origin and (origin.tap.place, origin.column) in keys]
+        keys = {origin.key for origin in among}
+        made = [at for at, origin in columns.items() if origin and origin.key in keys]
         return Mix(name, among[0].tap.part, inputs, made, among)
 
     rest, found = list(distinct.values()), []
@@ -97,7 +97,7 @@ def _of_same_inputs(
 
 def _bins_of(flags: list[Origin]) -> str:
     """What these columns are the one-hot bins of, going by their names; empty if they are no such thing."""
-    if len(flags) < 2 or (np.sum([origin.flags for origin in flags], axis=0) > 1).any():
+    if len(flags) < 2 or (np.array([origin.flags for origin in flags]).sum(axis=0) > 1).any():
         return ""
     shared = os.path.commonprefix([origin.name for origin in flags])  # noqa: RUF071 (names, not paths)
     stem = re.match(r"(.*[^_=: ])[_=: ]", shared)

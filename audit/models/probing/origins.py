@@ -30,6 +30,10 @@ class Origin(NamedTuple):
     name: str
     flags: Bools | None  # if it is only ever 0 or 1, its values in some trial rows
 
+    @property
+    def key(self) -> tuple[int, int]:
+        return self.tap.place, self.column
+
 
 def origins(probe: Probe) -> dict[int, Origin]:
     """By encoded column. Those whose origin can't be seen are left out."""
@@ -77,7 +81,7 @@ def _pairs(probe: Probe, mixed: Ints) -> tuple[pd.DataFrame, Ints]:
     """Rows in pairs, and the one input in which each of the first pairs differs. They show every column's needs."""
     random, pairs = np.random.default_rng(0), {}
     for column in mixed:
-        proofs = {at: probe.proofs.get((column, at)) for at in np.flatnonzero(probe.needs[column])}
+        proofs = {at: probe.proofs.get((column, at)) for at in np.flatnonzero(probe.needs[column]).tolist()}
         known = next(filter(None, proofs.values()), picked(probe.sample, slice(2)))
         for at, proof in proofs.items():
             if proof is None:  # it was read from the pattern of trials, before the column was seen to mix

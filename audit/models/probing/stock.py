@@ -16,6 +16,7 @@ from audit.models.steadiness import evenly_spread
 _NUMBERS, _LEVELS, _WRITTEN = 48, 2_000, 48  # the most of each to try in one input
 _FEW_VALUES = 12  # an input with no more than these says little of its scale
 _LADDER = np.outer(10.0 ** np.arange(-2, 7), [1, 1.5, 2, 3, 4, 5, 6, 7, 8, 9]).ravel().round(3)
+_REACH = 1_000  # times its own size, and no further, as a step may loop over a count such as a loan's months
 _WORDS_IN_A_TEXT = 200
 _REAL_ROWS = 16
 _MOST_CALLS = 48  # to find out which made-up values the steps refuse
@@ -115,11 +116,12 @@ def _kinds(feature: Feature, own: np.ndarray, kept: Kept) -> Iterator[Sequence[A
 def _numbers(own: np.ndarray, written: list[float], kept: Kept) -> Iterator[Sequence[float]]:
     """Numbers above zero, and then the rest, which logarithms and counts refuse."""
     low, high = (own.min(), own.max()) if len(own) else (0.0, 1.0)
-    parts = [[0, 1, -1, low - 1, high + 1, low / 2, 2 * high, 100 * high, -high]]
+    parts: list[Any] = [[0, 1, -1, low - 1, high + 1, low / 2, 2 * high, 100 * high, -high]]
     parts += [np.add.outer(np.array(written, np.float64), [0, -1, 1]).ravel()]
     if len(own) <= _FEW_VALUES:
         edges = [value for values in kept.lists for value in values if not isinstance(value, str)]
-        parts += [_LADDER, np.array(edges[: 4 * _NUMBERS], np.float64)]
+        scales = np.concatenate([_LADDER, np.array(edges[: 4 * _NUMBERS], np.float64)])
+        parts += [scales[np.abs(scales) <= _REACH * max(abs(low), abs(high), 1)]]
     numbers = np.concatenate(parts)
     numbers = numbers[np.abs(numbers) < 1e15]
     if len(own) > _FEW_VALUES and (own % 1 == 0).all():

@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from audit.errors import listing
 from audit.results.checks import Check
+from audit.results.inputs import ModelInfo
 from audit.results.measures import MEASURES
 from audit.results.numbers import point, with_interval
 from audit.sections.comparison.explanation_changes import (
@@ -89,8 +90,8 @@ def compare(old: Results, new: Results, revisited: Sequence[Example] = ()) -> Co
         settings=settings,
         libraries=_differences(_versions(old), _versions(new)),
         hyperparameters=list(hyperparameter_changes(old, new)),
-        features_added=[name for name in new.model.features if name not in old.model.features],
-        features_removed=[name for name in old.model.features if name not in new.model.features],
+        features_added=_only_in(new.model, old.model),
+        features_removed=_only_in(old.model, new.model),
         same_rows=shared_rows,
         noise=_noise(old, new) if shared_rows else SEPARATE,
         details=[c for c, shown in zip(changes, is_main, strict=True) if not shown and c.measure in gated],
@@ -216,3 +217,9 @@ def _summary(inputs: list[InputChange], headline: MeasureChange | None, why_not:
                 f"{with_interval(headline.change, key, signed=True)}{VERDICTS.get(headline.verdict, '')}."
             )
     return " ".join([*sentences, why_not or ""]).strip()
+
+
+def _only_in(model: ModelInfo, other: ModelInfo) -> list[str]:
+    """Derived features count too, unless the other model couldn't be looked into for its own."""
+    names = model.features if other.route in ("agnostic", "none") else model.players
+    return [name for name in names if name not in other.players]

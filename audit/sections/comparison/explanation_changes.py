@@ -117,13 +117,16 @@ def example_changes(old: Results, new: Results, revisited: Sequence[Example]) ->
         differing = [
             name
             for name, place in after.distribution.items()
-            if (was := before.distribution.get(name))
+            if name not in new.model.derived  # it may be worked out in a new way from the same values
+            and (was := before.distribution.get(name))
             and not (was.redacted or place.redacted)
             and was.value != place.value
         ]
         if differing and not new.data.id_columns:
             continue  # the same rows in another order
-        if found := _contribution_changes(*pooled_alike(before, after), _shap_alike(old, new)):
+        if found := _contribution_changes(
+            *pooled_alike(before, after, old.model, new.model), _shap_alike(old, new)
+        ):
             changes.append(
                 ExampleChange(
                     name=after.name,

@@ -8,6 +8,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 from audit.errors import InputError, listing
 from audit.results.attribution import POOLED, Attribution
+from audit.results.inputs import ModelInfo
 from audit.sections.examples.result import Example, Placement
 from audit.sections.importance.leading import input_sizes
 from audit.sections.results import Results
@@ -75,9 +76,10 @@ def redacted(example: Example, hidden: Collection[str], patterns: Mapping[str, S
     return _pooled(example, hidden, touched).model_copy(update=masked)
 
 
-def pooled_alike(first: Example, second: Example) -> tuple[Example, Example]:
+def pooled_alike(first: Example, second: Example, *models: ModelInfo) -> tuple[Example, Example]:
     """Two runs' explanations of one row, with every contribution that either run hides summed into one in both."""
     hidden = _masked(first) | _masked(second)
+    hidden |= {name for model in models for name in model.made_from(hidden)}
     return _pooled(first, hidden, ()), _pooled(second, hidden, ())
 
 
