@@ -119,6 +119,8 @@ def _same(value: Any, default: Any) -> bool:
         return bool(value == default or (value != value and default != default))
     if isinstance(value, list | tuple) and isinstance(default, list | tuple):
         return len(value) == len(default) and all(map(_same, value, default))
+    if type(value) is type(default) and hasattr(value, "get_params") and not isinstance(value, type):
+        return not changed(value.get_params(deep=False), default.get_params(deep=False))  # a copy of it
     return value is default
 
 

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from audit.arrays import Floats
+from audit.data.scored import weights
 from audit.errors import listing
 from audit.models.specification.encoded import Encoded
 from audit.sections.model.discretion import Discretion
@@ -16,7 +17,7 @@ from audit.sections.subject import ModelSubject
 from audit.stats.columns import MISSING, is_number
 from audit.stats.sampling import sample
 
-_MOST_ROWS = 10_000  # of each data set
+_MOST_ROWS, _MOST_CELLS = 10_000, 10_000_000  # of each data set
 _CLOSE = 1e-5  # of a column's range, which allows for single precision
 
 
@@ -25,15 +26,19 @@ class Sample:
 
     def __init__(self, subject: ModelSubject) -> None:
         self.model, self.rules = subject.model, Discretion(subject)
+        most = min(_MOST_ROWS, _MOST_CELLS // len(self.model.features))
         self.sides: dict[str, slice] = {}
-        frames, weights, start = [], [], 0
+        self._chosen, start = [], 0
         for name in ("test", "train") if subject.train else ("test",):
             data = subject.side(name).data
-            rows = sample(len(data), _MOST_ROWS, 0)
-            frames.append(data.X.iloc[rows])
-            weights.append(np.ones(len(rows)) if data.weight is None else data.weight[rows])
+            rows = sample(len(data), most, 0)
+            self._chosen.append((data, rows))
             self.sides[name], start = slice(start, start + len(rows)), start + len(rows)
-        self.X, self.weight = pd.concat(frames, ignore_index=True), np.concatenate(weights)
+        self.weight = np.concatenate([weights(data)[rows] for data, rows in self._chosen])
+
+    @cached_property
+    def X(self) -> pd.DataFrame:
+        return pd.concat([data.X.iloc[rows] for data, rows in self._chosen], ignore_index=True)
 
     @cached_property
     def players(self) -> pd.DataFrame:

@@ -19,7 +19,7 @@ from audit.sections.model.constraints import constraints
 from audit.sections.model.discretion import Discretion
 from audit.sections.model.equations import equation
 from audit.sections.model.hyperparameters import Wording
-from audit.sections.model.result import Constraint, DerivedFeature, Equation, ModelResult, Part, Specification
+from audit.sections.model.result import Constraint, Equation, ModelResult, Part, Specification
 from audit.sections.model.scorecard import Placed, scorecard
 from audit.sections.results import Results
 from audit.sections.section import Computed
@@ -55,7 +55,7 @@ class _Specifier:
         model, rules = self.model, self.rows.rules
         assert model.fitted
         feeder, families = model.fitted
-        found = pieces(feeder.caller.estimator, input_names(model, self.rows.X), families)
+        found = pieces(feeder.caller.estimator, input_names(model, self.subject.test.data.X), families)
         repeats = list(dict.fromkeys(piece.at.member for piece in found if piece.at.repeat))[:MOST_REPEATS]
         read = [piece for piece in found if not piece.at.repeat or piece.at.member in repeats]
         for piece in read:
@@ -74,10 +74,6 @@ class _Specifier:
         return Specification(
             parts=[_part(piece, rules) for piece in found if not piece.at.repeat],
             link=_link(model),
-            derived=[
-                DerivedFeature(name=made.name, inputs=[model.names[at] for at in made.inputs])
-                for made in model.derived
-            ],
             constraints=self.constraints,
             equations=self.equations,
             scorecard=scorecard([each for _, each in self.placed], self.subject, rules, base)

@@ -1,6 +1,5 @@
 """What the specification may say of the features' values, under `report.min_group` and `report.redact`."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Any
@@ -50,10 +49,8 @@ class Discretion:
         if feature not in self._common:
             self._common[feature] = set()
             for frame in self._frames if feature in self._features else ():
-                rows = Counter[str]()
-                for each, count in frame[feature].value_counts().items():
-                    rows[label_text(each)] += count
-                self._common[feature] |= {each for each, count in rows.items() if count >= self.least}
+                rows = frame[feature].value_counts()
+                self._common[feature] |= set(map(label_text, rows.index[rows >= self.least]))
         return self.least == 1 or label_text(level) in self._common[feature]
 
     @cached_property

@@ -22,11 +22,6 @@ class Part(Record):
     note: str = ""
 
 
-class DerivedFeature(Record):
-    name: str
-    inputs: list[str]
-
-
 class Constraint(Record):
     """A monotone constraint, as the library was given it."""
 
@@ -110,7 +105,6 @@ class Scorecard(Record):
 class Specification(Record):
     parts: list[Part]
     link: str | None = None  # the inverse link, where one function gives the prediction from the score
-    derived: list[DerivedFeature] = []
     constraints: list[Constraint] = []
     equations: list[Equation] = []
     scorecard: Scorecard | None = None

@@ -26,8 +26,8 @@ def _hyperparameters(results: Results) -> Iterator[Row]:
 
 
 def _derived(results: Results) -> Iterator[Row]:
-    for made in results.specification.derived if results.specification else ():
-        yield from ({"derived": made.name, "input": name} for name in made.inputs)
+    for made, inputs in results.model.derived.items():
+        yield from ({"derived": made, "input": name} for name in inputs)
 
 
 def _constraints(results: Results) -> Iterator[Row]:

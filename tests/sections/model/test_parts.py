@@ -119,9 +119,9 @@ def test_constraints_are_carried_through_steps_to_the_features():
     ]
     booster = HistGradientBoostingClassifier(max_iter=5, monotonic_cst=[1, 0, 1, 1])
     model = make_pipeline(FunctionTransformer(with_ratio), ColumnTransformer(branches), booster).fit(X, Y)
-    found = specified(model)
-    assert [(made.name, made.inputs) for made in found.derived] == [("burden", ["income", "debt"])]
-    assert bound(found) == {"age": ("falls", True), "debt": ("rises", False), "burden": ("rises", False)}
+    results = run_of(model)
+    assert "Made from burden income and debt" in section_text(results)
+    assert bound(results.specification) == {"age": ("falls", True), "debt": ("rises", False), "burden": ("rises", False)}
     change = model.decision_function(X.assign(age=X.age + 10)) - model.decision_function(X)
     assert change.max() <= 0 and change.min() < 0
 
