@@ -10,7 +10,7 @@ from audit.arrays import Floats, Ints
 from audit.errors import InputError
 from audit.models.maps import mixed
 from audit.models.model import Model
-from audit.models.predicting import in_predicted_units
+from audit.models.predicting import only_called
 from audit.models.routes.route import Route
 from audit.results.integrity import UNSTEADY, Agreement
 from audit.results.numbers import counted
@@ -93,8 +93,7 @@ def verify(model: Model, frames: Sequence[pd.DataFrame]) -> tuple[Model, list[Ca
 
 
 def made_opaque(model: Model) -> Model:
-    why = UNSTEADY[model.unsteady] if model.unsteady else _MISREAD
-    return replace(in_predicted_units(model), route=Route(), why_opaque=why, learn=None)
+    return only_called(model, UNSTEADY[model.unsteady] if model.unsteady else _MISREAD)
 
 
 def agreement(ours: Floats, theirs: Floats, tolerance: float, against: str) -> Agreement:

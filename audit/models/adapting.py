@@ -13,12 +13,14 @@ from audit.models.libraries.family import Family, descends_from, library_of
 from audit.models.libraries.registry import LIBRARIES, Families, known_class
 from audit.models.matrices import Clipped
 from audit.models.meanings import meaning_of
+from audit.models.members.joining import with_members
+from audit.models.members.own_class import with_own_members
 from audit.models.model import MAX_FEATURES, Feature, Model, Strays
 from audit.models.predicting import scoring_model
 from audit.models.routes.routing import Member, routed
 from audit.models.steps import Column, Trace, stored_inputs
 from audit.models.training_clues import fitted_with_pandas_output, kept_levels, landings
-from audit.models.wrappers import is_pipeline, members, unwrap
+from audit.models.wrappers import is_pipeline, members, unwrap, wrapper_kind
 
 
 def adapt(
@@ -76,13 +78,11 @@ def _adapt(caller: Caller, families: Families, settings: ModelConfig, sparse_row
         fits_shares=family.fits_shares,
         placed=placed if unplaced else None,
     )
-    if members(final):
-        return replace(
-            model, why_opaque=f"{family.title} changes or combines the scores of the models inside it."
-        )
+    if wrapper_kind(final):
+        return with_members(model, estimator, feeder, families)
     if family.link is None:
-        why = family.why_unread or f"{family.title} isn't a sum of trees or linear terms that can be read."
-        return replace(model, why_opaque=why)
+        model = replace(model, why_opaque=family.why_no_link)
+        return model if known_class(final)[0] else with_own_members(model, feeder, families)
     return routed(model, [Member(family, feeder, trace.columns)])
 
 

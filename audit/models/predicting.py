@@ -15,7 +15,7 @@ from audit.models.libraries.family import Family, Meaning
 from audit.models.libraries.registry import known_class
 from audit.models.matrices import codes_in
 from audit.models.model import Model
-from audit.models.routes.route import RowFunction
+from audit.models.routes.route import Route, RowFunction
 from audit.models.scores import LABELS_ONLY, best_scoring, indicators, require_finite, require_probabilities
 from audit.models.tasks import IF_A_CLASSIFIER, SEVERAL_TARGETS, classes_of, task_of
 from audit.stats.columns import label_text
@@ -78,6 +78,11 @@ def deciding_by_score(model: Model) -> Model:
 def in_predicted_units(model: Model) -> Model:
     link = links.VALUE if not model.classes else links.PROBABILITY if model.probabilistic else links.MARGIN
     return replace(model, units=link.units, output=model.predict, inverse_link=None, map=None)
+
+
+def only_called(model: Model, why: str) -> Model:
+    """The model as one that can only be called, whatever further rows may show."""
+    return replace(in_predicted_units(model), route=Route(), why_opaque=why, learn=None)
 
 
 class _Scorer:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from audit.models.libraries.family import Input
 from audit.models.libraries.registry import Families, known_class
-from audit.models.wrappers import is_pipeline, members, unwrap
+from audit.models.wrappers import Selection, is_pipeline, members, unwrap
 
 _SCALERS = {
     "Binarizer",
@@ -67,6 +67,8 @@ class Trace:
             return []
         if step in (None, "passthrough"):
             return columns
+        if isinstance(step, Selection):
+            return [columns[at] for at in np.arange(len(columns))[step.places]]
         kind = known_class(step)[1]
         if getattr(step, "n_features_in_", len(columns)) != len(columns):
             return self._unknown(columns)

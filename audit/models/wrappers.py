@@ -2,6 +2,9 @@
 
 from typing import Any
 
+import numpy as np
+from scipy import sparse
+
 from audit.models.libraries.registry import known_class
 
 # Wrappers whose scores are those of the estimator in this attribute.
@@ -14,6 +17,19 @@ _TRANSPARENT = {
     "FixedThresholdClassifier": "estimator_",
     "FrozenEstimator": "estimator",
 }
+# How the names of the wrappers that change or combine their estimators' scores begin.
+_COMBINING = ("Calibrated", "TransformedTarget", "Voting", "Stacking", "OneVsRest", "Bagging")
+
+
+class Selection:
+    """The step by which bagging hands some of its columns, as an array, to one of its members."""
+
+    def __init__(self, places: tuple[int, ...] | None = None) -> None:
+        """Without `places` it hands on all the columns."""
+        self.places = slice(None) if places is None else list(places)
+
+    def transform(self, X: Any) -> Any:
+        return (X.tocsr() if sparse.issparse(X) else np.asarray(X))[:, self.places]
 
 
 def is_pipeline(thing: Any) -> bool:
@@ -33,13 +49,16 @@ def unwrap(estimator: Any) -> tuple[list[Any], Any]:
     return [], estimator
 
 
+def wrapper_kind(estimator: Any) -> str | None:
+    library, kind = known_class(estimator)
+    return next((start for start in _COMBINING if library == "sklearn" and kind.startswith(start)), None)
+
+
 def members(estimator: Any) -> list[Any]:
-    """The fitted models to which an opaque wrapper hands its input unchanged."""
-    kind = known_class(estimator)[1]
-    if kind == "CalibratedClassifierCV":
+    """The fitted models to which a wrapper hands its input unchanged, which bagging doesn't."""
+    kind = wrapper_kind(estimator)
+    if kind == "Calibrated":
         return [calibrated.estimator for calibrated in estimator.calibrated_classifiers_]
-    if kind == "TransformedTargetRegressor":
+    if kind == "TransformedTarget":
         return [estimator.regressor_]
-    if kind.startswith(("Voting", "Stacking", "OneVsRest")):
-        return list(estimator.estimators_)
-    return []
+    return list(estimator.estimators_) if kind in ("Voting", "Stacking", "OneVsRest") else []

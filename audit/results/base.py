@@ -9,7 +9,6 @@ Task = Literal["regression", "binary", "multiclass"]
 Predicts = Literal["mean", "quantile", "survival", "ranking", "anomaly"]
 # random: two calls give a row different scores. batch: its score depends on the rows sent with it.
 Unsteady = Literal["random", "batch"]
-# Those after the first line are for the scores of the members inside a model, which a map turns into its prediction.
 Units = Literal[
     "value",
     "probability",
@@ -19,6 +18,7 @@ Units = Literal[
     "probit",
     "cloglog",
     "link",
+    # The rest are for the scores of the members inside a model, which a map turns into its prediction.
     "uncalibrated_probability",
     "uncalibrated_log_odds",
     "mean_log_odds",

@@ -10,7 +10,8 @@ from audit.results.origin import ModelOrigin
 
 # trees: compiled kernels. linear: closed form. library: the library's own SHAP. agnostic: predictions only.
 # additive: closed form, for terms that are looked up in bins. none: there is no model, only its scores.
-Route = Literal["trees", "linear", "additive", "library", "agnostic", "none"]
+# mixed: members on more than one of the routes trees, linear and additive.
+Route = Literal["trees", "linear", "additive", "mixed", "library", "agnostic", "none"]
 
 
 class ModelInfo(Record):

@@ -6,6 +6,8 @@ UNSTEADY: dict[Unsteady, str] = {
     "random": "The model's predictions are random: the same row gets different scores from one call to the next.",
     "batch": "The model's predictions depend on the batch: a row's score changes with the rows scored beside it.",
 }
+# A mean of members' scores is explained only if it has this rank correlation with the model's prediction.
+LEAST_RANK_CORRELATION = 0.95
 
 
 class Reconciliation(Record):

@@ -33,6 +33,7 @@ class Member(NamedTuple):
     family: Family  # of its final estimator, which has a link
     feeder: Feeder  # whose steps are all those between the model's inputs and that estimator
     columns: list[Column] | None  # what the estimator takes, if the trace could follow the steps
+    one_output: bool = False  # it has one even if the model has many, as one class against the rest does
 
 
 class _Learned(NamedTuple):
@@ -55,7 +56,9 @@ def _combined(model: Model, members: Sequence[Member], owners: list[Ints], combi
     ]
     for part in parts:
         model = with_joint_terms(model, *part)
-    return combine(model, [with_route(model, *part) for part in parts])
+    narrow = replace(model, task="binary") if model.outputs > 1 else model
+    each = zip(members, parts, strict=True)
+    return combine(model, [with_route(narrow if one.one_output else model, *part) for one, part in each])
 
 
 def _learn(
