@@ -19,7 +19,8 @@ LINE = 13  # the height that a row's label needs
 class Cells(Panel):
     """The cell of a row and a column is centred on (column, row). `depths` run from 0 to 1.
 
-    `rows` gives the labels down the left by their positions, which may lie between two cells.
+    `rows` gives the labels down the left by their positions, which may lie between two cells. Labels that
+    would overlap are left out, but with `keep_last` never the last.
     """
 
     def __init__(
@@ -32,11 +33,12 @@ class Cells(Panel):
         height: float,
         across: float = PANEL,
         aside: str = "",
+        keep_last: bool = False,
         ax: Axes | None = None,
     ) -> None:
         left = 5 + widest(list(rows.values()), SMALL)
         super().__init__(title, alt, height=height, left=left, right=1, across=across, aside=aside, ax=ax)
-        self.label_ticks(self.ax.yaxis, spaced(rows, LINE * len(depths) / self.depth, keep_last=True))
+        self.label_ticks(self.ax.yaxis, spaced(rows, LINE * len(depths) / self.depth, keep_last))
         self.ax.set_ylim(-0.5, len(depths) - 0.5)
         self.columns = len(depths[0])
         self.cell_width = self.length / self.columns

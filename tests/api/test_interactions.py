@@ -178,3 +178,9 @@ def test_a_pairs_plot_names_every_level_and_the_missing_values():
     (ax,) = audit.partial_dependence(model, rows, [("a", "kind")])["a", "kind"].plot().axes
     assert [label.get_text()[-1] for label in ax.get_yticklabels()] == list("0123456789")
     assert ax.get_xticklabels()[-1].get_text() == "missing"
+
+
+def test_a_pairs_plot_tells_close_values_apart():
+    (ax,) = audit.partial_dependence(TREE, X - 120, [("a", "b")], 14)["a", "b"].plot().axes
+    labels = [label.get_text() for label in ax.get_yticklabels()]
+    assert len(set(labels)) == len(labels) > 5

@@ -212,6 +212,7 @@ def pair_panel(
         rows=rows,
         depths=[[(cell - low) / (high - low) for cell in row] for row in found.average],
         height=height,
+        keep_last=found.grids[0][-1] is None,
         ax=ax,
     )
     depths = [(min(cells) + step / 7 * (max(cells) - min(cells)) - low) / (high - low) for step in range(8)]
@@ -244,7 +245,8 @@ def _grid_labels(grid: Sequence[Value], dates: bool) -> dict[float, str]:
     """A label for each cell or, for dates, round dates at their places among the cells."""
     days = positions(grid, dates=True) if dates else []
     if len(set(days)) < 2:
-        return {cell: shorten(value(at, 3), 70, SMALL) for cell, at in enumerate(grid)}
+        digits = next((n for n in range(3, 9) if len({value(at, n) for at in grid}) == len(grid)), 9)
+        return {cell: shorten(value(at, digits), 70, SMALL) for cell, at in enumerate(grid)}
     ticks = date_ticks((days[0], days[-1]), PANEL)
     labels = {float(np.interp(day, days, range(len(days)))): text for day, text in ticks.items()}
     return labels | {cell: value(None) for cell in range(len(days), len(grid))}
