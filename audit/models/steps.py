@@ -37,19 +37,21 @@ class Trace:
         self.read: set[int] = set()  # inputs that some step looks at
         self.columns = self._model(estimator, [Column(at, True) for at in range(width)]) if width else None
 
-    def _model(self, estimator: Any, columns: list[Column]) -> list[Column] | None:
+    def _model(self, estimator: Any, columns: list[Column], inside: bool = False) -> list[Column] | None:
         steps, final = unwrap(estimator)
         fed = self._chain(steps, columns)
         if fed is None:
             return None
         if inner := members(final):
             for member in inner:
-                self._model(member, fed)
+                self._model(member, fed, inside=True)
             if getattr(final, "passthrough", False):
                 self._want(fed, [Input("unknown")] * len(fed))
             return fed
         family = self._families.of(final)
-        if family.width() not in (None, len(fed)) or (steps and family.picks_by_name):
+        # Only on its own is an estimator that picks columns by name sure to get them in its own order.
+        reordered = family.picks_by_name and (inside or steps or is_pipeline(estimator))
+        if family.width() not in (None, len(fed)) or reordered:
             return self._unknown(fed)
         self._want(fed, family.inputs(len(fed)))
         return fed
@@ -206,6 +208,12 @@ def stored_inputs(estimator: Any, families: Families) -> tuple[list[str] | None,
     steps, final = unwrap(estimator)
     if inner := steps[:1] or members(final):
         found = [stored_inputs(part, families) for part in inner]
+        # A member with a formula may name only some of the columns, so the others' names come first.
+        picking = [families.of(part).picks_by_name for part in inner]
+        if all(picking):
+            names = list(dict.fromkeys(name for own, _ in found for name in own or ()))
+            return names, len(names)
+        found = [stored for stored, picks in zip(found, picking, strict=True) if not picks]
         # LightGBM loses the spaces in names, so a member that has kept them knows best.
         return max(found, key=lambda stored: (bool(stored[0]), "".join(stored[0] or ()).count(" ")))
     family = families.of(final)

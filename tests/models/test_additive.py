@@ -124,15 +124,18 @@ def test_a_formula_gives_many_rows_the_terms_that_it_gives_a_few(name):
     assert_close(explain(pd.concat([X] * 3), 0)[0], np.tile(explain(X, 0)[0], (3, 1)))
 
 
-def test_members_with_different_formulas_share_their_players():
-    zoo = additive_case("glum_products")
-    other = clone(zoo.estimator).set_params(formula="region + income:age")
-    vote = VotingRegressor([("first", zoo.estimator), ("second", other)]).fit(zoo.X, SCORE)
-    model = adapt(vote).learned(zoo.X.astype(dict.fromkeys(zoo.X.select_dtypes(int), float)))
-    assert (model.route.name, model.players) == ("linear", [*zoo.X, "region:age", "income:age"])
-    second = vote.estimators_[1]
-    expected = second.coef_[second.feature_names_.index("income:age")] * zoo.X["income"] * zoo.X["age"] / 2
-    assert_close(model.route.lorax()(zoo.X, 0)[0][:, -1], expected)
+@pytest.mark.parametrize("first", ["income + region:age", "income"])
+def test_members_with_different_formulas_credit_the_right_players(first):
+    zoo, formulas = additive_case("glum_products"), [first, "region + age:income"]
+    vote = VotingRegressor(
+        [(formula, clone(zoo.estimator).set_params(formula=formula)) for formula in formulas]
+    )
+    model = audited(vote.fit(zoo.X, SCORE), zoo.X)
+    assert (model.route.name, model.players[:3], model.players[-1]) == ("linear", list(zoo.X), "age:income")
+    second = dict(zip(vote.estimators_[1].feature_names_, vote.estimators_[1].coef_ / 2, strict=True))
+    values = model.route.lorax()(zoo.X, 0)[0]
+    assert_close(values[:, 1], [second[f"region[{level}]"] for level in zoo.X["region"]])
+    assert_close(values[:, -1], second["age:income"] * zoo.X["income"] * zoo.X["age"])
 
 
 @pytest.mark.parametrize("name", [name for name in ADDITIVE_NAMES if name.startswith("ebm")])
@@ -171,3 +174,11 @@ def test_a_scorecards_unselected_variable_need_not_be_in_the_data():
     assert (model.route.name, model.names) == ("additive", list(zoo.X)[:-1])
     points = model.route.points
     assert_close(points.base + points.of(zoo.X[model.names]).sum(axis=1), zoo.estimator.score(zoo.X))
+
+
+@pytest.mark.parametrize("name", ["scorecard", "ols_formula", "glum_products", "ebm_binary"])
+def test_a_model_and_its_explainer_can_be_sent_to_another_process(name):
+    cloudpickle, X = pytest.importorskip("cloudpickle"), additive_case(name).X
+    explain = adapted(name).route.shap(X)[0]
+    _, sent = cloudpickle.loads(cloudpickle.dumps((adapted(name), explain)))
+    np.testing.assert_array_equal(sent(X, 0)[0], explain(X, 0)[0])

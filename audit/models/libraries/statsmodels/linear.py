@@ -58,15 +58,14 @@ class FormulaResults(LinearResults):
 
     def __init__(self, estimator: Any) -> None:
         super().__init__(estimator)
-        data, names = self.model.data, self.names() or []
-        self.design = getattr(data, "model_spec", None) or data.design_info
+        names = self.names() or []
         self.design_names, self.constant = list(self.design.column_names), None
         self.variables = names
         self.categories = {
             at for at, wanted in enumerate(self.inputs(len(names))) if wanted.kind == "category"
         }
         reads = {}
-        for term, span in self.design.term_slices.items():
+        for place, (term, span) in enumerate(self.design.term_slices.items()):
             codes = [factor.name() if hasattr(factor, "name") else factor.expr for factor in term.factors]
             found = [
                 name for code in codes for name in ([code] if code in names else self.variables_in(code))
@@ -78,12 +77,17 @@ class FormulaResults(LinearResults):
                     f"The formula's term {':'.join(codes)} names no column of the training data."
                 )
             else:
-                reads[term] = ":".join(codes), tuple(map(names.index, dict.fromkeys(found))), span
+                reads[place] = ":".join(codes), tuple(map(names.index, dict.fromkeys(found))), span
         self.params_at = [at for at in range(len(self.design_names)) if at != self.constant]
         self.own_terms = {
-            Term(name, inputs, tuple(map(self.params_at.index, range(span.start, span.stop)))): term
-            for term, (name, inputs, span) in reads.items()
+            Term(name, inputs, tuple(map(self.params_at.index, range(span.start, span.stop)))): place
+            for place, (name, inputs, span) in reads.items()
         }
+
+    @property
+    def design(self) -> Any:
+        """It isn't kept here, since patsy's can't be pickled. statsmodels builds its own again when it is loaded."""
+        return getattr(self.model.data, "model_spec", None) or self.model.data.design_info
 
     def terms(self) -> list[Term]:
         return list(self.own_terms)
@@ -100,7 +104,7 @@ class FormulaResults(LinearResults):
 
     def _term_values(self, X: pd.DataFrame, term: Term) -> Floats:
         """patsy looks up a category's level one cell at a time, so it gets each distinct row only once."""
-        design = self.design.subset([self.own_terms[term]])
+        design = self.design.subset([list(self.design.term_slices)[self.own_terms[term]]])
         if self.categories.isdisjoint(term.inputs):
             return _matrix(design, X)
         inputs = [self.variables[at] for at in term.inputs]
