@@ -320,3 +320,22 @@ def test_a_registry(forest_folder, tmp_path, working_folder, monkeypatch):
     assert call("init", *arguments).status == 0
     assert "path: 'models:/credit/1'" in (tmp_path / "b.yaml").read_text()
     assert not list(working_folder.iterdir()) and contents(forest_folder) == before
+
+
+def test_a_pyfunc_gets_dates_booleans_and_optional_codes_as_its_signature_has_them(tmp_path):
+    def score(model_input):
+        rows = model_input
+        return rows["opened"].dt.month * rows["owner"] + rows["branch"].map({"01": 0.5, "02": 1}).fillna(9)
+
+    rows = pd.DataFrame(
+        {
+            "opened": pd.date_range("2026-01-01", periods=len(ROWS)),
+            "owner": ROWS.age > 40,
+            "branch": ROWS.branch.astype(object).mask(ROWS.age > 60),
+        }
+    )
+    mlflow.pyfunc.save_model(
+        tmp_path / "m", python_model=score, signature=mlflow.models.infer_signature(rows), **SAVING
+    )
+    rows.to_csv(tmp_path / "rows.csv", index=False)
+    assert (scores(opened(tmp_path / "m", tmp_path / "rows.csv", allow_pickle=True)) == score(rows)).all()

@@ -9,7 +9,7 @@ import pytest
 from arriving import ARRAY, LABELS, NUMBERS, ROWS, opened, scores
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import make_column_transformer
-from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+from sklearn.ensemble import IsolationForest, RandomForestClassifier, RandomForestRegressor
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
@@ -24,7 +24,7 @@ from audit.models.own_code import pickled
 from audit.runs.starter import write_starter
 
 onnx, runtime, skl2onnx = map(pytest.importorskip, ("onnx", "onnxruntime", "skl2onnx"))
-from skl2onnx.common.data_types import FloatTensorType, Int64TensorType  # noqa: E402
+from skl2onnx.common.data_types import FloatTensorType, Int64TensorType, StringTensorType  # noqa: E402
 
 FLOAT32 = {"rtol": 0, "atol": 2e-5}
 SMALL = ARRAY / np.float32([1, 1, 50])
@@ -108,6 +108,26 @@ def test_a_fraction_is_never_cut_to_fit_an_integer_input(save):
     )
     with pytest.raises(InputError, match="only whole numbers"):
         opened(path, ROWS.assign(age=ROWS.age + 0.5), ["age"])
+
+
+def test_a_blank_that_was_a_level_in_training(save):
+    rows = ROWS.assign(region=ROWS.region.astype(object).mask(ROWS.late * ROWS.age > 50))
+    X = rows[["region", "income"]]
+    steps = make_column_transformer(
+        (OneHotEncoder(handle_unknown="ignore"), ["region"]), remainder="passthrough"
+    )
+    fitted = make_pipeline(steps, LogisticRegression()).fit(X, ROWS.late)
+    declared = [("region", StringTensorType([None, 1])), ("income", FloatTensorType([None, 1]))]
+    inputs = opened(save(skl2onnx.convert_sklearn(fitted, initial_types=declared)), rows)
+    np.testing.assert_allclose(scores(inputs), fitted.predict_proba(X)[:, 1], **FLOAT32)
+
+
+def test_an_outlier_detector_is_audited_on_its_score(save):
+    fitted = IsolationForest(n_estimators=2, max_samples=16, random_state=0).fit(ARRAY)
+    path = save(skl2onnx.to_onnx(fitted, ARRAY[:1], target_opset={"": 15, "ai.onnx.ml": 3}))
+    np.testing.assert_allclose(
+        scores(opened(path, features=NUMBERS)), fitted.decision_function(ARRAY), **FLOAT32
+    )
 
 
 def two_outputs():

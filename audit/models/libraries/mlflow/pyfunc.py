@@ -119,7 +119,11 @@ def _dtype(spec: Any) -> np.dtype[Any]:
 
 def _input(spec: Any) -> Input:
     kind = _dtype(spec).kind
-    return Input() if kind in "fiub" else Input("unknown" if kind == "M" else "category", form="objects")
+    if kind in "fiub":
+        return Input()
+    # Where text may be missing, "NA" may be a level or a blank, and the model's scores must settle which.
+    is_text = kind != "M" and getattr(spec, "required", True)
+    return Input("category" if is_text else "unknown", form="objects")
 
 
 def _column(column: pd.Series, spec: Any) -> Any:

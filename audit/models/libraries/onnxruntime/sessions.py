@@ -84,6 +84,9 @@ class OnnxAdapter(Adapter):
             self.classes_ = classes
         row = None if answer is None else self._table(answer).ravel()
         if row is not None and row.size == 1:
+            if not classes:  # such as an anomaly score, whose label only says which side of zero it is on
+                self.predict = partial(self._run, scores)
+                return
             is_margin = "LinearClassifier" in estimators or not are_probabilities(row)
             row = np.append(-row if is_margin else 1 - row, row)
         if row is None or (are_probabilities(row) and abs(row.sum() - 1) < 0.01):
@@ -94,6 +97,8 @@ class OnnxAdapter(Adapter):
             "SVMClassifier" in estimators and len(row) == len(classes) == 2
         ):  # libsvm's margin is for the first class
             self.decision_function = partial(self._negated, scores)
+        elif self.output:
+            self.predict = partial(self._run, scores)
         # Otherwise its scores aren't one for each class, and only its labels are used.
 
     def _negated(self, output: str, X: Any) -> Any:
