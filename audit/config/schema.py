@@ -177,7 +177,9 @@ class ImportanceConfig(ConfigPart):
     metric: str | None = key(
         None, "A scikit-learn scorer. By default r2, roc_auc, neg_log_loss, or a log-link model's deviance."
     )
-    repeats: int = key(10, "Shuffles of each column.", ge=1, le=1000)
+    repeats: int = key(
+        10, "Shuffles of each column. A wide model that can only be called gets as few as 3.", ge=1, le=1000
+    )
     max_rows: int | None = key(None, "Use a seeded sample of at most this many rows.", ge=2)
 
 

@@ -17,7 +17,7 @@ from scipy.special import comb
 
 from audit import progress
 from audit.arrays import Bools, Floats, Ints
-from audit.explainers.mixed_rows import Mixer
+from audit.models.mixed_rows import Mixer
 from audit.models.routes.route import RowFunction
 from audit.threads import slices
 
@@ -26,6 +26,8 @@ _ALWAYS_ENUMERATED = 6  # features
 # Two walks from each row of the default background. With fewer than 24, standard errors are too unreliable.
 _USUAL_WALKS, _FEWEST_WALKS = 200, 24
 _BATCH_CELLS = 2_000_000
+# Of the largest score. A row's place in a batch can change it by this much, which is no credit to any feature.
+_ROUNDING = 2e-15
 
 
 class Estimates(NamedTuple):
@@ -47,7 +49,7 @@ class _Game:
         """`own` is (features, rows): true where the explained row's value replaces that of the row in `starts`."""
 
         def mix(values: NDArray[Any], columns: Ints) -> NDArray[Any]:
-            mixed = values.take(starts, axis=1)
+            mixed = _columns(values, starts)
             np.copyto(mixed, values[:, -1:], where=own[columns])
             return mixed
 
@@ -69,10 +71,11 @@ class _Game:
         taken, by_feature = (np.arange(len(walk)) - firsts[walk]).astype(np.int16), steps.T.copy()
         scores = self.in_batches(
             len(walk),
-            lambda at: self.scores(starts[walk[at]], by_feature.take(walk[at], axis=1) <= taken[at]),
+            lambda at: self.scores(starts[walk[at]], _columns(by_feature, walk[at]) <= taken[at]),
         )
         after = firsts[:, None] + steps
         credits = scores[after] - scores[after - differs]
+        credits[np.abs(credits) <= _ROUNDING * np.abs(scores).max()] = 0.0
         return np.asarray(credits.reshape(2, -1, *credits.shape[1:]).mean(axis=0))
 
     def enumerated(self) -> Floats:
@@ -196,6 +199,12 @@ class Estimator(_Calls):
         parts = [np.arange(count)[part] for part in slices(count, len(self._orders))]
         credits = np.concatenate([game.walked(rows, _orders(random, len(rows), features)) for rows in parts])
         return np.asarray(credits.mean(axis=0) - credits)
+
+
+def _columns(values: NDArray[Any], picks: Ints) -> NDArray[Any]:
+    """`values[:, picks]`, several times as fast where the picks come in runs."""
+    firsts = np.flatnonzero(np.diff(picks, prepend=-1))
+    return np.repeat(values[:, picks[firsts]], np.diff(firsts, append=len(picks)), axis=1)
 
 
 def _orders(random: np.random.Generator, count: int, features: int) -> Ints:

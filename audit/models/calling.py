@@ -139,6 +139,8 @@ class Caller:
         self.libraries.add(library)
         # Nothing is known of other people's code, so it isn't called from two threads at once.
         own_code = not library or (kind == "FunctionTransformer" and _is_users(estimator.func))
+        if own_code:
+            self.libraries.add("")
         unsafe = LIBRARIES[library].thread_unsafe if library else {}
         if own_code or any(settings.get(key) == value for key, value in unsafe.items()):
             self._thread_safe = False

@@ -21,6 +21,9 @@ from audit.models.matrices import category_columns, codes_in, level_text
 from audit.models.routes.route import RowChange
 from audit.models.sharing import FEW_ROWS, is_sharing, once
 
+# Beyond this many columns, a library's checks of a frame's columns can take longer than its predictions.
+_WIDE = 100
+
 
 class Feeder:
     """Runs a function on rows as the model takes them, a chunk at a time, and joins the results."""
@@ -41,7 +44,7 @@ class Feeder:
         self.sparse_rows = sparse_rows
         self.caller, self.steps, self.inputs, self.names, self.foreign = caller, steps, inputs, names, foreign
         self._change: RowChange | None = None
-        self._takes_polars = False
+        self._takes_polars, self._tries_arrays = False, bool(names)
 
     def fed(self, change: RowChange | None) -> "Feeder":
         """The same feeder, with all rows going through `change` first."""
@@ -58,7 +61,10 @@ class Feeder:
         if len(rows) > FEW_ROWS or not is_sharing():
             return self.whole(lambda X: work(self.transformed(X)), rows)
         # For a few rows the steps and pandas take most of the time, so each is gone through at most once.
-        if self._takes_arrays and (numbers := once(self._numbers, self._numbers, rows)) is not None:
+        if (
+            not (self.steps or self._change)
+            and (numbers := once(self._numbers, self._numbers, rows)) is not None
+        ):
             with suppress(InputError):  # then a frame may do, or else it gives the right message
                 return self.caller.run(work, [numbers])
         changed = self._change(rows) if self._change else rows
@@ -67,19 +73,18 @@ class Feeder:
     def _encode_few(self, rows: pd.DataFrame) -> Any:
         return self.caller.run(partial(self._feed_either, self.transformed), [rows])
 
-    @property
-    def _takes_arrays(self) -> bool:
-        """Whether the estimator makes the same of an array of numbers as of a frame."""
-        plain = not (self.steps or self.foreign or self.sparse_rows or self._change)
-        return plain and all(
-            name in LIBRARIES and LIBRARIES[name].takes_arrays for name in self.caller.libraries
-        )
-
     def _numbers(self, rows: pd.DataFrame) -> Any:
-        values = rows.to_numpy()
-        if values.dtype != np.float64 or any(wanted.kind != "number" for wanted in self.inputs):
+        """The rows as an array, if they are all numbers and the model's libraries make the same of one."""
+        known = all(name in LIBRARIES and LIBRARIES[name].takes_arrays for name in self.caller.libraries)
+        if (
+            not known
+            or self.foreign
+            or self.sparse_rows
+            or any(each.kind != "number" for each in self.inputs)
+        ):
             return None
-        return np.array(values, order="C")
+        values = rows.to_numpy()
+        return values.copy(order="K") if values.dtype == np.float64 else None
 
     def each(self, work: Callable[[Any], Any], rows: pd.DataFrame) -> list[Any]:
         """Like `whole`, with the chunks' results left apart."""
@@ -99,6 +104,10 @@ class Feeder:
 
     def _feed_either(self, work: Callable[[Any], Any], rows: pd.DataFrame) -> Any:
         """A model doesn't say that it was fitted on Polars frames, so they are tried if pandas ones fail."""
+        if rows.shape[1] > _WIDE and self._tries_arrays and (numbers := self._numbers(rows)) is not None:
+            with suppress(Exception):
+                return work(numbers)
+            self._tries_arrays = False  # a step picks its columns by name
         if self._takes_polars:
             return work(_as_polars(self._frame(rows), self.names))
         try:

@@ -10,7 +10,7 @@ import pandas as pd
 from audit.arrays import Floats, Ints
 from audit.errors import InputError
 from audit.models.maps import Map, ScoreFunction
-from audit.models.routes.route import Route, RowChange, RowFunction, feeding
+from audit.models.routes.route import Method, Route, RowChange, RowFunction, feeding
 from audit.models.sharing import once
 from audit.results.base import Predicts, Task, Units, Unsteady
 
@@ -19,6 +19,10 @@ if TYPE_CHECKING:
     from audit.models.libraries.registry import Families
 
 MAX_FEATURES = 5_000
+# Budgets for a model that can only be called. Importance hands it rows times shuffles times features squared
+# values, which is over the budget only beyond 100 features. SHAP has a budget of calls for each row.
+_SHUFFLED_CELLS, _FEWEST_SHUFFLED, _FEWEST_SHUFFLES = 500_000_000, 500, 3
+_ESTIMATED_CELLS, _FEWEST_ESTIMATED = 20_000, 25
 _ROWS_THROUGH_STEPS = {"importance": 10_000, "dependence": 2_500}
 
 # Takes a feature's position, and levels or else the range of a number; gives the share of its cells outside them.
@@ -137,10 +141,23 @@ class Model:
         fed = [at for at, made in enumerate(self.derived) if any(one in features for one in made.inputs)]
         return [*features, *(len(self.features) + at for at in fed)]
 
-    def default_rows(self, method: Literal["importance", "dependence"]) -> int:
-        """Fewer than the route would take, if each changed row must go through the steps for a derived feature."""
-        rows = self.route.default_rows(method)
+    def default_rows(self, method: Method, interventional: bool = False) -> int:
+        """Fewer than the route would take, if changed rows must go through the steps or a wide model's predict."""
+        rows, width = self.route.default_rows(method, interventional), len(self.features)
+        if method == "shap":
+            return (
+                min(rows, max(_ESTIMATED_CELLS // width, _FEWEST_ESTIMATED))
+                if self.route.calls_only
+                else rows
+            )
+        if method == "importance" and not self.route.rebuilds:
+            return min(rows, max(_SHUFFLED_CELLS // (_FEWEST_SHUFFLES * width**2), _FEWEST_SHUFFLED))
         return min(rows, _ROWS_THROUGH_STEPS[method]) if self.derived and self.learn else rows
+
+    def affordable_shuffles(self, rows: int, wanted: int) -> int:
+        """For the same number of calls, more rows measure importance better than more shuffles do."""
+        affordable = max(_SHUFFLED_CELLS // max(rows * len(self.features) ** 2, 1), _FEWEST_SHUFFLES)
+        return wanted if self.route.rebuilds else min(wanted, affordable)
 
     def learned(self, rows: pd.DataFrame) -> "Model":
         """The model with the route that its steps' behaviour on these rows allows.

@@ -14,6 +14,14 @@ def with_old_defaults(config: Config, recorded: Results) -> Config:
     settings: dict[str, Any] = {"examples": config.examples}
     if config.dependence.features is None:
         settings["dependence.features"] = [curve.feature for curve in recorded.dependence]
+    if recorded.model.route in ("agnostic", "library") and len(recorded.model.features) > 100:
+        # However wide the model, it took this many rows, and all of the shuffles.
+        rows = {"importance.max_rows": config.importance.max_rows or 5_000}
+        if recorded.model.route == "agnostic":
+            rows["shap.max_rows"] = config.shap.max_rows or 100
+            if config.reasons and not _is_set(config, "reasons.max_rows"):
+                rows["reasons.max_rows"] = 100
+        settings |= rows
     return with_settings(config, settings)
 
 

@@ -98,7 +98,7 @@ def explain(subject: ModelSubject) -> Explanations:
         background = background_from(Candidates([subject.side(source).data], config.seed), seen, config)
     explainer, kind = shap_explainer(seen, background, config.seed)
     shap = cover(
-        explainer, seen, "SHAP", config.shap.max_rows or seen.route.default_rows("shap", source is not None)
+        explainer, seen, "SHAP", config.shap.max_rows or seen.default_rows("shap", source is not None)
     )
 
     rows = pd.unique(np.concatenate([examples, shap.sample]))[: cross_check.ROWS]

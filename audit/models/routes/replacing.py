@@ -1,11 +1,14 @@
 """A route's outputs when inputs are replaced, with the derived features that they go into made afresh."""
 
 from collections.abc import Collection, Iterator, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from audit.arrays import Floats, Ints
+from audit.models.mixed_rows import Mixer
 from audit.models.model import Model
 from audit.models.scores import require_finite
 from audit.threads import slices
@@ -70,9 +73,11 @@ def explicit(picks: Ints | None, count: int, rows: int) -> Ints:
 
 def changed_rows(X: pd.DataFrame, inputs: Collection[int], donors: pd.DataFrame, picks: Ints) -> pd.DataFrame:
     """`X` once for each replacement, with these inputs taken from the donors."""
-    given, columns = picks.ravel(), {}
-    for at, (name, own) in enumerate(X.items()):
-        values = donors[name].to_numpy()[given] if at in inputs else np.tile(own.to_numpy(), len(picks))
-        # With the dtype stated, pandas leaves objects as they are.
-        columns[name] = pd.Series(values, dtype=values.dtype, copy=False)
-    return pd.DataFrame(columns, copy=False)
+
+    def mix(values: NDArray[Any], columns: Ints) -> NDArray[Any]:
+        changed = np.tile(values, len(picks))
+        for place in np.flatnonzero(np.isin(columns, list(inputs))):
+            changed[place] = donors[X.columns[columns[place]]].to_numpy(values.dtype)[picks.ravel()]
+        return changed
+
+    return Mixer(X).mixed(mix)

@@ -32,7 +32,7 @@ def give_reasons(subject: ModelSubject) -> GivenReasons | None:
     reasoner = Reasoner(model, scored.policy, config, subject.patterns, reference)
     most = config.reasons.max_rows
     if "max_rows" not in config.reasons.model_fields_set:
-        affordable = min(most, reasoner.model.route.default_rows("shap", interventional=True))
+        affordable = min(most, reasoner.model.default_rows("shap", interventional=True))
         most = len(adverse) if reasoner.model.route.whole_background else affordable
     sample = subject.capped("Reasons", np.flatnonzero(adverse), most)
     shown = examples[adverse[examples]]

@@ -21,8 +21,9 @@ class Mixer:
     def __init__(self, rows: pd.DataFrame) -> None:
         self._names = rows.columns
         numbers = (rows.dtypes == np.float64).to_numpy()
+        alike = numbers.all() or not numbers.any()
         self._blocks = [
-            (np.ascontiguousarray(rows.iloc[:, columns].to_numpy(dtype).T), columns)
+            (np.ascontiguousarray((rows if alike else rows.iloc[:, columns]).to_numpy(dtype).T), columns)
             for columns, dtype in [(np.flatnonzero(numbers), np.float64), (np.flatnonzero(~numbers), object)]
             if len(columns)
         ]
