@@ -36,6 +36,9 @@ def disagree(results: Results) -> Outcome:
         kind = "A linear" if results.model.route == "linear" else "An additive"
         reason = f"{kind} model's Lorax contributions start from zero and its SHAP values from the mean."
         return Outcome("not_applicable", f"{reason} They needn't agree.")
+    if results.model.route == "mixed":
+        reason = "Some members' Lorax contributions start from zero, and their SHAP values from the mean."
+        return Outcome("not_applicable", f"{reason} They needn't agree.")
     if results.shap_of_prediction:
         return Outcome(
             "not_applicable", "SHAP values are of the prediction here, so Lorax has nothing to agree with."

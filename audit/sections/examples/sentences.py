@@ -23,6 +23,7 @@ __all__ = [
     "largest",
     "largest_feature",
     "lorax_meaning",
+    "map_line",
     "method_name",
     "pooled_features",
     "pooled_note",
@@ -60,7 +61,11 @@ def bases(results: Results) -> str:
     causes = []
     if example.lorax and results.model.additive:
         causes.append("The Lorax base is the intercept: the output if every term were zero.")
-    if not results.model.additive and (example.lorax or not explainers.background):
+    if example.lorax and results.model.route == "mixed":
+        causes.append(
+            "The Lorax base adds up the members' own: an intercept, or trees' mean over their training rows."
+        )
+    elif not results.model.additive and (example.lorax or not explainers.background):
         causes.append(
             "The trees' base is an average over the training rows, as they were drawn and weighted, "
             "so resampling, class weights or a change in the population can move it from that mean."
@@ -147,6 +152,11 @@ def lorax_meaning(results: Results) -> str:
         return (
             "A Lorax contribution is what the model adds to its output for the bin that the feature's value is in, "
             "with an equal share of any term that the feature has jointly with others."
+        )
+    if results.model.route == "mixed":
+        return (
+            "A Lorax contribution adds up the members' own. Trees credit each step of the row's path to the feature "
+            "that split there, and other members give their term for the feature, such as coefficient times value."
         )
     return "Lorax contributions follow the row down each tree, and credit each step to the feature that split there."
 
@@ -262,3 +272,12 @@ def sum_line(results: Results, example: Example, made: Attribution) -> str:
         f"base {base} + contributions {total} {sign} {name} {output}, in {UNITS[units]}; "
         f"residual {scientific(made.residual)}."
     )
+
+
+def map_line(results: Results, example: Example) -> str:
+    """The step from the example's output to its prediction."""
+    found = results.integrity.map
+    assert found
+    output, prediction = (fixed(x, shared_places([x], 6)) for x in (example.output, example.prediction))
+    start = f"the scores whose mean is {output} give" if found.averages else f"output {output} gives"
+    return f"through {found.stages}, {start} a {score_name(results, example.label)} of {prediction}."

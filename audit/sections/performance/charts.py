@@ -15,7 +15,7 @@ from audit.results.numbers import counted, number, percent, point
 from audit.sections.performance.result import Band, Confusion, Residuals
 from audit.sections.results import Results
 
-__all__ = ["performance"]
+__all__ = ["calibrator", "performance"]
 
 MOST_CLASSES = 12
 _HEIGHT = 196
@@ -36,6 +36,15 @@ def performance(results: Results) -> list[Panel]:
     return panels
 
 
+def calibrator(results: Results) -> list[Panel]:
+    before, after = results.evidence.uncalibrated, results.evidence.calibration
+    assert before and after
+    return [
+        _calibration(before.bands, results, PANEL, "Before the calibrator", "Mean uncalibrated probability"),
+        _calibration(after.bands, results, PANEL, "After the calibrator"),
+    ]
+
+
 def _roc(curve: Curve, auc: str, across: float) -> Panel:
     alt, aside = f"The area under it is {auc}.", f"AUC {auc}"
     plot = Plot(
@@ -47,7 +56,9 @@ def _roc(curve: Curve, auc: str, across: float) -> Panel:
     return plot
 
 
-def _calibration(bands: list[Band], results: Results, across: float) -> Panel:
+def _calibration(
+    bands: list[Band], results: Results, across: float, title: str = "", x_name: str = ""
+) -> Panel:
     """Actual against predicted or, where scores aren't on the outcome's scale, against the score."""
     comparable = all(band.predicted is not None for band in bands)
     xs = [(band.low + band.high) / 2 if band.predicted is None else band.predicted for band in bands]
@@ -59,7 +70,8 @@ def _calibration(bands: list[Band], results: Results, across: float) -> Panel:
         "multiclass": ("Share of rows where the top class is right", "Mean probability of the top class"),
         "regression": ("Actual rate" if results.data.exposure else "Mean outcome", "Mean prediction"),
     }[results.model.task]
-    title, quantile = "Calibration by band" if comparable else "Outcome by band", results.model.quantile
+    title = title or ("Calibration by band" if comparable else "Outcome by band")
+    quantile = results.model.quantile
     if quantile is not None:
         title, actual = "Coverage by band", "Share of outcomes at or below the prediction"
     alt = "; ".join(f"at {number(x)}, {point(band.actual)}" for x, band in zip(xs, bands, strict=True))
@@ -73,7 +85,7 @@ def _calibration(bands: list[Band], results: Results, across: float) -> Panel:
         across=across,
     )
     if comparable:
-        plot.x_numbers(limits(ends), predicted)
+        plot.x_numbers(limits(ends), x_name or predicted)
         plot.marks("dashes", zip(ends, ends, strict=True), GREY, linewidth=0.7)
     else:
         plot.x_numbers(limits(xs), "Middle of the band's scores")

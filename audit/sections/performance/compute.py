@@ -1,21 +1,26 @@
 """Performance on the audited rows, beside that on the training rows and a trivial baseline's."""
 
+from dataclasses import replace
+
+from audit.data.scored import score
+from audit.models.scores import best_scoring
 from audit.results.absence import Absence
 from audit.results.base import Estimate
 from audit.sections.performance import breakdowns
 from audit.sections.performance.calibration import calibrate, residuals
 from audit.sections.performance.direction import directions
-from audit.sections.performance.result import PerformanceResult
+from audit.sections.performance.result import PerformanceResult, Uncalibrated
 from audit.sections.privacy.scores import round_bounds
 from audit.sections.results import Results
 from audit.sections.section import Computed, Need
-from audit.sections.subject import Subject
+from audit.sections.subject import ModelSubject, Subject
 from audit.stats.intervals import estimates
 from audit.stats.measures import measure
 from audit.stats.outcomes import Outcomes
 
 # Any sample would give a constant score these same values, so they have no interval.
 _FIXED_WHEN_TRIVIAL = {"roc_auc", "gini", "ks", "balanced_accuracy", "recall", "false_positive_rate"}
+_CALIBRATOR_CHANGES = ("calibration_error", "actual_expected", "log_loss", "brier", "roc_auc")
 
 
 def compute(subject: Subject, results: Results) -> Computed | Absence:
@@ -40,7 +45,8 @@ def compute(subject: Subject, results: Results) -> Computed | Absence:
     if rows.policy.classes and not rows.policy.decides:
         reason = "Measures of decisions, such as recall, need the cut-off: model.threshold isn't set."
         absences.append(Absence(part="performance.decisions", cause="not_applicable", reason=reason))
-    return Computed(_assess(rows, train, subject.config.report.min_group), absences)
+    found = _assess(rows, train, subject.config.report.min_group)
+    return Computed(found.model_copy(update={"uncalibrated": _uncalibrated(subject)}), absences)
 
 
 def _assess(rows: Outcomes, train: Outcomes | None, least: int) -> PerformanceResult:
@@ -73,3 +79,19 @@ def _beside(rows: Outcomes, least: int) -> dict[str, Estimate]:
     """The measures of other rows or other scores, to show beside the audited ones."""
     found = estimates(measure(rows))
     return found | {"calibration_error": calibrate(rows, least)[1].estimate} if rows.comparable else found
+
+
+def _uncalibrated(subject: Subject) -> Uncalibrated | None:
+    if not isinstance(subject, ModelSubject) or not subject.model.uncalibrated:
+        return None
+    test, least = subject.test, subject.config.report.min_group
+    before = subject.model.uncalibrated(test.data.X)
+    inner = replace(subject.model, decide=lambda _: best_scoring(before, probabilistic=True))
+    rows = score(inner, test.data, before, test.policy).outcomes()
+    assert rows
+    calibration, error = calibrate(rows, least)
+    found = estimates(measure(rows) | {"calibration_error": error})
+    return Uncalibrated(
+        measures={key: found[key] for key in _CALIBRATOR_CHANGES if key in found},
+        bands=round_bounds(calibration, least).bands,
+    )

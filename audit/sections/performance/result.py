@@ -62,6 +62,13 @@ class Residuals(Record):
     quantiles: list[list[float]]  # for each band, the residual's 5th, 25th, 50th, 75th and 95th percentiles
 
 
+class Uncalibrated(Record):
+    """The probabilities that the model would give without its calibrator, on the audited rows."""
+
+    measures: dict[str, Estimate]  # with the keys of `performance`
+    bands: list[Band]
+
+
 class PerformanceEvidence(Record):
     # Beside `performance`, with the same keys.
     train_performance: dict[str, Estimate] = {}
@@ -71,6 +78,7 @@ class PerformanceEvidence(Record):
     deviance_power: float | None = None  # rate models: 1 is Poisson, 2 is gamma
     roc: Curve | None = None  # binary: false positive rate across, recall up
     calibration: Calibration | None = None
+    uncalibrated: Uncalibrated | None = None
     confusion: Confusion | None = None
     classes: list[ClassPerformance] = []  # multiclass
     residuals: Residuals | None = None

@@ -59,4 +59,6 @@ REVISIONS = [
     Revision(checks=["performance.calibration"], when=_rules_out_an_outcome),
     # 0.2.0: a forest is overfitted only if it keeps little skill.
     Revision(checks=["performance.overfit"], when=lambda old, new: new.model.averaged),
+    # 0.2.0: a calibrated model is also measured without its calibrator.
+    Revision(["evidence.uncalibrated"], when=lambda old, new: new.evidence.uncalibrated),
 ]

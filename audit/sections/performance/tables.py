@@ -7,13 +7,14 @@ from audit.sections.tables import Row, estimate_cells
 
 
 def _performance(results: Results) -> Iterator[Row]:
-    evidence = results.evidence
+    evidence, before = results.evidence, results.evidence.uncalibrated
     for measure, estimate in results.performance.items():
         yield (
             {"measure": measure}
             | estimate_cells("test", estimate)
             | estimate_cells("train", evidence.train_performance.get(measure))
             | estimate_cells("trivial", evidence.trivial_performance.get(measure))
+            | (estimate_cells("uncalibrated", before.measures.get(measure)) if before else {})
         )
 
 

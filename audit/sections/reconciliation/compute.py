@@ -1,11 +1,11 @@
 """Every explanation that the other sections made, added up and set against the model's own output."""
 
-from audit.explainers.fidelity import NO_STRUCTURE
+from audit.explainers.fidelity import NO_STRUCTURE, merge
 from audit.results.absence import Absence
 from audit.sections.explanations import explain
 from audit.sections.privacy.scores import reconciliation
 from audit.sections.reasons.giving import give_reasons
-from audit.sections.reconciliation.result import Integrity, ReconciliationResult
+from audit.sections.reconciliation.result import Integrity, MapAgreement, ReconciliationResult
 from audit.sections.reconciliation.score_match import score_match
 from audit.sections.results import Results
 from audit.sections.section import Computed
@@ -27,6 +27,7 @@ def compute(subject: ModelSubject, results: Results) -> Computed:
         cross_check=made.cross_check if made else None,
         fidelity=subject.fidelity,
         score_match=score_match(subject),
+        map=_map_agreement(subject),
     )
     absences = (
         list(made.absences)
@@ -39,4 +40,19 @@ def compute(subject: ModelSubject, results: Results) -> Computed:
         absences.append(Absence(part="model.score_match", cause="not_asked", reason=_NO_STORED_SCORES))
     return Computed(
         ReconciliationResult(integrity=integrity, explainers=made.explainers if made else None), absences
+    )
+
+
+def _map_agreement(subject: ModelSubject) -> MapAgreement | None:
+    made = subject.model.map
+    found = merge([called.mapped for called in subject.calls.values() if called.mapped])
+    if not (made and found):
+        return None
+    return MapAgreement(
+        **dict(found),
+        stages=", then ".join(made.stages),
+        averages=made.averages,
+        negated=made.negated,
+        rank_correlation=made.rank_correlation,
+        ranked_rows=made.ranked_rows,
     )

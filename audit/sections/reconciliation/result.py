@@ -5,6 +5,16 @@ from audit.results.base import Record
 from audit.results.integrity import Agreement, Reconciliation
 
 
+class MapAgreement(Agreement):
+    """The members' own scores, put through the model's map, beside its prediction."""
+
+    stages: str  # what the map does, in words
+    averages: bool  # the output is a mean of scores that are mapped apart, so it doesn't fix the prediction
+    negated: bool  # the output has the sign of some score changed, because the map falls as that rises
+    rank_correlation: float | None  # of the output with the prediction, where it `averages`
+    ranked_rows: int
+
+
 class Integrity(Record):
     """Where one is None, the run has an absence under the check's code."""
 
@@ -14,6 +24,9 @@ class Integrity(Record):
     cross_check: Agreement | None = None
     fidelity: Agreement | None = None
     score_match: Agreement | None = None
+    map: MapAgreement | None = (
+        None  # judged by model.fidelity; None without an absence if the model has no map
+    )
 
 
 class ReconciliationResult(Record):

@@ -6,6 +6,7 @@ from audit.results.checks import Check
 from audit.results.integrity import Agreement, Reconciliation
 from audit.results.numbers import ABSENT, counted, fixed, scientific, shared_places
 from audit.sections.prose import joined
+from audit.sections.reconciliation.map_sentences import map_sentence
 from audit.sections.results import Results
 from audit.sections.wording import UNITS, capital
 
@@ -14,6 +15,7 @@ __all__ = [
     "additivity_title",
     "agreement_rows",
     "link_notes",
+    "map_sentence",
     "reconciliation_caveats",
     "reconciliation_lead",
 ]
@@ -101,6 +103,7 @@ def agreement_rows(results: Results) -> list[CheckedRow]:
     agreements = [
         ("SHAP values", integrity.cross_check, "shap.cross_check"),
         ("The audit's copy of the model", integrity.fidelity, "model.fidelity"),
+        ("The members' scores, mapped", integrity.map, "model.fidelity"),
         ("The model's scores", integrity.score_match, "model.score_match"),
     ]
     return [
