@@ -5,10 +5,10 @@ import re
 
 import numpy as np
 import pandas as pd
+from small_audits import audited
 
 from audit.report.document import report
 from audit.sections.listed import SECTIONS
-from small_audits import audited
 
 AMOUNTS = ["income", "debt", "age"]
 COLUMNS = [*AMOUNTS, "region"]

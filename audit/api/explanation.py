@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from audit.api.answering import Answer
 from audit.api.html import table_html
-from audit.api.prepared import Answer
 from audit.results.base import Units
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from audit.api import arguments
-from audit.api.prepared import require_additive
+from audit.api.answering import require_additive
 from audit.arrays import Floats
 from audit.data.align import class_position
 from audit.data.ids import find_rows, id_frame

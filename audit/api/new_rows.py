@@ -99,12 +99,12 @@ def _holds_the_same(found: Read, usual: Read) -> bool:
     ]:
         return False
     # Plain text doesn't stand for a category or a date, whose levels and units a model's own code may rely on.
-    return all(
-        own in found.dtypes
-        for own, name in zip(found.model.names, usual.model.names, strict=True)
-        if isinstance(dtype := usual.dtypes.get(name), pd.CategoricalDtype)
-        or getattr(dtype, "kind", "") == "M"
-    )
+    pairs = zip(found.model.names, usual.model.names, strict=True)
+    return all(_is_rich(found.dtypes.get(own)) or not _is_rich(usual.dtypes.get(name)) for own, name in pairs)
+
+
+def _is_rich(dtype: Any) -> bool:
+    return isinstance(dtype, pd.CategoricalDtype) or getattr(dtype, "kind", "") == "M"
 
 
 def _told_apart(dtype: Any) -> Hashable:

@@ -7,8 +7,8 @@ from typing import Any
 
 import pandas as pd
 
+from audit.api.answering import Answer, Answerer, require_additive
 from audit.api.new_rows import as_taken_by
-from audit.api.prepared import Answer, Prepared, require_additive
 from audit.config.reader import read_config
 from audit.data.align import class_position
 from audit.data.dataset import Dataset
@@ -36,7 +36,7 @@ class ServedConfig:
         if any(found and found.disagreeing_rows for found in agreements):
             model = made_opaque(inputs.model)
         self._job, self._source = job_for(inputs, model), inputs.test_source
-        self._prepared = Prepared(model, partial(_only, model, self._job.methods["shap"]))
+        self._answerer = Answerer(model, partial(_only, model, self._job.methods["shap"]))
         assert isinstance(inputs.test, DatasetReader)
         # Text is tidied as the file's was, if the model lists no levels to match it with.
         unlisted = [each for each in model.features if each.kind == "category" and not each.levels]
@@ -45,7 +45,7 @@ class ServedConfig:
     def explain(self, rows: Any, pred_class: Any) -> Answer:
         job = self._job
         chosen = job.explained_class if pred_class is None else class_position(job.model, pred_class)
-        return self._prepared.explain(self._read(rows), chosen)
+        return self._answerer.explain(self._read(rows), chosen)
 
     def reasons(self, rows: Any) -> pd.DataFrame:
         import pyarrow as pa

@@ -9,8 +9,8 @@ import pandas as pd
 from scipy import sparse
 
 from audit.api import arguments
+from audit.api.answering import Answer, Answerer
 from audit.api.new_rows import Read, RowReader
-from audit.api.prepared import Answer, Prepared
 from audit.errors import InputError
 from audit.explainers.attribution import Attributor, why_no_lorax
 from audit.explainers.shapley import as_explained, shap_explainer
@@ -36,7 +36,7 @@ class ServedModel:
         self._estimator, self._settings = estimator, settings
         self._method, self._of, self._seed = method, of, seed
         self._readers: dict[bool, RowReader] = {}
-        self._prepared: dict[Hashable, Prepared] = {}
+        self._answerers: dict[Hashable, Answerer] = {}
         self._background: pd.DataFrame | None = None
         reader = self._reader(sparse.issparse(background))
         if background is not None:
@@ -57,26 +57,26 @@ class ServedModel:
         sparse_rows = sparse.issparse(rows)
         read = self._reader(sparse_rows).read(rows)
         key = (sparse_rows, read.way)
-        prepared = self._prepared.get(key)
-        if prepared is None:
-            prepared = self._prepare(read)
-        elif (model := prepared.model.learned(read.X)) is not prepared.model:
-            if model.players != prepared.model.players or model.route.calls_only:
+        answerer = self._answerers.get(key)
+        if answerer is None:
+            answerer = self._prepare(read)
+        elif (model := answerer.model.learned(read.X)) is not answerer.model:
+            if model.players != answerer.model.players or model.route.calls_only:
                 warnings.warn(_relearned(model), stacklevel=3)
-            prepared = Prepared(model, prepared.choose)
+            answerer = Answerer(model, answerer.choose)
         # A few rows may not show whether such a model gives labels or scores, so each call looks again.
         lasting = read.model.unsettled != "scores" or self._background is not None
-        if lasting and (key in self._prepared or len(self._prepared) < _MOST_WAYS):
-            self._prepared[key] = prepared
-        return prepared.explain(read.X, arguments.chosen_class(prepared.model, pred_class))
+        if lasting and (key in self._answerers or len(self._answerers) < _MOST_WAYS):
+            self._answerers[key] = answerer
+        return answerer.explain(read.X, arguments.chosen_class(answerer.model, pred_class))
 
-    def _prepare(self, read: Read) -> Prepared:
+    def _prepare(self, read: Read) -> Answerer:
         background = None if self._background is None else self._background.set_axis(read.X.columns, axis=1)
         largest, *rest = sorted((X for X in (read.X, background) if X is not None), key=len, reverse=True)
         model = arguments.examined(read.model, largest)
         for X in rest:
             model = model.learned(X)
-        return Prepared(model, partial(_chosen, self._method, self._of, background, self._seed))
+        return Answerer(model, partial(_chosen, self._method, self._of, background, self._seed))
 
 
 def _chosen(

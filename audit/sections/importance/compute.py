@@ -76,7 +76,7 @@ def compute(subject: ModelSubject, results: Results) -> Computed:
     top = [entry.feature for entry in lists["shap"][:_SWARM_FEATURES]]
     found = Importances(
         metric=metric if test or train else None,
-        repeats=settings.repeats,
+        repeats=_repeats(subject),
         test_score=test.score if test else None,
         train_score=train.score if train else None,
         test=lists["test"],
@@ -116,6 +116,14 @@ def _labelled_sample(subject: ModelSubject, side: str) -> Ints:
     return subject.capped(f"Permutation importance on {which} rows", labelled_rows(data.y), most)
 
 
+def _repeats(subject: ModelSubject) -> int:
+    settings, model = subject.config.importance, subject.model
+    if settings.model_fields_set & {"repeats", "max_rows"}:
+        return settings.repeats
+    most = max(len(side.data) for side in (subject.test, subject.train) if side)
+    return model.affordable_shuffles(min(most, model.default_rows("importance")), settings.repeats)
+
+
 def _permute(
     subject: ModelSubject,
     *,
@@ -142,7 +150,7 @@ def _permute(
             y=data.y[rows],
             groups=groups,
             metric=metric,
-            repeats=config.importance.repeats,
+            repeats=_repeats(subject),
             seed=config.seed,
             prediction=called.prediction,
             weight=pick(data.weight, rows),

@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.pipeline import make_pipeline
+from specified import COLUMNS, RARE, TEST, TRAIN, run_of, section_text, specified
 
 from audit.report.tables import csv_tables
-from specified import COLUMNS, RARE, TEST, TRAIN, run_of, section_text, specified
 
 EVERY_ROW = {"report": {"min_group": 1}}
 BINNED = ["debt", "age", "region"]

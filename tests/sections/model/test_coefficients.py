@@ -9,10 +9,10 @@ from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import KBinsDiscretizer, MinMaxScaler, OneHotEncoder, StandardScaler
+from specified import AMOUNTS, COLUMNS, RARE, TEST, TRAIN, run_of, section_text, specified
 
 from audit.report.tables import csv_tables
 from audit.stats.inflation import variance_inflation
-from specified import AMOUNTS, COLUMNS, RARE, TEST, TRAIN, run_of, section_text, specified
 
 EVERY_ROW = {"report": {"min_group": 1}}
 

@@ -13,10 +13,10 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
 from sklearn.tree import DecisionTreeClassifier
+from specified import AMOUNTS, COLUMNS, RARE, TEST, TRAIN, run_of, section_text, specified
 
 from audit.report.tables import csv_tables
 from audit.sections.comparison.compare import compare
-from specified import AMOUNTS, COLUMNS, RARE, TEST, TRAIN, run_of, section_text, specified
 
 X, Y = TRAIN[AMOUNTS], TRAIN.y
 
@@ -121,7 +121,11 @@ def test_constraints_are_carried_through_steps_to_the_features():
     model = make_pipeline(FunctionTransformer(with_ratio), ColumnTransformer(branches), booster).fit(X, Y)
     results = run_of(model)
     assert "Made from burden income and debt" in section_text(results)
-    assert bound(results.specification) == {"age": ("falls", True), "debt": ("rises", False), "burden": ("rises", False)}
+    assert bound(results.specification) == {
+        "age": ("falls", True),
+        "debt": ("rises", False),
+        "burden": ("rises", False),
+    }
     change = model.decision_function(X.assign(age=X.age + 10)) - model.decision_function(X)
     assert change.max() <= 0 and change.min() < 0
 

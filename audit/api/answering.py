@@ -29,7 +29,7 @@ class Answer(NamedTuple):
 
 
 @dataclass
-class Prepared:
+class Answerer:
     model: Model
     choose: Choosing
     _method: Attributor | None = None
