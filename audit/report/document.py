@@ -139,7 +139,7 @@ def of_run(template: str, results: Results, sections: Mapping[str, tuple[int, st
 def _sections(results: Results) -> dict[str, tuple[int, str]]:
     """The number and title of each section that the report has."""
     left_out = wording.left_out(results, "skipped", "no_model")
-    cited = {check.section for check in results.checks}
+    cited = {check.section for check in results.checks if check.status != "not_applicable"}
     shown = [
         section
         for section in SECTIONS

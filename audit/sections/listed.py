@@ -10,6 +10,7 @@ SECTIONS: list[Section] = [
         "model",
         "data",
         "performance",
+        "weak_spots",
         "importance",
         "dependence",
         "interactions",

@@ -31,6 +31,7 @@ from audit.sections.performance.result import PerformanceEvidence
 from audit.sections.reasons.result import ReasonsSummary
 from audit.sections.reconciliation.result import Integrity
 from audit.sections.segments.result import SegmentsResult
+from audit.sections.weak_spots.result import SpotSearch, WeakSpot
 
 FORMAT = 1
 
@@ -61,6 +62,8 @@ class Results(Record):
     reasons: ReasonsSummary | None = None
     integrity: Integrity = Integrity()
     performance: dict[str, Estimate] = {}
+    weak_spots: list[WeakSpot] = []
+    weak_spot_search: SpotSearch | None = None
     evidence: Evidence = Evidence()
     comparison: Comparison | None = None
 

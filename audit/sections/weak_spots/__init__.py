@@ -1,0 +1,1 @@
+"""Where the model is wrong, confirmed on rows that the search didn't see."""

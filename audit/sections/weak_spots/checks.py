@@ -1,0 +1,32 @@
+"""The finding that the model is wrong for some group of rows."""
+
+from audit.results.checks import Case, Severity
+from audit.results.numbers import counted
+from audit.sections.phrases import Outcome, quiet, warn
+from audit.sections.results import Results
+from audit.sections.weak_spots.result import WeakSpot
+from audit.sections.weak_spots.sentences import described, none_found
+
+_HIGH_IMPACT, _MEDIUM_IMPACT = 0.10, 0.025
+
+
+def weak_spot(results: Results) -> Outcome:
+    if not results.weak_spots:
+        return quiet(none_found(results))
+    cases = [
+        Case(name=_name(spot), message=described(results, spot), severity=_severity(spot))
+        for spot in sorted(results.weak_spots, key=lambda spot: -spot.impact)
+    ]
+    others = f" The search confirmed {counted(len(cases) - 1, 'other weak spot')}." if len(cases) > 1 else ""
+    return warn(cases[0].message + others, cases)
+
+
+def _name(spot: WeakSpot) -> str:
+    """A range's ends move from run to run, so a waiver goes by the features and the direction."""
+    actual, usual = (spot.measures[key].value or 0 for key in ("mean_actual", "like_scores"))
+    features = " × ".join(sorted(each.feature for each in spot.conditions))
+    return f"{features}: {'higher' if actual > usual else 'lower'}"
+
+
+def _severity(spot: WeakSpot) -> Severity:
+    return "high" if spot.impact >= _HIGH_IMPACT else "medium" if spot.impact >= _MEDIUM_IMPACT else "low"

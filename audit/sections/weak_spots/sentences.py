@@ -1,0 +1,83 @@
+"""The sentences of the weak-spot section."""
+
+from audit.errors import listing
+from audit.results.numbers import counted, number, percent, value
+from audit.sections.phrases import label
+from audit.sections.results import Results
+from audit.sections.weak_spots.result import Condition, WeakSpot
+
+__all__ = ["spot_figure", "spot_method", "spot_outcome", "spot_place", "weak_spots_lead"]
+
+
+def spot_place(results: Results, spot: WeakSpot) -> str:
+    """'tenure is at most 40 and region is north'."""
+    return listing(f"{label(results, each.feature)} is {_range(each)}" for each in spot.conditions)
+
+
+def _range(condition: Condition) -> str:
+    if condition.blank or condition.level is not None:
+        return condition.level or "blank"
+    ends = {"above": condition.low, "at most": condition.high}
+    text = " but ".join(f"{side} {value(end, 10)}" for side, end in ends.items() if end is not None)
+    codes = listing(value(code, 10) for code in condition.without)
+    return (text or "filled in") + (f" (other than {codes})" if codes else "")
+
+
+def spot_outcome(results: Results) -> str:
+    """What the figures of a spot are."""
+    model = results.model
+    if model.task == "regression":
+        return "the outcome per unit of exposure" if results.data.exposure else "the mean outcome"
+    if model.task == "binary":
+        return f"the share of class {model.positive_class}"
+    return "the share of rows whose top class is right"
+
+
+def spot_figure(results: Results, figure: float | None) -> str:
+    if results.model.task == "regression" or figure is None:
+        return number(figure)
+    return percent(figure, 1 if figure >= 0.01 else 2)
+
+
+def described(results: Results, spot: WeakSpot) -> str:
+    shown = {key: spot_figure(results, each.value) for key, each in spot.measures.items()}
+    predicted = f" The model predicts {shown['mean_prediction']}." if "mean_prediction" in shown else ""
+    return (
+        f"Where {spot_place(results, spot)} ({percent(spot.share, 0 if spot.share > 0.02 else 1)} of the "
+        f"{'exposure' if results.data.exposure else 'rows'}), {spot_outcome(results)} is {shown['mean_actual']}, "
+        f"against {shown['like_scores']} for all rows with the same scores.{predicted}"
+    )
+
+
+def none_found(results: Results) -> str:
+    search = results.weak_spot_search
+    assert search
+    gap = number(search.detectable_gap, 2)
+    if results.model.task != "regression":
+        gap = f"{number(100 * search.detectable_gap, 2)} percentage points"
+    return (
+        f"A search of {counted(search.features, 'feature')} confirmed no group of rows for which the model is "
+        f"materially wrong. In a tenth of the rows, a gap of about {gap} in {spot_outcome(results)} "
+        f"({spot_figure(results, search.mean_actual)} overall) would most likely have shown."
+    )
+
+
+def weak_spots_lead(results: Results) -> str:
+    search, spots = results.weak_spot_search, results.weak_spots
+    if not search or not spots:
+        return none_found(results)
+    return (
+        f"The model is clearly wrong in {counted(len(spots), 'place')}, holding {percent(search.share, 0)} of the "
+        f"{'exposure' if results.data.exposure else 'rows'}. {described(results, spots[0])}"
+    )
+
+
+def spot_method(results: Results) -> str:
+    search = results.weak_spot_search
+    assert search
+    return (
+        f"The spots were sought in {counted(search.searched_rows, 'row')}, and the figures are of the other "
+        f"{counted(search.confirming_rows)}, on which {counted(search.tested, 'candidate')} had to pass a test at 1% "
+        "after Holm's correction. Setting a spot against all rows with the same scores allows for the model's "
+        "overall calibration. Spots can overlap."
+    )
