@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 from scipy import sparse
+from sklearn.pipeline import Pipeline
 
 from audit.models.feeder import Feeder
 from audit.models.libraries.family import LinearFamily
@@ -14,6 +15,7 @@ from audit.models.probing.encoding import Unlearnable, as_numbers
 from audit.models.probing.owners import input_owners
 from audit.models.probing.probe import first_probe
 from audit.models.steadiness import evenly_spread
+from audit.models.steps import Trace
 
 _PROBED_ROWS = 2_000
 
@@ -49,7 +51,7 @@ def encoded(model: Model, steps: Sequence[Any], rows: pd.DataFrame, linear: Line
     )
     inputs: list[tuple[str, ...]] = [(name,) for name in taken]
     if steps:
-        inputs = _inputs(model, steps, rows, first.shape[1])
+        inputs = _traced(model, steps, taken, first.shape[1]) or _probed(model, steps, rows, first.shape[1])
     if not (linear and (terms := linear.terms())):
         return Encoded(values, _names(steps, taken, first), inputs)
     if steps and linear.picks_by_name:
@@ -68,7 +70,15 @@ def _feeder(model: Model, steps: Sequence[Any]) -> Feeder:
     return feeder
 
 
-def _inputs(model: Model, steps: Sequence[Any], rows: pd.DataFrame, width: int) -> list[tuple[str, ...]]:
+def _traced(model: Model, steps: Sequence[Any], taken: list[str], width: int) -> list[tuple[str, ...]]:
+    """Empty unless every step is known to treat each column on its own."""
+    assert model.fitted
+    chain = Pipeline([(str(at), step) for at, step in enumerate([*steps, "passthrough"])])
+    columns = Trace(chain, len(taken), model.fitted[1]).columns or ()
+    return [(taken[column.owner],) for column in columns if len(columns) == width]
+
+
+def _probed(model: Model, steps: Sequence[Any], rows: pd.DataFrame, width: int) -> list[tuple[str, ...]]:
     some = rows.iloc[evenly_spread(len(rows), _PROBED_ROWS)].reset_index(drop=True)
     try:
         probe = first_probe(_feeder(model, steps), model.features, some).tried_on(some)

@@ -87,6 +87,8 @@ def sense_of(columns: Encoded, at: int, rows: Sample) -> Sense:
         return Sense(label if _is_formula(label) else sources[0], "encoded", source=sources[0])
     if not label or (re.search(r"(^|\W)x\d+(\W|_|$)", label) and "x0" not in rules.names):
         label = f"Column {at + 1}" + (f", from {listing(inputs, 4)}" if inputs else "")
+    elif len(inputs) == 1 and inputs[0] not in label:  # such as a word
+        label = f"{inputs[0]}: {label}"
     return Sense(label, "encoded")
 
 

@@ -123,15 +123,14 @@ class _Specifier:
 def _column_of(placed: Placed, columns: Encoded) -> int | None:
     """The only column that is made from the binned feature, if it holds the bins' values as they are."""
     own = [at for at, inputs in enumerate(columns.inputs) if inputs == (placed.bins.name,)]
-    applied = np.array([0.0, *placed.bins.applied], float)  # zero is what an unseen level usually gets
     if len(own) != 1:
         return None
-    values = np.unique(columns.column(own[0]))
-    return (
-        own[0]
-        if len(values) <= len(applied) and np.isclose(values[:, None], applied).any(axis=1).all()
-        else None
-    )
+    values, applied = np.unique(columns.column(own[0])), np.array(placed.bins.applied, float)
+    if len(values) > len(applied) + 1:
+        return None
+    known = np.isclose(values[:, None], applied).any(axis=1)
+    # Unseen levels may get a value that is no bin's.
+    return own[0] if known.all() or (known.sum() == len(values) - 1 > 1) else None
 
 
 def _title(piece: Piece) -> str:
