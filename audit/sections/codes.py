@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from audit.results.numbers import value
 from audit.sections.subject import Subject
 from audit.stats.columns import is_number
 from audit.stats.sampling import sample
@@ -32,9 +31,3 @@ def special_codes(subject: Subject) -> dict[str, Codes]:
             codes[name] = codes.get(name, {}) | meanings
     subject.note_cap("The search for special codes", len(subject.test.data), _MOST_ROWS)
     return {name: dict(sorted(codes[name].items())) for name in subject.test.data.X if codes.get(name)}
-
-
-def code_names(subject: Subject, feature: str) -> dict[float, str]:
-    """A feature's codes as a reader sees them: '999 (code)', or with its meaning, '−9 (No record)'."""
-    codes = subject.once(special_codes).get(feature, {})
-    return {code: f"{value(code, 7)} ({meaning or 'code'})" for code, meaning in codes.items()}

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from audit import threads
 from audit.data.scored import weights
+from audit.sections.codes import special_codes
 from audit.sections.data.result import FeatureProfile
 from audit.sections.data.tallies import describe, tally
 from audit.sections.drift.psi import Sizes, shift
@@ -20,6 +21,8 @@ class ColumnSummary(NamedTuple):
 
 def summarise_columns(subject: Subject) -> list[ColumnSummary]:
     report, sizes = subject.config.report, drift_sizes(subject)
+    drifts = subject.train and "drift" not in subject.config.skip
+    codes = subject.once(special_codes) if drifts else {}
 
     def summarise(name: str) -> ColumnSummary:
         redacted, dated = name in report.redact, name in subject.date_features
@@ -28,7 +31,7 @@ def summarise_columns(subject: Subject) -> list[ColumnSummary]:
         if not subject.train:
             return ColumnSummary(profile)
         train = tally(subject.train.data.X[name], subject.train.data.weight, dated)
-        moved = None if "drift" in subject.config.skip else shift(name, train, test, sizes, redacted)
+        moved = shift(name, train, test, sizes, redacted, codes=codes.get(name, ())) if drifts else None
         return ColumnSummary(profile, describe(name, train, report.min_group, redacted), moved)
 
     return threads.spread(summarise, list(subject.test.data.X.columns))

@@ -6,7 +6,9 @@ from collections.abc import Mapping
 import numpy as np
 
 from audit.arrays import Floats, Ints
+from audit.results.numbers import value as value_text
 
+CODE = "code "  # starts the name of a code that stands among numbers
 FEWEST_ROWS = 5  # a value in fewer rows isn't repeated enough to be a code
 _MOST_AT_AN_END = 6  # distinct values
 _FAR = 3  # times the range of the other values: any repeated value this far out is a code
@@ -29,6 +31,11 @@ def find_codes(columns: Mapping[str, Floats], least: int) -> dict[str, list[floa
             if len(holders) >= least and holders.mean() >= _TOGETHER:
                 found[name].add(code)
     return {name: sorted(codes) for name, codes in found.items() if codes}
+
+
+def code_name(code: float) -> str:
+    """'code −9'."""
+    return CODE + value_text(code, 7)
 
 
 def as_stored(code: float, column: Floats) -> float:

@@ -1,6 +1,7 @@
 """How the prediction moves with one feature, or with two."""
 
 from collections.abc import Sequence
+from itertools import accumulate, pairwise
 from math import ceil, inf
 from statistics import fmean
 from typing import Any
@@ -21,6 +22,7 @@ from audit.sections.dependence.result import Dependence, PairDependence
 from audit.sections.dependence.sentences import course, span
 from audit.sections.results import Results
 from audit.sections.wording import capital, score_name
+from audit.stats.special_codes import CODE
 
 __all__ = ["dependence", "pairs"]
 
@@ -30,7 +32,7 @@ _MOST_ICE = 30
 _MOST_ROWS_OF_CELLS = 15
 _ICE = "#c3d3e4"
 _STRIP = 11  # the height of the bars that show where the rows lie
-_MISSING = 22  # how far to the right of the axes the missing value stands
+_BESIDE, _APART = 3, 8  # the room before the codes and the blank, and around the name of each
 
 
 def dependence(results: Results, label: Label, own_scale: bool = False) -> list[Panel]:
@@ -86,7 +88,7 @@ def _other_classes(curve: Dependence) -> dict[str, list[float]]:
 
 
 def _is_line(curve: Dependence) -> bool:
-    return curve.kind != "category" and sum(at is not None for at in curve.grid) > 1
+    return curve.ordered > 1
 
 
 def curve_panel(
@@ -98,10 +100,13 @@ def curve_panel(
 
 
 def _line(curve: Dependence, name: str, score: str, extent: Sequence[float], ax: Axes | None) -> Panel:
-    xs, missing = positions(curve.grid, curve.kind == "date"), curve.grid[-1] is None
+    xs = positions(curve.grid, curve.kind == "date")
+    apart = [value(at).removeprefix(CODE) for at in curve.grid[len(xs) :]]
+    edges = list(accumulate((width(text, SMALL) + _APART for text in apart), initial=_BESIDE))
+    shifts = [(left + right) / 2 for left, right in pairwise(edges)]
     others = _other_classes(curve)
     tags = [lines[0] for lines in wrap_apart([curve.label or "", *others], 52, SMALL, 1)] if others else []
-    tags_at = 4 + 38 * missing
+    tags_at = edges[-1] + 1
     plot = Plot(
         name,
         f"The average {score} {course(curve)}.",
@@ -114,17 +119,17 @@ def _line(curve: Dependence, name: str, score: str, extent: Sequence[float], ax:
     )
     plot.x_feature(xs, name, curve.kind == "date")
     if any(curve.share):
-        _where_rows_lie(plot, xs, curve.share)
+        _where_rows_lie(plot, xs, shifts, curve.share)
     low, high = plot.ax.get_ylim()
-    beside = plot.moved(plot.ax.get_yaxis_transform(), _MISSING, 0)
     layers = [(_ice(curve), _ICE, 0.55), (list(others.values()), MUTED, 0.9), ([curve.average], ACCENT, 2)]
     for lines, colour, weight in layers:
         plot.lines([zip(xs, line, strict=False) for line in lines], colour, clip=True, linewidth=weight)
-        if missing:
-            dots = [(1, line[-1]) for line in lines if low <= line[-1] <= high]
+        for at, shift in enumerate(shifts, len(xs)):
+            dots = [(1, line[at]) for line in lines if low <= line[at] <= high]
+            beside = plot.moved(plot.ax.get_yaxis_transform(), shift, 0)
             plot.marks("dot", dots, colour, clip=False, transform=beside, markersize=2 * weight + 1.6)
-    if missing:
-        plot.write((1, 0), "missing", shift=(_MISSING, AXIS - 9 - plot.below), align="center")
+    for text, shift in zip(apart, shifts, strict=True):
+        plot.write((1, 0), text, shift=(shift, AXIS - 9 - plot.below), align="center")
     if curve.ale and curve.kind == "number":
         effects = zip(curve.ale.grid, curve.ale.effect, strict=True)
         plot.marks("dashes", effects, ORANGE, clip=True)
@@ -134,8 +139,10 @@ def _line(curve: Dependence, name: str, score: str, extent: Sequence[float], ax:
     return plot
 
 
-def _where_rows_lie(plot: Plot, xs: Sequence[float], shares: Sequence[float]) -> None:
-    """A bar under each point of the grid, as tall as its share of the rows."""
+def _where_rows_lie(
+    plot: Plot, xs: Sequence[float], shifts: Sequence[float], shares: Sequence[float]
+) -> None:
+    """A bar under each point, as tall as its share of the rows. `shifts` place those beside the axes."""
     floor, fullest = -_STRIP / plot.depth, max(shares, default=0)
     tops = [
         floor + max((_STRIP - 1) * share / fullest, 0.6) / plot.depth if share else floor for share in shares
@@ -144,8 +151,8 @@ def _where_rows_lie(plot: Plot, xs: Sequence[float], shares: Sequence[float]) ->
     thickness = min(max(plot.length / len(xs) - 1.5, 1), 8)
     style: dict[str, Any] = {"clip": False, "linewidth": thickness, "solid_capstyle": "butt"}
     plot.lines(bars, GREY, transform=plot.ax.get_xaxis_transform(), **style)
-    of_missing = [[(1, floor), (1, top)] for top in tops[len(xs) :]]
-    plot.lines(of_missing, GREY, transform=plot.moved(plot.ax.transAxes, _MISSING, 0), **style)
+    for top, shift in zip(tops[len(xs) :], shifts, strict=True):
+        plot.lines([[(1, floor), (1, top)]], GREY, transform=plot.moved(plot.ax.transAxes, shift, 0), **style)
 
 
 def _tag(plot: Plot, tags: Sequence[str], heights: Sequence[float], shift: float) -> None:

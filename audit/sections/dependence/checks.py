@@ -24,8 +24,8 @@ def expectation(results: Results, feature: str, direction: str) -> Outcome:
     name, rising = label(results, feature), direction == "increasing"
     if curve is None:
         return absent(results, "dependence.withheld", f"There is no dependence curve for {name}.")
-    points = [(x, y) for x, y in zip(curve.grid, curve.average, strict=True) if x is not None]
-    if curve.kind == "category" or len(points) < 2:
+    points = list(zip(curve.grid, curve.average, strict=True))[: curve.ordered]
+    if len(points) < 2:
         return Outcome(
             "not_applicable", f"{name} doesn't have several ordered values, so it has no direction."
         )

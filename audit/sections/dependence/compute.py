@@ -5,6 +5,7 @@ import numpy as np
 from audit.arrays import Ints
 from audit.errors import listing
 from audit.results.absence import Absence
+from audit.sections.codes import special_codes
 from audit.sections.dependence.result import DependenceResult
 from audit.sections.dependence.sweep import Sweep
 from audit.sections.importance.leading import best_ranking, on_inputs
@@ -74,4 +75,5 @@ def sweep_of(subject: ModelSubject, source: str, rows: Ints) -> Sweep:
         watched=watched,
         dates=subject.date_features,
         min_rows=subject.config.report.min_group,
+        codes=subject.once(special_codes),
     )

@@ -1,6 +1,6 @@
 """The values at which a feature's dependence is computed."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -13,25 +13,32 @@ from audit.results.base import Value
 from audit.sections.privacy.values import Crowd
 from audit.stats.columns import is_number, label_text, shown
 from audit.stats.dates import to_days, to_text
+from audit.stats.special_codes import code_name
 
 # To see whether values are bunched, their range is cut into this many cells, whatever the grid's size.
 _CELLS = 50
 _FEWEST_JUDGED = 10  # distinct values
-_COMMON = 0.02  # of the rows: such a value, often a special code, gets a point of its own on an uneven grid
+_COMMON = 0.02  # of the rows: such a value gets a point of its own on an uneven grid
+_MOST_CODES = 6
 
 
 @dataclass(frozen=True)
 class Grid:
-    points: NDArray[Any]  # numbers, levels or ISO dates; NaN, last, where the data has missing values
+    points: NDArray[Any]  # numbers, levels or ISO dates; then any codes; NaN, last, where the data has blanks
     kind: Literal["number", "category", "date"]
+    codes: Collection[float] = ()  # all of the feature's special codes, of which the common ones are points
 
     @property
     def values(self) -> list[Value]:
-        return [shown(point, self.kind == "number") for point in self.points]
+        return [
+            code_name(point) if point in self.codes else shown(point, self.kind == "number")
+            for point in self.points
+        ]
 
     @property
     def present(self) -> Any:
-        return self.points[~pd.isna(self.points)]
+        """The points that are neither codes nor blank."""
+        return self.points[~pd.isna(self.points) & [point not in self.codes for point in self.points]]
 
     def shares(self, column: pd.Series, weight: Floats | None) -> Floats:
         """The share of rows at each point. A number or date counts towards the nearest point."""
@@ -41,25 +48,37 @@ class Grid:
         else:
             points, values = (_as_numbers(each, self.kind == "date") for each in (pd.Series(present), column))
             at = np.searchsorted(points[:-1] / 2 + points[1:] / 2, values)
-        at = np.where(missing, len(present), np.where(at < 0, len(self.points), at))
+        if self.codes:
+            at = np.where(column.isin(self.codes), pd.Index(self.points).get_indexer(column), at)
+        of_blanks = len(self.points) - pd.isna(self.points[-1])
+        at = np.where(missing, of_blanks, np.where(at < 0, len(self.points), at))
         counts = np.bincount(at, weight, minlength=len(self.points) + 1)
         return np.asarray(counts[: len(self.points)] / counts.sum())
 
 
-def make_grid(column: pd.Series, size: int, dated: bool = False, min_rows: int = 1) -> Grid:
-    """At most `size` points, and one for blanks. A level or extreme value needs `min_rows` rows to be a point."""
+def make_grid(
+    column: pd.Series, size: int, dated: bool = False, min_rows: int = 1, codes: Collection[float] = ()
+) -> Grid:
+    """At most `size` points, and one each for blanks and common codes.
+
+    A level, a code or an extreme value needs `min_rows` rows to be a point.
+    """
     kind: Any = "date" if dated else "number" if is_number(column) else "category"
     points: NDArray[Any]
     if kind == "category":
         points = _level_points(column, size, min_rows)
     else:
-        points = _number_points(Crowd.of(_as_numbers(column, dated), min_rows), size)
+        numbers = _as_numbers(column, dated)
+        coded = np.isin(numbers, list(codes))
+        points = _number_points(Crowd.of(numbers[~coded], min_rows), size)
+        apart = _level_points(pd.Series(numbers[coded]), _MOST_CODES, min_rows)
+        points = np.append(points[~np.isin(points, list(codes))], apart.astype(float))
     if dated and len(points):
         like = column.dropna().iloc[0]
         points = np.array(list(dict.fromkeys(to_text(days, like) for days in points)), dtype=object)
     if column.isna().any() or not len(points):
         points = np.append(points, np.nan)
-    return Grid(points, kind)
+    return Grid(points, kind, tuple(codes))
 
 
 def _as_numbers(column: pd.Series, dated: bool) -> Floats:

@@ -19,7 +19,7 @@ class LocalEffects(Record):
 class Dependence(Record):
     feature: str
     kind: Literal["number", "category", "date"]
-    grid: list[Value]  # dates are ISO text; None, last, is "missing"
+    grid: list[Value]  # dates are ISO text; text after numbers is a special code; None, last, is "missing"
     average: list[float]
     label: str | None = Field(None, alias="class")  # the class that `average` and `ice` are for
     by_class: dict[str, list[float]] = {}  # multiclass: every class's average
@@ -33,6 +33,12 @@ class Dependence(Record):
     ends_lower_share: float | None = None
     ends_higher_share: float | None = None
     ale: LocalEffects | None = None
+
+    @property
+    def ordered(self) -> int:
+        """How many of the first points lie along an axis, unlike levels, codes and the blank."""
+        along = {"number": float, "date": str}.get(self.kind, ())
+        return sum(isinstance(point, along) for point in self.grid)
 
 
 class PairDependence(Record):

@@ -65,6 +65,8 @@ def curve_notes(curves: list[Dependence], label: Label) -> list[str]:
         )
     if any(each.kind != "category" for each in curves):
         notes.append("Grey bars show where the rows lie.")
+    if any(isinstance(at, str) for each in curves if each.kind == "number" for at in each.grid):
+        notes.append("Special codes aren't amounts, so they stand to the right of their curve.")
     if curve.by_class:
         notes.append(
             "Thin grey lines are the averages of the other classes that move most; "

@@ -1,7 +1,7 @@
 """Partial dependence with ICE lines, two-way dependence, and accumulated local effects."""
 
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -57,12 +57,15 @@ class Sweep:
     watched: int | None
     dates: Collection[str] = ()
     min_rows: int = 1
+    codes: Mapping[str, Collection[float]] = field(default_factory=dict)
 
     def grid(self, name: str, size: int) -> Grid | None:
         """None if a feature varies, but too few rows share its values for two of them to be shown."""
         column = self.whole[name]
-        grid = make_grid(column, size, dated=name in self.dates, min_rows=self.min_rows)
-        if not len(grid.present):
+        grid = make_grid(
+            column, size, dated=name in self.dates, min_rows=self.min_rows, codes=self.codes.get(name, ())
+        )
+        if pd.isna(grid.points[0]):
             return grid if column.isna().all() else None
         return grid if len(grid.points) > 1 or column.nunique() == 1 else None
 
@@ -95,7 +98,8 @@ class Sweep:
             return None
         values = self.X[curve.feature].to_numpy(np.float64)
         weight = np.ones(len(values)) if self.weight is None else self.weight
-        rows = np.flatnonzero((values >= points[0]) & (values <= points[-1]) & (weight > 0))
+        amounts = ~np.isin(values, list(self.codes.get(curve.feature, ())))
+        rows = np.flatnonzero((values >= points[0]) & (values <= points[-1]) & (weight > 0) & amounts)
         edges = self._local_edges(curve.feature, values[rows])
         if len(edges) < 2:
             return None

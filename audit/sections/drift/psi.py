@@ -1,7 +1,8 @@
 """The population stability index between the training rows and the audited rows."""
 
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Literal
 
@@ -14,6 +15,7 @@ from audit.sections.drift.result import LARGE, MODERATE, Shift, Unjudged
 from audit.stats import intervals
 from audit.stats.columns import MISSING
 from audit.stats.dates import to_text
+from audit.stats.special_codes import code_name
 
 _FALSE_ALARMS = 0.01  # the share of runs on unchanged data in which anything may look moved
 MOST_LEVELS = 20
@@ -38,14 +40,20 @@ class Sizes:
 
 
 def shift(
-    name: str, train: Tally, test: Tally, sizes: Sizes, redacted: bool = False, computed: bool = False
+    name: str,
+    train: Tally,
+    test: Tally,
+    sizes: Sizes,
+    redacted: bool = False,
+    computed: bool = False,
+    codes: Collection[float] = (),
 ) -> Shift:
     """The shift of one distribution. `computed` marks the model's score, which has more rounding error than a
-    column.
+    column. Each of the special `codes` has a bin to itself.
     """
     numeric = train.numeric and test.numeric
     labels, before, after = (
-        _number_bins(train, test, sizes, computed) if numeric else _level_bins(train, test, sizes)
+        _coded_bins(train, test, sizes, computed, codes) if numeric else _level_bins(train, test, sizes)
     )
     lumped = _why_one_bin(train, test, sizes, before + after)
     if redacted:
@@ -115,12 +123,31 @@ def _variance(shares: Floats, slopes: Floats) -> float:
     return float((shares * np.square(slopes - (shares * slopes).sum())).sum())
 
 
-def _number_bins(train: Tally, test: Tally, sizes: Sizes, computed: bool) -> Bins:
+def _coded_bins(train: Tally, test: Tally, sizes: Sizes, computed: bool, codes: Collection[float]) -> Bins:
+    """The bins of the amounts, and then one for each code that enough rows of either set have."""
+    sides = train, test
+    named = [c for c in codes if max(side.rows[side.values == c].sum() for side in sides) >= sizes.min_group]
+
+    def amounts(side: Tally) -> Tally:
+        kept = ~np.isin(side.values, named)
+        return replace(side, values=side.values[kept], rows=side.rows[kept], shares=side.shares[kept])
+
+    uncoded = 1 - train.shares[np.isin(train.values, named)].sum()
+    labels, *shares = _number_bins(amounts(train), amounts(test), sizes, computed, uncoded)
+    before, after = (
+        np.append(binned, [side.shares[side.values == code].sum() for code in named])
+        for side, binned in zip(sides, shares, strict=True)
+    )
+    return [*labels, *map(code_name, named)], before, after
+
+
+def _number_bins(train: Tally, test: Tally, sizes: Sizes, computed: bool, uncoded: float) -> Bins:
     """The training rows' deciles. A value that fills a decile alone gets a bin to itself."""
     crowd = train.crowd(sizes.min_group)
     cuts: list[tuple[float, bool]] = []  # a value, and whether the bin below includes it
     if train.shares.sum() > 0 and crowd.span:
-        count = int(np.clip(min(sizes.train, sizes.test) // max(sizes.min_group, BIN_ROWS), 2, 10))
+        # Where most rows hold a code, the few amounts can fill only a few bins.
+        count = int(np.clip(min(sizes.train, sizes.test) * uncoded // max(sizes.min_group, BIN_ROWS), 2, 10))
         shares = train.shares / train.shares.sum()
         at = np.searchsorted(np.cumsum(shares), np.arange(1, count) / count - 1e-10)
         heavy = np.flatnonzero(shares >= 1 / count)

@@ -3,6 +3,7 @@
 from audit.sections.drift.result import Shift
 from audit.sections.results import Results
 from audit.sections.revision import Revision, dated, hides_rows
+from audit.stats.special_codes import CODE
 
 
 def _shifts(run: Results) -> dict[str, Shift]:
@@ -12,6 +13,14 @@ def _shifts(run: Results) -> dict[str, Shift]:
 
 def _near_zero(old: Results, new: Results) -> set[str]:
     return {name for name, shift in _shifts(new).items() if shift.psi.low == 0}
+
+
+def _with_codes(old: Results, new: Results) -> set[str]:
+    """A redacted feature's bins have no names, so only the quality section can tell of its codes."""
+    named = {
+        name for name, shift in _shifts(new).items() if any(each.startswith(CODE) for each in shift.bins)
+    }
+    return named
 
 
 def _rebinned(old: Results, new: Results) -> set[str]:
@@ -31,4 +40,6 @@ REVISIONS = [
     Revision(["evidence.drift.score.psi.high", "evidence.drift.features.psi.high"], names=_near_zero),
     # 0.2.0: dates and new rare levels get bins, and one bin or a few rows are no evidence.
     Revision(["evidence.drift"], checks=["data.drift"], names=_rebinned),
+    # 0.2.0: a special code has a bin to itself.
+    Revision(["evidence.drift"], checks=["data.drift"], names=_with_codes),
 ]

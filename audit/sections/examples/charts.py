@@ -136,7 +136,8 @@ def placements(example: Example, bars: Bars, pitch: float, foot: float = 0, ax: 
     for row, (name, text, place) in enumerate(zip(bars.names, values, places, strict=False)):
         _write_value(panel, row, name, text)
         if place.percentile is None and place.share is not None:
-            panel.write((5, row), f"as in {percent(place.share)} of rows", on=panel.ax.transData)
+            kind = "a code, " if place.code else ""
+            panel.write((5, row), f"{kind}as in {percent(place.share)} of rows", on=panel.ax.transData)
     ranked = [(row, place) for row, place in enumerate(places) if place.percentile is not None]
     panel.lines([[(5, row), (95, row)] for row, _ in ranked], PALE, linewidth=5, solid_capstyle="butt")
     means = [(100 * place.mean_percentile, row) for row, place in ranked if place.mean_percentile is not None]

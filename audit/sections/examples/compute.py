@@ -6,13 +6,14 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from audit.arrays import Bools, Floats, Ints
+from audit.arrays import Bools
 from audit.config.reader import MASK
 from audit.data.ids import row_id
 from audit.explainers.attribution import for_classes
 from audit.results.absence import Absence
 from audit.results.attribution import Attribution
 from audit.results.base import Value
+from audit.sections.codes import special_codes
 from audit.sections.examples.choosing import Why, example_rows, why_no_errors
 from audit.sections.examples.distribution import Distribution
 from audit.sections.examples.result import Example, ExamplesResult, Placement
@@ -62,11 +63,13 @@ def _describe(subject: ModelSubject, chosen: Mapping[int, list[Why]]) -> list[Ex
     card = model.route.points
     points = card and card.base + card.of(take(test.data.X, rows)).sum(axis=1)
     audited, train = subject.once(_player_values)
+    codes = subject.once(special_codes)
     unread = {feature.name for feature in model.features if feature.dropped}
 
     def place(name: str) -> list[Placement]:
         seen = None if train is None or name in unread else train[name]
-        return _place(audited[name], test.data.weight, seen, rows, dated=name in dates)
+        distribution = Distribution(audited[name], test.data.weight, name in dates, codes.get(name, ()))
+        return _place(distribution, audited[name].iloc[rows], seen, dated=name in dates)
 
     placements = spread(place, model.players)
 
@@ -102,10 +105,9 @@ def _player_values(subject: ModelSubject) -> tuple[pd.DataFrame, pd.DataFrame | 
 
 
 def _place(
-    column: pd.Series, weight: Floats | None, seen: pd.Series | None, rows: Ints, dated: bool
+    distribution: Distribution, values: pd.Series, seen: pd.Series | None, dated: bool
 ) -> list[Placement]:
     """`seen` has the training rows' values."""
-    distribution, values = Distribution(column, weight, dated), column.iloc[rows]
     places = [distribution.place(value) for value in values]
     if seen is None:
         return places

@@ -1,5 +1,6 @@
-"""Where a value lies among a feature's values. Missing values are left out of every figure but their own share."""
+"""Where a value lies among a feature's values. Blanks and codes are left out of every figure but their own share."""
 
+from collections.abc import Collection
 from functools import cached_property
 from typing import Any
 
@@ -14,13 +15,19 @@ from audit.stats.dates import to_days
 
 
 class Distribution:
-    def __init__(self, column: pd.Series, weight: Floats | None = None, dated: bool = False) -> None:
+    def __init__(
+        self,
+        column: pd.Series,
+        weight: Floats | None = None,
+        dated: bool = False,
+        codes: Collection[float] = (),
+    ) -> None:
         self.number, self._dated = is_number(column), dated
-        self._column = column
+        self._column, self._codes = column, list(codes)
         self._weight = np.ones(len(column)) if weight is None else weight
         values = column.to_numpy(np.float64) if self.number else np.full(len(column), np.nan)
         values = to_days(column) if dated else values
-        present = np.isfinite(values) & (self._weight > 0)
+        present = np.isfinite(values) & (self._weight > 0) & ~np.isin(values, self._codes)
         values, weights = values[present], self._weight[present]
         if weight is None:
             self._sorted = np.sort(values)
@@ -63,14 +70,16 @@ class Distribution:
         if isinstance(value, str) and value == SEVERAL_VALUES:
             return Placement(value=value)
         at = to_days(pd.Series([value])) if self._dated else np.array([value if self.number else np.nan])
-        if not (np.isfinite(at[0]) and len(self._sorted)):
+        code = at[0] in self._codes
+        if code or not (np.isfinite(at[0]) and len(self._sorted)):
             same = self._column.isna() if pd.isna(value) else self._column == value
             share = self._weight[same.to_numpy(bool)].sum() / self._weight.sum()
-            return Placement(value=shown(value, self.number), share=share)
+            return Placement(value=shown(value, self.number), share=share, code=code)
         z_score = self.z_score(at)[0]
         return Placement(
             value=shown(value, self.number),
             percentile=self.percentile(at)[0],
             mean_percentile=self.mean_percentile,
             z_score=z_score if np.isfinite(z_score) else None,
+            beside_codes=bool(self._codes),
         )

@@ -19,7 +19,9 @@ class Placement(Record):
     percentile: float | None = None
     mean_percentile: float | None = None
     z_score: float | None = None
-    share: float | None = None  # missing and categorical values: the share of rows with the same
+    share: float | None = None  # missing, categorical and coded values: the share of rows with the same
+    code: bool = False  # the value is a special code
+    beside_codes: bool = False  # the feature has codes, which the percentiles and the z-score leave out
     outside: bool = False  # beyond the range or levels of the training rows
     far_outside: bool = False  # a number or date, further than a fresh sample's extremes would be
 

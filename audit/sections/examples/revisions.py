@@ -10,6 +10,11 @@ def _masked(old: Results, new: Results) -> set[str]:
     return features | {name for name, members in new.patterns.members.items() if features & set(members)}
 
 
+def _with_codes(old: Results, new: Results) -> set[str]:
+    places = (pair for each in new.examples for pair in each.distribution.items())
+    return {name for name, place in places if place.code or place.beside_codes}
+
+
 def _largest_errors(old: Results, new: Results) -> set[str]:
     ids = [each.id for each in (*old.examples, *new.examples) if "error" in each.why]
     return {part for each in ids for part in ([each] if isinstance(each, str) else each)}
@@ -30,4 +35,6 @@ REVISIONS = [
     Revision(["examples", "comparison.examples"], _CHECKS, when=predicts_no_mean, names=_largest_errors),
     # 0.2.0: dates are ordered in time.
     Revision(["examples.distribution"], checks=["examples.outside_data"], names=dated),
+    # 0.2.0: special codes have no percentile, and are left out of the other values'.
+    Revision(["examples.distribution"], names=_with_codes),
 ]
