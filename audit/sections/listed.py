@@ -9,6 +9,7 @@ SECTIONS: list[Section] = [
     for name in (
         "model",
         "data",
+        "quality",
         "performance",
         "weak_spots",
         "importance",

@@ -28,6 +28,7 @@ from audit.sections.importance.result import ImportanceEvidence, Importances
 from audit.sections.interactions.result import InteractionSummary
 from audit.sections.model.result import Specification
 from audit.sections.performance.result import PerformanceEvidence
+from audit.sections.quality.result import Quality
 from audit.sections.reasons.result import ReasonsSummary
 from audit.sections.reconciliation.result import Integrity
 from audit.sections.segments.result import SegmentsResult
@@ -53,6 +54,7 @@ class Results(Record):
 
     # The sections' results. Each has a default, which stands where the section is absent.
     specification: Specification | None = None
+    quality: Quality | None = None
     importance: Importances = Importances()
     dependence: list[Dependence] = []
     pairs: list[PairDependence] = []

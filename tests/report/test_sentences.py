@@ -21,7 +21,7 @@ from audit.sections.checks.sentences import waiver_note
 from audit.sections.comparison.compare import compare
 from audit.sections.data.result import Period
 from audit.sections.importance import sentences as leads
-from audit.sections.importance.checks import dominant
+from audit.sections.importance.leaks import dominant
 from audit.sections.importance.result import Importance, Importances
 from audit.sections.performance.sentences import headline
 from audit.sections.wording import score_name

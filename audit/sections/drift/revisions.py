@@ -20,7 +20,7 @@ def _with_codes(old: Results, new: Results) -> set[str]:
     named = {
         name for name, shift in _shifts(new).items() if any(each.startswith(CODE) for each in shift.bins)
     }
-    return named
+    return named | {code.feature for code in (new.quality.codes if new.quality else [])}
 
 
 def _rebinned(old: Results, new: Results) -> set[str]:

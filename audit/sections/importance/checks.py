@@ -7,9 +7,9 @@ from audit.errors import listing
 from audit.results.base import Estimate
 from audit.results.checks import Case
 from audit.results.numbers import counted, fixed, number, percent
-from audit.sections.importance.leading import IMPORTANT, best_ranking, importance_shares, important_features
+from audit.sections.importance.leading import IMPORTANT, importance_shares, important_features
 from audit.sections.importance.result import Correlation, Importance
-from audit.sections.performance.checks import is_forest, skill
+from audit.sections.performance.checks import is_forest
 from audit.sections.phrases import Outcome, absent, first_few, label, quiet, warn
 from audit.sections.results import Results
 from audit.stats.correlation import MOST_PAIRS, STRONG
@@ -21,8 +21,6 @@ OVERFIT_SHARE = 0.15  # of the leading feature's importance on the training rows
 # one.
 IMPURITY_SHARE = 0.05
 MANY_VALUES = 10
-DOMINANT_SHARE = 0.9
-DOMINANT_SKILL = 0.7
 
 
 def _ceiling(entry: Importance) -> float:
@@ -176,24 +174,6 @@ def _correlation_case(results: Results, pair: Correlation) -> Case:
     return Case(
         name=listing(sorted(pair.features)),
         message=f"The rank correlation of {labels} is {fixed(pair.correlation, 2)}.",
-    )
-
-
-def dominant(results: Results) -> Outcome:
-    ranking = best_ranking(results.importance)
-    shares = importance_shares(ranking.entries)
-    if len(results.model.features) < 2 or not shares:
-        return Outcome("not_applicable", "There aren't several features with importances to compare.")
-    top = ranking.entries[0]
-    holds = f"{label(results, top.feature)} holds {percent(shares[top.feature], 0)} of all {ranking.kind}"
-    achieved = skill(results, results.performance)
-    if shares[top.feature] < DOMINANT_SHARE:
-        return quiet(f"No one feature explains nearly everything: {holds}.")
-    if achieved is not None and achieved < DOMINANT_SKILL:
-        return quiet(f"{holds}, but the model is too far from perfect for that to suggest a leak.")
-    return warn(
-        f"{holds}, which suggests a leak. Check that it is known before the outcome is.",
-        [Case(name=top.feature, message=f"{holds}.")],
     )
 
 

@@ -10,6 +10,7 @@ from audit.explainers.attribution import by_group
 from audit.explainers.permutation import Permuted, permute
 from audit.results.absence import Absence
 from audit.sections.explanations import explain
+from audit.sections.importance.alone import predicting_alone
 from audit.sections.importance.leading import best_ranking
 from audit.sections.importance.result import (
     Correlation,
@@ -87,6 +88,7 @@ def compute(subject: ModelSubject, results: Results) -> Computed:
         shap_groups=_from_means(
             explained.groups, (share * np.abs(by_group(shap, explained.groups))).sum(axis=0)
         ),
+        alone=predicting_alone(subject),
         swarms=swarms(
             explained.model.player_values(take(subject.test.data.X, shap_rows))[top],
             shap[:, [players.index(name) for name in top]],

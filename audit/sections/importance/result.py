@@ -44,6 +44,15 @@ class Ranks(Record):
     shap: int | None = None
 
 
+class Alone(Record):
+    """How well one feature predicts the outcome without the model."""
+
+    feature: str
+    gini: Estimate  # normalised: 0 for chance or worse, and 1 for a perfect order
+    like_first: bool  # it orders the rows much as the strongest feature does
+    of_blank: float | None = None  # the Gini of being blank or not, if `min_group` rows are each
+
+
 class Importances(Record):
     """Each list runs from the most important feature down, and is empty where it doesn't apply."""
 
@@ -59,6 +68,7 @@ class Importances(Record):
     shap_groups: list[Importance] = []
     swarms: list[Swarm] = []  # the top features only
     ranks: list[Ranks] = []
+    alone: list[Alone] = []
 
 
 class Correlation(Record):
@@ -80,6 +90,13 @@ IMPORTANCE_MEASURES = declared(
             "permutation importance",
             None,
             "The drop in the metric when a feature is shuffled.",
+            of_feature="always",
+            part="importance.test",
+        ),
+        "gini_alone": Measure(
+            "Gini alone",
+            None,
+            "How well one feature orders the outcomes without the model.",
             of_feature="always",
             part="importance.test",
         ),

@@ -65,4 +65,6 @@ REVISIONS = [
     Revision([*_SHAP, "explainers.background_rows"], _RANKED_BY_SHAP, when=_sampled_a_linear_background),
     # 0.2.0: many models that could only be called are read exactly, in their own units and on more rows.
     Revision(_BY_ROUTE, _JUDGED_BY_ROUTE, when=_gained_a_route),
+    # 0.2.0: a leak is also found by how well a feature predicts alone.
+    Revision(checks=["importance.dominant"]),
 ]

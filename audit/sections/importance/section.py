@@ -1,7 +1,7 @@
 """What the importance section declares."""
 
 from audit.results.measures import FigureKey
-from audit.sections.importance import checks
+from audit.sections.importance import checks, leaks
 from audit.sections.importance.result import IMPORTANCE_MEASURES, ImportanceResult
 from audit.sections.importance.revisions import REVISIONS
 from audit.sections.importance.tables import TABLES
@@ -14,14 +14,15 @@ SECTION = Section(
     needs=[Need.MODEL],
     measures=IMPORTANCE_MEASURES,
     figures=lambda run: {
-        FigureKey("importance", entry.feature): entry.estimate for entry in run.importance.test
+        **{FigureKey("importance", entry.feature): entry.estimate for entry in run.importance.test},
+        **{FigureKey("gini_alone", entry.feature): entry.gini for entry in run.importance.alone},
     },
     tables=TABLES,
     findings=lambda config: [
         Finding(
             "importance.dominant",
             Bearing.TRUST,
-            checks.dominant,
+            leaks.dominant,
             "Find out when the feature becomes known. If that is after the outcome, retrain without it.",
         ),
         Finding(

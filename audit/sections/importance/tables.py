@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from audit.sections.results import Results
-from audit.sections.tables import Row
+from audit.sections.tables import Row, estimate_cells
 
 
 def _importance(results: Results) -> Iterator[Row]:
@@ -21,4 +21,9 @@ def _correlations(results: Results) -> Iterator[Row]:
         yield {"first": pair.features[0], "second": pair.features[1], "correlation": pair.correlation}
 
 
-TABLES = {"importance": _importance, "ranks": _ranks, "correlations": _correlations}
+def _alone(results: Results) -> Iterator[Row]:
+    for each in results.importance.alone:
+        yield {"feature": each.feature} | estimate_cells("gini", each.gini)
+
+
+TABLES = {"importance": _importance, "alone": _alone, "ranks": _ranks, "correlations": _correlations}

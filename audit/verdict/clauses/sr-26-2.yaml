@@ -6,9 +6,9 @@ clauses:
   - {clause: IV, asks: The model is tested out of time., needs: [performance, out_of_time]}
   - clause: IV
     asks: The quality of the data is assessed.
-    needs: [data_profile]
+    needs: [data_profile, data_quality]
     lacks: an assessment of whether the values are right
-    note: The audit only profiles the data.
+    note: The audit doesn't trace the values to their source.
   - clause: V, conceptual soundness
     asks: The design and its assumptions are assessed.
     note: This is the validator's judgement.

@@ -1,0 +1,126 @@
+"""Each feature's codes, blanks and outliers, with what they mean for the scores and the outcomes."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from audit.arrays import Bools, Floats
+from audit.results.absence import Absence
+from audit.sections.codes import special_codes
+from audit.sections.quality.contrasts import Contrasts
+from audit.sections.quality.outliers import FEWEST_VALUES, far_values, sizes_of
+from audit.sections.quality.probes import Probes
+from audit.sections.quality.result import Blanks, Contrast, Outliers, Quality, QualityResult, SpecialCode
+from audit.sections.results import Results
+from audit.sections.section import Computed
+from audit.sections.subject import ModelSubject, Subject
+from audit.stats.columns import is_number
+
+_FEWEST_CODED = 3  # features, for a row to be made of codes
+_EXTRAPOLATED = 0.5  # standard deviations of the score
+
+
+def compute(subject: Subject, results: Results) -> Computed | Absence:
+    X = subject.test.data.X
+    features = [name for name in X if name not in results.model.dropped]
+    if not features:
+        reason = "No input was examined, as data.features lists none."
+        return Absence(part="quality", cause="not_asked", reason=reason)
+    examiner, numbers = _Examiner(subject), [name for name in features if is_number(X[name])]
+    codes = [code for name in numbers for code in examiner.codes(name)]
+    blanks = list(filter(None, map(examiner.blanks, features)))
+    sized = [name for name in numbers if len(sizes_of(examiner.amounts(name))) >= FEWEST_VALUES]
+    quality = Quality(
+        codes=codes,
+        only_codes=examiner.only_codes(numbers),
+        blanks=blanks,
+        outliers=list(filter(None, map(examiner.outliers, sized))),
+        searched=numbers,
+        sized=sized,
+    )
+    return Computed(QualityResult(quality=quality))
+
+
+class _Examiner:
+    def __init__(self, subject: Subject) -> None:
+        self.subject, self.X, self.report = subject, subject.test.data.X, subject.config.report
+        self.known, self.contrasts = subject.once(special_codes), Contrasts(subject)
+        self.probes = Probes(subject) if isinstance(subject, ModelSubject) else None
+
+    def amounts(self, name: str, side: str = "test") -> Floats:
+        """The feature's values, with NaN in place of its codes."""
+        values = self.subject.side(side).data.X[name].to_numpy(np.float64)
+        return (
+            np.where(np.isin(values, list(self.known[name])), np.nan, values)
+            if name in self.known
+            else values
+        )
+
+    def codes(self, name: str) -> Iterator[SpecialCode]:
+        redacted, train = name in self.report.redact, self.subject.train
+        for code, meaning in self.known.get(name, {}).items():
+            rows = self.X[name].to_numpy() == code
+            if rows.sum() >= self.report.min_group:
+                yield SpecialCode(
+                    feature=name,
+                    value=None if redacted else code,
+                    declared=meaning is not None,
+                    meaning=None if redacted else meaning,
+                    rows=rows.sum(),
+                    share=self._share(rows),
+                    contrast=self.contrasts.of(name, rows),
+                    new=bool(train and not (train.data.X[name] == code).any()),
+                    as_amount=self._as_amount(name, code),
+                )
+
+    def _as_amount(self, name: str, code: float) -> float | None:
+        amounts = np.concatenate([self.amounts(name, side) for side in ("test", "train")])
+        amounts = amounts[np.isfinite(amounts)]
+        if not self.probes or not len(amounts) or amounts.min() < code < amounts.max():
+            return None
+        return self.probes.as_amount(name, code, nearest=float(np.clip(code, amounts.min(), amounts.max())))
+
+    def only_codes(self, numbers: list[str]) -> int:
+        coded = [name for name in numbers if name in self.known]
+        if len(coded) < _FEWEST_CODED:
+            return 0
+        rows = np.arange(len(self.X))
+        for name in numbers:
+            rows = rows[np.isnan(self.amounts(name)[rows])]
+        count = int((self.X[coded].iloc[rows].notna().sum(axis=1) >= _FEWEST_CODED).sum())
+        return count if count >= self.report.min_group else 0
+
+    def blanks(self, name: str) -> Blanks | None:
+        rows = self.X[name].isna().to_numpy()
+        if rows.sum() < self.report.min_group or rows.all():
+            return None
+        contrast = self.contrasts.of(name, rows)
+        lean = self._lean(name, contrast) if contrast and contrast.outcome_gap >= 1 else None
+        return Blanks(feature=name, rows=rows.sum(), share=self._share(rows), contrast=contrast, lean=lean)
+
+    def _lean(self, name: str, found: Contrast) -> float:
+        """Without a model, the gap in scores is all that there is to go by."""
+        assert found.outcome and found.other_outcome
+        if self.probes:
+            raised = self.probes.of_blank(name, found.label)
+        else:
+            raised = (found.score - found.other_score) / (found.score_deviation or np.inf)
+        higher = (found.outcome.value or 0) > (found.other_outcome.value or 0)
+        return raised if higher != self.subject.test.policy.falling else -raised
+
+    def outliers(self, name: str) -> Outliers | None:
+        far = far_values(self.amounts(name), self.report.min_group)
+        if not far:
+            return None
+        moved = self.probes.of_size(name, far.rows, far.usual) if self.probes else 0.0
+        return Outliers(
+            feature=name,
+            rows=far.rows.sum(),
+            percentile=far.percentile,
+            times=None if name in self.report.redact else far.times,
+            contrast=self.contrasts.of(name, far.rows),
+            extrapolated=moved >= _EXTRAPOLATED,
+        )
+
+    def _share(self, rows: Bools) -> float:
+        return float(np.average(rows, weights=self.subject.test.data.weight))

@@ -1,0 +1,100 @@
+"""The sentences and the table of the quality section."""
+
+from typing import NamedTuple
+
+from audit.charts.text import Label
+from audit.errors import listing
+from audit.results.numbers import ABSENT, counted
+from audit.sections.prose import joined
+from audit.sections.quality.judging import informative_blanks
+from audit.sections.quality.result import FAR, Blanks, Contrast, Outliers, SpecialCode
+from audit.sections.quality.wording import code_text, outcome_text, score_text
+from audit.sections.results import Results
+
+__all__ = ["quality_lead", "quality_lines", "quality_notes"]
+
+_MOST_LINES = 6  # of each kind
+_SOUGHT = {
+    "data.special_codes": "special codes",
+    "data.missingness": "informative blanks",
+    "data.outliers": "outliers",
+}
+
+
+class QualityLine(NamedTuple):
+    feature: str
+    what: str
+    figures: list[str]  # rows; their outcome and the others'; their mean score and the others'
+
+
+def _kinds(results: Results) -> list[list[SpecialCode | Blanks | Outliers]]:
+    """What was found of each kind in `_SOUGHT`, from the commonest down."""
+    assert results.quality
+    kinds: list[list[SpecialCode | Blanks | Outliers]] = [
+        [*results.quality.codes],
+        [*informative_blanks(results)],
+        [*results.quality.outliers],
+    ]
+    return [sorted(kind, key=lambda each: -each.rows) for kind in kinds]
+
+
+def quality_lead(results: Results, label: Label) -> str:
+    status = {check.code: check.status for check in results.checks}
+    found, clear, untold = [], [], []
+    for (code, what), kind in zip(_SOUGHT.items(), _kinds(results), strict=True):
+        if features := list(dict.fromkeys(label(each.feature) for each in kind)):
+            found.append(
+                f"{what} in {listing(features) if len(features) <= 3 else counted(len(features), 'feature')}"
+            )
+        else:
+            (clear if status.get(code) == "pass" else untold).append(what)
+    return joined(
+        f"The audited rows have {'; '.join(found)}." if found else "",
+        f"No {_either(clear)} were found." if clear else "",
+        f"These rows couldn't be judged for {_either(untold)}." if untold else "",
+    )
+
+
+def _either(names: list[str]) -> str:
+    return " or ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+def quality_lines(results: Results) -> list[QualityLine]:
+    return [
+        QualityLine(each.feature, _what(each), [counted(each.rows), *_figures(results, each.contrast)])
+        for kind in _kinds(results)
+        for each in kind[:_MOST_LINES]
+    ]
+
+
+def _what(found: SpecialCode | Blanks | Outliers) -> str:
+    what = "Blank"
+    if isinstance(found, SpecialCode):
+        what = f"{code_text(found)} ({found.meaning or ('declared' if found.declared else 'likely code')})"
+    elif isinstance(found, Outliers):
+        what = f"Over {FAR} times the {found.percentile}th percentile"
+    return f"{what}, for class {found.contrast.label}" if found.contrast and found.contrast.label else what
+
+
+def _figures(results: Results, found: Contrast | None) -> list[str]:
+    if not found:
+        return [ABSENT] * 4
+    outcomes = [outcome_text(found, each and each.value) for each in (found.outcome, found.other_outcome)]
+    return [*outcomes, score_text(results, found.score), score_text(results, found.other_score)]
+
+
+def quality_notes(results: Results) -> list[str]:
+    kinds, profile = _kinds(results), results.evidence.test
+    contrasts = [each.contrast for kind in kinds for each in kind[:_MOST_LINES]]
+    notes = []
+    if any(len(kind) > _MOST_LINES for kind in kinds):
+        notes.append(f"The {_MOST_LINES} commonest of each kind; all are in tables/quality.csv.")
+    if kinds[0] and not results.model.absent:
+        notes.append("The model gets each code as the number that it is.")
+    if kinds[2]:
+        notes.append("A percentile is of the sizes of the feature's values, without zeros and codes.")
+    if profile and 0 < profile.labelled < profile.rows:
+        notes.append("Beside an outcome, the mean score is of the labelled rows.")
+    if not all(contrasts):
+        notes.append("Figures that would single out a few rows are withheld.")
+    return notes
