@@ -16,7 +16,8 @@ from audit.stats.sampling import sample, take
 _MOST_ROWS = 200
 _DONORS = 4  # for each row
 _ALONGSIDE = 0.9  # of a blank's rows, which are blank in another feature too
-_INTO_GAP = 0.25  # of the way to the code. Trees split about half way, and so are still level here.
+# Of the way to the code. Trees split at the start of the gap or half way, and so are level between these.
+_INTO_GAP = np.array([1 / 8, 1 / 4])
 _ROUNDING = 1e-6  # of the scores' standard deviation
 
 
@@ -32,13 +33,13 @@ class Probes:
         """How far the code moves scores, if the model's slope runs on to it from the nearest real value."""
         rows = self._some(self.X[feature].to_numpy() == code)
         between = nearest + _INTO_GAP * (code - nearest)
-        if not (code % 1 or nearest % 1) and abs(code - nearest) >= 1 / _INTO_GAP:
-            between = round(between)
+        if not (code % 1 or nearest % 1) and abs(code - nearest) >= 1 / _INTO_GAP[0]:
+            between = between.round()
         try:
-            start, part, whole = self._at(rows, feature, np.array([nearest, between, code]))
+            start, near, further, whole = self._at(rows, feature, np.array([nearest, *between, code]))
         except (InputError, ValueError):  # a model that refuses the values in the gap has no slope there
             return None
-        step, rest = part - start, whole - part
+        step, rest = further - near, whole - further
         slopes = (np.abs(step) > _ROUNDING) & (step * rest >= 0)
         return float(np.abs(whole - start).max(axis=1).mean()) if slopes.any(axis=1).mean() > 0.5 else None
 
