@@ -83,7 +83,11 @@ def test_a_proposed_pattern_takes_no_bystander():
 
 def test_a_leak():
     test, train = both(lambda rows: rows.assign(leak=rows.y + rows.noise / 5))
-    fires(audited(fitted(boosted(), train, [*FEATURES, "leak"]), test), "importance.dominant", "leak may be a leak")
+    fires(
+        audited(fitted(boosted(), train, [*FEATURES, "leak"]), test),
+        "importance.dominant",
+        "leak may be a leak",
+    )
 
 
 def test_one_modest_driver_is_no_leak():

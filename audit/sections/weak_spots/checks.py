@@ -1,5 +1,7 @@
 """The finding that the model is wrong for some group of rows."""
 
+from collections import Counter
+
 from audit.results.checks import Case, Severity
 from audit.results.numbers import counted
 from audit.sections.phrases import Outcome, quiet, warn
@@ -13,18 +15,21 @@ _HIGH_IMPACT, _MEDIUM_IMPACT = 0.10, 0.025
 def weak_spot(results: Results) -> Outcome:
     if not results.weak_spots:
         return quiet(none_found(results))
-    cases = [
-        Case(name=_name(spot), message=described(results, spot), severity=_severity(spot))
-        for spot in sorted(results.weak_spots, key=lambda spot: -spot.impact)
-    ]
+    cases, uses = [], Counter[str]()
+    for spot in results.weak_spots:
+        uses[name := _name(spot)] += 1
+        name += f" ({uses[name]})" if uses[name] > 1 else ""
+        cases.append(Case(name=name, message=described(results, spot), severity=_severity(spot)))
     others = f" The search confirmed {counted(len(cases) - 1, 'other weak spot')}." if len(cases) > 1 else ""
     return warn(cases[0].message + others, cases)
 
 
 def _name(spot: WeakSpot) -> str:
-    """A range's ends move from run to run, so a waiver goes by the features and the direction."""
+    """A range's ends move from run to run, so a waiver goes by the features, the levels and the direction."""
     actual, usual = (spot.measures[key].value or 0 for key in ("mean_actual", "like_scores"))
-    features = " × ".join(sorted(each.feature for each in spot.conditions))
+    features = " × ".join(
+        sorted(f"{each.feature} = {each.level}" if each.level else each.feature for each in spot.conditions)
+    )
     return f"{features}: {'higher' if actual > usual else 'lower'}"
 
 

@@ -120,7 +120,7 @@ def _confirmed(
         mean_actual=gaps.mean(gaps.rows.actual),
         detectable_gap=max(_FOUND_AT * noise, gaps.material_gap() + 2 * noise) / 0.9,
     )
-    return WeakSpotsResult(weak_spots=spots, weak_spot_search=search)
+    return WeakSpotsResult(weak_spots=sorted(spots, key=lambda spot: -spot.impact), weak_spot_search=search)
 
 
 def _described(spot: Spot, columns: list[Binned], gaps: ScoreGaps, at: Bools, p_value: float) -> WeakSpot:

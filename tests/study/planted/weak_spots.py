@@ -21,7 +21,7 @@ _SHAPES = {
         "north",
     ),
     "a pair that neither feature shows": (
-        lambda rows: 0.8 * (((rows.age > 47) == (rows.tenure > 45)) - 0.5),
+        lambda rows: 1.4 * (((rows.age > 47) == (rows.tenure > 45)) - 0.5),
         "tenure",
     ),
 }
