@@ -101,7 +101,7 @@ def announce_comparison(comparison: "Comparison") -> None:
     say(comparison.summary)
     for entry in comparison.inputs:
         say(f"  {entry.what}: { {True: 'changed', False: 'the same', None: 'unknown'}[entry.changed] }")
-    for setting in comparison.settings + comparison.libraries:
+    for setting in comparison.hyperparameters + comparison.settings + comparison.libraries:
         say(f"  {setting.key}: {setting.old or 'not set'} -> {setting.new or 'not set'}")
     for measure in comparison.measures:
         old, new = (point(each, measure.measure, like=measure.new) for each in (measure.old, measure.new))

@@ -81,7 +81,7 @@ class Trace:
         if kind == "ColumnTransformer":
             return self._joined(
                 [
-                    self._step(part, [columns[at] for at in _places(step, chosen)])
+                    self._step(part, [columns[at] for at in places_in(step, chosen)])
                     for _, part, chosen in step.transformers_
                 ]
             )
@@ -169,7 +169,7 @@ def _one_hot_widths(encoder: Any) -> list[int]:
     ]
 
 
-def _places(transformer: Any, chosen: Any) -> list[int]:
+def places_in(transformer: Any, chosen: Any) -> list[int]:
     """The positions of the columns that one part of a ColumnTransformer takes, given by name, number or mask."""
     places = pd.Series(range(transformer.n_features_in_), getattr(transformer, "feature_names_in_", None))
     if isinstance(chosen, slice):
@@ -190,7 +190,7 @@ def single_input_spans(steps: Sequence[Any]) -> list[slice]:
     if known_class(last)[1] in _SCALERS:
         return single_input_spans(steps[:-1])
     parts = last.transformers_ if known_class(last)[1] == "ColumnTransformer" else ()
-    return [last.output_indices_[name] for name, _, chosen in parts if len(_places(last, chosen)) == 1]
+    return [last.output_indices_[name] for name, _, chosen in parts if len(places_in(last, chosen)) == 1]
 
 
 def _merged(old: Input, new: Input) -> Input:

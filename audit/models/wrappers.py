@@ -43,10 +43,13 @@ def unwrap(estimator: Any) -> tuple[list[Any], Any]:
         inner, final = unwrap(last)
         # This leaves out "passthrough", and samplers, which act only in training.
         return [step for step in steps if hasattr(step, "transform")] + inner, final
-    kind = known_class(estimator)[1]
-    if kind in _TRANSPARENT and hasattr(estimator, _TRANSPARENT[kind]):
-        return unwrap(getattr(estimator, _TRANSPARENT[kind]))
-    return [], estimator
+    only = wrapped(estimator)
+    return ([], estimator) if only is None else unwrap(only)
+
+
+def wrapped(estimator: Any) -> Any:
+    """The estimator whose scores a search or the like passes on; None for anything else."""
+    return getattr(estimator, _TRANSPARENT.get(known_class(estimator)[1], ""), None)
 
 
 def wrapper_kind(estimator: Any) -> str | None:

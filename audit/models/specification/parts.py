@@ -10,24 +10,18 @@ from typing import Any, Literal
 from audit.models.libraries.family import library_of
 from audit.models.libraries.registry import LIBRARIES, Families, known_class
 from audit.models.specification.reader import Reader
-from audit.models.steps import _places as places_in
-from audit.models.wrappers import _TRANSPARENT, is_pipeline, members
-
-
-def wrapped(thing: Any) -> Any:
-    return getattr(thing, _TRANSPARENT.get(known_class(thing)[1], ""), None)
+from audit.models.steps import places_in
+from audit.models.wrappers import Selection, is_pipeline, members, wrapped, wrapper_kind
 
 
 class Picking:
-    """The step by which a holder hands some of its columns to one of its parts."""
+    """The step by which a ColumnTransformer hands some of its columns to one of its parts."""
 
-    def __init__(self, places: Sequence[int], as_array: bool = False) -> None:
-        self.places, self.as_array = list(places), as_array
+    def __init__(self, places: Sequence[int]) -> None:
+        self.places = list(places)
 
     def transform(self, X: Any) -> Any:
-        if hasattr(X, "iloc"):
-            return X.iloc[:, self.places].to_numpy() if self.as_array else X.iloc[:, self.places]
-        return X[:, self.places]
+        return getattr(X, "iloc", X)[:, self.places]
 
     def get_feature_names_out(self, names: Sequence[str]) -> list[str]:
         return [names[at] for at in self.places]
@@ -143,7 +137,7 @@ class _Walk:
 
 def _held(thing: Any, at: Position) -> Iterator[tuple[Any, Position]]:
     """The models that a wrapper holds."""
-    kind, inner = known_class(thing)[1], members(thing)
+    kind, inner = wrapper_kind(thing), members(thing)
 
     def member(name: str, **changes: Any) -> Position:
         return at.inside(name, member=f"{at.member}, {name}" if at.member else name, **changes)
@@ -155,18 +149,18 @@ def _held(thing: Any, at: Position) -> Iterator[tuple[Any, Position]]:
 
     if (only := wrapped(thing)) is not None:
         yield only, at
-    elif kind.startswith("Bagging"):
+    elif kind == "Bagging":
         for place, (model, columns) in enumerate(
             zip(thing.estimators_, thing.estimators_features_, strict=True)
         ):
             takes = at.takes and [at.takes[column] for column in columns]
-            before = (*at.before, Picking(columns, as_array=True))
+            before = (*at.before, Selection(columns))
             yield model, alike("member", place, len(thing.estimators_), before=before, takes=takes)
     elif len(inner) == 1:
         yield inner[0], at
-    elif kind == "CalibratedClassifierCV":
+    elif kind == "Calibrated":
         yield from ((model, alike("fold", place, len(inner))) for place, model in enumerate(inner))
-    elif kind.startswith("OneVsRest"):
+    elif kind == "OneVsRest":
         yield from (
             (model, member(f"class {name}")) for name, model in zip(thing.classes_, inner, strict=True)
         )

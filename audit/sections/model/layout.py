@@ -9,7 +9,6 @@ from audit.sections.model.result import (
     Constraint,
     Equation,
     Part,
-    Specification,
 )
 from audit.sections.prose import joined
 from audit.sections.results import Results
@@ -34,8 +33,10 @@ _SCALES = {
 }
 
 
-def link(specification: Specification) -> str:
-    return _LINKS.get(specification.link or "", "")
+def to_prediction(results: Results) -> str:
+    if found := results.integrity.map:
+        return f"The prediction comes from the scores of the estimators inside it, through {found.stages}."
+    return _LINKS.get(results.specification.link or "", "") if results.specification else ""
 
 
 def part_name(part: Part) -> str:

@@ -44,7 +44,7 @@ def model_lead(results: Results) -> str:
         f"The model, {model.description}, gives the {score_name(results)} from {features}.",
         _size(model),
         f"Its {'SHAP values' if results.shap_of_prediction else 'explanations'} are in {UNITS[results.shap_units]}.",
-        layout.link(results.specification) if results.specification else "",
+        layout.to_prediction(results),
     )
 
 
