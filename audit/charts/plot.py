@@ -85,5 +85,8 @@ class Plot(Panel):
 
 def _bunched(points: Sequence[float]) -> bool:
     """Whether a long tail or a far-off code, such as −999, would squeeze most of a curve into a corner."""
-    quarter = len(points) // 4
-    return len(points) >= 8 and 6 * (points[-1 - quarter] - points[quarter]) < points[-1] - points[0]
+    if len(points) < 8:
+        return False
+    quarter, middle, whole = len(points) // 4, points[len(points) // 2], points[-1] - points[0]
+    shorter_half = min(middle - points[0], points[-1] - middle)
+    return 6 * min(points[-1 - quarter] - points[quarter], shorter_half) < whole

@@ -32,7 +32,7 @@ _MOST_ICE = 30
 _MOST_ROWS_OF_CELLS = 15
 _ICE = "#c3d3e4"
 _STRIP = 11  # the height of the bars that show where the rows lie
-_BESIDE, _APART = 3, 8  # the room before the codes and the blank, and around the name of each
+_BESIDE, _APART = 9, 8  # the room before the codes and the blank, and around the name of each
 
 
 def dependence(results: Results, label: Label, own_scale: bool = False) -> list[Panel]:

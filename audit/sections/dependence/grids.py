@@ -108,7 +108,7 @@ def _number_points(crowd: Crowd, size: int) -> Floats:
     if low == high:  # nearly all rows share one value, so look at the others
         low, high = min(low, _ends(distinct)[0]), max(high, _ends(distinct)[1])
     low, high = crowd.within(low), crowd.within(high)
-    if _bunched(distinct, low, high):
+    if _bunched(distinct, low, high) or _skewed(crowd, low, high):
         return np.unique([crowd.within(value) for value in _quantile_points(crowd, size)])
     points = np.linspace(low, high, size)
     return np.unique(np.round(points) + 0.0 if (distinct == np.round(distinct)).all() else points)
@@ -122,6 +122,13 @@ def _bunched(distinct: Floats, low: float, high: float) -> bool:
     fullest_first = np.sort(np.histogram(inside, _CELLS, (low, high))[0])[::-1]
     in_a_fifth = fullest_first[: min(_CELLS, len(inside)) // 5].sum() / len(inside)
     return bool(in_a_fifth >= 0.75 or np.diff([low, *inside, high]).max() > (high - low) / 2)
+
+
+def _skewed(crowd: Crowd, low: float, high: float) -> bool:
+    """Whether half of the rows would share an eighth of an even grid."""
+    median = crowd.values[np.searchsorted(np.cumsum(crowd.rows), crowd.rows.sum() / 2)]
+    varied = ((crowd.values >= low) & (crowd.values <= high)).sum() >= _CELLS
+    return bool(varied and 8 * min(median - low, high - median) < high - low)
 
 
 def _quantile_points(crowd: Crowd, size: int) -> Floats:

@@ -22,7 +22,7 @@ _SOUGHT = {
 
 
 class QualityLine(NamedTuple):
-    feature: str
+    features: str
     what: str
     figures: list[str]  # rows; their outcome and the others'; their mean score and the others'
 
@@ -59,12 +59,17 @@ def _either(names: list[str]) -> str:
     return " or ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
-def quality_lines(results: Results) -> list[QualityLine]:
-    return [
-        QualityLine(each.feature, _what(each), [counted(each.rows), *_figures(results, each.contrast)])
-        for kind in _kinds(results)
-        for each in kind[:_MOST_LINES]
-    ]
+def _lines(results: Results, kind: list[SpecialCode | Blanks | Outliers], label: Label) -> list[QualityLine]:
+    """Features that would have the same line share one, as those of a missing bureau record do."""
+    features: dict[tuple[str, ...], list[str]] = {}
+    for each in kind:
+        cells = _what(each), counted(each.rows), *_figures(results, each.contrast)
+        features.setdefault(cells, []).append(label(each.feature))
+    return [QualityLine(listing(names, 3), what, figures) for (what, *figures), names in features.items()]
+
+
+def quality_lines(results: Results, label: Label) -> list[QualityLine]:
+    return [line for kind in _kinds(results) for line in _lines(results, kind, label)[:_MOST_LINES]]
 
 
 def _what(found: SpecialCode | Blanks | Outliers) -> str:
@@ -85,16 +90,17 @@ def _figures(results: Results, found: Contrast | None) -> list[str]:
 
 def quality_notes(results: Results) -> list[str]:
     kinds, profile = _kinds(results), results.evidence.test
-    contrasts = [each.contrast for kind in kinds for each in kind[:_MOST_LINES]]
     notes = []
-    if any(len(kind) > _MOST_LINES for kind in kinds):
+    if any(len(_lines(results, kind, str)) > _MOST_LINES for kind in kinds):
         notes.append(f"The {_MOST_LINES} commonest of each kind; all are in tables/quality.csv.")
     if kinds[0] and not results.model.absent:
-        notes.append("The model gets each code as the number that it is.")
+        notes.append(
+            "The model gets each code as a number; percentiles and curves in this report keep codes apart."
+        )
     if kinds[2]:
         notes.append("A percentile is of the sizes of the feature's values, without zeros and codes.")
     if profile and 0 < profile.labelled < profile.rows:
         notes.append("Beside an outcome, the mean score is of the labelled rows.")
-    if not all(contrasts):
+    if any(line.figures[-1] == ABSENT for line in quality_lines(results, str)):
         notes.append("Figures that would single out a few rows are withheld.")
     return notes

@@ -1,8 +1,10 @@
 """Which values are codes or outliers, on columns shaped like those of well-known credit files."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
+from audit.sections.dependence.grids import make_grid
 from audit.sections.quality.outliers import far_values
 from audit.stats.special_codes import as_stored, find_codes
 
@@ -86,3 +88,9 @@ def test_how_far_the_outliers_lie_is_told_only_of_a_crowd():
     shares = AGE / 75
     few, many = (far_values(holding(shares, {-50_000: 1, 2345: count}), 10) for count in (3, 12))
     assert (few.rows.sum(), few.times, many.rows.sum(), many.times) == (4, None, 13, 2000)
+
+
+def test_a_skewed_features_grid_follows_its_quantiles():
+    values = np.random.default_rng(0).lognormal(8, 1.4, ROWS)
+    below = [(values < point).mean() for point in make_grid(pd.Series(values), 19).points]
+    assert below == pytest.approx(np.linspace(0.05, 0.95, 19), abs=0.001)
