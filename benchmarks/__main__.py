@@ -7,10 +7,10 @@ import sys
 import warnings
 from importlib.metadata import version
 
-from benchmarks import commands, functions, interactions
+from benchmarks import commands, functions, interactions, weak_spots
 from benchmarks.timing import HEADER
 
-CASES = functions.CASES | interactions.CASES | commands.CASES
+CASES = functions.CASES | interactions.CASES | weak_spots.CASES | commands.CASES
 
 
 def main() -> int:

@@ -13,6 +13,7 @@ from audit.results.numbers import value
 from audit.sections.privacy.values import round_to
 from audit.sections.weak_spots.result import Condition
 from audit.stats.columns import is_number
+from audit.stats.special_codes import code_name
 
 BINS = 48
 _NOT_SEARCHED = BINS - 1  # rare levels
@@ -56,8 +57,8 @@ class Binned:
         )
 
 
-def binned(column: pd.Series, codes: dict[float, str], least: int) -> Binned:
-    """`codes` names the feature's special codes. No edge or level stands for fewer than `least` rows."""
+def binned(column: pd.Series, codes: list[float], least: int) -> Binned:
+    """`codes` are the feature's special codes. No edge or level stands for fewer than `least` rows."""
     if is_number(column):
         return _of_numbers(str(column.name), column.to_numpy(np.float64), codes, least)
     places, distinct = pd.factorize(column, sort=False)
@@ -69,8 +70,8 @@ def binned(column: pd.Series, codes: dict[float, str], least: int) -> Binned:
     return Binned(str(column.name), bin_of[places], np.empty(0), 0, np.empty(0), levels, [])
 
 
-def _of_numbers(feature: str, numbers: Floats, codes: dict[float, str], least: int) -> Binned:
-    amounts = np.sort(numbers[~np.isnan(numbers) & ~np.isin(numbers, list(codes))])
+def _of_numbers(feature: str, numbers: Floats, codes: list[float], least: int) -> Binned:
+    amounts = np.sort(numbers[~np.isnan(numbers) & ~np.isin(numbers, codes)])
     edges = _edges(amounts, least)
     bins = np.searchsorted(edges, numbers).astype(np.uint8)
     ranges = len(edges) + 1 if len(amounts) else 0
@@ -82,8 +83,8 @@ def _of_numbers(feature: str, numbers: Floats, codes: dict[float, str], least: i
         ends = np.searchsorted(amounts, edges, side="right")
         lowest, highest = amounts[np.r_[0, ends]], amounts[np.r_[ends, len(amounts)] - 1]
         sole_values = np.where(lowest == highest, lowest, np.nan)
-    levels = [None, *codes.values()][: _NOT_SEARCHED - ranges]
-    return Binned(feature, bins, edges, ranges, sole_values, levels, list(codes))
+    levels = [None, *map(code_name, codes)][: _NOT_SEARCHED - ranges]
+    return Binned(feature, bins, edges, ranges, sole_values, levels, codes)
 
 
 def _edges(amounts: Floats, least: int) -> Floats:

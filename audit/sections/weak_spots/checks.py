@@ -4,10 +4,12 @@ from collections import Counter
 
 from audit.results.checks import Case, Severity
 from audit.results.numbers import counted
-from audit.sections.phrases import Outcome, quiet, warn
+from audit.sections.phrases import Outcome, follows_from, quiet, warn
+from audit.sections.quality.judging import code_severity
 from audit.sections.results import Results
 from audit.sections.weak_spots.result import WeakSpot
-from audit.sections.weak_spots.sentences import described, none_found
+from audit.sections.weak_spots.sentences import described, none_found, spot_place
+from audit.stats.special_codes import code_name
 
 _HIGH_IMPACT, _MEDIUM_IMPACT = 0.10, 0.025
 
@@ -15,13 +17,28 @@ _HIGH_IMPACT, _MEDIUM_IMPACT = 0.10, 0.025
 def weak_spot(results: Results) -> Outcome:
     if not results.weak_spots:
         return quiet(none_found(results))
+    spots = [spot for spot in results.weak_spots if not _is_a_raised_code(results, spot)]
+    if not spots:
+        return follows_from(
+            "data.special_codes", f"The model is wrong where {spot_place(results, results.weak_spots[0])}"
+        )
     cases, uses = [], Counter[str]()
-    for spot in results.weak_spots:
+    for spot in spots:
         uses[name := _name(spot)] += 1
         name += f" ({uses[name]})" if uses[name] > 1 else ""
         cases.append(Case(name=name, message=described(results, spot), severity=_severity(spot)))
     others = f" The search confirmed {counted(len(cases) - 1, 'other weak spot')}." if len(cases) > 1 else ""
     return warn(cases[0].message + others, cases)
+
+
+def _is_a_raised_code(results: Results, spot: WeakSpot) -> bool:
+    codes = results.quality.codes if results.quality else []
+    raised = {
+        (code.feature, code_name(code.value))
+        for code in codes
+        if code.value is not None and code_severity(results, code)
+    }
+    return any((each.feature, each.level) in raised for each in spot.conditions)
 
 
 def _name(spot: WeakSpot) -> str:

@@ -7,7 +7,7 @@ from audit.arrays import Bools, Ints
 from audit.data.scored import Scored, measurable
 from audit.results.absence import Absence
 from audit.results.base import Estimate
-from audit.sections.codes import code_names
+from audit.sections.codes import special_codes
 from audit.sections.results import Results
 from audit.sections.section import Computed
 from audit.sections.subject import Subject
@@ -37,8 +37,8 @@ def compute(subject: Subject, results: Results) -> Computed | Absence:
         return Absence(part="weak_spots", cause="not_applicable", reason=reason)
     most = min(MOST_ROWS, max(_MOST_CELLS // len(features), 5_000))
     rows = subject.capped("The search for weak spots", np.flatnonzero(measurable(test.data)), most)
-    least = config.report.min_group
-    columns = [binned(test.data.X[name].iloc[rows], code_names(subject, name), least) for name in features]
+    least, codes = config.report.min_group, subject.once(special_codes)
+    columns = [binned(test.data.X[name].iloc[rows], list(codes.get(name, ())), least) for name in features]
     bins = np.stack([column.bins for column in columns]).T
     searched = np.random.RandomState(config.seed).permutation(len(rows)) % 2 == 0
     gaps = _gaps(test, rows[searched])
