@@ -51,7 +51,7 @@ def test_the_figures_are_of_the_rows_held_back():
     ("where", "words"),
     [
         (lambda rows: rows.gappy.isna(), "Where gappy is blank ("),
-        (lambda rows: rows.days == 999, "Where days is 999 (code) ("),
+        (lambda rows: rows.days == 999, "Where days is code 999 ("),
         (lambda rows: rows.days.between(24, 29), "(other than 999) ("),
         (lambda rows: rows.town == "<b>Diss</b>", "Where town is &lt;b&gt;Diss&lt;/b&gt; ("),
     ],
