@@ -99,12 +99,10 @@ def demo(
 
 @command
 def init(
-    files: Annotated[
-        list[Path],
-        Argument(
-            metavar="[MODEL] DATA", help="The model's file, folder or models:/ URI, and the rows to audit."
-        ),
-    ],
+    model: Annotated[Path, Argument(metavar="MODEL", help="The model's file, folder or models:/ URI.")],
+    data: Annotated[
+        Path | None, Argument(metavar="DATA", help="The rows to audit. With --score, they may come alone.")
+    ] = None,
     target: Annotated[str | None, Option(metavar="COL", help="The column of true outcomes.")] = None,
     id_columns: Annotated[
         list[str] | None,
@@ -132,12 +130,11 @@ def init(
     from audit.errors import InputError
     from audit.runs.starter import write_starter
 
-    if len(files) != 2 and not (len(files) == 1 and score):
+    if data is None and not score:
         raise InputError("Give a model and its data, or else the data alone with --score.")
-    model = files[0] if len(files) == 2 else None
+    files = (model, data) if data else (None, model)
     for sentence in write_starter(
-        model,
-        files[-1],
+        *files,
         target,
         id_columns,
         allow_pickle,

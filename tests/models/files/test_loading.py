@@ -13,7 +13,6 @@ from audit.config.schema import ModelConfig
 from audit.errors import InputError
 from audit.models.adapting import adapt
 from audit.models.files.loading import load_model
-from audit.trees import paths
 
 
 @pytest.fixture
@@ -32,7 +31,7 @@ def assert_same_scores(estimator, name):
     np.testing.assert_allclose(found.predict(rows), expected.predict(rows), rtol=0, atol=1e-6)
     np.testing.assert_allclose(found.output(rows), expected.output(rows), rtol=0, atol=1e-6)
     if found.route.name == "trees":
-        summed = paths.predict(found.route.ensemble, found.route.encode(rows))
+        summed = found.route.rebuilt(rows).outputs
         np.testing.assert_allclose(summed, expected.output(rows), rtol=0, atol=5e-6)
     return found
 
