@@ -13,6 +13,7 @@ from audit.charts.figures import figure_for
 from audit.charts.rows import pitch_for
 from audit.charts.style import styled
 from audit.errors import InputError
+from audit.results.attribution import BAR_ERRORS
 from audit.results.base import Value
 from audit.sections.dependence import charts as dependence
 from audit.sections.dependence.result import Dependence, PairDependence
@@ -42,9 +43,11 @@ def plot_explanation(found: "Explanation", ax: Axes | None) -> Figure:
     if len(found.values) == 1:
         bars = examples.Bars(found.values.iloc[0].to_dict(), _MOST_BARS, str, "feature")
         pitch, base, output = pitch_for(bars.names) + 3, found.base.iloc[0], found.output.iloc[0]
+        errors = None if found.error is None else found.error.iloc[0].to_dict()
+        title = f"{noun}s{about}" + (f" (± {BAR_ERRORS} standard errors)" if errors else "")
         return _drawn(
             lambda ax: examples.waterfall(
-                bars, f"{noun}s{about}", found.units, base=base, output=output, pitch=pitch, ax=ax
+                bars, title, found.units, base=base, output=output, pitch=pitch, errors=errors, ax=ax
             ),
             ax,
             depth=pitch * (len(bars.names) + 1),

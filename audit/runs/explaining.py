@@ -50,7 +50,8 @@ def write_explanations(config_file: ConfigFile, out: Path, scheduler: str | None
             integrity = _write(job, inputs, out, scheduler).model_copy(update={"fidelity": error.fidelity})
     reasons = {"additivity.lorax": why_no_lorax(job.model), "model.fidelity": NO_STRUCTURE}
     absences = [Absence(part=part, cause="not_applicable", reason=why) for part, why in reasons.items()]
-    return [*judge_integrity(integrity, absences, job.model.unsteady), *_unseen_levels(inputs)]
+    of_prediction = job.methods["shap"].model is not job.model
+    return [*judge_integrity(integrity, absences, job.model.unsteady, of_prediction), *_unseen_levels(inputs)]
 
 
 def inputs_to_explain(config_file: ConfigFile) -> StreamedInputs:

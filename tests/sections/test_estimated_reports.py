@@ -58,6 +58,13 @@ def test_lorax_stays_in_its_own_units_beside_them(engineered):
     assert check(results, "explanations.disagree").status == "not_applicable"
 
 
+def test_a_derived_feature_of_a_redacted_one_stays_hidden_though_shap_lacks_it(engineered):
+    shap = {"of": "prediction", "max_rows": 5, "background_rows": 10}
+    example = audited(engineered, population(1, 200), shap=shap, report={"redact": ["a"]}).examples[0]
+    assert not {"a", "ab"} & {*example.lorax.contributions, *example.shap.contributions}
+    assert example.distribution["ab"].redacted
+
+
 @pytest.fixture(scope="module")
 def twins():
     """f0 and f1 are worth the same in every row, so no estimate can order them."""

@@ -67,11 +67,18 @@ def example(example: Example, results: Results, label: Label) -> list[list[Panel
     if example.lorax:
         panels.append(lorax_bars(bars["Lorax"], "Lorax contributions", units, pitch=pitch))
     if example.shap:
-        _, output, shap_units = explained_total(results, example, example.shap)
+        total, output, shap_units = explained_total(results, example, example.shap)
         base, errors = example.shap.base, example.shap.errors
         panels.append(
             waterfall(
-                bars["SHAP"], "SHAP values", shap_units, base=base, output=output, pitch=pitch, errors=errors
+                bars["SHAP"],
+                "SHAP values",
+                shap_units,
+                base=base,
+                output=output,
+                pitch=pitch,
+                errors=errors,
+                total=total,
             )
         )
     beside = placements(example, bars.get("Lorax") or bars["SHAP"], pitch, foot=0 if example.lorax else _FOOT)
@@ -167,18 +174,19 @@ def waterfall(
     output: float,
     pitch: float,
     errors: Mapping[str, float] | None = None,
+    total: str = "output",
     ax: Axes | None = None,
 ) -> Panel:
-    """`errors` are the standard errors of contributions that are estimates."""
+    """`errors` are the standard errors of contributions that are estimates. `total` names what they add up to."""
     steps = list(accumulate(bars.values, initial=base))
     decimals = shared_places(bars.values)
-    start, end = f"Base {fixed(base, decimals)}", f"Output {fixed(output, decimals)}"
+    start, end = f"Base {fixed(base, decimals)}", f"{total.capitalize()} {fixed(output, decimals)}"
     figures = {"": bars.texts()}
     if errors:
         reaches = [errors.get(name) for name in bars.keys]
         figures["±"] = ["" if error is None else fixed(BAR_ERRORS * error, decimals) for error in reaches]
     panel = Rows(
-        f"{noun}, from base to output",
+        f"{noun}, from base to {total}",
         bars.names,
         f"{start}; {bars.alt()}; {end}",
         figures=figures,

@@ -210,11 +210,11 @@ def example_lead(results: Results, example: Example, label: Label) -> str:
         f"This row is {why_chosen(example)}. {decided}.",
         "" if example.points is None else f"The scorecard gives it {value(example.points, 4)} points.",
         "" if example.actual is None else f"The actual {outcome} is {value(example.actual)}.",
-        _largest_contribution(example, label),
+        _largest_contribution(results, example, label),
     )
 
 
-def _largest_contribution(example: Example, label: Label) -> str:
+def _largest_contribution(results: Results, example: Example, label: Label) -> str:
     made = example.shap or example.lorax
     if not made or not any(made.contributions.values()):
         return ""
@@ -222,7 +222,7 @@ def _largest_contribution(example: Example, label: Label) -> str:
     tied = sum(abs(other) == abs(size) for other in made.contributions.values()) > 1
     return (
         f"By {'SHAP' if example.shap else 'Lorax'}, {'a joint' if tied else 'the'} largest contribution is "
-        f"from {label(feature)}, and it {'raises' if size > 0 else 'lowers'} the output."
+        f"from {label(feature)}, and it {'raises' if size > 0 else 'lowers'} the {explained_total(results, example, made)[0]}."
     )
 
 

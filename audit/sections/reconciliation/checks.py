@@ -21,18 +21,24 @@ _FEWEST_STORED = 30  # scores that must be there, where most are blank
 
 
 def integrity_checks(results: Results) -> list[Check]:
-    return judge_integrity(results.integrity, results.absences, results.model.unsteady)
+    return judge_integrity(
+        results.integrity, results.absences, results.model.unsteady, results.shap_of_prediction
+    )
 
 
 def judge_integrity(
-    integrity: Integrity, absences: Sequence[Absence], unsteady: Unsteady | None = None
+    integrity: Integrity,
+    absences: Sequence[Absence],
+    unsteady: Unsteady | None = None,
+    of_prediction: bool = False,
 ) -> list[Check]:
     """A check that has neither figures nor an absence wasn't called for, and is left out."""
     reasons = {absence.part: absence.reason for absence in absences}
     verdicts: dict[str, tuple[Status, str]] = {}
     for method, what in _METHODS.items():
         if reconciliation := getattr(integrity, method):
-            verdicts[f"additivity.{method}"] = _additivity(what, reconciliation)
+            total = "prediction" if of_prediction and method != "lorax" else "output"
+            verdicts[f"additivity.{method}"] = _additivity(what, total, reconciliation)
     if integrity.cross_check:
         verdicts["shap.cross_check"] = _agreement("SHAP values", integrity.cross_check, "fail")
     if integrity.fidelity:
@@ -62,18 +68,21 @@ def _check(code: str, status: Status, message: str) -> Check:
     )
 
 
-def _additivity(what: str, found: Reconciliation) -> tuple[Status, str]:
+def _additivity(what: str, total: str, found: Reconciliation) -> tuple[Status, str]:
     rows = counted(found.rows, "explained row")
     if not found.rows:
         return "not_applicable", f"No row has {what}, so there is nothing to add up."
     if not found.adds_up:
         gap = _gap(found.residual, found.tolerance)
-        return "fail", f"The base plus {what} misses the model's own output on at least one of {rows}: {gap}."
+        return (
+            "fail",
+            f"The base plus {what} misses the model's own {total} on at least one of {rows}: {gap}.",
+        )
     if found.link_tolerance is not None and not found.holds:
         gap = _gap(found.link_residual, found.link_tolerance)
         return "fail", f"The base plus {what}, through the model's link, doesn't give its prediction: {gap}."
     gap = _gap(found.residual, found.tolerance)
-    return "pass", f"The base plus {what} equals the model's own output on {rows}: {gap}."
+    return "pass", f"The base plus {what} equals the model's own {total} on {rows}: {gap}."
 
 
 def _score_match(found: Agreement, unsteady: Unsteady | None) -> tuple[Status, str]:

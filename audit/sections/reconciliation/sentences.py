@@ -61,7 +61,9 @@ def reconciliation_lead(results: Results) -> str:
     residuals = [abs(part.residual) for part in sums.values() if part.residual is not None]
     return joined(
         "For every explained row, the base and the contributions were added up and set against the model's "
-        "own output.",
+        + (
+            "own output or, for SHAP values, its prediction." if results.shap_of_prediction else "own output."
+        ),
         f"The largest residual is {scientific(max(residuals))}." if residuals else "",
     )
 
