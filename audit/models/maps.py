@@ -25,8 +25,7 @@ class Map:
     mix: Floats  # (scores, outputs): `Model.output` is the scores times this
     predict: ScoreFunction | None  # None: the scores are the prediction
     leeway: Leeway
-    members: tuple[str, ...]  # the title of each innermost estimator
-    stages: tuple[str, ...]  # what is done to their scores, in order, such as "sigmoid calibration"
+    stages: tuple[str, ...]  # what `predict` does, in order, such as "sigmoid calibration"
     negated: bool = False  # the map falls as some score rises, so the output has that score's sign changed
     inferred: bool = False  # it comes from trying a user's own class, which may treat any row in its own way
     # Of the output with the prediction, and on how many rows. None until rows have shown it.

@@ -298,8 +298,9 @@ _CASES = {
         ODDS_BEFORE,
         lambda one, X: logit(probability(one, X)),
     ),
+    # Its leaves are large, since the logarithm magnifies rounding in a probability of exactly 1.
     "temperature_forest": lambda: by_folds(
-        forest()(BINARY), FULL, TWO, "trees", BEFORE, probability, method="temperature"
+        forest(min_samples_leaf=30)(BINARY), FULL, TWO, "trees", BEFORE, probability, method="temperature"
     ),
     "temperature_linear": lambda: by_folds(
         linear(BINARY), FULL, TWO, "linear", ODDS_BEFORE, method="temperature"

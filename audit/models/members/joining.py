@@ -92,7 +92,6 @@ def _map(response: Response, members: list[Member], model: Model) -> Map:
         mix=response.mix,
         predict=response.value,
         leeway=response.leeway,
-        members=tuple(member.family.title for member in members),
         stages=response.stages,
         negated=response.negated,
     )

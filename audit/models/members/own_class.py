@@ -10,7 +10,7 @@ import pandas as pd
 from scipy.special import expit, logit
 
 from audit.arrays import Floats
-from audit.errors import InputError
+from audit.errors import InputError, listing
 from audit.models.calling import quiet
 from audit.models.feeder import Feeder
 from audit.models.libraries.family import Unsupported
@@ -74,9 +74,10 @@ def _learn(holder: Any, feeder: Feeder, families: Families, model: Model, rows: 
     prediction = model.predict(rows)
     try:
         with quiet(), np.errstate(all="ignore"):
-            for response in _candidates(holder, feeder.fed(model.feed), families, model, rows):
+            for response, note in _candidates(holder, feeder.fed(model.feed), families, model, rows):
                 if reproduces(model, response, feeder, families, rows, prediction):
-                    return joined(replace(model, learn=None), response, feeder, families, True).learned(rows)
+                    ready = replace(model, learn=None).noted(note)
+                    return joined(ready, response, feeder, families, inferred=True).learned(rows)
     except Unsupported as reason:
         why = str(reason)
     except InputError:
@@ -86,8 +87,8 @@ def _learn(holder: Any, feeder: Feeder, families: Families, model: Model, rows: 
 
 def _candidates(
     holder: Any, feeder: Feeder, families: Families, model: Model, rows: pd.DataFrame
-) -> Iterator[Response]:
-    """What the class may be doing, judging by what it makes of made-up answers from its members."""
+) -> Iterator[tuple[Response, str]]:
+    """What the class may be doing, judging by made-up answers from its members, and a sentence that says so."""
     method = scoring_method(model, holder)
     trial = rows.iloc[np.arange(len(held_models(holder)) + _TRIAL_ROWS) % len(rows)]
     random, calls, answers = np.random.default_rng(0), list[MemberCall](), list[Floats]()
@@ -115,9 +116,20 @@ def _candidates(
     for inner, outer in _FORMS if model.outputs == 1 else _FORMS[:1]:
         given = inner.function(table[:, 1:]) if inner else table[:, 1:]
         if fit := _weights(given, outer.inverse(table[:, 0]) if outer else table[:, 0]):
-            yield _assembled(parts, inner, outer, *fit).after(feeder.steps)
             # An option of the call may have asked the members for their scores before the link.
-            yield _assembled(list(map(_before_link, parts)), inner, outer, *fit).after(feeder.steps)
+            for each in (parts, list(map(_before_link, parts))):
+                yield _assembled(each, inner, outer, *fit).after(feeder.steps), _note(calls, fit[0], families)
+
+
+def _note(calls: list[MemberCall], weights: Floats, families: Families) -> str:
+    titles = listing(dict.fromkeys(families.of(unwrap(call.member)[1]).title for call in calls))
+    shares = (
+        "equal weights" if len(set(weights)) == 1 else f"the weights {listing(f'{w:.4g}' for w in weights)}"
+    )
+    return (
+        f"It combines {len(calls):,} fitted models ({titles}) with {shares}. That was found by trial, "
+        "and reproduces its prediction for every audited row."
+    )
 
 
 def _parts(

@@ -32,7 +32,7 @@ def _rounding(values: Floats, relative: float) -> Floats:
 
 @dataclass(frozen=True)
 class Response:
-    """The scores are sums of the members' outputs. The response is `value` of those, and `mix` is its stand-in."""
+    """The scores are sums of the members' outputs. The response is `value` of them, and `mix` gets explained."""
 
     members: tuple[Innermost, ...]
     offset: Floats  # (scores,)
@@ -41,7 +41,7 @@ class Response:
     scale: Hashable  # scores can be averaged only where this is the same
     value: ScoreFunction | None = None  # None: the scores are the response
     leeway: Leeway = _rounding
-    stages: tuple[str, ...] = ()
+    stages: tuple[str, ...] = ()  # what `value` does, in words
     negated: bool = False
 
     @classmethod
@@ -102,7 +102,10 @@ def averaged(parts: Sequence[Response], weights: Any, stage: str) -> Response:
 
 
 def added(parts: Sequence[Response], weights: Sequence[Floats], constant: Any, stage: str) -> Response:
-    """A constant, plus each response times its weights, which are (its outputs, the sum's outputs)."""
+    """A constant, plus each response times its weights, which are (its outputs, the sum's outputs).
+
+    A sum of responses that are just scores is a score itself, so `stage` names the sum only if they aren't.
+    """
     if any(part.outputs != len(matrix) for part, matrix in zip(parts, weights, strict=True)):
         raise Unsupported("The models inside it weren't all fitted on the same classes.")
     counted = [(part, matrix) for part, matrix in zip(parts, weights, strict=True) if matrix.any()]
@@ -110,15 +113,15 @@ def added(parts: Sequence[Response], weights: Sequence[Floats], constant: Any, s
         raise Unsupported("It gives no weight to any of the models inside it.")
     parts, weights = zip(*counted, strict=True)
     constant = np.zeros(weights[0].shape[1]) + constant
-    stages = (*_common([part.stages for part in parts], ("each member's own map",)), stage)
     if any(part.value for part in parts):
+        stages = (*_common([part.stages for part in parts], ("each member's own map",)), stage)
         return replace(_mapped_apart(parts, weights, constant), stages=stages)
     members = tuple(
         one._replace(loading=one.loading @ matrix) for part, matrix in counted for one in part.members
     )
     offset = constant + sum(part.offset @ matrix for part, matrix in counted)
     units, scale = (_common([getattr(part, name) for part in parts], "score") for name in ("units", "scale"))
-    return Response(members, offset, np.eye(len(offset)), units, scale, stages=stages)
+    return Response(members, offset, np.eye(len(offset)), units, scale)
 
 
 def _mapped_apart(parts: Sequence[Response], weights: Sequence[Floats], constant: Floats) -> Response:

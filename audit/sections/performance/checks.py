@@ -220,7 +220,9 @@ def _ruled_out(results: Results, rows: int) -> str:
     if results.model.task == "binary":
         what = "was certain, with a probability of 0 or 1, and wrong"
     why = " Trees give 0 whenever the row's leaves hold none of a class, which doesn't make it impossible."
+    # Behind a calibrator, it isn't the trees that give the probability.
+    by_trees = results.model.averaged and not results.evidence.uncalibrated and not results.integrity.map
     return (
-        f"For {counted(rows, 'row')}, the model {what}.{why if results.model.averaged else ''} "
+        f"For {counted(rows, 'row')}, the model {what}.{why if by_trees else ''} "
         "Recalibrate the scores, or keep them off 0 and 1, before using them as probabilities."
     )

@@ -20,7 +20,7 @@ def map_sentence(results: Results) -> str:
         how = f"The prediction comes from their separate scores, through {found.stages}."
     else:
         what = f"The output, in {units}, isn't the model's prediction."
-        how = f"The prediction comes from the members' scores, through {found.stages}."
+        how = f"It becomes that through {found.stages}."
     return joined(
         what,
         how,
