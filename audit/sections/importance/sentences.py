@@ -98,7 +98,7 @@ def shap_notes(results: Results) -> list[str]:
 
 
 def derived_note(results: Results, label: Label) -> str:
-    derived = results.model.derived
+    derived = [name for name, inputs in results.model.derived.items() if inputs]
     if not derived:
         return ""
     names = listing(map(label, derived), 4)
