@@ -23,7 +23,7 @@ _ENCODER = re.compile(r"W[oO][eE]|[wW]eight_?[oO]f_?[eE]vidence")
 _MOST_BINS = 1_000
 
 
-class Binned(NamedTuple):
+class BinnedColumn(NamedTuple):
     """One column's bins, before the outcomes are counted."""
 
     name: str
@@ -33,7 +33,7 @@ class Binned(NamedTuple):
     kept: list[KeptBin] | None = None  # the model's own counts and points
 
 
-def binned(piece: Piece, subject: ModelSubject, rules: Discretion) -> list[Binned]:
+def binned(piece: Piece, subject: ModelSubject, rules: Discretion) -> list[BinnedColumn]:
     sides = {name: subject.side(name).data for name in ("test", "train") if name == "test" or subject.train}
     if kept := piece.reader.bins():
         chunks = after(
@@ -48,11 +48,11 @@ def binned(piece: Piece, subject: ModelSubject, rules: Discretion) -> list[Binne
     return []
 
 
-def _of_kept(name: str, bins: list[KeptBin], places: Ints, rules: Discretion) -> Binned:
+def _of_kept(name: str, bins: list[KeptBin], places: Ints, rules: Discretion) -> BinnedColumn:
     if (places < 0).any():
         bins, places = [*bins, KeptBin(UNSEEN, 0, 0.0, None)], np.where(places < 0, len(bins), places)
     labels = [_label(name, each, rules) for each in bins]
-    return Binned(name, labels, [each.applied for each in bins], {"test": places}, bins)
+    return BinnedColumn(name, labels, [each.applied for each in bins], {"test": places}, bins)
 
 
 def _label(name: str, kept: KeptBin, rules: Discretion) -> str:
@@ -68,7 +68,7 @@ def _label(name: str, kept: KeptBin, rules: Discretion) -> str:
 
 def _of_encoder(
     piece: Piece, subject: ModelSubject, sides: dict[str, Dataset], rules: Discretion
-) -> Iterator[Binned]:
+) -> Iterator[BinnedColumn]:
     def changed(X: Any) -> pd.DataFrame:
         given, made = pd.DataFrame(X).copy(), pd.DataFrame(from_polars(piece.thing.transform(X)))
         if made.shape == given.shape and not set(made.columns) & set(subject.model.names):
@@ -92,11 +92,11 @@ def _names_taken(piece: Piece, given: pd.DataFrame) -> Any:
 
 def _of_values(
     name: str, cells: pd.Series, applied: Floats, places: Ints, sides: dict[str, Dataset], rules: Discretion
-) -> Binned:
+) -> BinnedColumn:
     if not rules.is_category(name) and cells.dtype.kind == "f":
         order = np.argsort(cells.groupby(places).min().to_numpy(), kind="stable")
         applied, places = applied[order], np.argsort(order)[places]
     labels = [rules.held(name, cells, places == at) or "several ranges" for at in range(len(applied))]
     by_side = np.split(places, [len(sides["test"])])
     known = [float(each) if np.isfinite(each) else None for each in applied]
-    return Binned(name, labels, known, dict(zip(sides, by_side, strict=False)))
+    return BinnedColumn(name, labels, known, dict(zip(sides, by_side, strict=False)))

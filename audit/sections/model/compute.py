@@ -149,7 +149,8 @@ def _part(piece: Piece, rules: Discretion) -> Part:
         )
         try:
             holds_parts = piece.role in ("wrapper", "branches") or bool(piece.reader.inner())
-            settings, note = wording.settings(piece.reader.settings(), holds_parts), piece.reader.note
+            found = piece.reader.settings() | (_stack_weights(piece) if piece.role == "combiner" else {})
+            settings, note = wording.settings(found, holds_parts), piece.reader.note
         except Exception:  # anyone's code, which nothing has called before
             note = "Its settings couldn't be read."
     width = getattr(piece.thing, "n_features_in_", None) if at.takes is None else len(at.takes)
@@ -165,6 +166,13 @@ def _part(piece: Piece, rules: Discretion) -> Part:
         hyperparameters=settings,
         note=note,
     )
+
+
+def _stack_weights(piece: Piece) -> dict[str, list[float]]:
+    if not (weights := piece.reader.weights()):
+        return {}
+    figures = {"fitted coefficients": weights.values, "fitted intercept": weights.intercept}
+    return {name: each.ravel().round(4).tolist() for name, each in figures.items() if each is not None}
 
 
 def _known(columns: Sequence[str], rules: Discretion) -> list[str]:

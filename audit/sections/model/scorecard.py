@@ -10,7 +10,7 @@ from audit.data.dataset import Dataset
 from audit.data.scored import measurable, weights
 from audit.explainers.fidelity import finite
 from audit.results.numbers import counted
-from audit.sections.model.binnings import Binned
+from audit.sections.model.binnings import BinnedColumn
 from audit.sections.model.discretion import Discretion
 from audit.sections.model.result import Bin, BinCounts, Binning, Scorecard
 from audit.sections.privacy.groups import hidden_cells
@@ -20,7 +20,7 @@ from audit.sections.subject import ModelSubject
 class Placed(NamedTuple):
     """A column's bins, and where in the model they are."""
 
-    bins: Binned
+    bins: BinnedColumn
     member: str
     repeat: bool
     coefficient: float | None = None  # that of a linear estimator which takes the bins' values as they are
@@ -54,7 +54,7 @@ def scorecard(placed: Sequence[Placed], subject: ModelSubject, rules: Discretion
     )
 
 
-def _counts(bins: Binned, subject: ModelSubject) -> dict[str, BinTotals]:
+def _counts(bins: BinnedColumn, subject: ModelSubject) -> dict[str, BinTotals]:
     found = {
         side: _totals(places, len(bins.labels), subject.side(side).data)
         for side, places in bins.places.items()

@@ -7,12 +7,17 @@ import pytest
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import ColumnTransformer
-from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestRegressor, VotingClassifier
-from sklearn.linear_model import LogisticRegression
+from sklearn.ensemble import (
+    HistGradientBoostingClassifier,
+    RandomForestRegressor,
+    StackingRegressor,
+    VotingClassifier,
+)
+from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
-from sklearn.tree import DecisionTreeClassifier
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from specified import AMOUNTS, COLUMNS, RARE, TEST, TRAIN, run_of, section_text, specified
 
 from audit.report.tables import csv_tables
@@ -69,6 +74,15 @@ def test_members_are_listed_by_name_and_a_search_gives_what_it_chose():
         ("b", {"max_depth": "2"}),
     ]
     assert [(each.member, each.name) for each in found.constraints] == [("b", "debt")]
+
+
+def test_a_stack_gives_the_weights_of_its_members():
+    model = StackingRegressor(
+        [("line", Ridge()), ("tree", DecisionTreeRegressor(max_depth=2))], Ridge(), cv=2
+    )
+    last = specified(model.fit(X, TRAIN.loss), target="loss").parts[-1]
+    assert last.role == "combiner"
+    assert last.hyperparameters["fitted coefficients"] == str(model.final_estimator_.coef_.round(4).tolist())
 
 
 def test_one_column_is_not_taken_for_the_default_of_all_columns():
