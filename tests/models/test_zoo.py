@@ -18,7 +18,7 @@ def on_route(*routes):
 
 @cache
 def adapted(name):
-    return adapt(case(name).estimator)
+    return adapt(case(name).estimator).learned(case(name).rows)
 
 
 def assert_close(found, expected, single_precision=False):
