@@ -5,7 +5,7 @@ BIN := $(VENV)/bin
 INSTALL := $(if $(shell command -v uv),uv pip install --python $(BIN)/python,$(BIN)/python -m pip install)
 HAS_PANGO := import ctypes; [ctypes.CDLL(f"lib{n}.so.0") for n in ("pango-1.0", "pangoft2-1.0", "harfbuzz-subset")]
 
-.PHONY: demo test benchmark lint pango clean
+.PHONY: demo test findings benchmark lint pango clean
 .DELETE_ON_ERROR:
 
 demo: pango $(VENV)/.product
@@ -19,6 +19,10 @@ lint: $(VENV)/.development
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# How often the findings name planted defects and fire on sound models, on seeds that they weren't tuned on.
+findings: $(VENV)/.development
+	cd tests && $(abspath $(BIN))/python -m study --first 1000 --jobs 2
 
 # The peers' newest versions need Python 3.12, so they get an environment of their own.
 BENCHMARK_PYTHON ?= python3.12
@@ -52,7 +56,7 @@ $(VENV)/.product: pyproject.toml | $(VENV)/.created
 $(VENV)/.development: pyproject.toml | $(VENV)/.created
 	@[ "$$(uname)" != Linux ] || $(BIN)/python -c 'import ctypes; ctypes.CDLL("libgomp.so.1")' 2>/dev/null \
 		|| sh .ci/apt-install libgomp1
-	$(INSTALL) --quiet --editable '.[all,test,lint]'
+	$(INSTALL) --quiet --editable '.[all,test,test-models,lint]'
 	@touch $@
 
 clean:
