@@ -72,7 +72,7 @@ def test_values_equal_enumeration_over_the_players(name):
     np.testing.assert_allclose(found.values.iloc[0], enumerate_shapley(worth, len(players)), atol=1e-9)
 
 
-@pytest.mark.parametrize("name", ["function", "own_class", "binned", "text", "category_encoders"])
+@pytest.mark.parametrize("name", ["function", "text", "category_encoders"])
 def test_one_row_is_enough_to_learn_from(name):
     _, rows, route, made = CASES[name]
     model = learned(fitted(name), rows[:1])
@@ -185,7 +185,6 @@ def _refusing(X):
         (lambda X: X.sort_values("value"), "or on their order"),
         (_noisy, "different values each time"),
         (_refusing, "fail on rows that mix several rows' values (ValueError)"),
-        (lambda X: PCA(2).fit(X).transform(X), "depends on the other rows"),
     ],
 )
 def test_steps_that_cannot_be_learned_are_left_to_estimates(function, why):

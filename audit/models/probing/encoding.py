@@ -58,7 +58,7 @@ class Encoder:
 
 
 def cells_of(rows: pd.DataFrame) -> Cells:
-    return [column.to_numpy() for _, column in rows.items()]
+    return [column.to_numpy(object if column.dtype.kind == "O" else np.float64) for _, column in rows.items()]
 
 
 def picked(cells: Cells, rows: Ints | slice) -> Cells:
