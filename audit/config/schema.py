@@ -26,6 +26,8 @@ from audit.config.typed import (
 
 DEFAULT_EXAMPLES = {"highest": 2, "lowest": 2, "errors": 2}
 MOST_EXAMPLES = 1000
+MOST_GRADES = 100
+PeriodLength = Literal["day", "week", "month", "quarter", "year"]
 ScoreKind = Literal["probabilities", "percentages", "rising_points", "falling_points", "rates", "counts"]
 
 
@@ -118,7 +120,7 @@ class DataConfig(ConfigPart):
     sample: Literal["in_sample", "holdout", "out_of_time"] | None = key(
         None, "How the rows relate to training. Unstated, the report doesn't call them held out."
     )
-    date: Text | None = key(None, "A column of dates, for the period covered.")
+    date: Text | None = key(None, "A column of dates, for the period covered and the results by period.")
     weight: Text | None = key(None, "A column of weights, for every metric and average.")
     exposure: Text | None = key(None, "For rate models: the expected count is the prediction times this.")
     score: Text | None = key(
@@ -232,6 +234,34 @@ class SegmentConfig(ConfigPart):
         return self
 
 
+class GradesConfig(ConfigPart):
+    highest: dict[Text, float] = key(
+        {},
+        "Each grade's highest score, on the scale of model.threshold. The grades can stand alone, without this key.",
+    )
+    column: Text | None = key(None, "A column that holds each row's grade.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _shorthand(cls, given: Any) -> Any:
+        if not isinstance(given, dict) or "column" in given or isinstance(given.get("highest"), dict):
+            return given
+        return {"highest": given}
+
+    @model_validator(mode="after")
+    def _coherent(self) -> Self:
+        if self.column is not None and self.highest:
+            raise ValueError("Give either the grades' highest scores or a column, not both.")
+        if self.column is None and not 2 <= len(self.highest) <= MOST_GRADES:
+            raise ValueError(
+                f"Give 2 to {MOST_GRADES} grades, as in {{A: 0.01, B: 1}}, or {{column: grade}}."
+            )
+        ends = list(self.highest.values())
+        if len(set(ends)) < len(ends) or ends not in (sorted(ends), sorted(ends, reverse=True)):
+            raise ValueError("The grades' highest scores must all rise, or all fall, from one to the next.")
+        return self
+
+
 class ReasonCode(ConfigPart):
     code: Text | None = key(None, "Your code for the reason.")
     text: Text | None = key(None, "The reason in your words.")
@@ -313,6 +343,15 @@ class Config(ConfigPart):
     importance: ImportanceConfig = key(ImportanceConfig(), "Permutation importance.")
     dependence: DependenceConfig = key(DependenceConfig(), "Partial dependence and ICE.")
     shap: ShapConfig = key(ShapConfig(), "SHAP values.")
+    periods: PeriodLength | None = key(
+        None, "The length of the periods that data.date is cut into. By default it suits the rows."
+    )
+    grades: Annotated[GradesConfig, AlsoTyped({"type": "object", "additionalProperties": SCALAR})] | None = (
+        key(
+            None,
+            "Rating grades to back-test: each one's highest score, as {A: 0.01, B: 0.04, C: 1}, or a column.",
+        )
+    )
     segments: Annotated[
         list[Annotated[SegmentConfig, AlsoTyped(SCALAR, SCALARS)]], one_or_many, AlsoTyped(SCALAR)
     ] = key([], "Groups to compare. Each is a column, a list of columns, or a mapping of these keys.")

@@ -14,6 +14,7 @@ COLUMN_KEYS = (
     "data.id.*",
     "segments.*.column.*",
     "protected.*",
+    "grades.column",
     "report.redact.*",
     "gates.*.segment.*",
 )
@@ -86,3 +87,9 @@ def segment_columns(config: Config) -> list[str]:
     return list(
         dict.fromkeys([*(name for segment in config.segments for name in segment.columns), *config.protected])
     )
+
+
+def grouping_columns(config: Config) -> list[str]:
+    """The segments' columns, and that of the grades."""
+    graded = [config.grades.column] if config.grades and config.grades.column is not None else []
+    return list(dict.fromkeys([*segment_columns(config), *graded]))

@@ -11,7 +11,12 @@ from audit.config.typed import as_text
 from audit.data.align import class_position, default_positive, repeated_column
 from audit.data.dataset import Dataset
 from audit.data.dataset_reader import ColumnPlan, DatasetReader
-from audit.data.loading.config_checks import check_feature_names, check_player_names, checked_patterns
+from audit.data.loading.config_checks import (
+    check_feature_names,
+    check_player_names,
+    checked_patterns,
+    grades_off_scale,
+)
 from audit.data.loading.matching import plan_columns
 from audit.data.loading.problems import Further, ProblemList
 from audit.data.loading.rows import in_reading_order
@@ -85,6 +90,9 @@ def load_scores(
     with problems.collecting("model", "scores"):
         kind = kind_of_scores(config, policy, list(sides.values()))
         policy = with_kind(policy, kind)
+        most = {"probabilities": 1, "percentages": 100}.get(kind or "")
+        if most and (fault := grades_off_scale(config, most)):
+            problems.add(("grades",), fault)
     problems.raise_if_any()
     scored = {key: scored_as_stored(rows, policy, kind) for key, rows in sides.items()}
     return ScoresAlone(config_file, config, kind, patterns, scored["path"], scored.get("train"))

@@ -62,6 +62,10 @@ def check_model_settings(config: Config, model: Model, problems: ProblemList) ->
                 problems.add(("model", name), remedy)
         if config.reasons:
             problems.add(("reasons",), "Reasons need a binary or regression model. Remove this section.")
+        if config.grades:
+            problems.add(("grades",), "Grades need a binary or regression model. Remove this key.")
+    if model.task == "binary" and model.probabilistic and (fault := grades_off_scale(config, 1)):
+        problems.add(("grades",), fault)
     if model.task == "binary" and model.probabilistic and not 0 <= (settings.threshold or 0) <= 1:
         problems.add(("model", "threshold"), "The scores are probabilities, so it must be from 0 to 1.")
     if model.task == "regression" and config.reasons and settings.threshold is None:
@@ -74,6 +78,14 @@ def check_model_settings(config: Config, model: Model, problems: ProblemList) ->
         problems.add(("model", "base_margin"), remedy)
     if model.classes and data.exposure:
         problems.add(("data", "exposure"), "It is for models of rates, and this is a classifier. Remove it.")
+
+
+def grades_off_scale(config: Config, most: int) -> str | None:
+    """What is wrong with the grades' cut-offs, for scores that run from 0 to `most`."""
+    if config.grades and not all(0 <= end <= most for end in config.grades.highest.values()):
+        kind = "probabilities" if most == 1 else "percentages"
+        return f"The scores are {kind}, so each grade's highest score must be from 0 to {most}."
+    return None
 
 
 def check_feature_names(config: Config, features: Sequence[str], problems: ProblemList) -> None:

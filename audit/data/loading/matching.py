@@ -5,7 +5,7 @@ from audit.data.align import find_features, name_by_order, repeated_column, with
 from audit.data.dataset_reader import ColumnPlan
 from audit.data.feeding.category_columns import with_category_columns
 from audit.data.loading.problems import ProblemList
-from audit.data.mentions import COLUMN_KEYS, ROLES, mentions, segment_columns
+from audit.data.mentions import COLUMN_KEYS, ROLES, grouping_columns, mentions
 from audit.data.names import locate
 from audit.data.sources.table import Table
 from audit.errors import suggest
@@ -39,7 +39,7 @@ def _named_by_table(
     taken = {at for found in locate(roles, table.columns).values() for at in found}
     rest = [name for at, name in enumerate(table.columns) if at not in taken]
     with problems.collecting("data", "features"):
-        return name_by_order(model, rest, table.title, spare=segment_columns(config))
+        return name_by_order(model, rest, table.title, spare=grouping_columns(config))
     return None
 
 
@@ -65,7 +65,7 @@ def plan_columns(
         classes=model.classes if model else (),
         id=data.id if all(name in positions for name in data.id) else [],
         roles={role: getattr(data, role) for role in usable if getattr(data, role) in positions},
-        segments=[name for name in segment_columns(config) if name in positions and audited],
+        segments=[name for name in grouping_columns(config) if name in positions and audited],
         binned=[segment.columns[0] for segment in config.segments if segment.bins],
         audited=audited,
         notes=notes,
