@@ -132,9 +132,9 @@ def init(
 
     if data is None and not score:
         raise InputError("Give a model and its data, or else the data alone with --score.")
-    files = (model, data) if data else (None, model)
     for sentence in write_starter(
-        *files,
+        model if data else None,
+        data or model,
         target,
         id_columns,
         allow_pickle,

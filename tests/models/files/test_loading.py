@@ -31,8 +31,8 @@ def assert_same_scores(estimator, name):
     np.testing.assert_allclose(found.predict(rows), expected.predict(rows), rtol=0, atol=1e-6)
     np.testing.assert_allclose(found.output(rows), expected.output(rows), rtol=0, atol=1e-6)
     if found.route.name == "trees":
-        summed = found.route.rebuilt(rows).outputs
-        np.testing.assert_allclose(summed, expected.output(rows), rtol=0, atol=5e-6)
+        members = found.route.rebuilt(rows).outputs.reshape(len(rows), -1, found.outputs)
+        np.testing.assert_allclose(members.mean(axis=1), expected.output(rows), rtol=0, atol=5e-6)
     return found
 
 
