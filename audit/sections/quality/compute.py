@@ -26,7 +26,10 @@ def compute(subject: Subject, results: Results) -> Computed | Absence:
     if not features:
         reason = "No input was examined, as data.features lists none."
         return Absence(part="quality", cause="not_asked", reason=reason)
-    examiner, numbers = _Examiner(subject), [name for name in features if is_number(X[name])]
+    examiner, numbers = (
+        _Examiner(subject, steady=not results.model.unsteady),
+        [name for name in features if is_number(X[name])],
+    )
     codes = [code for name in numbers for code in examiner.codes(name)]
     blanks = list(filter(None, map(examiner.blanks, features)))
     sized = [name for name in numbers if len(sizes_of(examiner.amounts(name))) >= FEWEST_VALUES]
@@ -42,10 +45,11 @@ def compute(subject: Subject, results: Results) -> Computed | Absence:
 
 
 class _Examiner:
-    def __init__(self, subject: Subject) -> None:
+    def __init__(self, subject: Subject, steady: bool) -> None:
         self.subject, self.X, self.report = subject, subject.test.data.X, subject.config.report
         self.known, self.contrasts = subject.once(special_codes), Contrasts(subject)
         self.probes = Probes(subject) if isinstance(subject, ModelSubject) else None
+        self.steady = steady  # a model that scores at random would seem to have a slope everywhere
 
     def amounts(self, name: str, side: str = "test") -> Floats:
         """The feature's values, with NaN in place of its codes."""
@@ -74,9 +78,10 @@ class _Examiner:
                 )
 
     def _as_amount(self, name: str, code: float) -> float | None:
-        amounts = np.concatenate([self.amounts(name, side) for side in ("test", "train")])
+        sides = ["test", "train"] if self.subject.train else ["test"]
+        amounts = np.concatenate([self.amounts(name, side) for side in sides])
         amounts = amounts[np.isfinite(amounts)]
-        if not self.probes or not len(amounts) or amounts.min() < code < amounts.max():
+        if not (self.probes and self.steady and len(amounts)) or amounts.min() < code < amounts.max():
             return None
         return self.probes.as_amount(name, code, nearest=float(np.clip(code, amounts.min(), amounts.max())))
 
@@ -86,7 +91,8 @@ class _Examiner:
             return 0
         rows = np.arange(len(self.X))
         for name in numbers:
-            rows = rows[np.isnan(self.amounts(name)[rows])]
+            values = self.X[name].to_numpy(np.float64)[rows]
+            rows = rows[np.isnan(values) | np.isin(values, list(self.known.get(name, ())))]
         count = int((self.X[coded].iloc[rows].notna().sum(axis=1) >= _FEWEST_CODED).sum())
         return count if count >= self.report.min_group else 0
 

@@ -33,14 +33,17 @@ def far_values(values: Floats, least: int) -> FarValues | None:
     Where over 1% of the rows are absurd, the 99th percentile is too, so the 95th is tried next.
     """
     sizes = sizes_of(values)
-    for percentile in (99, 95):
+    shares = (0.5, 0.9, 0.95, 0.99, 0.995, 1)
+    at = dict(zip(shares, np.sort(sizes)[[int(share * (len(sizes) - 1)) for share in shares]], strict=True))
+    # The 95th is a lower bar, so a tenth of the rows beyond it must be far, and not just one.
+    for percentile, inner, usual, reached in (
+        (99, at[0.9], at[0.99], at[1]),
+        (95, at[0.5], at[0.95], at[0.995]),
+    ):
         tail = 1 - percentile / 100
-        inner, usual = np.quantile(sizes, [1 - 10 * tail, 1 - tail], method="lower")
         # A power law grows by the same factor each time that the rows left over fall tenfold.
         expected = min(usual / inner, 1e6) ** math.log10(max(len(sizes) * tail, 1))
         needed = np.clip(_BEYOND_TAIL * expected, *_FURTHEST)
-        # The second try needs a tenth of the tail to be that far, since its percentile is a lower bar.
-        reached = sizes.max() if percentile == 99 else np.quantile(sizes, 0.995, method="lower")
         if reached >= needed * usual:
             rows = np.isfinite(values) & (np.abs(values) > FAR * usual)
             return FarValues(rows, percentile, float(usual), _times(np.abs(values[rows]) / usual, least))
