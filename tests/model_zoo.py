@@ -296,18 +296,26 @@ RECIPES = {
         "mixed",
     ),
     "calibrated": Recipe(
-        lambda task: CalibratedClassifierCV(encoded(forest())(task), cv=2), "mixed", "agnostic", B + M
+        lambda task: CalibratedClassifierCV(encoded(forest())(task), cv=2),
+        "mixed",
+        tasks=B + M,
+        units="uncalibrated_probability",
     ),
     "calibrated_lightgbm": Recipe(
-        lambda task: CalibratedClassifierCV(lgbm()(task), cv=2), "categorical", "agnostic", B
+        lambda task: CalibratedClassifierCV(lgbm()(task), cv=2),
+        "categorical",
+        tasks=B,
+        units="uncalibrated_log_odds",
     ),
     "transformed_target": Recipe(
         lambda task: TransformedTargetRegressor(forest()(task), func=np.log, inverse_func=np.exp),
         "numbers",
-        "agnostic",
-        R,
+        tasks=R,
+        units="transformed_target",
     ),
-    "stacked": Recipe(stacked, "mixed", "agnostic"),
+    # Its classifiers stack a forest's probability with a linear model's log-odds, which have no mean.
+    "stacked": Recipe(stacked, "mixed", "agnostic", B + M),
+    "stacked_values": Recipe(stacked, "mixed", "mixed", R),
     "svm": Recipe(encoded(lambda _: svm.SVC()), "mixed", "agnostic", B + M, "margin"),
     "hard_vote": Recipe(
         lambda task: ensemble.VotingClassifier([("a", forest()(task)), ("b", histogram()(task))]),
@@ -323,6 +331,8 @@ RECIPES = {
 
 ROUTES = {f"{family}-{task}": recipe.route for family, recipe in RECIPES.items() for task in recipe.tasks}
 NAMES = list(ROUTES)
+# These are on an exact route through the models that they hold. `zoo/combined_models.py` has many more.
+WITH_MEMBERS = [name for name in NAMES if name.startswith(("calibrated", "transformed", "stacked_values"))]
 
 
 @cache

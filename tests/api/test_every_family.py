@@ -2,14 +2,21 @@
 
 import warnings
 from datetime import UTC, datetime
+from functools import cache
+from itertools import groupby
 
 import numpy as np
+import pandas as pd
 import pytest
 from model_zoo import NAMES, ROUTES, case
 from scipy.special import logit
 from shapley_reference import interventional_shapley
+from sklearn.dummy import DummyRegressor
 from sklearn.inspection import permutation_importance
 from sklearn.metrics import log_loss, r2_score, roc_auc_score
+from zoo import learned_steps
+from zoo.additive_models import additive_case
+from zoo.combined_models import combined_case, margin, mean
 
 import audit
 from audit.config.reader import read_config
@@ -17,7 +24,7 @@ from audit.pipeline import compute
 from audit.runs.preparing import prepare
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
-ROWS = 60
+ROWS, REPEATS = 60, 2
 
 
 def precision(name):
@@ -39,7 +46,12 @@ def raw_output(name, X, position):
     """The output that contributions add up to, from the estimator's public methods."""
     found = case(name)
     model = found.estimator
-    if found.units in ("value", "probability") or hasattr(model, "voting"):
+    if found.units.startswith("uncalibrated"):
+        of = scores if found.units.endswith("probability") else margin
+        values = mean(of(fold.estimator, X) for fold in model.calibrated_classifiers_)
+    elif found.units == "transformed_target":
+        values = model.regressor_.predict(X)
+    elif found.units in ("value", "probability") or hasattr(model, "voting"):
         values = scores(model, X)
     elif found.units == "log":
         values = np.log(scores(model, X))
@@ -67,7 +79,9 @@ def test_interventional_shap_equals_enumeration_through_the_models_own_predict(n
     rows = found.X.iloc[[0, int(np.argmax(found.X.isna().any(axis=1))) or 1]]
     background = found.X.iloc[100:108]
     explanation = audit.explain(found.estimator, rows, background=background)
-    expected_kind = {"trees": "interventional", "linear": "linear"}.get(found.route, "enumerated")
+    expected_kind = {"trees": "interventional", "mixed": "interventional", "linear": "linear"}.get(
+        found.route, "enumerated"
+    )
     assert (explanation.kind, explanation.units) == (expected_kind, found.units)
     for at in range(len(rows)):
         position = None
@@ -81,37 +95,81 @@ def test_interventional_shap_equals_enumeration_through_the_models_own_predict(n
         np.testing.assert_allclose(explanation.values.iloc[at], reference, rtol=0, atol=precision(name))
 
 
+@cache
+def donors(width):
+    """(features, repeats, rows): whose value each row gets when scikit-learn shuffles a feature."""
+    places, seen = np.repeat(np.arange(ROWS)[:, None], width, axis=1), []
+
+    def note(model, X, y):
+        seen.append(X.copy())
+        return 0.0
+
+    model = DummyRegressor().fit(places, places[:, 0])
+    permutation_importance(model, places, places[:, 0], scoring=note, n_repeats=REPEATS, random_state=7)
+    tables = np.reshape(seen[1:], (width, REPEATS, ROWS, width))
+    return np.stack([tables[at, ..., at] for at in range(width)])
+
+
+def with_column(X, feature, values):
+    """`X` over and over, with these values for one feature."""
+    rows = X.iloc[np.arange(len(values)) % len(X)].reset_index(drop=True)
+    return rows.assign(**{feature: pd.Series(values, dtype=X[feature].dtype)})
+
+
 @pytest.mark.parametrize("name", NAMES)
 def test_importance_and_dependence_equal_their_definitions(name):
+    """The model is asked about all the changed rows at once, since each call of a pipeline is slow."""
     found = case(name)
     model, X, y = found.estimator, found.X.iloc[:ROWS], found.y[:ROWS]
     metric = {"regression": "r2", "binary": "roc_auc"}.get(found.task, "neg_log_loss")
     if found.task == "multiclass" and found.units == "margin":
         metric = "accuracy"
+    measure = {
+        "accuracy": lambda given: np.mean(given == y),
+        "r2": lambda given: r2_score(y, given),
+        "roc_auc": lambda given: roc_auc_score(y == model.classes_[1], given.round(12)),
+        "neg_log_loss": lambda given: -log_loss(y, given, labels=model.classes_),
+    }[metric]
 
-    def scorer(model, X, y):
-        if metric == "accuracy":
-            return np.mean(model.predict(X) == y)
-        given = scores(model, X)
-        if metric == "r2":
-            return r2_score(y, given)
-        if metric == "roc_auc":
-            return roc_auc_score(y == model.classes_[1], given.round(12))
-        return -log_loss(y, given, labels=model.classes_)
+    picks = zip(X, donors(X.shape[1]), strict=True)
+    rows = pd.concat([X, *(with_column(X, feature, X[feature].array[at.ravel()]) for feature, at in picks)])
+    given = model.predict(rows) if metric == "accuracy" else scores(model, rows)
+    unshuffled, *shuffled = map(measure, np.split(given, len(rows) // ROWS))
+    ours = audit.permutation_importance(model, X, y, metric, repeats=REPEATS, seed=7)
+    drops = unshuffled - np.reshape(shuffled, (-1, REPEATS))
+    np.testing.assert_allclose(ours.repeats, drops, rtol=0, atol=precision(name))
 
-    ours = audit.permutation_importance(model, X, y, metric, repeats=2, seed=7)
-    if name != "own_class-binary":  # scikit-learn takes only its own kind of estimator
-        theirs = permutation_importance(model, X, y, scoring=scorer, n_repeats=2, random_state=7)
-        np.testing.assert_allclose(ours.repeats, theirs.importances, rtol=0, atol=precision(name))
+    curves = audit.partial_dependence(model, X, list(X), grid=4)
+    rows = pd.concat(
+        [with_column(X, key, [x for x in curve.grid for _ in y]) for key, curve in curves.items()]
+    )
+    by_point = iter(np.split(scores(model, rows), len(rows) // ROWS))
+    for curve in curves.values():
+        reference = np.stack([next(by_point).T for _ in curve.grid], axis=-1)
+        np.testing.assert_allclose(curve.ice, reference, rtol=0, atol=precision(name))
+        np.testing.assert_allclose(curve.average, reference.mean(axis=-2), rtol=0, atol=precision(name))
 
-    for feature, curve in audit.partial_dependence(model, X, list(X), grid=4).items():
-        for at, point in enumerate(curve.grid):
-            changed = X.assign(**{feature: point}).astype({feature: X[feature].dtype})
-            reference = scores(model, changed).T
-            np.testing.assert_allclose(curve.ice[..., at], reference, rtol=0, atol=precision(name))
-            np.testing.assert_allclose(
-                curve.average[..., at], reference.mean(axis=-1), rtol=0, atol=precision(name)
-            )
+
+def assert_audit_passes(estimator, data, config, route):
+    config = {"importance": {"repeats": 2}, "dependence": {"grid": 3}} | config
+    if route == "agnostic":
+        config["shap"] = {"max_rows": 3, "background_rows": 5}
+    with warnings.catch_warnings(action="error"):
+        prepared = prepare(read_config(config), model=estimator, data=data.iloc[:ROWS])
+        results = compute(prepared, datetime(2027, 1, 1, tzinfo=UTC))
+    statuses = {check.code: check.status for check in results.checks}
+    structure = "not_applicable" if route in ("agnostic", "library") else "pass"
+    assert (results.status, results.model.route) == ("pass", route)
+    assert statuses["additivity.shap"] == "pass"
+    assert statuses["additivity.lorax"] == statuses["model.fidelity"] == structure
+    assert (results.examples[0].lorax is not None) == (structure == "pass")
+    assert list(results.examples[0].shap.contributions) == results.model.players
+    return results
+
+
+# One task of each family, in turn, gets every section. The test above covers what the others leave out.
+_BY_FAMILY = [list(names) for _, names in groupby(NAMES, lambda name: name.partition("-")[0])]
+IN_FULL = {names[at % len(names)] for at, names in enumerate(_BY_FAMILY)}
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -120,19 +178,30 @@ def test_an_audit_takes_the_expected_route_and_passes_its_checks(name):
     config = {
         "data": {"target": "y"},
         "model": {"positive_class": found.estimator.classes_[0]} if found.task == "binary" else {},
-        "importance": {"repeats": 2},
-        "dependence": {"grid": 3},
         "examples": {"errors": 1},
-        "shap": {"max_rows": 3, "background_rows": 5} if found.route == "agnostic" else {},
+        "skip": [] if name in IN_FULL else ["importance", "dependence", "interactions"],
     }
-    with warnings.catch_warnings(action="error"):
-        prepared = prepare(
-            read_config(config), model=found.estimator, data=found.X.assign(y=found.y).iloc[:ROWS]
-        )
-        results = compute(prepared, datetime(2027, 1, 1, tzinfo=UTC))
-    statuses = {check.code: check.status for check in results.checks}
-    structure = "pass" if found.route in ("trees", "linear") else "not_applicable"
-    assert (results.status, results.model.route, results.model.units) == ("pass", ROUTES[name], found.units)
-    assert statuses["additivity.shap"] == "pass"
-    assert statuses["additivity.lorax"] == statuses["model.fidelity"] == structure
-    assert (results.examples[0].lorax is not None) == (structure == "pass")
+    results = assert_audit_passes(found.estimator, found.X.assign(y=found.y), config, ROUTES[name])
+    assert results.model.units == found.units
+
+
+@pytest.mark.parametrize("name", ["calibrated_vote", "stacked_classes", "bagged_after_steps", "fold_average"])
+def test_an_audit_of_a_model_with_members_passes_its_checks(name):
+    found = combined_case(name)
+    config = {"model": {"task": found.task} if found.task else {}}
+    results = assert_audit_passes(found.estimator, found.X, config, found.route)
+    assert results.model.units == found.units
+
+
+@pytest.mark.parametrize("name", ["function", "binned"])
+def test_an_audit_of_a_model_with_derived_features_passes_its_checks(name):
+    _, X, route, derived = learned_steps.CASES[name]
+    results = assert_audit_passes(learned_steps.fitted(name), X, {}, route)
+    assert sorted(results.model.players) == sorted([*X, *derived])
+
+
+@pytest.mark.parametrize("name", ["ols_products", "scorecard_continuous"])
+def test_an_audit_of_an_additive_model_passes_its_checks(name):
+    found = additive_case(name)
+    results = assert_audit_passes(found.estimator, found.X, {}, found.route)
+    assert results.model.players == [*found.X, *found.derived]

@@ -92,6 +92,14 @@ def test_the_kernels_give_the_final_prediction_for_shuffled_rows(name):
     assert_close(np.concatenate([each[0] for each in found]), prediction(case.estimator, shuffled), model)
 
 
+@pytest.mark.parametrize("name", ["calibrated_after_steps", "target_power", "bagged_trees", "blend"])
+def test_a_model_with_members_can_be_sent_to_another_process(name):
+    cloudpickle, (model, rows) = pytest.importorskip("cloudpickle"), read(name)
+    called, fidelity = call(cloudpickle.loads(cloudpickle.dumps(model)), rows[:20])
+    assert fidelity.disagreeing_rows == 0
+    np.testing.assert_array_equal(called.output, model.output(rows[:20]))
+
+
 def test_path_dependent_values_are_the_mean_of_the_librarys_own():
     case = combined_case("calibrated_isotonic")
     own = mean(

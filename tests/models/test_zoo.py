@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 import pytest
-from model_zoo import NAMES, ROUTES, case
+from model_zoo import NAMES, ROUTES, WITH_MEMBERS, case
 
 from audit.models.adapting import adapt
 from audit.stats.columns import label_text
@@ -13,7 +13,9 @@ from audit.trees import paths, shap
 
 
 def on_route(*routes):
-    return pytest.mark.parametrize("name", [name for name in NAMES if ROUTES[name] in routes])
+    """The cases that have a single member, on one of these routes."""
+    alone = [name for name in NAMES if name not in WITH_MEMBERS]
+    return pytest.mark.parametrize("name", [name for name in alone if ROUTES[name] in routes])
 
 
 @cache
@@ -35,10 +37,11 @@ def test_route_units_and_predictions(name, capfd):
         predicted, output = model.predict(zoo.rows), model.output(zoo.rows)
     assert (caught, *capfd.readouterr()) == ([], "", "")
     assert (model.route.name, model.task, model.units) == (zoo.route, zoo.task, zoo.units)
-    assert (model.why_opaque is None) == (zoo.route in ("trees", "linear"))
+    assert (model.why_opaque is None) == (zoo.route in ("trees", "linear", "mixed"))
     assert [name.replace("_", " ") for name in model.names] == list(zoo.X)
     assert predicted.shape == output.shape == (len(zoo.X), model.outputs)
-    assert_close(model.inverse_link(output) if model.inverse_link else output, predicted, "xgboost" in name)
+    scores = model.map.scores(zoo.rows) if model.map else output
+    assert_close(model.to_prediction(scores) if model.to_prediction else scores, predicted, "xgboost" in name)
 
     own = zoo.estimator
     if zoo.task == "regression":
@@ -60,8 +63,8 @@ def test_a_model_can_be_sent_to_another_process(name):
     sent = cloudpickle.loads(cloudpickle.dumps(model))
     np.testing.assert_array_equal(sent.predict(rows), model.predict(rows))
     np.testing.assert_array_equal(sent.output(rows), model.output(rows))
-    if model.route.name == "trees":
-        np.testing.assert_array_equal(sent.route.encode(rows), model.route.encode(rows))
+    if model.route.rebuilds:
+        np.testing.assert_array_equal(sent.route.rebuilt(rows).outputs, model.route.rebuilt(rows).outputs)
 
 
 def near_thresholds(model, rows):

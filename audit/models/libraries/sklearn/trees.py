@@ -62,7 +62,7 @@ class Forest(_SklearnTrees):
         self.first = int(len(getattr(estimator, "classes_", ())) == 2)  # the first class that is an output
 
     def raw(self, X: Any) -> Any:
-        if self.link is links.VALUE:
+        if self.link.units == "value":
             return self.estimator.predict(X)
         return self.estimator.predict_proba(X)[:, self.first :]
 
