@@ -1,8 +1,10 @@
 """The whole audit: score the rows, compute each section, judge."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime
 
+from audit.data.challengers.challenger import Challenger
 from audit.data.date_features import date_features
 from audit.data.inputs import Inputs
 from audit.data.patterns import with_derived
@@ -29,6 +31,7 @@ class Prepared:
     inputs: Inputs | ScoresAlone
     presentation: Presentation
     baseline: Results | None
+    challengers: Sequence[Challenger] = ()
 
 
 def compute(prepared: Prepared, created: datetime) -> Results:
@@ -42,6 +45,7 @@ def compute(prepared: Prepared, created: datetime) -> Results:
             subject = _examine(inputs, prepared.baseline)
         model, data = model_info(inputs, subject), data_info(subject, inputs.unseen_levels)
         patterns = with_derived(inputs.patterns, subject.model)
+    subject = replace(subject, challengers=prepared.challengers)
     results = Results(
         title=config.title,
         about=About(**config.about.model_dump()),
@@ -49,7 +53,7 @@ def compute(prepared: Prepared, created: datetime) -> Results:
         data=data,
         patterns=patterns,
         presentation=prepared.presentation,
-        provenance=provenance(inputs, prepared.presentation, created),
+        provenance=provenance(inputs, prepared.presentation, created, prepared.challengers),
     )
     return judge(with_sections(results, subject), config)
 

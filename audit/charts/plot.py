@@ -75,12 +75,14 @@ class Plot(Panel):
         low, high = from_step(limits(steps))
         self.x_axis((low, high), {points[at]: labels[at] for at in steps[::every]}, f"{name} (uneven scale)")
 
-    def estimates(self, xs: Iterable[float], estimates: Iterable[Estimate], size: float = 4.6) -> None:
+    def estimates(
+        self, xs: Iterable[float], estimates: Iterable[Estimate], size: float = 4.6, colour: str = ACCENT
+    ) -> None:
         """A dot for each value, on a line over its interval."""
         pairs = list(zip(xs, estimates, strict=True))
         intervals = [[(x, y.low), (x, y.high)] for x, y in pairs if y.low is not None and y.high is not None]
         self.lines(intervals, SOFT, linewidth=0.9)
-        self.marks("dot", [(x, y.value) for x, y in pairs if y.value is not None], ACCENT, markersize=size)
+        self.marks("dot", [(x, y.value) for x, y in pairs if y.value is not None], colour, markersize=size)
 
 
 def _bunched(points: Sequence[float]) -> bool:

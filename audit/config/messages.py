@@ -46,9 +46,12 @@ def _unknown(keys: Keys) -> str:
     *above, name = (key for key in keys if isinstance(key, str))
     if above[:2] == ["reasons", "codes"]:
         above = above[:2]
+    if above[:1] == ["challengers"]:
+        above = above[:1]
     known = list(_all_keys(Config))
     nearest = suggest(name, (str(valid[-1]) for valid in known if list(valid[:-1]) == above))
     homes = [dotted(valid) for valid in known if name in (valid[-1], dotted(valid))]
+    homes = [home for home in homes if not home.startswith("challengers.")] or homes
     moved = f" If you meant {' or '.join(homes)}, check the indentation." if homes else ""
     return f"unknown key '{dotted(keys)}'.{nearest}{moved}"
 

@@ -60,10 +60,8 @@ class ConfigFile:
 
     def _public(self, exclude_unset: bool) -> dict[str, Any]:
         settings = self.config.model_dump(mode="json", by_alias=True, exclude_unset=exclude_unset)
-        for key in _PATH_KEYS:
-            section, name = _holder(settings, key)
-            if section.get(name):
-                section[name] = _bare(section[name])
+        for _, section, name in _paths(settings):
+            section[name] = _bare(section[name])
         if self.config.report.frameworks:
             settings["report"]["frameworks"] = [_bare(entry) for entry in self.config.report.frameworks]
         if self.config.report.redact and self.config.examples.ids:
@@ -147,11 +145,17 @@ def _without(content: Any, bad: set[Keys], keys: Keys = ()) -> Any:
 
 
 def _absent_files(found: ConfigFile) -> Iterable[str]:
-    settings = found.config.model_dump()
-    for key in _PATH_KEYS:
-        section, name = _holder(settings, key)
-        if section[name] and not (is_registry_uri(section[name]) or section[name].exists()):
+    for key, section, name in _paths(found.config.model_dump()):
+        if not (is_registry_uri(section[name]) or section[name].exists()):
             yield f"{found.where(key)}: {key}: there is no {section[name]}. Paths are relative to the config."
+
+
+def _paths(settings: dict[str, Any]) -> list[tuple[str, dict[str, Any], str]]:
+    """For each path that is set: its dotted key, the section that holds it, and its name there."""
+    places = [(key, *_holder(settings, key)) for key in _PATH_KEYS]
+    for challenger, section in settings.get("challengers", {}).items():
+        places += [(f"challengers.{challenger}.{name}", section, name) for name in ("path", "code")]
+    return [(key, section, name) for key, section, name in places if section.get(name)]
 
 
 def _holder(settings: dict[str, Any], key: str) -> tuple[dict[str, Any], str]:

@@ -42,9 +42,14 @@ def reference() -> str:
 
 def _tables(section: type[ConfigPart], prefix: str) -> Iterator[str]:
     yield f"## {f'`{prefix[:-1]}`' if prefix else 'Top level'}\n"
+    # A section that extends another lists only its further keys.
+    inherited = section.__mro__[1].model_fields  # type: ignore[attr-defined]
+    if inherited:
+        yield f"{section.__doc__}\n"
     yield "| Key | Default | Meaning |\n|---|---|---|"
     for name, field in section.model_fields.items():
-        yield f"| `{field.alias or name}` | {_default(field)} | {field.description}{_allowed(field)} |"
+        if name not in inherited:
+            yield f"| `{field.alias or name}` | {_default(field)} | {field.description}{_allowed(field)} |"
     yield ""
     for name, field in section.model_fields.items():
         if inner := section_in(field.annotation):

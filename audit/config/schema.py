@@ -26,6 +26,7 @@ from audit.config.typed import (
 
 DEFAULT_EXAMPLES = {"highest": 2, "lowest": 2, "errors": 2}
 MOST_EXAMPLES = 1000
+BENCHMARKS = ("linear benchmark", "boosting benchmark")
 MOST_GRADES = 100
 PeriodLength = Literal["day", "week", "month", "quarter", "year"]
 ScoreKind = Literal["probabilities", "percentages", "rising_points", "falling_points", "rates", "counts"]
@@ -87,6 +88,26 @@ class ModelConfig(ConfigPart):
     key: Text | list[Text] | None = key(
         None, "The model's entry in a saved dictionary. A list is its steps, and then the model."
     )
+
+
+class ChallengerConfig(ModelConfig):
+    """It also takes the keys of `model`, except that its `threshold` only adds the approval rate at that cut-off."""
+
+    score: Text | None = key(None, "A column of its scores, in place of a path. It may have blanks.")
+    features: Texts | None = key(None, "Its columns in its order, if it stores no names.")
+    float32: bool | None = key(None, "As data.read.float32, which is only for the audited model.")
+    verbatim: dict[Text, bool] = key({}, "As data.read.verbatim, likewise.")
+
+    @model_validator(mode="after")
+    def _a_model_or_a_column(self) -> Self:
+        if (self.path is None) == (self.score is None):
+            raise ValueError("Give either path, for a model, or score, for a column.")
+        of_a_column = {"score", "scores", "positive_class", "threshold", "adverse"}
+        if self.score is not None and (others := sorted(self.model_fields_set - of_a_column)):
+            raise ValueError(f"A column of scores takes no {' or '.join(others)}.")
+        if self.path and self.scores:
+            raise ValueError("The key scores is for a column. Remove it.")
+        return self
 
 
 class ReadConfig(ConfigPart):
@@ -362,6 +383,9 @@ class Config(ConfigPart):
     reasons: ReasonsConfig | None = key(
         None, "Principal reasons for adverse decisions. A bare 'reasons:' takes the defaults."
     )
+    challengers: dict[Text, ChallengerConfig] = key(
+        {}, "Other models or columns of scores to compare on the same rows, each under a name."
+    )
     gates: list[Gate] = key([], "Limits that fail the run. Each is a mapping of these keys.")
     waivers: list[Waiver] = key([], "Accepted exceptions. Each is a mapping of these keys.")
     baseline: Located | None = key(
@@ -370,6 +394,13 @@ class Config(ConfigPart):
     report: ReportConfig = key(ReportConfig(), "What is written, and how it looks.")
     skip: Texts = key([], "Sections to leave out, such as importance. Page one lists them.")
     seed: int = key(42, "Every sample and shuffle derives from it.", ge=0, le=2**32 - 1)
+
+    @field_validator("challengers")
+    @classmethod
+    def _own_names(cls, named: dict[str, ChallengerConfig]) -> dict[str, ChallengerConfig]:
+        if any(name in BENCHMARKS or not name.strip() for name in named):
+            raise ValueError(f"Each needs a name, other than {' or '.join(map(repr, BENCHMARKS))}.")
+        return named
 
 
 def json_schema() -> dict[str, Any]:

@@ -34,12 +34,17 @@ def input_hashes(results: Results) -> dict[str, dict[str, Any]]:
     hashes: dict[str, dict[str, Any]] = {
         role: {"file": file, "sha256": digest} for role, (file, digest) in inputs.items()
     }
-    origin = results.model.origin
-    if origin.files:
-        hashes["model"]["files"] = origin.files
-    if origin.code:
-        folder = provenance.settings["model"]["code"]
-        hashes["code"] = {"file": folder, "sha256": origin.code_sha256, "files": origin.code}
+    models = [("model", "code", results.model.origin, provenance.settings["model"])]
+    for each in results.challengers:
+        if each.source and each.source.file:
+            role, settings = f"challenger {each.name}", provenance.settings["challengers"][each.name]
+            hashes[role] = {"file": each.source.file, "sha256": each.source.sha256}
+            models.append((role, f"code of {role}", each.source.origin, settings))
+    for role, code_role, origin, settings in models:
+        if origin.files:
+            hashes[role]["files"] = origin.files
+        if origin.code:
+            hashes[code_role] = {"file": settings["code"], "sha256": origin.code_sha256, "files": origin.code}
     return hashes
 
 

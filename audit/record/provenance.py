@@ -1,10 +1,12 @@
 """What a run records about its inputs and about itself."""
 
 import platform
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
 from importlib import metadata
 
+from audit.data.challengers.challenger import Challenger
 from audit.data.inputs import Inputs
 from audit.data.scores_alone import ScoresAlone
 from audit.report.presentation import templates_sha256
@@ -81,9 +83,15 @@ def data_info(subject: Subject, unseen_levels: dict[str, float]) -> DataInfo:
     )
 
 
-def provenance(inputs: Inputs | ScoresAlone, presentation: Presentation, created: datetime) -> Provenance:
+def provenance(
+    inputs: Inputs | ScoresAlone,
+    presentation: Presentation,
+    created: datetime,
+    challengers: Sequence[Challenger] = (),
+) -> Provenance:
     versions = {"python": platform.python_version()}
-    for name in (*_LIBRARIES, *(inputs.model.libraries if isinstance(inputs, Inputs) else ())):
+    own = inputs.model.libraries if isinstance(inputs, Inputs) else ()
+    for name in (*_LIBRARIES, *own, *(name for each in challengers for name in each.libraries)):
         with suppress(metadata.PackageNotFoundError):
             versions[name] = metadata.version(name)
     file = inputs.config_file

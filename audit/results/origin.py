@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Mapping
 
+from audit.config.schema import ScoreKind
 from audit.results.base import Record
 
 
@@ -14,6 +15,20 @@ class ModelOrigin(Record):
     @property
     def code_sha256(self) -> str | None:
         return joint_sha256(self.code) if self.code else None
+
+
+class ChallengerSource(Record):
+    """Where a named challenger's scores came from: a model's file, or a column."""
+
+    file: str | None = None
+    sha256: str | None = None
+    origin: ModelOrigin = ModelOrigin()
+    description: str | None = None
+    features: list[str] = []
+    unseen_levels: list[str] = []  # the features that consist mostly of levels which it never saw
+    column: str | None = None
+    scores: ScoreKind | None = None  # what the column holds
+    notes: list[str] = []
 
 
 def joint_sha256(hashes: Mapping[str, str]) -> str:

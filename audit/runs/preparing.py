@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from audit.config.reader import ConfigFile
+from audit.data.challengers.loading import load_challengers
 from audit.data.inputs import Inputs, load_inputs
 from audit.data.scored import labelled_rows
 from audit.data.scores_alone import ScoresAlone, has_scores_alone, load_scores
@@ -41,7 +42,7 @@ def prepare(
     """
     problems: list[str] = []
     inputs: Inputs | ScoresAlone | None = None
-    baseline = None
+    baseline, challengers = None, []
 
     @contextmanager
     def collecting(key: str | None = None) -> Iterator[None]:
@@ -60,6 +61,8 @@ def prepare(
             else:
                 inputs = load_inputs(config_file, model=model, data=data, train=train, further=preflight)
         config = inputs.config if inputs else config_file.config
+        with collecting():
+            challengers = load_challengers(config_file, inputs, data)
         with collecting("report"):
             presentation = load_presentation(config)
         with collecting("baseline"):
@@ -69,7 +72,7 @@ def prepare(
                 _try_metric(inputs)
         if problems or not inputs:
             raise InputError(*problems)
-    return Prepared(inputs, presentation, baseline)
+    return Prepared(inputs, presentation, baseline, challengers)
 
 
 def _try_metric(inputs: Inputs) -> None:

@@ -3,12 +3,12 @@
 import json
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import yaml
 
 from audit.config.reader import ConfigFile, read_config
-from audit.config.schema import Config
+from audit.config.schema import Config, ModelConfig
 from audit.config.typed import is_registry_uri
 from audit.errors import InputError, listing
 from audit.record.folders import folder_stamp, run_order
@@ -16,6 +16,7 @@ from audit.record.latest import dated_runs, manifest_of, split_latest
 from audit.record.replay.comparing import compare_results
 from audit.record.replay.excuses import Excuse, following_sections
 from audit.record.replay.inputs import compare_inputs
+from audit.record.replay.refits import refitted_benchmarks
 from audit.record.stored import parse_results, stored_bytes
 from audit.record.verifying import Verification
 from audit.runs.first_release import settings_asked_for, with_old_defaults, with_settings
@@ -23,6 +24,8 @@ from audit.runs.running import compute_results
 from audit.sections.comparison.result import Comparison
 from audit.sections.results import Results
 from audit.version import __version__
+
+Pinned = TypeVar("Pinned", bound=ModelConfig)
 
 
 def replay_run(source: Path, config: Path, jobs: int | None, found: Verification) -> None:
@@ -68,7 +71,7 @@ def _replay(
     except InputError as error:
         raise InputError(*error.problems, *other_version) from None
 
-    left_out = []
+    left_out = list(refitted_benchmarks(recorded, replayed, config.gates, found))
     if recorded.comparison and baseline is None:
         left_out += _without_baseline(recorded, replayed, recorded.comparison, found)
     if absent:
@@ -92,14 +95,22 @@ def _replay(
 
 
 def _recorded_version(config: Config, recorded: Results, found: Verification) -> dict[str, Any]:
-    """The setting that names the registry's version that was audited, since an alias may have moved on."""
-    asked, audited = config.model.path, Path(recorded.model.file or "")
-    if not (asked and is_registry_uri(audited)) or asked == audited:
-        return {}
-    if asked.as_posix() != recorded.provenance.settings["model"]["path"]:
-        return {}
-    found.notes.append(f"Replay: it used {audited.as_posix()}, which {asked.as_posix()} was at the time.")
-    return {"model.path": audited}
+    """The settings that name the registry's versions that were used, since an alias may have moved on."""
+    settings, challengers = recorded.provenance.settings, dict(config.challengers)
+
+    def pinned(model: Pinned, file: str | None, recorded_path: str | None) -> Pinned:
+        asked, used = model.path, Path(file or "")
+        if not (asked and is_registry_uri(used)) or asked == used or asked.as_posix() != recorded_path:
+            return model
+        found.notes.append(f"Replay: it used {used.as_posix()}, which {asked.as_posix()} was at the time.")
+        return model.model_copy(update={"path": used})
+
+    for each in recorded.challengers:
+        if each.source and each.name in challengers:
+            path = settings["challengers"][each.name]["path"]
+            challengers[each.name] = pinned(challengers[each.name], each.source.file, path)
+    model = pinned(config.model, recorded.model.file, settings["model"].get("path"))
+    return {"model": model, "challengers": challengers}
 
 
 def _computed(

@@ -19,6 +19,7 @@ from audit.results.inputs import (
     Provenance,
     RowCap,
 )
+from audit.sections.challengers.result import Contest, ContestRows
 from audit.sections.comparison.result import Comparison
 from audit.sections.data.result import DataResult
 from audit.sections.dependence.result import Dependence, PairDependence
@@ -29,6 +30,7 @@ from audit.sections.interactions.result import InteractionSummary
 from audit.sections.model.result import Specification
 from audit.sections.performance.result import PerformanceEvidence
 from audit.sections.quality.result import Quality
+from audit.sections.rates.result import RateReview
 from audit.sections.reasons.result import ReasonsSummary
 from audit.sections.reconciliation.result import Integrity
 from audit.sections.segments.result import SegmentsResult
@@ -66,6 +68,9 @@ class Results(Record):
     performance: dict[str, Estimate] = {}
     weak_spots: list[WeakSpot] = []
     weak_spot_search: SpotSearch | None = None
+    challengers: list[Contest] = []
+    challenger_rows: ContestRows | None = None
+    rates: RateReview | None = None
     evidence: Evidence = Evidence()
     comparison: Comparison | None = None
 

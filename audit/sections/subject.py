@@ -8,6 +8,7 @@ import numpy as np
 
 from audit.arrays import Ints
 from audit.config.schema import Config
+from audit.data.challengers.challenger import Challenger
 from audit.data.dataset import Dataset
 from audit.data.scored import Scored
 from audit.explainers.fidelity import Called
@@ -30,6 +31,7 @@ class Subject:
     train: Scored | None = None
     date_features: Collection[str] = ()
     baseline: Results | None = None
+    challengers: Sequence[Challenger] = ()  # those that the config names
     caps: list[RowCap] = field(default_factory=list)  # the methods that ran on a sample
     _shared: dict[Callable[..., Any], Any] = field(default_factory=dict)
 

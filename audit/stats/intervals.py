@@ -87,6 +87,16 @@ def mean(top: Amounts, weight: Floats, bottom: Amounts = 1.0) -> Measured:
     return Measured(Estimate(value=value, low=value - half, high=value + half), influence)
 
 
+def around(
+    value: float, influence: Floats | None, within: tuple[float, float] = (-math.inf, math.inf)
+) -> Measured:
+    """A value with the symmetric interval that its influences give, cut off where it can't go."""
+    if influence is None or not math.isfinite(half := margin(influence)):
+        return Measured(Estimate(value=value))
+    low, high = max(value - half, min(within[0], value)), min(value + half, max(within[1], value))
+    return Measured(Estimate(value=value, low=low, high=high), influence)
+
+
 def positive_mean(top: Amounts, weight: Floats, bottom: Amounts = 1.0) -> Measured:
     """For losses and counts, which are skewed: the interval is symmetric in logs."""
     plain = mean(top, weight, bottom)

@@ -12,7 +12,8 @@ def compare_inputs(recorded: Results, replayed: Results, found: Verification) ->
     """Another file is a problem, even if its numbers agree. Another library is only noted."""
     runs = input_hashes(recorded), input_hashes(replayed)
     before, now = ({role: entry["sha256"] for role, entry in run.items()} for run in runs)
-    for role, name in _INPUTS.items():
+    of_challengers = {role: role for role in before | now if "challenger " in role}
+    for role, name in (_INPUTS | of_challengers).items():
         if role in before and before[role] is None:
             found.notes.append(f"Replay: the run recorded no hash of the {name}, only the numbers from it.")
         elif role == "code" and role in now and role not in before:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from audit.arrays import Floats, Ints
+from audit.arrays import Bools, Floats, Ints
 from audit.data.dataset import Dataset
 from audit.data.scored import weights
 from audit.sections.data.result import FeatureProfile, Overlap
@@ -19,11 +19,7 @@ _FEW = 0.1  # If fewer than this share of identical rows also resemble another r
 
 def overlap(test: Dataset, train: Dataset, features: list[FeatureProfile]) -> Overlap:
     """`features` describes the training rows."""
-    with_labels = all(data.y is not None and not np.isnan(data.y).any() for data in (test, train))
-    pairs = [(train.X[name], test.X[name]) for name in test.X]
-    if with_labels:
-        pairs.append((pd.Series(train.y), pd.Series(test.y)))
-    seen, audited = map(_fingerprints, zip(*(_in_one_precision(*pair) for pair in pairs), strict=True))
+    seen, audited = _fingerprints_of_both(test, train)
     repeated = audited.isin(seen).to_numpy()
     ids = None
     if len(test.ids.columns) and list(test.ids.columns) == list(train.ids.columns):
@@ -37,6 +33,20 @@ def overlap(test: Dataset, train: Dataset, features: list[FeatureProfile]) -> Ov
         chance=_chance(train, seen, features),
         ids=ids,
     )
+
+
+def repeated_rows(test: Dataset, train: Dataset) -> Bools:
+    """Whether each audited row equals a training row, as `overlap` counts them."""
+    seen, audited = _fingerprints_of_both(test, train)
+    return np.asarray(audited.isin(seen))
+
+
+def _fingerprints_of_both(test: Dataset, train: Dataset) -> list[pd.Series]:
+    """The training rows' come first."""
+    pairs = [(train.X[name], test.X[name]) for name in test.X]
+    if all(data.y is not None and not np.isnan(data.y).any() for data in (test, train)):
+        pairs.append((pd.Series(train.y), pd.Series(test.y)))
+    return list(map(_fingerprints, zip(*(_in_one_precision(*pair) for pair in pairs), strict=True)))
 
 
 def _in_one_precision(first: pd.Series, second: pd.Series) -> tuple[pd.Series, pd.Series]:

@@ -12,4 +12,6 @@ def _stricter_clauses(old: Results, new: Results) -> set[str]:
 REVISIONS = [
     # 0.2.0: a clause is computed only if all that it asks for is, so some were split and others need more.
     Revision(["frameworks.clauses"], names=_stricter_clauses),
+    # 0.2.0: challengers and benchmarks supply the clause on benchmarking.
+    Revision(["frameworks.clauses"], names=lambda old, new: {"V, conceptual soundness"}),
 ]

@@ -1,5 +1,6 @@
 """The sentences of the provenance section."""
 
+from collections.abc import Iterator
 from pathlib import PurePath
 from typing import NamedTuple
 
@@ -39,11 +40,20 @@ def _model_and_data(results: Results) -> list[FileRead]:
     return [*model, *(FileRead(what, source.file, source.sha256) for what, source in data.items() if source)]
 
 
+def _of_challengers(results: Results) -> Iterator[FileRead]:
+    for each in results.challengers:
+        if (source := each.source) and source.file:
+            yield FileRead(f"Challenger {each.name}", source.file, source.sha256)
+            if code := source.origin.code:
+                yield FileRead(f"Code of {each.name}", listing(code, 4), source.origin.code_sha256)
+
+
 def files_read(results: Results) -> list[FileRead]:
     made, origin = results.provenance, results.model.origin
     return [
         *_model_and_data(results),
         *([FileRead("Model's code", listing(origin.code, 4), origin.code_sha256)] if origin.code else []),
+        *_of_challengers(results),
         FileRead("Config", made.config_file, made.config_sha256),
         FileRead("Templates", listing(results.presentation.templates) or "Built in", made.templates_sha256),
     ]

@@ -17,7 +17,8 @@ clauses:
     needs: [importance, dependence, examples]
   - clause: V, conceptual soundness
     asks: The model is benchmarked.
-    lacks: a comparison with other models built for the same purpose
+    needs: [challengers]
+    note: The automatic benchmarks are untuned, and use only the model's own features.
   - clause: V, outcomes analysis
     asks: Results are set against the bank's own thresholds.
     needs: [performance, performance_gates]

@@ -13,6 +13,7 @@ clauses:
     needs: [dependence]
     lacks: tests of stressed inputs and of other assumptions
     note: Dependence curves move only a feature or two within the range of the data.
+  - {clause: "3.3", asks: Its output is compared with that of challenger models., needs: [challengers]}
   - clause: "3.5"
     asks: An independent party can replicate the results.
     needs: [provenance, input_hashes]

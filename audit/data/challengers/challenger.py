@@ -1,0 +1,56 @@
+"""A challenger's scores, turned to mean what the audited scores mean."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from audit.arrays import Bools
+from audit.config.schema import ChallengerConfig
+from audit.data.scored import Scored
+from audit.errors import InputError
+from audit.results.origin import ChallengerSource
+from audit.stats.ties import reaches, settled
+
+
+@dataclass(frozen=True)
+class Challenger:
+    name: str
+    source: ChallengerSource
+    # Of all the audited rows, with their labels. A higher score always makes the audited positive class more
+    # likely, and a row without a score has NaN.
+    scored: Scored
+    # With a cut-off of its own: the rows that it puts on the side of the higher `scored.order`.
+    above_cut_off: Bools | None = None
+    libraries: tuple[str, ...] = ()
+
+    @property
+    def covered(self) -> Bools:
+        """Whether each row has a score."""
+        scores = self.scored.scores
+        return np.asarray(~np.isnan(scores.reshape(len(scores), -1)[:, 0]))
+
+
+def turned(
+    name: str, source: ChallengerSource, own: Scored, settings: ChallengerConfig, audited: Scored
+) -> Challenger:
+    """`own` has the challenger's scores under its own policy, with the classes in the audited order."""
+    policy, scores, second = own.policy, own.scores, own.second
+    reverse = policy.falling != (policy.positive != audited.policy.positive)
+    if settings.adverse:
+        _check_adverse(high_is_adverse=(settings.adverse == "high") != reverse, audited=audited)
+    above = None if policy.threshold is None else reaches(settled(scores), policy.threshold) != reverse
+    if reverse:
+        scores, second = (settled(1 - scores), scores) if policy.probabilistic else (-scores, None)
+    common = replace(audited.policy, probabilistic=policy.probabilistic, falling=False, decides=False)
+    return Challenger(name, source, Scored(audited.data, common, scores, None, second), above)
+
+
+def _check_adverse(high_is_adverse: bool, audited: Scored) -> None:
+    policy = audited.policy
+    if policy.adverse is None:
+        raise InputError("Its adverse end is stated, and the audited scores' isn't. State both, or neither.")
+    if high_is_adverse != ((policy.adverse == "high") != policy.falling):
+        raise InputError(
+            "By model.adverse, it counts against the very outcome that the audited scores favour. "
+            "Check that key, and which class its score is for."
+        )

@@ -1,0 +1,1 @@
+"""The model beside other models and scores, on the same rows."""

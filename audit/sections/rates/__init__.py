@@ -1,0 +1,1 @@
+"""For models of rates: actual against expected along each important feature, and the Lorenz curve."""
