@@ -87,7 +87,7 @@ def test_what_no_audit_does_is_never_called_computed():
     for word in ("quality", "benchmark", "sensitivity", "representative", "approved", "recommendations"):
         assert {clause.coverage for clause in clauses if word in clause.asks} == {"missing"}, word
     quality = coverage(results, "sr-26-2")["The quality of the data is assessed."]
-    assert quality.sections == ["data"] and quality.note.startswith("Lacks an assessment")
+    assert quality.sections == ["data", "quality"] and quality.note.startswith("Lacks an assessment")
 
 
 @pytest.mark.parametrize(
