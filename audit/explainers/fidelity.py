@@ -132,13 +132,13 @@ def call(model: Model, X: pd.DataFrame) -> tuple[Called, Agreement | None]:
     ours, rounding = _rebuilt(model.route, X) or (None, _rounding(model, output))
     tolerance = _tolerance(model, scores, rounding)
     called = Called(X, prediction, output, tolerance, _link_tolerance(model, prediction, output, tolerance))
-    if ours is None:
-        return called, None
     if model.map and model.map.predict:
-        found = agreement(ours, scores, tolerance, "its members' own scores")
         mapped = _mapped(model, scores, prediction)
+        found = mapped if ours is None else agreement(ours, scores, tolerance, "its members' own scores")
         failed = mapped.disagreeing_rows and not found.disagreeing_rows
         return replace(called, mapped=mapped), mapped if failed else found
+    if ours is None:
+        return called, None
     found = agreement(ours, output, tolerance, "the model's own output")
     if model.inverse_link and called.link_tolerance is not None and not found.disagreeing_rows:
         linked = agreement(

@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 import pytest
-from model_zoo import BINARY, REGRESSION, audited, forest, linear, xgb
+from model_zoo import BINARY, FORMS, REGRESSION, audited, cat, forest, linear, xgb
 from shapley_reference import interventional_shapley
 from sklearn import ensemble
 from sklearn.calibration import CalibratedClassifierCV
@@ -19,6 +19,7 @@ from zoo.combined_models import (
     COMBINED,
     FOLDS,
     FULL,
+    MIXED,
     SCORE,
     TWO,
     boosting,
@@ -107,6 +108,19 @@ def test_path_dependent_values_are_the_mean_of_the_librarys_own():
     )
     found = audit.explain(case.estimator, case.X, pred_class=1)
     assert (found.kind, found.units) == ("path_dependent", "uncalibrated_log_odds")
+    np.testing.assert_allclose(np.column_stack([found.values, found.base]), own, rtol=0, atol=1e-9)
+
+
+def test_members_that_only_their_library_can_read_keep_its_exact_values():
+    catboost, X = pytest.importorskip("catboost"), FORMS["filled"](MIXED)
+    member = cat(cat_features=("region", "grade"), iterations=15)(BINARY)
+    fitted = CalibratedClassifierCV(member, cv=2).fit(X, TWO)
+    pool = catboost.Pool(X, cat_features=["region", "grade"])
+    own = mean(
+        fold.estimator.get_feature_importance(pool, "ShapValues") for fold in fitted.calibrated_classifiers_
+    )
+    found = audit.explain(fitted, X, pred_class=1)
+    assert (found.kind, found.units) == ("library", "uncalibrated_log_odds")
     np.testing.assert_allclose(np.column_stack([found.values, found.base]), own, rtol=0, atol=1e-9)
 
 
@@ -246,8 +260,8 @@ def squared():
             lambda: ensemble.StackingRegressor(named(Ridge()), forest()(REGRESSION), cv=2).fit(FULL, SCORE),
             "isn't linear",
         ),
-        (lambda: Median(folds()), "aren't a weighted mean"),
-        (lambda: Overridden(folds()), "aren't a weighted mean"),
+        (lambda: Median(folds()), "no weighted mean"),
+        (lambda: Overridden(folds()), "no weighted mean"),
     ],
 )
 def test_what_has_no_exact_score_is_estimated_on_the_prediction(make, why):

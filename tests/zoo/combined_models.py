@@ -257,6 +257,25 @@ def booster_folds():
     )
 
 
+class FlooredFolds:
+    def __init__(self, models):
+        self.models = models
+
+    def predict(self, X):
+        return np.clip(np.mean([model.predict(X.to_numpy()) for model in self.models], axis=0), 0, None)
+
+
+def floored_folds():
+    models = [Ridge().fit(FULL[rows].to_numpy(), SCORE[rows] - 1.5) for rows in FOLDS]
+    return CombinedCase(
+        FlooredFolds(models),
+        FULL,
+        "linear",
+        "score",
+        lambda X: mean(one.predict(X.to_numpy()) for one in models),
+    )
+
+
 class Blend:
     """Weights that are written into the code, on the log-odds of members that take different inputs."""
 
@@ -343,6 +362,7 @@ _CASES = {
     "one_against_rest": one_against_rest,
     "fold_average": fold_average,
     "booster_folds": booster_folds,
+    "floored_folds": floored_folds,
     "blend": blend,
 }
 COMBINED = list(_CASES)

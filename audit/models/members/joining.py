@@ -100,8 +100,10 @@ def _map(response: Response, members: list[Member], model: Model) -> Map:
 def _combined(
     response: Response, members: list[Member], inferred: bool, model: Model, alone: list[Model]
 ) -> Model:
-    if unread := [one for one in alone if not one.route.rebuilds]:
-        return only_called(model, f"{unread[0].why_opaque}")
+    why_opaque = next((one.why_opaque for one in alone if not one.route.rebuilds), None)
+    # A library's own SHAP values take no background, so they can't be added to those that need one.
+    if why_opaque and any(one.route.needs_background for one in alone):
+        return only_called(model, why_opaque)
     loadings = tuple(one.loading for one in response.members)
     made = replace(_map(response, members, model), inferred=inferred)
     weights = [loading @ response.mix for loading in loadings]
@@ -111,7 +113,7 @@ def _combined(
         units=response.units if response.value else in_predicted_units(model).units,
         output=made.output if response.value else model.predict,
         route=CombinedRoute(tuple(one.route for one in alone), loadings, response.offset, response.mix),
-        why_opaque=None,
+        why_opaque=why_opaque,
         impurity=_impurity(alone, weights),
         # Each member may scale a feature in its own way, so the coefficients of several don't add up.
         coefficients=weights[0].T @ own

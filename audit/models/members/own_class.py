@@ -68,9 +68,8 @@ def with_own_members(model: Model, feeder: Feeder, families: Families) -> Model:
 
 
 def _learn(holder: Any, feeder: Feeder, families: Families, model: Model, rows: pd.DataFrame) -> Model:
-    why = (
-        f"{type(holder).__name__} holds several models, but its predictions aren't a weighted mean of theirs."
-    )
+    holds = f"{type(holder).__name__} holds several models"
+    why = f"{holds}, and no weighted mean of them was found to give its predictions."
     prediction = model.predict(rows)
     try:
         with quiet(), np.errstate(all="ignore"):
@@ -81,7 +80,7 @@ def _learn(holder: Any, feeder: Feeder, families: Families, model: Model, rows: 
     except Unsupported as reason:
         why = str(reason)
     except InputError:
-        why = f"{type(holder).__name__} holds several models, but what it does with them can't be followed."
+        why = f"{holds}, but what it does with them can't be followed."
     return only_called(model, why)
 
 
@@ -106,6 +105,7 @@ def _candidates(
         return np.asarray(scores, np.float64).reshape(len(trial), -1)[:, -model.outputs :]
 
     def tried(X: Any) -> Floats:
+        del calls[:], answers[:]  # the feeder may try the rows in more than one form
         made = outputs(getattr(with_stand_ins(holder, made_up), method)(X))
         return np.stack([made, *map(outputs, answers)], axis=-1)
 
@@ -113,12 +113,28 @@ def _candidates(
     if len(calls) < 2 or len({id(call.member) for call in calls}) < len(calls):
         raise Unsupported(families.of(holder).why_no_link)
     parts = _parts(holder, method, calls, [answer.shape[1:] for answer in answers], families)
+    floored = not model.classes and _has_floor(holder, method, feeder, trial)
     for inner, outer in _FORMS if model.outputs == 1 else _FORMS[:1]:
         given = inner.function(table[:, 1:]) if inner else table[:, 1:]
         if fit := _weights(given, outer.inverse(table[:, 0]) if outer else table[:, 0]):
             # An option of the call may have asked the members for their scores before the link.
             for each in (parts, list(map(_before_link, parts))):
-                yield _assembled(each, inner, outer, *fit).after(feeder.steps), _note(calls, fit[0], families)
+                response = _assembled(each, inner, outer, *fit).after(feeder.steps)
+                yield (_with_floor(response) if floored else response), _note(calls, fit[0], families)
+
+
+def _has_floor(holder: Any, method: str, feeder: Feeder, rows: pd.DataFrame) -> bool:
+    """Whether it predicts 0 where its members' answers are negative, which none of the rows may show."""
+    twin = with_stand_ins(holder, lambda call: np.full(np.shape(call.real()), -100.0))
+    try:
+        return not np.any(feeder.encoded(getattr(twin, method), rows[:2]))
+    except InputError:
+        return False
+
+
+def _with_floor(response: Response) -> Response:
+    units = None if response.value else "score"
+    return response.then(lambda values: np.maximum(values, 0.0), "a floor at 0", units)
 
 
 def _note(calls: list[MemberCall], weights: Floats, families: Families) -> str:
@@ -158,7 +174,7 @@ def _weights(given: Floats, made: Floats) -> tuple[Floats, float] | None:
     if np.allclose(fitted, [1 / count] * count + [0], rtol=0, atol=_FITS):
         return np.full(count, 1 / count), 0.0
     fitted = fitted.round(12)  # so that 0.3 is 0.3, whatever the solver's rounding
-    return fitted[:-1], float(fitted[-1])
+    return (fitted[:-1], float(fitted[-1])) if fitted[:-1].any() else None
 
 
 def _assembled(

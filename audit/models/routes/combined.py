@@ -33,13 +33,12 @@ _SCORES_AT_FULL_SPEED = 20
 
 @dataclass(frozen=True, eq=False)
 class CombinedRoute(Route):
-    """All members have the same players, and routes that rebuild.
+    """All members have the same players, and none can only be called.
 
     `rebuilt` and `replaced` give the scores that the model's `Map` takes. All else is about the output.
     """
 
     calls_only = False
-    rebuilds = True
 
     members: tuple[Route, ...]
     loadings: tuple[Floats, ...]  # for each member, (its outputs, scores): what it adds to each score
@@ -49,7 +48,8 @@ class CombinedRoute(Route):
     def __post_init__(self) -> None:
         names = {member.name for member in self.members}
         vars(self).update(
-            name=names.pop() if len(names) == 1 else "mixed",
+            name="library" if "library" in names else names.pop() if len(names) == 1 else "mixed",
+            rebuilds=all(member.rebuilds for member in self.members),
             continuous=all(member.continuous for member in self.members),
             # One kind of SHAP value must hold for all, so if one member needs a background they all get it.
             needs_background=any(member.needs_background for member in self.members),
@@ -132,8 +132,9 @@ class CombinedRoute(Route):
         if len(found) < len(self.members):
             return None
         explainers, kinds = zip(*found, strict=True)
-        # The closed form for additive terms is an interventional value too.
-        return partial(self._summed, explainers), kinds[0] if len(set(kinds)) == 1 else "interventional"
+        # A library's own values are path-dependent, and the closed form for terms is interventional.
+        common: ShapKind = "path_dependent" if background is None else "interventional"
+        return partial(self._summed, explainers), kinds[0] if len(set(kinds)) == 1 else common
 
     def interactions(self, background: pd.DataFrame | None) -> PairTerms | None:
         found = [terms for member in self.members if (terms := member.interactions(background))]

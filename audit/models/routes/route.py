@@ -65,7 +65,7 @@ class Route:
 
     name: Literal["trees", "linear", "additive", "mixed", "library", "agnostic"] = "agnostic"
     calls_only: ClassVar[bool] = True  # SHAP values too take many calls of the model for each row
-    rebuilds: ClassVar[bool] = False  # it computes outputs itself: it has `rebuilt` and `replaced`
+    rebuilds = False  # it computes outputs itself: it has `rebuilt` and `replaced`
     continuous = False  # it is known to have no thresholds for rounding to cross
     needs_background = True  # for SHAP values
     whole_background = False  # it needs only means, so a background may be a `Population`

@@ -102,9 +102,11 @@ def link_notes(results: Results) -> list[str]:
 
 def agreement_rows(results: Results) -> list[CheckedRow]:
     integrity = results.integrity
+    # A library's own trees aren't copied, so such a model's fidelity is that of its map alone.
+    copied = None if results.model.route == "library" else integrity.fidelity
     agreements = [
         ("SHAP values", integrity.cross_check, "shap.cross_check"),
-        ("The audit's copy of the model", integrity.fidelity, "model.fidelity"),
+        ("The audit's copy of the model", copied, "model.fidelity"),
         ("The members' scores, mapped", integrity.map, "model.fidelity"),
         ("The model's scores", integrity.score_match, "model.score_match"),
     ]
