@@ -7,10 +7,12 @@ import sys
 import warnings
 from importlib.metadata import version
 
-from benchmarks import commands, functions, interactions, weak_spots
+from benchmarks import commands, estimates, functions, interactions, one_row, weak_spots
 from benchmarks.timing import HEADER
 
-CASES = functions.CASES | interactions.CASES | weak_spots.CASES | commands.CASES
+CASES = (
+    functions.CASES | interactions.CASES | estimates.CASES | one_row.CASES | weak_spots.CASES | commands.CASES
+)
 
 
 def main() -> int:

@@ -44,7 +44,7 @@ def data_file(demo: str) -> Path | None:
     return Path(folder, _FILES[demo]).resolve() if folder and demo in _FILES else None
 
 
-def _demo(name: str) -> Table:
+def demo_table(name: str) -> Table:
     rows = DEMOS[name].rows(data_file(name)).drop(columns=["ID"], errors="ignore")
     return rows.iloc[:, :-1].astype(float), rows.iloc[:, -1]
 
@@ -59,7 +59,7 @@ def synthetic(rows: int, features: int) -> Table:
 
 
 def _with_text() -> Table:
-    X, y = _demo("credit")
+    X, y = demo_table("credit")
     return X.astype(dict.fromkeys(["SEX", "EDUCATION", "MARRIAGE", "PAY_0", "PAY_2", "PAY_3"], str)), y
 
 
@@ -74,26 +74,32 @@ def _forest(kind: Any, trees: int) -> Any:
 
 
 RECIPES = {
-    "housing forest": (lambda: _demo("housing"), lambda: _forest(RandomForestRegressor, 300)),
-    "credit forest": (lambda: _demo("credit"), lambda: _forest(RandomForestClassifier, 100)),
+    "housing forest": (lambda: demo_table("housing"), lambda: _forest(RandomForestRegressor, 300)),
+    "credit forest": (lambda: demo_table("credit"), lambda: _forest(RandomForestClassifier, 100)),
     "housing XGBoost, depth 6": (
-        lambda: _demo("housing"),
+        lambda: demo_table("housing"),
         lambda: XGBRegressor(n_estimators=300, max_depth=6),
     ),
     "housing XGBoost, depth 10": (
-        lambda: _demo("housing"),
+        lambda: demo_table("housing"),
         lambda: XGBRegressor(n_estimators=300, max_depth=10),
     ),
     "credit XGBoost, depth 6": (
-        lambda: _demo("credit"),
+        lambda: demo_table("credit"),
         lambda: XGBClassifier(n_estimators=300, max_depth=6),
     ),
-    "housing XGBoost, 100 trees of depth 6": (lambda: _demo("housing"), lambda: XGBRegressor(max_depth=6)),
+    "housing XGBoost, 100 trees of depth 6": (
+        lambda: demo_table("housing"),
+        lambda: XGBRegressor(max_depth=6),
+    ),
     "housing XGBoost, 30 trees of depth 10": (
-        lambda: _demo("housing"),
+        lambda: demo_table("housing"),
         lambda: XGBRegressor(n_estimators=30, max_depth=10),
     ),
-    "credit XGBoost, 100 trees of depth 6": (lambda: _demo("credit"), lambda: XGBClassifier(max_depth=6)),
+    "credit XGBoost, 100 trees of depth 6": (
+        lambda: demo_table("credit"),
+        lambda: XGBClassifier(max_depth=6),
+    ),
     "credit one-hot pipeline": (_with_text, lambda: _one_hot(_forest(RandomForestClassifier, 100))),
     # No kernel was tuned on the rest.
     "wide LightGBM": (lambda: synthetic(20_000, 200), lambda: LGBMClassifier(n_estimators=200, verbose=-1)),

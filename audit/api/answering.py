@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from audit.api import arguments
-from audit.arrays import Ints
+from audit.arrays import Floats, Ints
 from audit.errors import InputError
 from audit.explainers.attribution import Attributor, Explained, classes_to_explain, explain_rows
 from audit.explainers.fidelity import Called, spot_check
@@ -63,10 +63,17 @@ class Answerer:
         if model.map and model.map.inferred:  # someone's own class may treat any row in its own way
             return None
         output = model.output(X)
-        classes = classes_to_explain(model, X, fixed_class)
+        classes = classes_to_explain(model, X, fixed_class, self._clear_winners(output))
         prediction = model.inverse_link(output) if model.inverse_link else output
         answer = self._answer(model, Called(X, prediction, output, self._tolerance, None), classes)
         return answer if (np.abs(answer.explained.residual) <= self._tolerance).all() else None
+
+    def _clear_winners(self, output: Floats) -> Ints | None:
+        """A multiclass model of trees or terms decides on its highest output, which saves asking it."""
+        if self.model.task != "multiclass" or self.model.map:
+            return None
+        second, first = np.sort(output, axis=1)[:, -2:].T
+        return output.argmax(axis=1) if (first - second > self._tolerance).all() else None
 
     def _answer(self, model: Model, called: Called, classes: Ints) -> Answer:
         method = self._method if model is self.model else None

@@ -102,6 +102,13 @@ def test_unusual_values_get_the_models_own_output(change):
         assert found.base.iloc[0] + found.values.iloc[0].sum() == pytest.approx(own[0, 1], abs=1e-12)
 
 
+def test_a_multiclass_row_is_explained_for_the_class_that_the_model_gives_it():
+    model = forest().fit(NUMBERS, X.region)
+    explainer = warmed(model, NUMBERS)
+    found = [explainer.explain(row).classes.iloc[0] for row in NUMBERS[:30].to_dict("records")]
+    assert found == model.predict(NUMBERS[:30]).tolist() and len(set(found)) == 3
+
+
 def test_rows_that_cant_be_read_are_refused():
     explainer, row = warmed(fitted("pipeline")[0], X), X.iloc[3].to_dict()
     with pytest.raises(InputError, match="no column 'loans'"):

@@ -219,10 +219,11 @@ def _largest_contribution(results: Results, example: Example, label: Label) -> s
     if not made or not any(made.contributions.values()):
         return ""
     size = made.contributions[feature := largest(made)]
+    total = explained_total(results, example, made)[0]
     tied = sum(abs(other) == abs(size) for other in made.contributions.values()) > 1
     return (
         f"By {'SHAP' if example.shap else 'Lorax'}, {'a joint' if tied else 'the'} largest contribution is "
-        f"from {label(feature)}, and it {'raises' if size > 0 else 'lowers'} the {explained_total(results, example, made)[0]}."
+        f"from {label(feature)}, and it {'raises' if size > 0 else 'lowers'} the {total}."
     )
 
 
