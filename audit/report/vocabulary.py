@@ -16,7 +16,10 @@ UI = (
     "see", "sentences", "status", "table", "top_rows",
 )  # fmt: skip
 _SHARED: dict[ModuleType, str] = {
-    names: "SAMPLES SOURCES UNITS capital labeller measure_name metric_change score_name",
+    names: (
+        "SAMPLES SOURCES UNITS capital finding_message labeller measure_name metric_change outcome_figure "
+        "outcome_name score_name"
+    ),
     wording: (
         "RUN_STATUSES STATUSES attention decision_facts individual_rows ordered_checks period status_word "
         "summary_facts tally tally_sentence verdict"

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from audit.results.base import Units
 from audit.results.inputs import ModelInfo
 from audit.results.measures import MEASURES
-from audit.results.numbers import value
+from audit.results.numbers import number, percent, value
 from audit.sections.results import Results
 
 UNITS: dict[Units, str] = {
@@ -84,3 +84,24 @@ def quantile_name(model: ModelInfo) -> str:
     if model.quantile == 0.5:
         return "median"
     return "quantile" if model.quantile is None else f"{value(100 * model.quantile)}% quantile"
+
+
+def outcome_name(results: Results) -> str:
+    """What the mean outcome of some rows is called."""
+    model = results.model
+    if model.task == "regression":
+        return "the outcome per unit of exposure" if results.data.exposure else "the mean outcome"
+    if model.task == "binary":
+        return f"the share of class {model.positive_class}"
+    return "the share of rows whose top class is right"
+
+
+def outcome_figure(results: Results, figure: float | None) -> str:
+    if results.model.task == "regression" or figure is None:
+        return number(figure)
+    return percent(figure, 1 if figure >= 0.01 else 2)
+
+
+def finding_message(results: Results, code: str) -> str:
+    """For a section's lead, so that it can't disagree with its check."""
+    return next((check.message for check in results.checks if check.code == code), "")

@@ -4,7 +4,7 @@ import numpy as np
 from scipy import special
 
 from audit.arrays import Floats, Ints
-from audit.sections.performance.result import Band, Calibration, Residuals
+from audit.sections.performance.result import Band, Calibration, OtherRows, Residuals
 from audit.sections.privacy.values import Crowd
 from audit.stats import intervals
 from audit.stats.bands import bands_of
@@ -52,9 +52,17 @@ def calibrate(rows: Outcomes, min_rows: int) -> tuple[Calibration, Measured]:
     return Calibration(bands=bands, p_value=p_value, worst=worst, ruled_out=ruled_out), error
 
 
+def other_rows(rows: Outcomes | None, min_rows: int) -> OtherRows:
+    """How well the rows that another finding leaves are calibrated."""
+    if not rows:
+        return OtherRows()
+    found, error = calibrate(rows, min_rows)
+    return OtherRows(p_value=found.p_value, error=error.estimate.value)
+
+
 def _miscalibration(rows: Outcomes, parts: list[Ints], shares: Floats) -> tuple[float, int, Measured]:
     if (quantile := rows.policy.quantile) is None:
-        residual, promised, exposure = rows.actual - rows.expected, _promised_variance(rows), rows.exposure
+        residual, promised, exposure = rows.actual - rows.expected, promised_variance(rows), rows.exposure
     else:
         exposure = np.ones(len(rows.y))
         residual, promised = _covered(rows, parts, quantile) - quantile, exposure * quantile * (1 - quantile)
@@ -92,7 +100,7 @@ def _covered(rows: Outcomes, parts: list[Ints], quantile: float) -> Floats:
     return covered
 
 
-def _promised_variance(rows: Outcomes) -> Floats:
+def promised_variance(rows: Outcomes) -> Floats:
     """Each outcome's variance if its prediction is right."""
     if rows.policy.task != "regression":
         return rows.expected * (1 - rows.expected)

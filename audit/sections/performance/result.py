@@ -39,6 +39,13 @@ class Calibration(Record):
     directions: list[Direction] = []
 
 
+class OtherRows(Record):
+    """The calibration of the rows outside some periods or grades. None: there is nothing to judge."""
+
+    p_value: float | None = None
+    error: float | None = None
+
+
 class Confusion(Record):
     classes: list[str]
     rows: list[list[int]]  # actual down, decided across

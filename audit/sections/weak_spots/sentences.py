@@ -5,8 +5,9 @@ from audit.results.numbers import counted, number, percent, value
 from audit.sections.phrases import label
 from audit.sections.results import Results
 from audit.sections.weak_spots.result import Condition, WeakSpot
+from audit.sections.wording import outcome_figure, outcome_name
 
-__all__ = ["spot_figure", "spot_method", "spot_outcome", "spot_place", "weak_spots_lead"]
+__all__ = ["spot_method", "spot_place", "weak_spots_lead"]
 
 
 def spot_place(results: Results, spot: WeakSpot) -> str:
@@ -23,28 +24,12 @@ def _range(condition: Condition) -> str:
     return (text or "filled in") + (f" (other than {codes})" if codes else "")
 
 
-def spot_outcome(results: Results) -> str:
-    """What the figures of a spot are."""
-    model = results.model
-    if model.task == "regression":
-        return "the outcome per unit of exposure" if results.data.exposure else "the mean outcome"
-    if model.task == "binary":
-        return f"the share of class {model.positive_class}"
-    return "the share of rows whose top class is right"
-
-
-def spot_figure(results: Results, figure: float | None) -> str:
-    if results.model.task == "regression" or figure is None:
-        return number(figure)
-    return percent(figure, 1 if figure >= 0.01 else 2)
-
-
 def described(results: Results, spot: WeakSpot) -> str:
-    shown = {key: spot_figure(results, each.value) for key, each in spot.measures.items()}
+    shown = {key: outcome_figure(results, each.value) for key, each in spot.measures.items()}
     predicted = f" The model predicts {shown['mean_prediction']}." if "mean_prediction" in shown else ""
     return (
         f"Where {spot_place(results, spot)} ({percent(spot.share, 0 if spot.share > 0.02 else 1)} of the "
-        f"{'exposure' if results.data.exposure else 'rows'}), {spot_outcome(results)} is {shown['mean_actual']}, "
+        f"{'exposure' if results.data.exposure else 'rows'}), {outcome_name(results)} is {shown['mean_actual']}, "
         f"against {shown['like_scores']} for all rows with the same scores.{predicted}"
     )
 
@@ -57,8 +42,8 @@ def none_found(results: Results) -> str:
         gap = f"{number(100 * search.detectable_gap, 2)} percentage points"
     return (
         f"A search of {counted(search.features, 'feature')} confirmed no group of rows for which the model is "
-        f"materially wrong. In a tenth of the rows, a gap of about {gap} in {spot_outcome(results)} "
-        f"({spot_figure(results, search.mean_actual)} overall) would most likely have shown."
+        f"materially wrong. In a tenth of the rows, a gap of about {gap} in {outcome_name(results)} "
+        f"({outcome_figure(results, search.mean_actual)} overall) would most likely have shown."
     )
 
 
