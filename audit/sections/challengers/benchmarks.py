@@ -27,7 +27,7 @@ Loss = Literal["log_loss", "poisson", "squared_error"]
 class Benchmarks:
     fit: Fit
     scored: dict[str, Outcomes]  # by name. Only the order of their scores means anything.
-    classes: list[int] | None  # multiclass: those that they have a score for
+    classes: list[int]  # those that they have a score for
 
 
 def fit_benchmarks(subject: Subject, features: list[str], rows: Ints) -> Benchmarks | str:
@@ -53,23 +53,16 @@ def fit_benchmarks(subject: Subject, features: list[str], rows: Ints) -> Benchma
     y = _target(known, drawn, classes, loss)
     # Ranks, so that a few large amounts don't choose the features.
     targets = np.equal.outer(y, np.unique(y)) if classes else np.searchsorted(np.sort(y), y)[:, None]
-    used = most_related(train.data.X, features, labelled[drawn], 1.0 * targets, MOST_FEATURES)
+    used = most_related(train.data.X, features, labelled[drawn], targets.astype(float), MOST_FEATURES)
     X, new = (side.data.X[used] for side in (train, subject.test))
     columns = design(X.iloc[labelled[drawn]], new.iloc[rows], subject.date_features)
     if columns is None:
         return "No feature varies enough in the training rows to fit a benchmark on."
     predictions = _predictions(columns, y, weight / weight.mean(), loss)
-    several = test.policy.task == "multiclass"
-    partly = several and not set(classes) >= set(test.y.astype(int).tolist())
     return Benchmarks(
-        Fit(
-            rows=len(drawn),
-            features=len(used),
-            of_features=len(features),
-            classes=[test.policy.classes[k] for k in classes] if partly else [],
-        ),
+        Fit(rows=len(drawn), features=len(used), of_features=len(features)),
         {name: _as_outcomes(each, test, classes) for name, each in zip(BENCHMARKS, predictions, strict=True)},
-        classes if several else None,
+        classes,
     )
 
 
@@ -105,7 +98,8 @@ def _predictions(columns: Design, y: Floats, weight: Floats, loss: Loss) -> list
         "max_iter": rounds,
         "learning_rate": 0.2 if outputs > 2 else 0.12,
         "max_leaf_nodes": int(np.clip(known // 500, 4, 8 if outputs > 2 else 20)),
-        "l2_regularization": 1.0,
+        "l2_regularization": 20.0,
+        "min_samples_leaf": int(np.clip(known // 80, 10, 50)),
         "categorical_features": np.array(columns.categorical),
         "early_stopping": False,
         "random_state": 0,

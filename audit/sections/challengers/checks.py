@@ -27,6 +27,10 @@ def better(results: Results) -> Outcome:
     contests = [each for each in results.challengers if each.lead and each.lead.low is not None]
     if results.challenger_rows and results.challenger_rows.in_sample:
         return Outcome("not_applicable", IN_SAMPLE)
+    if results.model.predicts != "mean" and results.model.quantile is None:
+        return Outcome(
+            "not_applicable", "These scores aren't set against outcomes, so neither can be called better."
+        )
     if not contests:
         return Outcome("not_applicable", "There are too few labelled rows to tell which is better.")
     contests.sort(key=_size, reverse=True)
@@ -77,8 +81,8 @@ def _not_raised(contests: list[Contest]) -> Outcome:
         gap = beside_the_model(unsure[0], "may or may not be better")
         return Outcome("not_applicable", f"{gap}. There are too few rows to tell.")
     if len(contests) == 1:
-        return quiet(f"{beside_the_model(contests[0], 'has no material lead')}.")
+        return quiet(f"{beside_the_model(contests[0], 'shows no material lead')}.")
     return quiet(
-        f"Of the {len(contests)} compared, none has a material lead on the model. "
+        f"Of the {len(contests)} compared, none shows a material lead on the model. "
         f"{beside_the_model(contests[0], 'does best')}."
     )

@@ -1,5 +1,7 @@
 """Sets each named challenger, and two benchmarks, against the model."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from audit.arrays import Bools, Ints
@@ -28,6 +30,11 @@ _BENCHMARKS = "challengers.benchmarks"
 _NONE_NAMED = Absence(part="challengers.named", cause="not_asked", reason="The config names no challengers.")
 
 
+class _Entrant(NamedTuple):
+    rows: Outcomes
+    measured: dict[str, Measured]
+
+
 def compute(subject: Subject, results: Results) -> Computed | Absence:
     test, config, named = subject.test, subject.config, subject.challengers
     if not named and not subject.train:
@@ -37,7 +44,9 @@ def compute(subject: Subject, results: Results) -> Computed | Absence:
     standing, fresh = _fresh_rows(subject, results, labelled)
     # The rows left over by the cap must be too many to be told apart, like any others that are left out.
     usable = [*(fresh & each.covered for each in named), _capped(fresh, labelled, config.seed)]
-    *own_rows, rows = pairing.shared_rows(labelled, usable, config.report.min_group, config.seed)
+    *own_rows, rows = shared = pairing.shared_rows(labelled, usable, config.report.min_group, config.seed)
+    trimmed = any(len(at) < marked[labelled].sum() for at, marked in zip(shared, usable, strict=True))
+    standing = standing.model_copy(update={"trimmed": trimmed})
     contests = [_of_named(subject, each, at) for each, at in zip(named, own_rows, strict=True)]
     benchmarks = _why_no_benchmarks(subject, standing, rows) or _of_benchmarks(subject, results, rows)
     if isinstance(benchmarks, Absence):
@@ -92,22 +101,29 @@ def _of_named(subject: Subject, challenger: Challenger, rows: Ints) -> Contest:
     if not model or not other or len(rows) < least:
         return contest
     lift = _double_lift(model, other, least) if is_rate_model(model) else []
-    measured = _compared(pairing.all_measures(other), pairing.all_measures(model))
-    return contest.model_copy(update=measured | _curves(other, model, least) | {"double_lift": lift})
+    classes = pairing.judged_classes(model)
+    pair = (_Entrant(each, pairing.all_measures(each, classes)) for each in (other, model))
+    return _compared(contest, *pair, classes=classes, least=least).model_copy(update={"double_lift": lift})
 
 
-def _compared(other: dict[str, Measured], model: dict[str, Measured]) -> dict[str, object]:
-    keys = [key for key in model if key in other]
-    return {
-        "by": keys[0],
-        "measures": {key: other[key].estimate for key in keys},
-        "model": {key: model[key].estimate for key in keys},
-        "difference": {key: pairing.paired_difference(other[key], model[key]) for key in keys},
-    }
-
-
-def _curves(other: Outcomes, model: Outcomes, least: int) -> dict[str, object]:
-    return {"curve": pairing.curve(other, least), "model_curve": pairing.curve(model, least)}
+def _compared(
+    contest: Contest, other: _Entrant, model: _Entrant, *, classes: list[int], least: int
+) -> Contest:
+    keys, rows = [key for key in model.measured if key in other.measured], model.rows
+    partly = classes and not np.isin(rows.y, classes).all()
+    return contest.model_copy(
+        update={
+            "by": keys[0],
+            "classes": [rows.policy.classes[k] for k in classes] if partly else [],
+            "measures": {key: other.measured[key].estimate for key in keys},
+            "model": {key: model.measured[key].estimate for key in keys},
+            "difference": {
+                key: pairing.paired_difference(other.measured[key], model.measured[key]) for key in keys
+            },
+            "curve": pairing.curve(other.rows, least),
+            "model_curve": pairing.curve(rows, least),
+        }
+    )
 
 
 def _double_lift(model: Outcomes, other: Outcomes, least: int) -> list[LiftBand]:
@@ -149,11 +165,15 @@ def _of_benchmarks(subject: Subject, results: Results, rows: Ints) -> list[Conte
         return Absence(part=_BENCHMARKS, cause="not_applicable", reason=fitted)
     model, least = subject.test.outcomes(rows), subject.config.report.min_group
     assert model
-    own = pairing.discrimination(model, fitted.classes)
+    classes = pairing.judged_classes(model, fitted.classes)
+    own = _Entrant(model, pairing.discrimination(model, classes))
     return [
-        Contest(name=name, kind="benchmark", fit=fitted.fit, rows=len(rows)).model_copy(
-            update=_compared(pairing.discrimination(other, fitted.classes), own)
-            | _curves(other, model, least)
+        _compared(
+            Contest(name=name, kind="benchmark", fit=fitted.fit, rows=len(rows)),
+            _Entrant(other, pairing.discrimination(other, classes)),
+            own,
+            classes=classes,
+            least=least,
         )
         for name, other in fitted.scored.items()
     ]

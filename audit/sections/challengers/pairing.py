@@ -10,29 +10,32 @@ from audit.stats.intervals import Measured
 from audit.stats.lorenz import is_rate_model, lorenz_curve, lorenz_gini, normalised_gini
 from audit.stats.measures import measure
 from audit.stats.outcomes import Outcomes
+from audit.stats.separation import Separation
 
 # KS is left out, since the widest of many gaps has no honest paired interval. Decisions are compared as swaps.
-_OF_NAMED = (
-    "gini",
-    "average_precision",
-    "log_loss",
-    "brier",
-    "pinball_loss",
-    "deviance",
-    "r2",
-    "rmse",
-    "mae",
-)
+_OF_NAMED = ("average_precision", "log_loss", "brier", "pinball_loss", "deviance", "r2", "rmse", "mae")
 _FEW_OF_A_CLASS = 5
 
 
-def discrimination(rows: Outcomes, classes: list[int] | None = None) -> dict[str, Measured]:
-    """The one measure of how well the scores order the outcomes. `classes` limits a multiclass AUC to those."""
+def judged_classes(rows: Outcomes, among: list[int] | None = None) -> list[int]:
+    """The classes that a multiclass AUC averages over, of those in `among`. Empty for other models.
+
+    One with only a few rows would swing the average, by more than its interval could show.
+    """
+    if rows.policy.task != "multiclass":
+        return []
+    counts = np.bincount(rows.y.astype(int), minlength=len(rows.policy.classes))
+    classes = among or list(range(len(counts)))
+    return [k for k in classes if counts[k] >= _FEW_OF_A_CLASS] or classes
+
+
+def discrimination(rows: Outcomes, classes: list[int]) -> dict[str, Measured]:
+    """The one measure of how well the scores order the outcomes. `classes` are from `judged_classes`."""
     if rows.policy.task == "regression":
         if is_rate_model(rows):
             return {"lorenz_gini": lorenz_gini(rows)}
         return {"normalised_gini": normalised_gini(rows)}
-    rankings = [rows.separations[k] for k in classes] if classes else rows.separations
+    rankings = [Separation(rows.scores[:, k], rows.y == k, rows.weight) for k in classes] or rows.separations
     parts = [ranking.auc() for ranking in rankings]
     auc = parts[0] if len(parts) == 1 else intervals.macro(parts, intervals.effective_rows(rows.weight))
     if not any(ranking.defined and min(ranking.sizes) >= _FEW_OF_A_CLASS for ranking in rankings):
@@ -40,10 +43,12 @@ def discrimination(rows: Outcomes, classes: list[int] | None = None) -> dict[str
     return {"roc_auc": auc}
 
 
-def all_measures(rows: Outcomes) -> dict[str, Measured]:
+def all_measures(rows: Outcomes, classes: list[int]) -> dict[str, Measured]:
     """The first is the one that decides."""
-    found = {} if rows.policy.quantile is not None else discrimination(rows)
+    found = {} if rows.policy.quantile is not None else discrimination(rows, classes)
     sure = all(each.influence is not None for each in found.values())
+    if "roc_auc" in found:
+        found["gini"] = intervals.rescaled(found["roc_auc"], 2, -1)
     others = {key: each for key, each in measure(rows).items() if key in _OF_NAMED}
     return found | {key: each if sure else Measured(each.estimate) for key, each in others.items()}
 

@@ -54,7 +54,6 @@ class Fit(Record):
     rows: int
     features: int
     of_features: int
-    classes: list[str] = []  # those that it is compared on, unless that is all of them
 
 
 class Contest(Record):
@@ -67,6 +66,7 @@ class Contest(Record):
     unscored: int = 0  # audited rows without its score
     rows: int  # the labelled rows behind the measures
     by: str | None = None  # the key of the measure that decides which is better
+    classes: list[str] = []  # those that its AUC averages over, unless that is all that the rows have
     measures: dict[str, Estimate] = {}
     model: dict[str, Estimate] = {}
     difference: dict[str, Estimate] = {}  # the challenger's less the model's, paired row by row
@@ -93,6 +93,7 @@ class ContestRows(Record):
 
     in_sample: bool = False  # they are training rows, so no comparison of performance can be relied on
     repeats: int = 0  # otherwise, those that repeat a training row and are left out of the measures
+    trimmed: bool = False  # a few more are left out, since they could otherwise be had by subtraction
 
 
 class ChallengersResult(Record):

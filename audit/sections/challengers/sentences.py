@@ -36,7 +36,6 @@ def benchmark_note(results: Results) -> str:
     return joined(
         "The benchmarks are a regularised linear model and histogram boosting, fitted without tuning on "
         f"{counted(fit.rows, 'training row')} and {features}, and compared on ranking only.",
-        f"They are compared on these classes alone: {listing(fit.classes, 10)}." if fit.classes else "",
         "Another model may do better than any here.",
     )
 
@@ -44,6 +43,11 @@ def benchmark_note(results: Results) -> str:
 def contest_method(results: Results) -> str:
     standing, named = results.challenger_rows, any(each.source for each in results.challengers)
     repeats = standing.repeats if standing else 0
+    by_classes: dict[tuple[str, ...], list[str]] = {}
+    for each in results.challengers:
+        by_classes.setdefault(tuple(each.classes), []).append(
+            each.name if each.source else f"the {each.name}"
+        )
     by_ranking = any(each.by not in (None, "pinball_loss") for each in results.challengers)
     return joined(
         "Differences are the challenger's less the model's, paired row by row.",
@@ -51,6 +55,13 @@ def contest_method(results: Results) -> str:
         if by_ranking
         else "",
         f"Rows that repeat a training row are left out: {repeats:,}." if repeats else "",
+        "A few further rows are left out, so that none can be had by subtraction."
+        * bool(standing and standing.trimmed),
+        *(
+            f"For {listing(names)}, AUC is over the classes {listing(classes, 10)} alone."
+            for classes, names in by_classes.items()
+            if classes
+        ),
         "The audit can't tell whether a named challenger was fitted on these rows." if named else "",
     )
 

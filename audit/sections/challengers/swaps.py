@@ -78,7 +78,7 @@ def _swap(test: Scored, part: Floats, side: Bools, least: int) -> Swap:
 def _outcome(test: Scored, part: Floats) -> Estimate | None:
     at = np.flatnonzero(measurable(test.data) & (part > 0))
     rows = test.outcomes(at)
-    return rows and mean_outcome(replace(rows, weight=rows.weight * part[at])).estimate
+    return mean_outcome(replace(rows, weight=rows.weight * part[at])).estimate if rows else None
 
 
 class _Approvals(Measurer):

@@ -49,7 +49,7 @@ def _furthest(results: Results) -> str:
 def rates_note(results: Results) -> str:
     review = results.rates
     assert review
-    which = "most important" if review.by_importance else "along which the predictions vary most"
+    which = "that matter most" if review.by_importance else "along which the predictions vary most"
     return joined(
         f"Of {counted(review.rows, 'labelled row')}. The Gini isn't normalised, so even a perfect model stays below 1.",
         f"The features are those {which}{', but none that is redacted' * bool(results.presentation.redacted)}. "
