@@ -133,7 +133,7 @@ def _has_floor(holder: Any, method: str, feeder: Feeder, rows: pd.DataFrame) -> 
 
 
 def _with_floor(response: Response) -> Response:
-    units = None if response.value else "score"
+    units: Units | None = None if response.value else "score"
     return response.then(lambda values: np.maximum(values, 0.0), "a floor at 0", units)
 
 

@@ -150,7 +150,7 @@ def _mapped_apart(parts: Sequence[Response], weights: Sequence[Floats], constant
         return carried + relative * np.abs(value(scores))
 
     negative = bool((joined < 0).any())
-    units = "score" if negative else _common([part.units for part in parts], "score")
+    units: Units = "score" if negative else _common([part.units for part in parts], "score")
     several = len(joined) > len(constant)
     return Response(
         members=members,

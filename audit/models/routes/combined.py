@@ -116,12 +116,12 @@ class CombinedRoute(Route):
 
     def _summed(self, explainers: Sequence[Explainer], X: pd.DataFrame, output: int) -> tuple[Floats, float]:
         """The model's values and base, given an explainer for each member."""
-        total, base = 0.0, float(self.offset @ self.mix[:, output])
+        total, base = np.zeros(()), float(self.offset @ self.mix[:, output])
         with sharing():
             for at, own, weight in self._shares(output):
                 values, start = explainers[at](X, own)
                 total, base = total + weight * values, base + weight * start
-        return np.asarray(total), base
+        return total, base
 
     def lorax(self) -> Explainer | None:
         explainers = [explainer for member in self.members if (explainer := member.lorax())]
