@@ -7,6 +7,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from jinja2 import TemplateSyntaxError, meta, nodes
+from pydantic import BaseModel
 
 from audit.config.schema import Config
 from audit.errors import InputError, suggest
@@ -77,6 +78,11 @@ def _faults(name: str, source: str) -> list[str]:
         return [*faults, f", line {error.lineno}: {error.message}"]
 
 
+def _is_property(name: str) -> bool:
+    """Whether the results work this out from their fields. The sandbox hides what Pydantic itself adds."""
+    return isinstance(getattr(Results, name, None), property) and not hasattr(BaseModel, name)
+
+
 def _unknown_names(tree: nodes.Template) -> Iterator[str]:
     """Slips that would otherwise show only once the whole audit has run."""
     from audit.report.document import TEMPLATE_NAMES
@@ -87,7 +93,7 @@ def _unknown_names(tree: nodes.Template) -> Iterator[str]:
         yield f" uses '{word}', which isn't defined.{suggest(word, sorted(TEMPLATE_NAMES))}"
     for step in tree.find_all(nodes.Getattr):
         of_results = isinstance(step.node, nodes.Name) and step.node.name == "results"
-        if of_results and step.attr not in (*Results.model_fields, *Results.model_computed_fields):
+        if of_results and step.attr not in Results.model_fields and not _is_property(step.attr):
             yield f", line {step.lineno}: the results have no '{step.attr}'.{suggest(step.attr, Results.model_fields)}"
     known = [f"{folder}{template}" for folder in ("", "default/") for template in built_in()]
     for other in meta.find_referenced_templates(tree):
