@@ -51,7 +51,7 @@ _AS_OPTIONS = {
     "model.output": "--output",
     "model.key": "--key",
 }
-_WITHOUT_OPTION = r"data\.(read|features)|model\.(task|classes|threshold|trusted|scores|base_margin)"
+_WITHOUT_OPTION = r"data\.(read|features|exposure)|model\.(task|classes|threshold|trusted|scores|base_margin)"
 
 
 def write_starter(

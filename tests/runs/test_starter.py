@@ -137,3 +137,11 @@ def test_scores_alone(tmp_path):
     assert (config.model.path, config.model.positive_class, config.data.features) == (None, "yes", None)
     assert "# features: [" in (tmp_path / "audit.yaml").read_text()
     assert call("validate", tmp_path / "audit.yaml").status == 0
+
+
+def test_a_model_that_needs_an_exposure_gets_a_line_to_start_from(tmp_path):
+    formulas = pytest.importorskip("statsmodels.formula.api")
+    rows = pd.DataFrame({"age": np.arange(20.0), "years": 0.5, "claims": np.arange(20) % 3})
+    model = formulas.poisson("claims ~ age", rows, exposure=rows.years).fit(disp=0)
+    with pytest.raises(InputError, match=r"(?s)Set data\.exposure.*start a config by hand.*target: claims"):
+        start(tmp_path, model, rows, target="claims")
