@@ -97,8 +97,9 @@ def _binning(placed: Placed, counts: dict[str, BinTotals], rules: Discretion, si
     small = {side: (each.rows > 0) & (each.rows < least) for side, each in counts.items()}
     hidden = {side: hidden_cells(each.rows, [], least, small[side]) for side, each in counts.items()}
     shown = {side: _shown(each, hidden[side], sign) for side, each in counts.items()}
-    # A value that was fitted on a few rows gives their outcomes away. Without counts, the audited rows stand in.
-    thin = small.get("train", small["test"])
+    # A bin's value gives away its training rate, and so that of a small bin which is withheld together with it.
+    # Without training counts there is nothing to subtract from, and the audited rows show which bins are small.
+    telling = hidden.get("train", small["test"])
     # An encoder's bins may be as many as a category's levels, so those with nothing to show share a line.
     unshown = np.all([each.rows < least for each in counts.values()], axis=0) & (not bins.kept)
     found, rare = [], 0
@@ -109,7 +110,7 @@ def _binning(placed: Placed, counts: dict[str, BinTotals], rules: Discretion, si
         if unshown[at]:
             rare += 1
             continue
-        if thin[at] and applied:
+        if telling[at] and applied:
             applied = points = None
         found.append(
             Bin(

@@ -80,6 +80,9 @@ def test_small_bins_rare_levels_and_redacted_edges_are_withheld():
     )
     blank = debt.bins[-1]
     assert (blank.name, blank.train, blank.test, blank.points, blank.applied) == ("missing", *[None] * 4)
+    # The points of the bin that is withheld with it would give that bin's rate, and then its own by subtraction.
+    partners = [each for each in debt.bins[:-1] if not each.train]
+    assert [(each.points, each.applied) for each in partners] == [(None, None)]
     for side in ("train", "test"):
         shown = [getattr(each, side) for each in debt.bins if getattr(each, side)]
         assert len(TEST) - sum(each.rows for each in shown) >= 10
