@@ -153,3 +153,9 @@ def test_a_wide_model_is_cut_in_the_report_and_says_why_it_has_no_inflation():
     text = section_text(results)
     assert "The first 70 of 81 coefficients" in text and "needs more rows than the 80 columns" in text
     assert len(csv_tables(results)["coefficients.csv"].splitlines()) == 82
+
+
+def test_the_section_says_that_glum_is_scored_without_its_offset():
+    model = pytest.importorskip("glum").GeneralizedLinearRegressor(family="poisson", alpha=0)
+    model.fit(TRAIN[AMOUNTS], TRAIN.y, offset=np.full(len(TRAIN), -1.0))
+    assert "keeps no offset" in section_text(run_of(model))

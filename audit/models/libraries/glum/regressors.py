@@ -26,6 +26,9 @@ class GlumRegressor(LinearFamily):
         if name == "tweedie":
             name = "log" if link.power == 1 else 1 - link.power
         self.link, self.notes = glm_link(name, link.link, link.inverse, _tweedie_power(distribution))
+        self.notes += (
+            "glum keeps no offset, so the predictions here leave out any that it was fitted with.",
+        )
         self.fits_shares = descends_from(distribution, "BinomialDistribution")
         self.says_regression = not self.fits_shares
         self.single_precision = estimator.coef_.dtype == np.float32
