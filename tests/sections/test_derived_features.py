@@ -141,3 +141,17 @@ def test_a_comparison_names_a_derived_feature_that_has_gone_and_masks_it_with_it
     assert (found.features_added, found.features_removed) == ([], ["ltv"])
     before, after = pooled_alike(old.examples[0], new.examples[0], old.model, new.model)
     assert not {"ltv", "value"} & {*before.shap.contributions, *after.shap.contributions}
+
+
+def test_a_rule_that_acts_on_no_audited_row_is_said_to_change_nothing():
+    def rule(X):
+        return X.assign(debt=X["debt"].mask(X["years"] > 500, 9.0))[["debt", "loan"]]
+
+    model = make_pipeline(FunctionTransformer(rule), clone(pipeline()[-1])).fit(X, Y)
+    rows = ROWS.assign(debt=ROWS["debt"].mask(ROWS.index == 0, 99.0))
+    config = {"data": {"target": "outcome"}, "examples": {"ids": ["0"]}, "skip": ["importance", "dependence"]}
+    results = compute_results(read_config(config), CREATED, 1, model=model, data=rows, train=ROWS)
+    assert results.specification.unchanged == {"debt (with years)": "debt"}
+    assert not with_patterns().specification.unchanged
+    outside = next(check for check in results.checks if check.code == "examples.outside_data")
+    assert [case.name for case in outside.cases] == ["0: debt"]

@@ -86,12 +86,13 @@ def outside_data(results: Results) -> Outcome:
     if not results.evidence.train:
         return absent(results, "data.train", "There are no training rows to compare with.")
     profiles = {profile.feature: profile for profile in results.evidence.train.features}
-    cases = {
-        f"{example.name}: {name}": f"for {example.name}, {label(results, name)} {how}"
-        for example in results.examples
-        for name, place in example.distribution.items()
-        if (how := _beyond(place, profiles.get(name)))
-    }
+    cases = {}
+    for example in results.examples:
+        beyond = {name: _beyond(place, profiles.get(name)) for name, place in example.distribution.items()}
+        for name, how in beyond.items():
+            # An input that is out of range takes what is derived from it along, and is the one to check.
+            if how and not any(map(beyond.get, results.model.derived.get(name, ()))):
+                cases[f"{example.name}: {name}"] = f"for {example.name}, {label(results, name)} {how}"
     if cases:
         return warn(f"The model is extrapolating: {first_few(list(cases.values()), 2)}.", _cases(cases))
     masked = [

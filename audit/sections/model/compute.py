@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 import numpy as np
+import pandas as pd
 from scipy import special
 
 from audit.models.calling import quiet
@@ -75,6 +76,7 @@ class _Specifier:
             parts=[_part(piece, rules) for piece in found if not piece.at.repeat],
             link=_link(model),
             constraints=self.constraints,
+            unchanged=_unchanged(model, self.subject.test.data.X, rules),
             equations=self.equations,
             scorecard=scorecard([each for _, each in self.placed], self.subject, rules, base)
             if self.placed
@@ -118,6 +120,17 @@ class _Specifier:
                 evidence.append(column)
                 self.placed[place] = binner, each._replace(coefficient=float(weights.values[0, column]))
         self.equations.append(equation(weights, columns, self.rows, evidence, blank))
+
+
+def _unchanged(model: Model, X: pd.DataFrame, rules: Discretion) -> dict[str, str]:
+    """A rule for rare rows makes a derived feature of the column that it changes, even if no audited row is one."""
+    values = model.player_values(X)
+    return {
+        made.name: model.names[at]
+        for made in model.derived
+        for at in made.inputs
+        if made.name not in rules.redacted and values[made.name].equals(values[model.names[at]])
+    }
 
 
 def _column_of(placed: Placed, columns: Encoded) -> int | None:

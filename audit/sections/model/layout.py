@@ -88,7 +88,7 @@ def constraint_reach(constraint: Constraint, label: Label) -> str:
     if constraint.of_feature:
         return "The feature, with the others held fixed"
     inputs = listing(map(label, constraint.inputs), 4) or "the features"
-    return f"This column's own effect alone, so the score need not be monotone in {inputs}"
+    return f"This column's own effect alone, which isn't the whole effect of {inputs}"
 
 
 def equation_title(equation: Equation) -> str:

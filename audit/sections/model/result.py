@@ -106,6 +106,8 @@ class Specification(Record):
     parts: list[Part]
     link: str | None = None  # the inverse link, where one function gives the prediction from the score
     constraints: list[Constraint] = []
+    # Derived features that equal one of their inputs in every audited row, each with that input.
+    unchanged: dict[str, str] = {}
     equations: list[Equation] = []
     scorecard: Scorecard | None = None
 
