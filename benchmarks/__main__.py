@@ -7,11 +7,17 @@ import sys
 import warnings
 from importlib.metadata import version
 
-from benchmarks import commands, estimates, functions, interactions, one_row, weak_spots
+from benchmarks import commands, estimates, functions, interactions, one_row, real_models, weak_spots
 from benchmarks.timing import HEADER
 
 CASES = (
-    functions.CASES | interactions.CASES | estimates.CASES | one_row.CASES | weak_spots.CASES | commands.CASES
+    functions.CASES
+    | real_models.CASES
+    | interactions.CASES
+    | estimates.CASES
+    | one_row.CASES
+    | weak_spots.CASES
+    | commands.CASES
 )
 
 

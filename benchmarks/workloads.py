@@ -11,11 +11,12 @@ import numpy as np
 import pandas as pd
 from lightgbm import LGBMClassifier
 from sklearn import datasets
+from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import make_column_transformer
 from sklearn.ensemble import ExtraTreesRegressor, RandomForestClassifier, RandomForestRegressor
 from sklearn.model_selection import train_test_split
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder
+from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
 from xgboost import XGBClassifier, XGBRegressor
 
 from audit.runs.demos import DEMOS
@@ -69,6 +70,16 @@ def _one_hot(final: Any) -> Any:
     return make_pipeline(make_column_transformer((encoder, text), remainder="passthrough"), final)
 
 
+def with_ratios(X: pd.DataFrame) -> pd.DataFrame:
+    return X.assign(
+        use_of_limit=X.BILL_AMT1 / X.LIMIT_BAL,
+        share_paid=X.PAY_AMT1 / (X.BILL_AMT2.abs() + 1),
+        bill_change=X.BILL_AMT1 - X.BILL_AMT2,
+        limit_for_age=X.LIMIT_BAL / X.AGE,
+        worst_delay=X[["PAY_0", "PAY_2", "PAY_3"]].max(axis=1),
+    )
+
+
 def _forest(kind: Any, trees: int) -> Any:
     return kind(trees, random_state=42, n_jobs=-1)
 
@@ -101,6 +112,14 @@ RECIPES = {
         lambda: XGBClassifier(max_depth=6),
     ),
     "credit one-hot pipeline": (_with_text, lambda: _one_hot(_forest(RandomForestClassifier, 100))),
+    "credit XGBoost, calibrated in five folds": (
+        lambda: demo_table("credit"),
+        lambda: CalibratedClassifierCV(XGBClassifier(n_estimators=200, max_depth=6), cv=5),
+    ),
+    "credit XGBoost, five derived features": (
+        lambda: demo_table("credit"),
+        lambda: make_pipeline(FunctionTransformer(with_ratios), XGBClassifier(n_estimators=200, max_depth=6)),
+    ),
     # No kernel was tuned on the rest.
     "wide LightGBM": (lambda: synthetic(20_000, 200), lambda: LGBMClassifier(n_estimators=200, verbose=-1)),
     "small extra trees": (
