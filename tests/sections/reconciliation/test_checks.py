@@ -73,7 +73,7 @@ def test_credit_to_the_wrong_feature_adds_up_but_fails_the_cross_check(monkeypat
 
 def misread(monkeypatch, change):
     monkeypatch.setattr(
-        "audit.data.loading.model.adapt", lambda *given, **named: change(adapt(*given, **named))
+        "audit.models.files.loading.adapt", lambda *given, **named: change(adapt(*given, **named))
     )
 
 
