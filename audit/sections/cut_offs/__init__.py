@@ -1,0 +1,1 @@
+"""Approvals, outcomes and group ratios at other cut-offs."""

@@ -1,0 +1,76 @@
+"""The sentences of the cut-offs section."""
+
+from audit.results.numbers import fixed, number, percent, value
+from audit.sections.cut_offs.result import CutOff, LowestRatio
+from audit.sections.phrases import group_label
+from audit.sections.prose import joined
+from audit.sections.results import Results
+
+__all__ = ["approved_outcome", "cut_off_name", "cut_offs_lead", "cut_offs_note", "listed_cut_offs", "lowest_group"]
+
+_LISTED = 5
+
+
+def approved_outcome(results: Results) -> str:
+    if results.model.task == "binary":
+        return f"share of class {results.model.positive_class}"
+    return "outcome per unit of exposure" if results.data.exposure else "mean outcome"
+
+
+def cut_off_name(entry: CutOff) -> str:
+    if entry.cut_off is None:
+        return "The model's own"
+    return value(entry.cut_off, 10) + (" (current)" if entry.current else "")
+
+
+def lowest_group(results: Results, lowest: LowestRatio) -> str:
+    return " against ".join(group_label(results, lowest.columns, name) for name in (lowest.group, lowest.against))
+
+
+def listed_cut_offs(results: Results) -> list[CutOff]:
+    """Those around the current one, or else a spread of them."""
+    entries = results.cut_offs
+    at = next((at for at, each in enumerate(entries) if each.current), None)
+    if at is None:
+        return entries[:: 1 if len(entries) <= _LISTED else 2]
+    start = max(min(at - _LISTED // 2, len(entries) - _LISTED), 0)
+    return entries[start : start + _LISTED]
+
+
+def _outcome(results: Results, entry: CutOff) -> str:
+    found = entry.approved_outcome and entry.approved_outcome.value
+    return percent(found) if results.model.task == "binary" else number(found)
+
+
+def cut_offs_lead(results: Results) -> str:
+    entries, sentences = results.cut_offs, []
+    if now := next((each for each in entries if each.current), None):
+        sentences.append(f"The current cut-off approves {percent(now.favourable_rate.value)}.")
+    if len(measured := [each for each in entries if each.approved_outcome]) > 1:
+        ends = (measured[0], measured[-1])
+        fewest, most = (percent(each.favourable_rate.value, 0) for each in ends)
+        first, last = (_outcome(results, each) for each in ends)
+        sentences.append(
+            f"As approvals go from {fewest} to {most}, the {approved_outcome(results)} among the approved goes "
+            f"from {first} to {last}."
+        )
+    if ratios := [each.lowest_ratio.ratio.value or 0 for each in entries if each.lowest_ratio]:
+        low, high = fixed(min(ratios), 2), fixed(max(ratios), 2)
+        span = f"is {low}" if low == high else f"lies between {low} and {high}"
+        sentences.append(f"At the cut-offs tried, the lowest ratio between protected groups {span}.")
+    return joined(*sentences)
+
+
+def cut_offs_note(results: Results) -> str:
+    entries = results.cut_offs
+    return joined(
+        f"A score {'below' if results.model.adverse == 'high' else 'at or above'} the cut-off is approved.",
+        "Outcomes are of the labelled rows, which may not stand for people who were turned down."
+        if any(each.approved_outcome for each in entries)
+        else "",
+        "The ratio is of the least to the most favoured group's approval rate, among groups of 30 rows or more; "
+        "its interval doesn't allow for that choice."
+        if any(each.lowest_ratio for each in entries)
+        else "",
+        "All the cut-offs are in tables/cut_offs.csv." if len(listed_cut_offs(results)) < len(entries) else "",
+    )

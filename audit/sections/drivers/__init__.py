@@ -1,0 +1,1 @@
+"""Gaps in mean output, between protected groups and since training, split by feature."""
