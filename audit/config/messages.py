@@ -46,7 +46,7 @@ def _unknown(keys: Keys) -> str:
     *above, name = (key for key in keys if isinstance(key, str))
     if above[:2] == ["reasons", "codes"]:
         above = above[:2]
-    if above[:1] == ["challengers"]:
+    if above[:1] in (["challengers"], ["scenarios"]):
         above = above[:1]
     known = list(_all_keys(Config))
     nearest = suggest(name, (str(valid[-1]) for valid in known if list(valid[:-1]) == above))
@@ -68,6 +68,8 @@ def describe(error: Mapping[str, Any]) -> str:
         return (
             f"{name} is required." if isinstance(keys[-1], str) else f"{name} must be {_EXPECTED['tuple']}."
         )
+    if keys[0] == "scenarios" and kind in ("too_short", "dict_type", "model_type"):
+        return f"{name} needs changes in the form scenarios: {{recession: {{income: {{times: 0.8}}}}}}."
     if kind == "literal_error":
         expected = context["expected"]
     elif kind == "greater_than_equal":

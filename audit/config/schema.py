@@ -283,6 +283,18 @@ class GradesConfig(ConfigPart):
         return self
 
 
+class ChangeConfig(ConfigPart):
+    times: float | None = key(None, "Multiplies the feature. Blanks and special codes stay as they are.")
+    plus: float | None = key(None, "Is added, after any times. Blanks and special codes stay as they are.")
+    set: Text | None = key(None, "The number or level that every row gets.")
+
+    @model_validator(mode="after")
+    def _one_kind(self) -> Self:
+        if (self.set is None) == (self.times is None and self.plus is None):
+            raise ValueError("Give times, plus or both, as in {times: 0.8}; or else set alone.")
+        return self
+
+
 class ReasonCode(ConfigPart):
     code: Text | None = key(None, "Your code for the reason.")
     text: Text | None = key(None, "The reason in your words.")
@@ -309,6 +321,7 @@ class Gate(ConfigPart):
     max: float | None = key(None, "The highest value that passes.")
     feature: Text | None = key(None, "For a measure of one feature. Without it, psi is of the score.")
     segment: Texts = key([], "For a measure by group: the segment's column or columns.")
+    scenario: Text | None = key(None, "For a measure under one of the scenarios: its name.")
     change: bool = key(False, "Apply the limits to the change since the baseline run.")
     inconclusive: Literal["fail", "warn"] = key(
         "fail", "What happens when the interval spans the limit, or the measure can't be computed."
@@ -379,6 +392,9 @@ class Config(ConfigPart):
     protected: Texts = key([], "Columns of protected characteristics. Each is a segment too.")
     expect: dict[Text, Literal["increasing", "decreasing"]] = key(
         {}, "The direction in which the score should move with a feature: increasing or decreasing."
+    )
+    scenarios: dict[Text, Annotated[dict[Text, ChangeConfig], Field(min_length=1)]] = key(
+        {}, "Changes to score the rows under, by name and feature: {recession: {income: {times: 0.8}}}."
     )
     reasons: ReasonsConfig | None = key(
         None, "Principal reasons for adverse decisions. A bare 'reasons:' takes the defaults."

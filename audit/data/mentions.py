@@ -8,7 +8,7 @@ from audit.config.yaml_parsing import Keys
 from audit.data.names import locate
 
 ROLES = ("target", "date", "weight", "exposure", "score")
-# Where names are found: * is every item of a list, and {} every key of a mapping.
+# Where names are found: * is every item of a list or value of a mapping, and {} every key of a mapping.
 COLUMN_KEYS = (
     *(f"data.{role}" for role in ROLES),
     "data.id.*",
@@ -25,6 +25,7 @@ FEATURE_KEYS = (
     "gates.*.feature",
     "data.read.verbatim.{}",
     "data.special.{}",
+    "scenarios.*.{}",
 )
 LABEL_KEYS = ("data.labels.{}",)
 REASON_KEYS = ("reasons.codes.{}",)
@@ -36,6 +37,8 @@ def _visit(node: Any, steps: Sequence[str], keys: Keys, change: Callable[[Keys, 
     if not steps:
         return change(keys, node)
     step, *rest = steps
+    if step == "*" and isinstance(node, dict):
+        return {name: _visit(item, rest, (*keys, name), change) for name, item in node.items()}
     if step == "*":
         return [_visit(item, rest, (*keys, at), change) for at, item in enumerate(node)]
     if step == "{}":

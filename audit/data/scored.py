@@ -98,6 +98,11 @@ def weights(data: Dataset) -> Floats:
     return np.ones(len(data)) if data.weight is None else data.weight
 
 
+def masses(data: Dataset) -> Floats:
+    """What each row counts for in a mean score: its weight, times any exposure."""
+    return weights(data) if data.exposure is None else weights(data) * data.exposure
+
+
 def labelled_rows(y: Floats | None) -> Ints:
     """The positions of the rows that have a label, whatever their weight."""
     return np.empty(0, dtype=np.int64) if y is None else np.flatnonzero(~np.isnan(y))

@@ -26,9 +26,13 @@ def declared(measures: dict[str, Measure]) -> dict[str, Measure]:
 
 
 class FigureKey(NamedTuple):
-    """Which figure of a run is meant: a measure of all rows, of one feature, or of one group."""
+    """Which figure of a run is meant: a measure of all rows, of one feature, or of one group.
+
+    With a scenario, it is of the rows as that changes them.
+    """
 
     measure: str
     feature: str | None = None
     segment: tuple[str, ...] = ()
     group: str | None = None
+    scenario: str | None = None

@@ -19,6 +19,7 @@ from audit.progress import stage
 from audit.record.stored import read_results
 from audit.report.presentation import load_presentation
 from audit.sections.setting import policy_of
+from audit.sections.stress.trying import try_scenarios
 from audit.stats.policy import class_scores
 from audit.stats.sampling import pick, take
 from audit.stats.scorers import UndefinedMetric, make_scorer
@@ -70,6 +71,9 @@ def prepare(
         if isinstance(inputs, Inputs) and "importance" not in config.skip:
             with collecting("importance.metric"):
                 _try_metric(inputs)
+        if inputs:
+            with collecting():
+                try_scenarios(inputs)
         if problems or not inputs:
             raise InputError(*problems)
     return Prepared(inputs, presentation, baseline, challengers)

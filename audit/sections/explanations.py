@@ -38,6 +38,7 @@ class Covered:
     explained: Explained
     model: Model  # as this method sees it: its players are the values' columns
     groups: dict[str, list[int]]  # the patterns, by position among those
+    explainer: Explainer  # for further rows, against the same background
 
     def at(self, rows: Ints | int) -> Ints:
         return np.searchsorted(self.rows, rows)
@@ -80,7 +81,7 @@ def explain(subject: ModelSubject) -> Explanations:
         rows = np.union1d(sample, examples)
         groups = groups_in(seen, subject.patterns)
         explained = explain_rows(explainer, seen, subject.calls["test"].take(rows), classes[rows], groups)
-        return Covered(rows, sample, explained, seen, groups)
+        return Covered(rows, sample, explained, seen, groups, explainer)
 
     lorax = None
     if explainer := model.route.lorax():

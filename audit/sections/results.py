@@ -21,9 +21,11 @@ from audit.results.inputs import (
 )
 from audit.sections.challengers.result import Contest, ContestRows
 from audit.sections.comparison.result import Comparison
+from audit.sections.cut_offs.result import CutOff
 from audit.sections.data.result import DataResult
 from audit.sections.dependence.result import Dependence, PairDependence
 from audit.sections.drift.result import DriftResult
+from audit.sections.drivers.result import OutputGap
 from audit.sections.examples.result import Example
 from audit.sections.importance.result import ImportanceEvidence, Importances
 from audit.sections.interactions.result import InteractionSummary
@@ -34,6 +36,7 @@ from audit.sections.rates.result import RateReview
 from audit.sections.reasons.result import ReasonsSummary
 from audit.sections.reconciliation.result import Integrity
 from audit.sections.segments.result import SegmentsResult
+from audit.sections.stress.result import Scenario, Sensitivity
 from audit.sections.weak_spots.result import SpotSearch, WeakSpot
 
 FORMAT = 1
@@ -71,6 +74,10 @@ class Results(Record):
     challengers: list[Contest] = []
     challenger_rows: ContestRows | None = None
     rates: RateReview | None = None
+    cut_offs: list[CutOff] = []
+    drivers: list[OutputGap] = []
+    scenarios: list[Scenario] = []
+    sensitivity: Sensitivity | None = None
     evidence: Evidence = Evidence()
     comparison: Comparison | None = None
 

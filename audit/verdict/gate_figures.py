@@ -19,17 +19,25 @@ _ONE = Estimate(value=1, low=1, high=1)
 def sections_behind(gate: Gate) -> list[str]:
     """The sections whose results a gate needs. The last is where a reader finds its evidence."""
     own = next(section.name for section in SECTIONS if gate.measure in section.measures)
-    return ["segments" if gate.segment else own, *["comparison"] * gate.change]
+    behind = ["segments"] * bool(gate.segment) + ["stress"] * bool(gate.scenario)
+    return [*(behind or [own]), *["comparison"] * gate.change]
 
 
 def segment_of(gate: Gate, results: Results) -> Segment | None:
-    return next((s for s in results.evidence.segments if set(s.columns) == set(gate.segment)), None)
+    segments = results.evidence.segments
+    if gate.scenario:
+        segments = next((each.segments for each in results.scenarios if each.name == gate.scenario), [])
+    return next((s for s in segments if set(s.columns) == set(gate.segment)), None)
 
 
 def trials(gate: Gate, results: Results, known: dict[FigureKey, Estimate]) -> list[GateFigure]:
     """The figures that a gate judges. If the run has none, it is one unknown figure, so that the gate can't pass."""
     if not gate.segment:
-        found = [GateFigure(known.get(FigureKey(gate.measure, gate.feature), UNKNOWN), gate)]
+        found = [
+            GateFigure(
+                known.get(FigureKey(gate.measure, gate.feature, scenario=gate.scenario), UNKNOWN), gate
+            )
+        ]
     else:
         segment = segment_of(gate, results)
         found = group_trials(gate, segment) if segment else []
@@ -39,8 +47,8 @@ def trials(gate: Gate, results: Results, known: dict[FigureKey, Estimate]) -> li
         by_group = {
             change.group: change
             for change in changes
-            if (change.measure, change.feature, set(change.segment))
-            == (gate.measure, gate.feature, set(gate.segment))
+            if (change.measure, change.feature, set(change.segment), change.scenario)
+            == (gate.measure, gate.feature, set(gate.segment), gate.scenario)
         }
         found = [trial._replace(found=_change(trial, by_group)) for trial in found]
     return found or [GateFigure(UNKNOWN, gate)]

@@ -45,6 +45,8 @@ def _subject(gate: Gate, trial: GateFigure, results: Results) -> str:
     name = MEASURES[gate.measure].name
     if gate.feature or gate.measure == "psi":
         name += f" of {label(results, gate.feature) if gate.feature else 'the score'}"
+    if gate.scenario:
+        name += f" under “{gate.scenario}”"
     if gate.segment:
         name += f" by {segment_label(results, gate.segment)}"
     if trial.group and (segment := segment_of(gate, results)):
@@ -64,8 +66,10 @@ def _why_unknown(gate: Gate, trial: GateFigure, results: Results) -> str:
     unlabelled = results.absence("performance")
     if part == "segments" and key not in WITHOUT_LABELS and unlabelled and unlabelled.cause != "skipped":
         absence = absence or unlabelled
-    if absence:
+    if absence := absence or (results.absence("stress") if gate.scenario else None):
         return absence.reason
+    if any(each.withheld and each.name == gate.scenario for each in results.scenarios):
+        return "The scenario changes too few rows for its figures to be shown."
     if key == "psi" and (drift := results.evidence.drift):
         shift = next((each for each in drift.features if each.feature == gate.feature), drift.score)
         if shift.unjudged:

@@ -10,6 +10,7 @@ from audit.sections.section import Need
 from audit.sections.segments.grouping import segment_specs
 from audit.sections.segments.limits import gate_code, room
 from audit.sections.segments.result import GROUP_MEASURES
+from audit.sections.stress.result import SHARED_MEASURES, STRESS_MEASURES
 from audit.verdict.findings import findings_for
 from audit.verdict.frameworks import read_framework
 from audit.verdict.gate_figures import sections_behind
@@ -63,6 +64,7 @@ def _gate_problems(gate: Gate, config: Config) -> Problems:
     elif gate.feature is not None and MEASURES[key].of_feature == "never":
         by_feature = sorted(name for name, measure in MEASURES.items() if measure.of_feature != "never")
         yield "feature", f"Only {listing(by_feature)} are measured by feature. Remove this key."
+    yield from _scenario_problems(gate, config)
     segments = [spec.columns for spec in segment_specs(config)]
     if not gate.segment:
         if key.endswith("_ratio"):
@@ -75,6 +77,17 @@ def _gate_problems(gate: Gate, config: Config) -> Problems:
         yield "segment", f"'{wanted}' isn't under segments or protected. Add it there.{nearest}"
     if MEASURES[key].share and any(abs(limit or 0) > 1 for limit in (gate.min, gate.max)):
         yield "measure", f"{key} runs from 0 to 1. Write 80% as 0.8."
+
+
+def _scenario_problems(gate: Gate, config: Config) -> Problems:
+    key, name, measured = gate.measure, gate.scenario, [*SHARED_MEASURES, *STRESS_MEASURES]
+    if name is None:
+        if key in STRESS_MEASURES:
+            yield "measure", f"{key} is a measure of a scenario. Add scenario."
+    elif name not in config.scenarios:
+        yield "scenario", f"'{name}' isn't under scenarios.{suggest(name, config.scenarios)}"
+    elif key not in measured:
+        yield "measure", f"{key} isn't measured under a scenario. Those that are: {listing(measured, 20)}."
 
 
 def waiver_problems(config: Config) -> Problems:

@@ -13,7 +13,7 @@ from audit.errors import InputError
 # Takes the config and the audited rows (None if they couldn't be read). Gives each problem's key and message.
 Further = Callable[[Config, Dataset | None], Iterable[tuple[str, str]]]
 # These sections refer to each other. If a bad key was left out of one, the others would seem wrong too.
-_CROSS_REFERENCED = ("segments", "protected", "gates", "waivers", "baseline", "expect")
+_CROSS_REFERENCED = ("segments", "protected", "gates", "waivers", "baseline", "expect", "scenarios")
 
 
 class ProblemList:

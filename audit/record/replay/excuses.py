@@ -85,7 +85,7 @@ def following_figures(
         of_change = gate.change and any(gate.measure in place.entries for place in changes)
         if of_change or any(_judges(gate, key) for key in moved):
             yield Excuse(sections_behind(gate)[0], checks=[gate_code(gate)])
-    overall = {key.measure for key in moved if key == FigureKey(key.measure)}
+    overall = {key.measure for key in moved if key == FigureKey(key.measure, scenario=key.scenario)}
     yield Excuse("comparison", fields=["comparison.measures", "comparison.details"], names=overall)
     of_parts = {name for key in moved for name in (key.feature, *key.segment) if name}
     yield Excuse("comparison", fields=["comparison.details"], names=of_parts)
@@ -97,7 +97,8 @@ def _same(first: Estimate | None, second: Estimate | None) -> bool:
 
 
 def _judges(gate: Gate, key: FigureKey) -> bool:
-    return (key.measure, key.feature, set(key.segment)) == (gate.measure, gate.feature, set(gate.segment))
+    named = (gate.measure, gate.feature, set(gate.segment), gate.scenario)
+    return (key.measure, key.feature, set(key.segment), key.scenario) == named
 
 
 def following_sections(recorded: Results, replayed: Results, sections: Collection[str]) -> Excuse:

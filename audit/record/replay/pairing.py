@@ -13,8 +13,8 @@ RELATIVE, ABSOLUTE = 1e-9, 1e-12
 _NAMED_BY = {
     "absences": ("part",),
     "caps": ("method",),
-    "comparison.details": ("measure", "feature", "segment", "group"),
-    "comparison.measures": ("measure",),
+    "comparison.details": ("measure", "feature", "segment", "group", "scenario"),
+    "comparison.measures": ("measure", "scenario"),
     "evidence.correlations": ("features",),
     "evidence.protected_inputs": ("protected", "feature"),
     "evidence.proxies": ("protected", "feature"),

@@ -69,7 +69,10 @@ def compare(old: Results, new: Results, revisited: Sequence[Example] = ()) -> Co
 
     changes = [] if "measures" in gaps else measure_changes(old, new, shared_rows)
     main = compared_measures(new)
-    is_main = [change.measure in main and not change.feature and not change.segment for change in changes]
+    is_main = [
+        (change.measure in main or change.scenario) and not change.feature and not change.segment
+        for change in changes
+    ]
     gated = {gate["measure"] for gate in new.provenance.settings.get("gates", []) if gate["change"]}
     importance_by, ranks = rank_changes(old, new)
     measures = [change for change, shown in zip(changes, is_main, strict=True) if shown]

@@ -88,13 +88,23 @@ def unlike(old: Results, new: Results) -> str | None:
 
 def _comparable(key: FigureKey, old: Results, new: Results) -> bool:
     measure = key.measure
+    if key.scenario:
+        before, after = (
+            next(each for each in run.scenarios if each.name == key.scenario) for run in (old, new)
+        )
+        if before.declared != after.declared or (
+            measure == "outside_range" and before.range_of != after.range_of
+        ):
+            return False
+    if measure == "changed_grades":
+        return old.provenance.settings.get("grades") == new.provenance.settings.get("grades")
     if measure == "importance":
         return old.importance.metric == new.importance.metric
     if measure == "deviance" and old.evidence.deviance_power != new.evidence.deviance_power:
         return False
     if measure.startswith("favourable") and old.model.adverse != new.model.adverse:
         return False
-    if measure == "mean_prediction":
+    if measure in ("mean_prediction", "prediction_change"):
         falling = [run.model.scores == "falling_points" for run in (old, new)]
         return old.model.probabilistic == new.model.probabilistic and falling[0] == falling[1]
     if measure.endswith("_ratio"):

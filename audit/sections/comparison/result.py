@@ -41,6 +41,7 @@ class MeasureChange(Record):
     feature: str | None = None  # these three only in `Comparison.details`
     segment: list[str] = []
     group: str | None = None
+    scenario: str | None = None
 
 
 class RankChange(Record):

@@ -13,7 +13,8 @@ def _measure_changes(results: Results) -> Iterator[Row]:
             | estimate_cells("new", row.new)
             | estimate_cells("change", row.change)
         )
-        yield {"measure": row.measure, **estimates, "verdict": row.verdict}
+        scenario = {"scenario": row.scenario} if row.scenario else {}
+        yield {"measure": row.measure, **estimates, "verdict": row.verdict, **scenario}
 
 
 def _contribution_changes(results: Results) -> Iterator[Row]:

@@ -31,7 +31,9 @@ class Ladder:
         self.taken.add(self.below(cut_off))
 
 
-def round_cut_offs(everyone: Ladder, others: list[Ladder], weight_below: Floats, current: float | None) -> list[float]:
+def round_cut_offs(
+    everyone: Ladder, others: list[Ladder], weight_below: Floats, current: float | None
+) -> list[float]:
     """`weight_below[n]` is the share of the weight that `everyone`'s n lowest scores have.
 
     `current` is the share below the present cut-off, if there is one.

@@ -6,7 +6,14 @@ from audit.sections.phrases import group_label
 from audit.sections.prose import joined
 from audit.sections.results import Results
 
-__all__ = ["approved_outcome", "cut_off_name", "cut_offs_lead", "cut_offs_note", "listed_cut_offs", "lowest_group"]
+__all__ = [
+    "approved_outcome",
+    "cut_off_name",
+    "cut_offs_lead",
+    "cut_offs_note",
+    "listed_cut_offs",
+    "lowest_group",
+]
 
 _LISTED = 5
 
@@ -24,7 +31,9 @@ def cut_off_name(entry: CutOff) -> str:
 
 
 def lowest_group(results: Results, lowest: LowestRatio) -> str:
-    return " against ".join(group_label(results, lowest.columns, name) for name in (lowest.group, lowest.against))
+    return " against ".join(
+        group_label(results, lowest.columns, name) for name in (lowest.group, lowest.against)
+    )
 
 
 def listed_cut_offs(results: Results) -> list[CutOff]:
@@ -72,5 +81,7 @@ def cut_offs_note(results: Results) -> str:
         "its interval doesn't allow for that choice."
         if any(each.lowest_ratio for each in entries)
         else "",
-        "All the cut-offs are in tables/cut_offs.csv." if len(listed_cut_offs(results)) < len(entries) else "",
+        "All the cut-offs are in tables/cut_offs.csv."
+        if len(listed_cut_offs(results)) < len(entries)
+        else "",
     )

@@ -40,7 +40,9 @@ class Contrast(NamedTuple):
 def compute(subject: ModelSubject, results: Results) -> Computed | Absence:
     least = max(REFERENCE_ROWS, subject.config.report.min_group)
     contrasts = [
-        each for each in _contrasts(subject, results) if min(len(each.own.rows), len(each.reference.rows)) >= least
+        each
+        for each in _contrasts(subject, results)
+        if min(len(each.own.rows), len(each.reference.rows)) >= least
     ]
     if not contrasts:
         reason = f"A gap to split needs protected groups, or training rows, with {least} rows on each side."
@@ -60,7 +62,9 @@ def compute(subject: ModelSubject, results: Results) -> Computed | Absence:
     for place, (gap, explained, (_, *sides)) in enumerate(gaps):
         worth_it = gap.material or all(splitter.is_free(side, explained) for side in sides)
         wanted = worth_it and (place < most or gap.name == DRIFT)
-        found.append(gap.model_copy(update={"split": splitter.split(sides[0], sides[1], explained)}) if wanted else gap)
+        found.append(
+            gap.model_copy(update={"split": splitter.split(sides[0], sides[1], explained)}) if wanted else gap
+        )
     return Computed(DriversResult(drivers=found))
 
 
@@ -70,10 +74,17 @@ def _contrasts(subject: ModelSubject, results: Results) -> Iterator[Contrast]:
         if segment.protected and len(segment.columns) == 1 and segment.reference:
             groups = subject.once(label_free_groups)[1].shown(segment.columns).groups
             parts = members(groups.codes, len(groups.labels))
-            sides = {name: Side("test", rows[counted[rows]]) for name, rows in zip(groups.names, parts, strict=True)}
+            sides = {
+                name: Side("test", rows[counted[rows]])
+                for name, rows in zip(groups.names, parts, strict=True)
+            }
             for group in segment.groups:
                 if group.name != segment.reference and not group.pooled:
-                    names = {"column": segment.columns[0], "group": group.name, "reference": segment.reference}
+                    names = {
+                        "column": segment.columns[0],
+                        "group": group.name,
+                        "reference": segment.reference,
+                    }
                     name = f"{segment.name} = {group.own_name}"
                     yield Contrast(names | {"name": name}, sides[group.name], sides[segment.reference])
     if subject.train and "drift" not in subject.config.skip:
@@ -106,7 +117,8 @@ class Outputs:
             for at in self.classes
         }
         self.spread = {
-            at: [_deviation(each, self.mass["test"]) for each in self.figures["test", at]] for at in self.classes
+            at: [_deviation(each, self.mass["test"]) for each in self.figures["test", at]]
+            for at in self.classes
         }
 
     def widest(self, contrast: Contrast) -> tuple[OutputGap, int]:

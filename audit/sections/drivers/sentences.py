@@ -38,7 +38,9 @@ def _described(results: Results, gap: OutputGap) -> str:
     own, other = (fixed(mean, shared_places(means)) for mean in means)
     sides = f"{own} in the audited rows and {other} in the training rows"
     if gap.column:
-        sides = f"{own} where {label(results, gap.column)} is {gap.group} and {other} where it is {gap.reference}"
+        sides = (
+            f"{own} where {label(results, gap.column)} is {gap.group} and {other} where it is {gap.reference}"
+        )
     first = shown_parts(gap.split)[0]
     decimals = shared_places([first.gap.value, gap.split.total])
     part, total = (fixed(x, decimals, signed=True) for x in (first.gap.value, gap.split.total))
@@ -89,10 +91,14 @@ def drivers_note(results: Results) -> str:
     return joined(
         "Each part is a gap in mean SHAP values, all against one background. It shows which inputs the model's "
         "gap runs through, not what causes it, nor what a model without that input would do.",
-        "The values are estimates, and the intervals allow for that." if any(s.estimated for s in splits) else "",
+        "The values are estimates, and the intervals allow for that."
+        if any(s.estimated for s in splits)
+        else "",
         "Each gap is for the class that differs most."
         if results.model.task == "multiclass" and not (results.explainers and results.explainers.label)
         else "",
         "Every part is in tables/drivers.csv.",
-        f"It also has {counted(left_out, 'smaller gap')} that this figure has no room for." if left_out else "",
+        f"It also has {counted(left_out, 'smaller gap')} that this figure has no room for."
+        if left_out
+        else "",
     )

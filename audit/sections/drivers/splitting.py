@@ -90,7 +90,9 @@ class Splitter:
             parts = [(covered.explained, covered.at(have))]
             if len(more):
                 called, classes = self.subject.calls[side.source].take(more), np.full(len(more), explained)
-                parts.append((explain_rows(covered.explainer, covered.model, called, classes), np.arange(len(more))))
+                parts.append(
+                    (explain_rows(covered.explainer, covered.model, called, classes), np.arange(len(more)))
+                )
             errors = [each.error[at] for each, at in parts if each.error is not None]
             self._known[key] = Values(
                 shap=np.concatenate([each.values[at] for each, at in parts]),
@@ -126,7 +128,9 @@ def _parts(first: Values, second: Values, parts: Mapping[str, Sequence[int]]) ->
         if side.error is not None:
             doubt += intervals.Z * by_group(np.average(side.error, axis=0, weights=side.mass), parts)
     found = [
-        GapPart(name=name, gap=_widened(mean_gap(own[:, at], first.mass, other[:, at], second.mass), doubt[at]))
+        GapPart(
+            name=name, gap=_widened(mean_gap(own[:, at], first.mass, other[:, at], second.mass), doubt[at])
+        )
         for at, name in enumerate(parts)
     ]
     return sorted(found, key=lambda part: -abs(part.gap.value or 0))

@@ -40,12 +40,17 @@ def safe_examples(examples: list[Example], results: Results, subject: Subject) -
     """
     if not examples:
         return []
+    hidden = secret_players(results.model_copy(update={"examples": examples}), subject)
+    return [redacted(example, hidden, results.patterns.members) for example in examples]
+
+
+def secret_players(results: Results, subject: Subject) -> set[str]:
+    """The features and derived features whose contributions `report.redact` hides."""
     redact = subject.config.report.redact
     revealing = revealing_features(subject.test.data, redact)
     # The data may hold a column that the model derives again for itself, which its inputs would give away.
     revealing.update(each for name in redact for each in results.model.derived.get(name, ()))
-    hidden = hidden_features(results.model_copy(update={"examples": examples}), revealing, subject.baseline)
-    return [redacted(example, hidden, results.patterns.members) for example in examples]
+    return hidden_features(results, revealing, subject.baseline)
 
 
 def safe_baseline(baseline: Results, results: Results, config: Config) -> Results:

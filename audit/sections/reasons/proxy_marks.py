@@ -6,8 +6,7 @@ from audit.errors import listing
 from audit.sections.phrases import label
 from audit.sections.results import Results
 from audit.sections.segments.result import Proxy, is_clear
-
-MARK = "‡"
+from audit.sections.tables import Row
 
 
 def proxies_among(results: Results, factors: Iterable[str]) -> list[Proxy]:
@@ -27,9 +26,9 @@ def proxy_note(results: Results, proxies: Iterable[Proxy]) -> str:
     for each in proxies:
         stands_for.setdefault(label(results, each.protected), {})[label(results, each.feature)] = None
     cases = "; ".join(f"{listing(features)} for {column}" for column, features in stands_for.items())
-    return cases and f"{MARK} It rests on a feature that can stand in for a protected column: {cases}."
+    return cases and f"‡ It rests on a feature that can stand in for a protected column: {cases}."
 
 
-def proxy_cell(proxies: Iterable[Proxy]) -> str:
+def proxy_cells(proxies: Collection[Proxy]) -> Row:
     """The protected columns, for a CSV table."""
-    return ", ".join(sorted({each.protected for each in proxies}))
+    return {"proxy_for": ", ".join(sorted({each.protected for each in proxies}))} if proxies else {}

@@ -4,10 +4,18 @@ from audit.charts.text import Label
 from audit.errors import listing
 from audit.results.numbers import counted, fixed, percent
 from audit.sections.prose import joined
+from audit.sections.reasons.proxy_marks import proxies_among, proxies_behind, proxy_note
 from audit.sections.reasons.result import ReasonsSummary
 from audit.sections.results import Results
 
-__all__ = ["commonest_reason", "reasons_lead", "reasons_notes"]
+__all__ = [
+    "commonest_reason",
+    "proxies_among",
+    "proxies_behind",
+    "proxy_note",
+    "reasons_lead",
+    "reasons_notes",
+]
 
 
 def commonest_reason(results: Results) -> str:

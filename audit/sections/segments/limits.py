@@ -122,4 +122,12 @@ UNSHOWN, BANDED = "groups not shown", "values inside bands"
 
 GAP = "segments.gap"
 
-WITHOUT_LABELS = ("favourable_rate", "favourable_ratio", "selection_rate", "mean_prediction")
+WITHOUT_LABELS = (
+    "favourable_rate",
+    "favourable_ratio",
+    "selection_rate",
+    "mean_prediction",
+    "prediction_change",
+    "favourable_change",
+    "changed_decisions",
+)

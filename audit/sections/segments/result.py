@@ -100,6 +100,10 @@ GROUP_MEASURES = (
     "false_positive_ratio",
     "false_negative_rate",
     "false_negative_ratio",
+    # Only under a scenario.
+    "prediction_change",
+    "favourable_change",
+    "changed_decisions",
 )
 
 

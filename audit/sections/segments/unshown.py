@@ -51,7 +51,9 @@ class Unshown:
     ) -> None:
         self.segment, self.shown, self.listed, self.columns = segment, shown, listed, columns
         self.least, self.of = config.report.min_group, of
-        self.gates = {gate_code(g): g for g in config.gates if set(g.segment) == set(segment.columns)}
+        self.gates = {
+            gate_code(g): g for g in config.gates if set(g.segment) == set(segment.columns) and not g.scenario
+        }
         if of.adverse is not None:
             self.gates[GAP] = Gate.model_validate({"measure": "favourable_ratio", "min": FOUR_FIFTHS})
 

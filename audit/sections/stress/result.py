@@ -39,7 +39,14 @@ class Scenario(Record):
     range_of: Literal["train", "test"] = "train"  # the rows whose range `outside_range` is about
     classes: dict[str, dict[str, Estimate]] = {}  # multiclass: each class's mean prediction and its change
     grades: list[GradeMoves] = []
-    segments: list[Segment] = []  # protected or gated ones, with the groups and reference that they had before
+    segments: list[
+        Segment
+    ] = []  # protected or gated ones, with the groups and reference that they had before
+
+    @property
+    def declared(self) -> dict[str, tuple[Value, ...]]:
+        """What the config asked for, which two runs must share for their figures to be compared."""
+        return {each.feature: (each.times, each.plus, each.set) for each in self.changes}
 
 
 class Response(Record):

@@ -90,7 +90,9 @@ def scenario(name: str, subject: ModelSubject, results: Results) -> Scenario:
     after = score(model, replace(before.data, X=rows, y=None), prediction, before.policy)
     measurer, everyone = ChangeMeasurer(before, after), np.arange(len(X))
     measures = measurer(everyone, everyone)
-    measures["outside_range"] = intervals.share(_pushed_out(subject, changer, rows, features), weight).estimate
+    measures["outside_range"] = intervals.share(
+        _pushed_out(subject, changer, rows, features), weight
+    ).estimate
     grades = []
     if scale := RatingScale.of(config, before.policy):
         was, now = scale.grade_of(before.scores), scale.grade_of(after.scores)
@@ -120,7 +122,9 @@ def _pushed_out(subject: ModelSubject, changer: RowChanger, rows: pd.DataFrame, 
             return np.asarray(column.notna() & ~column.isin(known[name].unique()))
         codes = changer.codes.get(name, ())
         seen = known[name][amounts(known[name], codes)]
-        return np.asarray(column.notna() & ~column.isin(list(codes)) & ~column.between(seen.min(), seen.max()))
+        return np.asarray(
+            column.notna() & ~column.isin(list(codes)) & ~column.between(seen.min(), seen.max())
+        )
 
     judged = [name for name in names if name in features or all(is_number(X[name]) for X in (known, after))]
     pushed = [outside(after[name], name) & ~outside(before[name], name) for name in judged]

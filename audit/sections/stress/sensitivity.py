@@ -52,7 +52,9 @@ def sensitivity(subject: ModelSubject, features: list[str], rows: Ints) -> Sensi
     return Sensitivity(rows=len(rows), features=entries)
 
 
-def shifted(column: pd.Series, codes: Mapping[float, Any], weight: Floats, ties: Floats, step: float) -> Floats:
+def shifted(
+    column: pd.Series, codes: Mapping[float, Any], weight: Floats, ties: Floats, step: float
+) -> Floats:
     """Each amount replaced by the one that lies `step` of the weight further along.
 
     Equal values are ranked by `ties`, so that a count moves for some of its rows rather than for none.
@@ -77,7 +79,11 @@ class Responder:
     def __init__(self, subject: ModelSubject, rows: Ints) -> None:
         self.model, self.test, self.rows = subject.model, subject.test, rows
         test = subject.test
-        self.X, self.weight, self.mass = take(test.data.X, rows), weights(test.data)[rows], masses(test.data)[rows]
+        self.X, self.weight, self.mass = (
+            take(test.data.X, rows),
+            weights(test.data)[rows],
+            masses(test.data)[rows],
+        )
         self.decided = decisions_of(test)
         # A classifier can have a cut-off of its own, which only its predict knows.
         self.follows_scores = test.decided is None or np.array_equal(
@@ -126,7 +132,9 @@ class Responder:
         if not self.follows_scores and self.model.decide:
             now = self.model.decide(rows)
         else:
-            now = decisions_of(Scored(data, policy, scores, decisions(scores, policy) if policy.classes else None))
+            now = decisions_of(
+                Scored(data, policy, scores, decisions(scores, policy) if policy.classes else None)
+            )
         changed = intervals.share((now != self.decided[self.rows]) & touched, self.weight).estimate
         return Response(changed_decisions=changed, score_change=size)
 

@@ -39,7 +39,11 @@ def _change(results: Results, change: FeatureChange) -> str:
     if change.set is not None:
         return f"{name} set to {value(change.set, 10)}"
     times = "" if change.times is None else f"times {value(change.times, 10)}"
-    plus = "" if change.plus is None else f"{'minus' if change.plus < 0 else 'plus'} {value(abs(change.plus), 10)}"
+    plus = (
+        ""
+        if change.plus is None
+        else f"{'minus' if change.plus < 0 else 'plus'} {value(abs(change.plus), 10)}"
+    )
     return joined(name, times, plus)
 
 
@@ -103,7 +107,9 @@ def _ratios(results: Results, segment: Segment, group: Group) -> str:
     if group.name == segment.reference:
         return "reference"
     was = next(each for each in results.evidence.segments if each.columns == segment.columns)
-    ratios = (each.measures.get("favourable_ratio") for each in (was.groups[segment.groups.index(group)], group))
+    ratios = (
+        each.measures.get("favourable_ratio") for each in (was.groups[segment.groups.index(group)], group)
+    )
     return " to ".join(fixed(each and each.value, 2) for each in ratios)
 
 
@@ -121,7 +127,9 @@ def scenario_notes(results: Results, scenario: Scenario) -> str:
         f"Blanks{f' and the codes of {listing(codes)}' if codes else ''} aren't multiplied or added to."
         if any(each.set is None for each in scenario.changes)
         else "",
-        f"The model refuses fractions, so the new values of {listing(rounded)} are rounded." if rounded else "",
+        f"The model refuses fractions, so the new values of {listing(rounded)} are rounded."
+        if rounded
+        else "",
         "The ratio is of a group's approval rate to the reference's, before and after." if by_ratio else "",
         "The rest are in tables/scenarios.csv and tables/scenario_groups.csv." if cut else "",
         _unsteady(results),
@@ -183,7 +191,9 @@ def _what(results: Results) -> str:
 
 
 def sensitivity_title(results: Results) -> str:
-    figure = "share of decisions that change" if _decides(results) else "mean absolute change in the prediction"
+    figure = (
+        "share of decisions that change" if _decides(results) else "mean absolute change in the prediction"
+    )
     return capital(f"{figure} when one feature moves or goes blank, with 95% intervals")
 
 

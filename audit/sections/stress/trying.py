@@ -25,7 +25,9 @@ def try_scenarios(inputs: Inputs | ScoresAlone) -> None:
         return
     problems = ProblemList(inputs.config_file)
     if isinstance(inputs, ScoresAlone):
-        problems.add(("scenarios",), "Changed rows need the model to score them. Set model.path, or remove it.")
+        problems.add(
+            ("scenarios",), "Changed rows need the model to score them. Set model.path, or remove it."
+        )
     else:
         changer, X = RowChanger(_unscored(inputs), inputs.model), inputs.test.X
         for name, declared in config.scenarios.items():
