@@ -59,6 +59,13 @@ def test_a_skipped_section_is_left_out_and_named_and_changes_no_other(whole, nam
     assert f"Skipped by the config | {skipped.title}" in summary_markdown(results)
     # These follow from what was explained, or from which features matter.
     knock_on = {"integrity", "evidence.proxies", "examples"}
+    # These take their groups, their features or the boundaries to keep clear of from the skipped section.
+    knock_on |= {
+        "performance": {"cut_offs"},
+        "importance": {"sensitivity"},
+        "segments": {"cut_offs", "drivers"},
+        "drift": {"drivers"},
+    }.get(skipped.name, set())
     for section in SECTIONS:
         for path in map(place_of, section.result.model_fields if section.result else ()):
             if section is skipped:

@@ -14,4 +14,6 @@ REVISIONS = [
     Revision(["frameworks.clauses"], names=_stricter_clauses),
     # 0.2.0: challengers and benchmarks supply the clause on benchmarking.
     Revision(["frameworks.clauses"], names=lambda old, new: {"V, conceptual soundness"}),
+    # 0.2.0: scenarios and sensitivity supply the clause on sensitivity analysis.
+    Revision(["frameworks.clauses"], names=lambda old, new: {"3.3"}),
 ]

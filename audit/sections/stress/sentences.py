@@ -17,6 +17,7 @@ __all__ = [
     "scenario_lead",
     "scenario_notes",
     "scenario_rows",
+    "scenario_widths",
     "sensitivity_lead",
     "sensitivity_note",
     "sensitivity_title",
@@ -69,15 +70,16 @@ def scenario_lead(results: Results, scenario: Scenario) -> str:
         if key in found:
             share = found[key].value
             effects.append(f"{percent(share)} of {noun} change" if share else f"no {noun} change")
-    return joined(f"With {changes}, {listing(effects)}.", _outside(scenario))
+    return joined(f"With {changes}, {listing(effects)}.", _outside(results, scenario))
 
 
-def _outside(scenario: Scenario) -> str:
+def _outside(results: Results, scenario: Scenario) -> str:
     share = scenario.measures["outside_range"].value
     known = "training" if scenario.range_of == "train" else "audited"
     if not share:
         return f"No row is pushed outside the {known} rows' range."
-    doubt = ", where the model has learned nothing" if scenario.range_of == "train" else ""
+    flat = results.model.route == "trees" and scenario.range_of == "train"
+    doubt = ", where trees are flat and can understate the effect" if flat else ""
     return f"It pushes {percent(share)} of the rows outside the {known} rows' range{doubt}."
 
 
@@ -85,6 +87,14 @@ def scenario_columns(scenario: Scenario) -> dict[str, str]:
     """The table's measures, with their headings."""
     held = scenario.measures.keys() | {key for measures in scenario.classes.values() for key in measures}
     return {key: heading for key, heading in _HEADINGS.items() if key in held}
+
+
+def scenario_widths(measures: dict[str, str], by_ratio: bool) -> list[tuple[str, float]]:
+    """The columns as the table macro takes them. A signed interval needs more room than the others."""
+    widths = {"": 16, **{key: -19 if key == "prediction_change" else -14 for key in measures}}
+    widths |= {"Ratio": -12} if by_ratio else {}
+    total = sum(map(abs, widths.values()))
+    return [(measures.get(key, key), 100 * width / total) for key, width in widths.items()]
 
 
 def scenario_rows(results: Results, scenario: Scenario) -> list[tuple[str, dict[str, Estimate], str]]:

@@ -10,9 +10,8 @@ clauses:
   - {clause: "3.3", asks: The model is tested in development., needs: [performance]}
   - clause: "3.3"
     asks: Testing includes sensitivity analysis.
-    needs: [dependence]
-    lacks: tests of stressed inputs and of other assumptions
-    note: Dependence curves move only a feature or two within the range of the data.
+    needs: [dependence, sensitivity, scenarios]
+    note: The audit changes inputs, in the scenarios that the owner chose. It tests no other assumption.
   - {clause: "3.3", asks: Its output is compared with that of challenger models., needs: [challengers]}
   - clause: "3.5"
     asks: An independent party can replicate the results.
