@@ -31,7 +31,7 @@ _ROUNDING = 1e-9  # of the mean: a smaller deviation is no spread at all
 _ZERO = Estimate(value=0, low=0, high=0)
 
 
-class Contrast(NamedTuple):
+class GapSides(NamedTuple):
     names: dict[str, str]  # the fields of an OutputGap that say what is compared
     own: Side
     reference: Side
@@ -68,7 +68,7 @@ def compute(subject: ModelSubject, results: Results) -> Computed | Absence:
     return Computed(DriversResult(drivers=found))
 
 
-def _contrasts(subject: ModelSubject, results: Results) -> Iterator[Contrast]:
+def _contrasts(subject: ModelSubject, results: Results) -> Iterator[GapSides]:
     counted = masses(subject.test.data) > 0
     for segment in results.evidence.segments:
         if segment.protected and len(segment.columns) == 1 and segment.reference:
@@ -86,10 +86,10 @@ def _contrasts(subject: ModelSubject, results: Results) -> Iterator[Contrast]:
                         "reference": segment.reference,
                     }
                     name = f"{segment.name} = {group.own_name}"
-                    yield Contrast(names | {"name": name}, sides[group.name], sides[segment.reference])
+                    yield GapSides(names | {"name": name}, sides[group.name], sides[segment.reference])
     if subject.train and "drift" not in subject.config.skip:
         before = np.flatnonzero(masses(subject.train.data) > 0)
-        yield Contrast({"name": DRIFT}, Side("test", np.flatnonzero(counted)), Side("train", before))
+        yield GapSides({"name": DRIFT}, Side("test", np.flatnonzero(counted)), Side("train", before))
 
 
 def _hidden(subject: ModelSubject, results: Results) -> set[str]:
@@ -121,12 +121,12 @@ class Outputs:
             for at in self.classes
         }
 
-    def widest(self, contrast: Contrast) -> tuple[OutputGap, int]:
+    def widest(self, contrast: GapSides) -> tuple[OutputGap, int]:
         """The gap and its class: the one that the config explains, or else the one that differs most."""
         gaps = [(self._gap(contrast, at), at) for at in self.classes]
         return max(gaps, key=lambda each: (each[0].material, round(each[0].size, 9)))
 
-    def _gap(self, contrast: Contrast, at: int) -> OutputGap:
+    def _gap(self, contrast: GapSides, at: int) -> OutputGap:
         _, own, other = contrast
         weight, other_weight = (self.mass[side.source][side.rows] for side in (own, other))
         first, second = ([each[side.rows] for each in self.figures[side.source, at]] for side in (own, other))

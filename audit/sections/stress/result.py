@@ -49,7 +49,7 @@ class Scenario(Record):
         return {each.feature: (each.times, each.plus, each.set) for each in self.changes}
 
 
-class Response(Record):
+class ChangeEffect(Record):
     """What one change to one feature does."""
 
     changed_decisions: Estimate | None = None
@@ -59,9 +59,9 @@ class Response(Record):
 
 class FeatureSensitivity(Record):
     feature: str
-    down: Response | None = None
-    up: Response | None = None
-    blank: Response | None = None
+    down: ChangeEffect | None = None
+    up: ChangeEffect | None = None
+    blank: ChangeEffect | None = None
     ordered: bool = True  # False for a category or a date, which isn't moved
     refused: list[Literal["down", "up", "blank"]] = []  # the model raises an error, or gives no finite score
 

@@ -14,7 +14,7 @@ from audit.explainers.what_if import replaced
 from audit.sections.codes import special_codes
 from audit.sections.stress.changing import amounts, predicted, with_columns
 from audit.sections.stress.deciding import decisions_of
-from audit.sections.stress.result import OUTERMOST, STEP, FeatureSensitivity, Response, Sensitivity
+from audit.sections.stress.result import OUTERMOST, STEP, ChangeEffect, FeatureSensitivity, Sensitivity
 from audit.sections.subject import ModelSubject
 from audit.stats import intervals
 from audit.stats.columns import is_number
@@ -33,7 +33,7 @@ def sensitivity(subject: ModelSubject, features: list[str], rows: Ints) -> Sensi
     def moved(step: float) -> dict[str, Floats]:
         return {name: shifted(X[name], codes.get(name, {}), responder.weight, ties, step) for name in ordered}
 
-    found: dict[Literal["down", "up", "blank"], dict[str, Response | None]] = {
+    found: dict[Literal["down", "up", "blank"], dict[str, ChangeEffect | None]] = {
         "down": responder.responses(moved(-STEP)),
         "up": responder.responses(moved(STEP)),
         "blank": responder.responses({name: np.full(len(X), np.nan) for name in features}, unproved=True),
@@ -90,7 +90,7 @@ class Responder:
             test.decided, decisions(test.scores, test.policy)
         )
 
-    def responses(self, columns: Mapping[str, Any], unproved: bool = False) -> dict[str, Response | None]:
+    def responses(self, columns: Mapping[str, Any], unproved: bool = False) -> dict[str, ChangeEffect | None]:
         """None for a column whose values the model refuses.
 
         `unproved` values are unlike those on which the audit's copy of the model was checked.
@@ -100,7 +100,7 @@ class Responder:
             with suppress(InputError):
                 own[name] = self.model.predict(with_columns(head, {name: values[:_CHECKED_ROWS]}))
         taken = {name: values for name, values in columns.items() if name in own or not unproved}
-        quick, found = self._by_kernels(taken), dict[str, Response | None].fromkeys(columns)
+        quick, found = self._by_kernels(taken), dict[str, ChangeEffect | None].fromkeys(columns)
         for name, values in taken.items():
             rows, prediction = with_columns(self.X, {name: values}), quick.get(name)
             with suppress(InputError):
@@ -120,7 +120,7 @@ class Responder:
         except (InputError, ValueError):
             return {}
 
-    def _response(self, name: str, rows: pd.DataFrame, prediction: Floats) -> Response:
+    def _response(self, name: str, rows: pd.DataFrame, prediction: Floats) -> ChangeEffect:
         data, policy = self.test.data, self.test.policy
         # A row whose value stays has no change, however the kernels round.
         touched = (rows[name].ne(self.X[name]) & self.X[name].notna()).to_numpy()
@@ -128,7 +128,7 @@ class Responder:
         moved = np.abs(scores - self.test.scores[self.rows]).reshape(len(rows), -1).max(axis=1)
         size = intervals.positive_mean(moved * touched, self.mass).estimate
         if self.decided is None:
-            return Response(score_change=size)
+            return ChangeEffect(score_change=size)
         if not self.follows_scores and self.model.decide:
             now = self.model.decide(rows)
         else:
@@ -136,7 +136,7 @@ class Responder:
                 Scored(data, policy, scores, decisions(scores, policy) if policy.classes else None)
             )
         changed = intervals.share((now != self.decided[self.rows]) & touched, self.weight).estimate
-        return Response(changed_decisions=changed, score_change=size)
+        return ChangeEffect(changed_decisions=changed, score_change=size)
 
 
 def _agrees(prediction: Floats, own: Floats | None) -> bool:

@@ -7,7 +7,7 @@ from audit.sections.phrases import label
 from audit.sections.prose import joined
 from audit.sections.results import Results
 from audit.sections.segments.result import Group, Segment
-from audit.sections.stress.result import FeatureChange, FeatureSensitivity, GradeMoves, Response, Scenario
+from audit.sections.stress.result import ChangeEffect, FeatureChange, FeatureSensitivity, GradeMoves, Scenario
 from audit.sections.wording import capital, score_name
 
 __all__ = [
@@ -159,7 +159,7 @@ def grade_steps(grade: GradeMoves) -> list[str]:
     return [percent(share) if share else ABSENT for share in shares]
 
 
-def _figure(response: Response) -> Estimate:
+def _figure(response: ChangeEffect) -> Estimate:
     return response.changed_decisions or response.score_change
 
 
@@ -167,7 +167,7 @@ def _decides(results: Results) -> bool:
     return results.model.task != "regression" or results.model.threshold is not None
 
 
-def _effect(results: Results, response: Response) -> str:
+def _effect(results: Results, response: ChangeEffect) -> str:
     if response.changed_decisions:
         return f"changes {percent(response.changed_decisions.value)} of decisions"
     return f"changes the {score_name(results)} by {number(response.score_change.value)} on average"
