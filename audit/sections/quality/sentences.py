@@ -40,7 +40,9 @@ def _kinds(results: Results) -> list[list[SpecialCode | Blanks | Outliers]]:
 
 def quality_lead(results: Results, label: Label) -> str:
     status = {check.code: check.status for check in results.checks}
-    found, clear, untold = [], [], []
+    found: list[str] = []
+    clear: list[str] = []
+    untold: list[str] = []
     for (code, what), kind in zip(_SOUGHT.items(), _kinds(results), strict=True):
         if features := list(dict.fromkeys(label(each.feature) for each in kind)):
             found.append(
@@ -84,7 +86,9 @@ def _what(found: SpecialCode | Blanks | Outliers) -> str:
 def _figures(results: Results, found: Contrast | None) -> list[str]:
     if not found:
         return [ABSENT] * 4
-    outcomes = [outcome_text(found, each and each.value) for each in (found.outcome, found.other_outcome)]
+    outcomes = [
+        outcome_text(found, each.value if each else None) for each in (found.outcome, found.other_outcome)
+    ]
     return [*outcomes, score_text(results, found.score), score_text(results, found.other_score)]
 
 
