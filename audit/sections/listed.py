@@ -11,6 +11,8 @@ SECTIONS: list[Section] = [
         "data",
         "quality",
         "performance",
+        "grades",
+        "periods",
         "weak_spots",
         "challengers",
         "importance",

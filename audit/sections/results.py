@@ -27,10 +27,12 @@ from audit.sections.dependence.result import Dependence, PairDependence
 from audit.sections.drift.result import DriftResult
 from audit.sections.drivers.result import OutputGap
 from audit.sections.examples.result import Example
+from audit.sections.grades.result import Grade, GradeSummary
 from audit.sections.importance.result import ImportanceEvidence, Importances
 from audit.sections.interactions.result import InteractionSummary
 from audit.sections.model.result import Specification
 from audit.sections.performance.result import PerformanceEvidence
+from audit.sections.periods.result import PeriodFigures, PeriodSummary
 from audit.sections.quality.result import Quality
 from audit.sections.rates.result import RateReview
 from audit.sections.reasons.result import ReasonsSummary
@@ -69,6 +71,10 @@ class Results(Record):
     reasons: ReasonsSummary | None = None
     integrity: Integrity = Integrity()
     performance: dict[str, Estimate] = {}
+    grades: list[Grade] = []
+    grade_summary: GradeSummary | None = None
+    periods: list[PeriodFigures] = []
+    period_summary: PeriodSummary | None = None
     weak_spots: list[WeakSpot] = []
     weak_spot_search: SpotSearch | None = None
     challengers: list[Contest] = []

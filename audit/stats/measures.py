@@ -118,9 +118,3 @@ def mean_outcome(rows: Outcomes, at: Ints | slice = slice(None)) -> Measured:
     if not rows.counts:
         return intervals.mean(actual, weight, rows.exposure[at])
     return intervals.event_rate(actual, weight, rows.exposure[at])
-
-
-def event_count(rows: Outcomes, at: Ints | slice = slice(None)) -> int | None:
-    """The positive rows, or the total of a count, without weights. None where outcomes aren't events."""
-    counted = rows.counts and rows.power in (None, 1) and not (rows.actual % 1).any()
-    return int(rows.actual[at].sum()) if counted else None

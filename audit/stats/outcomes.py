@@ -36,6 +36,12 @@ class Outcomes:
         """Whether outcomes add up as events or amounts do, so that a share of their total means something."""
         return self.policy.task == "binary" or (self.power is not None and self.y.min() >= 0)
 
+    @cached_property
+    def are_events(self) -> bool:
+        """Whether each outcome is a number of events: a positive row, or a count."""
+        whole = self.counts and self.power in (None, 1) and not (self.actual % 1).any()
+        return bool(whole and not self.policy.why_unjudged)
+
     @property
     def comparable(self) -> bool:
         """Whether predictions are on the outcomes' own scale."""

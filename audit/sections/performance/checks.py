@@ -1,11 +1,11 @@
 """Findings about how well the model predicts."""
 
 from audit.results.base import Estimate
-from audit.results.checks import Case
+from audit.results.checks import SEVERITIES, Case, Severity
 from audit.results.measures import MEASURES
 from audit.results.numbers import counted, fixed, number, percent, point, value, with_interval
 from audit.sections.performance.result import Band, Calibration, Direction
-from audit.sections.phrases import Outcome, absent, fail, first_few, quiet, warn
+from audit.sections.phrases import Outcome, absent, fail, first_few, follows_from, quiet, warn
 from audit.sections.results import Results
 from audit.stats.intervals import FEW_ROWS, errors_apart
 
@@ -157,20 +157,58 @@ def _material_error(results: Results, bands: list[Band]) -> float:
     return 0.15 * (trivial.value or 0) if trivial else 0.0
 
 
+def _band_severity(results: Results, p_value: float | None, error: float | None) -> Severity | None:
+    """None unless the calibration error is material and beyond noise."""
+    found = results.evidence.calibration
+    if not found or p_value is None or error is None or p_value >= SIGNIFICANT:
+        return None
+    material = _material_error(results, found.bands)
+    return "high" if error >= 2 * material else "medium" if error >= material else None
+
+
+def _miscalibration(results: Results) -> Severity | None:
+    found, error = results.evidence.calibration, results.performance.get("calibration_error")
+    return _band_severity(results, found.p_value, error.value) if found and error else None
+
+
+def narrowed_to(results: Results) -> str | None:
+    """The finding whose periods or grades hold all of the miscalibration, if there is any and one does."""
+    summaries = {"performance.period": results.period_summary, "grades.backtest": results.grade_summary}
+    for code, summary in summaries.items() if _miscalibration(results) else ():
+        if summary and (rest := summary.other_rows) and not _band_severity(results, rest.p_value, rest.error):
+            return code
+    return None
+
+
+def at_least_as_grave(results: Results, code: str, cases: list[Case]) -> list[Case]:
+    """A finding that stands in for the calibration's takes on its severity, in the first of its cases."""
+    if not cases or narrowed_to(results) != code:
+        return cases
+    severity = min(_miscalibration(results) or "low", cases[0].severity or "low", key=SEVERITIES.index)
+    return [cases[0].model_copy(update={"severity": severity}), *cases[1:]]
+
+
+def errs_safely(results: Results, above: bool) -> bool:
+    """Whether outcomes `above` prediction, or else below it, are better than the model said."""
+    model = results.model
+    higher_is_worse = (model.adverse == "high") != (model.scores == "falling_points")
+    return model.adverse is not None and model.quantile is None and above != higher_is_worse
+
+
 def calibration(results: Results) -> Outcome:
     found, error = results.evidence.calibration, results.performance.get("calibration_error")
     if not found or found.p_value is None or found.worst is None or not error or error.value is None:
         return absent(results, "calibration", NO_LABELS)
     material, beyond_noise = _material_error(results, found.bands), found.p_value < SIGNIFICANT
     typically = _typical_gap(results, found, error.value)
-    cases = []
-    if beyond_noise and error.value >= material:
+    cases, severity, cause = [], _miscalibration(results), narrowed_to(results)
+    if severity and not cause:
         worst = _worst_band(results, found.bands[found.worst])
         cases.append(
             Case(
                 name="bands",
                 message=f"Predictions can't be taken at face value: {typically}. {worst}",
-                severity="high" if error.value >= 2 * material else "medium",
+                severity=severity,
             )
         )
     if found.ruled_out:
@@ -179,6 +217,8 @@ def calibration(results: Results) -> Outcome:
         cases.append(Case(name="certainty", message=message, severity="medium" if common else "low"))
     if cases:
         return warn(" ".join(case.message for case in cases), cases)
+    if cause:
+        return follows_from(cause, f"Predictions can't all be taken at face value: {typically}")
     if reason := _too_few(results):
         return _undecided(reason)
     if len(found.bands) < 2:

@@ -52,6 +52,7 @@ def _groups(shown: Shown, least: int, of: Measurer) -> list[Group]:
             share=shares[at],
             withheld=bool(withheld),
             labels="shared" if at == shown.host else "withheld" if shown.together[at] else None,
+            events=None if withheld else of.events(for_labels),
             measures={} if withheld else of(rows, for_labels),
         )
         groups.append(group)

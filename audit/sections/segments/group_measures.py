@@ -1,5 +1,6 @@
 """The measures of a set of rows, and their ratios to a reference group's."""
 
+from functools import cached_property
 from typing import Literal
 
 from audit.arrays import Ints
@@ -43,6 +44,15 @@ class Measurer:
         if not policy.why_unjudged and (rows := scored.outcomes(for_labels[self.measurable[for_labels]])):
             found |= _against_labels(rows)
         return _ordered(intervals.estimates(found))
+
+    def events(self, for_labels: Ints) -> int | None:
+        """The events among those rows. None if none has a label, or outcomes aren't events."""
+        rows = self.scored.outcomes(for_labels[self.measurable[for_labels]])
+        return int(rows.actual.sum()) if rows and self._has_events else None
+
+    @cached_property
+    def _has_events(self) -> bool:
+        return bool((rows := self.scored.outcomes()) and rows.are_events)
 
 
 def _against_labels(rows: Outcomes) -> dict[str, Measured]:

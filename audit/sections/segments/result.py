@@ -15,6 +15,7 @@ class Group(Record):
     rows: int
     share: float
     withheld: bool = False  # it has under `min_group` rows
+    events: int | None = None  # unweighted, in the rows that its measures against labels are of
     measures: dict[str, Estimate] = {}  # ratios are absent for the reference group
     level: str | None = None  # if small groups have joined it: its name without them
     pooled: bool = False  # it is made of groups that can't be shown one by one

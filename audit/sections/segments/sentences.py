@@ -33,7 +33,7 @@ def reference_note(segment: Segment) -> str:
     return f"The reference is {segment.reference}, {why}{', blanks and pools aside' if passed_over else ''}."
 
 
-_SECONDARY = ("mean_prediction", "selection_rate", "accuracy", "mean_actual")
+_SECONDARY = ("mean_prediction", "selection_rate", "accuracy")
 
 
 def segment_measures(segment: Segment) -> list[str]:

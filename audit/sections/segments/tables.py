@@ -17,7 +17,7 @@ def _segments(results: Results) -> Iterator[Row]:
             row |= group.model_dump(include={"rows", "share", "withheld"})
             for measure in segment.measures:
                 row |= estimate_cells(measure, group.measures.get(measure))
-            yield row | group.model_dump(include={"pooled", "labels"})
+            yield row | group.model_dump(include={"pooled", "labels"}) | {"events": group.events}
 
 
 def _proxies(results: Results) -> Iterator[Row]:

@@ -22,6 +22,9 @@ clauses:
   - clause: V, outcomes analysis
     asks: Results are set against the bank's own thresholds.
     needs: [performance, performance_gates]
+  - clause: V, outcomes analysis
+    asks: Predictions are back-tested against outcomes over time.
+    needs: [period_performance]
   - clause: V, ongoing monitoring
     asks: Performance is followed as clients, data and markets change.
     needs: [drift, performance_change]

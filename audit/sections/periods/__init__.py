@@ -1,0 +1,1 @@
+"""Performance, volume and drift by period."""

@@ -1,0 +1,65 @@
+"""The finding that some period differs from the others."""
+
+from audit.results.checks import SEVERITIES, Case, Severity
+from audit.sections.drift.result import LARGE
+from audit.sections.importance.leading import important_features
+from audit.sections.performance.checks import at_least_as_grave, errs_safely
+from audit.sections.periods.result import Departure
+from audit.sections.periods.sentences import departed, none_apart, other_departures
+from audit.sections.phrases import Outcome, quiet, warn
+from audit.sections.results import Results
+
+CODE = "performance.period"
+_LARGE = 1.75  # in gaps that matter
+_IF_UNFINISHED = (
+    "If the latest outcomes aren't all known yet, leave their labels blank. Otherwise find what changed then, "
+    "and recalibrate if it lasts."
+)
+
+
+def period(results: Results) -> Outcome:
+    summary = results.period_summary
+    assert summary
+    if not summary.departures:
+        labelled = any(each.unjudged or each.share_labelled for each in results.periods)
+        can_tell = (
+            summary.detectable_gap if labelled else any("psi" in each.measures for each in results.periods)
+        )
+        return quiet(none_apart(results)) if can_tell else Outcome("not_applicable", none_apart(results))
+    rated = [(_severity(results, each), each) for each in summary.departures]
+    rated.sort(key=lambda pair: (SEVERITIES.index(pair[0]), pair[1].expected is None, pair[1].others is None))
+    cases = [
+        Case(
+            name=f"{each.name}: {each.feature or each.kind}",
+            message=departed(results, each),
+            severity=severity,
+        )
+        for severity, each in rated
+    ]
+    first, *others = (each for _, each in rated)
+    unfinished = first.kind == "outcomes" and first.size < 0 and _is_latest(results, first)
+    return warn(
+        cases[0].message + other_departures(results, others),
+        at_least_as_grave(results, CODE, cases),
+        next_step=_IF_UNFINISHED if unfinished else None,
+    )
+
+
+def _is_latest(results: Results, departure: Departure) -> bool:
+    latest = next(each for each in reversed(results.periods) if not each.unjudged)
+    return latest.period in departure.periods
+
+
+def _severity(results: Results, departure: Departure) -> Severity:
+    """A failure that is still going on is graver than one that has passed, or than a change of population."""
+    if departure.kind in ("score", "feature"):
+        leaned_on = departure.kind == "score" or results.absence("importance")
+        leaned_on = leaned_on or departure.feature in important_features(
+            results.importance, results.model.derived
+        )
+        return "medium" if departure.value >= LARGE and leaned_on else "low"
+    large = abs(departure.size) >= _LARGE
+    above = departure.value > (departure.expected or 0)
+    if departure.kind == "outcomes" and errs_safely(results, above) and above == (departure.size > 0):
+        return "medium" if large else "low"
+    return "high" if large and _is_latest(results, departure) else "medium"

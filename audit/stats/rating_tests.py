@@ -1,0 +1,25 @@
+"""Tests of a rating scale, as in the ECB's instructions for reporting validation results (February 2019)."""
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import special
+
+
+def jeffreys_p(rows: float, events: float, probability: float) -> float:
+    """The Beta(D + ½, N − D + ½) distribution at the probability. It is small where that is too low."""
+    return float(special.betainc(events + 0.5, rows - events + 0.5, probability))
+
+
+def binomial_p(rows: float, events: float, probability: float) -> float:
+    """The chance of at least so many events. The counts need not be whole, so they can be effective ones."""
+    return float(special.betainc(events, rows - events + 1, probability)) if events > 0 else 1.0
+
+
+def concentration(sizes: ArrayLike) -> tuple[float, float]:
+    """The coefficient of variation of the grades' shares, and the Herfindahl index: 0 if even, 1 if all in one."""
+    shares = np.asarray(sizes) / np.sum(sizes)
+    count = len(shares)
+    variation = math.sqrt(count * np.square(shares - 1 / count).sum())
+    return variation, max(1 + math.log((variation**2 + 1) / count) / math.log(count), 0.0)
