@@ -124,6 +124,7 @@ def _by_importance(results: Results) -> Outcome:
         best = "".join(
             f" Alone, {label(results, each.feature)} predicts best, with a Gini of {fixed(_gini(each), 2)}."
             for each in results.importance.alone[:1]
+            if (each.gini.low or 0) >= _gini(each) / 2 > 0  # otherwise noise may have put it first
         )
         return quiet(f"No one feature explains nearly everything: {holds}.{best}")
     if achieved is not None and achieved < DOMINANT_SKILL:
