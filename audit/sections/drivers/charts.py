@@ -28,7 +28,7 @@ def _bars(results: Results, gap: OutputGap, label: Label) -> Panel:
     rows = [(label(part.name), part.gap) for part in first]
     if rest := parts[len(first) :]:
         rows.append((counted(len(rest), "other"), Estimate(value=sum(part.gap.value or 0 for part in rest))))
-    rows.append(("Whole gap", gap.split.gap))
+    rows.append(("Whole gap", gap.gap))
     names, figures = [name for name, _ in rows], [figure for _, figure in rows]
     decimals = shared_places(each.value for each in figures)
     texts = [fixed(each.value, decimals, signed=True) for each in figures]

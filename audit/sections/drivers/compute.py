@@ -14,7 +14,7 @@ from audit.explainers.shapley import as_explained
 from audit.results.absence import Absence
 from audit.results.base import Estimate
 from audit.sections.drivers.result import DRIFT, MATERIAL_ERRORS, MATERIAL_SIZE, DriversResult, OutputGap
-from audit.sections.drivers.splitting import Side, Splitter, mean_gap
+from audit.sections.drivers.splitting import Side, Splitter
 from audit.sections.explanations import explain
 from audit.sections.importance.result import Importance, Importances
 from audit.sections.privacy.stored import secret_players
@@ -23,8 +23,8 @@ from audit.sections.section import Computed
 from audit.sections.segments.group_measures import REFERENCE_ROWS
 from audit.sections.segments.label_free import label_free_groups
 from audit.sections.subject import ModelSubject
+from audit.stats import intervals
 from audit.stats.bands import members
-from audit.stats.intervals import errors_apart
 
 _MOST_SPLIT, _MOST_SPLIT_SLOWLY = 12, 3
 _ROUNDING = 1e-9  # of the mean: a smaller deviation is no spread at all
@@ -61,10 +61,10 @@ def compute(subject: ModelSubject, results: Results) -> Computed | Absence:
     most, found = _MOST_SPLIT_SLOWLY if outputs.model.route.calls_only else _MOST_SPLIT, []
     for place, (gap, explained, (_, *sides)) in enumerate(gaps):
         worth_it = gap.material or all(splitter.is_free(side, explained) for side in sides)
-        wanted = worth_it and (place < most or gap.name == DRIFT)
-        found.append(
-            gap.model_copy(update={"split": splitter.split(sides[0], sides[1], explained)}) if wanted else gap
-        )
+        split = None
+        if worth_it and (place < most or gap.name == DRIFT):
+            split = splitter.split(sides, [outputs.means(side, explained)[0] for side in sides], explained)
+        found.append(gap.model_copy(update={"split": split}))
     return Computed(DriversResult(drivers=found))
 
 
@@ -126,21 +126,25 @@ class Outputs:
         gaps = [(self._gap(contrast, at), at) for at in self.classes]
         return max(gaps, key=lambda each: (each[0].material, round(each[0].size, 9)))
 
+    def means(self, side: Side, at: int) -> list[Estimate]:
+        """Of the output, and of the prediction."""
+        mass = self.mass[side.source][side.rows]
+        return [intervals.mean(each[side.rows], mass).estimate for each in self.figures[side.source, at]]
+
     def _gap(self, contrast: GapSides, at: int) -> OutputGap:
         _, own, other = contrast
-        weight, other_weight = (self.mass[side.source][side.rows] for side in (own, other))
-        first, second = ([each[side.rows] for each in self.figures[side.source, at]] for side in (own, other))
-        gaps = [mean_gap(a, weight, b, other_weight) for a, b in zip(first, second, strict=True)]
+        first, second = self.means(own, at), self.means(other, at)
+        gaps = list(map(intervals.difference, first, second))
         sizes = [abs(gap.value or 0) / spread for gap, spread in zip(gaps, self.spread[at], strict=True)]
-        clear = [abs(errors_apart(gap, _ZERO)) >= MATERIAL_ERRORS for gap in gaps]
+        clear = [abs(intervals.errors_apart(gap, _ZERO)) >= MATERIAL_ERRORS for gap in gaps]
         return OutputGap(
             **contrast.names,
             label=self.model.classes[at] if self.model.classes else None,
             rows=len(own.rows),
             reference_rows=len(other.rows),
             gap=gaps[0],
-            mean_prediction=np.average(first[1], weights=weight),
-            reference_prediction=np.average(second[1], weights=other_weight),
+            mean_prediction=first[1].value or 0,
+            reference_prediction=second[1].value or 0,
             size=max(sizes),
             material=any(sure and size >= MATERIAL_SIZE for sure, size in zip(clear, sizes, strict=True)),
         )

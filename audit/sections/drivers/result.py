@@ -9,15 +9,14 @@ class GapPart(Record):
 
 
 class GapSplit(Record):
-    """The gap among the rows that were explained. Features and patterns each add up to `total`."""
+    """Features and patterns each add up to `total`."""
 
-    rows: int
+    rows: int  # those that were explained
     reference_rows: int
     features: list[GapPart]  # from the largest down, whatever the sign
     patterns: list[GapPart] = []
     total: float
-    gap: Estimate  # in the model's own mean output
-    residual: float  # total less gap
+    residual: float  # total less the gap in the model's own mean output
     estimated: bool = False  # the SHAP values are estimates, and the intervals allow for that
 
 

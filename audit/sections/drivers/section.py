@@ -10,9 +10,8 @@ from audit.sections.tables import Row, estimate_cells
 
 def _table(results: Results) -> Iterator[Row]:
     for gap in results.drivers:
-        rows = [("all rows", "", gap.gap)]
+        rows = [("whole", "", gap.gap)]
         if split := gap.split:
-            rows.append(("explained rows", "", split.gap))
             rows += [("feature", part.name, part.gap) for part in split.features]
             rows += [("pattern", part.name, part.gap) for part in split.patterns]
         for kind, name, figure in rows:

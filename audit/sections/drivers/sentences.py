@@ -2,7 +2,7 @@
 
 from audit.errors import listing
 from audit.results.attribution import POOLED
-from audit.results.numbers import counted, fixed, number, scientific, shared_places, with_interval
+from audit.results.numbers import counted, fixed, number, scientific, shared_places
 from audit.sections.drivers.result import MATERIAL_ERRORS, MATERIAL_SIZE, GapPart, GapSplit, OutputGap
 from audit.sections.phrases import label
 from audit.sections.prose import joined
@@ -42,17 +42,14 @@ def _described(results: Results, gap: OutputGap) -> str:
             f"{own} where {label(results, gap.column)} is {gap.group} and {other} where it is {gap.reference}"
         )
     first = shown_parts(gap.split)[0]
-    decimals = shared_places([first.gap.value, gap.split.total])
-    part, total = (fixed(x, decimals, signed=True) for x in (first.gap.value, gap.split.total))
-    among = "" if _is_whole(gap) else " among the rows explained"
+    decimals = shared_places([first.gap.value, gap.gap.value])
+    part, whole = (fixed(x, decimals, signed=True) for x in (first.gap.value, gap.gap.value))
+    source = f"the {POOLED}" if first.name == POOLED else label(results, first.name)
+    clear = (first.gap.low or 0) > 0 or (first.gap.high or 0) < 0
     return (
-        f"The mean {score_name(results, gap.label)} is {sides}. In {UNITS[results.shap_units]}, the gap{among} is "
-        f"{total}, and its largest part is {part}, from {'the ' * (first.name == POOLED)}{label(results, first.name)}."
+        f"The mean {score_name(results, gap.label)} is {sides}. In {UNITS[results.shap_units]} the gap is {whole}, "
+        f"and its largest part is {part}, from {source}{'' if clear else ', though that is within noise'}."
     )
-
-
-def _is_whole(gap: OutputGap) -> bool:
-    return bool(gap.split and (gap.split.rows, gap.split.reference_rows) == (gap.rows, gap.reference_rows))
 
 
 def drivers_lead(results: Results) -> str:
@@ -74,14 +71,18 @@ def gap_sum_line(results: Results, gap: OutputGap) -> tuple[str, str]:
     """A heading, and the parts' sum beside the gap in the model's own output."""
     split = gap.split
     assert split
-    decimals = shared_places([split.total, split.gap.value], 4)
-    total, own = (fixed(x, decimals, signed=True) for x in (split.total, split.gap.value))
-    line = (
-        f"the parts add up to {total}, and the model's own gap on those {counted(split.rows)} and "
-        f"{counted(split.reference_rows, 'row')} is {own}; residual {scientific(split.residual)}."
+    decimals = shared_places([split.total, gap.gap.value], 4)
+    total, own = (fixed(x, decimals, signed=True) for x in (split.total, gap.gap.value))
+    rows = f"{counted(gap.rows)} and {counted(gap.reference_rows, 'row')}"
+    line = f"the parts add up to {total}, and the model's own gap on {rows} is {own}"
+    sampled = (split.rows, split.reference_rows) != (gap.rows, gap.reference_rows)
+    return gap_title(results, gap), joined(
+        f"{line}; residual {scientific(split.residual)}.",
+        f"The parts are estimated from {counted(split.rows)} and {counted(split.reference_rows)} of them, adjusted to "
+        "all rows' mean output."
+        if sampled
+        else "",
     )
-    whole = "" if _is_whole(gap) else f"Over all rows it is {with_interval(gap.gap, signed=True)}."
-    return gap_title(results, gap), joined(line, whole)
 
 
 def drivers_note(results: Results) -> str:
@@ -94,6 +95,7 @@ def drivers_note(results: Results) -> str:
         "The values are estimates, and the intervals allow for that."
         if any(s.estimated for s in splits)
         else "",
+        "Rows count by their exposure." if results.data.exposure else "",
         "Each gap is for the class that differs most."
         if results.model.task == "multiclass" and not (results.explainers and results.explainers.label)
         else "",

@@ -16,9 +16,11 @@ from audit.sections.subject import ModelSubject
 from audit.stats import intervals
 from audit.stats.sampling import sample
 
-_TRAINING_ROWS = 2_000
-_GROUP_ROWS = 200  # a group with fewer in the audit's sample has more explained
-_SLOW_GROUP_ROWS = 40
+_MOST_NEW_ROWS = 2_000
+_FEWEST_ROWS, _FEWEST_SLOW_ROWS = 200, 40  # a side with fewer in the audit's sample has more explained
+_ROUNDING = 1e-9  # of the outputs' size: a smaller deviation is no spread at all
+
+Parts = Mapping[str, Sequence[int]]  # each part's players
 
 
 class Side(NamedTuple):
@@ -28,11 +30,39 @@ class Side(NamedTuple):
     rows: Ints  # ascending, and each with some weight
 
 
-class Values(NamedTuple):
+class SideValues(NamedTuple):
+    """The rows of one side that were explained."""
+
     shap: Floats  # (rows, players)
     error: Floats | None  # of estimates
     output: Floats
     mass: Floats
+
+    def means(self, parts: Parts, whole: Estimate) -> list[Estimate]:
+        """Each part's mean over all the side's rows, whose mean output is `whole`.
+
+        This is the regression estimator of two-phase sampling: a sample whose mean output is too high has each
+        part lowered by its slope on the output. The slopes add up to 1, so the parts add up as all rows' would.
+        With every row explained, it is the plain mean.
+        """
+        assert whole.value is not None
+        values, share = by_group(self.shap, parts), self.mass / self.mass.sum()
+        centred = self.output - share @ self.output
+        spread, slopes = share @ np.square(centred), np.zeros(len(parts))
+        if np.sqrt(spread) > _ROUNDING * np.abs(self.output).max():
+            slopes = (share * centred) @ (values - share @ values) / spread
+        adjusted = values - np.outer(self.output - whole.value, slopes)
+        found = []
+        for at, slope in enumerate(slopes):
+            mean = intervals.mean(adjusted[:, at], self.mass).estimate
+            found.append(_widened(mean, None if whole.high is None else slope * (whole.high - whole.value)))
+        return found
+
+    def doubt(self, parts: Parts) -> Floats:
+        """All rows' estimates come from the same draws, so their errors needn't cancel. This is the most they do."""
+        if self.error is None:
+            return np.zeros(len(parts))
+        return intervals.Z * by_group(np.average(self.error, axis=0, weights=self.mass), parts)
 
 
 class Splitter:
@@ -40,9 +70,9 @@ class Splitter:
 
     def __init__(self, subject: ModelSubject, hidden: Collection[str]) -> None:
         self.subject, self.covered = subject, subject.once(explain).shap
-        self._known: dict[tuple[str, bytes, int], Values] = {}
+        self._known: dict[tuple[str, bytes, int], SideValues] = {}
         model = self.covered.model
-        self.wanted = _SLOW_GROUP_ROWS if model.route.calls_only else _GROUP_ROWS
+        self.fewest = _FEWEST_SLOW_ROWS if model.route.calls_only else _FEWEST_ROWS
         secret = {at for at, name in enumerate(model.players) if name in hidden}
         self.features = _pooled({name: [at] for at, name in enumerate(model.players)}, secret)
         self.patterns = _pooled(self.covered.groups, secret, alone_stays=True)
@@ -51,19 +81,25 @@ class Splitter:
         """Whether no further row has to be explained."""
         return len(self._chosen(side, explained)[1]) == 0
 
-    def split(self, own: Side, reference: Side, explained: int) -> GapSplit:
-        first, second = (self._values(side, explained) for side in (own, reference))
-        gap = mean_gap(first.output, first.mass, second.output, second.mass)
-        features = _parts(first, second, self.features)
+    def split(self, sides: Sequence[Side], means: Sequence[Estimate], explained: int) -> GapSplit:
+        """The first side less the second. `means` are their mean outputs for the class `explained`."""
+        first, second = (self._values(side, explained) for side in sides)
+
+        def gaps(parts: Parts) -> list[GapPart]:
+            plain = map(intervals.difference, first.means(parts, means[0]), second.means(parts, means[1]))
+            widened = map(_widened, plain, first.doubt(parts) + second.doubt(parts))
+            found = [GapPart(name=name, gap=gap) for name, gap in zip(parts, widened, strict=True)]
+            return sorted(found, key=lambda part: -abs(part.gap.value or 0))
+
+        features = gaps(self.features)
         total = sum(part.gap.value or 0 for part in features)
         return GapSplit(
             rows=len(first.mass),
             reference_rows=len(second.mass),
             features=features,
-            patterns=_parts(first, second, self.patterns),
+            patterns=gaps(self.patterns),
             total=total,
-            gap=gap,
-            residual=total - (gap.value or 0),
+            residual=total - (intervals.difference(*means).value or 0),
             estimated=first.error is not None,
         )
 
@@ -71,30 +107,31 @@ class Splitter:
         """A random sample of the side: the rows that have values already, and those that need them."""
         config, covered = self.subject.config, self.covered
         # Where each row was explained for its own predicted class, the values aren't of one output.
-        reusable = side.source == "test" and (
-            not covered.model.classes or self.subject.explained_class == explained
-        )
-        have = np.intersect1d(side.rows, covered.sample) if reusable else side.rows[:0]
-        wanted = max(len(have), self.wanted if reusable else min(len(covered.sample), _TRAINING_ROWS))
-        wanted = max(wanted, self.wanted, config.report.min_group)
-        # A few rows left out could be had by subtraction from the gap over all rows.
-        if len(side.rows) - wanted < config.report.min_group:
-            wanted = len(side.rows)
+        same_output = not covered.model.classes or self.subject.explained_class == explained
+        have = side.rows[:0]
+        if side.source == "test" and same_output:
+            have = np.intersect1d(side.rows, covered.sample)
+            affordable = len(have)
+        else:
+            # There is one set of training rows, but there can be many groups.
+            affordable = min(len(covered.sample) // (1 if side.source == "train" else 4), _MOST_NEW_ROWS)
         others = np.setdiff1d(side.rows, have, assume_unique=True)
+        wanted = max(affordable, self.fewest, config.report.min_group)
         return have, others[sample(len(others), wanted - len(have), config.seed)]
 
-    def _values(self, side: Side, explained: int) -> Values:
+    def _values(self, side: Side, explained: int) -> SideValues:
         key = (side.source, side.rows.tobytes(), explained)
         if key not in self._known:
             (have, more), covered = self._chosen(side, explained), self.covered
             parts = [(covered.explained, covered.at(have))]
             if len(more):
                 called, classes = self.subject.calls[side.source].take(more), np.full(len(more), explained)
-                parts.append(
-                    (explain_rows(covered.explainer, covered.model, called, classes), np.arange(len(more)))
-                )
+                further = explain_rows(covered.explainer, covered.model, called, classes)
+                parts.append((further, np.arange(len(more))))
+            if side.source == "train":
+                self.subject.note_cap("SHAP on the training rows", len(side.rows), len(more))
             errors = [each.error[at] for each, at in parts if each.error is not None]
-            self._known[key] = Values(
+            self._known[key] = SideValues(
                 shap=np.concatenate([each.values[at] for each, at in parts]),
                 error=np.concatenate(errors) if errors else None,
                 output=np.concatenate([each.output[at] for each, at in parts]),
@@ -103,41 +140,18 @@ class Splitter:
         return self._known[key]
 
 
-def mean_gap(first: Floats, first_mass: Floats, second: Floats, second_mass: Floats) -> Estimate:
-    return intervals.difference(
-        intervals.mean(first, first_mass).estimate, intervals.mean(second, second_mass).estimate
-    )
-
-
-def _pooled(
-    parts: Mapping[str, Sequence[int]], secret: set[int], alone_stays: bool = False
-) -> dict[str, Sequence[int]]:
+def _pooled(parts: Parts, secret: set[int], alone_stays: bool = False) -> Parts:
     """The parts, with those that hold a secret player as one. One pattern that holds them all can keep its name."""
     touched = [name for name, members in parts.items() if not secret.isdisjoint(members)]
     if len(touched) <= alone_stays:
-        return dict(parts)
+        return parts
     kept = {name: members for name, members in parts.items() if name not in touched}
     return kept | {POOLED: [at for name in touched for at in parts[name]]}
 
 
-def _parts(first: Values, second: Values, parts: Mapping[str, Sequence[int]]) -> list[GapPart]:
-    own, other = by_group(first.shap, parts), by_group(second.shap, parts)
-    # All rows' estimates come from the same draws, so their errors needn't cancel. This is the most they can do.
-    doubt = np.zeros(len(parts))
-    for side in (first, second):
-        if side.error is not None:
-            doubt += intervals.Z * by_group(np.average(side.error, axis=0, weights=side.mass), parts)
-    found = [
-        GapPart(
-            name=name, gap=_widened(mean_gap(own[:, at], first.mass, other[:, at], second.mass), doubt[at])
-        )
-        for at, name in enumerate(parts)
-    ]
-    return sorted(found, key=lambda part: -abs(part.gap.value or 0))
-
-
-def _widened(found: Estimate, doubt: float) -> Estimate:
-    if not doubt or found.value is None or found.high is None:
-        return found
-    reach = float(np.hypot(found.high - found.value, doubt))
+def _widened(found: Estimate, reach: float | None) -> Estimate:
+    """With a further, independent error, whose own interval reaches so far to each side."""
+    if reach is None or found.value is None or found.high is None:
+        return Estimate(value=found.value)
+    reach = float(np.hypot(found.high - found.value, reach))
     return Estimate(value=found.value, low=found.value - reach, high=found.value + reach)
