@@ -47,7 +47,6 @@ def test_each_cut_off_has_the_figures_of_the_rows_that_it_approves(score, target
         assert entry.approved_outcome.value == pytest.approx(np.average(known[target], weights=known.weight))
         rates = [np.average(approved, weights=rows.weight * (rows.sex == sex)) for sex in "FM"]
         assert entry.lowest_ratio.ratio.value == pytest.approx(min(rates) / max(rates))
-    assert "Other cut-offs" in report(results).html()
 
 
 def test_no_subtraction_leaves_a_few_outcomes():
@@ -57,6 +56,7 @@ def test_no_subtraction_leaves_a_few_outcomes():
     bands = {0, *accumulate(band.rows for band in results.evidence.calibration.bands[::-1])}
     own = {int((scores < each.cut_off).sum()) for each in results.cut_offs if not each.current}
     others = own | bands | {int((scores < 0.25).sum())}
+    assert "The current cut-off approves" in report(results).html()
     assert len(own) >= 5 and min(abs(a - b) for a in own for b in others if a != b) >= 10
 
 

@@ -51,6 +51,10 @@ def _outcome(results: Results, entry: CutOff) -> str:
     return percent(found) if results.model.task == "binary" else number(found)
 
 
+def _ratio(entry: CutOff) -> float:
+    return entry.lowest_ratio.ratio.value or 0 if entry.lowest_ratio else 0
+
+
 def cut_offs_lead(results: Results) -> str:
     entries, sentences = results.cut_offs, []
     if now := next((each for each in entries if each.current), None):
@@ -63,10 +67,13 @@ def cut_offs_lead(results: Results) -> str:
             f"As approvals go from {fewest} to {most}, the {approved_outcome(results)} among the approved goes "
             f"from {first} to {last}."
         )
-    if ratios := [each.lowest_ratio.ratio.value or 0 for each in entries if each.lowest_ratio]:
-        low, high = fixed(min(ratios), 2), fixed(max(ratios), 2)
-        span = f"is {low}" if low == high else f"lies between {low} and {high}"
-        sentences.append(f"At the cut-offs tried, the lowest ratio between protected groups {span}.")
+    if compared := [each for each in entries if each.lowest_ratio]:
+        best = max(compared, key=_ratio)
+        present = f"{fixed(_ratio(now), 2)} now, and " if now and now.lowest_ratio else ""
+        sentences.append(
+            f"The lowest ratio between protected groups is {present}{fixed(_ratio(best), 2)} at the best of the "
+            f"cut-offs tried, which approves {percent(best.favourable_rate.value, 0)}."
+        )
     return joined(*sentences)
 
 

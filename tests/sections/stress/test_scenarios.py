@@ -68,10 +68,10 @@ def weighted_run():
             "measure": "favourable_rate",
             "scenario": "recession",
             "segment": "sex",
-            "min": 0.55,
+            "min": 0.5,
             "name": "after",
         },
-        {"measure": "favourable_rate", "segment": "sex", "min": 0.55, "name": "before"},
+        {"measure": "favourable_rate", "segment": "sex", "min": 0.5, "name": "before"},
     ]
     settings = {"data": {"weight": "weight"}, "grades": {"A": 0.12, "B": 0.2, "C": 1}, "gates": gates}
     sections = ("stress", "segments", "importance")
