@@ -3,12 +3,11 @@
 import warnings
 from datetime import UTC, datetime
 from functools import cache
-from itertools import groupby
 
 import numpy as np
 import pandas as pd
 import pytest
-from model_zoo import NAMES, ROUTES, case
+from model_zoo import NAMES, RECIPES, ROUTES, case
 from scipy.special import logit
 from shapley_reference import interventional_shapley
 from sklearn.dummy import DummyRegressor
@@ -22,6 +21,7 @@ import audit
 from audit.config.reader import read_config
 from audit.pipeline import compute
 from audit.runs.preparing import prepare
+from audit.sections.listed import SECTIONS
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 ROWS, REPEATS = 60, 2
@@ -167,9 +167,18 @@ def assert_audit_passes(estimator, data, config, route):
     return results
 
 
-# One task of each family, in turn, gets every section. The test above covers what the others leave out.
-_BY_FAMILY = [list(names) for _, names in groupby(NAMES, lambda name: name.partition("-")[0])]
-IN_FULL = {names[at % len(names)] for at, names in enumerate(_BY_FAMILY)}
+def kinds(name):
+    """All that the sections can tell of a case, which they see only through its `Model`."""
+    family, task = name.split("-")
+    recipe = RECIPES[family]
+    return (recipe.route, task, recipe.units), (recipe.route, recipe.form)
+
+
+# One case of each kind gets every section. The others' importance and dependence are tested above.
+IN_FULL = set({kind: name for name in NAMES for kind in kinds(name)}.values())
+OPTIONAL = [
+    each.name for each in SECTIONS if not each.required and each.name not in ("performance", "examples")
+]
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -179,7 +188,7 @@ def test_an_audit_takes_the_expected_route_and_passes_its_checks(name):
         "data": {"target": "y"},
         "model": {"positive_class": found.estimator.classes_[0]} if found.task == "binary" else {},
         "examples": {"errors": 1},
-        "skip": [] if name in IN_FULL else ["importance", "dependence", "interactions"],
+        "skip": [] if name in IN_FULL else OPTIONAL,
     }
     results = assert_audit_passes(found.estimator, found.X.assign(y=found.y), config, ROUTES[name])
     assert results.model.units == found.units
