@@ -84,7 +84,7 @@ def test_the_manual_covers_every_code_measure_and_need():
 def test_what_no_audit_does_is_never_called_computed():
     results = audited(train=population(0), report={"frameworks": KEYS})
     clauses = [clause for framework in results.frameworks for clause in framework.clauses]
-    for word in ("quality", "benchmark", "sensitivity", "representative", "approved", "recommendations"):
+    for word in ("quality", "sensitivity", "representative", "approved", "recommendations"):
         assert {clause.coverage for clause in clauses if word in clause.asks} == {"missing"}, word
     quality = coverage(results, "sr-26-2")["The quality of the data is assessed."]
     assert quality.sections == ["data", "quality"] and quality.note.startswith("Lacks an assessment")

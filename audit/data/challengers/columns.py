@@ -62,6 +62,8 @@ def of_column(name: str, scores: Floats, config: Config, audited: Scored) -> Cha
         raise InputError("That column is the outcome. Name a column of scores.")
     if settings.positive_class is not None:
         policy = replace(policy, positive=class_position(policy, settings.positive_class))
+    if np.isnan(scores).all():
+        raise InputError(f"The column '{settings.score}' is blank in every audited row.")
     rows = replace(audited.data, score=scores)
     filled = with_a_score(replace(rows, X=rows.X[[]]), f"the column '{settings.score}'")
     try:

@@ -66,6 +66,5 @@ def _in_its_own_keys(name: str) -> Iterator[None]:
         yield
     except InputError as error:
         texts = (text.removeprefix("the config: ") for text in error.problems)
-        raise InputError(
-            *(_OWN_KEYS.sub(lambda _: f"challengers.{name}.", text) for text in texts)
-        ) from error
+        own = f"challengers.{name}."
+        raise InputError(*(_OWN_KEYS.sub(lambda _: own, text).removeprefix(own) for text in texts)) from error

@@ -15,7 +15,7 @@ from audit.sections.challengers.swaps import swap_set
 from audit.sections.data.checks import overlap
 from audit.sections.data.overlap import repeated_rows
 from audit.sections.results import Results
-from audit.sections.section import Computed, Need
+from audit.sections.section import Computed
 from audit.sections.subject import Subject
 from audit.stats.bands import bands_of
 from audit.stats.intervals import FEW_ROWS, Measured
@@ -146,7 +146,7 @@ def _double_lift(model: Outcomes, other: Outcomes, least: int) -> list[LiftBand]
 
 def _why_no_benchmarks(subject: Subject, standing: ContestRows, rows: Ints) -> Absence | None:
     if not subject.train:
-        return Need.TRAINING_ROWS.absence(_BENCHMARKS)
+        return Absence(part=_BENCHMARKS, cause="no_training_rows", reason="Benchmarks need data.train.")
     if subject.test.policy.predicts != "mean":
         reason = "Benchmarks are fitted only where the score predicts the mean outcome."
     elif standing.in_sample:

@@ -21,6 +21,8 @@ __all__ = [
     "swap_summary",
 ]
 
+_NORMALISED_GINI = "The normalised Gini is 1 for scores in the outcomes' own order, and 0 by chance."
+
 
 def challengers_lead(results: Results) -> str:
     return better(results).message
@@ -51,6 +53,7 @@ def contest_method(results: Results) -> str:
     by_ranking = any(each.by not in (None, "pinball_loss") for each in results.challengers)
     return joined(
         "Differences are the challenger's less the model's, paired row by row.",
+        _NORMALISED_GINI if any(each.by == "normalised_gini" for each in results.challengers) else "",
         f"A lead counts from {MATERIAL}, if it passes a test at {percent(SIGNIFICANT, 0)}."
         if by_ranking
         else "",

@@ -51,7 +51,8 @@ def rates_note(results: Results) -> str:
     assert review
     which = "that matter most" if review.by_importance else "along which the predictions vary most"
     return joined(
-        f"Of {counted(review.rows, 'labelled row')}. The Gini isn't normalised, so even a perfect model stays below 1.",
+        f"Of {counted(review.rows, 'labelled row')}. The Gini is twice the area between the Lorenz curve and "
+        "the diagonal. It isn't normalised, so even a perfect model stays below 1.",
         f"The features are those {which}{', but none that is redacted' * bool(results.presentation.redacted)}. "
         f"Bars show the share of the {exposure_word(results)}, with the largest marked on the right, and ranges are "
         "named by their upper ends. Lines through the dots are 95% intervals, so about one in twenty misses "

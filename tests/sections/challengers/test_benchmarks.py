@@ -21,7 +21,7 @@ MODEL = fitted(LogisticRegression(), TRAIN)
 
 def benchmarked(test=TEST, train=TRAIN, estimator=MODEL, **settings):
     return compute(
-        prepare(configured(skip=SKIP, **settings), model=estimator, data=test, train=train), CREATED
+        prepare(configured(**{"skip": SKIP} | settings), model=estimator, data=test, train=train), CREATED
     )
 
 
@@ -44,6 +44,17 @@ def test_rows_that_were_trained_on_are_not_compared():
     mixed = benchmarked(pd.concat([TRAIN[:700], TEST]))
     assert mixed.challenger_rows.repeats == 700
     assert mixed.challengers == benchmarked().challengers
+
+
+def test_the_regulatory_index_cites_only_a_comparison_on_held_out_rows():
+    skip = [name for name in SKIP if name != "frameworks"]
+    for test, train, coverage in [
+        (TEST, TRAIN, "computed"),
+        (TRAIN, TRAIN, "missing"),
+        (TEST, None, "missing"),
+    ]:
+        (index,) = benchmarked(test, train, skip=skip, report={"frameworks": ["sr-26-2"]}).frameworks
+        assert [each.coverage for each in index.clauses if "benchmarked" in each.asks] == [coverage]
 
 
 def test_awkward_columns_become_finite_arrays():
