@@ -45,6 +45,9 @@ def _hidden_inputs(results: Results, redacted: set[str], baseline: Results | Non
         )
     assert results.evidence.test
     coarse = {each.feature for each in results.evidence.test.features if each.distinct < _MANY_VALUES}
+    # A binned feature adds one of a few terms, which the model section lists.
+    card = results.specification and results.specification.scorecard
+    coarse |= {each.name for each in card.features if len(each.bins) < _MANY_VALUES} if card else set()
     # Prefer the baseline's cover. With two different covers, each report would show what the other hides.
     before = {name for example in baseline.examples for name in _masked(example)} if baseline else set()
 

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.pipeline import make_pipeline
+from small_audits import audited
 from specified import COLUMNS, RARE, TEST, TRAIN, run_of, section_text, specified
 
 from audit.report.tables import csv_tables
@@ -125,3 +126,10 @@ def test_an_encoder_keeps_its_own_sign_and_is_counted_on_the_training_rows():
     assert len(counted) == 2 and [each.train.woe for each in counted] == pytest.approx(
         [each.applied for each in counted]
     )
+
+
+def test_one_binned_feature_is_too_little_cover_for_a_redacted_one():
+    """With the table of points, a reader could try each of its bins against the hidden sum."""
+    skip = ["dependence", "weak_spots", "quality"]
+    results = audited(card(), AUDITED[:100], report={"redact": ["age"]}, examples={"highest": 1}, skip=skip)
+    assert [place.redacted for place in results.examples[0].distribution.values()] == [True] * 3
