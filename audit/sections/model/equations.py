@@ -31,7 +31,7 @@ def equation(
         for at, sense in senses.items()
         if at in binned and sense.scale != "withheld"
     }
-    groups = _groups(columns, senses)
+    groups = _groups(columns, senses, rows)
     side = "train" if "train" in rows.sides else "test"
     factors = _inflation(columns, groups, rows.sides[side], rows.weight)
     described = list(_described(columns, senses, groups, rows, {} if isinstance(factors, str) else factors))
@@ -65,12 +65,13 @@ def _valued(blank: Coefficient, output: str | None, value: float | None, error: 
     return blank.model_copy(update={"output": output, **finite})
 
 
-def _groups(columns: Encoded, senses: Mapping[int, Sense]) -> Groups:
-    """One input's columns go together, as do a formula's for one term. Other mixes, such as components, don't."""
+def _groups(columns: Encoded, senses: Mapping[int, Sense], rows: Sample) -> Groups:
+    """One feature's columns go together, as do a formula's for one term. Other mixes, such as components, don't."""
     groups: dict[object, list[int]] = defaultdict(list)
     for at, inputs in enumerate(columns.inputs):
         is_term = ":" in columns.names[at] or (at in senses and senses[at].scale == "withheld")
-        groups[inputs if len(inputs) == 1 or is_term else at].append(at)
+        is_feature = len(inputs) == 1 or len(rows.sources(inputs)) == 1
+        groups[inputs if is_feature or is_term else at].append(at)
     return groups
 
 

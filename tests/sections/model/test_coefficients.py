@@ -4,11 +4,17 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
-from sklearn.compose import ColumnTransformer
+from sklearn.compose import ColumnTransformer, make_column_transformer
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import KBinsDiscretizer, MinMaxScaler, OneHotEncoder, StandardScaler
+from sklearn.preprocessing import (
+    FunctionTransformer,
+    KBinsDiscretizer,
+    MinMaxScaler,
+    OneHotEncoder,
+    StandardScaler,
+)
 from specified import AMOUNTS, COLUMNS, RARE, TEST, TRAIN, run_of, section_text, specified
 
 from audit.report.tables import csv_tables
@@ -159,3 +165,16 @@ def test_the_section_says_that_glum_is_scored_without_its_offset():
     model = pytest.importorskip("glum").GeneralizedLinearRegressor(family="poisson", alpha=0)
     model.fit(TRAIN[AMOUNTS], TRAIN.y, offset=np.full(len(TRAIN), -1.0))
     assert "keeps no offset" in section_text(run_of(model))
+
+
+def test_the_dummies_of_a_derived_feature_share_one_inflation_factor():
+    def crossed(X):
+        return X[["debt"]].assign(cell=2 * (X.income > 40) + (X.age > 50))
+
+    encoder = make_column_transformer((OneHotEncoder(), ["cell"]), remainder="passthrough")
+    model = make_pipeline(FunctionTransformer(crossed), encoder, LogisticRegression()).fit(
+        TRAIN[AMOUNTS], TRAIN.y
+    )
+    dummies = [each for each in specified(model).equations[0].coefficients if len(each.inputs) == 2]
+    assert len(dummies) == 4 and len({each.inflation for each in dummies}) == 1
+    assert all(each.grouped and not each.collinear for each in dummies)
