@@ -281,4 +281,7 @@ def map_line(results: Results, example: Example) -> str:
     assert found
     output, prediction = (fixed(x, shared_places([x], 6)) for x in (example.output, example.prediction))
     start = f"the scores whose mean is {output} give" if found.averages else f"output {output} gives"
-    return f"through {found.stages}, {start} a {score_name(results, example.label)} of {prediction}."
+    stages = (
+        f"a change of sign, then {found.stages}" if found.negated and not found.averages else found.stages
+    )
+    return f"through {stages}, {start} a {score_name(results, example.label)} of {prediction}."

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.calibration import CalibratedClassifierCV
-from sklearn.compose import ColumnTransformer
+from sklearn.compose import ColumnTransformer, TransformedTargetRegressor
 from sklearn.ensemble import (
     HistGradientBoostingClassifier,
     RandomForestRegressor,
@@ -18,10 +18,12 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+from small_audits import audited
 from specified import AMOUNTS, COLUMNS, RARE, TEST, TRAIN, run_of, section_text, specified
 
 from audit.report.tables import csv_tables
 from audit.sections.comparison.compare import compare
+from audit.sections.examples.sentences import map_line
 
 X, Y = TRAIN[AMOUNTS], TRAIN.y
 
@@ -220,3 +222,9 @@ def test_a_comparison_shows_changed_hyperparameters():
     ]
     assert not compare(old.model_copy(update={"specification": None}), old).hyperparameters
     assert not compare(old, run_of(tree, report={"redact": ["age"]})).hyperparameters
+
+
+def test_an_example_s_step_to_the_prediction_has_the_change_of_sign():
+    model = TransformedTargetRegressor(Ridge(), func=np.negative, inverse_func=np.negative)
+    results = audited(model.fit(X, TRAIN.loss), TEST[:40], target="loss", examples={"highest": 1})
+    assert map_line(results, results.examples[0]).startswith("through a change of sign, then the target's")
