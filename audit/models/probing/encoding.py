@@ -45,6 +45,8 @@ class Encoder:
         return sparse.vstack(parts, "csr") if sparse.issparse(parts[0]) else np.concatenate(parts)
 
     def frame(self, cells: Cells) -> pd.DataFrame:
+        if all(each.dtype == np.float64 for each in cells):  # pandas is quicker with one block than with many
+            return pd.DataFrame(np.array(cells).T, columns=self.names, copy=False)
         # With the dtype stated, pandas leaves objects as they are.
         columns = (
             pd.Series(each, dtype=object, copy=False) if each.dtype == object else each for each in cells

@@ -70,8 +70,8 @@ def made_up(
 
 
 def _absent(values: Sequence[Any], own: np.ndarray) -> np.ndarray:
-    distinct = pd.Series(values, dtype=own.dtype).drop_duplicates()
-    return distinct[~distinct.isin(own)].to_numpy()
+    """`own` has no value twice, so what is new comes after it."""
+    return pd.unique(np.concatenate([own, np.array(values, own.dtype)]))[len(own) :]
 
 
 def _taken(encode: Encoder, real: Cells, usual: Any, offers: list[Offer]) -> bool:
