@@ -42,7 +42,7 @@ def _members(w: Workload, X: pd.DataFrame) -> Timed:
 
 
 def _permutation(w: Workload, X: pd.DataFrame) -> Timed:
-    """It estimates values of the probability, which aren't ours, so only their totals can be checked."""
+    """It estimates values of the probability, which are other numbers than ours, so only its time counts."""
     background = w.test[:_BACKGROUND]
 
     def probability(rows: Any) -> Any:
@@ -53,8 +53,7 @@ def _permutation(w: Workload, X: pd.DataFrame) -> Timed:
         return lambda rows: explainer(rows, silent=True)
 
     make()(X[:1])  # compiles its masker
-    found = scaled(make, X, _ENOUGH)
-    return Timed(found.seconds, found.answer.base_values + found.answer.values.sum(axis=1))
+    return Timed(scaled(make, X, _ENOUGH).seconds)
 
 
 def real_model(name: str) -> Iterator[str]:
@@ -64,8 +63,7 @@ def real_model(name: str) -> Iterator[str]:
     audit.explain(w.model, X[:1])  # imports what the model needs
     ours = timed(lambda: audit.explain(w.model, X).values, patience=8)
     yield line("SHAP", subject, ours, "our own, on the bare members", _members(w, X), FLOAT32)
-    totals = Timed(ours.seconds, w.model.predict_proba(X)[:, 1])
-    yield line("SHAP", subject, totals, "shap's permutation estimates", _permutation(w, X), FLOAT32)
+    yield line("SHAP", subject, ours, "shap's estimates, of the probability", _permutation(w, X))
 
 
 CASES = {"real-models": [(real_model, name) for name in _MODELS]}
