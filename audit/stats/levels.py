@@ -30,7 +30,7 @@ class LevelTotals:
         """
 
         def total(values: Floats) -> Floats:
-            return np.bincount(codes, rows.weight * values, count)
+            return np.bincount(codes, rows.weight * values, count).astype(float)
 
         seen = total(rows.weight * np.square(rows.actual - expected))
         variance = np.maximum(total(rows.weight * variances), seen)

@@ -26,9 +26,11 @@ def backtest(results: Results) -> Outcome:
         for pair in summary.reversals
         if pair.clear and not named & {pair.lower, pair.higher}
     ]
-    if failed and not pairs and narrowed_to(results) == "performance.period":
+    if summary.from_periods and not pairs and narrowed_to(results) != CODE:
         which = listing(grade.grade for grade in results.grades if grade.failed_by)
-        return follows_from("performance.period", f"Outcomes differ from prediction in these grades: {which}")
+        return follows_from(
+            "performance.period", f"Outcomes differ from prediction in grade{'s' * (len(failed) > 1)} {which}"
+        )
     cases = [
         Case(name=grade.grade, message=missed(results, grade), severity=_severity(results, grade))
         for grade in failed

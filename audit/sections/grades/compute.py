@@ -10,6 +10,7 @@ from audit.sections.grades.assigning import graded
 from audit.sections.grades.backtests import backtested, reversals
 from audit.sections.grades.result import Grade, GradesResult, GradeSummary
 from audit.sections.performance.calibration import other_rows
+from audit.sections.periods.dating import calendar_of
 from audit.sections.privacy.neighbours import ASIDE
 from audit.sections.results import Results
 from audit.sections.section import Computed
@@ -60,7 +61,7 @@ def compute(subject: Subject, results: Results) -> Computed | Absence:
     if rows and tested:
         grades = backtested(grades, rows, codes)
     failed = [at for at, grade in enumerate(grades) if grade.failed_by]
-    variation, measures = _of_the_scale(np.bincount(codes, mass, count)[:count], rows, codes)
+    variation, measures = _of_the_scale(np.bincount(codes, mass, count)[:count].astype(float), rows, codes)
     can_tell = bool(rows and any(_can_tell(grade, rows) for grade in grades))
     if failed or (tested and can_tell):
         measures["grades_failed"] = Estimate(value=len(failed))
@@ -72,6 +73,7 @@ def compute(subject: Subject, results: Results) -> Computed | Absence:
         variation=variation,
         reversals=reversals(grades, rows) if rows and test.policy.predicts == "mean" else [],
         can_tell=can_tell,
+        from_periods=bool(rows and _fail_by_period(subject, results, rows, codes, failed)),
         other_rows=other_rows(test.outcomes(passed), config.report.min_group) if failed else None,
     )
     return Computed(GradesResult(grades=grades, grade_summary=summary))
@@ -90,6 +92,25 @@ def _of_the_scale(
         ranking = Separation(codes[at].astype(float), rows.actual[at] == 1, rows.weight[at])
         measures["grade_auc"] = ranking.auc().estimate
     return variation, measures
+
+
+def _fail_by_period(
+    subject: Subject, results: Results, rows: Outcomes, codes: Ints, failed: list[int]
+) -> bool:
+    """Whether no failed grade has a material gap outside the periods whose outcomes stand apart."""
+    departures = results.period_summary.departures if results.period_summary else []
+    off = {name for each in departures if each.kind in ("outcomes", "ranking") for name in each.periods}
+    if not (off and failed):
+        return False
+    periods = subject.once(calendar_of).codes[measurable(subject.test.data)]
+    weight = rows.weight * ~np.isin(
+        periods, [at for at, each in enumerate(results.periods) if each.period in off]
+    )
+    actual, expected, mass = (
+        np.bincount(codes, weight * values)[failed] for values in (rows.actual, rows.expected, rows.exposure)
+    )
+    material = material_gap(rows, expected / np.where(mass > 0, mass, 1)) * mass
+    return bool((np.abs(actual - expected) <= material).all())
 
 
 def _can_tell(grade: Grade, rows: Outcomes) -> bool:

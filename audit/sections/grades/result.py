@@ -41,6 +41,7 @@ class GradeSummary(Record):
     variation: float | None  # the coefficient of variation of the grades' shares
     reversals: list[Reversal]
     can_tell: bool  # whether some grade has the rows to show a large gap
+    from_periods: bool  # whether the grades that failed did so only through periods that stand apart
     other_rows: OtherRows | None = None  # those outside the grades that failed, if any did
 
 

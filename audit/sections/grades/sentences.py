@@ -107,7 +107,7 @@ def grade_scale(results: Results) -> str:
         chance = (
             ""
             if any(pair.clear for pair in summary.reversals)
-            else ", by no more than is small or could be chance"
+            else ", but by little or within sampling noise"
         )
         sentences.append(f"The outcome falls where it should rise {pairs}{chance}.")
     elif summary.labelled and results.model.predicts == "mean":
@@ -133,6 +133,10 @@ def grade_method(results: Results) -> str:
         )
     if summary.labelled and results.data.test.unlabelled:
         sentences.append("Rows without a label are left out.")
+    if any(each.unjudged == "arriving" and each.share_labelled != 0 for each in results.periods):
+        sentences.append("The figures take in periods whose labels are still arriving.")
+    if results.data.exposure:
+        sentences.append("Shares are of the exposure.")
     if fields.keys() & _TESTS.keys():
         sentences.append(
             "A small p says that the prediction is too low. Each is printed uncorrected, and assumes that outcomes "

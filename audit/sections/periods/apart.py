@@ -25,6 +25,11 @@ def of_others(totals: Floats, reference: Bools) -> Floats:
     return np.asarray(own.sum(axis=0) - own)
 
 
+def come_first(found: Bools) -> bool:
+    """Whether these are the earliest periods. After a lasting change, it is the later ones that have moved."""
+    return bool(found[: found.sum()].all())
+
+
 def standing_apart(
     contrast: Contrast, count: int, level: float, are_the_norm: Callable[[Bools], bool] = lambda found: False
 ) -> Apart:

@@ -53,10 +53,8 @@ def _is_latest(results: Results, departure: Departure) -> bool:
 def _severity(results: Results, departure: Departure) -> Severity:
     """A failure that is still going on is graver than one that has passed, or than a change of population."""
     if departure.kind in ("score", "feature"):
-        leaned_on = departure.kind == "score" or results.absence("importance")
-        leaned_on = leaned_on or departure.feature in important_features(
-            results.importance, results.model.derived
-        )
+        important = important_features(results.importance, results.model.derived)
+        leaned_on = departure.feature in (None, *important) or results.absence("importance")
         return "medium" if departure.value >= LARGE and leaned_on else "low"
     large = abs(departure.size) >= _LARGE
     above = departure.value > (departure.expected or 0)

@@ -9,7 +9,7 @@ from audit.data.scored import Scored, measurable
 from audit.results.absence import Absence
 from audit.results.base import Estimate
 from audit.sections.performance.calibration import other_rows
-from audit.sections.periods.dating import Calendar, period_name
+from audit.sections.periods.dating import Calendar, calendar_of, period_name
 from audit.sections.periods.drifting import period_drift
 from audit.sections.periods.labelling import measured_with, why_unjudged
 from audit.sections.periods.outcomes import PeriodLevels, ranking_departures
@@ -30,7 +30,7 @@ _MEASURES = (
 
 def compute(subject: Subject, results: Results) -> Computed | Absence:
     config, test, least = subject.config, subject.test, subject.config.report.min_group
-    calendar = Calendar.of(test, config)
+    calendar = subject.once(calendar_of)
     names, count = calendar.names, len(calendar.starts)
     if count < 2:
         reason = f"The dated rows don't fill two periods of {least:,} rows, so there are none to compare."

@@ -11,6 +11,7 @@ from audit.arrays import Ints
 from audit.config.schema import Config, PeriodLength
 from audit.data.scored import Scored, weights
 from audit.sections.privacy.neighbours import ASIDE, shown_codes
+from audit.sections.subject import Subject
 
 LENGTHS: tuple[PeriodLength, ...] = get_args(PeriodLength)
 _MONTHS = {"month": 1, "quarter": 3, "year": 12}
@@ -65,6 +66,11 @@ class Calendar:
     def end(self, start: date) -> date:
         number = period_numbers(np.array([(start - _EPOCH).days]), self.length)[0]
         return _start(int(number) + 1, self.length) - timedelta(1)
+
+
+def calendar_of(subject: Subject) -> Calendar:
+    """Call it through `subject.once`."""
+    return Calendar.of(subject.test, subject.config)
 
 
 def period_numbers(days: Ints, length: PeriodLength) -> Ints:

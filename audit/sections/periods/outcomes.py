@@ -8,7 +8,7 @@ from scipy import special
 
 from audit.arrays import Bools, Floats, Ints
 from audit.results.base import Estimate
-from audit.sections.periods.apart import of_others, standing_apart
+from audit.sections.periods.apart import come_first, of_others, standing_apart
 from audit.sections.periods.result import Departure
 from audit.sections.weak_spots.gaps import ScoreGaps
 from audit.stats.intervals import Z
@@ -50,8 +50,8 @@ class PeriodLevels:
 
     def merged(self, blocks: Ints) -> Self:
         """With the periods of each block added up."""
-        sums = {name: np.bincount(blocks, total) for name, total in vars(self.totals).items()}
-        return replace(self, totals=LevelTotals(**sums), base=np.bincount(blocks, self.base))
+        sums = {name: np.bincount(blocks, total).astype(float) for name, total in vars(self.totals).items()}
+        return replace(self, totals=LevelTotals(**sums), base=np.bincount(blocks, self.base).astype(float))
 
     def contrast(self, reference: Bools) -> tuple[Floats, Floats]:
         totals, others = self.totals, of_others(self.base, reference)
@@ -69,7 +69,7 @@ class PeriodLevels:
     def are_on_target(self, found: Bools) -> bool:
         """Whether each of these periods is nearer to its prediction than the rest are. Points promise nothing."""
         if not self.rows.comparable:
-            return bool(found[: found.sum()].all())
+            return come_first(found)
         gaps = self.totals.actual - self.totals.expected
         return bool(np.abs(gaps / self.base)[found].max() < abs(gaps[~found].sum() / self.base[~found].sum()))
 
@@ -107,7 +107,7 @@ class PeriodLevels:
 def _as_coverage(rows: Outcomes, quantile: float) -> Outcomes:
     """A quantile promises that each outcome is at or below it with one probability."""
     ones = np.ones(len(rows.y))
-    covered = 1.0 * (rows.actual <= rows.expected)
+    covered = (rows.actual <= rows.expected).astype(float)
     policy = Policy("binary", ("0", "1"), positive=1)
     return replace(rows, policy=policy, y=covered, scores=quantile * ones, exposure=ones, exposed=False)
 

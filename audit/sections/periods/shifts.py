@@ -12,7 +12,7 @@ from audit.arrays import Bools, Floats, Ints
 from audit.results.base import Estimate
 from audit.sections.drift.psi import BIN_ROWS, MOST_LEVELS
 from audit.sections.drift.result import MODERATE
-from audit.sections.periods.apart import Apart, of_others, standing_apart
+from audit.sections.periods.apart import Apart, come_first, of_others, standing_apart
 from audit.stats import intervals
 from audit.stats.columns import is_number
 
@@ -87,10 +87,7 @@ class PeriodShares:
         return p_values, np.maximum(psi - noise, 0) / MODERATE
 
     def apart(self, level: float) -> Apart:
-        """After a lasting change, it is the later periods that have moved."""
-        return standing_apart(
-            self.contrast, len(self.counts), level, lambda found: found[: found.sum()].all()
-        )
+        return standing_apart(self.contrast, len(self.counts), level, come_first)
 
 
 def _variance(shares: Floats, slopes: Floats) -> Floats:

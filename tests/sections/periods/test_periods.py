@@ -89,6 +89,19 @@ def test_a_lasting_change_names_the_wrong_periods_and_is_one_finding(since, name
         assert f"follows from the finding {CODE}" in check(results, code).message
 
 
+def test_a_grade_that_fails_through_a_bad_quarter_alone_isnt_raised_again():
+    def grades_check(elsewhere):
+        rows = loans(
+            factor=lambda frame: np.where(
+                frame.pd > 0.2, 1, np.where(frame.quarter == "2026-Q2", 5, elsewhere)
+            )
+        )
+        return check(followed(rows, grades={"A": 0.2, "B": 1}), "grades.backtest")
+
+    assert f"follows from the finding {CODE}" in grades_check(1).message
+    assert [case.name for case in grades_check(1.5).cases] == ["A"]
+
+
 def test_of_two_periods_the_wrong_one_is_named():
     results = followed(loans(4000, 180, in_quarter("2025-Q1", 1.5)), periods="quarter")
     assert cases(results) == ["2025-Q1: outcomes"]
