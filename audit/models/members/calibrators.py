@@ -1,10 +1,12 @@
 """The functions that CalibratedClassifierCV fits. Their attributes are private, and are read only here."""
 
+import re
 from functools import partial
 from typing import Any
 
 import numpy as np
-from scipy.special import expit, softmax
+import sklearn
+from scipy.special import expit, logit, softmax
 
 from audit.arrays import Floats
 from audit.models import links
@@ -23,11 +25,15 @@ _BEFORE_CALIBRATION: dict[Units, Units] = {
     "margin": "margin",
 }
 _BEFORE_LOG = 1e-12  # scikit-learn adds this to a probability
+# From 1.10 it calibrates a model's probabilities rather than its scores, and clips them to take logarithms.
+_PROBABILITIES_FIRST = tuple(map(int, re.findall(r"\d+", sklearn.__version__)[:2])) >= (1, 10)
 
 
 def calibrated_method(estimator: Any) -> str:
     """The method of the estimator whose answers scikit-learn calibrates."""
-    return "decision_function" if hasattr(estimator, "decision_function") else "predict_proba"
+    methods = ["decision_function", "predict_proba"]
+    first, second = reversed(methods) if _PROBABILITIES_FIRST else methods
+    return first if hasattr(estimator, first) else second
 
 
 def uncalibrated(final: Any, feeder: Feeder, outputs: int) -> RowFunction | None:
@@ -44,13 +50,16 @@ def uncalibrated(final: Any, feeder: Feeder, outputs: int) -> RowFunction | None
     return lambda rows: feeder.encoded(mean, rows)
 
 
-def calibrated(response: Response, fold: Any) -> Response:
+def calibrated(response: Response, fold: Any, single_precision: bool) -> Response:
     """The probabilities of one of `calibrated_classifiers_`, given the response that it calibrates."""
     units = _BEFORE_CALIBRATION.get(response.units, "score")
+    of_probabilities = calibrated_method(fold.estimator) == "predict_proba"
+    least = float(np.finfo(np.float32 if single_precision else np.float64).eps)
     if fold.method == "temperature":
-        of_probabilities = calibrated_method(fold.estimator) == "predict_proba"
-        scaling = partial(_temperature, float(fold.calibrators[0].beta_), of_probabilities)
+        scaling = partial(_temperature, float(fold.calibrators[0].beta_), of_probabilities, least)
         return response.then(scaling, "temperature scaling", units)
+    if fold.method == "sigmoid" and of_probabilities and _PROBABILITIES_FIRST:
+        response = response.then(lambda given: logit(np.clip(given, least, 1 - least)), "taking log-odds")
     curves, falling = zip(*map(_CURVES[fold.method], fold.calibrators), strict=True)
 
     def probabilities(given: Floats) -> Floats:
@@ -74,9 +83,12 @@ def _isotonic(calibrator: Any) -> tuple[Any, bool]:
 _CURVES = {"sigmoid": _sigmoid, "isotonic": _isotonic}
 
 
-def _temperature(beta: float, of_probabilities: bool, given: Floats) -> Floats:
+def _temperature(beta: float, of_probabilities: bool, least: float, given: Floats) -> Floats:
     binary = given.shape[-1] == 1
     if binary:
         given = np.concatenate([of_probabilities - given, given], axis=-1)
-    logits = np.log(np.maximum(given, 0) + _BEFORE_LOG) if of_probabilities else given
-    return softmax(beta * logits, axis=-1)[..., int(binary) :]
+    if of_probabilities:
+        given = np.log(
+            np.clip(given, least, 1 - least) if _PROBABILITIES_FIRST else np.maximum(given, 0) + _BEFORE_LOG
+        )
+    return softmax(beta * given, axis=-1)[..., int(binary) :]

@@ -66,9 +66,9 @@ def _calibrator(model: Any, method: str, families: Families) -> Response:
     for fold in model.calibrated_classifiers_:
         if len(fold.estimator.classes_) != len(model.classes_):
             raise Unsupported("One of its folds was fitted without some of the classes.")
-        folds.append(
-            calibrated(response_of(fold.estimator, calibrated_method(fold.estimator), families), fold)
-        )
+        inner = response_of(fold.estimator, calibrated_method(fold.estimator), families)
+        single = all(families.of(one.estimator).single_precision for one in inner.members)
+        folds.append(calibrated(inner, fold, single))
     return _mean(folds, "folds")
 
 
