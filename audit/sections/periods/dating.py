@@ -132,6 +132,8 @@ def _length(days: Ints, rare_share: float, config: Config, masked: bool) -> Peri
             return False
         if config.periods:
             return True
+        if length == "quarter":  # a year would hide a bad quarter, so quarters may be thinner and more
+            return len(sizes[longer]) < len(size) <= 2 * _MOST_PERIODS
         # Monthly extracts are months, though each has one date.
         if not len(sizes[longer]) < len(size) <= _MOST_PERIODS:
             return len(size) > _MOST_PERIODS and len(sizes[longer]) < _FEWEST_PERIODS

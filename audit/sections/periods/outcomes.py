@@ -18,7 +18,7 @@ from audit.stats.policy import Policy
 
 _SIGNIFICANT, _RANKING_SIGNIFICANT = 0.01, 0.005
 _FOUND_AT = 4.5  # the z-score at which a period is named about nine times in ten
-_WIDEST_TELLING = 5  # in gaps that matter
+_WIDEST_TELLING = 4  # in gaps that matter
 # A fall in Gini matters from this share of the others' Gini, and never below the floor.
 _LOST_GINI, _LOST_GINI_FLOOR = 1 / 3, 0.1
 

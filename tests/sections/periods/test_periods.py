@@ -143,7 +143,7 @@ def test_jumps_need_no_labels_and_a_calendar_feature_makes_none():
         (1000, 365, "2025-Q1"),
         (8000, 60, "2025-W01"),
         (8000, 7, "2025-01-01"),
-        (8000, 3000, "2025"),
+        (8000, 5000, "2025"),
     ],
 )
 def test_the_default_length_suits_the_rows(rows, days, first):
