@@ -47,7 +47,7 @@ def listed_cut_offs(results: Results) -> list[CutOff]:
 
 
 def _outcome(results: Results, entry: CutOff) -> str:
-    found = entry.approved_outcome and entry.approved_outcome.value
+    found = entry.approved_outcome.value if entry.approved_outcome else None
     return percent(found) if results.model.task == "binary" else number(found)
 
 

@@ -2,30 +2,29 @@
 
 import numpy as np
 
-from audit.arrays import Floats, Ints
+from audit.arrays import Ints
+from audit.config.schema import Config
+from audit.data.scored import Scored, measurable, weights
+from audit.sections.grades.assigning import graded
+from audit.sections.privacy.neighbours import ASIDE
 from audit.sections.stress.result import GradeMoves
 
 
-def grade_moves(names: list[str], was: Ints, now: Ints, weight: Floats, least: int) -> list[GradeMoves]:
-    """`was` and `now` are positions in `names`. A grade of under `least` rows joins a neighbour.
+def grade_moves(before: Scored, steps: Ints, config: Config) -> list[GradeMoves]:
+    """By the grades that the back-test shows, since two ways of joining small grades could be subtracted.
 
     Moves are counted in steps and not by the grade reached, which would show the size of a small grade.
     """
-    counted = weight > 0
-    was, steps, weight = was[counted], (now - was)[counted], weight[counted]
-    sizes, runs = np.bincount(was, minlength=len(names)), list[list[int]]()
-    for grade in np.flatnonzero(sizes).tolist():
-        if not runs or sizes[runs[-1]].sum() >= least:
-            runs.append([])
-        runs[-1].append(grade)
-    if len(runs) > 1 and sizes[runs[-1]].sum() < least:
-        runs[-2:] = [runs[-2] + runs[-1]]
+    weight, labelled = weights(before.data), measurable(before.data)
+    tested = labelled.any() and not before.policy.why_unjudged
+    shown = graded(before, labelled if tested else weight > 0, config)
+    if 0 < np.count_nonzero(weight[shown.codes == ASIDE]) < config.report.min_group:
+        return []
     found = []
-    for run in runs:
-        inside = np.isin(was, run)
-        distinct, place = np.unique(steps[inside], return_inverse=True)
-        shares = np.bincount(place, weight[inside]) / weight[inside].sum()
-        name = names[run[0]] + (f" to {names[run[-1]]}" if run[1:] else "")
-        moves = dict(zip(distinct.tolist(), shares.tolist(), strict=True))
-        found.append(GradeMoves(name=name, rows=int(inside.sum()), moves=moves))
+    for at, name in enumerate(shown.names):
+        if len(rows := np.flatnonzero((shown.codes == at) & (weight > 0))) >= config.report.min_group:
+            distinct, place = np.unique(steps[rows], return_inverse=True)
+            shares = np.bincount(place, weight[rows]) / weight[rows].sum()
+            moves = dict(zip(distinct.tolist(), shares.tolist(), strict=True))
+            found.append(GradeMoves(name=name, joined=bool(shown.joined[at]), rows=len(rows), moves=moves))
     return found

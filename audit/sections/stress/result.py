@@ -22,7 +22,8 @@ class FeatureChange(Record):
 
 
 class GradeMoves(Record):
-    name: str  # the grade before the scenario, or a run of grades where one has too few rows
+    name: str  # the grade before the scenario
+    joined: bool = False  # it holds the rows of small grades too
     rows: int
     # The share of its rows by the number of grades that they move. Positive is to a higher predicted outcome.
     moves: dict[int, float]

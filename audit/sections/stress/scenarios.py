@@ -97,7 +97,7 @@ def scenario(name: str, subject: ModelSubject, results: Results) -> Scenario:
     if scale := RatingScale.of(config, before.policy):
         was, now = scale.grade_of(before.scores), scale.grade_of(after.scores)
         measures["changed_grades"] = intervals.share(was != now, weight).estimate
-        grades = grade_moves(scale.names, was, now, weight, config.report.min_group)
+        grades = grade_moves(before, now - was, config)
     return Scenario(
         name=name,
         changes=changes,

@@ -9,7 +9,7 @@ from audit.sections.stress.tables import TABLES
 
 
 def _figures(results: Results) -> dict[FigureKey, Estimate]:
-    found = {}
+    found: dict[FigureKey, Estimate] = {}
     for scenario in results.scenarios:
         found |= {FigureKey(key, scenario=scenario.name): each for key, each in scenario.measures.items()}
         for segment in scenario.segments:

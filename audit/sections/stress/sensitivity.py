@@ -129,6 +129,7 @@ class Responder:
         size = intervals.positive_mean(moved * touched, self.mass).estimate
         if self.decided is None:
             return ChangeEffect(score_change=size)
+        now: Ints | None
         if not self.follows_scores and self.model.decide:
             now = self.model.decide(rows)
         else:

@@ -120,7 +120,7 @@ def _ratios(results: Results, segment: Segment, group: Group) -> str:
     ratios = (
         each.measures.get("favourable_ratio") for each in (was.groups[segment.groups.index(group)], group)
     )
-    return " to ".join(fixed(each and each.value, 2) for each in ratios)
+    return " to ".join(fixed(each.value if each else None, 2) for each in ratios)
 
 
 def scenario_notes(results: Results, scenario: Scenario) -> str:

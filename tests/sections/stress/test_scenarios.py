@@ -19,7 +19,6 @@ from audit.report.tables import csv_tables
 from audit.runs.preparing import prepare
 from audit.sections.comparison.compare import compare
 from audit.sections.results import Results
-from audit.sections.stress.grade_moves import grade_moves
 from audit.sections.stress.sensitivity import shifted
 
 COLUMNS = ["income", "usage", "arrears", "tenure", "region"]
@@ -219,9 +218,11 @@ def test_a_count_moves_for_a_twentieth_of_its_rows_and_codes_stay():
 
 
 def test_a_few_rows_have_no_figures_of_their_own():
-    was = np.repeat([0, 1, 2, 3], [3, 20, 20, 4])
-    found = grade_moves(list("ABCD"), was, np.minimum(was + 1, 3), np.ones(47), least=10)
-    assert [(each.name, each.rows) for each in found] == [("A to B", 23), ("C to D", 24)]
+    scores = np.sort(boosted().predict_proba(people(1)[COLUMNS])[:, 1])
+    grades = {"A": float(np.median(scores)), "B": float(scores[-5]), "C": 1}
+    (found,) = stressed(boosted(), scenarios={"recession": RECESSION}, grades=grades).scenarios
+    assert [(each.name, each.joined) for each in found.grades] == [("A", False), ("B", True)]
+    assert sum(each.rows for each in found.grades) == 1200
 
     rows = people(1).assign(arrears=lambda rows: 1 * (rows.index < 4))
     settings = {"scenarios": {"few": {"arrears": {"times": 2}}}}
