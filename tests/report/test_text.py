@@ -10,6 +10,7 @@ from report_samples import ALPHABETS, MARKUP, SAMPLES, Page, laid_out, pdf, pdf_
 from audit.report import document
 from audit.report.templating import built_in
 from audit.results.inputs import RowCap
+from audit.sections.listed import SECTIONS
 
 
 def section(name, html):
@@ -125,8 +126,9 @@ def test_estimates_are_called_estimates_and_exact_values_are_not():
 @pytest.mark.parametrize("name", SAMPLES)
 def test_every_check_and_gap_is_stated_and_every_link_lands(name):
     results, page = sample(name), Page(laid_out(name).html())
-    # A report without a baseline doesn't mention the comparison.
-    gaps = [reason for part, reason in results.gaps.items() if part != "comparison"]
+    # A report doesn't mention a section that doesn't apply, such as the comparison without a baseline.
+    unmentioned = {section.name for section in SECTIONS if not section.shown(results)}
+    gaps = [reason for part, reason in results.gaps.items() if part not in unmentioned]
     for text in [*gaps, *(check.message for check in results.checks)]:
         assert " ".join(text.split()) in page.text
     anchors = [attributes["id"] for _, attributes in page.tags if "id" in attributes]

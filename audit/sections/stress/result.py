@@ -81,10 +81,10 @@ class StressResult(Record):
 STRESS_MEASURES = declared(
     {
         "prediction_change": Measure(
-            "change in mean prediction", None, "How far a scenario moves the mean score or predicted value."
+            "shift in mean prediction", None, "How far a scenario moves the mean score or predicted value."
         ),
         "favourable_change": Measure(
-            "change in favourable rate", None, "How far a scenario moves the favourable rate.", share=True
+            "shift in favourable rate", None, "How far a scenario moves the favourable rate.", share=True
         ),
         "changed_decisions": Measure(
             "share of decisions changed", None, "The share of decisions that a scenario changes.", share=True
