@@ -9,14 +9,14 @@ from audit.results.base import Estimate
 from audit.sections.grades.assigning import graded
 from audit.sections.grades.backtests import backtested, reversals
 from audit.sections.grades.result import Grade, GradesResult, GradeSummary
-from audit.sections.performance.calibration import other_rows
+from audit.sections.performance.calibration import other_rows, promised_variance
 from audit.sections.periods.dating import calendar_of
 from audit.sections.privacy.neighbours import ASIDE
 from audit.sections.results import Results
 from audit.sections.section import Computed
 from audit.sections.subject import Subject
 from audit.stats.bands import members
-from audit.stats.levels import material_gap
+from audit.stats.levels import LevelTotals, material_gap
 from audit.stats.measures import mean_outcome
 from audit.stats.outcomes import Outcomes
 from audit.stats.rating_tests import concentration
@@ -25,6 +25,7 @@ from audit.stats.separation import Separation
 UNGRADED = "(no grade)"
 # A grade can show a gap if its interval is narrower than this many of the gaps that matter.
 _WIDEST_TELLING = 6
+_LEFT_OF_A_GAP, _CLEAR = 2 / 3, 2.5  # a share of the gap, and a z-score
 
 
 def compute(subject: Subject, results: Results) -> Computed | Absence:
@@ -97,20 +98,23 @@ def _of_the_scale(
 def _fail_by_period(
     subject: Subject, results: Results, rows: Outcomes, codes: Ints, failed: list[int]
 ) -> bool:
-    """Whether no failed grade has a material gap outside the periods whose outcomes stand apart."""
+    """Whether, outside the periods that stand apart, each failed grade's gap is small, or shrinks into noise."""
     departures = results.period_summary.departures if results.period_summary else []
     off = {name for each in departures if each.kind in ("outcomes", "ranking") for name in each.periods}
     if not (off and failed):
         return False
     periods = subject.once(calendar_of).codes[measurable(subject.test.data)]
-    weight = rows.weight * ~np.isin(
-        periods, [at for at, each in enumerate(results.periods) if each.period in off]
+    inside = np.isin(periods, [at for at, each in enumerate(results.periods) if each.period in off])
+    count, variances = codes.max() + 1, promised_variance(rows)
+    whole, rest = (
+        LevelTotals.of(rows, each, count + 1, expected=rows.expected, variances=variances)
+        for each in (codes, np.where(inside, count, codes))
     )
-    actual, expected, mass = (
-        np.bincount(codes, weight * values)[failed] for values in (rows.actual, rows.expected, rows.exposure)
-    )
-    material = material_gap(rows, expected / np.where(mass > 0, mass, 1)) * mass
-    return bool((np.abs(actual - expected) <= material).all())
+    before, after = (np.abs(each.actual - each.expected)[failed] for each in (whole, rest))
+    mass = rest.mass[failed]
+    small = after <= material_gap(rows, rest.expected[failed] / np.where(mass > 0, mass, 1)) * mass
+    shrunk = after <= _LEFT_OF_A_GAP * before * mass / whole.mass[failed]
+    return bool((small | (shrunk & (after < _CLEAR * np.sqrt(rest.variance[failed])))).all())
 
 
 def _can_tell(grade: Grade, rows: Outcomes) -> bool:

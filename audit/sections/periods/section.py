@@ -48,7 +48,7 @@ SECTION = Section(
     measures=PERIOD_MEASURES,
     figures=_figures,
     tables={"periods": _table},
-    findings=lambda config: [_FINDING],
+    findings=lambda config: [_FINDING] if config.data.date else [],
     supplies={
         "period_performance": Supply(
             "performance by period (data.date)", lambda run: run.period_summary and run.period_summary.judged
