@@ -8,7 +8,7 @@ from audit.sections.results import Results
 
 def hyperparameter_changes(old: Results, new: Results) -> Iterator[SettingChange]:
     """None where the old run lacks them, or may show values that the new run's privacy rules withhold."""
-    before, now = (run.provenance.settings.get("report", {}) for run in (old, new))
+    before, now = (run.provenance.settings["report"] for run in (old, new))
     if not (old.specification and new.specification):
         return
     if before["min_group"] < now["min_group"] or set(now["redact"]) - set(before["redact"]):

@@ -155,7 +155,8 @@ def test_rows_are_called_the_same_or_changed_only_on_evidence(old):
 def test_two_sheets_of_one_workbook_are_not_the_same_rows(old):
     def from_sheet(results, sheet):
         data = results.data.model_copy(update={"test": results.data.test.model_copy(update={"sha256": "ab"})})
-        made = results.provenance.model_copy(update={"settings": {"data": {"read": {"sheet": sheet}}}})
+        settings = results.provenance.settings | {"data": {"read": {"sheet": sheet}}}
+        made = results.provenance.model_copy(update={"settings": settings})
         return results.model_copy(update={"data": data, "provenance": made})
 
     may, june = from_sheet(old, "May"), from_sheet(audited(test=population(2)), "June")
