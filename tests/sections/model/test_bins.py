@@ -92,7 +92,9 @@ def test_small_bins_rare_levels_and_redacted_edges_are_withheld():
 
 def test_a_binning_step_gives_terms_that_add_up_to_the_log_odds_even_without_labels():
     model = make_pipeline(binning(), LogisticRegression()).fit(FITTED[BINNED], FITTED.y)
-    found = specified(model, AUDITED[BINNED], target=None, **EVERY_ROW).scorecard
+    results = run_of(model, AUDITED, target=None, **EVERY_ROW)
+    found = results.specification.scorecard
+    assert results.model.features == BINNED
     bins = [each for feature in found.features for each in feature.bins]
     mean = model[-1].intercept_[0] + sum(each.points * each.test.rows for each in bins) / len(AUDITED)
     assert mean == pytest.approx(model.decision_function(AUDITED[BINNED]).mean())
@@ -121,8 +123,12 @@ def test_an_encoder_keeps_its_own_sign_and_is_counted_on_the_training_rows():
     assert (found.train_counts, found.numerator) == ("rows", "events")
     *bins, small = found.features[0].bins
     del theirs[RARE]
-    assert {each.name: each.applied for each in bins} == pytest.approx(theirs) and small.name == "1 small bin"
+    assert {each.name for each in bins} == set(theirs) and small.name == "1 small bin"
     counted = [each for each in bins if each.train]
+    # The bin that is withheld with the small one shows no value either.
+    assert [each.applied for each in bins] == pytest.approx(
+        [each.train and theirs[each.name] for each in bins]
+    )
     assert len(counted) == 2 and [each.train.woe for each in counted] == pytest.approx(
         [each.applied for each in counted]
     )
