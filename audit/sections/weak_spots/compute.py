@@ -94,7 +94,7 @@ def _confirmed(
     least: int,
 ) -> WeakSpotsResult:
     """`candidates` has the sign of each one's gap in the search. `bins` and `rows` are of the other half."""
-    gaps, spots, taken = _gaps(scored, rows), [], np.zeros(len(rows), bool)
+    gaps, spots, taken = _gaps(scored, rows), list[WeakSpot](), np.zeros(len(rows), bool)
     members = [inside(spot, bins) for spot in candidates]
     p_values = holm(
         [special.ndtr(-sign * gaps.z(at)) for sign, at in zip(candidates.values(), members, strict=True)]
@@ -117,10 +117,16 @@ def _confirmed(
         features=len(columns),
         tested=len(candidates),
         share=gaps.mass(taken) / gaps.mass(),
-        mean_actual=gaps.mean(gaps.rows.actual),
+        mean_actual=_mean_actual(scored),
         detectable_gap=max(_FOUND_AT * noise, gaps.material_gap() + 2 * noise) / 0.9,
     )
     return WeakSpotsResult(weak_spots=sorted(spots, key=lambda spot: -spot.impact), weak_spot_search=search)
+
+
+def _mean_actual(scored: Scored) -> float:
+    rows = scored.outcomes()
+    assert rows
+    return float((rows.weight * rows.actual).sum() / (rows.weight * rows.exposure).sum())
 
 
 def _described(spot: Spot, columns: list[Binned], gaps: ScoreGaps, at: Bools, p_value: float) -> WeakSpot:

@@ -36,7 +36,7 @@ class SpotSearch(Record):
     features: int
     tested: int  # candidates
     share: float  # of the confirming rows that lie in any spot
-    mean_actual: float
+    mean_actual: float  # of all labelled rows
     detectable_gap: float  # in a tenth of the rows, on the outcome's scale
 
 
