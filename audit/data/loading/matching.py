@@ -12,6 +12,7 @@ from audit.errors import suggest
 from audit.models.model import Model
 
 _NEEDED_IN_TRAINING_ROWS = (("data", "weight"), ("data", "exposure"))
+_IF_DERIVED = " To hide a feature that the model derives, redact one of its inputs."
 
 
 def matched_model(config: Config, model: Model, table: Table | None, problems: ProblemList) -> Model | None:
@@ -81,5 +82,6 @@ def _named_columns(config: Config, table: Table, problems: ProblemList, *, audit
             problems.add((), repeated_column(name, found[name], table))
         elif not found[name] and (audited or keys in _NEEDED_IN_TRAINING_ROWS):
             nearest = suggest(name, filter(str.strip, table.columns))
-            problems.add(keys, f"{table.title} has no column '{name}'.{nearest}")
+            advice = _IF_DERIVED if keys[:2] == ("report", "redact") else ""
+            problems.add(keys, f"{table.title} has no column '{name}'.{nearest}{advice}")
     return {name: places[0] for name, places in found.items() if len(places) == 1}

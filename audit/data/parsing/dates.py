@@ -9,6 +9,8 @@ from audit.data.parsing.remarks import Remarks
 
 _ZONE = r"(?<=:\d\d)(?:\.\d+)? ?(?:Z|UTC|[-+]\d\d:?\d\d)$"
 _TIME = r"[T ,]+\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AaPp][Mm])?$"
+# The first and last days that databases hold, which stand for "none" or "not yet".
+_NO_DATE = r"9999-12-31|(?:31-12|12-31|31-dec|dec-31)-9999|0001-01-01|01-01-0001"
 _UNAMBIGUOUS = (
     "%Y-%m-%d",
     "%Y-%m",
@@ -48,6 +50,9 @@ class Dates:
         def rows(spelled: pd.Series) -> np.ndarray:
             return np.append(spelled.to_numpy(bool), False)[codes]
 
+        no_date = days.str.fullmatch(_NO_DATE, case=False).astype(bool)
+        if no_date.any():
+            remarks.note("Placeholders such as 9999-12-31 were read as no date", name)
         dates = _parse(days, *_UNAMBIGUOUS, "%Y")
         rest = days.where(dates.isna())
         by_day, by_month = _parse(rest, "%d-%m-%Y", "%d-%m-%y"), _parse(rest, "%m-%d-%Y", "%m-%d-%y")
@@ -62,7 +67,7 @@ class Dates:
             remarks.note(f"Dates were read with the {'day' if self.day_first else 'month'} first", name)
         dates = dates.fillna(by_month if self.day_first is False else by_day)
         why = "which is not a date like the others. Write it as 2024-02-01, or check data.read.day_first."
-        remarks.fault(name, rows(dates.isna()), text, why)
+        remarks.fault(name, rows(dates.isna() & ~no_date), text, why)
         return np.append(dates.to_numpy(), np.datetime64("NaT", "s"))[codes]
 
 
