@@ -1,12 +1,13 @@
 """The finding that some period differs from the others."""
 
 from audit.results.checks import SEVERITIES, Case, Severity
+from audit.sections.drift.checks import drift
 from audit.sections.drift.result import LARGE
 from audit.sections.importance.leading import important_features
 from audit.sections.performance.checks import at_least_as_grave, errs_safely
 from audit.sections.periods.result import Departure
 from audit.sections.periods.sentences import departed, none_apart, other_departures
-from audit.sections.phrases import Outcome, quiet, warn
+from audit.sections.phrases import Outcome, follows_from, quiet, warn
 from audit.sections.results import Results
 
 CODE = "performance.period"
@@ -37,11 +38,33 @@ def period(results: Results) -> Outcome:
         for severity, each in rated
     ]
     first, *others = (each for _, each in rated)
+    message = cases[0].message + other_departures(results, others)
+    if _raised_as_drift(results, rated):
+        return follows_from("data.drift", message[:-1])
     unfinished = first.kind == "outcomes" and first.size < 0 and _is_latest(results, first)
     return warn(
-        cases[0].message + other_departures(results, others),
+        message,
         at_least_as_grave(results, CODE, cases),
         next_step=_IF_UNFINISHED if unfinished else None,
+    )
+
+
+def _raised_as_drift(results: Results, rated: list[tuple[Severity, Departure]]) -> bool:
+    """Whether all that departs is shifts that last, and that the drift finding raises at least as gravely."""
+    if not results.evidence.drift or (raised := drift(results)).status != "warn":
+        return False
+    gravity = {case.name: SEVERITIES.index(case.severity or "low") for case in raised.cases}
+    latest = [each.period for each in results.periods if "psi" in each.measures][-1:]
+    shifts = [each for _, each in rated if each.kind in ("score", "feature")]
+    lasting = {each.feature or "the score" for each in shifts if each.periods == latest} & set(gravity)
+
+    def causes(shift: Departure) -> set[str]:
+        # The score moves with the features that move in the same period.
+        alike = [shift] if shift.feature else [each for each in shifts if each.name == shift.name]
+        return {each.feature or "the score" for each in alike} & lasting
+
+    return len(shifts) == len(rated) and all(
+        any(gravity[name] <= SEVERITIES.index(severity) for name in causes(each)) for severity, each in rated
     )
 
 

@@ -226,3 +226,29 @@ def test_points_quantiles_and_many_classes_are_followed_too():
     ):
         assert cases(results)[0] == "2026-Q2: outcomes"
         assert "In 2026-Q2, the " in report(results).page
+
+
+@pytest.mark.parametrize("also_bad, status", [(1, "not_applicable"), (1.6, "warn")])
+def test_a_lasting_shift_is_left_to_the_drift_finding(also_bad, status):
+    train, rows = loans(), loans(factor=in_quarter("2025-Q2", also_bad))
+    rows.loc[rows.opened >= "2025-10-01", "level"] = "a"
+    data = {"score": "pd", "date": "opened", "features": ["level"]}
+    results = Trial(None, rows, train, settings={"data": data}).audited(["periods", "performance", "drift"])
+    assert check(results, "data.drift").status == "warn"
+    assert check(results, CODE).status == status
+    assert "2025-Q4" in check(results, CODE).message
+    assert check(followed(rows), CODE).status == "warn"  # without training rows, nothing else raises it
+
+
+@pytest.mark.parametrize("placeholder", ["9999-12-31", "31/12/9999 00:00", "0001-01-01"])
+def test_a_databases_placeholder_is_no_date(placeholder):
+    rows = loans(1000).astype({"opened": str})
+    rows.loc[:49, "opened"] = placeholder
+    results = followed(rows)
+    assert results.period_summary.undated == 50
+    assert sum(each.rows for each in results.periods) == 950
+
+
+def test_redacting_what_is_no_column_says_how_to_hide_a_derived_feature():
+    with pytest.raises(InputError, match=r"no column 'ratio'.*redact one of its inputs"):
+        followed(loans(100), report={"redact": ["ratio"]})
