@@ -25,3 +25,22 @@ def bands_of(scores: Floats, weight: Floats, most: int, min_rows: int) -> list[I
             current, held = current + 1, 0
     count = max(current, 1)  # what is left over joins the last full band
     return members(np.minimum(merged, count - 1)[band][place], count)
+
+
+def aligned(bands: list[Ints], scores: Floats, groups: Ints, min_rows: int) -> list[Ints]:
+    """The bands, with each edge that lies under `min_rows` from an edge between `groups` moved onto it.
+
+    Otherwise the rows between the two edges could be had by subtraction. Groups that aren't ranges of the score
+    have no such edges.
+    """
+    order = np.argsort(scores, kind="stable")
+    fixed = np.flatnonzero(np.diff(groups[order])) + 1
+    if len(fixed) != len(np.unique(groups)) - 1:
+        return bands
+    fixed = fixed[scores[order[fixed - 1]] < scores[order[fixed]]]  # ties stay together
+    edges = np.cumsum([len(band) for band in bands])[:-1]
+    if not len(fixed):
+        return bands
+    nearest = fixed[np.abs(fixed - edges[:, None]).argmin(axis=1)]
+    moved = np.unique(np.where(np.abs(nearest - edges) < min_rows, nearest, edges))
+    return [np.sort(band) for band in np.split(order, moved)]

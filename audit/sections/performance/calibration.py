@@ -7,7 +7,7 @@ from audit.arrays import Floats, Ints
 from audit.sections.performance.result import Band, Calibration, OtherRows, Residuals
 from audit.sections.privacy.values import Crowd
 from audit.stats import intervals
-from audit.stats.bands import bands_of
+from audit.stats.bands import aligned, bands_of
 from audit.stats.intervals import Measured
 from audit.stats.measures import coverage, mean_outcome, quantiles
 from audit.stats.outcomes import Outcomes
@@ -16,10 +16,11 @@ from audit.stats.ties import significant
 _LEAST_DIVISOR = 1e-100  # a ratio to anything smaller may overflow
 
 
-def calibrate(rows: Outcomes, min_rows: int) -> tuple[Calibration, Measured]:
-    """The deciles, and the calibration error over them."""
+def calibrate(rows: Outcomes, min_rows: int, grades: Ints | None = None) -> tuple[Calibration, Measured]:
+    """The deciles, and the calibration error over them. `grades` has each row's, if they are published too."""
     mass = rows.weight * rows.exposure
-    parts = bands_of(rows.order, mass, 10, min_rows)[::-1]
+    parts = bands_of(rows.order, mass, 10, min_rows)
+    parts = (parts if grades is None else aligned(parts, rows.order, grades, min_rows))[::-1]
     counts, of_mean = rows.counts, rows.policy.quantile is None
     outcomes = np.array([(rows.weight[at] * rows.actual[at]).sum() for at in parts])
     shares = np.array([mass[at].sum() for at in parts]) / mass.sum()

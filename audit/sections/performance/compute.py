@@ -2,10 +2,12 @@
 
 from dataclasses import replace
 
-from audit.data.scored import score
+from audit.arrays import Ints
+from audit.data.scored import measurable, score
 from audit.models.scores import best_scoring
 from audit.results.absence import Absence
 from audit.results.base import Estimate
+from audit.sections.grades.assigning import graded
 from audit.sections.performance import breakdowns
 from audit.sections.performance.calibration import calibrate, residuals
 from audit.sections.performance.direction import directions
@@ -45,13 +47,15 @@ def compute(subject: Subject, results: Results) -> Computed | Absence:
     if rows.policy.classes and not rows.policy.decides:
         reason = "Measures of decisions, such as recall, need the cut-off: model.threshold isn't set."
         absences.append(Absence(part="performance.decisions", cause="not_applicable", reason=reason))
-    found = _assess(rows, train, subject.config.report.min_group)
-    return Computed(found.model_copy(update={"uncalibrated": _uncalibrated(subject)}), absences)
+    labelled = measurable(subject.test.data)
+    grades = graded(subject.test, labelled, subject.config).codes[labelled] if subject.config.grades else None
+    found = _assess(rows, train, subject.config.report.min_group, grades)
+    return Computed(found.model_copy(update={"uncalibrated": _uncalibrated(subject, grades)}), absences)
 
 
-def _assess(rows: Outcomes, train: Outcomes | None, least: int) -> PerformanceResult:
+def _assess(rows: Outcomes, train: Outcomes | None, least: int, grades: Ints | None) -> PerformanceResult:
     task, measured = rows.policy.task, measure(rows)
-    calibration, error = calibrate(rows, least)
+    calibration, error = calibrate(rows, least, grades)
     if rows.comparable:
         measured["calibration_error"] = error
     trivial, sentence = breakdowns.trivial(rows, train)
@@ -81,7 +85,7 @@ def _beside(rows: Outcomes, least: int) -> dict[str, Estimate]:
     return found | {"calibration_error": calibrate(rows, least)[1].estimate} if rows.comparable else found
 
 
-def _uncalibrated(subject: Subject) -> Uncalibrated | None:
+def _uncalibrated(subject: Subject, grades: Ints | None) -> Uncalibrated | None:
     if not isinstance(subject, ModelSubject) or not subject.model.uncalibrated:
         return None
     test, least = subject.test, subject.config.report.min_group
@@ -89,7 +93,7 @@ def _uncalibrated(subject: Subject) -> Uncalibrated | None:
     inner = replace(subject.model, decide=lambda _: best_scoring(before, probabilistic=True))
     rows = score(inner, test.data, before, test.policy).outcomes()
     assert rows
-    calibration, error = calibrate(rows, least)
+    calibration, error = calibrate(rows, least, grades)
     found = estimates(measure(rows) | {"calibration_error": error})
     return Uncalibrated(
         measures={key: found[key] for key in _CALIBRATOR_CHANGES if key in found},

@@ -205,3 +205,17 @@ def test_the_measures_can_be_gated():
     gates = [{"measure": "grade_concentration", "max": 0.1}, {"measure": "grades_failed", "max": 0}]
     results = graded(book(**REFERENCE), gates=gates)
     assert [check(results, f"gate.{gate['measure']}").status for gate in gates] == ["fail", "pass"]
+
+
+@pytest.mark.parametrize("by_column", [False, True])
+@pytest.mark.parametrize("falling", [False, True])
+def test_no_few_rows_lie_between_a_grades_edge_and_a_deciles(by_column, falling):
+    rows = pd.DataFrame({"pd": np.arange(1, 1001) / 2000, "default": 1 * (np.arange(1000) % 4 == 0)})
+    highest = {"A": 103 / 2000, "B": 499 / 2000, "C": 750 / 2000, "D": 1}
+    rows["grade"] = pd.cut(rows.pd, [0, *highest.values()], labels=list(highest)).astype(str)
+    model = {"scores": "falling_points"} if falling else {}
+    results = graded(rows, BY_COLUMN if by_column else highest, model=model)
+    bands = sorted(results.evidence.calibration.bands, key=lambda band: band.low)
+    edges = np.cumsum([band.rows for band in bands])
+    assert edges.tolist() == [103, 200, 300, 400, 499, 600, 700, 800, 900, 1000]
+    assert bands[0].actual.value == pytest.approx(rows.default[:103].mean())
