@@ -10,6 +10,11 @@ from sklearn.preprocessing import OneHotEncoder, QuantileTransformer
 
 from study.trials import FEATURES, Trial, borrowers
 
+GRADES = {
+    "default": {"A": 0.06, "B": 0.12, "C": 0.25, "D": 1},
+    "loss": {"A": 50, "B": 62, "C": 75, "D": 1000},
+    "claims": {"A": 0.25, "B": 0.35, "C": 0.5, "D": 100},
+}
 _BOOSTING = {"max_iter": 40, "max_depth": 3}
 KINDS = [
     ("default", lambda: linear_model.LogisticRegression()),
@@ -61,7 +66,7 @@ def sound_trial(seed):
     train, test = borrowers(random, 4000), borrowers(random, int(random.choice([500, 2000, 8000])))
     model = fitted(make(), train, target)
     data = {"date": "opened", "sample": "holdout"} | ({"exposure": "years"} if target == "claims" else {})
-    settings = {"data": data, "protected": "sex", "seed": seed}
+    settings = {"data": data, "protected": "sex", "seed": seed, "grades": GRADES.get(target)}
     if target in ("default", "loss"):
         settings |= {
             "model": {"adverse": "high", "threshold": 0.3 if target == "default" else 80},

@@ -6,18 +6,13 @@ import numpy as np
 from scipy.special import expit
 from sklearn import linear_model
 
-from study.sound import fitted, with_own_labels
+from study.sound import GRADES, fitted, with_own_labels
 from study.trials import FEATURES, Defect, Trial, borrowers
 
 _MODELS = {
     "default": ("classifier", linear_model.LogisticRegression),
     "loss": ("regression", linear_model.LinearRegression),
     "claims": ("rate model", partial(linear_model.PoissonRegressor, alpha=1e-4)),
-}
-GRADES = {
-    "default": {"A": 0.06, "B": 0.12, "C": 0.25, "D": 1},
-    "loss": {"A": 50, "B": 62, "C": 75, "D": 1000},
-    "claims": {"A": 0.25, "B": 0.35, "C": 0.5, "D": 100},
 }
 
 
