@@ -5,7 +5,8 @@ from urllib.error import URLError
 import numpy as np
 import pandas as pd
 import pytest
-from command_line import call, stored
+import yaml
+from command_line import HTML_ONLY, call, stored
 from sklearn import datasets
 from sklearn.utils import Bunch
 
@@ -111,10 +112,15 @@ def test_each_credit_file_gives_the_same_rows(public_data, file):
 
 @pytest.mark.slow
 def test_the_housing_demo_gives_the_known_figures(public_data, tmp_path):
-    ended = call("demo", "housing", "--data", public_data / "california.csv", "--out", tmp_path)
+    # The whole demo runs above, on made-up rows. On the real forest, only these figures are worth the time.
+    quick = {"skip": ["dependence", "interactions", "drivers", "stress"], "shap": {"max_rows": 20}}
+    settings = yaml.safe_load((CONFIGS / "housing.yaml").read_bytes()) | quick | {"report": HTML_ONLY}
+    (config := tmp_path / "housing.yaml").write_text(yaml.safe_dump(settings))
+    with mock.patch("audit.runs.demos.example_config", return_value=config):
+        ended = call("demo", "housing", "--data", public_data / "california.csv", "--out", tmp_path / "demo")
     assert ended.status == 0, ended.out + ended.err
-    (tmp_path / "model.joblib").unlink()  # 400 MB
-    results = stored(tmp_path / "run")
+    (tmp_path / "demo/model.joblib").unlink()  # 400 MB
+    results = stored(tmp_path / "demo/run")
     assert results["performance"]["r2"]["value"] == pytest.approx(0.81, abs=0.01)
     top = {entry["feature"]: entry["mean"] for entry in results["importance"]["test"][:3]}
     assert top == pytest.approx({"MedInc": 0.75, "Latitude": 0.44, "Longitude": 0.33}, abs=0.02)
