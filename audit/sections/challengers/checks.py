@@ -32,7 +32,8 @@ def better(results: Results) -> Outcome:
             "not_applicable", "These scores aren't set against outcomes, so neither can be called better."
         )
     if not contests:
-        return Outcome("not_applicable", "There are too few labelled rows to tell which is better.")
+        few = "too few" if results.evidence.test.labelled else "no"
+        return Outcome("not_applicable", f"There are {few} labelled rows to tell which is better.")
     contests.sort(key=_size, reverse=True)
     p_values = holm([special.ndtr(-errors_apart(each.lead or _NO_LEAD, _NO_LEAD)) for each in contests])
     ahead = [each for each, p in zip(contests, p_values, strict=True) if p < SIGNIFICANT and _size(each) >= 1]

@@ -59,9 +59,8 @@ def _raised_as_drift(results: Results, rated: list[tuple[Severity, Departure]]) 
     lasting = {each.feature or "the score" for each in shifts if each.periods == latest} & set(gravity)
 
     def causes(shift: Departure) -> set[str]:
-        # The score moves with the features that move in the same period.
-        alike = [shift] if shift.feature else [each for each in shifts if each.name == shift.name]
-        return {each.feature or "the score" for each in alike} & lasting
+        # The score moves with any feature, so that the periods on either side of the shift may stand apart.
+        return {shift.feature} & lasting if shift.feature else lasting
 
     return len(shifts) == len(rated) and all(
         any(gravity[name] <= SEVERITIES.index(severity) for name in causes(each)) for severity, each in rated

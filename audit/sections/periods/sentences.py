@@ -203,6 +203,12 @@ def period_method(results: Results) -> str:
         f"A {summary.length} stands apart (†) if it differs materially from the others and passes a test at 1% or "
         "less after Holm's correction. PSI is against the others too, less any that stand apart."
     ]
+    if results.model.task == "multiclass":
+        sentences.append(
+            "The score is the top class's, the outcome is how often it is right, and the PSI is of the predicted class."
+        )
+    if "gini" in period_measures(results):
+        sentences.append("The Gini is normalised: 1 for scores in the outcomes' own order, and 0 by chance.")
     if any(each.unjudged for each in results.periods):
         sentences.append("An asterisk marks outcomes that aren't judged.")
     if summary.judged and results.data.test.unlabelled:
