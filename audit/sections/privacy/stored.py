@@ -33,6 +33,12 @@ def revealing_features(data: Dataset, redact: Sequence[str]) -> set[str]:
     return found | {feature for feature in data.X if fold(feature).startswith(unread)}
 
 
+def masked_columns(subject: Subject) -> set[str]:
+    """The redacted columns, and the features that would give them away. Call it through `subject.once`."""
+    redact = subject.config.report.redact
+    return {*redact, *revealing_features(subject.test.data, redact)}
+
+
 def safe_examples(examples: list[Example], results: Results, subject: Subject) -> list[Example]:
     """The examples without what `report.redact` hides.
 

@@ -7,6 +7,7 @@ import numpy as np
 from audit.arrays import Bools, Floats
 from audit.results.absence import Absence
 from audit.sections.codes import special_codes
+from audit.sections.privacy.stored import masked_columns
 from audit.sections.quality.contrasts import Contrasts
 from audit.sections.quality.outliers import FEWEST_VALUES, far_values, sizes_of
 from audit.sections.quality.probes import Probes
@@ -49,6 +50,7 @@ class _Examiner:
         self.subject, self.X, self.report = subject, subject.test.data.X, subject.config.report
         self.known, self.contrasts = subject.once(special_codes), Contrasts(subject)
         self.probes = Probes(subject) if isinstance(subject, ModelSubject) else None
+        self.masked = subject.once(masked_columns)
         self.steady = steady  # a model that scores at random would seem to have a slope everywhere
 
     def amounts(self, name: str, side: str = "test") -> Floats:
@@ -61,7 +63,7 @@ class _Examiner:
         )
 
     def codes(self, name: str) -> Iterator[SpecialCode]:
-        redacted, train = name in self.report.redact, self.subject.train
+        redacted, train = name in self.masked, self.subject.train
         for code, meaning in self.known.get(name, {}).items():
             rows = self.X[name].to_numpy() == code
             if rows.sum() >= self.report.min_group:
@@ -123,7 +125,7 @@ class _Examiner:
             feature=name,
             rows=far.rows.sum(),
             percentile=far.percentile,
-            times=None if name in self.report.redact else far.times,
+            times=None if name in self.masked else far.times,
             contrast=self.contrasts.of(name, far.rows),
             extrapolated=moved >= _EXTRAPOLATED,
         )

@@ -8,7 +8,7 @@ from audit.results.absence import Absence
 from audit.sections.codes import special_codes
 from audit.sections.importance.leading import important_features
 from audit.sections.privacy.groups import Pooling
-from audit.sections.privacy.stored import revealing_features
+from audit.sections.privacy.stored import masked_columns
 from audit.sections.rates.banding import FeatureBand, feature_bands, with_the_rest
 from audit.sections.rates.result import OneWay, RateBand, RateReview, RatesResult
 from audit.sections.results import Results
@@ -39,8 +39,7 @@ def compute(subject: Subject, results: Results) -> Computed | Absence:
     if len(labelled) < 2 * least or not rows.y.any():
         reason = f"A Lorenz curve needs {2 * least:,} labelled rows, and an outcome above zero."
         return Absence(part="rates", cause="not_applicable", reason=reason)
-    redact = subject.config.report.redact
-    hidden = {*redact, *revealing_features(test.data, redact), *results.model.dropped}
+    hidden = {*subject.once(masked_columns), *results.model.dropped}
     features = important_features(results.importance, results.model.derived)
     ranked = features or _by_spread(subject, rows, labelled)
     banded = {

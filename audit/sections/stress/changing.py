@@ -14,6 +14,7 @@ from audit.data.parsing.levels import Levels, loose
 from audit.errors import InputError, suggest
 from audit.models.model import Model
 from audit.sections.codes import special_codes
+from audit.sections.privacy.stored import masked_columns
 from audit.sections.stress.result import FeatureChange
 from audit.sections.subject import Subject
 from audit.stats.columns import is_number, shown
@@ -107,13 +108,13 @@ class RowChanger:
             return text
         # The message may end up in a log, so it names only what a report could.
         report, counts = self.subject.config.report, self.X[name].value_counts()
-        common = [] if name in report.redact else counts.index[counts >= report.min_group]
+        common = [] if name in self.subject.once(masked_columns) else counts.index[counts >= report.min_group]
         raise InputError(f"'{name}' has no level '{text}'.{suggest(text, map(as_text, common))}")
 
     def _described(
         self, declared: Mapping[str, ChangeConfig], columns: Mapping[str, Any], rounded: Sequence[str]
     ) -> list[FeatureChange]:
-        redact = self.subject.config.report.redact
+        redact = self.subject.once(masked_columns)
         return [
             FeatureChange(feature=name, set=shown(columns[name][0], is_number(self.X[name])))
             if change.set is not None

@@ -8,6 +8,7 @@ from audit.data.scored import Scored, measurable
 from audit.results.absence import Absence
 from audit.results.base import Estimate
 from audit.sections.codes import special_codes
+from audit.sections.privacy.stored import masked_columns
 from audit.sections.results import Results
 from audit.sections.section import Computed
 from audit.sections.subject import Subject
@@ -28,11 +29,8 @@ _FOUND_AT = 5.0  # the z-score, in each half, at which a spot is found about nin
 
 def compute(subject: Subject, results: Results) -> Computed | Absence:
     test, config = subject.test, subject.config
-    features = [
-        name
-        for name in test.data.X
-        if name not in (*config.report.redact, *subject.date_features, *results.model.dropped)
-    ]
+    left_out = {*subject.once(masked_columns), *subject.date_features, *results.model.dropped}
+    features = [name for name in test.data.X if name not in left_out]
     if reason := _why_not(test, features):
         return Absence(part="weak_spots", cause="not_applicable", reason=reason)
     most = min(MOST_ROWS, max(_MOST_CELLS // len(features), 5_000))

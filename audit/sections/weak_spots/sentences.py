@@ -43,8 +43,13 @@ def none_found(results: Results) -> str:
     return (
         f"A search of {counted(search.features, 'feature')} confirmed no group of rows for which the model is "
         f"materially wrong. In a tenth of the rows, a gap of about {gap} in {outcome_name(results)} "
-        f"({outcome_figure(results, search.mean_actual)} overall) would most likely have shown."
+        f"({outcome_figure(results, search.mean_actual)} overall) would most likely have shown.{_unsearched(results)}"
     )
+
+
+def _unsearched(results: Results) -> str:
+    redacted = set(results.presentation.redacted) & set(results.model.features)
+    return " Redacted features weren't searched." if redacted else ""
 
 
 def weak_spots_lead(results: Results) -> str:
@@ -64,5 +69,5 @@ def spot_method(results: Results) -> str:
         f"The spots were sought in {counted(search.searched_rows, 'row')}, and the figures are of the other "
         f"{counted(search.confirming_rows)}, on which {counted(search.tested, 'candidate')} had to pass a test at 1% "
         "after Holm's correction. Setting a spot against all rows with the same scores allows for the model's "
-        "overall calibration. Spots can overlap."
+        f"overall calibration. Spots can overlap.{_unsearched(results)}"
     )

@@ -153,6 +153,13 @@ def test_a_redacted_features_code_is_masked():
     assert "98765" not in results.model_dump_json().replace("98,765", "98765")
 
 
+def test_so_is_the_code_of_its_copy():
+    test = TEST.assign(copy=TEST.months)
+    settings = {"data": {"score": "usage", "features": ["months", "copy"]}, "report": {"redact": "months"}}
+    codes = Trial(None, test, settings=settings).audited(["quality"]).quality.codes
+    assert [(each.feature, each.value) for each in codes] == [("months", None), ("copy", None)]
+
+
 def test_codes_and_outliers_can_be_gated():
     test = TEST.assign(usage=TEST.usage.mask(TEST.index < 2, 5000))
     gates = [

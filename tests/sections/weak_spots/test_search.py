@@ -78,6 +78,14 @@ def test_a_redacted_feature_names_no_spot():
     assert not audit(rows, 1.5 * (rows.town == "Ely"), report={"redact": "town"})[1].weak_spots
 
 
+def test_nor_does_its_copy_and_the_finding_says_what_was_left_out():
+    rows = scored_rows(4).assign(place=lambda frame: frame.town)
+    data = {"features": ["a", "town", "place"]}
+    results = audit(rows, 1.5 * (rows.town == "Ely"), data=data, report={"redact": "town"})[1]
+    assert not results.weak_spots
+    assert "Redacted features weren't searched" in check(results, "performance.weak_spot").message
+
+
 def test_the_gap_that_would_have_shown_does():
     gap, found = audit(scored_rows(5, 4000))[1].weak_spot_search.detectable_gap, 0
     for seed in range(10):
