@@ -32,7 +32,7 @@ def better(results: Results) -> Outcome:
             "not_applicable", "These scores aren't set against outcomes, so neither can be called better."
         )
     if not contests:
-        few = "too few" if results.evidence.test.labelled else "no"
+        few = "too few" if (rows := results.evidence.test) and rows.labelled else "no"
         return Outcome("not_applicable", f"There are {few} labelled rows to tell which is better.")
     contests.sort(key=_size, reverse=True)
     p_values = holm([special.ndtr(-errors_apart(each.lead or _NO_LEAD, _NO_LEAD)) for each in contests])
