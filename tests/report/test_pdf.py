@@ -52,7 +52,7 @@ def test_contents_bookmarks_and_footers_agree_with_the_pages():
         for mark in reader.outline[1]
         if not isinstance(mark, list) and mark.title[0].isdigit()
     }
-    assert len(marks) == 15
+    assert len(marks) == laid_out("review").page.count("<section ") - 1 > 15  # all but page one
     contents = next(page for page in reader.pages if "Contents" in page.extract_text())
     contents = " ".join(contents.extract_text(extraction_mode="layout").split())
     for title, number in marks.items():

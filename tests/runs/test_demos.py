@@ -62,15 +62,13 @@ def test_the_default_demo_is_archival_and_its_config_runs_again(tmp_path, verapd
         ("credit", "fetch_openml", made_up_credit, {"data_id": 42477}),
     ],
 )
-def test_a_demo_that_downloads(tmp_path, verapdf, name, loader, served, arguments):
+def test_a_demo_that_downloads(tmp_path, name, loader, served, arguments):
     with mock.patch.object(datasets, loader, autospec=True, return_value=served()) as fetch:
-        ended = call(
-            "demo", name, "--out", tmp_path, SOURCE_DATE_EPOCH="2500000000"
-        )  # after the waiver's end
+        after_the_waiver = "2500000000"
+        ended = call("demo", name, "--out", tmp_path, SOURCE_DATE_EPOCH=after_the_waiver)
     assert ended.status == 0, ended.out + ended.err
     fetch.assert_called_once_with(as_frame=True, **arguments)
     assert_whole(tmp_path, name)
-    verapdf(tmp_path / "run" / "report.pdf")
 
 
 @pytest.mark.parametrize("error", [URLError("no route"), ValueError("md5 checksum"), EOFError("cut short")])
@@ -128,7 +126,7 @@ def test_the_housing_demo_gives_the_known_figures(public_data, tmp_path):
 
 
 @pytest.mark.slow
-def test_the_credit_demo_shows_a_whole_review(public_data, tmp_path):
+def test_the_credit_demo_shows_a_whole_review(public_data, tmp_path, verapdf):
     ended = call("demo", "credit", "--data", public_data / "taiwan_default.csv", "--out", tmp_path)
     assert ended.status == 0, ended.out + ended.err
     results = stored(tmp_path / "run")
@@ -137,3 +135,4 @@ def test_the_credit_demo_shows_a_whole_review(public_data, tmp_path):
     assert "waived" in statuses.values() and "expect.PAY_0" in statuses
     assert results["examples"][0]["reasons"][0]["code"] == "R01"
     assert results["pairs"] and results["evidence"]["segments"] and len(results["frameworks"]) == 4
+    verapdf(tmp_path / "run" / "report.pdf")

@@ -13,6 +13,7 @@ from audit.models.libraries.onnxruntime.tensors import Tensors
 from audit.models.scores import are_probabilities
 
 _LABEL_TYPES = ("tensor(int64)", "tensor(int32)", "tensor(string)", "tensor(bool)")
+_MOST_BYTES = 2**31 - 1  # of one protobuf message
 _ONLY_FATAL = 4  # onnxruntime would print each error as well as raise it
 
 
@@ -21,6 +22,8 @@ def named_files(content: bytes) -> list[str]:
 
 
 def load_with_files(content: bytes, files: Mapping[str, bytes], output: str | None) -> "OnnxAdapter":
+    if len(content) + sum(map(len, files.values())) > _MOST_BYTES:
+        raise InputError("The ONNX model and its external data are over the limit of 2 GiB.")
     model = graphs.parsed(content)
     graphs.take_in(model, files)
     return _from_bytes(model.SerializeToString(), output)
