@@ -117,7 +117,9 @@ def test_the_importance_error_matches_the_spread_over_fresh_samples():
 def test_caps_are_stated_and_examples_are_explained_beyond_them():
     capped = {name: {"max_rows": 20} for name in ("importance", "dependence", "shap")}
     results = audited(CLASSIFIER, ROWS, examples={"ids": list(range(30))}, **capped)
-    assert [(cap.rows, cap.of) for cap in results.caps] == [(20, 300)] * 3
+    assert [(cap.rows, cap.of) for cap in results.caps] == [
+        (20, 300)
+    ] * 4  # shap.max_rows caps interactions too
     assert 30 < results.integrity.shap.rows <= 50
     expected = audit.explain(CLASSIFIER, X[:30]).values
     assert [example.shap.contributions for example in results.examples] == expected.to_dict("records")
