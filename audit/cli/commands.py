@@ -46,6 +46,14 @@ Jobs = Annotated[
     int | None,
     Option(min=1, metavar="N", callback=_limit_threads, help="Use at most N threads. Default: every core."),
 ]
+Overrides = Annotated[
+    list[str] | None,
+    Option(
+        "--set",
+        metavar="KEY=VALUE",
+        help="Change a key of the config, such as data.path. A blank value unsets it. Repeat for several.",
+    ),
+]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Spread the work over this Dask cluster.")]
 
 
@@ -150,11 +158,11 @@ def init(
 
 
 @command
-def validate(config: Config) -> int:
+def validate(config: Config, overrides: Overrides = None) -> int:
     """Load the inputs and list every problem at once, computing nothing."""
     from audit.config.reader import read_config
 
-    config_file = read_config(config, keep_going=True)
+    config_file = read_config(config, overrides=overrides or (), keep_going=True)
     from audit.report.pdf import require_pdf_support
     from audit.runs.preparing import prepare
     from audit.runs.running import default_baseline
@@ -178,16 +186,19 @@ def run(
     ] = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
+    overrides: Overrides = None,
 ) -> int:
     """Audit a model and write the report."""
     if len(configs) == 1 and not scheduler:
         from audit.runs.running import run_audit
 
-        results, folder = run_audit(configs[0], out, jobs=jobs)
+        results, folder = run_audit(configs[0], out, jobs=jobs, overrides=overrides or ())
         return endings.announce_checks(results.checks, folder)
     from audit.runs.portfolio import run_portfolio
 
-    outcomes = run_portfolio(configs, out, jobs=jobs, scheduler=scheduler, watch=watching)
+    outcomes = run_portfolio(
+        configs, out, jobs=jobs, scheduler=scheduler, watch=watching, overrides=overrides or ()
+    )
     return endings.announce_portfolio(outcomes)
 
 
@@ -197,12 +208,13 @@ def explain(
     out: Annotated[Path, Option(metavar="FILE", help="A .parquet or .csv file.")],
     jobs: Jobs = None,
     scheduler: Scheduler = None,
+    overrides: Overrides = None,
 ) -> int:
     """Write every row's contributions, and its reasons if the config asks for them."""
     from audit.config.reader import read_config
     from audit.threads import bounded
 
-    config_file = read_config(config)
+    config_file = read_config(config, overrides=overrides or ())
     from audit.runs.explaining import write_explanations
 
     with bounded(jobs):
@@ -233,15 +245,19 @@ def verify(
         Option(metavar="CERT", help="Require a signature by this certificate, or by one that it issued."),
     ] = None,
     jobs: Jobs = None,
+    overrides: Overrides = None,
 ) -> int:
     """Check a run's hashes and signatures."""
+    from audit.errors import InputError
     from audit.record import verifying
 
+    if overrides and not replay:
+        raise InputError("--set changes the config of --replay. Give that too, or leave --set out.")
     found = verifying.verify(run, trust or [])
     if replay:
         from audit.runs.replaying import replay_run
 
-        replay_run(run, replay, jobs, found)
+        replay_run(run, replay, jobs, found, overrides or ())
     return endings.announce_verification(found)
 
 

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PureWindowsPath
 from typing import Any
@@ -11,10 +11,11 @@ import yaml
 from pydantic import ValidationError
 
 from audit.config.messages import describe
+from audit.config.overrides import Override, apply_overrides
 from audit.config.schema import Config
 from audit.config.typed import as_text, is_registry_uri, regex_text
 from audit.config.yaml_parsing import MAX_BYTES, MAX_DEPTH, Keys, ParsedYaml, parse
-from audit.errors import InputError
+from audit.errors import InputError, listing
 
 MASK = "redacted"
 _PATH_KEYS = (
@@ -35,19 +36,26 @@ class ConfigFile:
     file: str | None = None  # a bare name; None for a mapping
     sha256: str | None = None
     lines: Mapping[Keys, int] = field(default_factory=dict)
+    overrides: tuple[Override, ...] = ()
     # Only with `keep_going`: what is wrong, and the keys that were left out of `config` for it.
     problems: tuple[str, ...] = ()
     dropped: tuple[Keys, ...] = ()
 
     def where(self, key: str = "", *within: str | int) -> str:
-        """A key's place, such as 'credit.yaml, line 12'. A key that isn't in the file gets its section's.
+        """A key's place, such as 'credit.yaml, line 12' or '--set seed'. One that isn't given gets its section's.
 
         `key` is dotted, as in 'gates.0.min'. `within` adds further steps, which may hold dots themselves.
         """
         keys = (*(int(part) if part.isdecimal() else part for part in key.split(".") if part), *within)
+        if covering := [each for each in self.overrides if _starts_with(keys, each.keys)]:
+            return f"--set {covering[-1].key}"
+        section = keys[:1]
         while keys and keys not in self.lines:
             keys = keys[:-1]
-        return f"{self.file}, line {self.lines[keys]}" if keys else self.file or "the config"
+        inside = [each for each in self.overrides if section and _starts_with(each.keys, keys or section)]
+        places = [f"{self.file}, line {self.lines[keys]}"] if keys else []
+        places += dict.fromkeys(f"--set {each.key}" for each in inside)
+        return listing(places) or self.file or "the config"
 
     def public_settings(self) -> dict[str, Any]:
         """Every setting in force, with paths cut to file names and, under `report.redact`, IDs masked."""
@@ -72,8 +80,17 @@ class ConfigFile:
         return settings
 
 
-def read_config(source: str | Path | Mapping[str, Any], *, keep_going: bool = False) -> ConfigFile:
-    """With `keep_going`, bad keys are left out, and `load_inputs` lists their problems along with its own."""
+def _starts_with(keys: Keys, start: Keys) -> bool:
+    return [*map(str, keys[: len(start)])] == [*map(str, start)]
+
+
+def read_config(
+    source: str | Path | Mapping[str, Any], *, overrides: Sequence[str] = (), keep_going: bool = False
+) -> ConfigFile:
+    """`overrides` are the command line's KEY=VALUE changes.
+
+    With `keep_going`, bad keys are left out, and `load_inputs` lists their problems along with its own.
+    """
     if isinstance(source, Mapping):
         folder, document, origin = Path.cwd(), ParsedYaml(_plain(source)), ConfigFile(Config())
     else:
@@ -87,6 +104,7 @@ def read_config(source: str | Path | Mapping[str, Any], *, keep_going: bool = Fa
         origin = ConfigFile(Config(), path.stem, path.name, hashlib.sha256(raw).hexdigest(), document.lines)
     if not isinstance(document.content, dict):
         raise InputError(f"{origin.file} is not a config. It needs at least model.path and data.path.")
+    origin = replace(origin, overrides=apply_overrides(document, overrides))
     found = _validate(document, origin, folder)
     if found.problems and not keep_going:
         raise InputError(*found.problems, *_absent_files(found))
@@ -147,7 +165,8 @@ def _without(content: Any, bad: set[Keys], keys: Keys = ()) -> Any:
 def _absent_files(found: ConfigFile) -> Iterable[str]:
     for key, section, name in _paths(found.config.model_dump()):
         if not (is_registry_uri(section[name]) or section[name].exists()):
-            yield f"{found.where(key)}: {key}: there is no {section[name]}. Paths are relative to the config."
+            start = "the working directory" if found.where(key).startswith("--set") else "the config"
+            yield f"{found.where(key)}: {key}: there is no {section[name]}. Paths are relative to {start}."
 
 
 def _paths(settings: dict[str, Any]) -> list[tuple[str, dict[str, Any], str]]:

@@ -20,6 +20,10 @@ class AlsoTyped:
         return {"anyOf": [handler(core), *self.forms]}
 
 
+class ShellText(str):
+    """Text from the command line. As a path, it starts at the working directory and not at the config."""
+
+
 def as_text(value: Any) -> str:
     """A value as a person would type it: 17.0 is '17', and a date at midnight has no time."""
     if isinstance(value, datetime):
@@ -35,6 +39,12 @@ def _scalar(value: Any) -> Any:
 
 def _listed(value: Any) -> Any:
     return value if isinstance(value, list | tuple | dict) else [value]
+
+
+def _as_in_shell(value: Any) -> Any:
+    if not isinstance(value, ShellText) or is_registry_uri(path := Path(value)):
+        return value
+    return value if path.parts[:1] == ("~",) else str(path.absolute())
 
 
 def _located(path: Path, info: ValidationInfo) -> Path:
@@ -54,8 +64,9 @@ def _located_model(path: Path, info: ValidationInfo) -> Path:
     return path if is_registry_uri(path) else _located(path, info)
 
 
-def _framework(entry: str, info: ValidationInfo) -> str:
-    return str(_located(Path(entry), info)) if entry.lower().endswith((".yaml", ".yml")) else entry
+def _framework(entry: Any, info: ValidationInfo) -> Any:
+    is_file = isinstance(entry, str) and entry.lower().endswith((".yaml", ".yml"))
+    return str(_located(Path(_as_in_shell(entry)), info)) if is_file else entry
 
 
 def _regex(value: str) -> str:
@@ -114,9 +125,9 @@ SCALARS = {"type": "array", "items": SCALAR}
 Text = Annotated[str, BeforeValidator(_scalar), AlsoTyped(SCALAR)]
 one_or_many = BeforeValidator(_listed)
 Texts = Annotated[list[Text], one_or_many, AlsoTyped(SCALAR)]
-Located = Annotated[Path, AfterValidator(_located)]
-LocatedModel = Annotated[Path, AfterValidator(_located_model)]
-Frameworks = Annotated[list[Annotated[str, AfterValidator(_framework)]], one_or_many, AlsoTyped(SCALAR)]
+Located = Annotated[Path, BeforeValidator(_as_in_shell), AfterValidator(_located)]
+LocatedModel = Annotated[Path, BeforeValidator(_as_in_shell), AfterValidator(_located_model)]
+Frameworks = Annotated[list[Annotated[str, BeforeValidator(_framework)]], one_or_many, AlsoTyped(SCALAR)]
 Regexes = Annotated[
     dict[Text, Annotated[Text, AfterValidator(_regex)]],
     BeforeValidator(_named_regexes),

@@ -18,7 +18,7 @@ Keys = tuple[str | int, ...]
 
 # Text copied from a web page has no-break spaces where YAML needs plain ones.
 _PASTED_SPACE = re.compile(r"(?<=[:\n \xa0-])\xa0")
-_NULLS = ("null", "Null", "NULL", "~")
+NULLS = ("null", "Null", "NULL", "~")
 _PLAIN_TAGS = {None, "!", *(f"tag:yaml.org,2002:{kind}" for kind in ("str", "int", "float", "bool"))}
 _HINTS = {
     "escape": "Put text with backslashes in single quotes.",
@@ -133,7 +133,7 @@ class _Builder:
                 )
             seen[name] = self.document.lines[(*keys, name)] = line
             ahead = self.parser.peek_event()
-            is_null = isinstance(ahead, yaml.ScalarEvent) and not ahead.style and ahead.value in _NULLS
+            is_null = isinstance(ahead, yaml.ScalarEvent) and not ahead.style and ahead.value in NULLS
             value = self._value((*keys, name))
             if name == "<<" and not event.style:
                 for source in value if isinstance(value, list) else [value]:

@@ -29,6 +29,7 @@ class Owner:
     place: str
     file: str | None  # the config's file name
     config: Config | None  # None if the config can't be read
+    sha256: str | None = None  # of the config's file
 
     @property
     def name(self) -> str:
@@ -39,7 +40,9 @@ def owner_of(source: Any, config_file: ConfigFile | None, model: Any = None) -> 
     """`source` is the config's path or its mapping, and `model` an object given in Python."""
     config = config_file.config if config_file and not config_file.problems else None
     if isinstance(source, str | Path):
-        return Owner(_relative(Path(source)), Path(source).name, config)
+        return Owner(
+            _relative(Path(source)), Path(source).name, config, config_file.sha256 if config_file else None
+        )
     known = config_file.config if config_file else Config()
     if model is None and known.model.path:
         return Owner(_relative(known.model.path), None, config)
@@ -122,6 +125,10 @@ def _likeness(history: Path, owner: Owner) -> int:
     if newest and newest["inputs"]["config"]["file"] != owner.file:
         return 0
     if newest is None or owner.config is None:
+        return _SAME_TITLE_AND_TARGET
+    if (
+        owner.sha256 and newest["inputs"]["config"]["sha256"] == owner.sha256
+    ):  # only --set can have changed them
         return _SAME_TITLE_AND_TARGET
     settings = newest["settings"]
     return (settings["title"] == owner.config.title) + (

@@ -103,6 +103,7 @@ def provenance(
         seed=inputs.config.seed,
         config_file=file.file,
         config_sha256=file.sha256,
+        overridden=list(dict.fromkeys(each.key for each in file.overrides)),
         templates_sha256=templates_sha256(presentation),
         config=file.public_yaml(),
         settings=file.public_settings(),

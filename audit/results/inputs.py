@@ -116,6 +116,7 @@ class Provenance(Record):
     seed: int
     config_file: str | None
     config_sha256: str | None
+    overridden: list[str] = []  # the keys that --set changed, as they were typed
     templates_sha256: str
     config: str  # the config as YAML, with paths cut to file names and redacted IDs masked
     settings: dict[str, Any]  # the same with every default filled in

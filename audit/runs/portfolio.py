@@ -43,18 +43,23 @@ class ConfigEnding:
 
 
 def run_portfolio(
-    configs: Sequence[Path], out: Path | None, jobs: int | None, scheduler: str | None, watch: Watch
+    configs: Sequence[Path],
+    out: Path | None,
+    jobs: int | None,
+    scheduler: str | None,
+    watch: Watch,
+    overrides: Sequence[str] = (),
 ) -> Iterator[ConfigEnding]:
     """How each config ended, in order. Only this process writes, so a task that Dask repeats leaves one run.
 
-    `scheduler` is a Dask address, or None to work on this machine.
+    `scheduler` is a Dask address, or None to work on this machine. `overrides` change every config.
     """
     names = folder_names(configs)
     root, single = out or REPORTS, out is not None and len(configs) == 1
     Destination(root, dated=not single).check()
     created = run_time()
     plans = {
-        config: _plan(config, name, out if single else out and out / name, created)
+        config: _plan(config, name, out if single else out and out / name, created, overrides)
         for config, name in names.items()
     }
     # Until its turn ends, each config shows in the index as unfinished: a killed command can't say so later.
@@ -116,11 +121,11 @@ class _Plan:
         return partial(_raise, self.work) if isinstance(self.work, Exception) else start(self.name, self.work)
 
 
-def _plan(config: Path, name: str, folder: Path | None, created: datetime) -> _Plan:
+def _plan(config: Path, name: str, folder: Path | None, created: datetime, overrides: Sequence[str]) -> _Plan:
     """The run goes to `folder`, or else to the config's history."""
     place = Destination(folder) if folder else None
     try:
-        config_file = read_config(config)
+        config_file = read_config(config, overrides=overrides)
         if place is None:
             place = Destination(claim_history(REPORTS, owner_of(config, config_file), name), dated=True)
             name = place.path.name

@@ -1,6 +1,7 @@
 """`verify --replay`: a run computed again as of its recorded date, from the files that a validator has."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
@@ -19,6 +20,7 @@ from audit.record.replay.inputs import compare_inputs
 from audit.record.replay.refits import refitted_benchmarks
 from audit.record.stored import parse_results, stored_bytes
 from audit.record.verifying import Verification
+from audit.results.inputs import Provenance
 from audit.runs.first_release import settings_asked_for, with_old_defaults, with_settings
 from audit.runs.running import compute_results
 from audit.sections.comparison.result import Comparison
@@ -28,9 +30,11 @@ from audit.version import __version__
 Pinned = TypeVar("Pinned", bound=ModelConfig)
 
 
-def replay_run(source: Path, config: Path, jobs: int | None, found: Verification) -> None:
+def replay_run(
+    source: Path, config: Path, jobs: int | None, found: Verification, overrides: Sequence[str] = ()
+) -> None:
     """Adds its findings to `found`, which holds those of `verify`. `source` is a run's folder or its PDF."""
-    config_file = read_config(config)
+    config_file = read_config(config, overrides=overrides)
     try:
         content = stored_bytes(source)
         _replay(parse_results(content, source), json.loads(content), config_file, jobs, found)
@@ -44,11 +48,7 @@ def _replay(
     recorded: Results, stored: dict[str, Any], config_file: ConfigFile, jobs: int | None, found: Verification
 ) -> None:
     config, made = config_file.config, recorded.provenance
-    if config_file.sha256 != made.config_sha256:
-        # The keys as they were given, since leaving one out can differ from writing its default.
-        same = yaml.safe_load(config_file.public_yaml()) == yaml.safe_load(made.config)
-        settings = "but its settings are the same" if same else "and its keys or their values differ"
-        found.notes.append(f"Replay: the config isn't the recorded file, {settings}.")
+    _compare_configs(config_file, made, found)
     baseline = _recorded_baseline(config, recorded)
     absent = [
         name
@@ -92,6 +92,26 @@ def _replay(
     )
     if len(found.problems) > earlier_problems:
         found.problems += other_version
+
+
+def _compare_configs(config_file: ConfigFile, made: Provenance, found: Verification) -> None:
+    # The keys as they were given, since leaving one out can differ from writing its default.
+    same = yaml.safe_load(config_file.public_yaml()) == yaml.safe_load(made.config)
+    given = {each.key for each in config_file.overrides}
+    lacking = listing(f"--set {key}" for key in made.overridden if key not in given)
+    advice = (
+        f"The run was made with {lacking}. Give verify the same, or replay the run's own config.yaml, "
+        "which holds the values that were in force."
+    )
+    if config_file.sha256 != made.config_sha256:
+        settings = "but its settings are the same" if same else "and its keys or their values differ"
+        found.notes.append(f"Replay: the config isn't the recorded file, {settings}.")
+        if lacking and not same:
+            found.notes.append(advice)
+    elif lacking and not given:
+        raise InputError(advice)
+    elif given and not same:
+        found.notes.append("Replay: with --set, the config's keys or their values differ from the run's.")
 
 
 def _recorded_version(config: Config, recorded: Results, found: Verification) -> dict[str, Any]:

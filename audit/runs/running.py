@@ -1,7 +1,7 @@
 """One config in, one run's folder out. Scientific libraries load only once the config is found sound."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -31,8 +31,9 @@ def run_audit(
     data: Any = None,
     train: Any = None,
     jobs: int | None = None,
+    overrides: Sequence[str] = (),
 ) -> tuple["Results", Path]:
-    """The results and their folder. The parameters are those of `audit.run`."""
+    """The results and their folder. The parameters are those of `audit.run`, and the values of --set."""
     created = run_time()
 
     def audit_into(destination: Destination, config_file: ConfigFile) -> tuple["Results", Path]:
@@ -43,11 +44,11 @@ def run_audit(
         return results, destination.publish(files, created)
 
     if out is not None:
-        config_file, destination = read_config(config), Destination(Path(out))
+        config_file, destination = read_config(config, overrides=overrides), Destination(Path(out))
         destination.check()
         return audit_into(destination, config_file)
     try:
-        config_file = read_config(config)
+        config_file = read_config(config, overrides=overrides)
     except InputError:
         # Where nothing has run yet, a slip in the config is reported at once and leaves nothing behind.
         if not REPORTS.is_dir() or not (history := history_of_bad_config(config, model=model)):

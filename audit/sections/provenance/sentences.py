@@ -12,6 +12,7 @@ from audit.sections.prose import is_or_are, joined
 from audit.sections.results import Results
 
 __all__ = [
+    "config_note",
     "files_read",
     "min_group_note",
     "origin_note",
@@ -57,6 +58,11 @@ def files_read(results: Results) -> list[FileRead]:
         FileRead("Config", made.config_file, made.config_sha256),
         FileRead("Templates", listing(results.presentation.templates) or "Built in", made.templates_sha256),
     ]
+
+
+def config_note(results: Results) -> str:
+    keys = listing(results.provenance.overridden, 20)
+    return keys and f"The command line set {keys} for this run. config.yaml holds the values in force."
 
 
 def origin_note(results: Results) -> str:
