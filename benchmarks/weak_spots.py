@@ -21,7 +21,8 @@ _PLANTED = {"x3", "x7"}
 def _search(name: str) -> Iterator[str]:
     """Both must put first a spot of the two planted features. SliceLine gets deciles and the log loss.
 
-    It is held to two conditions, since three would take it 186 GiB. Ours tries three.
+    It is held to two conditions, since three would take it 186 GiB. Ours tries three. With its default
+    `alpha`, which favours large slices, it finds nothing.
     """
     random = np.random.default_rng(0)
     X = pd.DataFrame(random.normal(size=(_ROWS, _FEATURES))).add_prefix("x")
@@ -36,7 +37,7 @@ def _search(name: str) -> Iterator[str]:
 
     def theirs() -> list[bool]:
         deciles = X.apply(lambda column: pd.qcut(column, 10, labels=False))
-        finder = Slicefinder(k=5, max_l=2, min_sup=100, verbose=False)
+        finder = Slicefinder(alpha=0.99, k=5, max_l=2, min_sup=100, verbose=False)
         finder.fit(deciles, -np.log(np.where(y, score, 1 - score)))
         return [
             {name for name, bin in zip(X, finder.top_slices_[0], strict=True) if bin is not None} == _PLANTED
