@@ -11,7 +11,7 @@ from typing import Any
 from markupsafe import Markup
 
 from audit.errors import InputError
-from audit.report import wording
+from audit.report.outline import Numbered, numbered
 from audit.report.pictures import Picture, as_pictures
 from audit.report.templating import STYLESHEET, built_in, environment
 from audit.report.typeface import font_rules
@@ -61,7 +61,7 @@ class Document:
 
 
 def report(results: Results) -> Document:
-    return of_run("report.html", results, _sections(results))
+    return of_run("report.html", results, numbered(results))
 
 
 def diff(results: Results) -> Document:
@@ -71,15 +71,15 @@ def diff(results: Results) -> Document:
 
 def lay_out(template: str, created: datetime, overrides: Mapping[str, str], **names: Any) -> Document:
     pictures: list[Picture] = []
-    numbered: Counter[str] = Counter()
+    counts: Counter[str] = Counter()
 
     def place(picture: Picture) -> Markup:
         pictures.append(picture)
         return Markup(f"<!--chart {len(pictures) - 1}-->")
 
     def next_number(kind: str) -> str:
-        numbered[kind] += 1
-        return f"{kind} {numbered[kind]}"
+        counts[kind] += 1
+        return f"{kind} {counts[kind]}"
 
     sandbox = environment(overrides)
     styles = (built_in()[STYLESHEET], overrides.get(STYLESHEET, ""))
@@ -106,7 +106,7 @@ def lay_out(template: str, created: datetime, overrides: Mapping[str, str], **na
     return Document(re.sub(r"\n\s*\n", "\n", page).lstrip(), pictures, created)
 
 
-def of_run(template: str, results: Results, sections: Mapping[str, tuple[int, str]]) -> Document:
+def of_run(template: str, results: Results, sections: Numbered) -> Document:
     labels, stated = labeller(results.data.labels), {check.message for check in results.checks}
 
     def gap(key: str) -> str:
@@ -134,18 +134,3 @@ def of_run(template: str, results: Results, sections: Mapping[str, tuple[int, st
         gap=gap,
         other_gaps=other_gaps,
     )
-
-
-def _sections(results: Results) -> dict[str, tuple[int, str]]:
-    """The number and title of each section that the report has."""
-    left_out = wording.left_out(results, "skipped", "no_model")
-    cited = {check.section for check in results.checks if check.status != "not_applicable"}
-    shown = [
-        section
-        for section in SECTIONS
-        # A stored run lacks the sections that were added after it.
-        if section.name in results.provenance.revisions
-        and section not in left_out
-        and (section.shown(results) or section.name in cited)
-    ]
-    return {section.name: (number, section.title) for number, section in enumerate(shown, 1)}

@@ -6,7 +6,6 @@ import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, redirect_stdout
 from datetime import datetime
-from functools import cache
 from io import BytesIO, StringIO
 from threading import Lock
 from typing import Any
@@ -14,8 +13,6 @@ from typing import Any
 from audit.charts.text import FACES, font_file
 from audit.errors import InputError, listing
 
-_FULL_ENOUGH = 0.55  # of a page
-_SHORT = 8  # examples
 _ONE_AT_A_TIME = Lock()  # the environment and the collector belong to the whole process
 _INSTALL = {
     "darwin": "brew install pango",
@@ -49,10 +46,10 @@ def to_pdf(html: str, attachments: Mapping[str, bytes], created: datetime) -> by
 
 def _write(html: str, attachments: Mapping[str, bytes], created: datetime) -> tuple[bytes, set[int]]:
     """The PDF, and the code points that no font could draw."""
-    from weasyprint import Attachment
+    from weasyprint import HTML, Attachment
 
     refused: list[str] = []
-    document = _paginate(html, _fetcher(refused))
+    document = HTML(string=html, url_fetcher=_fetcher(refused)).render()
     files = [
         Attachment(
             file_obj=BytesIO(content), name=name, created=created, modified=created, relationship="Data"
@@ -66,38 +63,6 @@ def _write(html: str, attachments: Mapping[str, bytes], created: datetime) -> tu
             "outside itself. Embed it as a data: URL."
         )
     return pdf, {code for font in document.fonts.values() for code in font.missing}
-
-
-def _paginate(html: str, fetcher: Any) -> Any:
-    """An example keeps to one page, which can leave the page before the first nearly empty.
-
-    Then the stylesheet's tighter and looser spacings are tried on the pages up to there.
-    """
-    from weasyprint import HTML
-
-    @cache
-    def pages(part: str, spacing: str) -> Any:
-        spaced = part.replace("<html ", f'<html class="{spacing}" ', 1)
-        return HTML(string=spaced, url_fetcher=fetcher).render()
-
-    opening = html.partition("<article")[0]
-    # One of the first two spacings usually wins, so a short report is tried whole, which saves laying it out
-    # again.
-    trial = html if html.count("<article") <= _SHORT else opening
-    fills = {"usual": _fill(pages(trial, "usual"))}
-    likely, other = ("tight", "loose") if fills["usual"] < 0.3 else ("loose", "tight")
-    for part, spacing in [(trial, likely), (opening, other)]:
-        if max(fills.values()) < _FULL_ENOUGH:
-            fills[spacing] = _fill(pages(part, spacing))
-    return pages(html, max(fills, key=fills.__getitem__))
-
-
-def _fill(document: Any) -> float:
-    """How far down its page the text before the first example ends."""
-    for page in document.pages:
-        if "examples-follow" in page.anchors and "example-1" not in page.anchors:
-            return page.anchors["examples-follow"][1] / page.height
-    return 1.0
 
 
 def _fetcher(refused: list[str]) -> Any:

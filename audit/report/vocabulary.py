@@ -7,7 +7,7 @@ sections' `__all__`, and never remove a name or change what it takes.
 from types import ModuleType
 from typing import Any
 
-from audit.report import columns, trends, wording
+from audit.report import columns, entries, first_page, key_figures, outline, trends, wording
 from audit.sections import wording as names
 from audit.sections.listed import SECTIONS
 
@@ -24,6 +24,10 @@ _SHARED: dict[ModuleType, str] = {
         "RUN_STATUSES STATUSES attention decision_facts individual_rows ordered_checks period status_word "
         "summary_facts tally tally_sentence verdict"
     ),
+    entries: "entries",
+    first_page: "decides first_facts fitted_entries",
+    key_figures: "key_figures key_figures_note",
+    outline: "in_two_columns only_listed parts",
     columns: "columns measure_columns settings",
 }
 

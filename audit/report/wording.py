@@ -75,6 +75,8 @@ def verdict(results: Results) -> str:
     text = f"{counted(counts.failed, 'check')} failed." if counts.failed else "No check failed."
     if results.status == "fail" and not counts.failed:
         text = "The run failed."
+    if not any(check.kind == "gate" for check in results.checks):
+        text = f"{text} No limits were set." if results.status == "fail" else "No limits were set."
     if counts.warnings:
         doubts = [check for check in attention(results) if not check.fails_run and check.status != "waived"]
         noun = "finding" if all(check.kind == "finding" for check in doubts) else "check"
@@ -120,7 +122,7 @@ def left_out(results: Results, *causes: Cause) -> list[Section]:
     return [section for section in SECTIONS if section.name in parts]
 
 
-def summary_facts(results: Results) -> list[tuple[str, str]]:
+def summary_facts(results: Results, decisions: bool = True) -> list[tuple[str, str]]:
     """What page one says of the model and the report in every output."""
     model, facts = results.model, []
     if model.predicts == "quantile":
@@ -133,7 +135,7 @@ def summary_facts(results: Results) -> list[tuple[str, str]]:
         facts.append(("Scores", f"Read as {reading(results)}"))
     if model.unsteady:
         facts.append(("Unsteady", UNSTEADY[model.unsteady].rstrip(".")))
-    facts += [*decision_facts(results), ("Individual rows", individual_rows(results))]
+    facts += [*decision_facts(results) * decisions, ("Individual rows", individual_rows(results))]
     headings: dict[Cause, str] = {
         "no_model": "Not examined without the model",
         "skipped": "Skipped by the config",

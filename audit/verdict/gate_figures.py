@@ -2,11 +2,21 @@
 
 from audit.config.schema import Gate
 from audit.results.base import Estimate
+from audit.results.checks import Check
 from audit.results.measures import MEASURES, FigureKey
 from audit.sections.comparison.result import MeasureChange
 from audit.sections.listed import SECTIONS
 from audit.sections.results import Results
-from audit.sections.segments.limits import RATIOS, GateFigure, group_trials
+from audit.sections.segments.limits import (
+    BANDED,
+    RATIOS,
+    UNSHOWN,
+    WORST_FIRST,
+    GateFigure,
+    group_trials,
+    room,
+    standing,
+)
 from audit.sections.segments.result import Segment
 from audit.stats import intervals
 from audit.stats.intervals import UNKNOWN
@@ -52,6 +62,18 @@ def trials(gate: Gate, results: Results, known: dict[FigureKey, Estimate]) -> li
         }
         found = [trial._replace(found=_change(trial, by_group)) for trial in found]
     return found or [GateFigure(UNKNOWN, gate)]
+
+
+def deciding_figure(gate: Gate, check: Check, results: Results, known: dict[FigureKey, Estimate]) -> Estimate:
+    """The figure that fares worst against the gate. It is unknown where that is of a group that isn't shown."""
+
+    def rank(trial: GateFigure) -> tuple[int, float]:
+        margin = float("inf") if trial.found.value is None else room(gate, trial.found.value)
+        return WORST_FIRST.index(standing(trial.limits, trial.found)), margin
+
+    if check.cases and check.cases[0].name in (UNSHOWN, BANDED):
+        return UNKNOWN
+    return min(trials(gate, results, known), key=rank).found
 
 
 def _change(trial: GateFigure, by_group: dict[str | None, MeasureChange]) -> Estimate:

@@ -34,14 +34,21 @@ def _scaled(gate: Gate, figure: float, digits: int = 6) -> str:
     return value(figure * scale, digits) + unit
 
 
-def _limits(gate: Gate) -> str:
+def limits_text(gate: Gate) -> str:
     low, high = (None if limit is None else _scaled(gate, limit) for limit in (gate.min, gate.max))
     if low and high:
         return f"between {low} and {high}"
     return f"at least {low}" if low else f"at most {high}"
 
 
-def _subject(gate: Gate, trial: GateFigure, results: Results) -> str:
+def gates_of(results: Results) -> dict[str, Gate]:
+    """The gates that a run was judged by, by their checks' codes."""
+    gates = map(Gate.model_validate, results.provenance.settings.get("gates", []))
+    return {gate_code(gate): gate for gate in gates}
+
+
+def measured(gate: Gate, results: Results, of_groups: str = "") -> str:
+    """What a gate limits, as it reads after "the"."""
     name = MEASURES[gate.measure].name
     if gate.feature or gate.measure == "psi":
         name += f" of {label(results, gate.feature) if gate.feature else 'the score'}"
@@ -49,10 +56,15 @@ def _subject(gate: Gate, trial: GateFigure, results: Results) -> str:
         name += f" under “{gate.scenario}”"
     if gate.segment:
         name += f" by {segment_label(results, gate.segment)}"
+    return f"change in {name}{of_groups} since the baseline" if gate.change else name + of_groups
+
+
+def _subject(gate: Gate, trial: GateFigure, results: Results) -> str:
+    of_groups = ""
     if trial.group and (segment := segment_of(gate, results)):
         named = (group_label(results, segment.columns, g.name) for g in (trial.group, trial.against) if g)
-        name += f", for {' against '.join(named)},"
-    return f"The change in {name} since the baseline" if gate.change else f"The {name}"
+        of_groups = f", for {' against '.join(named)},"
+    return f"The {measured(gate, results, of_groups)}"
 
 
 def _why_unknown(gate: Gate, trial: GateFigure, results: Results) -> str:
@@ -95,10 +107,12 @@ def _case(gate: Gate, trial: GateFigure, results: Results) -> Case:
     found, subject = trial.found, _subject(gate, trial, results)
     name = trial.group.own_name if trial.group else gate.measure
     if found.value is None:
-        message = f"{subject} must be {_limits(gate)}, and can't be computed. "
+        message = f"{subject} must be {limits_text(gate)}, and can't be computed. "
         return Case(name=name, status="inconclusive", message=message + _why_unknown(gate, trial, results))
     status, doubt = standing(trial.limits, found), why_no_evidence(gate, found, results)
-    message = f"{subject} is {with_interval(found, gate.measure, gate.change)} and must be {_limits(gate)}"
+    message = (
+        f"{subject} is {with_interval(found, gate.measure, gate.change)} and must be {limits_text(gate)}"
+    )
     if status == "fail":
         message += f".{_close_call(gate, trial)}"
     elif doubt:
@@ -134,7 +148,7 @@ def _cases(gate: Gate, results: Results, known: dict[FigureKey, Estimate]) -> li
 def _unshown_cases(gate: Gate, segment: Segment, results: Results) -> list[Case]:
     code, cases = gate_code(gate), []
     subject = (
-        f"{_subject(gate, GateFigure(Estimate(value=None), gate), results)} must be {_limits(gate)}, and"
+        f"{_subject(gate, GateFigure(Estimate(value=None), gate), results)} must be {limits_text(gate)}, and"
     )
     if status := segment.unshown.get(code):
         end = "clearly isn't" if status == "fail" else "isn't shown to be"

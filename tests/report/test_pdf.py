@@ -29,16 +29,6 @@ def test_an_example_fits_one_page(name):
         assert all(reason.text in page.replace(" ", "") or reason.text in page for reason in example.reasons)
 
 
-def test_another_spacing_is_taken_rather_than_leave_a_page_nearly_empty():
-    style = (
-        "@page{size:400px 200px;margin:0}body{margin:0}article{height:190px;break-inside:avoid}"
-        "p{margin:0;height:190px}p+p{height:20px}.tight p{height:180px}.tight p+p{height:10px}"
-    )
-    body = '<p></p><p></p><div id="examples-follow"></div><article id="example-1"></article>'
-    page = document.Document(f'<html lang="en"><style>{style}</style>{body}', [], CREATED)
-    assert len(pdf_pages(page.pdf())) == 2
-
-
 @pytest.mark.parametrize(("name", "size"), [("review", (595, 842)), ("long_names", (612, 792))])
 def test_paper_size(name, size):
     box = PdfReader(BytesIO(pdf(name))).pages[0].mediabox

@@ -59,7 +59,7 @@ def test_page_one_states_the_decision_rule_and_puts_failures_first():
 
 def test_the_verdict_follows_the_checks():
     results = sample("regression")
-    assert "No check failed." in section("summary", laid_out("regression").html())
+    assert "No limits were set." in section("summary", laid_out("regression").html())
     broken = [
         check.model_copy(update={"status": "fail", "fails_run": True, "message": "It is off."})
         if check.code == "additivity.shap"

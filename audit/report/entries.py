@@ -1,0 +1,81 @@
+"""What needs attention, ranked: a headline and a sentence for page one, and the whole text for a section."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from audit.report import wording
+from audit.report.headlines import headline_of
+from audit.results.checks import Check, Severity
+from audit.results.numbers import day
+from audit.sections.checks.sentences import waiver_note
+from audit.sections.prose import joined
+from audit.sections.results import Results
+
+# From the gravest down. "Warning" and "Inconclusive" are for runs of 0.1.0, which rated nothing.
+MARKS = ("Failed", "High", "Medium", "Warning", "Inconclusive", "Low", "Waived")
+# A word that ends in a full stop or a question mark, and the start of the next.
+_ENDING = re.compile(r"\w*[.?](?= (\w+))")
+
+
+class Entry(NamedTuple):
+    mark: str  # one of MARKS
+    severity: Severity | None
+    headline: str
+    sentence: str
+    section: str  # where the evidence is
+    text: str = ""  # all that was found
+    next_step: str = ""
+
+
+def entries(results: Results) -> list[Entry]:
+    """Everything that needs attention, from the gravest down."""
+    found = [_entry(results, check) for check in wording.attention(results)]
+    return sorted(found, key=lambda entry: MARKS.index(entry.mark))
+
+
+def _entry(results: Results, check: Check) -> Entry:
+    return Entry(
+        mark=_mark(check),
+        severity=check.severity,
+        headline=headline_of(results, check),
+        sentence=_sentence(results, check),
+        section=check.section,
+        text=joined(check.message, waiver_note(check)),
+        next_step="" if check.status == "waived" else check.next_step or "",
+    )
+
+
+def _mark(check: Check) -> str:
+    if check.fails_run:
+        return "Failed"
+    return check.severity.capitalize() if check.severity else wording.STATUSES[check.status]
+
+
+def _sentence(results: Results, check: Check) -> str:
+    """The message may open with a case that is waived, and then the gravest that is left takes its place."""
+    left = [case for case in check.cases if not case.waived]
+    if check.status != "waived" and 0 < len(left) < len(check.cases):
+        gravest = next((case for case in left if case.severity == check.severity), left[0])
+        return f"{_first_sentence(results, gravest.message)} Other cases are waived."
+    found, waiver = _first_sentence(results, check.message), check.waiver
+    if waiver and check.status == "waived":
+        return f"{found} Waived by {waiver.owner} until {day(waiver.expires)}."
+    return f"{found} Its waiver has expired." if waiver and waiver.expired else found
+
+
+def _first_sentence(results: Results, message: str) -> str:
+    """A full stop inside a user's name, as in "No. of loans", ends no sentence."""
+    names = "\n".join(_names(results))
+    ends = (each.end() for each in _ENDING.finditer(message) if f"{each[0]} {each[1]}" not in names)
+    return message[: next(ends, None)]
+
+
+def _names(results: Results) -> Iterator[str]:
+    """The users' own words that a message can quote."""
+    yield from (*results.model.players, *results.model.classes, *results.patterns.unused)
+    yield from (case.name for check in results.checks for case in check.cases)
+    for segment in results.evidence.segments:
+        yield from (*segment.columns, *(group.name for group in segment.groups))
+    yield from (example.name for example in results.examples)
+    yield from (*results.data.labels.values(), str(results.provenance.settings))

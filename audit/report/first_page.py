@@ -1,0 +1,150 @@
+"""What page one says of the model, and how its findings are fitted to the page."""
+
+from collections import Counter
+from collections.abc import Sequence
+from math import ceil
+from textwrap import shorten
+from typing import NamedTuple
+
+from audit.charts.text import width
+from audit.errors import listing
+from audit.report import wording
+from audit.report.entries import MARKS, Entry, entries
+from audit.report.key_figures import key_figures
+from audit.results.inputs import ModelInfo
+from audit.results.numbers import counted, value
+from audit.sections.importance.leading import best_ranking
+from audit.sections.phrases import label
+from audit.sections.prose import joined
+from audit.sections.results import Results
+from audit.sections.wording import SAMPLES, score_name
+
+# Heights and widths are the stylesheet's, in pixels of the printed page.
+_PAGE = {"A4": 963, "Letter": 912}
+_FIXED = 205  # the masthead, the verdict, the headings and the gaps between them
+_STRIP = 140
+_WHOLE, _HEADLINE, _NAMED, _COUNTED = range(4)
+_GRAVE, _MIDDLING, _SLIGHT = MARKS[:2], MARKS[2:5], MARKS[5:]
+# What gives way first. A grave finding is always named.
+_CUTS = [
+    (_SLIGHT, _HEADLINE),
+    (_SLIGHT, _NAMED),
+    (_MIDDLING, _HEADLINE),
+    (_MIDDLING, _NAMED),
+    (_GRAVE, _HEADLINE),
+    (_SLIGHT, _COUNTED),
+    (_MIDDLING, _COUNTED),
+    (_GRAVE, _NAMED),
+]
+_KINDS = {"linear": "A linear model", "additive": "An additive model", "mixed": "A combination of models"}
+
+
+def decides(results: Results) -> str:
+    """What the model gives, what is decided from that, and what it goes by."""
+    model = results.model
+    if model.absent:
+        gives = "This audit is of a model's scores alone: the model itself wasn't available."
+    else:
+        gives = f"The model gives the {score_name(results)} from {counted(len(model.features), 'feature')}."
+    return joined(gives, _rule(results), _relies_on(results))
+
+
+def _rule(results: Results) -> str:
+    model = results.model
+    against = f"a {model.adverse} score counts against a person" if model.adverse else ""
+    if model.threshold is not None:
+        side = "below" if model.scores == "falling_points" else "at or above"
+        meaning = (
+            "counts as high" if model.task == "regression" else f"is decided as class {model.positive_class}"
+        )
+        rule = f"A score {side} {value(model.threshold, 10)} {meaning}"
+    elif model.absent or model.task == "regression":
+        rule = "No cut-off is set"
+    else:
+        rule = "No cut-off is set, so the decisions are the model's own"
+    return f"{rule}; {against}." if against else f"{rule}."
+
+
+def _relies_on(results: Results) -> str:
+    ranking = best_ranking(results.importance)
+    names = [
+        label(results, entry.feature)
+        for entry in ranking.entries[:3]
+        if entry.mean > 0 and (entry.feature in ranking.beyond_noise or not ranking.shuffled)
+    ]
+    return f"The model relies most on {listing(names)}." if names else ""
+
+
+def _kind(model: ModelInfo) -> str:
+    """Empty where the audit knows no more than the name of the model's class."""
+    if model.route in _KINDS or not model.trees:
+        return _KINDS.get(model.route, "")
+    return "A decision tree" if model.trees == 1 else f"An ensemble of {model.trees:,} decision trees"
+
+
+def first_facts(results: Results) -> list[tuple[str, str]]:
+    """The table under the lead. The model's section has the purpose in full."""
+    data, dates = results.data, results.evidence.test and results.evidence.test.period
+    rows = counted(data.test.rows_used, "row") + (f" of {data.test.file}" if data.test.file else "")
+    facts = [
+        ("Purpose", shorten(results.about.purpose or "", 280, placeholder=" …")),
+        ("Model", _kind(results.model)),
+        ("Data", f"{rows}, {SAMPLES[data.sample]}"),
+        ("Period", wording.period(dates) if dates else ""),
+        *wording.summary_facts(results, decisions=False),
+    ]
+    return [(name, text) for name, text in facts if text]
+
+
+class Fitted(NamedTuple):
+    rows: list[Entry]  # the last may have lost their sentences
+    rest: list[tuple[str, str]]  # by mark, the headlines or the number of the others
+
+
+def fitted_entries(results: Results) -> Fitted:
+    """As much of each finding as page one has room for."""
+    ranked, room = entries(results), _room(results)
+    forms = [_WHOLE] * len(ranked)
+    for marks, form in _CUTS:
+        for at in reversed(range(len(ranked))):
+            if ranked[at].mark in marks and _height(_in_forms(ranked, forms)) > room:
+                forms[at] = form
+    return _in_forms(ranked, forms)
+
+
+def _in_forms(ranked: Sequence[Entry], forms: Sequence[int]) -> Fitted:
+    rows, named, unnamed = [], dict[str, list[str]](), Counter[str]()
+    for entry, form in zip(ranked, forms, strict=True):
+        if form <= _HEADLINE:
+            rows.append(entry if form == _WHOLE else entry._replace(sentence=""))
+        else:
+            named.setdefault(entry.mark, []).extend([f"{entry.headline}."] * (form == _NAMED))
+            unnamed[entry.mark] += form == _COUNTED
+    more = {mark: f"{count} more, each in its section." for mark, count in unnamed.items() if count}
+    return Fitted(rows, [(mark, joined(*texts, more.get(mark))) for mark, texts in named.items()])
+
+
+def lines(text: str, room: float, size: float) -> int:
+    """How many lines a text takes at most, allowing for the space lost where they break."""
+    return ceil(width(text, size) / (0.94 * room))
+
+
+def _height(fitted: Fitted) -> float:
+    rows = [lines(entry.headline, 490, 13) + lines(entry.sentence, 490, 12.6) for entry in fitted.rows]
+    return sum(16.4 * count + 9 for count in rows + [lines(text, 490, 13) for _, text in fitted.rest])
+
+
+def _room(results: Results) -> float:
+    """The height that is left for findings."""
+    title_room = 450 if results.presentation.logo else 650
+    taken = (
+        _FIXED
+        + 36 * lines(results.title, title_room, 35)
+        + 20 * lines(decides(results), 650, 15.7)
+        + sum(
+            5 + 16.4 * max(lines(name, 105, 12.6), lines(text, 530, 12.6))
+            for name, text in first_facts(results)
+        )
+        + _STRIP * bool(key_figures(results))
+    )
+    return _PAGE[results.presentation.paper] - taken
