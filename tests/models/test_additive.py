@@ -97,7 +97,8 @@ def test_shap_and_interaction_values_equal_enumeration(name):
 @pytest.mark.parametrize("name", ADDITIVE_NAMES)
 def test_replacing_features_gives_the_models_own_predictions(name):
     model, X = adapted(name), additive_case(name).X[:20]
-    X = X.astype(dict.fromkeys(X.select_dtypes(int), float))  # as an audit holds its rows
+    amounts = [feature.name for feature in model.features if feature.kind != "category"]
+    X = X.astype(dict.fromkeys(X.select_dtypes(int).filter(amounts), float))  # as an audit holds its rows
     picks = np.array([np.arange(20)[::-1]])
     groups = [[0], list(range(2, X.shape[1])), [1], []]
     for group, found in zip(groups, replaced(model, X, groups, X, picks), strict=True):
