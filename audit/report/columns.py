@@ -17,12 +17,10 @@ def measure_columns(keys: Sequence[str], room: float) -> list[tuple[str, float]]
     return columns([capital(measure_name(key)) for key in keys], room)
 
 
-def settings(values: Mapping[str, Any]) -> list[tuple[str, str]]:
+def settings(values: Mapping[str, Any], whole: bool = False) -> list[tuple[str, str]]:
     """A line for each section of the config, but those that the report shows in full elsewhere."""
     lines = [(key, _flat(part)) for key, part in values.items() if key not in ("title", "about", "patterns")]
-    return [
-        (key, text if len(text) < 700 else f"{text[:640]}… (in full in results.json)") for key, text in lines
-    ]
+    return [(key, text if whole or len(text) < 700 else f"{text[:640]}…") for key, text in lines]
 
 
 def _flat(setting: Any, nested: bool = False) -> str:

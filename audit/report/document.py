@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from traceback import walk_tb
@@ -11,6 +11,7 @@ from typing import Any
 from markupsafe import Markup
 
 from audit.errors import InputError
+from audit.report.full_tables import MOST_BYTES, FullTable, fitted, size
 from audit.report.outline import Numbered, numbered
 from audit.report.pictures import Picture, as_pictures
 from audit.report.templating import STYLESHEET, built_in, environment
@@ -36,22 +37,35 @@ TEMPLATE_NAMES = {
 }
 # Users' text is escaped, so it can't be mistaken for one of these.
 _SLOT = re.compile(r"<!--(?:chart (\d+)|fonts)-->")
+_FULL_TABLE = re.compile(r"<!--table (\d+)-->")
+_ELSEWHERE = re.compile(r"<!--elsewhere (.*?)-->")
+_DATA_FILES = ("diff.json", "results.json")
 
 
 @dataclass(frozen=True)
 class Document:
-    page: str  # with a slot for the fonts and for each chart
+    page: str  # with a slot for the fonts, each chart, each full table and each sentence that only paper has
     pictures: list[Picture]
     created: datetime
+    full_tables: Sequence[FullTable] = ()
 
     def html(self) -> str:
-        return self._filled(font_rules(embedded=True), Picture.for_screen)
+        page = _ELSEWHERE.sub("", self._filled(font_rules(embedded=True), Picture.for_screen))
+        tables = fitted(self.full_tables, MOST_BYTES - size(page))
+        return _FULL_TABLE.sub(lambda slot: tables[int(slot[1])], page)
+
+    def on_paper(self, chart: Callable[[Picture], str], data: str | None, fonts: str = "") -> str:
+        """The page with only the cut tables. `data` is the file that has the rest, as a sentence names it."""
+        page = _FULL_TABLE.sub("", self._filled(fonts, chart))
+        return _ELSEWHERE.sub(lambda slot: f"{slot[1]} in {data}." if data else "", page)
 
     def pdf(self, attachments: Mapping[str, bytes] | None = None) -> bytes:
         from audit.report.pdf import to_pdf
 
-        page = self._filled(font_rules(embedded=False), Picture.for_print)
-        return to_pdf(page, attachments or {}, self.created)
+        attachments = attachments or {}
+        data = next((f"the attached {name}" for name in _DATA_FILES if name in attachments), None)
+        page = self.on_paper(Picture.for_print, data, font_rules(embedded=False))
+        return to_pdf(page, attachments, self.created)
 
     def _filled(self, fonts: str, chart: Callable[[Picture], str]) -> str:
         def content(slot: re.Match[str]) -> str:
@@ -72,10 +86,15 @@ def diff(results: Results) -> Document:
 def lay_out(template: str, created: datetime, overrides: Mapping[str, str], **names: Any) -> Document:
     pictures: list[Picture] = []
     counts: Counter[str] = Counter()
+    full_tables: list[FullTable] = []
 
     def place(picture: Picture) -> Markup:
         pictures.append(picture)
         return Markup(f"<!--chart {len(pictures) - 1}-->")
+
+    def on_screen(what: Markup, table: Markup, replaces: bool) -> Markup:
+        full_tables.append(FullTable(str(what), re.sub(r"\s*\n", "\n", str(table)), replaces))
+        return Markup(f"<!--table {len(full_tables) - 1}-->")
 
     def next_number(kind: str) -> str:
         counts[kind] += 1
@@ -84,7 +103,9 @@ def lay_out(template: str, created: datetime, overrides: Mapping[str, str], **na
     sandbox = environment(overrides)
     styles = (built_in()[STYLESHEET], overrides.get(STYLESHEET, ""))
     macros = sandbox.get_template("macros.html")
-    made = macros.make_module({"place": place, "next_number": next_number, "say": SAY})
+    made = macros.make_module(
+        {"place": place, "on_screen": on_screen, "next_number": next_number, "say": SAY}
+    )
     names |= {
         "ui": {name: getattr(made, name) for name in UI},
         "charts": as_pictures(CHARTS),
@@ -103,7 +124,7 @@ def lay_out(template: str, created: datetime, overrides: Mapping[str, str], **na
                 f"report.templates: '{name}', line {line}: {error}. Mend or remove it."
             ) from error
         raise
-    return Document(re.sub(r"\n\s*\n", "\n", page).lstrip(), pictures, created)
+    return Document(re.sub(r"\n\s*\n", "\n", page).lstrip(), pictures, created, full_tables)
 
 
 def of_run(template: str, results: Results, sections: Numbered) -> Document:

@@ -8,12 +8,13 @@ from types import ModuleType
 from typing import Any
 
 from audit.report import columns, entries, first_page, key_figures, outline, trends, wording
+from audit.sections import cuts
 from audit.sections import wording as names
 from audit.sections.listed import SECTIONS
 
 UI = (
-    "absent", "caption", "checks", "estimate", "facts", "figure", "figures", "note", "panels", "paragraph",
-    "see", "sentences", "status", "table", "top_rows",
+    "absent", "caption", "checks", "elsewhere", "estimate", "facts", "figure", "figures", "first_of", "more",
+    "note", "panels", "paragraph", "see", "sentences", "status", "table", "top_rows",
 )  # fmt: skip
 _SHARED: dict[ModuleType, str] = {
     names: (
@@ -28,6 +29,7 @@ _SHARED: dict[ModuleType, str] = {
     first_page: "decides first_facts fitted_entries",
     key_figures: "key_figures key_figures_note",
     outline: "in_two_columns only_listed parts",
+    cuts: "cut cut_cases cut_groups cut_ratios first_of",
     columns: "columns measure_columns settings",
 }
 

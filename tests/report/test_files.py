@@ -57,8 +57,8 @@ def test_a_redacted_value_is_in_no_table():
 
 
 @pytest.mark.parametrize("name", SAMPLES)
-def test_every_table_that_the_report_cites_exists(name):
-    assert set(re.findall(r"tables/(\w+\.csv)", laid_out(name).html())) <= set(csv_tables(sample(name)))
+def test_the_html_sends_nobody_to_a_table_that_a_mailed_report_lacks(name):
+    assert not re.findall(r"tables/\w+\.csv", laid_out(name).html())
 
 
 def test_junit_fails_exactly_the_checks_that_fail_the_run():

@@ -2,6 +2,7 @@
 
 from audit.results.numbers import fixed, number, percent, value
 from audit.sections.cut_offs.result import CutOff, LowestRatio
+from audit.sections.cuts import Cut
 from audit.sections.phrases import group_label
 from audit.sections.prose import joined
 from audit.sections.results import Results
@@ -36,7 +37,13 @@ def lowest_group(results: Results, lowest: LowestRatio) -> str:
     )
 
 
-def listed_cut_offs(results: Results) -> list[CutOff]:
+def listed_cut_offs(results: Results) -> Cut:
+    shown, every = _listed(results), results.cut_offs
+    sentence = f"These are {len(shown)} of {len(every)} cut-offs." if len(shown) < len(every) else ""
+    return Cut(shown, every, f"all {len(every)} cut-offs", sentence)
+
+
+def _listed(results: Results) -> list[CutOff]:
     """Those around the current one, or else a spread of them."""
     entries = results.cut_offs
     at = next((at for at, each in enumerate(entries) if each.current), None)
@@ -87,8 +94,5 @@ def cut_offs_note(results: Results) -> str:
         "The ratio is of the least to the most favoured group's approval rate, among groups of 30 rows or more; "
         "its interval doesn't allow for that choice."
         if any(each.lowest_ratio for each in entries)
-        else "",
-        "All the cut-offs are in tables/cut_offs.csv."
-        if len(listed_cut_offs(results)) < len(entries)
         else "",
     )

@@ -7,6 +7,7 @@ from audit.errors import listing
 from audit.results.base import Value
 from audit.results.inputs import Source
 from audit.results.numbers import ABSENT, counted, number, percent, value
+from audit.sections.cuts import Cut, cut
 from audit.sections.data.result import FeatureProfile, Overlap, Period, Profile
 from audit.sections.importance.leading import on_inputs
 from audit.sections.importance.sentences import leading_importance
@@ -130,12 +131,13 @@ def balance(profile: Profile | None) -> str:
     return "; ".join(f"{level.name}:\N{NO-BREAK SPACE}{percent(level.share)}" for level in profile.classes)
 
 
-def profiled_features(results: Results) -> list[FeatureProfile]:
-    """Those that the table shows, from the most important down. A short list is shown whole."""
+def profiled_features(results: Results) -> Cut:
+    """From the most important down. A short list is shown whole."""
     profiles = {feature.feature: feature for feature in _features(results)}
     ranked = on_inputs(leading_importance(results), results.model.derived)
-    order = [entry.feature for entry in ranked] or results.model.features
-    return [profiles[name] for name in order[: 12 if len(profiles) <= 12 else 8] if name in profiles]
+    order = dict.fromkeys([*(entry.feature for entry in ranked), *results.model.features, *profiles])
+    every = [profiles[name] for name in order if name in profiles]
+    return cut(results, every, 12 if len(every) <= 12 else 8, "features", by="feature")
 
 
 def rounding_note(results: Results) -> str:

@@ -24,10 +24,10 @@ from audit.sections.results import Results
 from audit.sections.wording import capital, score_name
 from audit.stats.special_codes import CODE
 
-__all__ = ["dependence", "pairs"]
+__all__ = ["MOST_OTHER_CLASSES", "dependence", "pairs"]
 
 _MOST_LEVELS = 12
-_MOST_CLASSES = 3
+MOST_OTHER_CLASSES = 3
 _MOST_ICE = 30
 _MOST_ROWS_OF_CELLS = 15
 _ICE = "#c3d3e4"
@@ -84,7 +84,7 @@ def _other_classes(curve: Dependence) -> dict[str, list[float]]:
     if not _is_line(curve):
         return {}
     others = [(name, line) for name, line in curve.by_class.items() if name != curve.label]
-    return dict(sorted(others, key=lambda other: min(other[1]) - max(other[1]))[:_MOST_CLASSES])
+    return dict(sorted(others, key=lambda other: min(other[1]) - max(other[1]))[:MOST_OTHER_CLASSES])
 
 
 def _is_line(curve: Dependence) -> bool:

@@ -68,10 +68,7 @@ def curve_notes(curves: list[Dependence], label: Label) -> list[str]:
     if any(isinstance(at, str) for each in curves if each.kind == "number" for at in each.grid):
         notes.append("Special codes aren't amounts, so they stand to the right of their curve.")
     if curve.by_class:
-        notes.append(
-            "Thin grey lines are the averages of the other classes that move most; "
-            "all are in tables/dependence.csv."
-        )
+        notes.append("Thin grey lines are the averages of the other classes that move most.")
     correlated = [
         f"{label(each.feature)} with {label(each.ale.correlated_with)} ({fixed(each.ale.correlation, 2)})"
         for each in curves

@@ -9,15 +9,15 @@ from audit.charts.text import Label
 from audit.results.numbers import fixed, percent
 from audit.sections.drift.result import MODERATE, Shift
 
-__all__ = ["score_shift", "stability"]
+__all__ = ["MOST_SHIFTS", "MOST_SHIFT_BINS", "score_shift", "stability"]
 
-_MOST_SHIFTS = 10
-_MOST_BINS = 20
+MOST_SHIFTS = 10
+MOST_SHIFT_BINS = 20
 _BANDS = {"stable": SOFT, "moderate": ORANGE, "large": ORANGE}  # any other has no verdict, and is grey
 
 
 def stability(shifts: Sequence[Shift], label: Label) -> Panel:
-    shifts = shifts[:_MOST_SHIFTS]
+    shifts = shifts[:MOST_SHIFTS]
     names, texts = [label(shift.feature) for shift in shifts], [fixed(shift.psi.value, 3) for shift in shifts]
     alt = "; ".join(f"{name} {text}, {s.band}" for name, text, s in zip(names, texts, shifts, strict=True))
     panel = Rows("The features that moved most", names, alt, figures={"": texts})
@@ -38,7 +38,7 @@ def stability(shifts: Sequence[Shift], label: Label) -> Panel:
 
 def score_shift(shift: Shift) -> Panel:
     fullest = sorted(range(len(shift.bins)), key=lambda at: -shift.train[at] - shift.test[at])
-    shown = sorted(fullest[:_MOST_BINS])
+    shown = sorted(fullest[:MOST_SHIFT_BINS])
     return bar_chart(
         f"Distribution of the {shift.feature}",
         [shift.bins[at] for at in shown],

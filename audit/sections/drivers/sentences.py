@@ -9,7 +9,7 @@ from audit.sections.prose import joined
 from audit.sections.results import Results
 from audit.sections.wording import UNITS, score_name
 
-__all__ = ["drivers_lead", "drivers_note", "gap_sum_line", "shown_gaps"]
+__all__ = ["drivers_lead", "drivers_note", "gap_sum_line", "gap_title", "shown_gaps"]
 
 _MOST_SHOWN = 4
 
@@ -99,8 +99,5 @@ def drivers_note(results: Results) -> str:
         "Each gap is for the class that differs most."
         if results.model.task == "multiclass" and not (results.explainers and results.explainers.label)
         else "",
-        "Every part is in tables/drivers.csv.",
-        f"It also has {counted(left_out, 'smaller gap')} that this figure has no room for."
-        if left_out
-        else "",
+        f"The figure has no room for {counted(left_out, 'smaller gap')}." if left_out else "",
     )

@@ -16,6 +16,7 @@ __all__ = [
     "attributions",
     "bases",
     "beyond_training",
+    "contribution_tables",
     "error_note",
     "example_columns",
     "example_lead",
@@ -285,3 +286,25 @@ def map_line(results: Results, example: Example) -> str:
         f"a change of sign, then {found.stages}" if found.negated and not found.averages else found.stages
     )
     return f"through {stages}, {start} a {score_name(results, example.label)} of {prediction}."
+
+
+def contribution_tables(
+    results: Results, example: Example
+) -> list[tuple[str, list[str], list[tuple[str, list[str]]]]]:
+    """Where the charts sum the smallest features or patterns: the noun, the headings and all, largest first."""
+    methods, tables = attributions(example), []
+    headings = [
+        f"{method_name(results, method)}, in {UNITS[explained_total(results, example, made)[2]]}"
+        for method, made in methods.items()
+    ]
+    for noun, field in [("feature", "contributions"), ("pattern", "groups")]:
+        columns: list[dict[str, float]] = [getattr(made, field) for made in methods.values()]
+        sizes = {name: abs(x) for column in columns for name, x in column.items()}
+        if len(sizes) > results.presentation.num_features:
+            decimals = shared_places(sizes.values(), 4)
+            rows = [
+                (name, [fixed(column.get(name), decimals, signed=True) for column in columns])
+                for name in sorted(sizes, key=lambda name: -sizes[name])
+            ]
+            tables.append((noun, headings, rows))
+    return tables

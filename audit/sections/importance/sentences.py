@@ -1,10 +1,10 @@
 """The sentences of the importance section."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from audit.charts.text import Label
 from audit.errors import listing
-from audit.results.numbers import counted, fixed, number
+from audit.results.numbers import ABSENT, counted, fixed, number, shared_places, with_interval
 from audit.sections.importance.leading import best_pattern_ranking, best_ranking, firsts
 from audit.sections.importance.result import Importance
 from audit.sections.results import Results
@@ -14,6 +14,7 @@ __all__ = [
     "closest_pair",
     "derived_note",
     "drivers",
+    "importance_table",
     "leading_importance",
     "leading_pattern",
     "other_leader",
@@ -126,8 +127,30 @@ def closest_pair(results: Results, label: Label) -> str:
     if not pairs:
         return ""
     first, second = map(label, pairs[0].features)
-    rest = f"; tables/correlations.csv lists {counted(len(pairs), 'strong pair')}" if len(pairs) > 1 else ""
     return (
         f"Correlated features can share their importance. The closest pair is {first} with {second} "
-        f"(rank correlation {fixed(pairs[0].correlation, 2)}){rest}."
+        f"(rank correlation {fixed(pairs[0].correlation, 2)})."
     )
+
+
+def importance_table(results: Results, kinds: Sequence[str]) -> tuple[list[str], list[tuple[str, list[str]]]]:
+    """The headings, and each name with its figures, for those of these lists of importances that the run has."""
+    shap = f"Mean absolute SHAP value, in {UNITS[results.shap_units]}"
+    headings = {
+        "train": "Permutation, training rows",
+        "impurity": "Impurity",
+        "shap": shap,
+        "shap_groups": shap,
+    }
+    columns = {}
+    for kind in kinds:
+        if items := getattr(results.importance, kind):
+            heading = headings.get(kind, "Permutation, audited rows")
+            heading += " (95% interval)" if any(item.error for item in items) else ""
+            decimals = shared_places((item.mean for item in items), 4)
+            columns[heading] = {
+                item.feature: with_interval(item.estimate) if item.error else fixed(item.mean, decimals)
+                for item in items
+            }
+    names = dict.fromkeys(name for texts in columns.values() for name in texts)
+    return list(columns), [(name, [texts.get(name, ABSENT) for texts in columns.values()]) for name in names]

@@ -14,7 +14,7 @@ from audit.sections.interactions.sentences import strongest_alone
 from audit.sections.results import Results
 from audit.sections.wording import UNITS, score_name
 
-__all__ = ["interactions"]
+__all__ = ["SHOWN_PAIRS", "interactions"]
 
 _LOWEST = 190  # a grid of cells needs this height
 _Z = 1.96

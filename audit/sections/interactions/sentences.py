@@ -47,11 +47,10 @@ def interaction_notes(results: Results, label: Label) -> list[str]:
     if results.model.task == "multiclass":
         whose = "each row's predicted class" if found.label is None else f"class {found.label}"
         notes.append(f"The effects are for {whose}.")
-    listed = "" if len(found.pairs) == found.pair_count else f"the strongest {len(found.pairs)} "
     notes += [
         "Whiskers are approximate 95% intervals.",
         f"The mean absolute effects total {number(found.pair_total, 2)} for "
-        f"{counted(found.pair_count, 'pair')} ({listed}in tables/interactions.csv) and "
+        f"{counted(found.pair_count, 'pair')} and "
         f"{number(sum(found.main_effects.values()), 2)} for features alone.",
         "Effects can offset each other, so a feature's effect alone can exceed its SHAP value.",
     ]

@@ -1,8 +1,10 @@
 """The words in and around the table of bins."""
 
+from itertools import accumulate
 from typing import NamedTuple
 
 from audit.results.numbers import counted, fixed, number, percent, shared_places, value
+from audit.sections.cuts import Cut, cut
 from audit.sections.model.result import Bin, BinCounts, Binning, Scorecard
 from audit.sections.prose import joined
 from audit.sections.results import Results
@@ -11,31 +13,41 @@ from audit.sections.wording import SOURCES, capital
 _MOST_BINS = 30  # of one feature
 
 
-class BinTable(NamedTuple):
-    columns: list[tuple[str, float]]
-    # Each feature with the cells beside its name, and its bins' names and cells.
-    features: list[tuple[Binning, list[str], list[tuple[str, list[str]]]]]
-    total: int  # of features, shown or not
+class FeatureBins(NamedTuple):
+    feature: Binning
+    information: list[str]  # the cells beside its name
+    bins: list[tuple[str, list[str]]]  # each one's name and cells
 
 
-def bin_table(card: Scorecard, most_lines: int) -> BinTable:
-    """Without the bins that have no rows."""
+def bin_table(results: Results, card: Scorecard, most_lines: int) -> tuple[list[tuple[str, float]], Cut]:
+    """The columns, and the features. Those that are printed lack the bins that have no rows."""
     features, applied = [each for each in card.features if not each.repeat], _shows_applied(card)
     points = [each.points for feature in features for each in feature.bins]
     decimals = (
         shared_places(points, 4 if card.points == "own" else 3) if any((x or 0) % 1 for x in points) else 0
     )
-    table, lines = BinTable(_columns(card, applied), [], len(features)), 0
-    for feature in features:
+    columns = _columns(card, applied)
+    blank = [""] * (len(columns) - 1)
+
+    def whole(feature: Binning, bins: list[Bin]) -> FeatureBins:
+        lines = [(each.name, _cells(each, card, applied, decimals)) for each in bins]
+        return FeatureBins(feature, _information(feature, card, blank), lines)
+
+    def printed(feature: Binning) -> FeatureBins:
         used = [each for each in feature.bins if not _is_empty(each, card)]
-        bins = [(each.name, _cells(each, card, applied, decimals)) for each in used[:_MOST_BINS]]
-        blank = [""] * (len(table.columns) - 1)
+        found = whole(feature, used[:_MOST_BINS])
         if rest := used[_MOST_BINS:]:
-            bins.append((f"{len(rest):,} more in tables/bins.csv", blank))
-        table.features.append((feature, _information(feature, card, blank), bins))
-        if (lines := lines + 1 + len(bins)) >= most_lines:
-            break
-    return table
+            found.bins.append((counted(len(rest), "more bin"), blank))
+        return found
+
+    lines = accumulate(1 + len(printed(feature).bins) for feature in features)
+    chosen = cut(results, features, 1 + sum(total < most_lines for total in lines), "features", by="name")
+    shown, every = [printed(each) for each in chosen.shown], [whole(each, each.bins) for each in features]
+    empty = any(_is_empty(each, card) for feature in chosen.shown for each in feature.bins)
+    sentence = joined(chosen.sentence, "Bins without rows are left out." if empty else "")
+    if shown != every and not sentence:
+        sentence = f"A feature's first {_MOST_BINS} bins are shown."
+    return columns, Cut(shown, every, "every bin of every feature", sentence)
 
 
 def _is_empty(one: Bin, card: Scorecard) -> bool:
@@ -119,7 +131,4 @@ def bins_note(card: Scorecard, results: Results) -> str:
         if any(each.pooled for each in card.features)
         else "",
         "A redacted feature's bins are withheld." if any(not each.bins for each in card.features) else "",
-        "Bins without rows are in tables/bins.csv."
-        if any(_is_empty(each, card) for feature in card.features for each in feature.bins)
-        else "",
     )

@@ -133,13 +133,11 @@ def equation_note(equation: Equation, results: Results) -> str:
     scales = {each.scale for each in equation.coefficients}
     least = results.provenance.settings["report"]["min_group"]
     rows = f"{equation.inflation_rows:,} {SOURCES.get(equation.inflation_on or '')} rows"
-    repeats = any(each.repeat for each in results.specification.equations)
     return joined(
         f"The {equation.left_out:,} smallest coefficients aren't stored." if equation.left_out else "",
         ""
         if equation.of_prediction
         else "They give this estimator's own score, before the wrapper changes it.",
-        "Members that were fitted alike, up to ten, are in tables/coefficients.csv." if repeats else "",
         "Each multiplies the column as the estimator takes it; its scale was read from the rows.",
         "A scaled unit isn't stated where it may be a range, which would give away the extremes."
         if "scaled" in scales

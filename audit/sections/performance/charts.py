@@ -15,7 +15,7 @@ from audit.results.numbers import counted, number, percent, point
 from audit.sections.performance.result import Band, Confusion, Residuals
 from audit.sections.results import Results
 
-__all__ = ["calibrator", "performance"]
+__all__ = ["MOST_CLASSES", "calibrator", "performance"]
 
 MOST_CLASSES = 12
 _HEIGHT = 196

@@ -3,7 +3,7 @@
 from audit.errors import listing
 from audit.results.base import Estimate
 from audit.results.numbers import counted, interval, point, shared_places, value, with_interval
-from audit.sections.performance.result import Band
+from audit.sections.performance.result import Band, Confusion
 from audit.sections.results import Results
 from audit.sections.wording import capital, measure_name
 
@@ -12,6 +12,7 @@ __all__ = [
     "band_notes",
     "band_places",
     "class_measures",
+    "decided_as",
     "headline",
     "measured_sets",
     "outcome_spread",
@@ -134,3 +135,9 @@ def band_notes(results: Results) -> list[str]:
 
 def class_measures(results: Results) -> list[str]:
     return list(dict.fromkeys(key for each in results.evidence.classes for key in each.measures))
+
+
+def decided_as(confusion: Confusion, actual: int) -> str:
+    """One row of the matrix without its zeros, from the commonest down."""
+    counts = sorted(zip(confusion.classes, confusion.rows[actual], strict=True), key=lambda pair: -pair[1])
+    return "; ".join(f"{rows:,} as {name}" for name, rows in counts if rows) or "None"

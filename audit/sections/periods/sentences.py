@@ -2,6 +2,7 @@
 
 from audit.errors import listing
 from audit.results.numbers import ABSENT, counted, fixed, number, percent, point
+from audit.sections.cuts import Cut, named_by_findings
 from audit.sections.periods.result import Departure, PeriodFigures, PeriodSummary
 from audit.sections.phrases import first_few, label
 from audit.sections.results import Results
@@ -156,14 +157,17 @@ def periods_covered(results: Results) -> str:
     return " ".join(sentences)
 
 
-def periods_shown(results: Results) -> list[PeriodFigures]:
-    """The latest periods, and the latest of those that stand apart."""
+def periods_shown(results: Results) -> Cut:
+    """The latest periods, the latest of those that stand apart, and any that a finding names."""
     apart = {name for each in _summary(results).departures for name in each.periods}
     marked = [each.period for each in results.periods if each.period in apart][-MOST_SHOWN // 2 :]
     latest = [each.period for each in results.periods if each.period not in marked][
         len(marked) - MOST_SHOWN :
     ]
-    return [each for each in results.periods if each.period in {*marked, *latest}]
+    every, kept = results.periods, {*marked, *latest, *named_by_findings(results, apart)}
+    shown = [each for each in every if each.period in kept]
+    sentence = f"These are {len(shown)} of {len(every):,} periods." if len(shown) < len(every) else ""
+    return Cut(shown, every, f"all {len(every):,} periods", sentence)
 
 
 def period_measures(results: Results) -> dict[str, str]:
@@ -198,7 +202,7 @@ def period_marks(results: Results, period: PeriodFigures) -> set[str]:
 
 
 def period_method(results: Results) -> str:
-    summary, shown = _summary(results), len(periods_shown(results))
+    summary = _summary(results)
     sentences = [
         f"A {summary.length} stands apart (†) if it differs materially from the others and passes a test at 1% or "
         "less after Holm's correction. PSI is against the others too, less any that stand apart."
@@ -215,9 +219,4 @@ def period_method(results: Results) -> str:
         sentences.append("Outcomes, and what is expected of them, are of the labelled rows.")
     if summary.moved_rows:
         sentences.append("Rows that are too few to show apart are counted with another period.")
-    every = (
-        f"These are {shown} of {len(results.periods):,}. All periods and the"
-        if shown < len(results.periods)
-        else "The"
-    )
-    return " ".join([*sentences, f"{every} intervals are in tables/periods.csv."])
+    return " ".join(sentences)

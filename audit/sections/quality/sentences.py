@@ -5,6 +5,7 @@ from typing import NamedTuple
 from audit.charts.text import Label
 from audit.errors import listing
 from audit.results.numbers import ABSENT, counted
+from audit.sections.cuts import Cut, named_by_findings
 from audit.sections.prose import joined
 from audit.sections.quality.judging import informative_blanks
 from audit.sections.quality.result import FAR, Blanks, Contrast, Outliers, SpecialCode
@@ -61,17 +62,33 @@ def _either(names: list[str]) -> str:
     return " or ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
-def _lines(results: Results, kind: list[SpecialCode | Blanks | Outliers], label: Label) -> list[QualityLine]:
-    """Features that would have the same line share one, as those of a missing bureau record do."""
+def _lines(results: Results, kind: list[SpecialCode | Blanks | Outliers]) -> dict[tuple[str, ...], list[str]]:
+    """Features that would have the same cells share a line, as those of a missing bureau record do."""
     features: dict[tuple[str, ...], list[str]] = {}
     for each in kind:
         cells = _what(each), counted(each.rows), *_figures(results, each.contrast)
-        features.setdefault(cells, []).append(label(each.feature))
-    return [QualityLine(listing(names, 3), what, figures) for (what, *figures), names in features.items()]
+        features.setdefault(cells, []).append(each.feature)
+    return features
 
 
-def quality_lines(results: Results, label: Label) -> list[QualityLine]:
-    return [line for kind in _kinds(results) for line in _lines(results, kind, label)[:_MOST_LINES]]
+def quality_lines(results: Results, label: Label) -> Cut:
+    shown, every = [], []
+    for kind in _kinds(results):
+        wanted = named_by_findings(results, (each.feature for each in kind))
+        for position, ((what, *figures), names) in enumerate(_lines(results, kind).items()):
+            every.append(QualityLine(listing(map(label, names), len(names)), what, figures))
+            if (named := wanted.intersection(names)) or position < _MOST_LINES:
+                wanted -= named
+                first = sorted(names, key=lambda name: name not in named)
+                most = max(3, len(named) + 1)
+                text = listing(map(label, first if len(names) > most else names), most)
+                shown.append(QualityLine(text, what, figures))
+    sentence = "Some lines leave features unnamed." if shown != every else ""
+    if len(shown) < len(every):
+        sentence = (
+            f"The {_MOST_LINES} commonest of each kind, and a line for each feature that a finding names."
+        )
+    return Cut(shown, every, "every line and feature", sentence)
 
 
 def _what(found: SpecialCode | Blanks | Outliers) -> str:
@@ -95,8 +112,6 @@ def _figures(results: Results, found: Contrast | None) -> list[str]:
 def quality_notes(results: Results) -> list[str]:
     kinds, profile = _kinds(results), results.evidence.test
     notes = []
-    if any(len(_lines(results, kind, str)) > _MOST_LINES for kind in kinds):
-        notes.append(f"The {_MOST_LINES} commonest of each kind; all are in tables/quality.csv.")
     if kinds[0] and not results.model.absent:
         notes.append(
             "The model gets each code as a number; percentiles and curves in this report keep codes apart."
@@ -105,6 +120,6 @@ def quality_notes(results: Results) -> list[str]:
         notes.append("A percentile is of the sizes of the feature's values, without zeros and codes.")
     if profile and 0 < profile.labelled < profile.rows:
         notes.append("Beside an outcome, the mean score is of the labelled rows.")
-    if any(line.figures[-1] == ABSENT for line in quality_lines(results, str)):
+    if any(line.figures[-1] == ABSENT for line in quality_lines(results, str).every):
         notes.append("Figures that would single out a few rows are withheld.")
     return notes

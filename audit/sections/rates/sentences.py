@@ -56,7 +56,7 @@ def rates_note(results: Results) -> str:
         f"The features are those {which}{', but none that is redacted' * bool(results.presentation.redacted)}. "
         f"Bars show the share of the {exposure_word(results)}, with the largest marked on the right, and ranges are "
         "named by their upper ends. Lines through the dots are 95% intervals, so about one in twenty misses "
-        "by chance. The figures are in tables/actual_expected.csv."
+        "by chance."
         if review.features
         else "",
     )

@@ -5,6 +5,7 @@ from audit.charts.rows import Rows
 from audit.charts.style import ACCENT, SOFT
 from audit.results.base import Estimate
 from audit.results.numbers import with_interval
+from audit.sections.cuts import cut_groups
 from audit.sections.results import Results
 from audit.sections.segments.sentences import segment_name
 from audit.sections.wording import capital, measure_name
@@ -19,7 +20,7 @@ def ratios(results: Results) -> list[Panel]:
     by_measure: dict[str, list[tuple[str, Estimate]]] = {}
     for segment in results.evidence.segments:
         prefix = f"{segment_name(results, segment)}: "
-        for group in segment.groups[:MOST_GROUPS]:
+        for group in cut_groups(results, segment.columns, segment.groups, MOST_GROUPS).shown:
             for key, estimate in group.measures.items():
                 if key.endswith("_ratio") and estimate.value is not None:
                     by_measure.setdefault(key, []).append((prefix + group.name, estimate))

@@ -1,8 +1,12 @@
 """The sentences of the stress section."""
 
+from collections.abc import Callable
+from typing import Any
+
 from audit.errors import listing
 from audit.results.base import Estimate
 from audit.results.numbers import ABSENT, counted, fixed, number, percent, shared_places, value
+from audit.sections.cuts import Cut, cut, cut_groups
 from audit.sections.phrases import label
 from audit.sections.prose import joined
 from audit.sections.results import Results
@@ -97,18 +101,26 @@ def scenario_widths(measures: dict[str, str], by_ratio: bool) -> list[tuple[str,
     return [(measures.get(key, key), 100 * width / total) for key, width in widths.items()]
 
 
-def scenario_rows(results: Results, scenario: Scenario) -> list[tuple[str, dict[str, Estimate], str]]:
+def scenario_rows(results: Results, scenario: Scenario) -> Cut:
     """Each row's name, its measures, and its ratio before and after."""
-    rows = [("All rows", scenario.measures, "")]
-    rows += [(f"Class {name}", each, "") for name, each in list(scenario.classes.items())[:_MOST_GROUPS]]
-    for segment in scenario.segments:
-        prefix = " × ".join(label(results, column) for column in segment.columns)
-        rows += [
-            (f"{prefix}: {group.name}", group.measures, _ratios(results, segment, group))
-            for group in segment.groups[:_MOST_GROUPS]
-            if not group.withheld
-        ]
-    return rows
+    classes = cut(results, scenario.classes.items(), _MOST_GROUPS, "classes", by=0)
+    groups = [cut_groups(results, each.columns, each.groups, _MOST_GROUPS) for each in scenario.segments]
+
+    def rows(of: Callable[[Cut], list[Any]]) -> list[tuple[str, dict[str, Estimate], str]]:
+        found = [("All rows", scenario.measures, "")]
+        found += [(f"Class {name}", each, "") for name, each in of(classes)]
+        for segment, own in zip(scenario.segments, groups, strict=True):
+            prefix = " × ".join(label(results, column) for column in segment.columns)
+            found += [
+                (f"{prefix}: {group.name}", group.measures, _ratios(results, segment, group))
+                for group in of(own)
+                if not group.withheld
+            ]
+        return found
+
+    shown, every = rows(lambda part: part.shown), rows(lambda part: part.every)
+    sentence = f"These are {len(shown):,} of {len(every):,} lines." if len(shown) < len(every) else ""
+    return Cut(shown, every, f"all {len(every):,} lines", sentence)
 
 
 def _ratios(results: Results, segment: Segment, group: Group) -> str:
@@ -130,7 +142,6 @@ def scenario_notes(results: Results, scenario: Scenario) -> str:
         if each.kept_codes
     ]
     rounded = [label(results, each.feature) for each in scenario.changes if each.rounded]
-    cut = max([len(scenario.classes), *(len(each.groups) for each in scenario.segments)]) > _MOST_GROUPS
     by_ratio = any("favourable_ratio" in each.measures for each in scenario.segments)
     return joined(
         "Each change is paired row by row.",
@@ -141,7 +152,6 @@ def scenario_notes(results: Results, scenario: Scenario) -> str:
         if rounded
         else "",
         "The ratio is of a group's approval rate to the reference's, before and after." if by_ratio else "",
-        "The rest are in tables/scenarios.csv and tables/scenario_groups.csv." if cut else "",
         _unsteady(results),
     )
 
