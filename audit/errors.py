@@ -1,4 +1,4 @@
-"""The one error that users are meant to see, and the wording that its messages share."""
+"""The errors that users are meant to see, and the wording that their messages share."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -33,6 +33,10 @@ class InputError(ValueError):
             return escaped(self.problems[0])
         lines = [f"{len(self.problems)} problems:", *(f"- {escaped(problem)}" for problem in self.problems)]
         return "\n".join(lines)
+
+
+class TimeLimitError(TimeoutError):
+    """The config's `time_limit` ran out."""
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:

@@ -5,6 +5,7 @@ import json
 import os
 import subprocess
 import sys
+import time
 from contextlib import chdir, redirect_stderr, redirect_stdout
 from pathlib import Path
 from typing import NamedTuple
@@ -27,6 +28,11 @@ class Ended(NamedTuple):
     status: int
     out: str
     err: str
+
+
+class HangsOnLoading:
+    def __reduce__(self):
+        return time.sleep, (600,)
 
 
 def call(*arguments, cwd=".", **environment):

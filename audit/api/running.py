@@ -89,6 +89,9 @@ def run(
     ------
     InputError
         If the config, the model or the data can't be used.
+    TimeoutError
+        If the config's `time_limit` runs out. With that key the audit runs in a second process, so a model or
+        rows that are given as objects must be ones that cloudpickle can copy.
 
     Examples
     --------

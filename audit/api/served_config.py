@@ -17,6 +17,7 @@ from audit.errors import InputError
 from audit.explainers.attribution import Attributor
 from audit.explainers.fidelity import call, made_opaque
 from audit.models.model import Model
+from audit.progress import log
 
 _MISREAD = (
     "The model's structure, as read, doesn't reproduce its own predictions for these rows, though it did for the "
@@ -30,7 +31,10 @@ class ServedConfig:
         from audit.runs.every_row import job_for, learned_from_all
         from audit.runs.explaining import inputs_to_explain
 
-        inputs = inputs_to_explain(read_config(config))
+        config_file = read_config(config)
+        if config_file.config.time_limit:
+            log.warning("An Explainer runs the model in this process, so time_limit doesn't apply to it.")
+        inputs = inputs_to_explain(config_file)
         model = learned_from_all(inputs)
         agreements = (call(model, rows.X)[1] for rows in inputs.test if model.route.rebuilds)
         if any(found and found.disagreeing_rows for found in agreements):

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Callable
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Argument, Option
@@ -17,6 +17,9 @@ from audit.cli import endings
 from audit.cli.console import lost_output, say, say_exactly, tell, watching
 from audit.cli.endings import DONE
 from audit.version import __version__
+
+if TYPE_CHECKING:
+    from audit.results.checks import Check
 
 app = typer.Typer(
     help="Turns a trained tabular model into an audit report. Start with `model-audit demo`.",
@@ -164,10 +167,11 @@ def validate(config: Config, overrides: Overrides = None) -> int:
 
     config_file = read_config(config, overrides=overrides or (), keep_going=True)
     from audit.report.pdf import require_pdf_support
-    from audit.runs.preparing import prepare
-    from audit.runs.running import default_baseline
+    from audit.runs.child import within
+    from audit.runs.running import check_inputs, default_baseline
 
-    prepare(config_file, **default_baseline(config, config_file))
+    baseline = default_baseline(config, config_file)
+    within(config_file.config.time_limit, functools.partial(check_inputs, config_file, **baseline))
     if "pdf" in config_file.config.report.formats:
         require_pdf_support()
     say(f"{config} is valid: the model and data load, and fit the config and each other.")
@@ -212,13 +216,24 @@ def explain(
 ) -> int:
     """Write every row's contributions, and its reasons if the config asks for them."""
     from audit.config.reader import read_config
+    from audit.errors import InputError
+    from audit.runs.child import within
     from audit.threads import bounded
 
     config_file = read_config(config, overrides=overrides or ())
-    from audit.runs.explaining import write_explanations
+    if scheduler and config_file.config.time_limit:
+        raise InputError(
+            f"{config_file.where('time_limit')}: explain runs the model in the Dask workers' own threads, which "
+            "time_limit can't end. Leave out --scheduler, or add --set time_limit= to go without a limit."
+        )
 
-    with bounded(jobs):
-        return endings.announce_checks(write_explanations(config_file, out, scheduler), out)
+    def write() -> list["Check"]:
+        from audit.runs.explaining import write_explanations
+
+        with bounded(jobs):
+            return write_explanations(config_file, out, scheduler)
+
+    return endings.announce_checks(within(config_file.config.time_limit, write), out)
 
 
 @command

@@ -55,6 +55,9 @@ def watching(name: str = "") -> Iterator[None]:
     for library in _NOISY:
         logging.getLogger(library).setLevel(logging.CRITICAL)
     handler, level, propagate = _Handler(prefix), log.level, log.propagate
+    outer = [each for each in log.handlers if isinstance(each, _Handler)]
+    for each in outer:
+        log.removeHandler(each)
     log.addHandler(handler)
     log.setLevel(logging.INFO)
     log.propagate = False
@@ -64,6 +67,8 @@ def watching(name: str = "") -> Iterator[None]:
     finally:
         watcher.reset(token)
         log.removeHandler(handler)
+        for each in outer:
+            log.addHandler(each)
         log.setLevel(level)
         log.propagate = propagate
 

@@ -409,6 +409,12 @@ class Config(ConfigPart):
     )
     report: ReportConfig = key(ReportConfig(), "What is written, and how it looks.")
     skip: Texts = key([], "Sections to leave out, such as importance. Page one lists them.")
+    time_limit: float | None = key(
+        None,
+        "Seconds after which the work is ended, with status 3, even if the model hangs.",
+        ge=0.1,
+        le=1_000_000,
+    )
     seed: int = key(42, "Every sample and shuffle derives from it.", ge=0, le=2**32 - 1)
 
     @field_validator("challengers")

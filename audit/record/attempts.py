@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
 
-from audit.errors import InputError
+from audit.errors import InputError, TimeLimitError
 from audit.progress import log
 from audit.record.folders import replace_file
 
@@ -19,6 +19,8 @@ def note_attempt(history: Path, created: datetime, error: BaseException | None =
         ending = "unfinished"
     elif isinstance(error, InputError):
         ending = "bad_input"
+    elif isinstance(error, TimeLimitError):
+        ending = "out_of_time"
     else:
         ending = "stopped" if isinstance(error, KeyboardInterrupt) else "broke_down"
     note = {"name": history.name, "created": created.isoformat(), "ending": ending}

@@ -7,8 +7,9 @@ import secrets
 import shutil
 import stat
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import count
@@ -19,6 +20,8 @@ from audit.errors import InputError, listing
 _DATED = re.compile(r"(\d{8}T\d{6}Z)(?:-(\d+))?")
 _CLAIM = ".partial"
 _FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+# A process that may be killed reports each unfinished file here, so that another can remove it.
+on_partial_file: ContextVar[Callable[[Path], None] | None] = ContextVar("on_partial_file", default=None)
 
 
 @dataclass(frozen=True)
@@ -94,6 +97,8 @@ def locked(folder: Path) -> Iterator[None]:
 def replacing(path: Path) -> Iterator[Path]:
     """A hidden path beside `path`, which takes its place if the block ends well."""
     partial = _hidden(path.parent)
+    if report := on_partial_file.get():
+        report(partial.absolute())
     try:
         yield partial
         if not partial.is_symlink():

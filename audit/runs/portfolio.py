@@ -1,13 +1,9 @@
 """Several configs. Each is computed in another process, so that not even a crash stops the rest."""
 
-import multiprocessing
 import os
-import tempfile
 import threading
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -21,6 +17,7 @@ from audit.record.attempts import ending_noted, note_attempt, refresh_index
 from audit.record.folders import Destination
 from audit.record.owners import claim_history, owner_of
 from audit.runs import cluster
+from audit.runs.child import Child, within
 from audit.runs.running import REPORTS, baseline_options, build_run, history_of_bad_config, run_time
 
 if TYPE_CHECKING:
@@ -28,8 +25,8 @@ if TYPE_CHECKING:
 
 Built = tuple["Results", dict[str, bytes]]
 Build = Callable[[int | None], Built]  # one config's audit, on so many threads
-# Takes a run's name and its Build. Gives a function that waits for that run.
-Start = Callable[[str, Build], Callable[[], Built]]
+# Takes a run's name, its Build and its time limit. Gives a function that waits for that run.
+Start = Callable[[str, Build, float | None], Callable[[], Built]]
 Watch = Callable[[str], AbstractContextManager[None]]  # shows progress under a config's name
 
 # Drawing and thread limits are settings of the whole process, which a Dask worker's threads share.
@@ -116,9 +113,12 @@ class _Plan:
     name: str
     place: Destination | None
     work: Build | Exception  # a refused config needs no worker, and raises its error when its turn comes
+    time_limit: float | None = None
 
     def begin(self, start: Start) -> Callable[[], Built]:
-        return partial(_raise, self.work) if isinstance(self.work, Exception) else start(self.name, self.work)
+        if isinstance(self.work, Exception):
+            return partial(_raise, self.work)
+        return start(self.name, self.work, self.time_limit)
 
 
 def _plan(config: Path, name: str, folder: Path | None, created: datetime, overrides: Sequence[str]) -> _Plan:
@@ -131,7 +131,8 @@ def _plan(config: Path, name: str, folder: Path | None, created: datetime, overr
             name = place.path.name
         place.check()
         baseline = baseline_options(config_file, place)
-        return _Plan(name, place, partial(build_run, replace(config_file, name=name), created, **baseline))
+        build = partial(build_run, replace(config_file, name=name), created, **baseline)
+        return _Plan(name, place, build, config_file.config.time_limit)
     except Exception as error:
         if place is None and (history := history_of_bad_config(config, name)):
             place = Destination(history, dated=True)
@@ -145,67 +146,23 @@ def _raise(error: Exception) -> Built:
 @contextmanager
 def _on_cluster(scheduler: str, jobs: int | None) -> Iterator[Start]:
     with cluster.connected(scheduler) as client:
-        yield lambda _, build: partial(
-            cluster.outcome, client, cluster.submit(client, _on_worker, build, jobs)
+        yield lambda _, build, seconds: partial(
+            cluster.outcome, client, cluster.submit(client, _on_worker, build, jobs, seconds)
         )
 
 
-def _on_worker(build: Build, jobs: int | None) -> Built:
+def _on_worker(build: Build, jobs: int | None, seconds: float | None) -> Built:
     from distributed import get_worker
 
     with _one_audit:
-        return build(jobs or get_worker().state.nthreads)
+        return within(seconds, partial(build, jobs or get_worker().state.nthreads))
 
 
 @contextmanager
 def _nearby(jobs: int | None, watch: Watch) -> Iterator[Start]:
-    # The child is killed in the end, so it can't remove its own temporary files.
-    temporary = tempfile.TemporaryDirectory(prefix="model-audit-", ignore_cleanup_errors=True)
-    with temporary as scratch, closing(_Child(scratch)) as child:
-        yield lambda name, build: partial(child.call, _watched, name, build, jobs, watch)
+    def audit(name: str, build: Build, seconds: float | None) -> Built:
+        with watch(name):
+            return child.call(partial(build, jobs), seconds)
 
-
-def _watched(name: str, build: Build, jobs: int | None, watch: Watch) -> Built:
-    with watch(name):
-        return build(jobs)
-
-
-class _Child:
-    """A process kept from one config to the next, to import the libraries once, and replaced if it dies."""
-
-    def __init__(self, scratch: str) -> None:
-        self._pool: ProcessPoolExecutor | None = None
-        self._scratch = scratch
-
-    def call(self, function: Callable[..., Built], *arguments: object) -> Built:
-        if self._pool is None:
-            context = multiprocessing.get_context("spawn")
-            self._pool = ProcessPoolExecutor(1, context, _start_child, (self._scratch,))
-        try:
-            return self._pool.submit(function, *arguments).result()
-        except BrokenProcessPool:
-            self.close()
-            raise ChildProcessError(
-                "the audit's process died. It was killed, ran out of memory, or crashed in compiled code"
-            ) from None
-
-    def close(self) -> None:
-        if self._pool:
-            for process in self._pool._processes.values():  # no public way before Python 3.14
-                process.kill()
-            self._pool.shutdown()
-        self._pool = None
-
-
-def _start_child(scratch: str) -> None:
-    tempfile.tempdir = scratch
-    _end_with_parent()
-
-
-def _end_with_parent() -> None:
-    def follow() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(3)
-
-    threading.Thread(target=follow, daemon=True).start()
+    with closing(Child()) as child:
+        yield lambda name, build, seconds: partial(audit, name, build, seconds)

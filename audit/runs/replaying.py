@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -21,6 +22,7 @@ from audit.record.replay.refits import refitted_benchmarks
 from audit.record.stored import parse_results, stored_bytes
 from audit.record.verifying import Verification
 from audit.results.inputs import Provenance
+from audit.runs.child import within
 from audit.runs.first_release import settings_asked_for, with_old_defaults, with_settings
 from audit.runs.running import compute_results
 from audit.sections.comparison.result import Comparison
@@ -140,13 +142,15 @@ def _computed(
     config = with_old_defaults(config_file.config, recorded) if of_first_release else config_file.config
     while True:
         try:
-            return compute_results(
+            compute = partial(
+                compute_results,
                 replace(config_file, config=config),
                 created=recorded.provenance.created,
                 jobs=jobs,
                 compared=baseline is not None,
                 earlier=baseline,
             )
+            return within(config.time_limit, compute)
         except InputError as error:
             if not (of_first_release and (assumed := settings_asked_for(error, config, recorded))):
                 raise

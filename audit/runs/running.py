@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +16,7 @@ from audit.record.attempts import ending_noted, note_attempt, refresh_index
 from audit.record.folders import Destination
 from audit.record.latest import dated_runs, manifest_of, newest_passed, split_latest
 from audit.record.owners import claim_history, find_history, owner_of
+from audit.runs.child import within
 from audit.threads import bounded
 
 if TYPE_CHECKING:
@@ -38,9 +40,10 @@ def run_audit(
 
     def audit_into(destination: Destination, config_file: ConfigFile) -> tuple["Results", Path]:
         baseline = baseline_options(config_file, destination)
-        results, files = build_run(
-            config_file, created, jobs, model=model, data=data, train=train, **baseline
+        build = partial(
+            build_run, config_file, created, jobs, model=model, data=data, train=train, **baseline
         )
+        results, files = within(config_file.config.time_limit, build)
         return results, destination.publish(files, created)
 
     if out is not None:
@@ -139,6 +142,13 @@ def compute_results(
         prepared = prepare(config_file, **options)
         with bounded(jobs):  # again, for the libraries that the model has just brought in
             return compute(prepared, created)
+
+
+def check_inputs(config_file: ConfigFile, **options: Any) -> None:
+    """Raises whatever would stop an audit before it computes. `options` are `prepare`'s."""
+    from audit.runs.preparing import prepare
+
+    prepare(config_file, **options)
 
 
 def run_time() -> datetime:

@@ -1,14 +1,16 @@
 """A real scheduler and worker processes on loopback."""
 
 import os
+import pickle
 import signal
 import socket
 import time
 
 import pandas as pd
+import psutil
 import pytest
 from arriving import NUMBERS, ROWS, card_project, write_config
-from command_line import HTML_ONLY, call, contents, make_project
+from command_line import HTML_ONLY, HangsOnLoading, call, contents, make_project, stored
 
 from audit.runs import cluster, every_row
 
@@ -77,6 +79,25 @@ def test_a_killed_worker_loses_nothing_and_each_worker_gets_the_model_once(addre
             os.kill(worker, signal.SIGKILL)
     assert values == [3 * number for number in range(40)]
     assert len(workers) > 1 and {(tmp_path / str(worker)).read_text() for worker in workers} == {"x"}
+
+
+@pytest.mark.slow
+def test_time_limit_ends_hung_models_and_leaves_the_workers_usable(address, tmp_path):
+    hung = [make_project(tmp_path / "hung", name, time_limit=0.3) for name in ("first", "second")]
+    (tmp_path / "hung" / "model.joblib").write_bytes(pickle.dumps(HangsOnLoading()))
+    sound = make_project(
+        tmp_path, "sound", report=HTML_ONLY, skip=["importance", "dependence", "challengers"]
+    )
+    with distributed.Client(address, set_as_default=False) as client:
+        client.wait_for_workers(2)
+        workers = client.run(os.getpid)
+        ended = call(
+            "run", *hung, sound, "--set", "seed=5", "--out", tmp_path / "out", "--scheduler", address
+        )
+        assert client.run(os.getpid) == workers
+    assert ended.status == 3 and ended.err.count("the time_limit of 0.3 s ran out") == 2
+    assert stored(tmp_path / "out" / "sound")["provenance"]["seed"] == 5
+    assert not any(psutil.Process(worker).children() for worker in workers.values())
 
 
 @pytest.mark.slow
