@@ -101,7 +101,7 @@ def lay_out(template: str, created: datetime, overrides: Mapping[str, str], **na
         return f"{kind} {counts[kind]}"
 
     sandbox = environment(overrides)
-    styles = (built_in()[STYLESHEET], overrides.get(STYLESHEET, ""))
+    styles = (built_in()[STYLESHEET], built_in()["screen.css"], overrides.get(STYLESHEET, ""))
     macros = sandbox.get_template("macros.html")
     made = macros.make_module(
         {"place": place, "on_screen": on_screen, "next_number": next_number, "say": SAY}
