@@ -35,6 +35,12 @@ class Prepared:
 
 
 def compute(prepared: Prepared, created: datetime) -> Results:
+    subject, results = begin(prepared, created)
+    return judge(with_sections(results, subject), subject.config)
+
+
+def begin(prepared: Prepared, created: datetime) -> tuple[Subject, Results]:
+    """The scored rows, and results that so far only say what is audited."""
     inputs, config = prepared.inputs, prepared.inputs.config
     if isinstance(inputs, ScoresAlone):
         subject = Subject(config=config, test=inputs.test, train=inputs.train, baseline=prepared.baseline)
@@ -55,12 +61,12 @@ def compute(prepared: Prepared, created: datetime) -> Results:
         presentation=prepared.presentation,
         provenance=provenance(inputs, prepared.presentation, created, prepared.challengers),
     )
-    return judge(with_sections(results, subject), config)
+    return subject, results
 
 
-def with_sections(results: Results, subject: Subject) -> Results:
+def with_sections(results: Results, subject: Subject, sections: Sequence[Section] | None = None) -> Results:
     """Adds each section's result, or the reason for its absence."""
-    for section in SECTIONS:
+    for section in sections or SECTIONS:
         if absence := _why_not_computed(section, subject):
             results = results.including(None, [absence])
         elif module := section.module("compute"):

@@ -1,6 +1,7 @@
 """Rows by ID."""
 
-from collections.abc import Iterable
+import csv
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from audit.data.sources.table import from_pandas, text_of
 from audit.errors import InputError, listing, suggest
 
 _MOST_COMPARED = 20_000  # for the nearest ID
+_PADDINGS = ("", ".0", " 00:00:00", "T00:00:00")  # see `_unpadded`
 
 
 def row_id(dataset: Dataset, position: int) -> str | list[str]:
@@ -28,6 +30,38 @@ def id_frame(columns: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(text, index=pd.RangeIndex(len(columns)), dtype=object)
 
 
+def typed_ids(typed: Iterable[str], columns: Sequence[str]) -> list[list[str]]:
+    """IDs from the command line. A composite one has commas between its parts, or slashes as in a report."""
+    if len(columns) < 2:
+        return [[text.strip()] for text in typed]
+    keys = []
+    for text in typed:
+        readings = [text.split(" / "), next(csv.reader(text.splitlines(), skipinitialspace=True), [])]
+        parts = next((parts for parts in readings if len(parts) == len(columns)), None)
+        if parts is None:
+            raise InputError(
+                f"The ID '{text}' needs one value for each of {listing(columns)}. Put commas between them, "
+                "and double quotes round a value that holds a comma."
+            )
+        keys.append([part.strip() for part in parts])
+    return keys
+
+
+def find_in_batches(batches: Iterable[Dataset], count: int, keys: list[list[str]]) -> list[int]:
+    """As `find_rows`, keeping only the IDs that may match and some to suggest. `count` is the number of rows."""
+    spellings = {_unpadded(key[0]) + padding for key in keys for padding in _PADDINGS} | {
+        key[0] for key in keys
+    }
+    kept = []
+    for batch in batches:
+        if batch.ids.columns.empty:
+            return find_rows(pd.DataFrame(index=pd.RangeIndex(count)), keys)
+        ids = batch.ids.set_axis(pd.RangeIndex(batch.start, batch.start + len(batch)))
+        kept.append(ids[ids.iloc[:, 0].isin(spellings) | (ids.index < _MOST_COMPARED)])
+    ids = pd.concat(kept)
+    return _each_found(lambda key: _named(key, ids, ids), keys)
+
+
 def find_rows(rows: Dataset | pd.DataFrame, wanted: Iterable[Any]) -> list[int]:
     """The position of each wanted ID, which is a value or a list of values. `rows` may be an `id_frame`."""
     ids, start = (rows.ids, rows.start) if isinstance(rows, Dataset) else (rows, 0)
@@ -37,14 +71,19 @@ def find_rows(rows: Dataset | pd.DataFrame, wanted: Iterable[Any]) -> list[int]:
         [as_text(part).strip() for part in (key if isinstance(key, list | tuple) else [key])]
         for key in wanted
     ]
-    near = ids
-    if len(keys) > 1 and not ids.columns.empty:
-        near = ids.reset_index(drop=True)[ids.iloc[:, 0].isin([key[0] for key in keys if key]).to_numpy()]
+    if ids.columns.empty:
+        return _each_found(lambda key: _numbered(key, start, len(rows)), keys)
+    ids = ids.reset_index(drop=True)
+    near = ids[ids.iloc[:, 0].isin([key[0] for key in keys if key])] if len(keys) > 1 else ids
+    return _each_found(lambda key: _named(key, ids, near), keys)
+
+
+def _each_found(find: Callable[[list[str]], int], keys: list[list[str]]) -> list[int]:
     found: list[int] = []
     problems: list[str] = []
     for key in keys:
         try:
-            found.append(_numbered(key, start, len(rows)) if ids.columns.empty else _named(key, ids, near))
+            found.append(find(key))
         except InputError as error:
             problems += error.problems
     if problems:
@@ -62,17 +101,16 @@ def _numbered(key: list[str], start: int, count: int) -> int:
 
 
 def _named(key: list[str], ids: pd.DataFrame, near: pd.DataFrame) -> int:
+    """The index of both frames is the rows' positions. `near` is the part of `ids` to search first."""
     shown = " / ".join(key)
     if len(key) != len(ids.columns):
         raise InputError(
             f"The ID '{shown}' needs one value for each of {listing(map(str, ids.columns))}. "
             "A composite ID is a list within the list: [[17, 2017-08-21]]."
         )
-    hits = np.flatnonzero(_equal(near, key))
-    if near is not ids:
-        hits = near.index[hits]
+    hits = near.index[_equal(near, key)]
     if not len(hits):
-        hits = np.flatnonzero(_equal(ids.map(_unpadded), [_unpadded(part) for part in key]))
+        hits = ids.index[_equal(ids.map(_unpadded), [_unpadded(part) for part in key])]
     if len(hits) > 1:
         raise InputError(f"The ID '{shown}' names rows {listing(map(str, hits))}. Add a column to the ID.")
     if not len(hits):

@@ -1,6 +1,6 @@
 """Explanations of all rows, in partitions that need nothing from each other."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -59,10 +59,11 @@ class Job:
     explained_class: int | None
     methods: dict[str, Attributor]
     reasoner: Reasoner | None
+    only: Sequence[int] | None = None  # the positions of the rows to explain, if not all
 
 
 class Partition(NamedTuple):
-    table: pa.Table
+    table: pa.Table | None  # None if it holds none of the rows to explain
     integrity: Integrity
 
 
@@ -74,7 +75,7 @@ def learned_from_all(inputs: StreamedInputs) -> Model:
     return model
 
 
-def job_for(inputs: StreamedInputs, model: Model) -> Job:
+def job_for(inputs: StreamedInputs, model: Model, only: Sequence[int] | None = None) -> Job:
     """Draws the same background and reference rows as an audit of the same config."""
     config, policy = inputs.config, policy_of(inputs)
     seen = as_explained(model, config.shap.of)
@@ -97,6 +98,7 @@ def job_for(inputs: StreamedInputs, model: Model) -> Job:
         explained_class=explained_class(inputs),
         methods=methods,
         reasoner=reasoner,
+        only=only,
     )
 
 
@@ -108,9 +110,14 @@ def partitions(batches: Iterable[Dataset], job: Job) -> Iterator[Dataset]:
     size = _SLOW_PARTITION_ROWS if slow else _PARTITION_ROWS
     for batch in batches:
         for rows in slices(len(batch), size):
-            yield Dataset(
-                take(batch.X, rows), take(batch.ids, rows), batch.source, start=batch.start + rows.start
-            )
+            start = batch.start + rows.start
+            # Where the audit reads the model's structure, every row tests that reading, as it does in a run.
+            if (
+                job.only is None
+                or not job.model.route.calls_only
+                or any(0 <= at - start < size for at in job.only)
+            ):
+                yield Dataset(take(batch.X, rows), take(batch.ids, rows), batch.source, start=start)
 
 
 def decided(job: Job, rows: Dataset, called: Called) -> tuple[dict[str, Any], Ints, Reconciliation | None]:
@@ -136,6 +143,13 @@ def decided(job: Job, rows: Dataset, called: Called) -> tuple[dict[str, Any], In
 
 def explain_partition(job: Job, rows: Dataset) -> Partition:
     called, fidelity = call(job.model, rows.X)
+    positions = rows.start + np.arange(len(rows))
+    if job.only is not None:
+        kept = np.flatnonzero(np.isin(positions, job.only))
+        if not len(kept):
+            return Partition(None, Integrity(fidelity=fidelity))
+        called, positions = called.take(kept), positions[kept]
+        rows = Dataset(called.X, take(rows.ids, kept), rows.source)
     reconciled: dict[str, Reconciliation | None] = {}
     columns, classes, reconciled["reasons"] = decided(job, rows, called)
     for method, (explainer, _, seen) in job.methods.items():
@@ -156,7 +170,7 @@ def explain_partition(job: Job, rows: Dataset) -> Partition:
         for name, part in rows.ids.items()
         if name not in job.config.report.redact
     }
-    table = pa.table({"row": rows.start + np.arange(len(rows)), **ids, **columns})
+    table = pa.table({"row": positions, **ids, **columns})
     return Partition(table, Integrity(**reconciled, fidelity=fidelity))
 
 

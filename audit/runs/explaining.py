@@ -1,12 +1,15 @@
 """The `explain` command: every row's contributions and reasons, streamed to one file."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 import pyarrow as pa
 
 from audit import progress
 from audit.config.reader import ConfigFile
+from audit.data.ids import find_in_batches, typed_ids
 from audit.data.inputs import StreamedInputs, stream_inputs
 from audit.data.scores_alone import has_scores_alone
 from audit.errors import InputError
@@ -20,10 +23,9 @@ from audit.results.integrity import Agreement, Reconciliation
 from audit.runs.cluster import ordered_map
 from audit.runs.every_row import Job, Partition, explain_partition, job_for, learned_from_all, partitions
 from audit.runs.running import run_time
-from audit.sections.data.checks import judge_levels
 from audit.sections.reconciliation.checks import judge_integrity
 from audit.sections.reconciliation.result import Integrity
-from audit.verdict.waivers import waive
+from audit.verdict.findings import levels_failure
 
 
 class _Unfaithful(Exception):
@@ -33,43 +35,64 @@ class _Unfaithful(Exception):
         self.fidelity = fidelity
 
 
-def write_explanations(config_file: ConfigFile, out: Path, scheduler: str | None = None) -> list[Check]:
-    """The file appears whole or not at all."""
+def write_explanations(
+    config_file: ConfigFile, out: Path, scheduler: str | None = None, ids: Sequence[str] = ()
+) -> list[Check]:
+    """The file appears whole or not at all. With `ids`, it holds only those rows, in the data's order."""
     if out.suffix.lower() not in (".csv", ".parquet"):
-        raise InputError(f"--out {out}: the name must end in .parquet or .csv.")
-    if out.exists():
-        raise InputError(f"--out {out} exists, and nothing is overwritten. Give a new name.")
+        raise InputError(
+            f"--out {out}: the name must end in .parquet or .csv. With --id, it may also end in .html or .pdf."
+        )
+    require_new(out)
     with progress.stage("Reading the inputs"):
-        inputs = inputs_to_explain(config_file)
-        job = job_for(inputs, learned_from_all(inputs))
-    with progress.stage("Explaining every row"):
+        inputs, only = inputs_to_explain(config_file), None
+        if ids:
+            keys = typed_ids(ids, inputs.config.data.id)
+            only = find_in_batches(inputs.test, inputs.test_source.rows_used, keys)
+        job = job_for(inputs, learned_from_all(inputs), only)
+    with progress.stage("Explaining the rows" if ids else "Explaining every row"):
         try:
             integrity = _write(job, inputs, out, scheduler)
         except _Unfaithful as error:
-            job = job_for(inputs, made_opaque(inputs.model))
+            job = job_for(inputs, made_opaque(inputs.model), only)
             integrity = _write(job, inputs, out, scheduler).model_copy(update={"fidelity": error.fidelity})
     reasons = {"additivity.lorax": why_no_lorax(job.model), "model.fidelity": NO_STRUCTURE}
     absences = [Absence(part=part, cause="not_applicable", reason=why) for part, why in reasons.items()]
     of_prediction = job.methods["shap"].model is not job.model
-    return [*judge_integrity(integrity, absences, job.model.unsteady, of_prediction), *_unseen_levels(inputs)]
+    return [
+        *judge_integrity(integrity, absences, job.model.unsteady, of_prediction),
+        *levels_failure(inputs.unseen_levels, inputs.config, run_time().date()),
+    ]
 
 
 def inputs_to_explain(config_file: ConfigFile) -> StreamedInputs:
-    if has_scores_alone(config_file):
-        raise InputError("Scores alone can't be explained. Set model.path to the model that made them.")
+    require_model(config_file)
     return stream_inputs(config_file)
 
 
-def _unseen_levels(inputs: StreamedInputs) -> list[Check]:
-    """Reasons for recoded rows would be wrong, so this one finding is made here too."""
-    found = judge_levels(inputs.unseen_levels, inputs.config.data.labels)
-    if found.status != "fail":
-        return []
-    return [waive(found.as_check("data.levels", "data"), inputs.config.waivers, None, run_time().date())]
+def require_model(config_file: ConfigFile) -> None:
+    if has_scores_alone(config_file):
+        raise InputError("Scores alone can't be explained. Set model.path to the model that made them.")
+
+
+def require_new(out: Path) -> None:
+    if out.exists():
+        raise InputError(f"--out {out} exists, and nothing is overwritten. Give a new name.")
+
+
+@contextmanager
+def new_file(out: Path) -> Iterator[BinaryIO]:
+    """The file appears only if the block ends well."""
+    try:
+        out.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(out) as partial, partial.open("wb") as file:
+            yield file
+    except (PermissionError, NotADirectoryError, FileExistsError) as error:
+        raise InputError(f"Can't write to {out}: {error.strerror}. Give another place with --out.") from None
 
 
 def _write(job: Job, inputs: StreamedInputs, out: Path, scheduler: str | None) -> Integrity:
-    total, found = inputs.test_source.rows_used, Integrity()
+    total, found = len(set(job.only or ())) or inputs.test_source.rows_used, Integrity()
 
     def tables(explained: Iterable[Partition]) -> Iterator[pa.Table]:
         nonlocal found
@@ -77,17 +100,15 @@ def _write(job: Job, inputs: StreamedInputs, out: Path, scheduler: str | None) -
         for table, integrity in explained:
             if integrity.fidelity and integrity.fidelity.disagreeing_rows:
                 raise _Unfaithful(integrity.fidelity)
-            found, done = _combined(found, integrity), done + len(table)
-            progress.advance(done, total)
-            yield table
+            found = _combined(found, integrity)
+            if table is not None:
+                done += len(table)
+                progress.advance(done, total)
+                yield table
 
-    try:
-        out.parent.mkdir(parents=True, exist_ok=True)
-        with replacing(out) as partial, partial.open("wb") as file:
-            save = _save_csv if out.suffix.lower() == ".csv" else _save_parquet
-            save(tables(ordered_map(explain_partition, job, partitions(inputs.test, job), scheduler)), file)
-    except (PermissionError, NotADirectoryError, FileExistsError) as error:
-        raise InputError(f"Can't write to {out}: {error.strerror}. Give another place with --out.") from None
+    with new_file(out) as file:
+        save = _save_csv if out.suffix.lower() == ".csv" else _save_parquet
+        save(tables(ordered_map(explain_partition, job, partitions(inputs.test, job), scheduler)), file)
     return found
 
 

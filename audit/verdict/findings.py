@@ -1,11 +1,16 @@
 """The sections' findings, as checks."""
 
+from collections.abc import Mapping
+from datetime import date
+
 from audit.config.schema import Config
 from audit.results.checks import Check
+from audit.sections.data.checks import judge_levels
 from audit.sections.listed import SECTIONS
 from audit.sections.phrases import Outcome
 from audit.sections.results import Results
 from audit.sections.section import Finding
+from audit.verdict.waivers import waive
 
 
 def findings_for(config: Config) -> dict[str, tuple[str, Finding]]:
@@ -23,3 +28,11 @@ def find(results: Results, config: Config) -> list[Check]:
         found = Outcome("not_applicable", absence.reason) if absence else finding.decide(results)
         checks.append(found.as_check(finding.code, section, finding.next_step))
     return checks
+
+
+def levels_failure(unseen_levels: Mapping[str, float], config: Config, today: date) -> list[Check]:
+    """Reasons for recoded rows would be wrong, so the `explain` command makes this one finding too."""
+    found = judge_levels(unseen_levels, config.data.labels)
+    if found.status != "fail":
+        return []
+    return [waive(found.as_check("data.levels", "data"), config.waivers, None, today)]

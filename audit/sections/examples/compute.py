@@ -47,12 +47,13 @@ def compute(subject: ModelSubject, results: Results) -> Computed:
 def shown_examples(subject: ModelSubject, results: Results) -> ShownExamples:
     """This run's examples and the baseline's, redacted together so that neither shows what the other hides."""
     rows = subject.once(example_rows)
-    described = [*_describe(subject, rows.chosen), *_describe(subject, rows.revisited)]
-    safe = safe_examples(described, results, subject)
+    examples = [*described(subject, rows.chosen), *described(subject, rows.revisited)]
+    safe = safe_examples(examples, results, subject)
     return ShownExamples(safe[: len(rows.chosen)], safe[len(rows.chosen) :])
 
 
-def _describe(subject: ModelSubject, chosen: Mapping[int, list[Why]]) -> list[Example]:
+def described(subject: ModelSubject, chosen: Mapping[int, list[Why]]) -> list[Example]:
+    """The rows as examples, before their redaction."""
     if not chosen:
         return []
     model, test, dates = subject.model, subject.test, subject.date_features

@@ -63,16 +63,13 @@ def compute(subject: ModelSubject, results: Results) -> Computed:
         absences.append(Absence(part="importance.impurity", cause="not_applicable", reason=reason))
 
     explained = subject.once(explain).shap
-    shap_rows, shap = explained.sample, explained.sample_values
-    players = explained.model.players
-    # A value that isn't finite fails the additivity check; it mustn't also cost the report.
-    shap = np.nan_to_num(shap, posinf=0.0, neginf=0.0)
-    share = shares(pick(subject.test.data.weight, shap_rows), len(shap_rows))[:, None]
+    shap_rows, players = explained.sample, explained.model.players
+    shap, share = _sampled_shap(subject)
     lists = {
         "test": _from_shuffles(test),
         "train": _from_shuffles(train),
         "impurity": [] if model.impurity is None else _from_means(model.players, model.impurity),
-        "shap": _from_means(players, (share * np.abs(shap)).sum(axis=0)),
+        "shap": shap_importances(subject),
     }
     top = [entry.feature for entry in lists["shap"][:_SWARM_FEATURES]]
     found = Importances(
@@ -98,6 +95,19 @@ def compute(subject: ModelSubject, results: Results) -> Computed:
     order = [entry.feature for entry in best_ranking(found)[0]]
     found = found.model_copy(update={"ranks": _ranks(order, lists)})
     return Computed(ImportanceResult(importance=found, correlations=_correlations(subject)), absences)
+
+
+def shap_importances(subject: ModelSubject) -> list[Importance]:
+    shap, share = _sampled_shap(subject)
+    return _from_means(subject.once(explain).shap.model.players, (share * np.abs(shap)).sum(axis=0))
+
+
+def _sampled_shap(subject: ModelSubject) -> tuple[Floats, Floats]:
+    """The sample's SHAP values, and a column of each row's share of the weight."""
+    explained = subject.once(explain).shap
+    # A value that isn't finite fails the additivity check; it mustn't also cost the report.
+    shap = np.nan_to_num(explained.sample_values, posinf=0.0, neginf=0.0)
+    return shap, shares(pick(subject.test.data.weight, explained.sample), len(shap))[:, None]
 
 
 def _correlations(subject: ModelSubject) -> list[Correlation]:

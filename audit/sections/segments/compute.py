@@ -8,7 +8,7 @@ from audit.sections.section import Computed
 from audit.sections.segments import proxies
 from audit.sections.segments.by_group import segments
 from audit.sections.segments.group_measures import Measurer
-from audit.sections.segments.grouping import group_columns, segment_specs
+from audit.sections.segments.grouping import Grouping, group_columns, segment_specs
 from audit.sections.segments.protected_inputs import protected_inputs
 from audit.sections.segments.result import SegmentsResult
 from audit.sections.subject import ModelSubject, Subject
@@ -25,8 +25,7 @@ def compute(subject: Subject, results: Results) -> Computed | Absence:
     if test.data.segments is None or not segment_specs(config):
         reason = "The config names no segments or protected columns."
         return Absence(part="segments", cause="not_asked", reason=reason)
-    columns, measurer = group_columns(test.data.segments, config), Measurer(test)
-    pooling = Pooling(columns, config, counted=measurer.weight > 0, labelled=measurer.measurable)
+    columns, measurer, pooling = _groups(subject)
     inputs, stand_ins = [], []
     if protected := {name: pooling.columns[name] for name in config.protected}:
         # Without the model or its importances, every feature is taken to be used and to matter.
@@ -45,3 +44,22 @@ def compute(subject: Subject, results: Results) -> Computed | Absence:
         return Computed(found)
     reason = _NO_FAVOURABLE_RATES[test.policy.task if test.policy.decides else "regression"]
     return Computed(found, [Absence(part="segments.favourable", cause="not_applicable", reason=reason)])
+
+
+def proxies_of_any_feature(subject: Subject) -> SegmentsResult:
+    """The proxies alone. Without importances to choose by, every feature is tried."""
+    config, data = subject.config, subject.test.data
+    if not config.protected or "segments" in config.skip:
+        return SegmentsResult()
+    pooled = _groups(subject)[2].columns
+    protected = {name: pooled[name] for name in config.protected}
+    found = proxies.proxies(data, protected, list(data.X), config.report.min_group, config.seed)
+    return SegmentsResult(proxies=found)
+
+
+def _groups(subject: Subject) -> tuple[dict[str, Grouping], Measurer, Pooling]:
+    config, test = subject.config, subject.test
+    assert test.data.segments is not None
+    columns, measurer = group_columns(test.data.segments, config), Measurer(test)
+    pooling = Pooling(columns, config, counted=measurer.weight > 0, labelled=measurer.measurable)
+    return columns, measurer, pooling
