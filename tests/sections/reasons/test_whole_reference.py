@@ -136,7 +136,8 @@ def test_the_report_gives_points_unless_they_would_show_a_masked_feature(tmp_pat
     assert example["points"] == (None if redact else score)
     assert (f"The scorecard gives it {score:.0f} points." in page) == (not redact)
     assert f"mean score is {card.score(X).mean():.1f} points" in page
-    assert "Points, from the mean" in page
+    # The card's other two features that count are masked too, as cover, and their reasons go with them.
+    assert ("Points, from the mean" in page) == bool(example["reasons"]) == (not redact)
 
 
 def test_an_unscaled_scorecard_has_no_points(tmp_path):
