@@ -18,6 +18,7 @@ _PIECES = (
 )
 _NAME = re.compile("|".join(_PIECES))
 _FIRST_TO_LAST = re.compile(rf"[{_RTL}](?:.*[{_RTL}])?(?:\)|[ _-]?\d+(?:\.\d+)*$)?", re.DOTALL)
+_RIGHT_TO_LEFT_PART = re.compile(rf"([{_RTL}](?:(?:(?!{_OTHER_LETTER.pattern})[^{_LEFT_TO_RIGHT_MARK}])*[{_RTL}])?)")
 
 
 def escaped(text: str) -> str:
@@ -46,3 +47,9 @@ def fenced(text: str) -> str:
 def shown(text: str) -> str:
     """Text as every document shows it."""
     return fenced(spelled(text))
+
+
+def right_to_left_parts(text: str) -> list[tuple[str, bool]]:
+    """The text in parts, each with whether it reads from right to left, which Word has to be told."""
+    parts = _RIGHT_TO_LEFT_PART.split(text)
+    return [(part, bool(place % 2)) for place, part in enumerate(parts) if part]

@@ -1,0 +1,126 @@
+"""Charts and other images as PNG, and the XML that shows one."""
+
+from base64 import b64decode
+from dataclasses import dataclass
+from functools import cache
+from io import BytesIO
+from urllib.parse import unquote_to_bytes
+from xml.etree import ElementTree
+
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls, qn
+from matplotlib.font_manager import fontManager, get_font
+from PIL import Image
+from resvg_py import svg_to_bytes
+
+from audit.charts.text import FACES, FAMILY, font_file, is_plain
+from audit.report.word.elements import Xml, w
+from audit.report.word.page import Printed
+from audit.text import spelled
+
+_SHARPNESS = 3.125  # dots to a pixel of the page, which makes 300 to the inch
+_EMU = 9525  # in a pixel
+_SVG = "{http://www.w3.org/2000/svg}"
+_INLINE = "<wp:inline {namespaces}><wp:extent {size}/>{picture}</wp:inline>"
+_AT_RIGHT = """<wp:anchor {namespaces} distT="0" distB="72000" distL="180000" distR="0" simplePos="0"
+  relativeHeight="1" behindDoc="0" locked="0" layoutInCell="1" allowOverlap="0"><wp:simplePos x="0" y="0"/>
+<wp:positionH relativeFrom="column"><wp:align>right</wp:align></wp:positionH>
+<wp:positionV relativeFrom="paragraph"><wp:posOffset>0</wp:posOffset></wp:positionV>
+<wp:extent {size}/><wp:wrapSquare wrapText="left"/>{picture}</wp:anchor>"""
+_PICTURE = """<wp:docPr id="{number}" name="Picture {number}"/>
+<wp:cNvGraphicFramePr><a:graphicFrameLocks noChangeAspect="1"/></wp:cNvGraphicFramePr>
+<a:graphic><a:graphicData uri="http://schemas.openxmlformats.org/drawingml/2006/picture"><pic:pic>
+<pic:nvPicPr><pic:cNvPr id="{number}" name="Picture {number}"/><pic:cNvPicPr/></pic:nvPicPr>
+<pic:blipFill><a:blip r:embed="{relationship}"/><a:stretch><a:fillRect/></a:stretch></pic:blipFill>
+<pic:spPr><a:xfrm><a:off x="0" y="0"/><a:ext {size}/></a:xfrm><a:prstGeom prst="rect"><a:avLst/></a:prstGeom>
+</pic:spPr></pic:pic></a:graphicData></a:graphic>"""
+
+
+@dataclass(frozen=True)
+class Bitmap:
+    png: bytes
+    width: float  # in pixels of the page
+    height: float
+
+    def xml(self, relationship: str, number: int, alt: str, at_right: bool) -> Xml:
+        size = f'cx="{round(self.width * _EMU)}" cy="{round(self.height * _EMU)}"'
+        picture = _PICTURE.format(number=number, relationship=relationship, size=size)
+        frame = _AT_RIGHT if at_right else _INLINE
+        drawing = parse_xml(frame.format(namespaces=nsdecls("wp", "a", "pic", "r"), size=size, picture=picture))
+        drawing.find(qn("wp:docPr")).set("descr", spelled(alt))
+        return w("r", w("drawing", drawing))
+
+
+def bitmap(source: Printed, room: tuple[float, float], scale: float) -> Bitmap | None:
+    """An <img> or <svg> at `scale` times its size on the page, and within `room`. None if it can't be drawn."""
+    asked = source.pixels("width", room[0] / scale), source.pixels("height")
+    try:
+        kind, content = _content(source)
+        if is_vector := "svg" in kind:
+            content = _rasterised(content, min(asked[0] or room[0], room[0] / scale))
+        with Image.open(BytesIO(content)) as image:
+            across, down = image.size
+            if not is_vector:
+                image.convert("RGBA").save(out := BytesIO(), "PNG")
+                content = out.getvalue()
+    except (ValueError, OSError, ElementTree.ParseError, Image.DecompressionBombError):
+        return None
+    widths = [
+        scale * (asked[0] or (asked[1] * across / down if asked[1] else across)),
+        min(room[0], source.pixels("max-width", room[0]) or room[0]),
+        min(room[1], source.pixels("max-height") or room[1]) * across / down,
+    ]
+    return Bitmap(content, min(widths), min(widths) * down / across)
+
+
+def _content(source: Printed) -> tuple[str, bytes]:
+    if source.tag == "svg":
+        return "svg", ElementTree.tostring(source.element).rpartition(b">")[0] + b">"
+    kind, _, data = source.get("src").partition(",")
+    if not kind.startswith("data:"):
+        raise ValueError("A report loads nothing from outside itself.")
+    return kind, b64decode(data) if kind.endswith(";base64") else unquote_to_bytes(data)
+
+
+def _rasterised(svg: bytes, width: float) -> bytes:
+    """resvg shapes Arabic and orders Hebrew, which Matplotlib before 3.11 doesn't."""
+    root, fonts = ElementTree.fromstring(svg), [str(font_file(face)) for face in FACES]
+    for element in root.iter():
+        for key, target in element.items():
+            if key.endswith("href") and not target.startswith(("#", "data:")):
+                del element.attrib[key]  # resvg would read the file
+        if element.tag in (f"{_SVG}text", f"{_SVG}tspan") and not is_plain(element.text or ""):
+            element.text = "".join(_drawable(character, fonts) for character in element.text or "")
+    png = svg_to_bytes(
+        svg_string=ElementTree.tostring(root, encoding="unicode"),
+        width=round(width * _SHARPNESS),
+        dpi=96,
+        skip_system_fonts=True,
+        font_files=fonts,
+        font_family=FAMILY,
+        serif_family=FAMILY,  # what resvg falls back on
+        sans_serif_family=FAMILY,
+    )
+    return bytes(png)
+
+
+def _drawable(character: str, fonts: list[str]) -> str:
+    """Adds a font that has the character to `fonts`. If none has it, its code point is shown, as in the PDF."""
+    if is_plain(character) or not character.isprintable():
+        return character
+    if not (font := _font_with(character)):
+        return f"[U+{ord(character):04X}]"
+    if font not in fonts:
+        fonts.append(font)
+    return character
+
+
+@cache
+def _font_with(character: str) -> str | None:
+    """Regular sans-serif faces come first. Matplotlib's Last Resort has only a placeholder for each script."""
+    fonts = sorted(
+        (font.style != "normal", font.weight != 400, font.name != "DejaVu Sans", "Sans" not in font.name, font.fname)
+        for font in fontManager.ttflist
+        if "Last Resort" not in font.name
+    )
+    return next((path for *_, path in fonts if get_font(path).get_char_index(ord(character))), None)

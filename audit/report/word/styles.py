@@ -1,0 +1,78 @@
+"""The document's styles: a house template's where it has them, and the report's own for the rest."""
+
+from importlib.resources import files
+
+from docx.oxml import parse_xml
+from docx.oxml.ns import qn
+
+from audit.charts.style import ACCENT, INK
+from audit.report.word.elements import Xml
+
+_ACCENT, _INK = ACCENT[1:].upper(), INK[1:].upper()
+_VALUE, _ID = qn("w:val"), qn("w:styleId")
+
+
+def own_styles() -> Xml:
+    return parse_xml(files(__package__).joinpath("styles.xml").read_bytes())
+
+
+class WordStyles:
+    """Gives a style's ID for its name. Word translates the IDs of its styles, but saves their names in English.
+
+    The report's styles that `element` lacks are added to it, in its own font and its first heading's colour.
+    """
+
+    def __init__(self, element: Xml) -> None:
+        self.by_id = {style.get(_ID): style for style in element.xpath("w:style")}
+        present = {_key(style): key for key, style in self.by_id.items()}
+        for default in element.xpath("w:style[@w:default='1' or @w:default='true'][@w:type='paragraph']"):
+            present["paragraph", "normal"] = default.get(_ID)
+        heading = self.by_id.get(present.get(("paragraph", "heading 1")))
+        colours = [] if heading is None else heading.xpath("w:rPr/w:color/@w:val")
+        self.accent = str(colours[0]) if colours else _ACCENT if heading is None else "auto"
+
+        own = own_styles().xpath("w:style")
+        ids = {style.get(_ID): present.get(_key(style)) or self._unused(style.get(_ID)) for style in own}
+        self.ids = {style.xpath("string(w:name/@w:val)"): ids[style.get(_ID)] for style in own}
+        for style in own:
+            if _key(style) not in present:
+                self._adapt(style, ids)
+                element.append(style)
+                self.by_id[style.get(_ID)] = style
+
+    def __getitem__(self, name: str) -> str:
+        return self.ids[name]
+
+    def recoloured(self, colour: str | None) -> str | None:
+        """The page's ink is left to the styles, and its accent becomes the document's."""
+        return None if colour == _INK else self.accent if colour == _ACCENT else colour
+
+    def is_numbered(self, name: str) -> bool:
+        """Whether Word would put a number or a bullet of its own before a paragraph in this style."""
+        key, seen = self[name], set()
+        while key in self.by_id and key not in seen:
+            seen.add(key)
+            if self.by_id[key].find(f"{qn('w:pPr')}/{qn('w:numPr')}") is not None:
+                return True
+            key = self.by_id[key].basedOn_val
+        return False
+
+    def _unused(self, key: str) -> str:
+        while key.lower() in {str(each).lower() for each in self.by_id}:
+            key += "0"
+        return key
+
+    def _adapt(self, style: Xml, ids: dict[str, str]) -> None:
+        style.set(_ID, ids[style.get(_ID)])
+        for reference in style.xpath("w:basedOn | w:next"):
+            reference.set(_VALUE, ids[reference.get(_VALUE)])
+        for font in style.xpath("w:rPr/w:rFonts[@w:ascii='Cambria']"):
+            font.getparent().remove(font)
+        for element in style.iter():
+            element.attrib.update({name: self.accent for name, value in element.items() if value == _ACCENT})
+
+
+def _key(style: Xml) -> tuple[str, str]:
+    """A name may be followed by its aliases."""
+    name = style.xpath("string(w:name/@w:val)")
+    return style.get(qn("w:type"), "paragraph"), name.partition(",")[0].lower()
