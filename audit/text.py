@@ -18,7 +18,9 @@ _PIECES = (
 )
 _NAME = re.compile("|".join(_PIECES))
 _FIRST_TO_LAST = re.compile(rf"[{_RTL}](?:.*[{_RTL}])?(?:\)|[ _-]?\d+(?:\.\d+)*$)?", re.DOTALL)
-_RIGHT_TO_LEFT_PART = re.compile(rf"([{_RTL}](?:(?:(?!{_OTHER_LETTER.pattern})[^{_LEFT_TO_RIGHT_MARK}])*[{_RTL}])?)")
+_RIGHT_TO_LEFT_PART = re.compile(
+    rf"([{_RTL}](?:(?:(?!{_OTHER_LETTER.pattern})[^{_LEFT_TO_RIGHT_MARK}])*[{_RTL}])?)"
+)
 
 
 def escaped(text: str) -> str:

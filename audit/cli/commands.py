@@ -166,14 +166,13 @@ def validate(config: Config, overrides: Overrides = None) -> int:
     from audit.config.reader import read_config
 
     config_file = read_config(config, overrides=overrides or (), keep_going=True)
-    from audit.report.pdf import require_pdf_support
+    from audit.report.formats import require_support
     from audit.runs.child import within
     from audit.runs.running import check_inputs, default_baseline
 
     baseline = default_baseline(config, config_file)
     within(config_file.config.time_limit, functools.partial(check_inputs, config_file, **baseline))
-    if "pdf" in config_file.config.report.formats:
-        require_pdf_support()
+    require_support(config_file.config.report.formats)
     say(f"{config} is valid: the model and data load, and fit the config and each other.")
     return DONE
 

@@ -26,6 +26,7 @@ _PATH_KEYS = (
     "baseline",
     "report.logo",
     "report.templates",
+    "report.word_template",
 )
 
 

@@ -346,12 +346,15 @@ class Waiver(ConfigPart):
 
 
 class ReportConfig(ConfigPart):
-    formats: Annotated[list[Format], one_or_many, AlsoTyped({"type": "string", "enum": ["html", "pdf"]})] = (
-        key(["html", "pdf"], "The reports to write.")
-    )
-    paper: Paper = key("A4", "The PDF's page size.")
+    formats: Annotated[
+        list[Format], one_or_many, AlsoTyped({"type": "string", "enum": ["html", "pdf", "docx"]})
+    ] = key(["html", "pdf"], "The reports to write. docx is Word, and needs the docx extra.")
+    paper: Paper = key("A4", "The page size.")
     logo: Located | None = key(None, "An image for page one.")
     templates: Located | None = key(None, "A folder of templates that replace the built-in ones by name.")
+    word_template: Located | None = key(
+        None, "A .docx or .dotx file whose styles, page set-up, header and footer the Word report takes."
+    )
     frameworks: Frameworks = key([], "Indexes from clause to evidence: built-in keys, or YAML files.")
     redact: Texts = key(
         [], "These columns' values are masked, with the contributions that would give them away."

@@ -137,7 +137,9 @@ Encoding = Annotated[str, AfterValidator(_encoding)]
 Separator = Annotated[str, AfterValidator(_separator)]
 Digest = Annotated[str, AfterValidator(_digest)]
 Format = Annotated[
-    Literal["html", "pdf"], recased(str.lower), AlsoTyped({"type": "string", "enum": ["HTML", "PDF"]})
+    Literal["html", "pdf", "docx"],
+    recased(str.lower),
+    AlsoTyped({"type": "string", "enum": ["HTML", "PDF", "DOCX"]}),
 ]
 Paper = Annotated[
     Literal["A4", "Letter"],

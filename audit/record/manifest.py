@@ -13,6 +13,7 @@ RESULTS = "results.json"
 CONFIG = "config.yaml"
 HTML = "report.html"
 PDF = "report.pdf"
+DOCX = "report.docx"
 SIGNED_PDF = "report.signed.pdf"
 
 Manifest = dict[str, Any]

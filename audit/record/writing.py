@@ -6,9 +6,10 @@ from tempfile import gettempdir
 from audit.progress import stage
 from audit.record import pack
 from audit.record.folders import Destination, name_full_disk
-from audit.record.manifest import CONFIG, HTML, MANIFEST, PDF, RESULTS, manifest_bytes
+from audit.record.manifest import CONFIG, DOCX, HTML, MANIFEST, PDF, RESULTS, manifest_bytes
 from audit.record.stored import parse_results, results_bytes, stored_bytes
 from audit.report import document
+from audit.report.formats import require_support
 from audit.report.junit import junit_xml
 from audit.report.pdf import require_pdf_support
 from audit.report.summary import summary_markdown
@@ -22,13 +23,14 @@ def run_files(results: Results) -> dict[str, bytes]:
 
 
 def render_run(source: Path, out: Path) -> Path:
-    """Draws a stored run again, in both formats. Its results.json is carried over byte for byte."""
+    """Draws a stored run again, as HTML, PDF and any other format that it had. results.json is unchanged."""
     destination = Destination(out)
     destination.check()
     stored = stored_bytes(source)
     results = parse_results(stored, source)
-    require_pdf_support()
-    presentation = results.presentation.model_copy(update={"formats": ["html", "pdf"]})
+    formats = list(dict.fromkeys(["html", "pdf", *results.presentation.formats]))
+    require_support(formats)
+    presentation = results.presentation.model_copy(update={"formats": formats})
     files = _files(results.model_copy(update={"presentation": presentation}), stored)
     return destination.publish(files, results.provenance.created)
 
@@ -54,6 +56,9 @@ def _files(results: Results, stored: bytes) -> dict[str, bytes]:
             **({HTML: report.html()} if "html" in results.presentation.formats else {}),
         }
     files = {RESULTS: stored, **{name: text.encode() for name, text in texts.items()}}
+    if "docx" in results.presentation.formats:  # before the PDF, so that its signature covers this too
+        with stage("Word"):
+            files[DOCX] = report.docx(results.presentation)
     if "pdf" in results.presentation.formats:
         with stage("PDF"):
             attached = {CONFIG: files[CONFIG], RESULTS: stored, MANIFEST: manifest_bytes(results, files)}

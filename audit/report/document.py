@@ -1,4 +1,4 @@
-"""A report, laid out once from the templates and then given as HTML or as PDF."""
+"""A report, laid out once from the templates and then given as HTML, PDF or Word."""
 
 import re
 from collections import Counter
@@ -17,6 +17,7 @@ from audit.report.pictures import Picture, as_pictures
 from audit.report.templating import STYLESHEET, built_in, environment
 from audit.report.typeface import font_rules
 from audit.report.vocabulary import CHARTS, SAY, UI
+from audit.results.inputs import Presentation
 from audit.results.measures import MEASURES
 from audit.sections.listed import SECTIONS
 from audit.sections.results import Results
@@ -66,6 +67,11 @@ class Document:
         data = next((f"the attached {name}" for name in _DATA_FILES if name in attachments), None)
         page = self.on_paper(Picture.for_print, data, font_rules(embedded=False))
         return to_pdf(page, attachments, self.created)
+
+    def docx(self, presentation: Presentation) -> bytes:
+        from audit.report.word.writing import to_docx
+
+        return to_docx(self.on_paper(Picture.for_word, "the run's results.json"), self.created, presentation)
 
     def _filled(self, fonts: str, chart: Callable[[Picture], str]) -> str:
         def content(slot: re.Match[str]) -> str:

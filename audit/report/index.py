@@ -40,7 +40,7 @@ def index_entry(results: Results) -> IndexEntry:
         verdict=wording.verdict(results),
         failed=[check.code for check in attention if check.fails_run],
         warnings=[check.code for check in attention if not check.fails_run and check.status != "waived"],
-        page=f"report.{min(formats)}" if formats else "summary.md",
+        page=next((f"report.{each}" for each in ("html", "pdf", "docx") if each in formats), "summary.md"),
         model_sha256=results.model.sha256,
         rows=results.data.test.rows_used,
         measures={key: found for section in SECTIONS for key, found in section.trends(results).items()},

@@ -1,4 +1,4 @@
-"""A chart's Matplotlib figure as SVG, for the HTML and for the PDF."""
+"""A chart's Matplotlib figure as SVG, for each format of the report."""
 
 import re
 import warnings
@@ -56,12 +56,20 @@ class Picture:
                 drawn.append(_from_its_start(element))
             else:
                 spans.append(_span(element, scale))
-        svg = self._svg(drawn, {"xmlns": "http://www.w3.org/2000/svg", "font-family": FAMILY})
         size = f"width:{self.width * scale:g}px;height:{self.height * scale:g}px"
-        source = f"data:image/svg+xml;base64,{b64encode(svg.encode()).decode()}"
-        image = f'<img style="{size}" alt="{escape(self.alt)}" src="{source}">'
+        image = self._image(drawn, size)
         position = ";position:relative" if spans else ""
         return f'<span class="panel" style="{size}{position}">{image}{"".join(spans)}</span>'
+
+    def for_word(self) -> str:
+        """An <img> that holds all of its text."""
+        drawn = [element for element in self.elements if element.get("class") != "stacked"]
+        return self._image(drawn, f"width:{self.width:g}px")
+
+    def _image(self, elements: list[Element], style: str) -> str:
+        svg = self._svg(elements, {"xmlns": "http://www.w3.org/2000/svg", "font-family": FAMILY})
+        source = f"data:image/svg+xml;base64,{b64encode(svg.encode()).decode()}"
+        return f'<img style="{style}" alt="{escape(self.alt)}" src="{source}">'
 
     def _svg(self, elements: list[Element], attributes: dict[str, str]) -> str:
         root = Element("svg", attributes, viewBox=f"0 0 {self.width:g} {self.height:g}")

@@ -11,9 +11,10 @@ from pydantic import BaseModel
 
 from audit.config.schema import Config
 from audit.errors import InputError, suggest
+from audit.report.formats import require_word_support
 from audit.report.logo import logo_uri
 from audit.report.templating import OVERRIDABLE, STYLESHEET, built_in, environment
-from audit.results.inputs import Presentation
+from audit.results.inputs import Presentation, WordTemplate
 from audit.sections.results import Results
 
 _FETCH = re.compile(
@@ -29,6 +30,7 @@ def load_presentation(config: Config) -> Presentation:
         num_features=config.examples.num_features,
         logo=logo_uri(report.logo) if report.logo else None,
         templates=_overrides(report.templates) if report.templates else {},
+        word_template=_word_template(report.word_template) if report.word_template else None,
         redacted=report.redact,
     )
 
@@ -36,6 +38,13 @@ def load_presentation(config: Config) -> Presentation:
 def templates_sha256(presentation: Presentation) -> str:
     """One hash of the built-in templates and the overrides."""
     return sha256(json.dumps([built_in(), presentation.templates], sort_keys=True).encode()).hexdigest()
+
+
+def _word_template(path: Path) -> WordTemplate:
+    require_word_support()
+    from audit.report.word.house import stored_template
+
+    return stored_template(path)
 
 
 def _overrides(folder: Path) -> dict[str, str]:

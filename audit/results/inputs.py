@@ -146,14 +146,21 @@ class Framework(Record):
     clauses: list[Clause]
 
 
+class WordTemplate(Record):
+    file: str
+    sha256: str  # of the file as it was given
+    content: str  # in Base64, cut down to its styles, page set-up, header and footer
+
+
 class Presentation(Record):
     """All that drawing the report needs besides the numbers, so that a stored run can be drawn again."""
 
-    formats: list[Literal["html", "pdf"]] = ["html", "pdf"]
+    formats: list[Literal["html", "pdf", "docx"]] = ["html", "pdf"]
     paper: Literal["A4", "Letter"] = "A4"
     num_features: int = 10
     logo: str | None = None  # a data: URI
     templates: dict[str, str] = {}  # the user's overrides, by file name
+    word_template: WordTemplate | None = None
     redacted: list[str] = []
 
 

@@ -59,7 +59,8 @@ def _replay(
     ]
     frameworks = [name for name in config.report.frameworks if name not in absent]
     # No page is drawn, so nobody need have the logo or the templates.
-    pageless = {"report.logo": None, "report.templates": None, "report.frameworks": frameworks}
+    pageless = dict.fromkeys(["report.logo", "report.templates", "report.word_template"])
+    pageless |= {"report.frameworks": frameworks}
     version = _recorded_version(config, recorded, found)
     config_file = replace(config_file, config=with_settings(config, pageless | version))
 

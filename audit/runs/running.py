@@ -124,10 +124,9 @@ def build_run(
     """The results and the files that hold them, with nothing written yet. `options` are `prepare`'s."""
     with bounded(jobs):
         from audit.record.writing import run_files
-        from audit.report.pdf import require_pdf_support
+        from audit.report.formats import require_support
 
-        if "pdf" in config_file.config.report.formats:
-            require_pdf_support()
+        require_support(config_file.config.report.formats)
         results = compute_results(config_file, created, jobs, **options)
         return results, run_files(results)
 

@@ -165,7 +165,9 @@ class HtmlToWord:
         return None
 
     def _picture(self, node: Printed, around: Surroundings) -> list[_Item]:
-        alt = one_space(node.get("alt") or node.get("aria-label") or " ".join(node.element.itertext())).strip()
+        alt = one_space(
+            node.get("alt") or node.get("aria-label") or " ".join(node.element.itertext())
+        ).strip()
         across = (around.room - around.indent) / TWIPS
         found = bitmap(node, (across, 0.85 * self.area.height / TWIPS), across / _PAGE)
         if not found:
@@ -178,7 +180,9 @@ class HtmlToWord:
     def _contents(self, node: Printed, around: Surroundings) -> list[WordBlock]:
         """The page's own list gives way to one of the headings, once they are all known."""
         titles = [each for each in node.descendants() if each.tag == "h2"][:1]
-        blocks = [each for title in titles for each in self._inside(title, replace(around, style="TOC Heading"))]
+        blocks = [
+            each for title in titles for each in self._inside(title, replace(around, style="TOC Heading"))
+        ]
         self.contents_at.append(WordParagraph(self.styles["toc 1"]))
         return [*blocks, *self.contents_at]
 
@@ -235,7 +239,9 @@ class HtmlToWord:
 
     def _fill(self, cell: WordCell, row: WordRow, outer: Surroundings) -> None:
         source, style = cell.source, "Report Table Heading" if row.is_header else "Report Table Text"
-        around = within(source, replace(outer, style=style, indent=0, is_body=False, in_cell=True), self.styles)
+        around = within(
+            source, replace(outer, style=style, indent=0, is_body=False, in_cell=True), self.styles
+        )
         if name := self.unplaced.pop(source.get("id"), None):
             self.waiting.append(name)
         blocks = [] if cell.merge == "continue" else self._inside(source, around)

@@ -18,7 +18,12 @@ def set_up_page(section: Section, paper: str) -> TextArea:
     """Whatever a house template has set is kept."""
     across, down = _PAPERS[paper]
     side = Twips((across - _TEXT_WIDTH) // 2)
-    usual = {"page_width": Twips(across), "page_height": Twips(down), "left_margin": side, "right_margin": side}
+    usual = {
+        "page_width": Twips(across),
+        "page_height": Twips(down),
+        "left_margin": side,
+        "right_margin": side,
+    }
     usual |= {"top_margin": Mm(22), "bottom_margin": Mm(20), "gutter": Mm(0)}
     usual |= {"header_distance": Mm(11), "footer_distance": Mm(10)}
     for name, length in usual.items():

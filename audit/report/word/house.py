@@ -2,6 +2,7 @@
 
 import zlib
 from base64 import b64encode
+from hashlib import sha256
 from io import BytesIO
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile
@@ -19,6 +20,7 @@ from audit.progress import log
 from audit.report.word.archive import saved, zipped
 from audit.report.word.elements import Xml, w
 from audit.report.word.fields import freeze_fields
+from audit.results.inputs import WordTemplate
 
 LARGEST = 5_000_000  # bytes, once cut down, since results.json holds it
 _LARGEST_UNZIPPED = 200_000_000
@@ -44,16 +46,18 @@ class UnusableTemplate(Exception):
     """Says why, and what to do about it."""
 
 
-def stored_template(path: Path) -> str:
-    """The template as a run keeps it, in Base64."""
+def stored_template(path: Path) -> WordTemplate:
+    """The template as a run keeps it."""
     try:
-        document, unlinked = opened(path.read_bytes())
+        document, unlinked = opened(given := path.read_bytes())
         if len(content := saved(document)) > LARGEST:
             raise UnusableTemplate(
                 f"its pictures and fonts take over {LARGEST:,} bytes. Compress the pictures, and embed no fonts"
             )
     except OSError as error:
-        raise InputError(f"report.word_template: can't read '{path}': {error.strerror}. Check the path.") from None
+        raise InputError(
+            f"report.word_template: can't read '{path}': {error.strerror}. Check the path."
+        ) from None
     except UnusableTemplate as error:
         raise InputError(f"report.word_template: '{path.name}' can't be used: {error}.") from None
     if unlinked:
@@ -62,7 +66,7 @@ def stored_template(path: Path) -> str:
             path.name,
             listing(list(dict.fromkeys(unlinked))),
         )
-    return b64encode(content).decode()
+    return WordTemplate(file=path.name, sha256=sha256(given).hexdigest(), content=b64encode(content).decode())
 
 
 def opened(content: bytes) -> tuple[Document, list[str]]:
@@ -86,7 +90,9 @@ def _as_document(content: bytes) -> bytes:
     if b"macroEnabled" in parts[_TYPES] and b"macroEnabled" in _main_types(parts[_TYPES]):
         raise UnusableTemplate("it can hold macros. Save it as a .docx or .dotx, which drops them")
     if b"purl.oclc.org/ooxml" in parts["_rels/.rels"]:
-        raise UnusableTemplate("it is in the Strict Open XML format. Save it as a plain Word Document (.docx)")
+        raise UnusableTemplate(
+            "it is in the Strict Open XML format. Save it as a plain Word Document (.docx)"
+        )
     parts[_TYPES] = parts[_TYPES].replace(_TEMPLATE, CONTENT_TYPE.WML_DOCUMENT_MAIN.encode())
     return zipped(parts)
 
@@ -139,9 +145,13 @@ def _unlink(part: Part, custom_styles: set[str]) -> list[str]:
             for each, name in users:
                 del each.attrib[name]
         elif relation.is_external:
-            raise UnusableTemplate(f"it loads '{relation.target_ref}' from outside. Insert that without a link")
+            raise UnusableTemplate(
+                f"it loads '{relation.target_ref}' from outside. Insert that without a link"
+            )
         elif not relation.reltype.endswith(_MEDIA):
-            raise UnusableTemplate("its header or footer holds an object or a control. Replace that with a picture")
+            raise UnusableTemplate(
+                "its header or footer holds an object or a control. Replace that with a picture"
+            )
         else:
             relation.target_part.rels.clear()
     etree.strip_elements(root, "{*}hlinkClick", "{*}hlinkHover", *(qn(f"w:{name}") for name in _DROPPED))

@@ -46,7 +46,9 @@ class Bitmap:
         size = f'cx="{round(self.width * _EMU)}" cy="{round(self.height * _EMU)}"'
         picture = _PICTURE.format(number=number, relationship=relationship, size=size)
         frame = _AT_RIGHT if at_right else _INLINE
-        drawing = parse_xml(frame.format(namespaces=nsdecls("wp", "a", "pic", "r"), size=size, picture=picture))
+        drawing = parse_xml(
+            frame.format(namespaces=nsdecls("wp", "a", "pic", "r"), size=size, picture=picture)
+        )
         drawing.find(qn("wp:docPr")).set("descr", spelled(alt))
         return w("r", w("drawing", drawing))
 
@@ -119,7 +121,13 @@ def _drawable(character: str, fonts: list[str]) -> str:
 def _font_with(character: str) -> str | None:
     """Regular sans-serif faces come first. Matplotlib's Last Resort has only a placeholder for each script."""
     fonts = sorted(
-        (font.style != "normal", font.weight != 400, font.name != "DejaVu Sans", "Sans" not in font.name, font.fname)
+        (
+            font.style != "normal",
+            font.weight != 400,
+            font.name != "DejaVu Sans",
+            "Sans" not in font.name,
+            font.fname,
+        )
         for font in fontManager.ttflist
         if "Last Resort" not in font.name
     )

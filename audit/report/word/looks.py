@@ -1,6 +1,6 @@
 """Which of Word's styles an element takes, and what it takes from its CSS."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from audit.report.word.lists import STEP
 from audit.report.word.page import Printed
@@ -31,7 +31,7 @@ class Surroundings:
 
     room: int  # twips
     style: str = "Body Text"  # the paragraph style's name
-    lettering: Lettering = Lettering()
+    lettering: Lettering = field(default_factory=Lettering)
     align: str | None = None
     indent: int = 0
     preformatted: bool = False

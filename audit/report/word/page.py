@@ -147,7 +147,11 @@ def _print_rules(rules: list[Any]) -> Iterator[Any]:
 
 def _declarations(source: Any) -> list[_Declaration]:
     return [
-        (each.lower_name.removeprefix("page-"), tinycss2.serialize(each.value).strip().lower(), each.important)
+        (
+            each.lower_name.removeprefix("page-"),
+            tinycss2.serialize(each.value).strip().lower(),
+            each.important,
+        )
         for each in tinycss2.parse_declaration_list(source, skip_comments=True)
         if each.type == "declaration"
     ]

@@ -90,7 +90,9 @@ class WordParagraph:
                 properties("numPr", *numbering or []),
                 properties("pBdr", line("bottom", self.rule)),
                 shading(self.fill),
-                w("tabs", w("tab", val="right", leader="dot", pos=self.right_tab)) if self.right_tab else None,
+                w("tabs", w("tab", val="right", leader="dot", pos=self.right_tab))
+                if self.right_tab
+                else None,
                 None if self.space_before is None else w("spacing", before=self.space_before),
                 w("ind", left=self.indent) if self.indent else None,
                 option("jc", self.align),

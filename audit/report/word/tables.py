@@ -96,7 +96,9 @@ def paragraphs_in(blocks: list[WordBlock]) -> Iterator[WordParagraph]:
         if isinstance(block, WordParagraph):
             yield block
         else:
-            yield from paragraphs_in([each for row in block.rows for cell in row.cells for each in cell.blocks])
+            yield from paragraphs_in(
+                [each for row in block.rows for cell in row.cells for each in cell.blocks]
+            )
 
 
 def grid(table: Printed) -> list[tuple[Printed, WordRow]]:

@@ -17,14 +17,15 @@ from audit.report.word.house import UnusableTemplate, cut_down, opened
 from audit.report.word.page import Printed, printed
 from audit.report.word.paragraphs import one_space
 from audit.report.word.styles import WordStyles, own_styles
+from audit.results.inputs import Presentation
 from audit.text import spelled
 
 _LONGEST_PROPERTY = 255  # characters
 
 
-def to_docx(html: str, created: datetime, paper: str, template: str | None) -> bytes:
-    """`template` is one that `stored_template` gave."""
-    page, document = printed(html), _from_template(template) if template else _blank()
+def to_docx(html: str, created: datetime, presentation: Presentation) -> bytes:
+    template, paper = presentation.word_template, presentation.paper
+    page, document = printed(html), _from_template(template.content) if template else _blank()
     styles, area = WordStyles(document.styles.element), set_up_page(document.sections[0], paper)
     _describe(document, page, created)
     add_header_and_footer(document, styles)
@@ -75,6 +76,8 @@ def _property(content: str) -> str:
 
 def _ask_for_updates(document: Document) -> None:
     """Word is to fill in the contents' page numbers on opening, and to lay the file out as Word 2013 and later do."""
-    mode = w("compatSetting", name="compatibilityMode", uri="http://schemas.microsoft.com/office/word", val=15)
+    mode = w(
+        "compatSetting", name="compatibilityMode", uri="http://schemas.microsoft.com/office/word", val=15
+    )
     for setting in (w("updateFields", val="true"), w("compat", mode)):
         document.settings.element.insert_element_before(setting, "w:themeFontLang", "w:clrSchemeMapping")

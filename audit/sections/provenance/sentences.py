@@ -50,13 +50,14 @@ def _of_challengers(results: Results) -> Iterator[FileRead]:
 
 
 def files_read(results: Results) -> list[FileRead]:
-    made, origin = results.provenance, results.model.origin
+    made, origin, house = results.provenance, results.model.origin, results.presentation.word_template
     return [
         *_model_and_data(results),
         *([FileRead("Model's code", listing(origin.code, 4), origin.code_sha256)] if origin.code else []),
         *_of_challengers(results),
         FileRead("Config", made.config_file, made.config_sha256),
         FileRead("Templates", listing(results.presentation.templates) or "Built in", made.templates_sha256),
+        *([FileRead("Word template", house.file, house.sha256)] if house else []),
     ]
 
 
