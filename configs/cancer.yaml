@@ -22,10 +22,11 @@ data:
   target: diagnosis
   sample: holdout           # the model never saw the audited rows
 
-examples:                   # rows that get a page each; `ids: [...]` names your own
-  highest: 2
-  lowest: 2
-  errors: 2
+examples:                   # rows explained one by one; `ids: [...]` names your own
+  highest: 1
+  near_cut_off: 1
+  lowest: 1
+  errors: 1
 
 patterns:                   # name: regular expression; each feature must match exactly one
   size: radius|perimeter|area

@@ -24,7 +24,7 @@ from audit.config.typed import (
     one_or_many,
 )
 
-DEFAULT_EXAMPLES = {"highest": 2, "lowest": 2, "errors": 2}
+DEFAULT_EXAMPLES = {"highest": 1, "near_cut_off": 1, "lowest": 1, "errors": 1}
 MOST_EXAMPLES = 1000
 BENCHMARKS = ("linear benchmark", "boosting benchmark")
 MOST_GRADES = 100
@@ -174,8 +174,14 @@ class ExamplesConfig(ConfigPart):
         [], "Rows by ID, compared as text. A composite ID is a list: [[17, 2017-08-21]]."
     )
     highest: int = key(0, "How many of the highest scores.", ge=0, le=MOST_EXAMPLES)
+    near_cut_off: int = key(
+        0, "How many of the closest decisions, on the adverse or positive side.", ge=0, le=MOST_EXAMPLES
+    )
     lowest: int = key(0, "How many of the lowest scores.", ge=0, le=MOST_EXAMPLES)
     errors: int = key(0, "How many of the largest errors.", ge=0, le=MOST_EXAMPLES)
+    varied: bool = key(
+        False, "Leave out a highest or lowest row if a largest error has about the same score."
+    )
     pred_class: Text | None = key(
         None, "The class to explain. By default the positive class, or else each row's predicted class."
     )
@@ -185,7 +191,7 @@ class ExamplesConfig(ConfigPart):
     @classmethod
     def _default_choice(cls, given: Any) -> Any:
         if isinstance(given, dict) and all(given.get(name) is None for name in ("ids", *DEFAULT_EXAMPLES)):
-            return given | DEFAULT_EXAMPLES
+            return {"varied": True} | given | DEFAULT_EXAMPLES
         return given
 
     @field_validator("ids")
@@ -371,7 +377,7 @@ class Config(ConfigPart):
     data: DataConfig = key(DataConfig(), "The rows, and what their columns mean.")
     examples: ExamplesConfig = key(
         ExamplesConfig(),
-        "Rows explained one by one: by default 2 highest, 2 lowest and 2 errors. Without this key, no ID is stored.",
+        "Rows explained one by one: by default one of each kind, varied. Without this key, no ID is stored.",
     )
     patterns: Regexes = key({}, "Groups of features, as name: regex or a list of regexes. Uses re.search.")
     unmatched: Literal["error", "keep"] = key(

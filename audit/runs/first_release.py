@@ -12,6 +12,9 @@ from audit.sections.results import Results
 def with_old_defaults(config: Config, recorded: Results) -> Config:
     """That release stored IDs without an `examples` key, and chose its dependence curves by another ranking."""
     settings: dict[str, Any] = {"examples": config.examples}
+    if config.examples.varied:  # the config chooses none, and that release had another default
+        chosen = {"highest": 2, "near_cut_off": 0, "lowest": 2, "errors": 2, "varied": False}
+        settings["examples"] = with_settings(config.examples, chosen)
     if config.dependence.features is None:
         settings["dependence.features"] = [curve.feature for curve in recorded.dependence]
     if recorded.model.route in ("agnostic", "library") and len(recorded.model.features) > 100:

@@ -33,8 +33,9 @@ data:
 """
 _EXPLAINING = """\
 examples:                 # rows that are explained one by one; without this key, no ID is shown
-  highest: 2
-  lowest: 2
+  highest: 1
+  near_cut_off: 1
+  lowest: 1
 {errors}  # ids: [17, 204]
 
 {patterns}
@@ -149,7 +150,8 @@ def _text(draft: Draft, folder: Path) -> str:
         data.append("  # To examine the inputs too, keep those of these columns that the model takes:")
         data.append(f"  # features: {_flow(list(draft.spare))}")
     explaining = _EXPLAINING.format(
-        errors="  errors: 2\n" if draft.target else "", patterns="\n".join(_pattern_lines(draft))
+        errors="  errors: 1\n  varied: true\n" if draft.target else "",
+        patterns="\n".join(_pattern_lines(draft)),
     )
     return _TEMPLATE.format(
         title=_flow(_title(path) if path else f"Audit of {draft.score}"),

@@ -1,20 +1,22 @@
-"""Which rows get a page each."""
+"""Which rows are explained one by one."""
 
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from audit.arrays import Floats, Ints
 from audit.data.ids import find_rows
-from audit.data.scored import errors
+from audit.data.scored import Scored, errors
 from audit.errors import InputError
 from audit.results.absence import Absence
+from audit.sections.examples.result import Why
 from audit.sections.privacy.stored import shown_id_columns
 from audit.sections.subject import ModelSubject
+from audit.stats.ties import reaches, settled
 
-Why = Literal["named", "highest", "lowest", "error"]
+_ALIKE = 0.1  # of the range of the scores
 
 
 class ExampleRows(NamedTuple):
@@ -51,17 +53,48 @@ def _choose(subject: ModelSubject) -> dict[int, list[Why]]:
     settings, scores = subject.config.examples, subject.test.order
     if scores.ndim == 2:
         scores = scores.max(axis=1) if subject.explained_class is None else scores[:, subject.explained_class]
+    wrong = [] if why_no_errors(subject) else _largest(errors(subject.test), settings.errors)
+    close: Why = "close_call" if subject.test.policy.threshold is None else "near_cut_off"
     rows: dict[Why, Sequence[int]] = {
         "named": subject.named_rows,
         "highest": _largest(scores, settings.highest),
+        close: _largest(_closeness(subject.test), settings.near_cut_off),
         "lowest": _largest(-scores, settings.lowest),
-        "error": [] if why_no_errors(subject) else _largest(errors(subject.test), settings.errors),
+        "error": wrong,
     }
+    if settings.varied:
+        # A classifier's largest error is an extreme score too, and its charts would look the same.
+        shown = subject.test.scores if subject.test.scores.ndim == 1 else scores
+        alike = _ALIKE * np.ptp(shown)
+        for end in ("highest", "lowest"):
+            rows[end] = [
+                row for row in rows[end] if row in wrong or all(abs(shown[wrong] - shown[row]) > alike)
+            ]
     chosen: dict[int, list[Why]] = {}
     for why, picked in rows.items():
         for row in dict.fromkeys(picked):
             chosen.setdefault(row, []).append(why)
     return chosen
+
+
+def _closeness(test: Scored) -> Floats:
+    """Numbers that are largest for the narrowest decisions, and NaN for rows that aren't candidates.
+
+    Of two sides, the candidates are on the adverse one, which has reasons, or else on the positive one.
+    """
+    policy, order = test.policy, test.order
+    if order.ndim == 2:
+        second, first = np.sort(test.scores, axis=1)[:, -2:].T
+        return np.asarray(second - first)
+    side = test.adverse
+    if side is None and test.decided is not None:
+        side = test.decided == policy.positive
+    elif side is None and policy.threshold is not None:
+        side = reaches(settled(test.scores), policy.threshold)
+    if side is None or side.all() or not side.any():
+        return np.full(len(order), np.nan)
+    above = np.median(order[side]) > np.median(order[~side])
+    return np.where(side, -order if above else order, np.nan)
 
 
 def _revisit(subject: ModelSubject) -> dict[int, list[Why]]:

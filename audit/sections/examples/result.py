@@ -9,6 +9,8 @@ from audit.results.base import Record, Value
 from audit.sections.reasons.result import Reason
 
 _Z = 1.959963984540054  # standard errors to each side of a 95% interval
+# close_call: a narrow decision, where the config sets no cut-off.
+Why = Literal["named", "highest", "near_cut_off", "close_call", "lowest", "error"]
 
 
 class Placement(Record):
@@ -28,7 +30,7 @@ class Placement(Record):
 
 class Example(Record):
     id: str | list[str]
-    why: list[Literal["named", "highest", "lowest", "error"]]
+    why: list[Why]
     label: str | None = Field(None, alias="class")  # the class explained
     prediction: float  # for that class
     output: float  # the model's own, in its units

@@ -119,6 +119,8 @@ SHAP_KINDS = {
 _WHY = {
     "named": "named in the config",
     "highest": "among the highest scores",
+    "near_cut_off": "among the nearest to the cut-off",
+    "close_call": "among the closest calls",
     "lowest": "among the lowest scores",
     "error": "among the largest errors",
 }
