@@ -47,8 +47,8 @@ def program():
 
 @pytest.fixture(scope="session")
 def verapdf(program):
-    """Asserts that each of the files is valid PDF/A-3b."""
-    command = [program("verapdf"), "--flavour", "3b", "--format", "text", "--verbose"]
+    """Asserts that each of the files is valid PDF/A-3a."""
+    command = [program("verapdf"), "--flavour", "3a", "--format", "text", "--verbose"]
     path = os.pathsep.join([os.environ["PATH"], str(VERAPDF_BIN)])  # for its Java
 
     def validate(*files):

@@ -40,7 +40,7 @@ class Panel:
 
     Without `ax` it is a report's panel: a figure of its own, whose margins are worked out from the widths of
     the texts, since that is much faster than a layout engine. With `ax` it draws on a user's axes, and
-    leaves their place to the user's figure. `alt` is the text alternative.
+    leaves their place to the user's figure. `alt` says in words what the chart shows.
     """
 
     def __init__(
@@ -57,7 +57,8 @@ class Panel:
         ax: Axes | None = None,
     ) -> None:
         lines = wrap(title, across - width(aside, SMALL) - 8 * bool(aside), TITLE, 3, bold=True)
-        self.alt, self.editable = f"{title}. {alt}", ax is not None
+        self.title, self.shows, self.editable = title, alt, ax is not None
+        self.axis_names: dict[str, str] = {}
         self.width, self.height = across, height + _TITLE_LINE * (len(lines) - 1)
         self.left, self.right, self.below = left, right, below
         self.length, self.depth = across - left - right, height - TOP - below  # of the axes
@@ -81,6 +82,12 @@ class Panel:
         heading.set_transform(self.moved(ax.transAxes, -left, 21.5))
         self.adopt(heading)
         self.write((1, 1), aside, shift=(right, 24.5), align="right")
+
+    @property
+    def alt(self) -> str:
+        """The text alternative: the title, what the axes measure, and what the chart shows."""
+        axes = (f"{side} axis: {name}" for side, name in sorted(self.axis_names.items()) if name)
+        return " ".join(f"{part.rstrip('.')}." for part in (self.title, *axes, self.shows) if part)
 
     def moved(self, transform: Transform, right: float, up: float) -> Transform:
         return offset_copy(transform, self.ax.get_figure(root=True), right, up, units="points")
@@ -176,6 +183,7 @@ class Panel:
             low, high = min(low, first - before * per_point), max(high, last + after * per_point)
         self.label_ticks(self.ax.xaxis, ticks)
         self.ax.set_xlim(*scale.inverted().transform([low, high]))
+        self.axis_names["Horizontal"] = name
         name = shorten(name, self.width - 2, SMALL)
         shift = self.inward(self.left + self.length / 2, width(name, SMALL))
         self.adopt(self.ax.set_xlabel(name, va="baseline", size=SMALL, color=MUTED))
@@ -183,6 +191,7 @@ class Panel:
 
     def y_name(self, name: str, room: float | None = None) -> None:
         """Above the axis, where it can be read without turning the page."""
+        self.axis_names["Vertical"] = name
         name = shorten(name, room or self.width, SMALL)
         self.adopt(self.ax.set_ylabel(name, rotation=0, ha="left", va="baseline", size=SMALL, color=MUTED))
         self.ax.yaxis.set_label_coords(0, 1, self.moved(self.ax.transAxes, -self.left, KEY - 3))

@@ -1,7 +1,8 @@
-"""A page of HTML as an archival PDF."""
+"""A page of HTML as a tagged archival PDF."""
 
 import gc
 import os
+import re
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, redirect_stdout
@@ -13,6 +14,7 @@ from typing import Any
 from audit.charts.text import FACES, font_file
 from audit.errors import InputError, listing
 
+_CAPTION = re.compile(r'<p class="caption">(.*?)</p>', re.DOTALL)
 _ONE_AT_A_TIME = Lock()  # the environment and the collector belong to the whole process
 _INSTALL = {
     "darwin": "brew install pango",
@@ -48,7 +50,10 @@ def _write(html: str, attachments: Mapping[str, bytes], created: datetime) -> tu
     """The PDF, and the code points that no font could draw."""
     from weasyprint import HTML, Attachment
 
+    from audit.report.pdf_structure import tidy_structure
+
     refused: list[str] = []
+    html = _CAPTION.sub(r'<figcaption class="caption">\1</figcaption>', html)  # which is tagged as a caption
     document = HTML(string=html, url_fetcher=_fetcher(refused)).render()
     files = [
         Attachment(
@@ -56,7 +61,7 @@ def _write(html: str, attachments: Mapping[str, bytes], created: datetime) -> tu
         )
         for name, content in sorted(attachments.items())
     ]
-    pdf = document.write_pdf(pdf_variant="pdf/a-3b", attachments=files)
+    pdf = document.write_pdf(pdf_variant="pdf/a-3a", attachments=files, finisher=tidy_structure)
     if refused:
         raise InputError(
             f"report.templates: a template asks for {listing(refused)}, but a report loads nothing from "
@@ -78,7 +83,6 @@ def _fetcher(refused: list[str]) -> Any:
                 raise ValueError("A report loads nothing from outside itself.")
             return super().fetch(url, headers)
 
-    # Not `allowed_protocols`, with which WeasyPrint 68.0 silently drops data: URLs, and so every chart.
     return EmbeddedOnly()
 
 

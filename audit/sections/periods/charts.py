@@ -59,7 +59,8 @@ def _spans(periods: Sequence[PeriodFigures]) -> list[tuple[float, float]]:
 
 def _plot(results: Results, title: str, name: str, alt: list[str], values: Sequence[float | None]) -> Plot:
     assert results.period_summary
-    plot = Plot(title, "; ".join(alt[-MOST_SHOWN:]), y_name=name, y_values=values, height=_HEIGHT)
+    latest = f"The latest {MOST_SHOWN} of {len(alt):,}: " if len(alt) > MOST_SHOWN else ""
+    plot = Plot(title, latest + "; ".join(alt[-MOST_SHOWN:]), y_name=name, y_values=values, height=_HEIGHT)
     spans = _spans(results.periods)
     ends, x_name = (spans[0][0], spans[-1][1]), f"By {results.period_summary.length}"
     if results.periods[0].start:
