@@ -64,7 +64,7 @@ class Picture:
     def for_word(self) -> str:
         """An <img> that holds all of its text."""
         drawn = [element for element in self.elements if element.get("class") != "stacked"]
-        return self._image(drawn, f"width:{self.width:g}px")
+        return self._image(drawn, f"width:{self.width:g}px;background:white")
 
     def _image(self, elements: list[Element], style: str) -> str:
         svg = self._svg(elements, {"xmlns": "http://www.w3.org/2000/svg", "font-family": FAMILY})

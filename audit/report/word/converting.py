@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass, replace
 from io import BytesIO
-from itertools import count, groupby
+from itertools import count, groupby, pairwise
 from urllib.parse import quote, unquote
 
 from docx.opc.constants import RELATIONSHIP_TYPE
@@ -34,7 +34,8 @@ from audit.report.word.tables import (
 
 _PAGE = 656  # pixels: the width of the page's text, and a little to spare
 _FIRST_PICTURE = 10_001  # clear of the numbers of a house template's pictures
-_BOX_MARGINS = {"top": 110, "left": 200, "bottom": 30, "right": 200}
+_SHADED_MARGINS = {"top": 110, "left": 200, "bottom": 0, "right": 200}
+_BARRED_MARGINS = {"top": 60, "left": 160, "bottom": 0, "right": 0}
 _LONG_ROW = 1200  # characters. A longer row may go on over the page, since Word cuts off what doesn't fit.
 _LABEL = re.compile(r"(Table|Figure) ([0-9]+)")
 _Item = Phrase | WordBlock
@@ -206,10 +207,11 @@ class HtmlToWord:
 
     def _box(self, node: Printed, around: Surroundings) -> list[WordBlock]:
         """A shaded or barred block is a table of one cell, which can hold lists and tables as one."""
-        room = around.room - _BOX_MARGINS["left"] - _BOX_MARGINS["right"]
+        margins = _SHADED_MARGINS if node.background else _BARRED_MARGINS
+        room = around.room - margins["left"] - margins["right"]
         if not (blocks := self._inside(node, replace(around, room=room, is_body=False))):
             return []
-        cell = WordCell(node, 0, blocks=closed(blocks, around.style, self.styles), margins=_BOX_MARGINS)
+        cell = WordCell(node, 0, blocks=closed(blocks, around.style, self.styles), margins=margins)
         cell.fill, cell.borders = node.background, {"left": self.styles.recoloured(node.border("left"))}
         row = WordRow([cell], may_split=len(node.text) > _LONG_ROW)
         return [WordTable(self.styles["Normal Table"], [row], [around.room])]
@@ -234,6 +236,9 @@ class HtmlToWord:
             row.may_split = len(source.text) > _LONG_ROW
             if row.is_header or source.css.get("break-after") == "avoid":
                 keep_row_with_next(row)
+        for (_, above), (source, _) in pairwise(rows):
+            if source.css.get("break-before") == "avoid":
+                keep_row_with_next(above)
         banded = any(source.background for source, _ in rows)
         return [*blocks, WordTable(self.styles["Report Table"], [row for _, row in rows], widths, banded)]
 

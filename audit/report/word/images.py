@@ -21,7 +21,8 @@ from audit.text import spelled
 _SHARPNESS = 3.125  # dots to a pixel of the page, which makes 300 to the inch
 _EMU = 9525  # in a pixel
 _SVG = "{http://www.w3.org/2000/svg}"
-_INLINE = "<wp:inline {namespaces}><wp:extent {size}/>{picture}</wp:inline>"
+_INLINE = """<wp:inline {namespaces} distT="0" distB="0" distL="0" distR="0">
+<wp:extent {size}/>{picture}</wp:inline>"""
 _AT_RIGHT = """<wp:anchor {namespaces} distT="0" distB="72000" distL="180000" distR="0" simplePos="0"
   relativeHeight="1" behindDoc="0" locked="0" layoutInCell="1" allowOverlap="0"><wp:simplePos x="0" y="0"/>
 <wp:positionH relativeFrom="column"><wp:align>right</wp:align></wp:positionH>
@@ -59,7 +60,7 @@ def bitmap(source: Printed, room: tuple[float, float], scale: float) -> Bitmap |
     try:
         kind, content = _content(source)
         if is_vector := "svg" in kind:
-            content = _rasterised(content, min(asked[0] or room[0], room[0] / scale))
+            content = _rasterised(content, min(asked[0] or room[0], room[0] / scale), source.background)
         with Image.open(BytesIO(content)) as image:
             across, down = image.size
             if not is_vector:
@@ -84,7 +85,7 @@ def _content(source: Printed) -> tuple[str, bytes]:
     return kind, b64decode(data) if kind.endswith(";base64") else unquote_to_bytes(data)
 
 
-def _rasterised(svg: bytes, width: float) -> bytes:
+def _rasterised(svg: bytes, width: float, background: str | None) -> bytes:
     """resvg shapes Arabic and orders Hebrew, which Matplotlib before 3.11 doesn't."""
     root, fonts = ElementTree.fromstring(svg), [str(font_file(face)) for face in FACES]
     for element in root.iter():
@@ -97,6 +98,7 @@ def _rasterised(svg: bytes, width: float) -> bytes:
         svg_string=ElementTree.tostring(root, encoding="unicode"),
         width=round(width * _SHARPNESS),
         dpi=96,
+        background=background and f"#{background}",
         skip_system_fonts=True,
         font_files=fonts,
         font_family=FAMILY,

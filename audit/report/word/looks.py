@@ -15,7 +15,13 @@ _BY_TAG = {
     "blockquote": "Quote",
     "pre": "Report Code",
 }
-_BY_CLASS = {"caption": "caption", "kicker": "Report Kicker", "lead": "Report Lead", "note": "Report Note"}
+_BY_CLASS = {
+    "caption": "caption",
+    "kicker": "Report Kicker",
+    "lead": "Report Lead",
+    "note": "Report Note",
+    "question": "Report Part",
+}
 _CHARACTER_STYLES = {"small": "Report Small", **dict.fromkeys(["code", "kbd", "samp", "tt"], "HTML Code")}
 # In these styles, the stylesheet has no say over any of the text.
 _WHOLLY_STYLED = {*_BY_TAG.values(), "Report Table Heading"} - {"Quote"}

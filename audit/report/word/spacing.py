@@ -47,6 +47,8 @@ def spaced(blocks: list[WordBlock], styles: WordStyles) -> list[WordBlock]:
     for block in blocks:
         if result and isinstance(block, WordParagraph) and block.style == styles["Report Note"]:
             _keep_with_next(result[-1])
+        if result and isinstance(block, WordParagraph) and result[-1].style == styles["Report Part"]:
+            block.space_before = 0
         if result and isinstance(result[-1], WordTable):
             if isinstance(block, WordTable):
                 result.append(WordParagraph(styles["Report Gap"]))

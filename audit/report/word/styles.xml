@@ -85,6 +85,10 @@
   <w:rPr><w:b/><w:bCs/><w:caps/><w:color w:val="59636E"/><w:spacing w:val="14"/>
     <w:sz w:val="18"/><w:szCs w:val="18"/></w:rPr>
 </w:style>
+<w:style w:type="paragraph" w:customStyle="1" w:styleId="ReportPart">
+  <w:name w:val="Report Part"/><w:basedOn w:val="ReportKicker"/><w:next w:val="Heading1"/>
+  <w:pPr><w:spacing w:before="400" w:after="60"/></w:pPr><w:rPr><w:sz w:val="16"/><w:szCs w:val="16"/></w:rPr>
+</w:style>
 <w:style w:type="paragraph" w:customStyle="1" w:styleId="ReportLead">
   <w:name w:val="Report Lead"/><w:basedOn w:val="BodyText"/><w:next w:val="BodyText"/><w:qFormat/>
   <w:pPr><w:keepLines/></w:pPr>

@@ -14,7 +14,8 @@ MOST_COLUMNS = 63  # Word's limit
 PADDING = 70  # twips on each side of a cell's text, as in the table style
 # Text is measured in the charts' font. At this size in twips, it is as wide as 9 points of Arial.
 _MEASURED_AT = 205
-_LONGEST_WORD = 1700  # twips. A longer one, such as a hash, may be broken.
+_LONGEST_WORD = 1700  # twips. A longer one may be broken, unless it nearly fits the width asked for.
+_STRETCH = 1.1
 _BREAKS = re.compile(r"[ \n]|(?<=[a-z]-)")
 
 
@@ -147,7 +148,8 @@ def column_widths(rows: list[WordRow], room: int) -> list[int]:
             asked.setdefault(cell.column, pixels * TWIPS)
         content = _lines(cell.source)
         longest = max(_across(word) for word in _BREAKS.split(content))
-        least[cell.column] = max(least[cell.column], min(longest, _LONGEST_WORD))
+        unbroken = max(_LONGEST_WORD, _STRETCH * asked.get(cell.column, 0))
+        least[cell.column] = max(least[cell.column], min(longest, unbroken))
         most[cell.column] = max(most[cell.column], min(_across(content), room))
     rest = max(room - sum(asked.values()), 1)
     demand = sum(each for column, each in enumerate(most) if column not in asked)
