@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
+from audit.config.notes import FiledNotes
 from audit.data.challengers.challenger import Challenger
 from audit.data.date_features import date_features
 from audit.data.inputs import Inputs
@@ -32,6 +33,7 @@ class Prepared:
     presentation: Presentation
     baseline: Results | None
     challengers: Sequence[Challenger] = ()
+    notes: FiledNotes | None = None
 
 
 def compute(prepared: Prepared, created: datetime) -> Results:
@@ -58,6 +60,7 @@ def begin(prepared: Prepared, created: datetime) -> tuple[Subject, Results]:
         model=model,
         data=data,
         patterns=patterns,
+        notes=prepared.notes,
         presentation=prepared.presentation,
         provenance=provenance(inputs, prepared.presentation, created, prepared.challengers),
     )

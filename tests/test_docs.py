@@ -11,6 +11,9 @@ from command_line import call
 
 from audit.cli.commands import app
 from audit.config.reader import read_config
+from audit.config.schema import Config
+from audit.report.notes.reading import read_notes
+from audit.verdict.judging import check_codes
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -57,6 +60,9 @@ def test_every_config_shown_is_valid(page, tmp_path):
             "model-audit run|^clauses:", block, re.MULTILINE
         ):  # CI; a framework
             (tmp_path / "shown.yaml").write_text(block, encoding="utf-8")
+            if block.startswith("opinion:"):
+                assert read_notes(tmp_path / "shown.yaml", check_codes(Config())).findings
+                continue
             assert read_config(tmp_path / "shown.yaml").config.model_fields_set == set(yaml.safe_load(block))
 
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from io import BytesIO
 from itertools import zip_longest
+from math import ceil
 from pathlib import Path
 
 from audit.text import spelled
@@ -103,3 +104,8 @@ def wrap_apart(names: Sequence[str], room: float, size: float, lines: int) -> li
                 kept = _head(rest, room - 2 * size, size)
                 wrapped[position] = ("…" + kept + ("" if kept == rest else "…"),)
     return wrapped
+
+
+def lines(text: str, room: float, size: float) -> int:
+    """How many lines a text takes at most, allowing for the space lost where they break."""
+    return ceil(width(text, size) / (0.94 * room))

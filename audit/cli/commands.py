@@ -208,12 +208,20 @@ def run(
 @command
 def explain(
     config: Config,
-    out: Annotated[Path, Option(metavar="FILE", help="A .parquet or .csv file.")],
+    out: Annotated[
+        Path, Option(metavar="FILE", help="A .parquet or .csv file. With --id, also .html or .pdf for pages.")
+    ],
+    ids: Annotated[
+        list[str] | None,
+        Option(
+            "--id", metavar="ID", help="Only this row; repeat for several. A composite ID: 17,2017-08-21."
+        ),
+    ] = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
     overrides: Overrides = None,
 ) -> int:
-    """Write every row's contributions, and its reasons if the config asks for them."""
+    """Write the contributions of every row, or of some, and their reasons if the config asks for them."""
     from audit.config.reader import read_config
     from audit.errors import InputError
     from audit.runs.child import within
@@ -230,20 +238,41 @@ def explain(
         from audit.runs.explaining import write_explanations
 
         with bounded(jobs):
-            return write_explanations(config_file, out, scheduler)
+            return write_explanations(config_file, out, scheduler, ids or ())
 
-    return endings.announce_checks(within(config_file.config.time_limit, write), out)
+    def write_pages() -> list["Check"]:
+        if scheduler:
+            raise InputError("Pages are made on this machine. Leave out --scheduler.")
+        from audit.runs.row_pages import write_row_pages
+
+        with bounded(jobs):
+            return write_row_pages(config_file, config, ids or (), out)
+
+    work = write_pages if ids and out.suffix.lower() in (".html", ".pdf") else write
+    return endings.announce_checks(within(config_file.config.time_limit, work), out)
 
 
 @command
 def render(
     run: Annotated[Path, Argument(metavar="RUN", help=RUN_HELP)],
     out: Annotated[Path, Option(metavar="DIR", help="A new or empty folder.")],
+    notes: Annotated[
+        Path | None, Option(metavar="FILE", help="The reviewer's notes, in place of any that the run has.")
+    ] = None,
+    templates: Annotated[
+        Path | None, Option(metavar="DIR", help="Your templates, in place of any that the run has.")
+    ] = None,
+    formats: Annotated[
+        str | None,
+        Option(
+            metavar="LIST", help="Such as html,pdf,docx. Default: html, pdf and any other that the run has."
+        ),
+    ] = None,
 ) -> int:
-    """Draw a stored run's HTML and PDF again, without the model or the data."""
-    from audit.record.writing import render_run
+    """Draw a stored run's report again, without the model or the data. No number changes."""
+    from audit.runs.rendering import render_run
 
-    say_exactly(str(render_run(run, out)))
+    say_exactly(str(render_run(run, out, notes, templates, formats)))
     return DONE
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any, get_args
 
-from audit.config.schema import Config, ConfigPart
+from audit.config.schema import ConfigPart
 from audit.config.yaml_parsing import Keys
 from audit.errors import suggest
 
@@ -42,13 +42,13 @@ def _all_keys(section: type[ConfigPart], above: Keys = ()) -> Iterator[Keys]:
             yield from _all_keys(inner, keys)
 
 
-def _unknown(keys: Keys) -> str:
+def _unknown(keys: Keys, schema: type[ConfigPart]) -> str:
     *above, name = (key for key in keys if isinstance(key, str))
     if above[:2] == ["reasons", "codes"]:
         above = above[:2]
     if above[:1] in (["challengers"], ["scenarios"]):
         above = above[:1]
-    known = list(_all_keys(Config))
+    known = list(_all_keys(schema))
     nearest = suggest(name, (str(valid[-1]) for valid in known if list(valid[:-1]) == above))
     homes = [dotted(valid) for valid in known if name in (valid[-1], dotted(valid))]
     homes = [home for home in homes if not home.startswith("challengers.")] or homes
@@ -56,12 +56,12 @@ def _unknown(keys: Keys) -> str:
     return f"unknown key '{dotted(keys)}'.{nearest}{moved}"
 
 
-def describe(error: Mapping[str, Any]) -> str:
+def describe(error: Mapping[str, Any], schema: type[ConfigPart]) -> str:
     """One of Pydantic's errors as a sentence."""
     kind, keys, given, context = error["type"], error["loc"], error["input"], error.get("ctx", {})
     name = dotted(keys)
     if kind == "extra_forbidden":
-        return _unknown(keys)
+        return _unknown(keys, schema)
     if kind == "value_error":
         return f"{name}: {context['error']}"
     if kind == "missing":

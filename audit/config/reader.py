@@ -2,20 +2,22 @@
 
 import hashlib
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PureWindowsPath
-from typing import Any
+from typing import Any, TypeVar
 
 import yaml
 from pydantic import ValidationError
 
 from audit.config.messages import describe
 from audit.config.overrides import Override, apply_overrides
-from audit.config.schema import Config
+from audit.config.schema import Config, ConfigPart
 from audit.config.typed import as_text, is_registry_uri, regex_text
 from audit.config.yaml_parsing import MAX_BYTES, MAX_DEPTH, Keys, ParsedYaml, parse
 from audit.errors import InputError, listing
+
+Validated = TypeVar("Validated", bound=ConfigPart)
 
 MASK = "redacted"
 _PATH_KEYS = (
@@ -24,6 +26,7 @@ _PATH_KEYS = (
     "data.path",
     "data.train",
     "baseline",
+    "notes",
     "report.logo",
     "report.templates",
     "report.word_template",
@@ -96,12 +99,7 @@ def read_config(
         folder, document, origin = Path.cwd(), ParsedYaml(_plain(source)), ConfigFile(Config())
     else:
         path = Path(source).absolute()
-        try:
-            with path.open("rb") as stream:
-                raw = stream.read(MAX_BYTES + 1)
-        except OSError as error:
-            raise InputError(f"Can't read the config {source}: {error.strerror}. Check the path.") from None
-        folder, document = path.parent, parse(raw, path.name)
+        folder, (raw, document) = path.parent, read_yaml(Path(source), "config")
         origin = ConfigFile(Config(), path.stem, path.name, hashlib.sha256(raw).hexdigest(), document.lines)
     if not isinstance(document.content, dict):
         raise InputError(f"{origin.file} is not a config. It needs at least model.path and data.path.")
@@ -112,16 +110,34 @@ def read_config(
     return found
 
 
+def read_yaml(path: Path, what: str) -> tuple[bytes, ParsedYaml]:
+    try:
+        with path.open("rb") as stream:
+            raw = stream.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"Can't read the {what} {path}: {error.strerror}. Check the path.") from None
+    return raw, parse(raw, path.name)
+
+
 def _validate(document: ParsedYaml, origin: ConfigFile, folder: Path) -> ConfigFile:
-    """Leaves out what is wrong until the rest is valid, so that one mistake doesn't hide another."""
+    if document.content.get("reasons", "") is None:
+        document = replace(document, content=document.content | {"reasons": {}})
+    config, problems, dropped = validated(Config, document, lambda keys: origin.where("", *keys), folder)
+    if document.problems:
+        dropped += [("model",), ("data",)]  # with a repeated key, which files are meant is in doubt
+    return replace(origin, config=config, problems=tuple(problems), dropped=tuple(dropped))
+
+
+def validated(
+    schema: type[Validated], document: ParsedYaml, where: Callable[[Keys], str], folder: Path
+) -> tuple[Validated, list[str], list[Keys]]:
+    """What is valid, the problems, and the keys that were left out so that one mistake doesn't hide another."""
     content = document.content
-    if content.get("reasons", "") is None:
-        content = content | {"reasons": {}}
     problems: list[tuple[Keys, str]] = []
     dropped: list[Keys] = []
     while True:
         try:
-            config = Config.model_validate(content, context={"folder": folder})
+            valid = schema.model_validate(content, context={"folder": folder})
         except ValidationError as failure:
             errors = failure.errors()
         else:
@@ -134,15 +150,12 @@ def _validate(document: ParsedYaml, origin: ConfigFile, folder: Path) -> ConfigF
             keys = error["loc"]
             # An error that only arose because we left a key out is not reported.
             if keys not in touched and not any(keys[:length] in in_lists for length in range(len(keys))):
-                problems.append((keys, f"{origin.where('', *keys)}: {describe(error)}"))
+                problems.append((keys, f"{where(keys)}: {describe(error, schema)}"))
         bad = {_present(content, error["loc"]) for error in errors}
         dropped += bad
         content = _without(content, bad)
     problems.sort(key=lambda problem: document.lines.get(_present(document.content, problem[0]), 0))
-    messages = (*document.problems, *dict.fromkeys(message for _, message in problems))
-    if document.problems:
-        dropped += [("model",), ("data",)]  # with a repeated key, which files are meant is in doubt
-    return replace(origin, config=config, problems=messages, dropped=tuple(dropped))
+    return valid, [*document.problems, *dict.fromkeys(message for _, message in problems)], dropped
 
 
 def _present(content: Any, keys: Keys) -> Keys:

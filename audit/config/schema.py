@@ -416,6 +416,9 @@ class Config(ConfigPart):
     baseline: Located | None = key(
         None, "An earlier run to compare with. A history's latest means its newest run that passed."
     )
+    notes: Located | None = key(
+        None, "A file of the reviewer's [opinion, commentary and findings](review.md)."
+    )
     report: ReportConfig = key(ReportConfig(), "What is written, and how it looks.")
     skip: Texts = key([], "Sections to leave out, such as importance. Page one lists them.")
     time_limit: float | None = key(

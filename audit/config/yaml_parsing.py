@@ -19,6 +19,7 @@ Keys = tuple[str | int, ...]
 # Text copied from a web page has no-break spaces where YAML needs plain ones.
 _PASTED_SPACE = re.compile(r"(?<=[:\n \xa0-])\xa0")
 NULLS = ("null", "Null", "NULL", "~")
+_HASH_IN_TEXT = re.compile(r" #[^\s#]")
 _PLAIN_TAGS = {None, "!", *(f"tag:yaml.org,2002:{kind}" for kind in ("str", "int", "float", "bool"))}
 _HINTS = {
     "escape": "Put text with backslashes in single quotes.",
@@ -33,6 +34,11 @@ class ParsedYaml:
     content: Any = None
     lines: dict[Keys, int] = field(default_factory=dict)
     problems: list[str] = field(default_factory=list)
+    cut_short: list[Keys] = field(default_factory=list)  # unquoted text that a comment ends, as in "see #12"
+
+    def line_of(self, keys: Keys) -> int:
+        """That of the nearest key above it, if the file lacks it."""
+        return self.lines[keys] if keys in self.lines else self.line_of(keys[:-1])
 
 
 def parse(raw: bytes, file: str) -> ParsedYaml:
@@ -68,7 +74,7 @@ class _Builder:
 
     def __init__(self, text: str, file: str) -> None:
         self.parser = yaml.BaseLoader(text)
-        self.file = file
+        self.text, self.file = text, file
         self.document = ParsedYaml()
         self.anchors: dict[str, tuple[Any, int]] = {}
         self.values = 0
@@ -105,6 +111,8 @@ class _Builder:
             raise self._refusal(event, "tags are not supported. Quote text that starts with !.")
         elif isinstance(event, yaml.ScalarEvent):
             value = event.value if event.value or event.style else None
+            if not event.style and event.end_mark and _HASH_IN_TEXT.match(self.text, event.end_mark.index):
+                self.document.cut_short.append(keys)
         elif isinstance(event, yaml.SequenceStartEvent):
             value = []
             while not self.parser.check_event(yaml.SequenceEndEvent):

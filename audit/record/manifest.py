@@ -32,6 +32,10 @@ def input_hashes(results: Results) -> dict[str, dict[str, Any]]:
         "config": (provenance.config_file, provenance.config_sha256),
         "templates": (None, provenance.templates_sha256),
     }
+    if results.notes:
+        inputs["notes"] = results.notes.file, results.notes.sha256
+    if provenance.rendered_from:
+        inputs["rendered_from"] = RESULTS, provenance.rendered_from.results_sha256
     hashes: dict[str, dict[str, Any]] = {
         role: {"file": file, "sha256": digest} for role, (file, digest) in inputs.items()
     }

@@ -7,32 +7,14 @@ from audit.progress import stage
 from audit.record import pack
 from audit.record.folders import Destination, name_full_disk
 from audit.record.manifest import CONFIG, DOCX, HTML, MANIFEST, PDF, RESULTS, manifest_bytes
-from audit.record.stored import parse_results, results_bytes, stored_bytes
+from audit.record.stored import results_bytes
 from audit.report import document
-from audit.report.formats import require_support
 from audit.report.junit import junit_xml
 from audit.report.pdf import require_pdf_support
 from audit.report.summary import summary_markdown
 from audit.report.tables import csv_tables
 from audit.sections.comparison.result import Comparison
 from audit.sections.results import Results
-
-
-def run_files(results: Results) -> dict[str, bytes]:
-    return _files(results, results_bytes(results))
-
-
-def render_run(source: Path, out: Path) -> Path:
-    """Draws a stored run again, as HTML, PDF and any other format that it had. results.json is unchanged."""
-    destination = Destination(out)
-    destination.check()
-    stored = stored_bytes(source)
-    results = parse_results(stored, source)
-    formats = list(dict.fromkeys(["html", "pdf", *results.presentation.formats]))
-    require_support(formats)
-    presentation = results.presentation.model_copy(update={"formats": formats})
-    files = _files(results.model_copy(update={"presentation": presentation}), stored)
-    return destination.publish(files, results.provenance.created)
 
 
 def write_diff(new: Results, comparison: Comparison, out: Path) -> Path:
@@ -45,7 +27,9 @@ def write_diff(new: Results, comparison: Comparison, out: Path) -> Path:
     return destination.publish(files, new.provenance.created)
 
 
-def _files(results: Results, stored: bytes) -> dict[str, bytes]:
+def run_files(results: Results, stored: bytes | None = None) -> dict[str, bytes]:
+    """`stored` is results.json, for a run that has been written before."""
+    stored = stored or results_bytes(results)
     with stage("Charts and tables"):
         report = document.report(results)
         texts = {

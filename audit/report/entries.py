@@ -6,6 +6,15 @@ from typing import NamedTuple
 
 from audit.report import wording
 from audit.report.headlines import headline_of
+from audit.report.notes.opinion import shortened
+from audit.report.notes.placing import (
+    NOTES_PART,
+    finding_headline,
+    owner_and_due,
+    ranked_findings,
+    section_of,
+)
+from audit.report.outline import numbered
 from audit.results.checks import Check, Severity
 from audit.results.numbers import day
 from audit.sections.checks.sentences import waiver_note
@@ -14,6 +23,7 @@ from audit.sections.results import Results
 
 # From the gravest down. "Warning" and "Inconclusive" are for runs of 0.1.0, which rated nothing.
 MARKS = ("Failed", "High", "Medium", "Warning", "Inconclusive", "Low", "Waived")
+_LONGEST = 170  # characters of the reviewer's, in a headline or a sentence
 # A word that ends in a full stop or a question mark, and the start of the next.
 _ENDING = re.compile(r"\w*[.?](?= (\w+))")
 
@@ -34,9 +44,25 @@ def entries(results: Results) -> list[Entry]:
     return sorted(found, key=lambda entry: MARKS.index(entry.mark))
 
 
+def with_the_reviewers(results: Results) -> list[Entry]:
+    """The same for page one, with the reviewer's findings first among those of their severity."""
+    shown = numbered(results)
+    reviewers = [
+        Entry(
+            mark=finding.severity.capitalize(),
+            severity=finding.severity,
+            headline=shortened(finding_headline(finding), _LONGEST),
+            sentence=shortened(owner_and_due(finding), _LONGEST),
+            section=section if (section := section_of(finding, results) or "") in shown else NOTES_PART,
+        )
+        for finding in ranked_findings(results)
+    ]
+    return sorted([*reviewers, *entries(results)], key=lambda entry: MARKS.index(entry.mark))
+
+
 def _entry(results: Results, check: Check) -> Entry:
     return Entry(
-        mark=_mark(check),
+        mark=mark_of(check),
         severity=check.severity,
         headline=headline_of(results, check),
         sentence=_sentence(results, check),
@@ -46,7 +72,7 @@ def _entry(results: Results, check: Check) -> Entry:
     )
 
 
-def _mark(check: Check) -> str:
+def mark_of(check: Check) -> str:
     if check.fails_run:
         return "Failed"
     return check.severity.capitalize() if check.severity else wording.STATUSES[check.status]

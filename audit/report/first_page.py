@@ -2,15 +2,15 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from math import ceil
 from textwrap import shorten
 from typing import NamedTuple
 
-from audit.charts.text import width
+from audit.charts.text import lines
 from audit.errors import listing
 from audit.report import wording
-from audit.report.entries import MARKS, Entry, entries
+from audit.report.entries import MARKS, Entry, with_the_reviewers
 from audit.report.key_figures import key_figures
+from audit.report.notes.opinion import opinion_opening
 from audit.results.inputs import ModelInfo
 from audit.results.numbers import counted, value
 from audit.sections.importance.leading import best_ranking
@@ -103,7 +103,7 @@ class Fitted(NamedTuple):
 
 def fitted_entries(results: Results) -> Fitted:
     """As much of each finding as page one has room for."""
-    ranked, room = entries(results), _room(results)
+    ranked, room = with_the_reviewers(results), _room(results)
     forms = [_WHOLE] * len(ranked)
     for marks, form in _CUTS:
         for at in reversed(range(len(ranked))):
@@ -124,11 +124,6 @@ def _in_forms(ranked: Sequence[Entry], forms: Sequence[int]) -> Fitted:
     return Fitted(rows, [(mark, joined(*texts, more.get(mark))) for mark, texts in named.items()])
 
 
-def lines(text: str, room: float, size: float) -> int:
-    """How many lines a text takes at most, allowing for the space lost where they break."""
-    return ceil(width(text, size) / (0.94 * room))
-
-
 def _height(fitted: Fitted) -> float:
     rows = [lines(entry.headline, 490, 13) + lines(entry.sentence, 490, 12.6) for entry in fitted.rows]
     return sum(16.4 * count + 9 for count in rows + [lines(text, 490, 13) for _, text in fitted.rest])
@@ -145,6 +140,7 @@ def _room(results: Results) -> float:
             5 + 16.4 * max(lines(name, 105, 12.6), lines(text, 530, 12.6))
             for name, text in first_facts(results)
         )
+        + (opinion.height if (opinion := opinion_opening(results)) else 0)
         + _STRIP * bool(key_figures(results))
     )
     return _PAGE[results.presentation.paper] - taken

@@ -29,7 +29,7 @@ def load_presentation(config: Config) -> Presentation:
         paper=report.paper,
         num_features=config.examples.num_features,
         logo=logo_uri(report.logo) if report.logo else None,
-        templates=_overrides(report.templates) if report.templates else {},
+        templates=read_overrides(report.templates, "report.templates") if report.templates else {},
         word_template=_word_template(report.word_template) if report.word_template else None,
         redacted=report.redact,
     )
@@ -47,14 +47,15 @@ def _word_template(path: Path) -> WordTemplate:
     return stored_template(path)
 
 
-def _overrides(folder: Path) -> dict[str, str]:
+def read_overrides(folder: Path, key: str) -> dict[str, str]:
+    """`key` is the setting or option that named the folder."""
     if not folder.is_dir():
-        raise InputError(f"report.templates: '{folder}' isn't a folder. Name the folder of your templates.")
+        raise InputError(f"{key}: '{folder}' isn't a folder. Name the folder of your templates.")
     overrides, problems = {}, []
     for path in sorted(folder.iterdir()):
         if path.name.startswith(".") or path.suffix.lower() in {".md", ".txt"}:
             continue
-        where = f"report.templates: '{path.name}'"
+        where = f"{key}: '{path.name}'"
         if path.name not in OVERRIDABLE:
             problems.append(f"{where} overrides nothing.{suggest(path.name, OVERRIDABLE)}")
             continue
@@ -63,9 +64,9 @@ def _overrides(folder: Path) -> dict[str, str]:
         except (OSError, UnicodeError):
             problems.append(f"{where} can't be read. Save it as UTF-8 text.")
     if not overrides and not problems:
-        problems.append(f"report.templates: '{folder}' holds no template. Add one, such as signoff.html.")
+        problems.append(f"{key}: '{folder}' holds no template. Add one, such as signoff.html.")
     for name, source in overrides.items():
-        problems += [f"report.templates: '{name}'{fault}" for fault in _faults(name, source)]
+        problems += [f"{key}: '{name}'{fault}" for fault in _faults(name, source)]
     if problems:
         raise InputError(*problems)
     return overrides

@@ -2,11 +2,24 @@
 
 import re
 
+from audit.config.notes import ReviewerFinding
 from audit.report import wording
+from audit.report.entries import MARKS, mark_of
+from audit.report.notes.markdown import plain_lines
+from audit.report.notes.opinion import has_opinion, opinion_byline
+from audit.report.notes.placing import (
+    finding_headline,
+    follow_up,
+    notes_of,
+    ranked_findings,
+    remarks_elsewhere,
+    reviewers_tally,
+)
 from audit.results.numbers import counted, moment
 from audit.sections.checks.sentences import waiver_note
 from audit.sections.importance.sentences import drivers
 from audit.sections.performance.sentences import headline
+from audit.sections.prose import joined
 from audit.sections.results import Results
 from audit.sections.wording import SAMPLES
 from audit.text import shown
@@ -24,19 +37,54 @@ def summary_markdown(results: Results) -> str:
         *wording.summary_facts(results),
         ("Audited", f"{moment(results.provenance.created)}, with model-audit {results.provenance.version}"),
     ]
-    findings = [
-        f"- **{wording.status_word(check)}** ({_text(check.code)}): "
-        + _text(f"{check.message} {check.next_step or ''} {waiver_note(check)}")
-        for check in wording.attention(results)
-    ]
     blocks = [
         f"# {_text(results.title)}",
-        f"**{wording.verdict(results)}**",
-        "\n".join(findings),
+        _opinion(results),
+        joined(f"**{wording.verdict(results)}**", reviewers_tally(results)),
+        "\n".join(_findings(results)),
         _text(f"{headline(results)} {drivers(results)}"),
         "\n".join(["| | |", "|---|---|", *(f"| {name} | {_text(fact)} |" for name, fact in facts)]),
+        *(
+            f"**Reviewer's commentary: {title}**\n\n{_quoted(text)}"
+            for title, text in remarks_elsewhere(results, shown=()).commentary.items()
+        ),
     ]
     return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def _opinion(results: Results) -> str:
+    if not has_opinion(results):
+        return ""
+    opinion = notes_of(results).opinion
+    heading = _text(": ".join(filter(None, ["Reviewer's opinion", opinion.outcome])))
+    return "\n\n".join(
+        filter(None, [f"**{heading}**", _text(opinion_byline(opinion)), _quoted(opinion.text)])
+    )
+
+
+def _findings(results: Results) -> list[str]:
+    """The reviewer's are ranked with the audit's, as on page one."""
+    reviewers = [(each.severity.capitalize(), _reviewers_finding(each)) for each in ranked_findings(results)]
+    audits = [
+        (
+            mark_of(check),
+            f"- **{wording.status_word(check)}** ({_text(check.code)}): "
+            + _text(f"{check.message} {check.next_step or ''} {waiver_note(check)}"),
+        )
+        for check in wording.attention(results)
+    ]
+    return [line for _, line in sorted([*reviewers, *audits], key=lambda pair: MARKS.index(pair[0]))]
+
+
+def _reviewers_finding(finding: ReviewerFinding) -> str:
+    response = plain_lines(finding.response or "")
+    said = [*plain_lines(finding.text or ""), *["Response:"] * bool(response), *response, follow_up(finding)]
+    return f"- **{finding.severity.capitalize()}** " + _text(joined(f"{finding_headline(finding)}.", *said))
+
+
+def _quoted(markdown: str | None) -> str:
+    """Only its words, since another program's Markdown might run or load what ours leaves as text."""
+    return "\n>\n".join(f"> {_text(line)}" for line in plain_lines(markdown or ""))
 
 
 def _described(what: str, file: str | None, sha256: str | None) -> str:

@@ -3,6 +3,7 @@
 import csv
 from io import StringIO
 
+from audit.report.notes.table import notes_rows
 from audit.sections.listed import SECTIONS
 from audit.sections.results import Results
 from audit.sections.tables import Row
@@ -15,6 +16,7 @@ def csv_tables(results: Results) -> dict[str, str]:
     tables = {
         f"{name}.csv": list(rows(results)) for section in SECTIONS for name, rows in section.tables.items()
     }
+    tables["notes.csv"] = list(notes_rows(results))
     return {name: _csv(rows) for name, rows in tables.items() if rows}
 
 

@@ -11,6 +11,7 @@ from markupsafe import Markup
 from pydantic import BaseModel
 
 from audit.errors import listing
+from audit.report.notes.markdown import as_html
 from audit.results import numbers
 from audit.sections.listed import BY_NAME
 from audit.text import shown
@@ -74,7 +75,7 @@ def _environment(overrides: tuple[tuple[str, str], ...]) -> ImmutableSandboxedEn
         undefined=StrictUndefined,
         optimized=False,  # each template is compiled to be used about once
     )
-    sandbox.filters |= {function.__name__: function for function in _FILTERS}
+    sandbox.filters |= {function.__name__: function for function in _FILTERS} | {"markdown": as_html}
     # Their output differs from run to run.
     del sandbox.filters["random"], sandbox.globals["lipsum"]
     return sandbox

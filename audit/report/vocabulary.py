@@ -8,6 +8,7 @@ from types import ModuleType
 from typing import Any
 
 from audit.report import columns, entries, first_page, key_figures, outline, trends, wording
+from audit.report.notes import opinion, placing
 from audit.sections import cuts
 from audit.sections import wording as names
 from audit.sections.listed import SECTIONS
@@ -29,6 +30,8 @@ _SHARED: dict[ModuleType, str] = {
     first_page: "decides first_facts fitted_entries",
     key_figures: "key_figures key_figures_note",
     outline: "in_two_columns only_listed parts",
+    opinion: "opinion_byline opinion_opening",
+    placing: "finding_headline follow_up remarks_elsewhere remarks_on reviewers_tally",
     cuts: "cut cut_cases cut_groups cut_ratios first_of",
     columns: "columns measure_columns settings",
 }

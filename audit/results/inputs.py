@@ -108,6 +108,13 @@ _SECTIONS_OF_FIRST_RELEASE = (
 )
 
 
+class RenderedFrom(Record):
+    """The run that `render` gave other notes or templates."""
+
+    results_sha256: str  # of results.json as the audit wrote it, however many renderings ago
+    version: str  # of the model-audit that rendered it
+
+
 class Provenance(Record):
     created: datetime  # UTC, whole seconds
     name: str  # the config's
@@ -121,6 +128,7 @@ class Provenance(Record):
     config: str  # the config as YAML, with paths cut to file names and redacted IDs masked
     settings: dict[str, Any]  # the same with every default filled in
     revisions: dict[str, int] = dict.fromkeys(_SECTIONS_OF_FIRST_RELEASE.split(), 1)  # of each section
+    rendered_from: RenderedFrom | None = None
 
 
 class About(Record):

@@ -17,13 +17,14 @@ from audit.errors import InputError
 from audit.pipeline import Prepared
 from audit.progress import stage
 from audit.record.stored import read_results
+from audit.report.notes.reading import read_notes
 from audit.report.presentation import load_presentation
 from audit.sections.setting import policy_of
 from audit.sections.stress.trying import try_scenarios
 from audit.stats.policy import class_scores
 from audit.stats.sampling import pick, take
 from audit.stats.scorers import UndefinedMetric, make_scorer
-from audit.verdict.judging import preflight
+from audit.verdict.judging import check_codes, preflight
 
 _TRIAL_ROWS = 200
 
@@ -43,7 +44,7 @@ def prepare(
     """
     problems: list[str] = []
     inputs: Inputs | ScoresAlone | None = None
-    baseline, challengers = None, []
+    baseline, challengers, notes = None, [], None
 
     @contextmanager
     def collecting(key: str | None = None) -> Iterator[None]:
@@ -66,6 +67,8 @@ def prepare(
             challengers = load_challengers(config_file, inputs, data)
         with collecting("report"):
             presentation = load_presentation(config)
+        with collecting():
+            notes = read_notes(config.notes, check_codes(config)) if config.notes else None
         with collecting("baseline"):
             baseline = read_results(earlier or config.baseline) if config.baseline and compared else None
         if isinstance(inputs, Inputs) and "importance" not in config.skip:
@@ -76,7 +79,7 @@ def prepare(
                 try_scenarios(inputs)
         if problems or not inputs:
             raise InputError(*problems)
-    return Prepared(inputs, presentation, baseline, challengers)
+    return Prepared(inputs, presentation, baseline, challengers, notes)
 
 
 def _try_metric(inputs: Inputs) -> None:

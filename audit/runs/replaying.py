@@ -58,8 +58,8 @@ def _replay(
         if name.lower().endswith((".yaml", ".yml")) and not Path(name).exists()
     ]
     frameworks = [name for name in config.report.frameworks if name not in absent]
-    # No page is drawn, so nobody need have the logo or the templates.
-    pageless = dict.fromkeys(["report.logo", "report.templates", "report.word_template"])
+    # No page is drawn, so nobody need have the logo, the templates or the notes.
+    pageless = dict.fromkeys(["notes", "report.logo", "report.templates", "report.word_template"])
     pageless |= {"report.frameworks": frameworks}
     version = _recorded_version(config, recorded, found)
     config_file = replace(config_file, config=with_settings(config, pageless | version))

@@ -5,6 +5,7 @@ from typing import Any, Literal, Self
 
 from pydantic import computed_field, model_validator
 
+from audit.config.notes import FiledNotes
 from audit.results.absence import Absence
 from audit.results.attribution import Explainers
 from audit.results.base import Estimate, Record, Units
@@ -91,6 +92,7 @@ class Results(Record):
     frameworks: list[Framework] = []
     caps: list[RowCap] = []
     absences: list[Absence] = []
+    notes: FiledNotes | None = None  # the reviewer's; nothing above depends on them
     presentation: Presentation = Presentation()
     provenance: Provenance
 

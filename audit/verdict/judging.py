@@ -5,11 +5,11 @@ from audit.data.dataset import Dataset
 from audit.sections.comparison.compare import with_verdict
 from audit.sections.figures import figures
 from audit.sections.listed import SECTIONS
-from audit.sections.reconciliation.checks import integrity_checks
+from audit.sections.reconciliation.checks import CODES, integrity_checks
 from audit.sections.results import Results
 from audit.sections.segments.limits import gate_code
 from audit.verdict import frameworks, validation
-from audit.verdict.findings import find
+from audit.verdict.findings import find, findings_for
 from audit.verdict.gates import check_gate
 from audit.verdict.severity import rated
 from audit.verdict.waivers import waive
@@ -26,6 +26,11 @@ def preflight(config: Config, test: Dataset | None, has_model: bool = True) -> l
         *validation.waiver_problems(config),
         *validation.framework_problems(config),
     ]
+
+
+def check_codes(config: Config) -> list[str]:
+    """Of every check that a run of this config can have."""
+    return [*CODES, *map(gate_code, config.gates), *findings_for(config)]
 
 
 def judge(results: Results, config: Config) -> Results:

@@ -13,7 +13,7 @@ from audit.sections.results import Results
 _SHOWN = 3  # differences in each part of the results
 # These describe the run and find nothing. The inputs are compared by their hashes.
 _DESCRIPTIVE = (
-    "format provenance presentation gaps model.file model.sha256 model.origin data.test.file "
+    "format provenance presentation notes gaps model.file model.sha256 model.origin data.test.file "
     "data.test.sha256 data.train.file data.train.sha256 comparison.inputs comparison.settings comparison.libraries "
     "comparison.summary comparison.new comparison.gaps"
 )

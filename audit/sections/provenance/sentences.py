@@ -17,6 +17,7 @@ __all__ = [
     "min_group_note",
     "origin_note",
     "redaction_note",
+    "rendering_note",
     "repeatability",
     "replay_needs",
     "versions",
@@ -33,6 +34,15 @@ def repeatability(results: Results) -> str:
     if results.model.unsteady == "random":
         return "The model's predictions are random, so another run can give other numbers."
     return "The same inputs and versions give the same numbers."
+
+
+def rendering_note(results: Results) -> str:
+    if not (origin := results.provenance.rendered_from):
+        return ""
+    return (
+        f"This copy was drawn afterwards by model-audit {origin.version}, with the notes or templates listed below. "
+        "Its numbers and checks are the original run's."
+    )
 
 
 def _model_and_data(results: Results) -> list[FileRead]:
@@ -57,6 +67,12 @@ def files_read(results: Results) -> list[FileRead]:
         *_of_challengers(results),
         FileRead("Config", made.config_file, made.config_sha256),
         FileRead("Templates", listing(results.presentation.templates) or "Built in", made.templates_sha256),
+        *([FileRead("Reviewer's notes", notes.file, notes.sha256)] if (notes := results.notes) else []),
+        *(
+            [FileRead("Original run", "results.json", run.results_sha256)]
+            if (run := made.rendered_from)
+            else []
+        ),
         *([FileRead("Word template", house.file, house.sha256)] if house else []),
     ]
 
