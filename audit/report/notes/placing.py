@@ -13,7 +13,7 @@ from audit.sections.results import Results
 NOTES_PART = "notes"  # the anchor of the unnumbered part for what has no other place
 
 
-class Remarks(NamedTuple):
+class ReviewerRemarks(NamedTuple):
     """What the reviewer says in one place."""
 
     commentary: dict[str, str]  # by the title of its section
@@ -56,15 +56,15 @@ def follow_up(finding: ReviewerFinding) -> str:
     return joined(owner_and_due(finding), finding.check and f"It answers the check {finding.check}.")
 
 
-def remarks_on(results: Results, section: str) -> Remarks:
+def remarks_on(results: Results, section: str) -> ReviewerRemarks:
     findings = [each for each in ranked_findings(results) if section_of(each, results) == section]
-    return Remarks(_commentary(results, [section]), findings)
+    return ReviewerRemarks(_commentary(results, [section]), findings)
 
 
-def remarks_elsewhere(results: Results, shown: Collection[str]) -> Remarks:
+def remarks_elsewhere(results: Results, shown: Collection[str]) -> ReviewerRemarks:
     """Those that belong to no section, or to one that isn't among `shown`."""
     findings = [each for each in ranked_findings(results) if section_of(each, results) not in shown]
-    return Remarks(_commentary(results, [name for name in BY_NAME if name not in shown]), findings)
+    return ReviewerRemarks(_commentary(results, [name for name in BY_NAME if name not in shown]), findings)
 
 
 def _commentary(results: Results, names: Collection[str]) -> dict[str, str]:
