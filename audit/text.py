@@ -1,6 +1,7 @@
 """Names from users' files, shown so that they can't disturb the text around them."""
 
 import re
+import unicodedata
 
 # Control characters, separators of lines, characters that set a direction, and those that XML forbids.
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -21,6 +22,12 @@ _FIRST_TO_LAST = re.compile(rf"[{_RTL}](?:.*[{_RTL}])?(?:\)|[ _-]?\d+(?:\.\d+)*$
 _RIGHT_TO_LEFT_PART = re.compile(
     rf"([{_RTL}](?:(?:(?!{_OTHER_LETTER.pattern})[^{_LEFT_TO_RIGHT_MARK}])*[{_RTL}])?)"
 )
+
+
+def fold(name: str) -> str:
+    """The name in a form that ignores letter case, stray spaces, and _ in place of a space."""
+    bare = re.sub("[\u200e\u200f]", "", name)  # a report puts these marks around right-to-left names
+    return re.sub(r"[\s_]+", "_", unicodedata.normalize("NFKC", bare).strip().casefold())
 
 
 def escaped(text: str) -> str:

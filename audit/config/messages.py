@@ -48,10 +48,13 @@ def _unknown(keys: Keys, schema: type[ConfigPart]) -> str:
         above = above[:2]
     if above[:1] in (["challengers"], ["scenarios"]):
         above = above[:1]
+    if "where" in above:
+        return f"{dotted(keys[:-1])} has no '{name}'. Give a value, a list of values, or from and to."
     known = list(_all_keys(schema))
     nearest = suggest(name, (str(valid[-1]) for valid in known if list(valid[:-1]) == above))
     homes = [dotted(valid) for valid in known if name in (valid[-1], dotted(valid))]
-    homes = [home for home in homes if not home.startswith("challengers.")] or homes
+    repeats = ("challengers.", "data.train.", "data.outcomes.")
+    homes = [home for home in homes if not home.startswith(repeats)] or homes
     moved = f" If you meant {' or '.join(homes)}, check the indentation." if homes else ""
     return f"unknown key '{dotted(keys)}'.{nearest}{moved}"
 

@@ -12,19 +12,18 @@ from pydantic import ValidationError
 
 from audit.config.messages import describe
 from audit.config.overrides import Override, apply_overrides
-from audit.config.schema import Config, ConfigPart
+from audit.config.paths import split_path
+from audit.config.public_sources import MASK, with_masked_values, with_short_paths
+from audit.config.schema import SOURCE_KEYS, Config, ConfigPart
 from audit.config.typed import as_text, is_registry_uri, regex_text
 from audit.config.yaml_parsing import MAX_BYTES, MAX_DEPTH, Keys, ParsedYaml, parse
 from audit.errors import InputError, listing
 
 Validated = TypeVar("Validated", bound=ConfigPart)
 
-MASK = "redacted"
 _PATH_KEYS = (
     "model.path",
     "model.code",
-    "data.path",
-    "data.train",
     "baseline",
     "notes",
     "report.logo",
@@ -44,6 +43,7 @@ class ConfigFile:
     # Only with `keep_going`: what is wrong, and the keys that were left out of `config` for it.
     problems: tuple[str, ...] = ()
     dropped: tuple[Keys, ...] = ()
+    folder: Path | None = None  # what its paths are relative to
 
     def where(self, key: str = "", *within: str | int) -> str:
         """A key's place, such as 'credit.yaml, line 12' or '--set seed'. One that isn't given gets its section's.
@@ -74,6 +74,9 @@ class ConfigFile:
         settings = self.config.model_dump(mode="json", by_alias=True, exclude_unset=exclude_unset)
         for _, section, name in _paths(settings):
             section[name] = _bare(section[name])
+        if "data" in settings:
+            data = with_short_paths(settings["data"], self.config.data, self.folder)
+            settings["data"] = with_masked_values(data, self.config.report.redact)
         if self.config.report.frameworks:
             settings["report"]["frameworks"] = [_bare(entry) for entry in self.config.report.frameworks]
         if self.config.report.redact and self.config.examples.ids:
@@ -125,7 +128,7 @@ def _validate(document: ParsedYaml, origin: ConfigFile, folder: Path) -> ConfigF
     config, problems, dropped = validated(Config, document, lambda keys: origin.where("", *keys), folder)
     if document.problems:
         dropped += [("model",), ("data",)]  # with a repeated key, which files are meant is in doubt
-    return replace(origin, config=config, problems=tuple(problems), dropped=tuple(dropped))
+    return replace(origin, config=config, problems=tuple(problems), dropped=tuple(dropped), folder=folder)
 
 
 def validated(
@@ -177,10 +180,15 @@ def _without(content: Any, bad: set[Keys], keys: Keys = ()) -> Any:
 
 
 def _absent_files(found: ConfigFile) -> Iterable[str]:
-    for key, section, name in _paths(found.config.model_dump()):
-        if not (is_registry_uri(section[name]) or section[name].exists()):
+    paths = [(key, section[name]) for key, section, name in _paths(found.config.model_dump())]
+    for source in SOURCE_KEYS:
+        paths += [
+            (f"data.{source}", split_path(path).start) for path in found.config.data.source(source).path
+        ]
+    for key, path in paths:
+        if not (is_registry_uri(path) or path.exists()):
             start = "the working directory" if found.where(key).startswith("--set") else "the config"
-            yield f"{found.where(key)}: {key}: there is no {section[name]}. Paths are relative to {start}."
+            yield f"{found.where(key)}: {key}: there is no {path}. Paths are relative to {start}."
 
 
 def _paths(settings: dict[str, Any]) -> list[tuple[str, dict[str, Any], str]]:
@@ -209,6 +217,8 @@ def _plain(value: Any, depth: int = 0) -> Any:
     if hasattr(value, "tolist"):  # NumPy's and pandas' arrays and scalars
         value = value.tolist()
     if isinstance(value, Mapping):
+        if isinstance(where := value.get("where"), Mapping):  # there None stands for a blank cell
+            value = {**value, "where": {key: "null" if item is None else item for key, item in where.items()}}
         return {as_text(key): _plain(item, depth + 1) for key, item in value.items() if item is not None}
     if isinstance(value, list | tuple | range):
         return [_plain(item, depth + 1) for item in value]

@@ -37,15 +37,20 @@ This page is written by `python -m audit.config.reference > docs/config.md`.
 
 
 def reference() -> str:
-    return "\n".join([_OPENING, *_tables(Config, "")])
+    return "\n".join([_OPENING, *_tables(Config, "", set())])
 
 
-def _tables(section: type[ConfigPart], prefix: str) -> Iterator[str]:
+def _tables(section: type[ConfigPart], prefix: str, listed: set[type]) -> Iterator[str]:
+    """`listed` gathers the sections whose keys have been listed."""
     yield f"## {f'`{prefix[:-1]}`' if prefix else 'Top level'}\n"
-    # A section that extends another lists only its further keys.
-    inherited = section.__mro__[1].model_fields  # type: ignore[attr-defined]
+    # A section that extends a listed one has only its further keys.
+    parent = section.__mro__[1]
+    inherited = parent.model_fields if parent in listed else {}  # type: ignore[attr-defined]
+    listed |= {section, parent} - {ConfigPart}
     if inherited:
         yield f"{section.__doc__}\n"
+    if len(inherited) == len(section.model_fields):
+        return
     yield "| Key | Default | Meaning |\n|---|---|---|"
     for name, field in section.model_fields.items():
         if name not in inherited:
@@ -53,7 +58,7 @@ def _tables(section: type[ConfigPart], prefix: str) -> Iterator[str]:
     yield ""
     for name, field in section.model_fields.items():
         if inner := section_in(field.annotation):
-            yield from _tables(inner, f"{prefix}{name}.")
+            yield from _tables(inner, f"{prefix}{name}.", listed)
 
 
 def _default(field: FieldInfo) -> str:

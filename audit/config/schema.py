@@ -4,8 +4,17 @@ from datetime import date
 from itertools import pairwise
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    SerializerFunctionWrapHandler,
+    field_validator,
+    model_serializer,
+    model_validator,
+)
 
+from audit.config.ranges import range_kind, require_no_zone
 from audit.config.typed import (
     SCALAR,
     SCALARS,
@@ -17,10 +26,12 @@ from audit.config.typed import (
     Located,
     LocatedModel,
     Paper,
+    Paths,
     Regexes,
     Separator,
     Text,
     Texts,
+    one_alone,
     one_or_many,
 )
 
@@ -28,6 +39,8 @@ DEFAULT_EXAMPLES = {"highest": 1, "near_cut_off": 1, "lowest": 1, "errors": 1}
 MOST_EXAMPLES = 1000
 BENCHMARKS = ("linear benchmark", "boosting benchmark")
 MOST_GRADES = 100
+SourceKey = Literal["path", "train", "outcomes"]
+SOURCE_KEYS: tuple[SourceKey, ...] = ("path", "train", "outcomes")
 PeriodLength = Literal["day", "week", "month", "quarter", "year"]
 ScoreKind = Literal["probabilities", "percentages", "rising_points", "falling_points", "rates", "counts"]
 
@@ -120,6 +133,7 @@ class ReadConfig(ConfigPart):
     )
     day_first: bool | None = key(None, "Whether 01/02/2024 in data.date is 1 February.")
     header_row: int | None = key(None, "The line or row with the column names, from 1.", ge=1, le=1000)
+    columns: Texts = key([], "The column names of a text file or a sheet that has none, in its order.")
     sheet: Text | None = key(None, "The name of the workbook's sheet.")
     missing: Texts = key([], "Further spellings of a missing value, such as '?' or -999.")
     encoding: Encoding | None = key(
@@ -133,9 +147,85 @@ class ReadConfig(ConfigPart):
         return self
 
 
-class DataConfig(ConfigPart):
-    path: Located | None = key(None, "Required. The rows to audit: CSV, TSV, Parquet or Excel.")
-    train: Located | None = key(None, "The training rows. Adds importance on them, and drift.")
+class ConditionConfig(ConfigPart):
+    values: Texts = key(
+        [], "The values to keep; null is a blank cell. They can stand alone, without this key.", alias="in"
+    )
+    start: Text | None = key(None, "The lowest number, date or text to keep.", alias="from")
+    end: Text | None = key(None, "The highest. A date or a month is kept to its end.", alias="to")
+
+    @property
+    def ends(self) -> list[str]:
+        return [end for end in (self.start, self.end) if end is not None]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _shorthand(cls, given: Any) -> Any:
+        if isinstance(given, list):
+            return {"in": ["null" if value is None else value for value in given]}
+        return given if isinstance(given, dict) else {"in": [] if given is None else given}
+
+    @model_validator(mode="after")
+    def _coherent(self) -> Self:
+        if bool(self.values) == bool(self.ends):
+            raise ValueError("Give a value, a list of values, or a range such as {from: 1, to: 5}.")
+        for text in (*self.values, *self.ends):
+            require_no_zone(text)
+        if self.ends:
+            range_kind(self.ends)
+        return self
+
+    @model_serializer
+    def _as_typed(self) -> Any:
+        ends = {name: end for name, end in (("from", self.start), ("to", self.end)) if end is not None}
+        return ends or one_alone(self.values)
+
+
+class SourceConfig(ConfigPart):
+    path: Paths = key(
+        [], "A [data file](data.md), a folder, a pattern such as 2026/*.csv, or a list of them."
+    )
+    where: dict[Text, Annotated[ConditionConfig, AlsoTyped(SCALAR, {"type": "array"}, {"type": "null"})]] = (
+        key({}, "The rows to keep, by column: {split: test, opened: {from: 2026-01-01, to: 2026-06-30}}.")
+    )
+    read: ReadConfig = key(ReadConfig(), "Settles what can't be told from the files.")
+
+    @property
+    def given(self) -> bool:
+        """Whether it says where its rows are. Rows handed over in Python need no path."""
+        return bool(self.path)
+
+
+class FurtherSourceConfig(SourceConfig):
+    """A path alone, or the keys with which `data` names its own rows. Its `read` changes `data.read`."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _shorthand(cls, given: Any) -> Any:
+        return given if isinstance(given, dict | SourceConfig) else {"path": given}
+
+    @model_validator(mode="after")
+    def _of_the_files_alone(self) -> Self:
+        if of_model := sorted(self.read.model_fields_set & {"float32", "verbatim"}):
+            raise ValueError(
+                f"Move {' and '.join(of_model)} to data.read, as the model takes all rows alike."
+            )
+        return self
+
+    @model_serializer(mode="wrap")
+    def _as_typed(self, serialize: SerializerFunctionWrapHandler) -> Any:
+        keys = {name: value for name, value in serialize(self).items() if name in self.model_fields_set}
+        return keys["path"] if list(keys) == ["path"] else keys
+
+
+FurtherSource = Annotated[FurtherSourceConfig, AlsoTyped({"type": "string"}, SCALARS)]
+
+
+class DataConfig(SourceConfig):
+    train: FurtherSource | None = key(None, "The training rows. Adds importance on them, and drift.")
+    outcomes: FurtherSource | None = key(
+        None, "Rows that hold the target, joined on data.id. A row without a match has no label."
+    )
     id: Texts = key([], "The column or columns that name a row. Without it, rows are numbered from 0.")
     target: Text | None = key(None, "The true outcome. Without it, what needs labels is not applicable.")
     sample: Literal["in_sample", "holdout", "out_of_time"] | None = key(
@@ -156,7 +246,17 @@ class DataConfig(ConfigPart):
     special: dict[Text, dict[float, Text]] = key(
         {}, "Codes that aren't amounts, by feature: {age: {-9: No record}}. {age: {}} says that it has none."
     )
-    read: ReadConfig = key(ReadConfig(), "Settles what can't be told from the files. Applies to both.")
+
+    def source(self, name: SourceKey) -> SourceConfig:
+        """The audited rows' source for "path", or else the one of that name, with the `read` that applies."""
+        if name == "path":
+            return self
+        own = getattr(self, name) or SourceConfig()
+        # Outcomes are another table, so the layout of the audited one says nothing about them.
+        unshared = {"columns", "header_row", "separator", "sheet"} if name == "outcomes" else set()
+        read = self.read.model_dump(exclude_unset=True, exclude=unshared)
+        read |= own.read.model_dump(exclude_unset=True)
+        return own.model_copy(update={"read": ReadConfig.model_construct(**read)})
 
     @field_validator("id", "features")
     @classmethod

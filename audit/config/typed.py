@@ -7,7 +7,7 @@ from datetime import date, datetime
 from pathlib import Path, PurePath
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BeforeValidator, GetJsonSchemaHandler, ValidationInfo
+from pydantic import AfterValidator, BeforeValidator, GetJsonSchemaHandler, ValidationInfo, WrapSerializer
 
 
 class AlsoTyped:
@@ -45,6 +45,11 @@ def _as_in_shell(value: Any) -> Any:
     if not isinstance(value, ShellText) or is_registry_uri(path := Path(value)):
         return value
     return value if path.parts[:1] == ("~",) else str(path.absolute())
+
+
+def one_alone(values: list[Any]) -> Any:
+    """A list as it would be typed."""
+    return values[0] if len(values) == 1 else values or None
 
 
 def _located(path: Path, info: ValidationInfo) -> Path:
@@ -126,6 +131,12 @@ Text = Annotated[str, BeforeValidator(_scalar), AlsoTyped(SCALAR)]
 one_or_many = BeforeValidator(_listed)
 Texts = Annotated[list[Text], one_or_many, AlsoTyped(SCALAR)]
 Located = Annotated[Path, BeforeValidator(_as_in_shell), AfterValidator(_located)]
+Paths = Annotated[
+    list[Located],
+    one_or_many,
+    WrapSerializer(lambda paths, serialize: one_alone(serialize(paths))),
+    AlsoTyped({"type": "string"}),
+]
 LocatedModel = Annotated[Path, BeforeValidator(_as_in_shell), AfterValidator(_located_model)]
 Frameworks = Annotated[list[Annotated[str, BeforeValidator(_framework)]], one_or_many, AlsoTyped(SCALAR)]
 Regexes = Annotated[

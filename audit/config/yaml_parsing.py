@@ -8,6 +8,7 @@ from typing import Any
 import yaml
 
 from audit.config.encoding import encoding_of
+from audit.config.ranges import NULLS
 from audit.errors import InputError
 
 MAX_BYTES = 1_000_000
@@ -18,7 +19,6 @@ Keys = tuple[str | int, ...]
 
 # Text copied from a web page has no-break spaces where YAML needs plain ones.
 _PASTED_SPACE = re.compile(r"(?<=[:\n \xa0-])\xa0")
-NULLS = ("null", "Null", "NULL", "~")
 _HASH_IN_TEXT = re.compile(r" #[^\s#]")
 _PLAIN_TAGS = {None, "!", *(f"tag:yaml.org,2002:{kind}" for kind in ("str", "int", "float", "bool"))}
 _HINTS = {
@@ -148,7 +148,7 @@ class _Builder:
                     if not isinstance(source, dict):
                         raise self._refusal(event, "'<<' merges mappings only.")
                     merged = source | merged
-            elif is_null:
+            elif is_null and keys[-1:] != ("where",):  # there it stands for a blank cell
                 merged.pop(name, None)
             else:
                 own[name] = value

@@ -7,19 +7,21 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
-from audit.arrays import Ints
+from audit.arrays import Floats, Ints
 from audit.config.schema import ReadConfig
 from audit.config.typed import as_text
 from audit.data.dataset import Dataset
 from audit.data.feeding.choices import Feeding
 from audit.data.feeding.misread_levels import misread_levels
 from audit.data.limits import MAX_CELLS, MAX_FILE_BYTES, MAX_ROWS
+from audit.data.outcomes import Matching, OutcomeLookup
 from audit.data.parsing.cells import ColumnParser
 from audit.data.parsing.levels import Levels
 from audit.data.parsing.remarks import Remarks
 from audit.data.sources.table import Batch, Table
-from audit.errors import InputError, listing
+from audit.errors import InputError
 from audit.models.model import Feature, Model
 from audit.models.tasks import class_hint
 from audit.results.inputs import Source
@@ -27,6 +29,7 @@ from audit.results.inputs import Source
 Part = dict[tuple[str, str], Any]  # a batch's arrays, by role and column name
 
 _PLACES = ("place", "")
+_MATCHES = ("outcome", "")
 _NUMERIC = ("integer", "floating", "mixed-integer-float")
 _SMALL = 5_000_000  # cells; up to here a frame is copied into one block, which is quicker to slice
 
@@ -44,6 +47,8 @@ class ColumnPlan:
     binned: Sequence[str] = ()  # the segments that must be numbers
     audited: bool = True  # training rows may share or lack IDs
     notes: Sequence[str] = ()
+    outcomes: OutcomeLookup | None = None  # gives the labels, in place of a target
+    may_be_empty: bool = False
 
 
 class DatasetReader:
@@ -54,7 +59,7 @@ class DatasetReader:
     ) -> None:
         """`texts` collects the columns of unstated type that hold text. Readers may share one set."""
         read = read or ReadConfig()
-        self.table, self.file, self.plan = table, table.file, plan
+        self.table, self.plan = table, plan
         self.columns = ColumnParser(table, read, set() if texts is None else texts)
         self.feeding = Feeding(self.columns, read)
         # data.read.missing may list 0 for a model's features, but an outcome or a weight of 0 is still a value.
@@ -62,18 +67,20 @@ class DatasetReader:
         spared |= {name: {0.0} for name in plan.positions if name not in features}
         if "target" in plan.roles:
             spared[plan.roles["target"]] = {0.0, *Levels(plan.classes).numbers}
-        self.source = Source(file=None, sha256=None, rows_read=0, rows_used=0)
+        self.source = Source(file=None, sha256=None)
         self.problems: list[str] = []  # of the last full pass
+        self._matching: Matching | None = None
 
     def whole(self) -> Dataset:
-        if self.file and self.file.size > MAX_FILE_BYTES:
+        if self.table.size > MAX_FILE_BYTES:
             raise self._too_large(f"{MAX_FILE_BYTES:,} bytes")
         self._limit(self.table.rows or 0)
-        joined = _joined(self._settle(keep=True))
+        no_rows = Batch(dict.fromkeys(self.plan.positions.values(), pa.array([], pa.string())), np.arange(0))
+        joined = _joined(self._settle(keep=True) or [self._convert(no_rows)])
         places = joined[_PLACES]
         dataset = self._dataset(joined, len(places), 0)
         if self.plan.audited:
-            self.problems += self._repeated_ids(dataset.ids, places)
+            self.problems += self._repeated_ids(dataset.ids, places) or self._shared_outcomes(joined)
         return dataset
 
     def survey(self) -> Dataset:
@@ -91,19 +98,21 @@ class DatasetReader:
 
     def _pass(self, sampling: bool = False) -> Iterator[tuple[Batch, Part]]:
         self.columns.begin(sampling)
+        self._matching = None if self.plan.outcomes is None else Matching(self.plan.outcomes)
         for batch in self.table.batches(sorted(set(self.plan.positions.values()))):
             yield batch, self._convert(batch) if len(batch.places) else {}
 
     def _settle(self, keep: bool) -> list[Part]:
-        target, weight = self.plan.roles.get("target"), self.plan.roles.get("weight")
+        weight = self.plan.roles.get("weight")
         while True:
-            parts, used, unlabelled, weighty = [], 0, 0, False
+            parts, used, filtered_out, unlabelled, weighty = [], 0, 0, 0, False
             left_out: Counter[str] = Counter()
             for batch, part in self._pass(sampling=True):
                 used += len(batch.places)
                 left_out += batch.left_out
-                if part and target:
-                    unlabelled += int(np.isnan(part["target", target]).sum())
+                filtered_out += batch.filtered_out
+                if part and (labels := self._labels(part)) is not None:
+                    unlabelled += int(np.isnan(labels).sum())
                 if part and weight:
                     weighty |= bool(part["weight", weight].any())
                 if keep:
@@ -111,25 +120,42 @@ class DatasetReader:
                     parts += [part] if part else []
             if not self.columns.revised():
                 break
-        if not used:
-            raise InputError(f"{self.table.title} has no rows.")
+        if not (used or self.plan.may_be_empty):
+            raise InputError(self.table.why_empty())
         self.problems = self.columns.remarks.problems
         if weight and not weighty:
             self.problems.append(f"{self.table.title}: every weight in '{weight}' is 0. Check data.weight.")
-        self.source = Source(
-            file=self.file and self.file.name,
-            sha256=self.file and self.file.sha256,
-            rows_read=used + left_out.total(),
-            rows_used=used,
-            left_out=dict(sorted(left_out.items())),
-            unlabelled=unlabelled,
-            notes=[*self.table.notes, *self.plan.notes, *self.columns.remarks.notes],
-        )
+        counts = {
+            "rows_read": used + filtered_out + left_out.total(),
+            "rows_used": used,
+            "filtered_out": filtered_out,
+            "left_out": dict(sorted(left_out.items())),
+            "unlabelled": unlabelled,
+            "notes": [*self.table.notes, *self.plan.notes, *self.columns.remarks.notes],
+        }
+        self.source = self.table.recorded().model_copy(update=counts)
+        if self._matching:
+            self._record_outcomes(self._matching)
         return parts
+
+    def _record_outcomes(self, matching: Matching) -> None:
+        joined = matching.recorded(self.source)
+        if self.plan.audited:
+            matching.outcomes.audited = matching
+            self.problems += matching.problems(self.table.title)
+        elif why_not := matching.why_not_for_training():
+            self.plan = replace(self.plan, outcomes=None, notes=[*self.plan.notes, why_not])
+            joined = self.source.model_copy(update={"unlabelled": 0, "notes": [*self.source.notes, why_not]})
+        self.source = joined
+
+    def _labels(self, part: Part) -> Floats | None:
+        if self.plan.outcomes is not None:
+            return self.plan.outcomes.labels(part[_MATCHES])
+        return part.get(("target", self.plan.roles.get("target", "")))
 
     def _convert(self, batch: Batch) -> Part:
         plan, columns = self.plan, self.columns
-        columns.remarks.places = batch.places
+        columns.turn_to(batch)
         cells = {name: batch.cells[at] for name, at in plan.positions.items()}
         part: Part = {_PLACES: batch.places}
         for feature in plan.features:
@@ -143,6 +169,9 @@ class DatasetReader:
                 part["segment", name] = read(cells[name], name)
         for name in plan.id:
             part["id", name] = columns.identifier(cells[name], name, plan.audited)
+        if self._matching:
+            ids = {name: part["id", name] for name in plan.id}
+            part[_MATCHES] = self._matching.add(ids, columns.numbered_ids)
         for role, name in plan.roles.items():
             if role == "date":
                 part[role, name] = columns.date(cells[name], name)
@@ -168,7 +197,7 @@ class DatasetReader:
             X=_frame({name: part["feature", name] for name in features}, rows),
             ids=_frame({name: part["id", name] for name in plan.id}, rows),
             source=self.source,
-            y=roles.get("target"),
+            y=self._labels(part),
             weight=roles.get("weight"),
             exposure=roles.get("exposure"),
             score=roles.get("score"),
@@ -220,11 +249,24 @@ class DatasetReader:
         if ids.columns.empty or not (again := ids.duplicated() & (ids != "").all(axis=1)).any():
             return []
         first = ids[again].iloc[0]
-        rows = listing(map(str, places[(ids == first).all(axis=1).to_numpy()]))
+        rows = self.table.listed_places(places[(ids == first).all(axis=1).to_numpy()].tolist())
         others = f" In all, {again.sum():,} rows repeat an ID." if again.sum() > 1 else ""
         return [
-            f"{self.table.title}: the ID '{' / '.join(first)}' is on {self.table.unit}s {rows}, but an ID "
+            f"{self.table.title}: the ID '{' / '.join(first)}' is on {rows}, but an ID "
             f"must name one row. Add a column to data.id, or remove the repeats.{others}"
+        ]
+
+    def _shared_outcomes(self, part: Part) -> list[str]:
+        if self.plan.outcomes is None:
+            return []
+        matches = part[_MATCHES]
+        if not (again := pd.Index(matches).duplicated() & (matches >= 0)).any():
+            return []
+        shared = matches[again][0]
+        return [
+            f"{self.table.title}: the IDs on {self.table.listed_places(part[_PLACES][matches == shared].tolist())} "
+            f"all match '{self.plan.outcomes.id_at(shared)}' in {self.plan.outcomes.title}. "
+            "Store the IDs as text there."
         ]
 
     def _limit(self, rows: int) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 from scipy import sparse
 
 from audit.config.reader import ConfigFile
-from audit.config.schema import Config
+from audit.config.schema import Config, SourceKey
 from audit.data.dataset import Dataset
 from audit.data.dataset_reader import DatasetReader
 from audit.data.ids import find_rows
@@ -17,13 +17,15 @@ from audit.data.loading.config_checks import (
     check_player_names,
     checked_patterns,
 )
-from audit.data.loading.matching import matched_model, plan_columns
+from audit.data.loading.matching import matched_model, plan_columns, with_outcomes
 from audit.data.loading.model import ConfiguredModel, configured_model
+from audit.data.loading.outcomes import outcome_table, read_outcomes
 from audit.data.loading.problems import Further, ProblemList
 from audit.data.loading.rows import RowsRead, read_rows
 from audit.data.loading.tables import configured_table
 from audit.data.mentions import respelled
 from audit.data.patterns import with_derived
+from audit.data.sources.table import Table
 from audit.models.files.loading import LoadedModel
 from audit.models.model import Model
 from audit.results.inputs import Patterns, Source
@@ -140,13 +142,18 @@ def _open(
             check_player_names(config, matched.players, with_derived(patterns, matched), columns, problems)
     check_dependent_keys(config, problems, has_train=train is not None or config.data.train is not None)
 
-    readers = {}
+    labels = outcome_table(config, audited, problems)
+    outcomes = read_outcomes(config, labels, matched.classes, problems) if matched else None
+    readers: dict[str, DatasetReader] = {}
     texts: set[str] = set()  # shared, so that a column which is text in one table is text in both
-    for key, table in {"path": audited, "train": training}.items():
+    tables: dict[SourceKey, Table | None] = {"path": audited, "train": training}
+    for key, table in tables.items():
         if table:
             with problems.collecting():
                 plan = plan_columns(config, matched, table, problems, audited=key == "path")
-                readers[key] = DatasetReader(table, plan, config.data.read, texts)
+                readers[key] = DatasetReader(
+                    table, with_outcomes(plan, outcomes), config.data.source(key).read, texts
+                )
     return _Opened(config=config, configured=configured, model=matched, patterns=patterns, readers=readers)
 
 

@@ -1,15 +1,10 @@
 """Finding columns by name."""
 
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-
-def fold(name: str) -> str:
-    """The name in a form that ignores letter case, stray spaces, and _ in place of a space."""
-    bare = re.sub("[\u200e\u200f]", "", name)  # a report puts these marks around right-to-left names
-    return re.sub(r"[\s_]+", "_", unicodedata.normalize("NFKC", bare).strip().casefold())
+from audit.text import fold
 
 
 def locate(wanted: Iterable[str], columns: Sequence[str]) -> dict[str, list[int]]:

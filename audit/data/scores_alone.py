@@ -1,12 +1,13 @@
 """A config that has scores and no model, with its data loaded and checked."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
 
 from audit.config.reader import ConfigFile
-from audit.config.schema import Config, ScoreKind
+from audit.config.schema import Config, ReadConfig, ScoreKind, SourceKey
 from audit.config.typed import as_text
 from audit.data.align import class_position, default_positive, repeated_column
 from audit.data.dataset import Dataset
@@ -17,7 +18,8 @@ from audit.data.loading.config_checks import (
     checked_patterns,
     grades_off_scale,
 )
-from audit.data.loading.matching import plan_columns
+from audit.data.loading.matching import plan_columns, with_outcomes
+from audit.data.loading.outcomes import outcome_table, read_outcomes
 from audit.data.loading.problems import Further, ProblemList
 from audit.data.loading.rows import in_reading_order
 from audit.data.loading.tables import configured_table
@@ -65,7 +67,8 @@ def load_scores(
             )
     audited = configured_table(config, "path", given=data, problems=problems, model=None)
     training = configured_table(config, "train", given=train, problems=problems, model=None)
-    tables = {key: table for key, table in {"path": audited, "train": training}.items() if table}
+    opened: dict[SourceKey, Table | None] = {"path": audited, "train": training}
+    tables = {key: table for key, table in opened.items() if table}
     if not audited:
         problems.raise_if_any()
     assert audited
@@ -75,15 +78,19 @@ def load_scores(
     patterns = checked_patterns(config, features, problems) if features else Patterns()
     check_player_names(config, features, patterns, audited.columns, problems)
     plans = {key: _plan(config, table, problems, audited=key == "path") for key, table in tables.items()}
+    labels = outcome_table(config, audited, problems)
     problems.raise_if_any()
 
     with problems.collecting("model", "task"):
-        classes = _classes(config, [(tables[key], plan) for key, plan in plans.items()])
+        classes = _classes(
+            config,
+            {key: (tables[key], plans[key]) for key in tables} | ({"outcomes": labels} if labels else {}),
+        )
     problems.raise_if_any()
     policy = _policy(config, classes, problems)
-    sides = _read(
-        config, tables, {key: replace(plan, classes=classes) for key, plan in plans.items()}, problems
-    )
+    outcomes = read_outcomes(config, labels, classes, problems)
+    plans = {key: with_outcomes(replace(plan, classes=classes), outcomes) for key, plan in plans.items()}
+    sides = _read(config, tables, plans, problems)
     problems.add_further(further, config, sides.get("path"))
     problems.raise_if_any()
 
@@ -124,7 +131,7 @@ def _plan(config: Config, table: Table, problems: ProblemList, *, audited: bool)
     )
 
 
-def _classes(config: Config, tables: list[tuple[Table, ColumnPlan]]) -> tuple[str, ...]:
+def _classes(config: Config, tables: Mapping[SourceKey, tuple[Table, ColumnPlan]]) -> tuple[str, ...]:
     """As the config lists them, or else the target's two labels. Empty where the outcome is an amount."""
     task, listed, target = config.model.task, tuple(config.model.classes), config.data.target
     if task == "multiclass" or len(listed) > 2:
@@ -137,7 +144,11 @@ def _classes(config: Config, tables: list[tuple[Table, ColumnPlan]]) -> tuple[st
     if target is None:
         return ("0", "1") if wanted else ()
     outcomes = pd.concat(
-        [_outcomes(config, table, plan, target) for table, plan in tables if target in plan.positions]
+        [
+            _outcomes(config.data.source(key).read, table, plan, target)
+            for key, (table, plan) in tables.items()
+            if target in plan.positions
+        ]
     )
     numbers = pd.api.types.is_numeric_dtype(outcomes)
     labels = {loose(text): text for text in sorted(map(as_text, outcomes.unique()[:_MOST_SPELLINGS]))}
@@ -154,10 +165,12 @@ def _classes(config: Config, tables: list[tuple[Table, ColumnPlan]]) -> tuple[st
     )
 
 
-def _outcomes(config: Config, table: Table, plan: ColumnPlan, target: str) -> pd.Series:
+def _outcomes(read: ReadConfig, table: Table, plan: ColumnPlan, target: str) -> pd.Series:
     """The target's distinct values, as numbers or else as text."""
-    alone = ColumnPlan({target: plan.positions[target]}, segments=[target], audited=False)
-    column = DatasetReader(table, alone, config.data.read).whole().segments
+    alone = ColumnPlan(
+        {target: plan.positions[target]}, segments=[target], audited=False, may_be_empty=plan.may_be_empty
+    )
+    column = DatasetReader(table, alone, read).whole().segments
     assert column is not None
     return column[target].dropna().drop_duplicates()
 
@@ -184,11 +197,12 @@ def _policy(config: Config, classes: tuple[str, ...], problems: ProblemList) -> 
 
 
 def _read(
-    config: Config, tables: dict[str, Table], plans: dict[str, ColumnPlan], problems: ProblemList
+    config: Config, tables: dict[SourceKey, Table], plans: dict[SourceKey, ColumnPlan], problems: ProblemList
 ) -> dict[str, Dataset]:
     texts: set[str] = set()  # shared, so that a column which is text in one table is text in both
-    readers = {
-        key: DatasetReader(table, plans[key], config.data.read, texts) for key, table in tables.items()
+    readers: dict[str, DatasetReader] = {
+        key: DatasetReader(table, plans[key], config.data.source(key).read, texts)
+        for key, table in tables.items()
     }
     sides = {}
     for key, reader in in_reading_order(readers):

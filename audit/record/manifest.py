@@ -27,8 +27,7 @@ def input_hashes(results: Results) -> dict[str, dict[str, Any]]:
     provenance, data = results.provenance, results.data
     inputs = {
         **({} if results.model.absent else {"model": (results.model.file, results.model.sha256)}),
-        "data": (data.test.file, data.test.sha256),
-        **({"train": (data.train.file, data.train.sha256)} if data.train else {}),
+        **{role: (source.file, source.sha256) for role, source in data.sources.items()},
         "config": (provenance.config_file, provenance.config_sha256),
         "templates": (None, provenance.templates_sha256),
     }
@@ -39,6 +38,9 @@ def input_hashes(results: Results) -> dict[str, dict[str, Any]]:
     hashes: dict[str, dict[str, Any]] = {
         role: {"file": file, "sha256": digest} for role, (file, digest) in inputs.items()
     }
+    for role, source in data.sources.items():
+        if source.files:
+            hashes[role]["files"] = source.files
     models = [("model", "code", results.model.origin, provenance.settings["model"])]
     for each in results.challengers:
         if each.source and each.source.file:

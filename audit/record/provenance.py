@@ -12,7 +12,7 @@ from audit.data.scores_alone import ScoresAlone
 from audit.report.presentation import templates_sha256
 from audit.results.inputs import DataInfo, ModelInfo, Presentation, Provenance
 from audit.sections.listed import SECTIONS
-from audit.sections.privacy.stored import shown_id_columns
+from audit.sections.privacy.stored import safe_source, shown_id_columns
 from audit.sections.subject import ModelSubject, Subject
 from audit.version import __version__
 
@@ -69,10 +69,10 @@ def scores_info(inputs: ScoresAlone) -> ModelInfo:
 
 
 def data_info(subject: Subject, unseen_levels: dict[str, float]) -> DataInfo:
-    settings = subject.config.data
+    settings, redact = subject.config.data, subject.config.report.redact
     return DataInfo(
-        test=subject.test.data.source,
-        train=subject.train.data.source if subject.train else None,
+        test=safe_source(subject.test.data.source, redact),
+        train=safe_source(subject.train.data.source, redact) if subject.train else None,
         id_columns=shown_id_columns(subject.config),
         target=settings.target,
         sample=settings.sample,

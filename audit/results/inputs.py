@@ -62,16 +62,32 @@ class ModelInfo(Record):
         return self.route in ("linear", "additive")
 
 
-class Source(Record):
-    """One data file and what became of its rows."""
+SOURCE_NAMES = {"data": "Audited data", "train": "Training data", "outcomes": "Outcome data"}
 
-    file: str | None
+
+class Source(Record):
+    """Where some rows came from, and what became of them."""
+
+    file: str | None  # or the folder or pattern; None for rows handed over in Python
     sha256: str | None
-    rows_read: int
-    rows_used: int
+    rows_read: int = 0
+    rows_used: int = 0
     left_out: dict[str, int] = {}  # why, and how many
     unlabelled: int = 0  # used, except in what needs labels
     notes: list[str] = []  # every decision that the reader made
+    files: dict[str, str] = {}  # of a folder, a pattern or a list: the SHA-256 of each file read, by its path
+    filtered_out: int = 0  # of the rows read, by `where`
+    # The files that `where` ruled out by their folders' names or their statistics, and their rows if known.
+    unread_files: int = 0
+    unread_rows: int | None = 0
+    # Stands for which of the rows were taken, and in what order, unless it was all of them as they come.
+    selection: str | None = None
+    outcomes: "Source | None" = None  # where the labels came from; its rows used are those that matched
+    unmatched: int = 0  # the rows whose ID isn't among the outcomes
+
+    def same_rows(self, other: "Source") -> bool:
+        """Whether both are the same rows of the same files, in the same order. Joined labels may differ."""
+        return bool(self.sha256) and (self.sha256, self.selection) == (other.sha256, other.selection)
 
 
 class DataInfo(Record):
@@ -85,6 +101,12 @@ class DataInfo(Record):
     labels: dict[str, str] = {}  # readable names of columns
     # By category feature in use, the share of its filled rows whose level the model was found not to know.
     unseen_levels: dict[str, float] = {}
+
+    @property
+    def sources(self) -> dict[str, Source]:
+        """Those that there are, by their names in the manifest."""
+        every = {"data": self.test, "train": self.train, "outcomes": self.test.outcomes}
+        return {role: source for role, source in every.items() if source}
 
 
 class Patterns(Record):

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from audit.config.reader import read_config
-from audit.config.schema import ModelConfig, ReadConfig
+from audit.config.schema import ModelConfig, SourceConfig
 from audit.config.typed import as_text
 from audit.data.align import name_by_order, with_spaces
 from audit.data.dataset_reader import ColumnPlan, DatasetReader
@@ -17,8 +17,7 @@ from audit.data.names import fold, is_stored_index, locate
 from audit.data.parsing.levels import Levels
 from audit.data.patterns import propose_patterns
 from audit.data.scores_alone import load_scores
-from audit.data.sources.data_file import DataFile
-from audit.data.sources.opening import open_table
+from audit.data.sources.opening import open_source
 from audit.errors import InputError, listing
 from audit.models.files import bundles
 from audit.models.files.loading import LoadedModel, load_model
@@ -96,7 +95,7 @@ class Draft:
     def _open(self, model: Model | None) -> None:
         given = [*self.ids, *filter(None, [self.target, self.score])]
         named = model if model and model.named else None
-        self.table = open_table(DataFile(self.data), ReadConfig(), [*_read_names(named), *given])
+        self.table = open_source(SourceConfig(path=[self.data]), [*_read_names(named), *given])
         wanted = [*_read_names(named and with_spaces(named, self.table)), *given]
         taken = {at for found in locate(wanted, self.table.columns).values() for at in found}
         self.spare = {

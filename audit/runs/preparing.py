@@ -13,6 +13,7 @@ from audit.data.challengers.loading import load_challengers
 from audit.data.inputs import Inputs, load_inputs
 from audit.data.scored import labelled_rows
 from audit.data.scores_alone import ScoresAlone, has_scores_alone, load_scores
+from audit.data.sources.frames import in_memory
 from audit.errors import InputError
 from audit.pipeline import Prepared
 from audit.progress import stage
@@ -56,6 +57,7 @@ def prepare(
             )
 
     with stage("Reading the inputs"):
+        data, train = in_memory(data), in_memory(train)
         with collecting():
             if has_scores_alone(config_file, model):
                 further = partial(preflight, has_model=False)

@@ -45,7 +45,8 @@ def read_scores(config: Config, column: str, data: Any, audited: Dataset) -> Flo
 
 
 def require_same_table(rows: Dataset, audited: Dataset) -> None:
-    if (rows.source.sha256, rows.source.rows_read) != (audited.source.sha256, audited.source.rows_read):
+    again, first = ((each.sha256, each.selection, each.rows_read) for each in (rows.source, audited.source))
+    if again != first:
         raise InputError(
             "The data gave other rows when it was read again for this challenger. "
             "Make sure that nothing is writing to it, and set data.read.header_row if it has a title."

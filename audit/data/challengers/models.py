@@ -65,6 +65,7 @@ def _as_audit(settings: ChallengerConfig, model: Model, config: Config, audited:
     # A classifier may name its classes otherwise, so it isn't shown the labels. A rate model needs them.
     target = None if model.classes or audited.classes else config.data.target
     unused: dict[str, Any] = {"train": None, "date": None, "score": None, "labels": {}, "special": {}}
+    unused |= {} if target else {"outcomes": None}
     data = config.data.model_copy(
         update=unused | {"features": settings.features, "target": target, "read": read}
     )

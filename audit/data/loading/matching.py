@@ -1,5 +1,7 @@
 """Finds the model's features and the config's columns among a table's columns."""
 
+from dataclasses import replace
+
 from audit.config.schema import Config
 from audit.data.align import find_features, name_by_order, repeated_column, with_spaces, without_unread
 from audit.data.dataset_reader import ColumnPlan
@@ -7,6 +9,7 @@ from audit.data.feeding.category_columns import with_category_columns
 from audit.data.loading.problems import ProblemList
 from audit.data.mentions import COLUMN_KEYS, ROLES, grouping_columns, mentions
 from audit.data.names import locate
+from audit.data.outcomes import OutcomeLookup
 from audit.data.sources.table import Table
 from audit.errors import suggest
 from audit.models.model import Model
@@ -56,7 +59,8 @@ def plan_columns(
     # Without the model, it isn't known what the target should hold.
     usable = [role for role in ROLES if (role != "target" or model) and (role != "score" or audited)]
     notes = []
-    if data.target and data.target not in positions:
+    has_ids = all(name in positions for name in data.id)
+    if data.target and data.target not in positions and not (data.outcomes and has_ids):
         notes.append(f"There is no column {data.target}, so these rows have no labels.")
     if respelt := sum(table.columns[at] != name for name, at in positions.items()):
         notes.append(f"Column names matched despite spaces or letter case: {respelt:,}.")
@@ -64,7 +68,7 @@ def plan_columns(
         positions=positions,
         features=features,
         classes=model.classes if model else (),
-        id=data.id if all(name in positions for name in data.id) else [],
+        id=data.id if has_ids else [],
         roles={role: getattr(data, role) for role in usable if getattr(data, role) in positions},
         segments=[name for name in grouping_columns(config) if name in positions and audited],
         binned=[segment.columns[0] for segment in config.segments if segment.bins],
@@ -73,11 +77,19 @@ def plan_columns(
     )
 
 
+def with_outcomes(plan: ColumnPlan, outcomes: OutcomeLookup | None) -> ColumnPlan:
+    """Training rows may have their own labels, or no IDs."""
+    return replace(plan, outcomes=outcomes) if plan.id and "target" not in plan.roles else plan
+
+
 def _named_columns(config: Config, table: Table, problems: ProblemList, *, audited: bool) -> dict[str, int]:
     """The position of each column that the config names."""
     named = mentions(config, COLUMN_KEYS)
     found = locate([name for _, name in named], table.columns)
+    joined = config.data.target if config.data.outcomes or problems.in_doubt("data", "outcomes") else None
     for keys, name in named:
+        if name == joined and not found[name] and keys[0] in ("data", "report"):
+            continue
         if len(found[name]) > 1:
             problems.add((), repeated_column(name, found[name], table))
         elif not found[name] and (audited or keys in _NEEDED_IN_TRAINING_ROWS):

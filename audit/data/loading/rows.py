@@ -45,7 +45,7 @@ def read_rows(
             fitted, rows = reader.for_model(model, partial(take, reader))
             if reader.plan.audited:
                 read.model = fitted
-                if reader.table.file:
+                if not reader.table.in_python:
                     _require_known_order(config, fitted, rows, problems)
             read.faults[key] = reader.problems or refusals(read.model or model, rows.X, reader.table.title)
             read.datasets[key] = rows

@@ -1,14 +1,13 @@
-"""Opens the audited and the training data. No cell is interpreted yet, and no model is needed."""
+"""Opens the config's sources. No cell is interpreted yet, and no model is needed."""
 
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
-from audit.config.schema import Config
+from audit.config.schema import Config, SourceConfig, SourceKey
 from audit.data.loading.problems import ProblemList
 from audit.data.mentions import COLUMN_KEYS, mentions
-from audit.data.sources.data_file import DataFile
 from audit.data.sources.frames import frame_table
-from audit.data.sources.opening import open_table
+from audit.data.sources.opening import open_source
 from audit.data.sources.table import Table
 from audit.errors import InputError
 from audit.models.model import Model
@@ -17,23 +16,38 @@ _TITLES = {"path": "the data", "train": "the training data"}
 
 
 def configured_table(
-    config: Config, key: Literal["path", "train"], given: Any, problems: ProblemList, model: Model | None
+    config: Config, key: SourceKey, given: Any, problems: ProblemList, model: Model | None
 ) -> Table | None:
-    """The table of `data.path` or `data.train`. None if there is none, or if it can't be opened.
+    """The table of `data.path`, `data.train` or `data.outcomes`. None if there is none, or if it can't be opened.
 
-    `given` is rows or a path to use in place of the key's. The names of a `model`'s features help to find
-    a file's header, and name an array's columns.
+    `given` is rows, a path or a list of paths to use in place of the key's; its filter still applies. The names
+    of a `model`'s features help to find a file's header, and name an array's columns.
     """
-    if problems.in_doubt("data", key) or problems.in_doubt("data", "read"):
+    needed = SourceConfig.model_fields if key == "path" else (key, "read")
+    if any(problems.in_doubt("data", name) for name in needed):
         return None
-    source = getattr(config.data, key) if given is None else given
+    source = config.data.source(key)
     features = model.names if model and model.named else config.data.features or []
+    wanted = [*features, *(name for _, name in mentions(config, COLUMN_KEYS))]
     with problems.collecting("data", key):
-        if isinstance(source, str | Path):
-            wanted = [*features, *(name for _, name in mentions(config, COLUMN_KEYS))]
-            return open_table(DataFile(Path(source)), config.data.read, wanted)
-        if source is not None:
-            return frame_table(source, _TITLES[key], features or (model.names if model else []))
+        if paths := _as_paths(given):
+            return open_source(
+                SourceConfig.model_construct(path=paths, where=source.where, read=source.read), wanted
+            )
+        if given is not None:
+            return open_source(
+                source, wanted, frame_table(given, _TITLES[key], features or (model.names if model else []))
+            )
+        if source.given:
+            return open_source(source, wanted)
         if key == "path":
             raise InputError("It is required. Give the path of the rows to audit.")
+        if getattr(config.data, key):
+            raise InputError("It needs a path.")
     return None
+
+
+def _as_paths(given: Any) -> list[Path]:
+    """Empty unless `given` is a path or a list of them."""
+    listed = given if isinstance(given, list | tuple) else [given]
+    return list(map(Path, listed)) if all(isinstance(each, str | Path) for each in listed) else []

@@ -18,7 +18,7 @@ from audit.data.parsing.numbers import MISSING, SPELLED_MISSING, Numbers, flags
 from audit.data.parsing.remarks import Remarks
 from audit.data.parsing.samples import CellSample
 from audit.data.parsing.spelling import MISSING_WORDS, VERBATIM, Spelling
-from audit.data.sources.table import Table, is_mixed, is_text, text_of
+from audit.data.sources.table import Batch, Table, is_labelled, is_mixed, is_text, text_of
 from audit.errors import listing, suggest
 from audit.models.model import Feature
 
@@ -50,12 +50,20 @@ class ColumnParser:
         self.spelled: dict[str, Any] = {}  # the type that a text file's cells all look like, or None
         self.gappy: set[str] = set()  # those of them that have blanks
         self.non_ascii: dict[str, set[str]] = {}  # by feature, the values that depend on a guessed encoding
+        self.numbered_ids: set[str] = set()  # the ID columns that are stored as numbers
 
     def begin(self, sampling: bool) -> None:
         """Starts a pass over the table. One that is `sampling` replaces the samples."""
         self.remarks, self._as_numbers, self._sampling = Remarks(self.table), set(), sampling
         if sampling:
             self.samples = {}
+
+    def turn_to(self, batch: Batch) -> None:
+        """Comes before the batch's cells are read."""
+        self.remarks.places = batch.places
+        self.numbers.separator = batch.separator or self.table.separator
+        if self.dates.day_first is None:
+            self.dates.day_first = self.table.day_first()
 
     def revised(self) -> bool:
         """Whether later rows changed a decision that earlier rows of this pass were read by."""
@@ -75,7 +83,7 @@ class ColumnParser:
                 pc.utf8_trim_whitespace(text), pa.array(self.numbers.missing(name), pa.string())
             )
             self.samples.setdefault(name, CellSample()).add(pc.if_else(marked, None, text))
-        if self.verbatim.get(name) or (self.table.typed and is_text(cells)):
+        if self.verbatim.get(name, is_labelled(cells)) or (self.table.typed and is_text(cells)):
             self.texts.add(name)
         if feature.kind == "unknown" and (values := self._either(cells, name, codes=False)) is not None:
             return values
@@ -110,7 +118,7 @@ class ColumnParser:
             self.spelled[name] = found if self.spelled.get(name, found) is found else None
 
     def segment(self, cells: pa.Array, name: str) -> Floats | Objects:
-        values = self._either(cells, name, codes=True)
+        values = None if is_labelled(cells) else self._either(cells, name, codes=True)
         spelling = Spelling(words=MISSING_WORDS) if self.table.typed else _AS_GROUPS
         return self._text(cells, name, spelling) if values is None else values
 
@@ -143,6 +151,9 @@ class ColumnParser:
 
     def identifier(self, cells: pa.Array, name: str, required: bool) -> Objects:
         text = pc.utf8_trim_whitespace(text_of(cells)).fill_null("")
+        stored = cells.field(1) if is_mixed(cells) else cells
+        if not is_text(stored) and stored.null_count < len(stored):
+            self.numbered_ids.add(name)
         if required:
             why = "but every row needs an ID. Fill it in, or leave data.id out to number the rows."
             self.remarks.fault(name, flags(pc.equal(text, "")), text, why)
@@ -218,7 +229,7 @@ class ColumnParser:
 
         The words in `gaps` are missing values unless they are levels.
         """
-        if levels.numbers:
+        if levels.numbers and not _labels_are_levels(cells, levels):
             values, bad = self.numbers.read(cells, name, self.remarks)
             mixed = _boxed(values)
             if bad.any():
@@ -249,6 +260,13 @@ class ColumnParser:
         worded = np.array([*map(bool, spellings), False])
         self.remarks.note(SPELLED_MISSING, name, (gaps & worded)[codes].sum())
         return np.where(gaps[codes], -1, codes)
+
+
+def _labels_are_levels(cells: pa.Array, levels: Levels) -> bool:
+    """Value labels can be numbers themselves, as when the code 1 is labelled 2019."""
+    if not (is_labelled(cells) and isinstance(levels.values[0], str)):
+        return False
+    return set(pc.unique(text_of(cells)).drop_null().to_pylist()) <= levels.exact.keys()
 
 
 def _has_codes(text: pa.Array) -> bool:

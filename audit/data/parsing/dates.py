@@ -3,12 +3,16 @@
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from audit.data.parsing.remarks import Remarks
+from audit.data.parsing.remarks import Doubts, Remarks
+
+Moments = NDArray[np.datetime64]
 
 _ZONE = r"(?<=:\d\d)(?:\.\d+)? ?(?:Z|UTC|[-+]\d\d:?\d\d)$"
 _TIME = r"[T ,]+\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AaPp][Mm])?$"
+_CLOCK = r"[T ,](\d{1,2}):(\d\d)(?::(\d\d(?:\.\d+)?))?(?: ?([AaPp])[Mm])?"
 # The first and last days that databases hold, which stand for "none" or "not yet".
 _NO_DATE = r"9999-12-31|(?:31-12|12-31|31-dec|dec-31)-9999|0001-01-01|01-01-0001"
 _UNAMBIGUOUS = (
@@ -30,13 +34,13 @@ class Dates:
 
     def __init__(self, day_first: bool | None) -> None:
         self.day_first = day_first
-        self._doubted = False
+        self.doubted = False
 
     def revised(self) -> bool:
-        doubted, self._doubted = self._doubted, False
+        doubted, self.doubted = self.doubted, False
         return doubted and self.day_first is not None
 
-    def read(self, text: pa.Array, name: str, remarks: Remarks) -> NDArray[np.datetime64]:
+    def read(self, text: pa.Array, name: str, remarks: Remarks | Doubts) -> Moments:
         codes, spellings = pd.factorize(text.to_numpy(zero_copy_only=False))
         bare = pd.Series(spellings, dtype=object).str.replace(_ZONE, "", regex=True)
         bare = bare.str.replace(_TIME, "", regex=True)
@@ -60,7 +64,7 @@ class Dates:
             self.day_first = bool(by_day.count() > by_month.count())
         if self.day_first is None:
             doubtful = rows(by_day.notna() & (by_day != by_month))
-            self._doubted |= bool(doubtful.any())
+            self.doubted |= bool(doubtful.any())
             why = "which is ambiguous: is the day first? Set data.read.day_first to true or false."
             remarks.fault(name, doubtful, text, why)
         elif by_day.count() or by_month.count():
@@ -69,6 +73,31 @@ class Dates:
         why = "which is not a date like the others. Write it as 2024-02-01, or check data.read.day_first."
         remarks.fault(name, rows(dates.isna() & ~no_date), text, why)
         return np.append(dates.to_numpy(), np.datetime64("NaT", "s"))[codes]
+
+    def moments(self, text: pa.Array, name: str, doubts: Doubts, timed: bool) -> Moments:
+        """For a filter: with the time of day if `timed`, and with 9999-12-31 as the day that it says."""
+        earlier = len(doubts.found)
+        moments = self.read(text, name, doubts).astype("datetime64[us]")
+        typed = text.fill_null("").to_pandas()
+        unread = np.logical_or.reduce([rows for rows, _ in doubts.found[earlier:]])
+        placeholders = np.isnat(moments) & ~unread & (typed != "").to_numpy()
+        last = typed[placeholders].str.contains("9999").to_numpy(bool)
+        moments[placeholders] = np.where(last, np.datetime64("9999-12-31"), np.datetime64("0001-01-01"))
+        if timed:
+            clock = typed.str.extract(_CLOCK)
+            hours, minutes, seconds = (clock[part].astype(float).fillna(0) for part in range(3))
+            hours = hours.where(clock[3].isna(), hours % 12 + 12 * clock[3].isin(["P", "p"]))
+            moments += (
+                (1e6 * (3600 * hours + 60 * minutes + seconds)).round().to_numpy().astype("timedelta64[us]")
+            )
+        return moments
+
+
+def wall_clock(cells: pa.Array) -> Moments:
+    """Stored dates or times as a clock in their own zone shows them."""
+    if getattr(cells.type, "tz", None):
+        cells = pc.local_timestamp(cells)
+    return np.asarray(cells.to_numpy(zero_copy_only=False)).astype("datetime64[us]")
 
 
 def _parse(days: pd.Series, *formats: str) -> pd.Series:

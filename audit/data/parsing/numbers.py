@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from audit.arrays import Bools, Floats
 from audit.config.schema import ReadConfig
-from audit.data.parsing.remarks import Remarks
+from audit.data.parsing.remarks import Doubts, Remarks
 from audit.data.sources.table import is_mixed, text_of
 
 # As pandas spells them, so that a model trained through pandas sees what it saw then.
@@ -60,12 +60,14 @@ class Numbers:
         # By column, numbers that count as values there even if data.read.missing lists them.
         self.spared: dict[str, set[float]] = {}
         self.shown: dict[str, str] = {}  # the decimal mark that a column's own values prove
-        self.assumed: set[tuple[str, str, str | None]] = set()  # column, mark seen, decimal mark taken
+        self._shown_under: dict[str, str | None] = {}  # the separator of the file that proved it
+        # Each is a column, the mark seen, the file's separator and the decimal mark taken.
+        self.assumed: set[tuple[str, str, str | None, str | None]] = set()
 
     def revised(self) -> bool:
         """Whether this pass took a mark for granted that later rows have changed. Starts the next pass."""
         assumed, self.assumed = self.assumed, set()
-        return any(self._decimal(name, seen) != taken for name, seen, taken in assumed)
+        return any(self._decimal(name, mark, separator) != taken for name, mark, separator, taken in assumed)
 
     def missing(self, name: str) -> list[str]:
         """The config's spellings of a missing value that hold in this column."""
@@ -76,7 +78,7 @@ class Numbers:
         self.shown.pop(name, None)
         self.assumed = {entry for entry in self.assumed if entry[0] != name}
 
-    def read(self, cells: pa.Array, name: str, remarks: Remarks) -> tuple[Floats, Bools]:
+    def read(self, cells: pa.Array, name: str, remarks: Remarks | Doubts) -> tuple[Floats, Bools]:
         """The values, NaN where missing, and which cells are neither numbers nor missing."""
         kind = cells.type
         if pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_boolean(kind):
@@ -95,7 +97,7 @@ class Numbers:
             remarks.note(SPELLED_MISSING, name, marked.sum())
         return values, bad
 
-    def _parse(self, text: pa.Array, name: str, remarks: Remarks) -> tuple[Floats, Bools]:
+    def _parse(self, text: pa.Array, name: str, remarks: Remarks | Doubts) -> tuple[Floats, Bools]:
         values = self._plain(text, name)
         if values is None:
             text = pc.utf8_trim_whitespace(text)
@@ -124,7 +126,7 @@ class Numbers:
         except pa.ArrowInvalid:
             return None
 
-    def _formatted(self, text: pa.Array, name: str, remarks: Remarks) -> Floats:
+    def _formatted(self, text: pa.Array, name: str, remarks: Remarks | Doubts) -> Floats:
         typed = text
         if pc.any(pc.match_substring_regex(text, r"[^-+\d.,e]|-$")).as_py():
             for pattern, replacement in _REWRITES:
@@ -144,18 +146,24 @@ class Numbers:
         words = pc.index_in(text, pa.array(list(_WORDS)))
         return np.where(flags(words.is_valid()), _floats(pa.array(_WORDS.values()).take(words)), values)
 
-    def _settle(self, text: pa.Array, fits: dict[str, Bools], name: str, remarks: Remarks) -> str:
+    def _settle(self, text: pa.Array, fits: dict[str, Bools], name: str, remarks: Remarks | Doubts) -> str:
         proofs = {mark: int((fits[mark] & ~fits[_OTHER[mark]]).sum()) for mark in fits}
-        if any(proofs.values()):
-            self.shown.setdefault(name, max(proofs, key=proofs.__getitem__))
+        if any(proofs.values()) and name not in self.shown:
+            self.shown[name], self._shown_under[name] = max(proofs, key=proofs.__getitem__), self.separator
         if name in self.shown:
+            if not proofs[self.shown[name]] and {self.separator, self._shown_under[name]} == {",", ";"}:
+                # Such files tend to have different marks, so the one proves nothing of the other.
+                usual = "." if self.separator == "," else ","
+                grouped = fits[self.shown[name]] & flags(pc.match_substring(text, _OTHER[self.shown[name]]))
+                why = "which is ambiguous, as another file has the other decimal mark. Save the files alike."
+                remarks.fault(name, grouped & (usual != self.shown[name]), text, why)
             return self.shown[name]
         decimal = None
         for mark in _OTHER:
             doubtful = fits["."] & flags(pc.match_substring(text, mark))
             if doubtful.any():
-                decimal = self._decimal(name, mark)
-                self.assumed.add((name, mark, decimal))
+                decimal = self._decimal(name, mark, self.separator)
+                self.assumed.add((name, mark, self.separator, decimal))
                 if decimal is None:
                     remarks.fault(
                         name,
@@ -166,10 +174,10 @@ class Numbers:
                     )
         return decimal or "."
 
-    def _decimal(self, name: str, seen: str) -> str | None:
+    def _decimal(self, name: str, seen: str, separator: str | None) -> str | None:
         if name in self.shown:
             return self.shown[name]
         marks = set(self.shown.values())
-        if seen == "." and self.separator == ",":
+        if seen == "." and separator == ",":
             marks.add(".")  # programs that separate cells by commas write decimal points
         return marks.pop() if len(marks) == 1 else None

@@ -11,6 +11,19 @@ from audit.data.sources.table import Table, text_of
 from audit.errors import listing
 
 
+class Doubts:
+    """Takes the place of `Remarks` for a caller that only needs to know which cells couldn't be read."""
+
+    def __init__(self) -> None:
+        self.found: list[tuple[Bools, str]] = []
+
+    def fault(self, name: str, rows: Bools, cells: pa.Array, why: str) -> None:
+        self.found.append((rows, why))
+
+    def note(self, what: str, name: str, cells: int | np.integer | None = None) -> None:
+        pass
+
+
 class Remarks:
     def __init__(self, table: Table) -> None:
         self.table = table

@@ -45,11 +45,11 @@ _DAMAGE = (
 class DataFile:
     """Every read checks that the file is still the one first opened, so the hash is of the bytes read."""
 
-    def __init__(self, path: Path) -> None:
-        self.path, self.name = path, path.name
+    def __init__(self, path: Path, name: str | None = None) -> None:
+        self.path, self.name = path, name or path.name
         try:
             if path.exists() and not path.is_file():
-                raise InputError(f"{path} is not a file. Give one {READABLE} file.")
+                raise InputError(f"{path} is not a file. Give the table as {READABLE}.")
             # Later checks use the open file's status, and on Windows the path's status can differ from it.
             with path.open("rb") as raw:
                 status = os.fstat(raw.fileno())
@@ -117,15 +117,19 @@ class DataFile:
 
     @contextmanager
     def _raw(self) -> Iterator[io.BufferedReader]:
+        with self.naming_damage(), self.path.open("rb") as raw:
+            watch = os.dup(raw.fileno())  # an unpacker may close `raw`
+            try:
+                self._unchanged(watch)
+                yield raw
+                self._unchanged(watch)
+            finally:
+                os.close(watch)
+
+    @contextmanager
+    def naming_damage(self) -> Iterator[None]:
         try:
-            with self.path.open("rb") as raw:
-                watch = os.dup(raw.fileno())  # an unpacker may close `raw`
-                try:
-                    self._unchanged(watch)
-                    yield raw
-                    self._unchanged(watch)
-                finally:
-                    os.close(watch)
+            yield
         except _DAMAGE as error:
             if isinstance(error, MemoryError):
                 raise

@@ -28,8 +28,10 @@ from audit.data.sources.layout import (
     find_header,
     has_row_names,
     header_notes,
+    listed_names_note,
+    names_any,
 )
-from audit.data.sources.table import Batch, Table, plain
+from audit.data.sources.table import Batch, Table, joined, plain
 from audit.errors import InputError
 
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "vertical bars", " ": "spaces"}
@@ -57,7 +59,37 @@ class Delimited(Table):
         self._utf8("".join(head), 1)
         if not any(line.strip() for line in head):
             raise InputError(f"{self.title} is empty.")
-        self.separator, header = _choose_separator(head, read.separator, wanted, given)
+        self.separator, header = _choose_separator(head, read.separator, [*wanted, *read.columns], given)
+        named = given is None and names_any([_cells(line, self.separator) for line in head], read.columns)
+        if read.columns and not named:
+            self._take_listed_names(head, read)
+        else:
+            self._read_header(head, header, given)
+        if self.separator != ",":
+            self.notes.append(
+                f"Cells are separated by {SEPARATORS.get(self.separator, repr(self.separator))}."
+            )
+
+    def _take_listed_names(self, head: list[str], read: ReadConfig) -> None:
+        """They replace the line `header_row`, if that is set."""
+        self.columns, self.above = list(read.columns), read.header_row or 0
+        split = {
+            separator: [_cells(line.rstrip(" \n"), separator) for line in head[self.above :]]
+            for separator in ([read.separator] if read.separator else SEPARATORS)
+        }
+        fitting = {each: [len(row) for row in rows].count(len(self.columns)) for each, rows in split.items()}
+        if any(fitting.values()):
+            self.separator = max(fitting, key=lambda each: (fitting[each], each != " ", each != ","))
+        self.notes = [
+            listed_names_note(self.title, self.columns, split[self.separator]),
+            *self._encoding_notes(),
+        ]
+
+    def _encoding_notes(self) -> list[str]:
+        name = "Western European Windows text (cp1252)" if self.encoding == "cp1252" else self.encoding
+        return [] if self.encoding == "utf-8" else [f"The file was read as {name}."]
+
+    def _read_header(self, head: list[str], header: Header, given: int | None) -> None:
         # A name with a line break in it takes the header over several lines.
         start = header.row
         while given is None and start and head[start - 1].count('"') % 2 and head[header.row].count('"'):
@@ -69,19 +101,12 @@ class Delimited(Table):
             rows = list(reader)
         except csv.Error as error:
             raise self._bad_quote(start + 1, error) from None
-        self.notes = header_notes(start, self.unit)
-        if self.encoding != "utf-8":
-            name = "Western European Windows text (cp1252)" if self.encoding == "cp1252" else self.encoding
-            self.notes.append(f"The file was read as {name}.")
+        self.notes = [*header_notes(start, self.unit), *self._encoding_notes()]
         quoted = head[start].count('"') >= 2 * len(self.columns)
         # The last of these rows may be cut short, unless the file ended first.
         if has_row_names(self.columns, rows[:-1] if head[-1] else rows, quoted, self.separator):
             self.columns.insert(0, "")
             self.notes.append("Each row starts with a row name, which has no column name and was skipped.")
-        if self.separator != ",":
-            self.notes.append(
-                f"Cells are separated by {SEPARATORS.get(self.separator, repr(self.separator))}."
-            )
 
     def batches(self, positions: Sequence[int]) -> Iterator[Batch]:
         with self._text() as stream:
@@ -92,6 +117,7 @@ class Delimited(Table):
                 block = stream.read(BLOCK)
                 last = len(block) < BLOCK
                 text = held + block + self._line(stream, line, before=(held, block))
+                text = text.removeprefix("\ufeff") if line == 1 else text
                 text += "" if not text or text.endswith("\n") else "\n"
                 # The final rows may be totals or notes, so the last few are held until more are seen.
                 cut = len(text)
@@ -101,7 +127,7 @@ class Delimited(Table):
                 line, held = line + lines, unfinished + text[cut:]
                 if last:
                     self._utf8(held, line)
-                    yield _joined(batch, self._irregular(held, line, positions, last=True)[0])
+                    yield joined([batch, self._irregular(held, line, positions, last=True)[0]])
                     return
                 yield batch
 
@@ -252,8 +278,3 @@ def _cells(line: str, separator: str) -> list[str]:
     with suppress(csv.Error):  # a wrong separator can make one enormous cell
         return next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
     return []
-
-
-def _joined(first: Batch, second: Batch) -> Batch:
-    cells = {at: pa.concat_arrays([first.cells[at], second.cells[at]]) for at in first.cells}
-    return Batch(cells, np.concatenate([first.places, second.places]), first.left_out + second.left_out)

@@ -15,5 +15,12 @@ FORMATS = [
     TEXT,
     FileFormat("Parquet", rb"PAR1", "audit.data.sources.parquet:Parquet"),
     FileFormat("Excel", rb"PK\x03\x04|\xd0\xcf\x11\xe0", "audit.data.sources.workbook:Workbook"),
+    FileFormat("Feather", rb"ARROW1\0", "audit.data.sources.arrow_files:Feather"),
+    FileFormat("SAS", rb"\0{12}\xc2\xea\x81\x60", "audit.data.sources.statistical_files:Sas"),
+    FileFormat("SAS", rb"HEADER RECORD\*{7}LIBRARY", "audit.data.sources.statistical_files:SasTransport"),
+    FileFormat(
+        "Stata", rb"<stata_dta>|[\x66-\x73][\x01\x02]\x01\0", "audit.data.sources.statistical_files:Stata"
+    ),
 ]
-READABLE = f"{', '.join(each.name for each in FORMATS[:-1])} or {FORMATS[-1].name}"
+*_OTHERS, _LAST = dict.fromkeys(each.name for each in FORMATS)
+READABLE = f"{', '.join(_OTHERS)} or {_LAST}"

@@ -14,14 +14,26 @@ from audit.errors import InputError
 from audit.models.feeder import unpacked
 
 
+def in_memory(rows: Any) -> Any:
+    """What Polars, DuckDB or Arrow holds or would compute, in pandas. Anything else is returned as it is.
+
+    A query can give its rows in another order each time, so call this once and keep the result.
+    """
+    library = type(rows).__module__.partition(".")[0].lstrip("_")
+    if library == "duckdb":
+        return rows.df()
+    if library == "polars" and hasattr(rows, "collect"):
+        rows = rows.collect()
+    return rows.to_pandas() if hasattr(type(rows), "to_pandas") else rows
+
+
 def frame_table(rows: Any, title: str, names: list[str]) -> Table:
     """A DataFrame, records, one row as a Series or a dict, or an array with the columns `names` in order."""
     if rows is None or isinstance(rows, str | Path | Number):
         raise InputError(f"{title} is {rows!r}. Give the rows themselves, as a DataFrame or an array.")
+    rows = in_memory(rows)
     if isinstance(rows, pd.Series) or (isinstance(rows, dict) and not any(map(np.ndim, rows.values()))):
         rows = pd.DataFrame([dict(rows)])
-    elif hasattr(rows, "to_pandas"):  # Arrow and Polars
-        rows = rows.to_pandas()
     elif isinstance(rows, dict) or (isinstance(rows, list) and rows and isinstance(rows[0], dict)):
         rows = pd.DataFrame(rows)
     if isinstance(rows, pd.DataFrame):
@@ -38,7 +50,7 @@ def frame_table(rows: Any, title: str, names: list[str]) -> Table:
 
 
 class Frame(Table):
-    typed = True
+    typed = in_python = True
 
     def __init__(self, frame: pd.DataFrame, title: str) -> None:
         self.title, self.notes, self.rows = title, [], len(frame)

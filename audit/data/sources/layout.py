@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from audit.config.typed import as_text
 from audit.data.names import fold
+from audit.errors import InputError
 
 HEAD_ROWS = 100
 FOOT_ROWS = 50
@@ -49,6 +50,22 @@ def find_header(rows: Sequence[Row], wanted: Collection[str], given: int | None)
             if (rank := (known, wide, filled(row) > 0)) > best_rank:
                 best, best_rank = Header(known, width if wide else 0, at), rank
     return best
+
+
+def names_any(rows: Sequence[Row], names: Sequence[str]) -> bool:
+    """Whether one of the rows is a header that has most of these names."""
+    return 2 * find_header(rows, names, None).known > len(names)
+
+
+def listed_names_note(title: str, names: Sequence[str], rows: Sequence[Row]) -> str:
+    """For a table whose `names` come from the config. Raises unless most of its `rows` have a cell for each."""
+    widths = Counter(len(row) for row in rows if filled(row))
+    width = widths.most_common(1)[0][0] if widths else len(names)
+    if width < len(names) or any(filled(row[len(names) :]) for row in rows if len(row) == width):
+        raise InputError(
+            f"{title} has {width:,} columns, but data.read.columns lists {len(names):,}. List them all, in order."
+        )
+    return "The column names were taken from the config."
 
 
 def lacks_names(columns: Sequence[str]) -> bool:

@@ -1,15 +1,20 @@
-"""The table in a file."""
+"""The table in a source, or in one file."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from functools import partial
 from pkgutil import resolve_name
 
-from audit.config.schema import ReadConfig
+from audit.config.paths import names_one_file, short_names
+from audit.config.schema import ReadConfig, SourceConfig
 from audit.data.limits import MAX_COLUMNS
 from audit.data.names import locate
+from audit.data.sources.conditions import ColumnFilter
 from audit.data.sources.data_file import DataFile
+from audit.data.sources.filtered import Filtered
 from audit.data.sources.formats import FORMATS, TEXT, FileFormat
 from audit.data.sources.layout import lacks_names
+from audit.data.sources.listing import list_files
 from audit.data.sources.table import Table
 from audit.data.sources.unreadable import refuse_by_start
 from audit.errors import InputError
@@ -17,14 +22,41 @@ from audit.errors import InputError
 _START_BYTES = 4096
 
 
+def open_source(source: SourceConfig, wanted: Collection[str], rows: Table | None = None) -> Table:
+    """The rows of the source that pass its filter. `rows` stand in for what it names.
+
+    The `wanted` column names tell which sheet, separator and header row are right.
+    """
+    conditions = [ColumnFilter(column, kept, source.read) for column, kept in source.where.items()]
+    table = rows or _unfiltered(source, [*wanted, *source.where], conditions)
+    return Filtered(table, conditions) if conditions else table
+
+
+def _unfiltered(source: SourceConfig, wanted: Collection[str], conditions: Sequence[ColumnFilter]) -> Table:
+    """It may already lack rows that can't meet the `conditions`."""
+    open_file = partial(open_table, read=source.read, wanted=wanted)
+    if names_one_file(source.path):
+        table = open_file(DataFile(source.path[0]))
+        table.narrow(conditions)
+        return table
+    from audit.data.sources.several_files import SeveralFiles
+
+    first, *others = short_names([source.path]).values()
+    title = f"{first} and {len(others):,} more" if others else first
+    return SeveralFiles(title, list_files(source.path), open_file, conditions)
+
+
 def open_table(file: DataFile, read: ReadConfig, wanted: Collection[str]) -> Table:
-    """The `wanted` column names tell which sheet, separator and header row are right."""
+    """The table in one file. `wanted` is as in `open_source`."""
     table: Table = resolve_name(_format_of(file).table)(file, read, wanted)
     if len(table.columns) > MAX_COLUMNS:
         raise InputError(f"{file.name} has {len(table.columns):,} columns. The limit is {MAX_COLUMNS:,}.")
-    unnamed = not table.typed and not read.header_row and lacks_names(table.columns)
+    unnamed = not (table.typed or read.header_row or read.columns) and lacks_names(table.columns)
     if unnamed and not any(locate(wanted, table.columns).values()):
-        raise InputError(f"{file.name} has no row of column names. Add one, or set data.read.header_row.")
+        raise InputError(
+            f"{file.name} has no row of column names. Add one, list them under data.read.columns, "
+            "or set data.read.header_row."
+        )
     return table
 
 

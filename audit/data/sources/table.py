@@ -2,10 +2,10 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from numbers import Real
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -15,6 +15,13 @@ import pyarrow.compute as pc
 from audit.arrays import Ints
 from audit.config.typed import as_text
 from audit.data.sources.data_file import DataFile
+from audit.errors import listing
+from audit.results.inputs import Source
+
+if TYPE_CHECKING:
+    from audit.data.sources.conditions import ColumnFilter
+
+BATCH_CELLS = 2_000_000
 
 
 @dataclass
@@ -22,6 +29,8 @@ class Batch:
     cells: dict[int, pa.Array]  # by the column's position
     places: Ints  # each row's line or row number, for messages
     left_out: Counter[str] = field(default_factory=Counter)
+    filtered_out: int = 0
+    separator: str | None = None  # of its own file, in a table of several
 
 
 class Table(ABC):
@@ -33,7 +42,8 @@ class Table(ABC):
     rows: int | None = None  # if known before reading
     typed: bool = False  # the source tells text from numbers, and missing values from both
     unit: str = "row"  # what `Batch.places` counts
-    file: DataFile | None = None  # None for rows that were given as an object
+    file: DataFile | None = None  # if it is just one file
+    in_python: bool = False  # the rows were given as an object
     separator: str | None = None  # between a text file's cells
     guessed_encoding: str | None = None  # if neither the config nor the file's bytes settle the encoding
 
@@ -47,6 +57,58 @@ class Table(ABC):
 
     def place(self, number: int) -> str:
         return f"{self.title}, {self.unit} {number}"
+
+    def listed_places(self, numbers: Sequence[int]) -> str:
+        return f"{self.unit}s {listing(map(str, numbers))}"
+
+    def narrow(self, conditions: Sequence["ColumnFilter"]) -> bool:
+        """Lets later passes skip rows that can't meet the conditions. False if no row can."""
+        return True
+
+    def day_first(self) -> bool | None:
+        """The order of day and month, if rows that were filtered out have shown it."""
+        return None
+
+    def why_empty(self) -> str:
+        return f"{self.title} has no rows."
+
+    @property
+    def size(self) -> int:
+        """The bytes that count towards the limit."""
+        return self.file.size if self.file else 0
+
+    def recorded(self) -> Source:
+        """Its name and its hash, after a full pass. The reader adds the counts."""
+        return Source(file=self.file and self.file.name, sha256=self.file and self.file.sha256)
+
+
+def gathered(batches: Iterable[Batch]) -> Iterator[Batch]:
+    """Joins small batches, so that many small files or a narrow filter cost no more than one file."""
+    held: list[Batch] = []
+    kind, cells = None, 0
+    for batch in batches:
+        if len(batch.places):
+            own = batch.separator, [column.type for column in batch.cells.values()]
+            if cells and (own != kind or 2 * cells >= BATCH_CELLS):
+                yield joined(held)
+                held, cells = [], 0
+            kind, cells = own, cells + len(batch.places) * max(len(batch.cells), 1)
+        held.append(batch)
+    if held:
+        yield joined(held)
+
+
+def joined(batches: Sequence[Batch]) -> Batch:
+    """Those that have rows must have the same types."""
+    filled = [batch for batch in batches if len(batch.places)] or batches[:1]
+    columns = {at: [batch.cells[at] for batch in filled] for at in filled[0].cells}
+    return Batch(
+        {at: pa.concat_arrays(parts) if parts[1:] else parts[0] for at, parts in columns.items()},
+        np.concatenate([batch.places for batch in filled]),
+        sum((batch.left_out for batch in batches), Counter()),
+        sum(batch.filtered_out for batch in batches),
+        filled[0].separator,
+    )
 
 
 def from_pandas(column: pd.Series | pd.Index) -> pa.Array:
@@ -71,7 +133,17 @@ def from_objects(values: Sequence[Any]) -> pa.Array:
     if numbers.count(None) == values.count(None) and not any(isinstance(cell, int) for cell in values):
         return pa.array(numbers, pa.float64())
     text = pa.array([None if cell is None else as_text(cell) for cell in values], pa.string())
-    return pa.StructArray.from_arrays([text, pa.array(numbers, pa.float64())], ["as typed", "as number"])
+    return mixed(text, pa.array(numbers, pa.float64()))
+
+
+def mixed(text: pa.Array, numbers: pa.Array, labelled: bool = False) -> pa.Array:
+    """Cells as text and, where they have one, as a number. If `labelled`, the text is each number's label."""
+    names = ["as typed", "as code" if labelled else "as number"]
+    return pa.StructArray.from_arrays([text.cast(pa.string()), numbers], names)
+
+
+def is_labelled(cells: pa.Array) -> bool:
+    return is_mixed(cells) and cells.type.get_field_index("as code") == 1
 
 
 def is_mixed(cells: pa.Array) -> bool:
@@ -79,13 +151,15 @@ def is_mixed(cells: pa.Array) -> bool:
 
 
 def is_text(cells: pa.Array) -> bool:
-    return cells.type in (pa.string(), pa.large_string(), pa.string_view())
+    return cells.type in (pa.string(), pa.large_string())
 
 
 def plain(cells: pa.Array | pa.ChunkedArray) -> pa.Array:
     if isinstance(cells, pa.ChunkedArray):
         cells = cells.chunk(0) if cells.num_chunks == 1 else cells.combine_chunks()
-    return cells.dictionary_decode() if pa.types.is_dictionary(cells.type) else cells
+    if pa.types.is_dictionary(cells.type):
+        return plain(cells.dictionary).take(cells.indices)
+    return cells.cast(pa.large_string()) if cells.type == pa.string_view() else cells
 
 
 def text_of(cells: pa.Array) -> pa.Array:

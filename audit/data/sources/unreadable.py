@@ -6,10 +6,10 @@ from audit.data.sources.formats import READABLE
 from audit.errors import InputError
 
 _SIGNATURES = {
-    "a Feather or Arrow file": rb"ARROW1\0|FEA1\0|\xff\xff\xff\xff",
-    "a SAS data set": rb"\0{12}\xc2\xea\x81\x60",
-    "a SAS transport file": rb"HEADER RECORD\*{7}|\*\*COMPRESSED\*\*",
-    "a Stata file": rb"<stata_dta>|[\x66-\x73][\x01\x02]\x01\0",
+    "a Feather file of version 1": rb"FEA1\0",
+    "an Arrow stream": rb"\xff\xff\xff\xff",
+    "a SAS transport file of version 8 or from PROC CPORT": rb"HEADER RECORD\*{7}|\*\*COMPRESSED\*\*",
+    "a SAS catalog": rb"\0{12}\xc2\xea\x81\x63",
     "an SPSS file": rb"\$FL[23]@",
     "an R data file": rb"RD[XA][23]\n|X\n\0\0",
     "a pickle": rb"\x80[\x02-\x05]",

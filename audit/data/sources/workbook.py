@@ -12,7 +12,16 @@ from audit.config.schema import ReadConfig
 from audit.config.typed import as_text
 from audit.data.names import locate
 from audit.data.sources.data_file import DataFile
-from audit.data.sources.layout import HEAD_ROWS, Header, body, filled, find_header, header_notes
+from audit.data.sources.layout import (
+    HEAD_ROWS,
+    Header,
+    body,
+    filled,
+    find_header,
+    header_notes,
+    listed_names_note,
+    names_any,
+)
 from audit.data.sources.sheet_xml import SheetXml
 from audit.data.sources.table import Batch, Table, from_objects
 from audit.errors import InputError, listing, suggest
@@ -42,7 +51,7 @@ class Workbook(Table):
                 sheet.to_python(skip_empty_area=False, nrows=HEAD_ROWS + (given or 0)) if sheet.height else []
             )
             if len(head) > (given or 0):
-                header = find_header(head, wanted, given)
+                header = find_header(head, [*wanted, *read.columns], given)
                 if all(header.known > other.known for other in found.values()):
                     best = sheet
                 found[name] = header
@@ -53,18 +62,25 @@ class Workbook(Table):
         if len(rivals) > 1:
             raise InputError(f"{file}: the sheets {listing(rivals)} fit equally well. Set data.read.sheet.")
         self.title = f"{file}, sheet '{best.name}'"
-        self.notes = header_notes(header.row, self.unit)
+        self.notes = []
         if len(book.sheet_names) > 1:
-            self.notes.insert(0, f"Read from sheet {book.sheet_names.index(best.name) + 1} of the workbook.")
+            self.notes.append(f"Read from sheet {book.sheet_names.index(best.name) + 1} of the workbook.")
         rows: list[list[Any]] = best.to_python(skip_empty_area=False)
         for row, column, text in xml.error_cells(best.name):
             if row < len(rows) and column < len(rows[row]):
                 rows[row][column] = text
         margin = best.start[1] if best.start else 0
         self.uncalculated = {column - margin: at for column, at in xml.uncalculated(best.name).items()}
-        self.first = header.row + 2
-        self.columns = [as_text(cell) for cell in rows[header.row][margin:]]
-        self.cells = [row[margin:] if margin else row for row in rows[header.row + 1 :]]
+        listed = read.columns and not (given is None and names_any(rows[:HEAD_ROWS], read.columns))
+        above = read.header_row or 0 if listed else header.row + 1
+        self.first = above + 1
+        self.cells = [row[margin:] if margin else row for row in rows[above:]]
+        if listed:
+            self.columns = list(read.columns)
+            self.notes.append(listed_names_note(self.title, self.columns, self.cells[:HEAD_ROWS]))
+        else:
+            self.columns = [as_text(cell) for cell in rows[header.row][margin:]]
+            self.notes += header_notes(header.row, self.unit)
 
     def batches(self, positions: Sequence[int]) -> Iterator[Batch]:
         kept, left_out = body(self.cells, len(self.columns), last=True)

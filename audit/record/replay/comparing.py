@@ -13,10 +13,16 @@ from audit.sections.results import Results
 _SHOWN = 3  # differences in each part of the results
 # These describe the run and find nothing. The inputs are compared by their hashes.
 _DESCRIPTIVE = (
-    "format provenance presentation notes gaps model.file model.sha256 model.origin data.test.file "
-    "data.test.sha256 data.train.file data.train.sha256 comparison.inputs comparison.settings comparison.libraries "
+    "format provenance presentation notes gaps model.file model.sha256 model.origin "
+    "comparison.inputs comparison.settings comparison.libraries "
     "comparison.summary comparison.new comparison.gaps"
 )
+# A folder gains files that the filter rules out, and whoever replays a run needn't have them.
+_OF_SOURCES = [
+    f"data.{source}.{field}"
+    for source in ("test", "train", "test.outcomes", "train.outcomes")
+    for field in ("file", "sha256", "files", "selection", "unread_files", "unread_rows")
+]
 
 
 def compare_results(
@@ -35,7 +41,7 @@ def compare_results(
     """
     declared = list(revised(recorded, replayed))
     uncompared = [
-        Excuse("provenance", fields=_DESCRIPTIVE.split()),
+        Excuse("provenance", fields=[*_DESCRIPTIVE.split(), *_OF_SOURCES]),
         *left_out,
         *(excuse for excuse in declared if excuse.whole),
     ]

@@ -3,9 +3,12 @@
 from audit.errors import listing
 from audit.record.manifest import input_hashes
 from audit.record.verifying import Verification
+from audit.results.inputs import SOURCE_NAMES
 from audit.sections.results import Results
 
-_INPUTS = {"model": "model", "code": "model's code", "data": "audited data", "train": "training data"}
+_INPUTS = {"model": "model", "code": "model's code"} | {
+    role: name.lower() for role, name in SOURCE_NAMES.items()
+}
 
 
 def compare_inputs(recorded: Results, replayed: Results, found: Verification) -> None:

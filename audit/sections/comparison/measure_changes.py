@@ -18,9 +18,9 @@ SAME = 1e-9
 
 
 def same_file(old: Results, new: Results) -> bool:
-    """Whether both runs audited the same file, the same sheet and the same number of rows."""
-    before, after = ((run.data.test.sha256, run.data.test.rows_used, _sheet(run)) for run in (old, new))
-    return before == after and before[0] is not None
+    """Whether both runs audited the same rows of the same files and sheet."""
+    before, after = ((run.data.test.rows_used, _sheet(run)) for run in (old, new))
+    return before == after and old.data.test.same_rows(new.data.test)
 
 
 def _sheet(run: Results) -> object:

@@ -9,6 +9,7 @@ from audit.results.inputs import Source
 from audit.results.numbers import ABSENT, counted, number, percent, value
 from audit.sections.cuts import Cut, cut
 from audit.sections.data.result import FeatureProfile, Overlap, Period, Profile
+from audit.sections.data.source_sentences import filter_sentence, source_notes
 from audit.sections.importance.leading import on_inputs
 from audit.sections.importance.sentences import leading_importance
 from audit.sections.prose import joined
@@ -53,6 +54,7 @@ def data_lead(results: Results, label: Label) -> str:
     read = counted(source.rows_read, "row")
     return joined(
         f"The audit uses {used} {read} read, which are {SAMPLES[results.data.sample]}.",
+        filter_sentence(results, label),
         _missing(_features(results), label),
         _repeats(results.evidence.overlap),
     )
@@ -84,10 +86,17 @@ def data_notes(results: Results) -> list[str]:
     """The notes under the table of rows."""
     data, overlap, notes = results.data, results.evidence.overlap, []
     for name, source, profile in data_sets(results):
+        notes += source_notes(results, "path" if source is data.test else "train", source)
         notes += [f"{name} data: {counted(n, 'row')} left out, {why}." for why, n in source.left_out.items()]
         notes += [f"{name} data: {text}" for text in source.notes]
         if profile and profile.period:
             notes.append(f"{name} data runs {_span(profile.period)}.")
+    if outcomes := data.test.outcomes:
+        notes += source_notes(results, "outcomes", outcomes)
+        notes += [
+            f"Outcome data: {counted(n, 'row')} left out, {why}." for why, n in outcomes.left_out.items()
+        ]
+        notes += [f"Outcome data: {text}" for text in outcomes.notes]
     if data.target and data.test.unlabelled:
         notes.append("Rows without a label are left out only of what needs labels.")
     if overlap and overlap.ids:

@@ -104,7 +104,7 @@ def _revisit(subject: ModelSubject) -> dict[int, list[Why]]:
     if baseline is None or baseline.data.id_columns != columns:
         return {}
     masked = set(columns) & {*config.report.redact, *baseline.presentation.redacted}
-    same_file = data.source.sha256 and data.source.sha256 == baseline.data.test.sha256
+    same_file = data.source.same_rows(baseline.data.test)
     if masked or not (columns or same_file):
         return {}
     rows: dict[int, list[Why]] = {}

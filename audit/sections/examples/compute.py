@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from audit.arrays import Bools
-from audit.config.reader import MASK
+from audit.config.public_sources import MASK
 from audit.data.ids import row_id
 from audit.explainers.attribution import for_classes
 from audit.results.absence import Absence

@@ -1,13 +1,15 @@
 """What a run may store of single rows, its own and those of its baseline."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
 
-from audit.config.reader import MASK
+from audit.config.public_sources import MASK, masked_path, with_masked_values
 from audit.config.schema import Config
 from audit.data.dataset import Dataset
 from audit.data.names import fold
+from audit.results.inputs import Source
 from audit.sections.dependence.result import Dependence
 from audit.sections.examples.result import Example
 from audit.sections.privacy.redaction import hidden_features, redacted
@@ -21,6 +23,21 @@ _NOT_REPEATED = "See the baseline's own report."
 def shown_id_columns(config: Config) -> list[str]:
     """The columns that identify examples. If the config asks for no examples, they go by row number instead."""
     return config.data.id if "examples" in config.model_fields_set else []
+
+
+def safe_source(source: Source, redact: Sequence[str]) -> Source:
+    """Without the values of redacted columns that partition folders give. Names that become alike are numbered."""
+    files: dict[str, str] = {}
+    uses: Counter[str] = Counter()
+    for name, sha256 in source.files.items():
+        uses[shown := masked_path(name, redact)] += 1
+        files[shown if uses[shown] == 1 else f"{shown} ({uses[shown]})"] = sha256
+    changes = {
+        "file": source.file and masked_path(source.file, redact),
+        "files": files,
+        "outcomes": source.outcomes and safe_source(source.outcomes, redact),
+    }
+    return source.model_copy(update=changes)
 
 
 def revealing_features(data: Dataset, redact: Sequence[str]) -> set[str]:
@@ -75,6 +92,7 @@ def safe_baseline(baseline: Results, results: Results, config: Config) -> Result
         if curve.feature in now
     ]
     settings = baseline.provenance.settings
+    settings = settings | {"data": with_masked_values(settings.get("data", {}), config.report.redact)}
     named = settings.get("examples", {}).get("ids")
     if named and (config.report.redact or shown_id_columns(config) != baseline.data.id_columns):
         settings = settings | {"examples": settings["examples"] | {"ids": [MASK] * len(named)}}

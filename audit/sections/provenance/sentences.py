@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from audit.config.typed import is_registry_uri
 from audit.errors import listing
+from audit.results.inputs import SOURCE_NAMES
 from audit.results.numbers import counted
 from audit.results.origin import version_warning
 from audit.sections.prose import is_or_are, joined
@@ -46,9 +47,9 @@ def rendering_note(results: Results) -> str:
 
 
 def _model_and_data(results: Results) -> list[FileRead]:
-    data = {"Audited data": results.data.test, "Training data": results.data.train}
+    data = results.data.sources
     model = [] if results.model.absent else [FileRead("Model", results.model.file, results.model.sha256)]
-    return [*model, *(FileRead(what, source.file, source.sha256) for what, source in data.items() if source)]
+    return [*model, *(FileRead(SOURCE_NAMES[role], each.file, each.sha256) for role, each in data.items())]
 
 
 def _of_challengers(results: Results) -> Iterator[FileRead]:

@@ -12,13 +12,13 @@ from audit.data.sources.formats import FORMATS, FileFormat
 from audit.data.sources.table import Batch, Table, plain
 
 
-class Feather(Table):
+class ArrowStream(Table):
     typed = True
 
     def __init__(self, file, read, wanted):
         self.file, self.title, self.notes = file, file.name, []
         with file.seekable() as stream:
-            self.stored = pa.ipc.open_file(stream).read_all()
+            self.stored = pa.ipc.open_stream(stream).read_all()
         self.columns = self.stored.column_names
 
     def batches(self, positions):
@@ -26,12 +26,12 @@ class Feather(Table):
 
 
 def test_a_new_format_is_unpacked_matched_parsed_and_hashed(tmp_path, monkeypatch):
-    line = FileFormat("Feather", rb"ARROW1", f"{__name__}:Feather")
+    line = FileFormat("Arrow stream", rb"\xff{4}", f"{__name__}:ArrowStream")
     monkeypatch.setattr(opening, "FORMATS", [*FORMATS, line])
     rows, sink = pa.Table.from_pandas(loans().rename(columns=str.upper)), pa.BufferOutputStream()
-    with pa.ipc.new_file(sink, rows.schema) as writer:
+    with pa.ipc.new_stream(sink, rows.schema) as writer:
         writer.write(rows)
-    (path := tmp_path / "loans.feather.gz").write_bytes(gzip.compress(sink.getvalue().to_pybytes()))
+    (path := tmp_path / "loans.arrows.gz").write_bytes(gzip.compress(sink.getvalue().to_pybytes()))
 
     found = load_loans(path).test
     assert_same(found, load_loans(loans()).test)

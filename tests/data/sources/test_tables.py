@@ -90,9 +90,7 @@ def as_word(frame, path):
 
 
 OTHER_FORMATS = [
-    ("Feather", pd.DataFrame.to_feather),
-    ("Stata", pd.DataFrame.to_stata),
-    ("Stata", lambda frame, path: frame.to_stata(path, version=118)),
+    ("version 1", lambda _, path: path.write_bytes(b"FEA1\0\0\0\0")),
     ("JSON", pd.DataFrame.to_json),
     ("JSON", lambda frame, path: frame.to_json(path, orient="records", lines=True, compression="gzip")),
     ("JSON", lambda frame, path: frame.to_json(path, orient="split", indent=2)),
@@ -103,14 +101,14 @@ OTHER_FORMATS = [
     ("Word", as_word),
     ("PDF", lambda _, path: path.write_bytes(b"%PDF-1.7\n%\xf0\x9f")),
     ("SPSS", lambda _, path: path.write_bytes(b"$FL2@(#) IBM SPSS STATISTICS\2\0\0\0")),
-    ("SAS", lambda _, path: path.write_bytes(bytes(12) + bytes.fromhex("c2ea8160b31411cfbd920800"))),
+    ("SAS", lambda _, path: path.write_bytes(b"HEADER RECORD*******LIBV8   HEADER RECORD!!!!!!!")),
 ]
 
 
 @pytest.mark.parametrize(("kind", "save"), OTHER_FORMATS, ids=[kind for kind, _ in OTHER_FORMATS])
 def test_another_format_is_named(tmp_path, kind, save):
     save(pd.DataFrame({"a": [1.5, 2], "b": [3, 4]}), path := tmp_path / "rows.npy")
-    with pytest.raises(InputError, match=f"rows.npy is .*{kind}.*CSV, Parquet or Excel"):
+    with pytest.raises(InputError, match=f"rows.npy is .*{kind}.*CSV, Parquet, Excel"):
         open_table(DataFile(path), ReadConfig(), ["a", "b"])
 
 
