@@ -69,7 +69,7 @@ class OutcomeLookup:
 class Matching:
     """What one pass over a table found among the outcomes."""
 
-    def __init__(self, outcomes: Outcomes) -> None:
+    def __init__(self, outcomes: OutcomeLookup) -> None:
         self.outcomes, self.unmatched = outcomes, 0
         self.taken = np.zeros(len(outcomes), bool)
         self.source: Source | None = None  # of the table, once it has been read
