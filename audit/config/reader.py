@@ -18,6 +18,7 @@ from audit.config.schema import SOURCE_KEYS, Config, ConfigPart
 from audit.config.typed import as_text, is_registry_uri, regex_text
 from audit.config.yaml_parsing import MAX_BYTES, MAX_DEPTH, Keys, ParsedYaml, parse
 from audit.errors import InputError, listing
+from audit.text import fold
 
 Validated = TypeVar("Validated", bound=ConfigPart)
 
@@ -81,6 +82,10 @@ class ConfigFile:
             settings["report"]["frameworks"] = [_bare(entry) for entry in self.config.report.frameworks]
         if self.config.report.redact and self.config.examples.ids:
             settings["examples"]["ids"] = [MASK] * len(self.config.examples.ids)
+        redacted = {fold(column) for column in self.config.report.redact}
+        for column in self.config.data.values:
+            if fold(column) in redacted:  # the names, in their order, would tell which masked group is which
+                del settings["data"]["values"][column]
         for segment in settings.get("segments", []):
             if segment.get("reference") and set(segment["column"]) & set(self.config.report.redact):
                 segment["reference"] = MASK

@@ -243,6 +243,9 @@ class DataConfig(SourceConfig):
         "A model's columns in its order, if it stores no names. With scores alone, the inputs to examine.",
     )
     labels: dict[Text, Text] = key({}, "Readable names for the report, by column.")
+    values: dict[Text, dict[Text, Text]] = key(
+        {}, "Readable names for levels and classes, by column: {SEX: {1: Male, 2: Female}}."
+    )
     special: dict[Text, dict[float, Text]] = key(
         {}, "Codes that aren't amounts, by feature: {age: {-9: No record}}. {age: {}} says that it has none."
     )
@@ -267,6 +270,11 @@ class DataConfig(SourceConfig):
                 raise ValueError(f"'{name}' is listed twice.")
             seen.add(name)
         return names
+
+    def level_for(self, column: str | None, typed: str) -> str:
+        """The level that `values` gives this name, or else the text as it was typed."""
+        named = self.values.get(column or "", {})
+        return next((level for level, name in named.items() if name.casefold() == typed.casefold()), typed)
 
 
 class ExamplesConfig(ConfigPart):

@@ -15,7 +15,7 @@ from audit.config.typed import as_text
 from audit.data.dataset_reader import ColumnPlan, DatasetReader
 from audit.data.feeding.category_columns import with_category_columns
 from audit.data.feeding.trials import ModelTrial, alike
-from audit.data.names import fold, is_stored_index, locate
+from audit.data.names import is_stored_index, locate
 from audit.data.parsing.levels import Levels
 from audit.data.parsing.samples import TRIAL_ROWS
 from audit.data.sources.frames import frame_table
@@ -24,6 +24,7 @@ from audit.errors import InputError, listing, suggest
 from audit.models.model import MAX_FEATURES, Model
 from audit.models.tasks import class_hint
 from audit.stats.policy import Policy
+from audit.text import fold
 
 _MOST_SUGGESTIONS = 10
 _CHECK_ENCODING = " If only its accents differ, set data.read.encoding."

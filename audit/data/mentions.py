@@ -28,6 +28,7 @@ FEATURE_KEYS = (
     "scenarios.*.{}",
 )
 LABEL_KEYS = ("data.labels.{}",)
+VALUE_KEYS = ("data.values.{}",)
 REASON_KEYS = ("reasons.codes.{}",)
 
 
@@ -67,7 +68,7 @@ def mentions(config: Config, places: Sequence[str]) -> list[tuple[Keys, str]]:
 
 def respelled(config: Config, features: Sequence[str], columns: Sequence[str]) -> Config:
     """The config with one spelling for each column: the model's, or else the first that the config uses."""
-    places = (*COLUMN_KEYS, *FEATURE_KEYS, *LABEL_KEYS)
+    places = (*COLUMN_KEYS, *FEATURE_KEYS, *LABEL_KEYS, *VALUE_KEYS)
     names = [name for _, name in mentions(config, (*places, *REASON_KEYS))]
     as_feature, as_column = locate(names, features), locate([*features, *names], columns)
     spelling: dict[int, str] = {}

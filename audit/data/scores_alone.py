@@ -186,7 +186,9 @@ def _policy(config: Config, classes: tuple[str, ...], problems: ProblemList) -> 
     )
     with problems.collecting("model", "positive_class"):
         if settings.positive_class is not None:
-            positive = class_position(policy, settings.positive_class)
+            positive = class_position(
+                policy, config.data.level_for(config.data.target, settings.positive_class)
+            )
         elif classes and (positive := default_positive(policy)) is None:
             raise InputError(
                 f"The classes are {listing(map(repr, classes))}. Set it to the one that is predicted."

@@ -8,6 +8,7 @@ from importlib import metadata
 
 from audit.data.challengers.challenger import Challenger
 from audit.data.inputs import Inputs
+from audit.data.level_names import level_names
 from audit.data.scores_alone import ScoresAlone
 from audit.report.presentation import templates_sha256
 from audit.results.inputs import DataInfo, ModelInfo, Presentation, Provenance
@@ -70,6 +71,8 @@ def scores_info(inputs: ScoresAlone) -> ModelInfo:
 
 def data_info(subject: Subject, unseen_levels: dict[str, float]) -> DataInfo:
     settings, redact = subject.config.data, subject.config.report.redact
+    sides = [side.data for side in (subject.test, subject.train) if side]
+    names = level_names(subject.config, sides, subject.test.policy.classes).names
     return DataInfo(
         test=safe_source(subject.test.data.source, redact),
         train=safe_source(subject.train.data.source, redact) if subject.train else None,
@@ -79,6 +82,7 @@ def data_info(subject: Subject, unseen_levels: dict[str, float]) -> DataInfo:
         weight=settings.weight,
         exposure=settings.exposure,
         labels=settings.labels,
+        values={column: each for column, each in names.items() if column not in redact},
         unseen_levels=unseen_levels,
     )
 

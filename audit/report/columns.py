@@ -5,7 +5,7 @@ from typing import Any
 
 from audit.sections.wording import capital, measure_name
 
-_WORDS = ("labels", "codes")  # settings that only word the report, which shows them in use
+_WORDS = ("labels", "values", "codes")  # settings that only word the report, which shows them in use
 
 
 def columns(headings: Sequence[str], room: float) -> list[tuple[str, float]]:

@@ -20,6 +20,7 @@ from audit.report.vocabulary import CHARTS, SAY, UI
 from audit.results.inputs import Presentation
 from audit.results.measures import MEASURES
 from audit.sections.listed import SECTIONS
+from audit.sections.readable import readable
 from audit.sections.results import Results
 from audit.sections.wording import labeller
 
@@ -155,7 +156,7 @@ def of_run(template: str, results: Results, sections: Numbered) -> Document:
         template,
         results.provenance.created,
         results.presentation.templates,
-        results=results,
+        results=readable(results),
         sections=sections,
         label=lambda name: labels.get(name, name),
         gap=gap,

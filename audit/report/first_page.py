@@ -14,6 +14,7 @@ from audit.report.notes.opinion import opinion_opening
 from audit.results.inputs import ModelInfo
 from audit.results.numbers import counted, value
 from audit.sections.importance.leading import best_ranking
+from audit.sections.naming import class_definition, class_phrase
 from audit.sections.phrases import label
 from audit.sections.prose import joined
 from audit.sections.results import Results
@@ -55,7 +56,9 @@ def _rule(results: Results) -> str:
     if model.threshold is not None:
         side = "below" if model.scores == "falling_points" else "at or above"
         meaning = (
-            "counts as high" if model.task == "regression" else f"is decided as class {model.positive_class}"
+            "counts as high"
+            if model.task == "regression"
+            else f"is decided as {class_phrase(results, model.positive_class)}"
         )
         rule = f"A score {side} {value(model.threshold, 10)} {meaning}"
     elif model.absent or model.task == "regression":
@@ -86,10 +89,12 @@ def first_facts(results: Results) -> list[tuple[str, str]]:
     """The table under the lead. The model's section has the purpose in full."""
     data, dates = results.data, results.evidence.test and results.evidence.test.period
     rows = counted(data.test.rows_used, "row") + (f" of {data.test.file}" if data.test.file else "")
+    outcome = class_definition(results, results.model.positive_class)
     facts = [
         ("Purpose", shorten(results.about.purpose or "", 280, placeholder=" …")),
         ("Model", _kind(results.model)),
         ("Data", f"{rows}, {SAMPLES[data.sample]}"),
+        ("Outcome", "" if outcome == str(results.model.positive_class) else outcome),
         ("Period", wording.period(dates) if dates else ""),
         *wording.summary_facts(results, decisions=False),
     ]

@@ -5,6 +5,7 @@ from io import StringIO
 
 from audit.report.notes.table import notes_rows
 from audit.sections.listed import SECTIONS
+from audit.sections.readable import readable
 from audit.sections.results import Results
 from audit.sections.tables import Row
 
@@ -13,11 +14,23 @@ _FORMULA_STARTS = ("=", "+", "-", "@")
 
 def csv_tables(results: Results) -> dict[str, str]:
     """The tables that have rows, by file name."""
-    tables = {
-        f"{name}.csv": list(rows(results)) for section in SECTIONS for name, rows in section.tables.items()
-    }
+    tables = _tables(results)
+    if results.data.values:
+        named = _tables(readable(results))
+        tables = {name: list(map(_with_names, rows, named[name])) for name, rows in tables.items()}
     tables["notes.csv"] = list(notes_rows(results))
     return {name: _csv(rows) for name, rows in tables.items() if rows}
+
+
+def _tables(results: Results) -> dict[str, list[Row]]:
+    return {
+        f"{name}.csv": list(rows(results)) for section in SECTIONS for name, rows in section.tables.items()
+    }
+
+
+def _with_names(row: Row, named: Row) -> Row:
+    """Programs join on the raw values, so the names get columns of their own."""
+    return row | {f"readable_{column}": cell for column, cell in named.items() if cell != row[column]}
 
 
 def spreadsheet_text(text: str) -> str:

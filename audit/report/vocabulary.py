@@ -9,7 +9,7 @@ from typing import Any
 
 from audit.report import columns, entries, first_page, key_figures, outline, trends, wording
 from audit.report.notes import opinion, placing
-from audit.sections import cuts
+from audit.sections import cuts, naming
 from audit.sections import wording as names
 from audit.sections.listed import SECTIONS
 
@@ -33,6 +33,7 @@ _SHARED: dict[ModuleType, str] = {
     opinion: "opinion_byline opinion_opening",
     placing: "finding_headline follow_up remarks_elsewhere remarks_on reviewers_tally",
     cuts: "cut cut_cases cut_groups cut_ratios first_of",
+    naming: "class_name class_phrase",
     columns: "columns measure_columns settings",
 }
 

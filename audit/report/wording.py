@@ -10,6 +10,7 @@ from audit.results.numbers import counted, value
 from audit.sections.data.result import Period
 from audit.sections.listed import SECTIONS
 from audit.sections.model.scores_alone import reading
+from audit.sections.naming import class_definition, class_name
 from audit.sections.results import Results
 from audit.sections.section import Section
 from audit.sections.wording import quantile_name
@@ -99,9 +100,9 @@ def decision_facts(results: Results) -> list[tuple[str, str]]:
     """The positive class, the cut-off and the adverse direction in force."""
     model, facts = results.model, []
     if model.task == "binary":
-        facts.append(("Positive class", str(model.positive_class)))
+        facts.append(("Positive class", class_definition(results, model.positive_class)))
     if model.task == "multiclass":
-        facts.append(("Classes", listing(model.classes)))
+        facts.append(("Classes", listing(class_name(results, each) for each in model.classes)))
     if model.threshold is not None:
         side = "below" if model.scores == "falling_points" else "at or above"
         meaning = "counts as high" if model.task == "regression" else "is positive"

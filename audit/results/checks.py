@@ -32,6 +32,11 @@ class Case(Record):
     value: float | None = None  # a gate's measure, if there is evidence for it
     waived: bool = False
     severity: Severity | None = None  # a finding's cases have one
+    readable_name: str | None = None  # its name as the report shows it, with the names of levels
+
+    @property
+    def shown_name(self) -> str:
+        return self.readable_name or self.name
 
 
 class Check(Record):

@@ -99,6 +99,8 @@ class DataInfo(Record):
     weight: str | None = None
     exposure: str | None = None
     labels: dict[str, str] = {}  # readable names of columns
+    # Readable names, by column and by level as the data spells it. A redacted column has none.
+    values: dict[str, dict[str, str]] = {}
     # By category feature in use, the share of its filled rows whose level the model was found not to know.
     unseen_levels: dict[str, float] = {}
 

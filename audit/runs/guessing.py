@@ -13,7 +13,7 @@ from audit.data.align import name_by_order, with_spaces
 from audit.data.dataset_reader import ColumnPlan, DatasetReader
 from audit.data.feeding.trials import ModelTrial, alike
 from audit.data.inputs import Inputs, load_inputs
-from audit.data.names import fold, is_stored_index, locate
+from audit.data.names import is_stored_index, locate
 from audit.data.parsing.levels import Levels
 from audit.data.patterns import propose_patterns
 from audit.data.scores_alone import load_scores
@@ -23,6 +23,7 @@ from audit.models.files import bundles
 from audit.models.files.loading import LoadedModel, load_model
 from audit.models.model import Model
 from audit.models.steadiness import evenly_spread
+from audit.text import fold
 
 _TARGET_NAMES = {"target", "label", "y", "class", "outcome"}
 _EVENT_LABELS = {"yes", "y", "positive", "bad", "default", "fraud", "churn", "malignant"}

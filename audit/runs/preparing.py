@@ -11,12 +11,13 @@ import numpy as np
 from audit.config.reader import ConfigFile
 from audit.data.challengers.loading import load_challengers
 from audit.data.inputs import Inputs, load_inputs
+from audit.data.level_names import level_names
 from audit.data.scored import labelled_rows
 from audit.data.scores_alone import ScoresAlone, has_scores_alone, load_scores
 from audit.data.sources.frames import in_memory
 from audit.errors import InputError
 from audit.pipeline import Prepared
-from audit.progress import stage
+from audit.progress import log, stage
 from audit.record.stored import read_results
 from audit.report.notes.reading import read_notes
 from audit.report.presentation import load_presentation
@@ -79,9 +80,29 @@ def prepare(
         if inputs:
             with collecting():
                 try_scenarios(inputs)
+            problems += _naming_problems(inputs)
         if problems or not inputs:
             raise InputError(*problems)
     return Prepared(inputs, presentation, baseline, challengers, notes)
+
+
+def _naming_problems(inputs: Inputs | ScoresAlone) -> list[str]:
+    if isinstance(inputs, ScoresAlone):
+        sides, classes = (
+            [side.data for side in (inputs.test, inputs.train) if side],
+            inputs.test.policy.classes,
+        )
+    else:
+        sides, classes = [side for side in (inputs.test, inputs.train) if side], inputs.model.classes
+    found = level_names(inputs.config, sides, classes)
+    for column in found.unmatched:
+        log.warning(
+            f"data.values.{column}: no row has any of these levels. The level goes first, as in 1: Male."
+        )
+    return [
+        f"{inputs.config_file.where('data.values', column)}: data.values.{column}: {fault}"
+        for column, fault in found.problems
+    ]
 
 
 def _try_metric(inputs: Inputs) -> None:

@@ -24,6 +24,7 @@ model:
 
 data:
 {data}
+  # values: {{sex: {{1: Male, 2: Female}}}}   # readable names for levels and, under the target, classes
   # train: train.csv      # adds {of_training}
   # sample: holdout       # or in_sample or out_of_time; unstated, the rows aren't called held out
 

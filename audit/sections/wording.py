@@ -7,6 +7,7 @@ from audit.results.base import Units
 from audit.results.inputs import ModelInfo
 from audit.results.measures import MEASURES
 from audit.results.numbers import number, percent, value
+from audit.sections.naming import class_phrase, class_share
 from audit.sections.results import Results
 
 UNITS: dict[Units, str] = {
@@ -77,7 +78,7 @@ def score_name(results: Results, label: str | None = None) -> str:
         return f"{name} per unit of exposure" if results.data.exposure else name
     label = label or model.positive_class
     noun = "probability of" if model.probabilistic else "score for"
-    return f"{noun} class {label}" if label is not None else f"{noun} the predicted class"
+    return f"{noun} {'the predicted class' if label is None else class_phrase(results, label)}"
 
 
 def quantile_name(model: ModelInfo) -> str:
@@ -92,7 +93,7 @@ def outcome_name(results: Results) -> str:
     if model.task == "regression":
         return "the outcome per unit of exposure" if results.data.exposure else "the mean outcome"
     if model.task == "binary":
-        return f"the share of class {model.positive_class}"
+        return f"the {class_share(results)}"
     return "the share of rows whose top class is right"
 
 

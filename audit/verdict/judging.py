@@ -2,9 +2,11 @@
 
 from audit.config.schema import Config
 from audit.data.dataset import Dataset
+from audit.results.checks import Check
 from audit.sections.comparison.compare import with_verdict
 from audit.sections.figures import figures
 from audit.sections.listed import SECTIONS
+from audit.sections.readable import readable
 from audit.sections.reconciliation.checks import CODES, integrity_checks
 from audit.sections.results import Results
 from audit.sections.segments.limits import gate_code
@@ -33,10 +35,26 @@ def check_codes(config: Config) -> list[str]:
     return [*CODES, *map(gate_code, config.gates), *findings_for(config)]
 
 
+def _gates_and_findings(results: Results, config: Config) -> list[Check]:
+    known = figures(results)
+    return [*(check_gate(gate, results, known) for gate in config.gates), *find(results, config)]
+
+
+def _worded_as(check: Check, named: Check) -> Check:
+    """The verdict and the cases' names come from the raw values, and only the words from the readable ones."""
+    cases = []
+    for case, other in zip(check.cases, named.cases, strict=True):
+        name = None if other.shown_name == case.name else other.shown_name
+        cases.append(case.model_copy(update={"message": other.message, "readable_name": name}))
+    return check.model_copy(update={"message": named.message, "cases": cases})
+
+
 def judge(results: Results, config: Config) -> Results:
     """The results with their checks, status and frameworks filled in."""
-    known, today = figures(results), results.provenance.created.date()
-    waivable = [*(check_gate(gate, results, known) for gate in config.gates), *find(results, config)]
+    waivable, today = _gates_and_findings(results, config), results.provenance.created.date()
+    if results.data.values:
+        named = _gates_and_findings(readable(results), config)
+        waivable = [_worded_as(*pair) for pair in zip(waivable, named, strict=True)]
     gates = {gate_code(gate): gate for gate in config.gates}
     checks = [
         *integrity_checks(results),

@@ -40,7 +40,7 @@ def _note(waiver: Waiver, cases: list[Case], gate: Gate | None, today: date) -> 
     if note.expired:
         return note
     if waiver.case is not None:
-        at = find_name(waiver.case, [case.name for case in cases])
+        at = find_name(waiver.case, [case.name for case in cases], [case.shown_name for case in cases])
         if at is None:
             return note.model_copy(update={"idle": "no_such_case"})
         cases = [cases[at]]

@@ -134,7 +134,7 @@ def test_the_report_says_what_it_could_not_examine_and_replays(tmp_path):
     (tmp_path / "vendor.yaml").write_text(yaml.safe_dump({"data": data, "report": HTML_ONLY}))
     assert call("run", "vendor.yaml", "--out", "run", cwd=tmp_path).status == 0
     page = (tmp_path / "run/report.html").read_text()
-    assert "Not examined without the model" in page and "more make class 1 less likely" in page
+    assert "Not examined without the model" in page and "more make “y” less likely" in page
     assert 'id="importance"' not in page and "Handed over in Python" not in page
     assert call("verify", "run", "--replay", "vendor.yaml", cwd=tmp_path).status == 0
     assert "can't be explained" in call("explain", "vendor.yaml", "--out", "x.csv", cwd=tmp_path).err

@@ -14,11 +14,12 @@ from audit.data.dataset import Dataset
 from audit.data.dataset_reader import ColumnPlan, DatasetReader
 from audit.data.loading.problems import ProblemList
 from audit.data.loading.tables import configured_table
-from audit.data.names import fold, locate
+from audit.data.names import locate
 from audit.data.scored import Scored
 from audit.data.stored_scores import kind_of_scores, scored_as_stored, stored_scores, with_a_score, with_kind
 from audit.errors import InputError, suggest
 from audit.results.origin import ChallengerSource
+from audit.text import fold
 
 
 def read_scores(config: Config, column: str, data: Any, audited: Dataset) -> Floats:

@@ -12,7 +12,6 @@ from audit.data.align import class_position
 from audit.data.challengers.challenger import Challenger, turned
 from audit.data.challengers.columns import require_same_table
 from audit.data.inputs import Inputs, load_inputs
-from audit.data.names import fold
 from audit.data.parsing.levels import Levels
 from audit.data.scored import Scored, policy_for
 from audit.errors import InputError, listing
@@ -24,6 +23,7 @@ from audit.results.origin import ChallengerSource, version_warning
 from audit.stats.policy import Policy, class_scores
 from audit.stats.sampling import take
 from audit.stats.ties import settled
+from audit.text import fold
 
 _TASKS = {"regression": "an amount", "binary": "one of two classes", "multiclass": "one of several classes"}
 

@@ -6,7 +6,7 @@ from audit.config.schema import Config
 from audit.config.yaml_parsing import Keys
 from audit.data.align import class_position, default_positive
 from audit.data.loading.problems import ProblemList
-from audit.data.mentions import FEATURE_KEYS, LABEL_KEYS, REASON_KEYS, mentions
+from audit.data.mentions import FEATURE_KEYS, LABEL_KEYS, REASON_KEYS, VALUE_KEYS, mentions
 from audit.data.names import locate
 from audit.data.patterns import match_patterns
 from audit.errors import InputError, listing, suggest
@@ -36,7 +36,11 @@ def chosen_classes(config: Config, model: Model, problems: ProblemList) -> tuple
 
     def position(keys: Keys, label: str | None) -> int | None:
         try:
-            return None if label is None else class_position(model, label)
+            return (
+                None
+                if label is None
+                else class_position(model, config.data.level_for(config.data.target, label))
+            )
         except InputError as error:
             problems.add(keys, *(problem + class_hint(model) for problem in error.problems))
             return None
@@ -102,7 +106,7 @@ def check_player_names(
     columns: Sequence[str] | None,
     problems: ProblemList,
 ) -> None:
-    """Labels and reason codes, which derived features can have too.
+    """Labels and reason codes, which derived features can have too, and the columns of `data.values`.
 
     `columns` are the audited table's, or None if it couldn't be opened.
     """
@@ -111,6 +115,11 @@ def check_player_names(
         present = [name for name, found in locate([name for _, name in labelled], columns).items() if found]
         known = [*players, *config.patterns, *columns, *present]
         _require_among(labelled, known, "a column or a pattern", problems)
+        valued = mentions(config, VALUE_KEYS)
+        present = [name for name, found in locate([name for _, name in valued], columns).items() if found]
+        _require_among(
+            valued, [*columns, *present, *filter(None, [config.data.target])], "a column", problems
+        )
     if patterns.regexes or not (
         config.patterns or problems.in_doubt("patterns") or problems.in_doubt("unmatched")
     ):

@@ -7,8 +7,8 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from audit.config.typed import as_text
-from audit.data.names import fold
 from audit.errors import InputError
+from audit.text import fold
 
 HEAD_ROWS = 100
 FOOT_ROWS = 50

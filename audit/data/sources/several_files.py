@@ -12,7 +12,7 @@ import pandas as pd
 import pyarrow as pa
 
 from audit.config.ranges import number_in
-from audit.data.names import fold, locate
+from audit.data.names import locate
 from audit.data.sources.conditions import ColumnFilter
 from audit.data.sources.data_file import DataFile
 from audit.data.sources.listing import ListedFile
@@ -21,6 +21,7 @@ from audit.data.sources.table import Batch, Table, gathered, is_text, mixed
 from audit.errors import InputError, listing
 from audit.results.inputs import Source
 from audit.results.origin import joint_sha256
+from audit.text import fold
 
 _LINES = 1 << 40  # a row's place is its file's number times this, plus its place in that file
 _ONLY_DATA = "If it isn't part of the data, move it, or name the files by a pattern such as *.csv."

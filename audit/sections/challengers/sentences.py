@@ -5,6 +5,7 @@ from audit.results.numbers import counted, percent, point
 from audit.sections.challengers.checks import MATERIAL, SIGNIFICANT, better
 from audit.sections.challengers.result import Contest, SwapSet
 from audit.sections.challengers.wording import contest_measure, ranks_in_reverse
+from audit.sections.naming import class_name, class_phrase, class_share
 from audit.sections.phrases import group_label, label, segment_label
 from audit.sections.prose import joined
 from audit.sections.results import Results
@@ -47,7 +48,7 @@ def contest_method(results: Results) -> str:
     repeats = standing.repeats if standing else 0
     by_classes: dict[tuple[str, ...], list[str]] = {}
     for each in results.challengers:
-        by_classes.setdefault(tuple(each.classes), []).append(
+        by_classes.setdefault(tuple(class_name(results, one) for one in each.classes), []).append(
             each.name if each.source else f"the {each.name}"
         )
     by_ranking = any(each.by not in (None, "pinball_loss") for each in results.challengers)
@@ -97,12 +98,13 @@ def challenger_about(results: Results, contest: Contest) -> str:
 
 def swap_outcome(results: Results) -> str:
     if results.model.task == "binary":
-        return f"share of class {results.model.positive_class}"
+        return class_share(results)
     return "outcome per unit of exposure" if results.data.exposure else "mean outcome"
 
 
 def swap_summary(results: Results, swaps: SwapSet) -> str:
-    chosen = "approved" if swaps.chosen == "approved" else f"decided as class {results.model.positive_class}"
+    positive = class_phrase(results, results.model.positive_class)
+    chosen = "approved" if swaps.chosen == "approved" else f"decided as {positive}"
     same = f"With the same {percent(swaps.rate)} of rows {chosen}, "
     changed, kind = swaps.swap_in.share + swaps.swap_out.share, "accuracy" if results.model.classes else ""
     before, after = swaps.model_outcome, swaps.challenger_outcome

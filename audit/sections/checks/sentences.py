@@ -11,7 +11,7 @@ def waiver_note(check: Check) -> str:
     """What each waiver does to the check, and which cases are left."""
     waivers = check.waivers or filter(None, [check.waiver])  # runs of 0.1.0 have only the one
     sentences = [_waiver_sentence(waiver, check) for waiver in waivers]
-    left = [case.name for case in check.cases if not case.waived]
+    left = [case.shown_name for case in check.cases if not case.waived]
     if 0 < len(left) < len(check.cases):
         sentences.append(f"Not waived: {listing(left)}.")
     return " ".join(sentences)
@@ -29,10 +29,11 @@ def _waiver_sentence(waiver: WaiverNote, check: Check) -> str:
         state = f"A waiver by {owner}{of_case} doesn't apply, as it needs a value no worse than {limit}"
     else:
         some = waiver.covers and (of_case or len(waiver.covers) < len(check.cases))
-        state = f"Waived{f' for {listing(waiver.covers)}' if some else ''} by {owner} until {until}"
+        covers = (case.shown_name for case in check.cases if case.name in waiver.covers)
+        state = f"Waived{f' for {listing(covers)}' if some else ''} by {owner} until {until}"
         state += f", while the value is no worse than {limit}" if limit else ""
     return f"{state}: {waiver.reason.rstrip('.')}."
 
 
 def case_lines(check: Check) -> list[str]:
-    return [f"{case.name}{' (waived)' * case.waived}: {case.message}" for case in check.cases]
+    return [f"{case.shown_name}{' (waived)' * case.waived}: {case.message}" for case in check.cases]

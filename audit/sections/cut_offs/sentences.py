@@ -3,6 +3,7 @@
 from audit.results.numbers import fixed, number, percent, value
 from audit.sections.cut_offs.result import CutOff, LowestRatio
 from audit.sections.cuts import Cut
+from audit.sections.naming import class_share
 from audit.sections.phrases import group_label
 from audit.sections.prose import joined
 from audit.sections.results import Results
@@ -21,7 +22,7 @@ _LISTED = 5
 
 def approved_outcome(results: Results) -> str:
     if results.model.task == "binary":
-        return f"share of class {results.model.positive_class}"
+        return class_share(results)
     return "outcome per unit of exposure" if results.data.exposure else "mean outcome"
 
 

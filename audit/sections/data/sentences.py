@@ -12,6 +12,7 @@ from audit.sections.data.result import FeatureProfile, Overlap, Period, Profile
 from audit.sections.data.source_sentences import filter_sentence, source_notes
 from audit.sections.importance.leading import on_inputs
 from audit.sections.importance.sentences import leading_importance
+from audit.sections.naming import class_name
 from audit.sections.prose import joined
 from audit.sections.results import Results
 from audit.sections.wording import SAMPLES
@@ -130,14 +131,15 @@ def _identity(results: Results) -> str:
     return f"their value of {listing(columns)}" + (f", with {listing(masked)} masked" if masked else "")
 
 
-def balance(profile: Profile | None) -> str:
+def balance(profile: Profile | None, results: Results | None = None) -> str:
     """The classes' shares or, for regression, the mean outcome."""
     if profile is None or not profile.classes:
         return number(profile.target_mean if profile else None, 4)
     if len(profile.classes) > _MOST_CLASSES:
         shares = [level.share for level in profile.classes]
         return f"{len(shares)} classes, from {percent(min(shares))} to {percent(max(shares))}"
-    return "; ".join(f"{level.name}:\N{NO-BREAK SPACE}{percent(level.share)}" for level in profile.classes)
+    shown = {class_name(results, each.name) if results else each.name: each.share for each in profile.classes}
+    return "; ".join(f"{name}:\N{NO-BREAK SPACE}{percent(share)}" for name, share in shown.items())
 
 
 def profiled_features(results: Results) -> Cut:

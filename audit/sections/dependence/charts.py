@@ -20,6 +20,7 @@ from audit.results.base import Value
 from audit.results.numbers import fixed, number, percent, shared_places, value
 from audit.sections.dependence.result import Dependence, PairDependence
 from audit.sections.dependence.sentences import course, span
+from audit.sections.naming import class_name
 from audit.sections.results import Results
 from audit.sections.wording import capital, score_name
 from audit.stats.special_codes import CODE
@@ -32,6 +33,7 @@ _MOST_ICE = 30
 _MOST_ROWS_OF_CELLS = 15
 _ICE = "#c3d3e4"
 _STRIP = 11  # the height of the bars that show where the rows lie
+_CODE_ROOM = 56  # the most that a code's name takes from the curve
 _BESIDE, _APART = 9, 8  # the room before the codes and the blank, and around the name of each
 
 
@@ -40,13 +42,19 @@ def dependence(results: Results, label: Label, own_scale: bool = False) -> list[
     shared = [y for curve in results.dependence for y in whole_extent(curve)]
     return [
         curve_panel(
-            _levelled(curve) if own_scale else curve,
+            _with_class_names(results, _levelled(curve) if own_scale else curve),
             name=label(curve.feature),
             score=score_name(results, curve.label),
             extent=_own_extent(curve) if own_scale else shared,
         )
         for curve in results.dependence
     ]
+
+
+def _with_class_names(results: Results, curve: Dependence) -> Dependence:
+    by_class = {class_name(results, label): line for label, line in curve.by_class.items()}
+    label = curve.label and class_name(results, curve.label)
+    return curve.model_copy(update={"label": label, "by_class": by_class})
 
 
 def _levelled(curve: Dependence) -> Dependence:
@@ -81,27 +89,26 @@ def _ice(curve: Dependence) -> list[list[float]]:
 
 def _other_classes(curve: Dependence) -> dict[str, list[float]]:
     """The other classes to draw: those whose averages move most. A panel of levels shows one class only."""
-    if not _is_line(curve):
+    if not curve.is_line:
         return {}
     others = [(name, line) for name, line in curve.by_class.items() if name != curve.label]
     return dict(sorted(others, key=lambda other: min(other[1]) - max(other[1]))[:MOST_OTHER_CLASSES])
-
-
-def _is_line(curve: Dependence) -> bool:
-    return curve.ordered > 1
 
 
 def curve_panel(
     curve: Dependence, *, name: str, score: str, extent: Sequence[float], ax: Axes | None = None
 ) -> Panel:
     """One feature's curve, on a scale that covers `extent`."""
-    draw = _line if _is_line(curve) else _levels
+    draw = _line if curve.is_line else _levels
     return draw(curve, name, score, extent, ax)
 
 
 def _line(curve: Dependence, name: str, score: str, extent: Sequence[float], ax: Axes | None) -> Panel:
     xs = positions(curve.grid, curve.kind == "date")
-    apart = [value(at).removeprefix(CODE) for at in curve.grid[len(xs) :]]
+    apart = [
+        shorten(curve.point_name(at).removeprefix(CODE), _CODE_ROOM, SMALL)
+        for at in range(len(xs), len(curve.grid))
+    ]
     edges = list(accumulate((width(text, SMALL) + _APART for text in apart), initial=_BESIDE))
     shifts = [(left + right) / 2 for left, right in pairwise(edges)]
     others = _other_classes(curve)
@@ -167,7 +174,9 @@ def _levels(curve: Dependence, name: str, score: str, extent: Sequence[float], a
     common = sorted(range(len(curve.grid)), key=lambda at: -curve.share[at])
     counted = any(curve.share)  # the Python function gives no shares
     shown = sorted(common[:_MOST_LEVELS] if counted else common, key=lambda at: -curve.average[at])
-    names = [value(curve.grid[at]) for at in shown]
+    if curve.ordered > 1:
+        shown.sort()
+    names = [curve.point_name(at) for at in shown]
     panel = Rows(
         name,
         names,
@@ -186,6 +195,10 @@ def _levels(curve: Dependence, name: str, score: str, extent: Sequence[float], a
         for line in _ice(curve)
     ]
     panel.lines(strokes, SOFT, clip=True, linewidth=0.55)
+    if curve.ale and curve.ordered > 1:
+        numbers = positions(curve.grid, dates=False)
+        effects = np.interp(numbers, curve.ale.grid, curve.ale.effect)
+        panel.marks("dashes", zip(effects, range(len(numbers)), strict=True), ORANGE, clip=True)
     panel.marks("dot", [(curve.average[at], row) for row, at in enumerate(shown)], ACCENT, markersize=6.4)
     return panel
 

@@ -3,8 +3,9 @@
 from itertools import accumulate
 
 from audit.results.checks import Case, Severity
-from audit.results.numbers import number, percent, value
+from audit.results.numbers import number, percent
 from audit.sections.dependence.result import Dependence
+from audit.sections.naming import class_phrase
 from audit.sections.phrases import Outcome, absent, label, quiet, warn
 from audit.sections.results import Results
 
@@ -37,11 +38,11 @@ def expectation(results: Results, feature: str, direction: str) -> Outcome:
     should, contrary = ("rise", "falls") if rising else ("fall", "rises")
     share = curve.falling_share if rising else curve.rising_share
     rows = "" if share is None else f" It {contrary} materially somewhere for {percent(share, 0)} of rows."
-    of_class = "" if curve.label is None else f" for class {curve.label}"
+    of_class = "" if curve.label is None else f" for {class_phrase(results, curve.label)}"
     opening = f"The prediction{of_class} should {should} with {name}"
     reversal = (
         f"{opening}, but on average it {contrary} by {number(drops[end], 2)} between "
-        f"{value(points[start][0], 4)} and {value(points[end][0], 4)}."
+        f"{curve.point_name(start, 4)} and {curve.point_name(end, 4)}."
     )
 
     def finding(message: str, severity: Severity = "medium") -> Outcome:

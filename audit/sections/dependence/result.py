@@ -5,6 +5,10 @@ from typing import Literal
 from pydantic import Field
 
 from audit.results.base import Record, Value
+from audit.results.numbers import value
+
+# Numbers with names are drawn as levels, unless there are more of them than this.
+MOST_CODED_POINTS = 12
 
 
 class LocalEffects(Record):
@@ -33,6 +37,16 @@ class Dependence(Record):
     ends_lower_share: float | None = None
     ends_higher_share: float | None = None
     ale: LocalEffects | None = None
+    names: list[str | None] = Field([], exclude=True)  # of the points; only `readable` results have them
+
+    def point_name(self, at: int, digits: int = 6) -> str:
+        return (self.names[at] if self.names else None) or value(self.grid[at], digits)
+
+    @property
+    def is_line(self) -> bool:
+        """Whether it is drawn along an axis, and not level by level."""
+        coded = any(self.names[: self.ordered]) and len(self.grid) <= MOST_CODED_POINTS
+        return self.ordered > 1 and not coded
 
     @property
     def ordered(self) -> int:

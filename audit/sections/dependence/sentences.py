@@ -1,7 +1,7 @@
 """The sentences of the dependence section."""
 
 from audit.charts.text import Label
-from audit.results.numbers import counted, fixed, number, value
+from audit.results.numbers import counted, fixed, number
 from audit.sections.dependence.result import Dependence
 from audit.sections.results import Results
 from audit.sections.wording import SOURCES, score_name
@@ -31,7 +31,8 @@ def steepest(curves: list[Dependence]) -> Dependence:
 def _where(curve: Dependence, at: int) -> str:
     if curve.grid[at] is None:
         return "when missing"
-    return f"{'for' if curve.kind == 'category' else 'at'} {value(curve.grid[at], 4)}"
+    named = curve.kind == "category" or (curve.names and curve.names[at])
+    return f"{'for' if named else 'at'} {curve.point_name(at, 4)}"
 
 
 def dependence_lead(results: Results, label: Label) -> str:
@@ -63,9 +64,11 @@ def curve_notes(curves: list[Dependence], label: Label) -> list[str]:
             "The pale lines are moved up or down to the average's level, so that their shapes compare, "
             "and may run off the panel."
         )
-    if any(each.kind != "category" for each in curves):
+    if any(each.is_line for each in curves):
         notes.append("Grey bars show where the rows lie.")
-    if any(isinstance(at, str) for each in curves if each.kind == "number" for at in each.grid):
+    if any(
+        isinstance(at, str) for each in curves if each.kind == "number" and each.is_line for at in each.grid
+    ):
         notes.append("Special codes aren't amounts, so they stand to the right of their curve.")
     if curve.by_class:
         notes.append("Thin grey lines are the averages of the other classes that move most.")

@@ -8,6 +8,7 @@ from audit.results.base import Estimate
 from audit.results.numbers import counted, fixed, shared_places
 from audit.sections.drivers.result import OutputGap
 from audit.sections.drivers.sentences import gap_title, shown_gaps, shown_parts
+from audit.sections.naming import class_phrase
 from audit.sections.results import Results
 from audit.sections.wording import UNITS
 
@@ -34,7 +35,7 @@ def _bars(results: Results, gap: OutputGap, label: Label) -> Panel:
     texts = [fixed(each.value, decimals, signed=True) for each in figures]
     alt = "; ".join(map(" ".join, zip(names, texts, strict=True)))
     panel = Rows(gap_title(results, gap), names, alt, figures={"": texts})
-    of_class = f" for class {gap.label}" if results.model.task == "multiclass" else ""
+    of_class = f" for {class_phrase(results, gap.label)}" if results.model.task == "multiclass" else ""
     ends = [end for each in figures for end in (each.low, each.value, each.high)]
     panel.scale([0, *ends], f"Gap{of_class}, in {UNITS[results.shap_units]}")
     for row, each in enumerate(figures):

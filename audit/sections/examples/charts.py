@@ -16,6 +16,7 @@ from audit.results.base import Units
 from audit.results.numbers import counted, fixed, percent, shared_places, value
 from audit.sections.examples.result import Example, Placement
 from audit.sections.examples.sentences import attributions, explained_total
+from audit.sections.naming import class_name
 from audit.sections.results import Results
 from audit.sections.wording import UNITS, score_name
 
@@ -94,7 +95,8 @@ def example(example: Example, results: Results, label: Label) -> list[list[Panel
 def _text_height(example: Example, results: Results, label: Label) -> int:
     """About how much of the page goes to an example's reasons, and to names that run long."""
     longest = max(map(label, example.distribution), key=len, default="")
-    names = f"{longest} {score_name(results, example.label)} {example.decision} {example.actual}"
+    outcomes = (class_name(results, str(each)) for each in (example.decision, example.actual))
+    names = " ".join([longest, score_name(results, example.label), *outcomes])
     outside = [name for name, place in example.distribution.items() if place.outside][:4]
     reasons = sum(6 + 16 * len(wrap(reason.text, 410, 11.7, 20)) for reason in example.reasons)
     return (

@@ -6,6 +6,7 @@ from audit.results.attribution import BAR_ERRORS, Attribution
 from audit.results.base import Units
 from audit.results.numbers import ABSENT, counted, fixed, scientific, score, shared_places, value
 from audit.sections.examples.result import Example
+from audit.sections.naming import class_phrase
 from audit.sections.prose import joined
 from audit.sections.reasons.result import Reason
 from audit.sections.results import Results
@@ -86,7 +87,7 @@ def bases(results: Results) -> str:
     )
     if results.model.task == "multiclass" and explainers.label is None:
         text, whose = (
-            f"Each class has its own base: for class {example.label} it is {base}",
+            f"Each class has its own base: for {class_phrase(results, example.label)} it is {base}",
             " for the predicted class",
         )
     else:
@@ -99,7 +100,7 @@ def bases(results: Results) -> str:
 def _prediction_base(results: Results, example: Example) -> str:
     explainers = results.explainers
     assert explainers and explainers.background and example.shap
-    whose = f" for class {example.label}" if results.model.task == "multiclass" else ""
+    whose = f" for {class_phrase(results, example.label)}" if results.model.task == "multiclass" else ""
     return (
         f"The SHAP base{whose} is {fixed(example.shap.base, shared_places([example.shap.base], 4))}: the mean "
         f"prediction over {counted(explainers.background_rows, 'background row')} from the "
@@ -205,14 +206,17 @@ def example_lead(results: Results, example: Example, label: Label) -> str:
     prediction = score(example.prediction, results.model.threshold)
     decided = f"Its {score_name(results, example.label)} is {prediction}"
     if example.decision is not None:
-        decided += f", and the decision is class {example.decision}"
+        decided += f", and the decision is {class_phrase(results, example.decision)}"
     if example.adverse is not None:
         decided += f", which is {'adverse' if example.adverse else 'favourable'}"
     outcome = "count" if results.data.exposure else "outcome"
+    # Beside a decision of "class b", a bare "b" is clear enough.
+    actual = class_phrase(results, str(example.actual)).removeprefix("class ")
+    actual = actual if results.model.classes else value(example.actual)
     return joined(
         f"This row is {why_chosen(example)}. {decided}.",
         "" if example.points is None else f"The scorecard gives it {value(example.points, 4)} points.",
-        "" if example.actual is None else f"The actual {outcome} is {value(example.actual)}.",
+        "" if example.actual is None else f"The actual {outcome} is {actual}.",
         _largest_contribution(results, example, label),
     )
 

@@ -7,6 +7,7 @@ from audit.errors import listing
 from audit.results.numbers import ABSENT, counted, fixed, number, shared_places, with_interval
 from audit.sections.importance.leading import best_pattern_ranking, best_ranking, firsts
 from audit.sections.importance.result import Importance
+from audit.sections.naming import class_phrase
 from audit.sections.results import Results
 from audit.sections.wording import UNITS, labeller, metric_change
 
@@ -85,7 +86,11 @@ def permutation_note(results: Results) -> str:
 def shap_notes(results: Results) -> list[str]:
     explainers, swarms, notes = results.explainers, results.importance.swarms, []
     if explainers and results.model.task != "regression":
-        whose = "each row's predicted class" if explainers.label is None else f"class {explainers.label}"
+        whose = (
+            "each row's predicted class"
+            if explainers.label is None
+            else class_phrase(results, explainers.label)
+        )
         notes.append(f"For {whose}.")
     if results.shap_of_prediction:
         notes.append("The values are of the prediction itself, on the input columns.")

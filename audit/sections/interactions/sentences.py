@@ -6,6 +6,7 @@ from audit.charts.text import Label
 from audit.errors import listing
 from audit.results.numbers import counted, number, percent
 from audit.sections.interactions.result import InteractionSummary
+from audit.sections.naming import class_phrase
 from audit.sections.results import Results
 from audit.sections.wording import UNITS
 
@@ -45,7 +46,7 @@ def interaction_notes(results: Results, label: Label) -> list[str]:
     assert found
     notes = []
     if results.model.task == "multiclass":
-        whose = "each row's predicted class" if found.label is None else f"class {found.label}"
+        whose = "each row's predicted class" if found.label is None else class_phrase(results, found.label)
         notes.append(f"The effects are for {whose}.")
     notes += [
         "Whiskers are approximate 95% intervals.",

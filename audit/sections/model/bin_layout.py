@@ -6,6 +6,7 @@ from typing import NamedTuple
 from audit.results.numbers import counted, fixed, number, percent, shared_places, value
 from audit.sections.cuts import Cut, cut
 from audit.sections.model.result import Bin, BinCounts, Binning, Scorecard
+from audit.sections.naming import class_phrase
 from audit.sections.prose import joined
 from audit.sections.results import Results
 from audit.sections.wording import SOURCES, capital
@@ -102,7 +103,7 @@ def bins_note(card: Scorecard, results: Results) -> str:
     labelled = any(
         each.test and each.test.rate is not None for feature in card.features for each in feature.bins
     )
-    shares = [f"its share of class {name}" for name in results.model.classes]
+    shares = [f"its share of {class_phrase(results, name)}" for name in results.model.classes]
     ratio = " ÷ ".join(shares if card.numerator == "non_events" else shares[::-1])
     return joined(
         {
@@ -114,7 +115,7 @@ def bins_note(card: Scorecard, results: Results) -> str:
         if card.train_counts != "model"
         else "",
         "Audited counts are of the rows with a label." if labelled and results.data.test.unlabelled else "",
-        f"The rate is that of class {card.event}." if card.event else "",
+        f"The rate is that of {class_phrase(results, card.event)}." if card.event else "",
         f"A bin's weight of evidence (WoE) is ln({ratio}). The information value (IV) sums the difference of the two "
         "shares times the WoE, over the bins that have both classes."
         if card.numerator

@@ -10,6 +10,7 @@ from audit.sections.model.result import (
     Equation,
     Part,
 )
+from audit.sections.naming import class_phrase
 from audit.sections.prose import joined
 from audit.sections.results import Results
 from audit.sections.wording import SOURCES, UNITS
@@ -91,12 +92,14 @@ def constraint_reach(constraint: Constraint, label: Label) -> str:
     return f"This column's own effect alone, which isn't the whole effect of {inputs}"
 
 
-def equation_title(equation: Equation) -> str:
+def equation_title(equation: Equation, results: Results) -> str:
     of_member = f" of {equation.name}" if equation.name else ""
     units = UNITS[equation.units]
     if not equation.of_prediction and equation.units == "value":
         units = "the estimator's own units"
-    of_class = f" {'of' if equation.units == 'log_odds' else 'for'} class {equation.of_class}"
+    of_class = (
+        f" {'of' if equation.units == 'log_odds' else 'for'} {class_phrase(results, equation.of_class)}"
+    )
     return f"Coefficients{of_member}, in {units}{of_class if equation.of_class else ''}"
 
 
@@ -183,7 +186,7 @@ def features(names: Sequence[str], label: Label) -> str:
 
 def constraints_note(results: Results) -> str:
     model = results.model
-    of_class = f" for class {model.classes[1]}" if model.task == "binary" else ""
+    of_class = f" for {class_phrase(results, model.classes[1])}" if model.task == "binary" else ""
     return (
         f"The score is the estimator's own{of_class}. These are the constraints that it was given; "
         "the way that any steps turn a feature was read from the rows."

@@ -1,13 +1,14 @@
 """What the report says of scores that come without their model."""
 
 from audit.results.numbers import counted
+from audit.sections.naming import class_phrase
 from audit.sections.prose import joined
 from audit.sections.results import Results
 
 
 def reading(results: Results) -> str:
     """How the scores were read, as it follows "read as"."""
-    label = f"class {results.model.positive_class}"
+    label = class_phrase(results, results.model.positive_class)
     return {
         "probabilities": f"probabilities of {label}",
         "percentages": f"probabilities of {label} in per cent, and shown from 0 to 1",

@@ -1,5 +1,6 @@
 """The trivial baseline, and performance class by class and fold by fold."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -14,8 +15,8 @@ from audit.stats.outcomes import Outcomes
 FOLDS = 40
 
 
-def trivial(rows: Outcomes, train: Outcomes | None) -> tuple[Outcomes, str]:
-    """The same rows under a model that ignores every feature, and what that model does."""
+def trivial(rows: Outcomes, train: Outcomes | None, name: Callable[[str], str] = str) -> tuple[Outcomes, str]:
+    """The same rows under a model that ignores every feature, and what that model does. `name` names a class."""
     source, whose = (train, "training") if train else (rows, "audited")
     count, policy = len(rows.y), rows.policy
     level = "rate" if rows.exposed else "outcome"
@@ -35,7 +36,7 @@ def trivial(rows: Outcomes, train: Outcomes | None) -> tuple[Outcomes, str]:
     scores = (
         np.tile(shares, (count, 1)) if policy.positive is None else np.full(count, shares[policy.positive])
     )
-    deciding = f", and always decides on the commonest class, {policy.classes[commonest]}"
+    deciding = f", and always decides on the commonest class, {name(policy.classes[commonest])}"
     sentence = (
         f"The trivial baseline gives every row the {whose} rows' class shares as its probabilities"
         f"{deciding if policy.decides else ''}."

@@ -12,6 +12,7 @@ from audit.charts.text import width, wrap_apart
 from audit.charts.ticks import limits
 from audit.results.base import Curve
 from audit.results.numbers import counted, number, percent, point
+from audit.sections.naming import class_name
 from audit.sections.performance.result import Band, Confusion, Residuals
 from audit.sections.results import Results
 
@@ -30,7 +31,8 @@ def performance(results: Results) -> list[Panel]:
     if evidence.calibration and evidence.calibration.bands:
         panels.append(_calibration(evidence.calibration.bands, results, across))
     if evidence.confusion:
-        panels.append(_confusion(evidence.confusion, across))
+        names = [class_name(results, each) for each in evidence.confusion.classes]
+        panels.append(_confusion(evidence.confusion.model_copy(update={"classes": names}), across))
     if evidence.residuals:
         panels += [_residual_bands(evidence.residuals, across), _histogram(evidence.residuals, across)]
     return panels

@@ -4,6 +4,7 @@ from audit.results.base import Estimate
 from audit.results.checks import SEVERITIES, Case, Severity
 from audit.results.measures import MEASURES
 from audit.results.numbers import counted, fixed, number, percent, point, value, with_interval
+from audit.sections.naming import class_name, class_phrase
 from audit.sections.performance.result import Band, Calibration, Direction
 from audit.sections.phrases import Outcome, absent, fail, first_few, follows_from, quiet, warn
 from audit.sections.results import Results
@@ -73,7 +74,11 @@ def ranks_backwards(results: Results) -> Outcome:
     # A low quantile can rightly fall where the mean rises, and then it still beats a constant.
     useful = results.model.quantile is not None and (skill(results, results.performance) or 0) > 0
     cases = [
-        Case(name=each.label or "score", message=_ranking(each))
+        Case(
+            name=each.label or "score",
+            message=_ranking(results, each),
+            readable_name=each.label and class_name(results, each.label),
+        )
         for each in sorted(found, key=lambda each: each.gini)
         if each.gini <= limit and each.p_value < BACKWARDS_SIGNIFICANT / len(found) and not useful
     ]
@@ -90,16 +95,17 @@ def ranks_backwards(results: Results) -> Outcome:
     if useful:
         return quiet("The model has a lower pinball loss than the trivial baseline.")
     worst = min(found, key=lambda each: each.gini)
-    figure = ("at worst, " if len(found) > 1 else "") + _ranking(worst)
+    figure = ("at worst, " if len(found) > 1 else "") + _ranking(results, worst)
     if worst.gini <= limit:
         return _undecided(f"There are too few rows to tell whether the model ranks backwards: {figure}.")
     return quiet(f"The model doesn't rank materially worse than chance: {figure}.")
 
 
-def _ranking(found: Direction) -> str:
+def _ranking(results: Results, found: Direction) -> str:
     if found.label is None:
         return f"its normalised Gini is {fixed(found.gini, 2)}, where chance gives 0"
-    return f"the AUC for class {found.label} is {fixed((1 + found.gini) / 2, 2)}, where chance gives 0.5"
+    auc = fixed((1 + found.gini) / 2, 2)
+    return f"the AUC for {class_phrase(results, found.label)} is {auc}, where chance gives 0.5"
 
 
 def is_forest(results: Results) -> bool:

@@ -8,6 +8,7 @@ from audit.models.scores import best_scoring
 from audit.results.absence import Absence
 from audit.results.base import Estimate
 from audit.sections.grades.assigning import graded
+from audit.sections.naming import class_name
 from audit.sections.performance import breakdowns
 from audit.sections.performance.calibration import calibrate, residuals
 from audit.sections.performance.direction import directions
@@ -49,16 +50,18 @@ def compute(subject: Subject, results: Results) -> Computed | Absence:
         absences.append(Absence(part="performance.decisions", cause="not_applicable", reason=reason))
     labelled = measurable(subject.test.data)
     grades = graded(subject.test, labelled, subject.config).codes[labelled] if subject.config.grades else None
-    found = _assess(rows, train, subject.config.report.min_group, grades)
+    found = _assess(rows, train, subject.config.report.min_group, grades, results)
     return Computed(found.model_copy(update={"uncalibrated": _uncalibrated(subject, grades)}), absences)
 
 
-def _assess(rows: Outcomes, train: Outcomes | None, least: int, grades: Ints | None) -> PerformanceResult:
+def _assess(
+    rows: Outcomes, train: Outcomes | None, least: int, grades: Ints | None, results: Results
+) -> PerformanceResult:
     task, measured = rows.policy.task, measure(rows)
     calibration, error = calibrate(rows, least, grades)
     if rows.comparable:
         measured["calibration_error"] = error
-    trivial, sentence = breakdowns.trivial(rows, train)
+    trivial, sentence = breakdowns.trivial(rows, train, lambda label: class_name(results, label))
     performance = estimates(measured)
     return PerformanceResult(
         performance=performance,

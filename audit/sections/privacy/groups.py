@@ -13,6 +13,7 @@ from scipy import sparse
 from audit.arrays import Bools, Floats, Ints
 from audit.config.schema import Config
 from audit.sections.segments.grouping import Grouping, Label, a_row_of_each, cross, occupied, segment_specs
+from audit.sections.segments.result import WITH_SMALL_GROUPS
 
 POOL = "pooled groups"
 
@@ -65,7 +66,7 @@ class Pooling:
             return _merged(groups, small)
         host = int(sizes.argmax())
         label, labels = groups.labels[host], list(groups.labels)
-        labels[host] = label._replace(name=f"{label.name} and small groups", level=label.level or label.name)
+        labels[host] = label._replace(name=label.name + WITH_SMALL_GROUPS, level=label.level or label.name)
         return occupied(np.where(small[groups.codes], host, groups.codes), labels)
 
     def _alone(self, cells: Grouping) -> Shown:

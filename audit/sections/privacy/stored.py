@@ -2,13 +2,13 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 from audit.config.public_sources import MASK, masked_path, with_masked_values
 from audit.config.schema import Config
 from audit.data.dataset import Dataset
-from audit.data.names import fold
 from audit.results.inputs import Source
 from audit.sections.dependence.result import Dependence
 from audit.sections.examples.result import Example
@@ -16,6 +16,7 @@ from audit.sections.privacy.redaction import hidden_features, redacted
 from audit.sections.results import Results
 from audit.sections.segments.relations import related_features
 from audit.sections.subject import Subject
+from audit.text import fold
 
 _NOT_REPEATED = "See the baseline's own report."
 
@@ -78,10 +79,12 @@ def secret_players(results: Results, subject: Subject) -> set[str]:
 
 def safe_baseline(baseline: Results, results: Results, config: Config) -> Results:
     """The baseline under this run's privacy rules, since the comparison copies parts of it."""
+    hidden = set(map(fold, config.report.redact)) - set(map(fold, baseline.presentation.redacted))
     # Only the status of an old check is compared. Its sentences can name rows, values and small groups.
+    unsaid = {"message": _NOT_REPEATED, "cases": []} | ({"waiver": None, "waivers": []} if hidden else {})
     checks = [
-        check.model_copy(update={"message": _NOT_REPEATED, "cases": []})
-        if check.section in ("examples", "dependence", "segments")
+        check.model_copy(update=unsaid)
+        if hidden or check.section in ("examples", "dependence", "segments")
         else check
         for check in baseline.checks
     ]
@@ -96,12 +99,29 @@ def safe_baseline(baseline: Results, results: Results, config: Config) -> Result
     named = settings.get("examples", {}).get("ids")
     if named and (config.report.redact or shown_id_columns(config) != baseline.data.id_columns):
         settings = settings | {"examples": settings["examples"] | {"ids": [MASK] * len(named)}}
+    if hidden:
+        settings = _without_levels(settings, hidden)
     changes = {
         "checks": checks,
         "dependence": [curve for curve in curves if curve.grid],
         "provenance": baseline.provenance.model_copy(update={"settings": settings}),
     }
     return baseline.model_copy(update=changes)
+
+
+def _without_levels(settings: dict[str, Any], hidden: set[str]) -> dict[str, Any]:
+    """An earlier run's settings, without what can name the levels of the columns that are redacted now."""
+    names = {
+        column: each
+        for column, each in settings["data"].get("values", {}).items()
+        if fold(column) not in hidden
+    }
+    segments = [
+        each | {"reference": MASK} if each["reference"] and hidden & set(map(fold, each["column"])) else each
+        for each in settings["segments"]
+    ]
+    waivers = [each | {"case": MASK} if each.get("case") else each for each in settings["waivers"]]
+    return settings | {"data": settings["data"] | {"values": names}, "segments": segments, "waivers": waivers}
 
 
 def _cut_to(old: Dependence, new: Dependence) -> Dependence:

@@ -8,6 +8,7 @@ from audit.errors import listing
 from audit.results.checks import SEVERITIES, Case
 from audit.results.numbers import counted, percent, value
 from audit.sections.importance.leaks import leaking_blanks
+from audit.sections.naming import level_name
 from audit.sections.phrases import MOST_NAMED, Outcome, follows_from, label, quiet, warn
 from audit.sections.quality import judging
 from audit.sections.quality.result import FAR, Blanks, Outliers, SpecialCode
@@ -85,8 +86,9 @@ def _about_code(results: Results, code: SpecialCode) -> str:
     if judging.is_mispredicted(results, code.contrast, len(results.quality.codes)):
         facts.append("the scores are wrong for its rows")
     said = ", and ".join(filter(None, [", ".join(facts[:-1]), facts[-1]]))
+    name = level_name(results.data.values, code.feature, code.value)
     return (
-        f"In {label(results, code.feature)}, {code_text(code)} {said}. It is in "
+        f"In {label(results, code.feature)}, {code_text(code)}{f' ({name})' if name else ''} {said}. It is in "
         f"{counted(code.rows, 'row')} ({percent(code.share)}){compared(results, code.contrast)}."
     )
 

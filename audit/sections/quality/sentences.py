@@ -6,6 +6,7 @@ from audit.charts.text import Label
 from audit.errors import listing
 from audit.results.numbers import ABSENT, counted
 from audit.sections.cuts import Cut, named_by_findings
+from audit.sections.naming import class_phrase, level_name
 from audit.sections.prose import joined
 from audit.sections.quality.judging import informative_blanks
 from audit.sections.quality.result import FAR, Blanks, Contrast, Outliers, SpecialCode
@@ -66,7 +67,7 @@ def _lines(results: Results, kind: list[SpecialCode | Blanks | Outliers]) -> dic
     """Features that would have the same cells share a line, as those of a missing bureau record do."""
     features: dict[tuple[str, ...], list[str]] = {}
     for each in kind:
-        cells = _what(each), counted(each.rows), *_figures(results, each.contrast)
+        cells = _what(results, each), counted(each.rows), *_figures(results, each.contrast)
         features.setdefault(cells, []).append(each.feature)
     return features
 
@@ -91,13 +92,15 @@ def quality_lines(results: Results, label: Label) -> Cut:
     return Cut(shown, every, "every line and feature", sentence)
 
 
-def _what(found: SpecialCode | Blanks | Outliers) -> str:
+def _what(results: Results, found: SpecialCode | Blanks | Outliers) -> str:
     what = "Blank"
     if isinstance(found, SpecialCode):
-        what = f"{code_text(found)} ({found.meaning or ('declared' if found.declared else 'likely code')})"
+        meaning = found.meaning or level_name(results.data.values, found.feature, found.value)
+        what = f"{code_text(found)} ({meaning or ('declared' if found.declared else 'likely code')})"
     elif isinstance(found, Outliers):
         what = f"Over {FAR} times the {found.percentile}th percentile"
-    return f"{what}, for class {found.contrast.label}" if found.contrast and found.contrast.label else what
+    of_class = found.contrast and found.contrast.label
+    return f"{what}, for {class_phrase(results, of_class)}" if of_class else what
 
 
 def _figures(results: Results, found: Contrast | None) -> list[str]:

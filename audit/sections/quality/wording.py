@@ -1,6 +1,7 @@
 """The phrases that the findings and the report share."""
 
 from audit.results.numbers import number, percent, value
+from audit.sections.naming import class_phrase, class_share
 from audit.sections.quality.result import Contrast, SpecialCode
 from audit.sections.results import Results
 
@@ -19,7 +20,7 @@ def score_text(results: Results, x: float) -> str:
 
 def _outcome_name(results: Results, found: Contrast) -> str:
     if found.label is not None:
-        return f"share of class {found.label}"
+        return class_share(results, found.label)
     return "outcome rate" if found.scale == "odds" or results.data.exposure else "mean outcome"
 
 
@@ -41,7 +42,7 @@ def compared(results: Results, found: Contrast | None) -> str:
         return ""
     score, other_score = score_text(results, found.score), score_text(results, found.other_score)
     if not found.outcome:
-        of_class = "" if found.label is None else f" for class {found.label}"
+        of_class = "" if found.label is None else f" for {class_phrase(results, found.label)}"
         return f", whose mean score{of_class} is {score}, against {other_score} for the others"
     own, other = _outcome_pair(found)
     return (

@@ -71,7 +71,8 @@ def _segment(spec: SegmentConfig, listed: Grouping, shown: Shown, config: Config
         measures=[],
         groups=groups,
     )
-    if spec.reference is not None and (named := find_group(spec, listed.names)) is not None:
+    named = None if spec.reference is None else find_group(spec, listed.names, config, of.scored.data)
+    if named is not None:
         rows = np.flatnonzero((listed.codes == named) & (of.weight > 0))
         if len(rows) >= config.report.min_group and not (group := groups[shown.groups.codes[rows[0]]]).pooled:
             segment = segment.model_copy(update={"reference": group.name, "reference_by": "named"})

@@ -10,7 +10,10 @@ import pandas as pd
 
 from audit.arrays import Ints
 from audit.config.schema import Config, SegmentConfig
+from audit.data.dataset import Dataset
+from audit.data.level_names import level_names
 from audit.data.parsing.levels import loose
+from audit.sections.naming import group_name
 from audit.sections.segments.banding import FEW_VALUES, band_names, kind_of, quantile_edges
 from audit.sections.segments.result import CROSS
 from audit.stats.columns import MISSING, is_number, label_text
@@ -145,8 +148,11 @@ def _crossed(labels: list[Label]) -> Label:
     )
 
 
-def find_name(wanted: str, names: list[str]) -> int | None:
-    """The name as it is typed, or else the only one that differs from it just in spelling."""
+def find_name(wanted: str, names: list[str], readable: list[str] | None = None) -> int | None:
+    """The name as it is typed, or else the only one that differs from it just in spelling.
+
+    `readable` are the same names as the report shows them, which are tried next.
+    """
 
     def parts(text: str) -> list[Hashable]:
         return [loose(part) for part in re.split("[×,/]", text)]
@@ -154,12 +160,15 @@ def find_name(wanted: str, names: list[str]) -> int | None:
     if wanted in names:
         return names.index(wanted)
     alike = [at for at, name in enumerate(names) if parts(name) == parts(wanted)]
+    if not alike and readable:
+        return find_name(wanted, readable)
     return alike[0] if len(alike) == 1 else None
 
 
-def find_group(spec: SegmentConfig, names: list[str]) -> int | None:
+def find_group(spec: SegmentConfig, names: list[str], config: Config, rows: Dataset) -> int | None:
     """The group that `reference` means: by its name, or for a binned column by any value inside the bin."""
     wanted = spec.reference or ""
     if spec.bins and re.fullmatch(r"-?\d+(\.\d+)?", wanted):
         wanted = band_names(spec.bins)[np.searchsorted(spec.bins, float(wanted), "right")]
-    return find_name(wanted, names)
+    values = level_names(config, [rows]).names
+    return find_name(wanted, names, [group_name(values, spec.columns, name) for name in names])

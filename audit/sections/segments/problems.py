@@ -25,7 +25,7 @@ def problems(config: Config, test: Dataset | None) -> Problems:
                 key,
                 f"'{name}' has {len(names):,} groups; the limit is {MOST_GROUPS:,}. Use a coarser column.",
             )
-        elif spec.reference is not None and find_group(spec, names) is None:
+        elif spec.reference is not None and find_group(spec, names, config, test) is None:
             yield f"{key}.reference", _no_such_group(spec, groups, config)
 
 

@@ -71,6 +71,7 @@ class Proxy(Record):
 
 
 CROSS = " × "
+WITH_SMALL_GROUPS = " and small groups"
 
 CLEAR_AUC, CLEAR_FLOOR = 0.70, 0.65
 

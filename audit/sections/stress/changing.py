@@ -75,9 +75,10 @@ class RowChanger:
 
     def column(self, name: str, change: ChangeConfig, X: pd.DataFrame) -> Any:
         if change.set is not None:
+            text = self.subject.config.data.level_for(name, change.set)
             if is_number(X[name]):
-                return np.full(len(X), self._number(name, change.set))
-            return np.full(len(X), self._level(name, change.set), object)
+                return np.full(len(X), self._number(name, text))
+            return np.full(len(X), self._level(name, text), object)
         if not is_number(X[name]):
             raise InputError(f"'{name}' holds levels or dates, so times and plus don't apply. Use set.")
         values = X[name].to_numpy(np.float64)

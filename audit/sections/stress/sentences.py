@@ -7,6 +7,7 @@ from audit.errors import listing
 from audit.results.base import Estimate
 from audit.results.numbers import ABSENT, counted, fixed, number, percent, shared_places, value
 from audit.sections.cuts import Cut, cut, cut_groups
+from audit.sections.naming import class_phrase
 from audit.sections.phrases import label
 from audit.sections.prose import joined
 from audit.sections.results import Results
@@ -108,7 +109,7 @@ def scenario_rows(results: Results, scenario: Scenario) -> Cut:
 
     def rows(of: Callable[[Cut], list[Any]]) -> list[tuple[str, dict[str, Estimate], str]]:
         found = [("All rows", scenario.measures, "")]
-        found += [(f"Class {name}", each, "") for name, each in of(classes)]
+        found += [(capital(class_phrase(results, name)), each, "") for name, each in of(classes)]
         for segment, own in zip(scenario.segments, groups, strict=True):
             prefix = " × ".join(label(results, column) for column in segment.columns)
             found += [

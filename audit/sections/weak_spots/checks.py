@@ -4,6 +4,7 @@ from collections import Counter
 
 from audit.results.checks import Case, Severity
 from audit.results.numbers import counted
+from audit.sections.naming import level_name
 from audit.sections.phrases import Outcome, follows_from, quiet, warn
 from audit.sections.quality.judging import code_severity
 from audit.sections.results import Results
@@ -34,9 +35,11 @@ def weak_spot(results: Results) -> Outcome:
 def _is_a_raised_code(results: Results, spot: WeakSpot) -> bool:
     codes = results.quality.codes if results.quality else []
     raised = {
-        (code.feature, code_name(code.value))
+        (code.feature, name)
         for code in codes
         if code.value is not None and code_severity(results, code)
+        for name in (code_name(code.value), level_name(results.data.values, code.feature, code.value))
+        if name
     }
     return any((each.feature, each.level) in raised for each in spot.conditions)
 

@@ -2,6 +2,7 @@
 
 from audit.errors import listing
 from audit.results.numbers import counted, number, percent, value
+from audit.sections.naming import level_name
 from audit.sections.phrases import label
 from audit.sections.results import Results
 from audit.sections.weak_spots.result import Condition, WeakSpot
@@ -12,15 +13,20 @@ __all__ = ["spot_method", "spot_place", "weak_spots_lead"]
 
 def spot_place(results: Results, spot: WeakSpot) -> str:
     """'tenure is at most 40 and region is north'."""
-    return listing(f"{label(results, each.feature)} is {_range(each)}" for each in spot.conditions)
+    return listing(f"{label(results, each.feature)} is {_range(results, each)}" for each in spot.conditions)
 
 
-def _range(condition: Condition) -> str:
+def _range(results: Results, condition: Condition) -> str:
     if condition.blank or condition.level is not None:
         return condition.level or "blank"
+
+    def shown(number: float) -> str:
+        name = level_name(results.data.values, condition.feature, number)
+        return f"“{name}”" if name else value(number, 10)
+
     ends = {"above": condition.low, "at most": condition.high}
-    text = " but ".join(f"{side} {value(end, 10)}" for side, end in ends.items() if end is not None)
-    codes = listing(value(code, 10) for code in condition.without)
+    text = " but ".join(f"{side} {shown(end)}" for side, end in ends.items() if end is not None)
+    codes = listing(map(shown, condition.without))
     return (text or "filled in") + (f" (other than {codes})" if codes else "")
 
 

@@ -69,7 +69,7 @@ def test_a_scorecards_bins_are_those_of_its_own_table():
     special = found.features[1].bins[-2]
     assert (special.name, special.applied) == ("special codes", 0) and special.train.woe != 0
     text = section_text(results)
-    assert "Model's value" in text and "ln(its share of class 0 ÷ its share of class 1)" in text
+    assert "Model's value" in text and "ln(its share of “not y” ÷ its share of “y”)" in text
 
 
 def test_small_bins_rare_levels_and_redacted_edges_are_withheld():
