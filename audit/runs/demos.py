@@ -8,12 +8,12 @@ from http.client import HTTPException
 from pathlib import Path
 from tarfile import TarError
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import joblib
 import numpy as np
 import pandas as pd
 from sklearn import datasets
-from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.model_selection import train_test_split
 
 from audit import threads
@@ -29,10 +29,10 @@ from audit.progress import stage
 from audit.record.folders import Destination
 from audit.record.latest import DEMO_RUN
 from audit.report.pdf import require_pdf_support
+from audit.runs.demo_models import SEED, cancer_forest, credit_boosters, housing_forest
 from audit.runs.running import build_run, default_destination, run_time
 from audit.sections.results import Results
 
-SEED = 42
 LEAST_ROWS = 100
 HOUSING = ["MedInc", "HouseAge", "AveRooms", "AveBedrms", "Population", "AveOccup", "Latitude", "Longitude"]
 CREDIT = [
@@ -81,14 +81,13 @@ def _credit(file: Path | None) -> pd.DataFrame:
 @dataclass(frozen=True)
 class Demo:
     rows: Callable[[Path | None], pd.DataFrame]
-    forest: type[RandomForestClassifier] | type[RandomForestRegressor]
-    trees: int
+    fit: Callable[[pd.DataFrame, pd.Series], dict[str, Any]]  # the fitted models, by their files' names
 
 
 DEMOS = {
-    "cancer": Demo(_cancer, RandomForestClassifier, 100),
-    "housing": Demo(_housing, RandomForestRegressor, 300),
-    "credit": Demo(_credit, RandomForestClassifier, 100),
+    "cancer": Demo(_cancer, cancer_forest),
+    "housing": Demo(_housing, housing_forest),
+    "credit": Demo(_credit, credit_boosters),
 }
 
 
@@ -132,9 +131,8 @@ def _rows(name: str, file: Path | None) -> pd.DataFrame:
 
 def _train(demo: Demo, rows: pd.DataFrame, ids: list[str], target: str, folder: Path) -> None:
     train, test = train_test_split(rows, test_size=0.25, random_state=SEED)
-    forest = demo.forest(demo.trees, random_state=SEED, n_jobs=threads.jobs())
-    forest.fit(train.drop(columns=[*ids, target]), train[target])
-    joblib.dump(forest.set_params(n_jobs=None), folder / "model.joblib")
+    for file, model in demo.fit(train.drop(columns=[*ids, target]), train[target]).items():
+        joblib.dump(model, folder / file)
     train.to_csv(folder / "train.csv", index=False, lineterminator="\n")
     test.to_csv(folder / "test.csv", index=False, lineterminator="\n")
 

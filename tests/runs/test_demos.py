@@ -24,7 +24,7 @@ def made_up_credit():
     """As OpenML serves it: columns x1 to x23, and a category of text for the target."""
     random = np.random.default_rng(0)
     rows = pd.DataFrame(random.integers(0, 4, (2000, 23)), columns=[f"x{n}" for n in range(1, 24)])
-    rows = rows.assign(x2=random.integers(1, 3, 2000), x5=random.integers(20, 75, 2000))
+    rows = rows.assign(x1=rows.x1 + 1, x2=random.integers(1, 3, 2000), x5=random.integers(20, 75, 2000))
     return Bunch(data=rows, target=(rows.x6 > 2).astype(int).astype(str).astype("category"))
 
 
@@ -35,6 +35,7 @@ def assert_whole(folder, name):
         "test.csv",
         "train.csv",
         "run",
+        *(["challenger.joblib"] if name == "credit" else []),
     }
     assert (folder / f"{name}.yaml").read_bytes() == (CONFIGS / f"{name}.yaml").read_bytes()
     assert call("verify", folder / "run").status == 0
@@ -134,5 +135,8 @@ def test_the_credit_demo_shows_a_whole_review(public_data, tmp_path, verapdf):
     assert (statuses["gate.four_fifths"], statuses["protected.used"]) == ("pass", "warn")
     assert "waived" in statuses.values() and "expect.PAY_0" in statuses
     assert results["examples"][0]["reasons"][0]["code"] == "R01"
-    assert results["pairs"] and results["evidence"]["segments"] and len(results["frameworks"]) == 4
+    assert results["model"]["derived"] == {"utilisation": ["LIMIT_BAL", "BILL_AMT1"]}
+    assert len(results["specification"]["constraints"]) == 5 and results["evidence"]["uncalibrated"]
+    assert results["grades"] and results["scenarios"] and results["challengers"][0]["kind"] == "model"
+    assert results["evidence"]["segments"] and len(results["frameworks"]) == 4
     verapdf(tmp_path / "run" / "report.pdf")
