@@ -8,6 +8,7 @@ import numpy as np
 
 from audit.arrays import Ints
 from audit.config.reader import ConfigFile
+from audit.config.schema import ExamplesConfig
 from audit.data.ids import find_rows, typed_ids
 from audit.data.inputs import load_inputs
 from audit.pipeline import Prepared, begin, with_sections
@@ -60,9 +61,8 @@ def write_row_pages(config_file: ConfigFile, path: Path, ids: Sequence[str], out
 def row_results(config_file: ConfigFile, path: Path, ids: Sequence[str]) -> Results:
     """All rows are read and scored, since a page shows where its row's values lie among them."""
     # A report whose config has no `examples` key shows no ID, but these rows are asked for by theirs.
-    config_file = replace(
-        config_file, config=with_settings(config_file.config, {"examples": config_file.config.examples})
-    )
+    settings = {"examples": config_file.config.examples, "report.word_template": None}
+    config_file = replace(config_file, config=with_settings(config_file.config, settings))
     with stage("Reading the inputs"):
         inputs = load_inputs(config_file)
         config, presentation = inputs.config, load_presentation(inputs.config)
@@ -71,7 +71,7 @@ def row_results(config_file: ConfigFile, path: Path, ids: Sequence[str]) -> Resu
     assert isinstance(subject, ModelSubject)
     with stage("Explaining the rows"):
         named = _only(subject, rows)
-        examples = described(named, {row: [] for row in rows})
+        examples = described(named, {row: ["requested"] for row in rows})
         results = with_sections(results, named, [BY_NAME["reconciliation"]])
         if subject.once(masked_columns) & set(subject.model.players):
             hidden = _hidden(replace(subject, baseline=_baseline(config_file, path)), results, examples)
@@ -85,8 +85,8 @@ def row_results(config_file: ConfigFile, path: Path, ids: Sequence[str]) -> Resu
 def _only(subject: ModelSubject, rows: list[int]) -> ModelSubject:
     adverse = subject.test.adverse
     given = adverse is not None and adverse[rows].any() and "reasons" not in subject.config.skip
-    settings = {f"examples.{choice}": 0 for choice in ("highest", "lowest", "errors")}
-    config = with_settings(subject.config, settings | {"skip": [] if given else ["reasons"]})
+    settings = {"examples": ExamplesConfig(ids=[]), "skip": [] if given else ["reasons"]}
+    config = with_settings(subject.config, settings)
     return _NamedRowsOnly(**vars(subject) | {"config": config, "named_rows": rows, "_shared": {}})
 
 

@@ -10,7 +10,8 @@ from audit.sections.reasons.result import Reason
 
 _Z = 1.959963984540054  # standard errors to each side of a 95% interval
 # close_call: a narrow decision, where the config sets no cut-off.
-Why = Literal["named", "highest", "near_cut_off", "close_call", "lowest", "error"]
+# requested: by `explain --id`, so never in a run.
+Why = Literal["named", "requested", "highest", "near_cut_off", "close_call", "lowest", "error"]
 
 
 class Placement(Record):

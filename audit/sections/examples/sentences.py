@@ -119,6 +119,7 @@ SHAP_KINDS = {
 }
 _WHY = {
     "named": "named in the config",
+    "requested": "explained on request",
     "highest": "among the highest scores",
     "near_cut_off": "among the nearest to the cut-off",
     "close_call": "among the closest calls",
