@@ -90,3 +90,15 @@ def test_a_stored_override_runs_no_script(visit):
     page, _, errors = visit(document.report(results).html())
     assert page.title() == results.title
     assert "Content Security Policy" in errors[0]
+
+
+def test_a_cut_table_opens_by_keyboard_and_the_contents_stay_in_view(visit):
+    page, _, _ = visit(PAGES["long_names"](), width=1280, scripts=False)
+    table = page.locator("#data .table", has=page.locator("details"))
+    assert table.locator("tbody tr:visible").count() < 14 and table.locator(".cut").is_visible()
+    table.locator("summary").focus()
+    page.keyboard.press("Enter")
+    assert table.locator("tbody tr:visible").count() == 14 and not table.locator(".cut").is_visible()
+    page.locator("#provenance").scroll_into_view_if_needed()
+    link = page.locator("nav a[href='#data']").bounding_box()
+    assert 0 <= link["y"] < 800 and link["x"] + link["width"] < page.locator("main").bounding_box()["x"]
