@@ -29,11 +29,17 @@ def with_short_paths(data: Settings, config: DataConfig, folder: Path | None) ->
 
 
 def with_masked_values(data: Settings, redact: Collection[str]) -> Settings:
-    """A filter, or a folder such as sex=F, gives the value of every row that is audited."""
+    """A filter, a query's condition or a folder such as sex=F gives the value of every row that is audited."""
 
     def masked(where: Settings) -> Settings:
         return {name: MASK if _reveals(name, redact) else kept for name, kept in where.items()}
 
+    def masked_query(sql: Settings) -> Settings:
+        conditions = fold(",".join(re.split(r"(?i)\b(?:where|having|on|qualify)\b", sql["query"])[1:]))
+        named = (re.search(rf"(?<![^\W_]){re.escape(fold(name))}(?![^\W_])", conditions) for name in redact)
+        return sql | {"query": MASK} if any(named) else sql
+
+    data = _with_changed(data, "sql", masked_query)
     data = _with_changed(data, "path", lambda paths: _each(paths, lambda path: masked_path(path, redact)))
     return _with_changed(data, "where", masked)
 

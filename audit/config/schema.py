@@ -31,6 +31,7 @@ from audit.config.typed import (
     Separator,
     Text,
     Texts,
+    VariableName,
     one_alone,
     one_or_many,
 )
@@ -181,19 +182,42 @@ class ConditionConfig(ConfigPart):
         return ends or one_alone(self.values)
 
 
+class SqlConfig(ConfigPart):
+    url_env: VariableName = key(..., "The name of the environment variable that holds the SQLAlchemy URL.")
+    query: str = key(..., "One SELECT. It is stored with the run.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _holds_no_url(cls, given: Any) -> Any:
+        """Other messages repeat what was typed."""
+        if not isinstance(given, dict) or any(name == "url" or "://" in name for name in given):
+            raise ValueError(
+                "Put the URL in an environment variable, and write "
+                "{url_env: WAREHOUSE_URL, query: select * from loans}."
+            )
+        return given
+
+
 class SourceConfig(ConfigPart):
     path: Paths = key(
         [], "A [data file](data.md), a folder, a pattern such as 2026/*.csv, or a list of them."
     )
+    sql: SqlConfig | None = key(None, "A [query](sql.md), in place of path.")
     where: dict[Text, Annotated[ConditionConfig, AlsoTyped(SCALAR, {"type": "array"}, {"type": "null"})]] = (
         key({}, "The rows to keep, by column: {split: test, opened: {from: 2026-01-01, to: 2026-06-30}}.")
     )
     read: ReadConfig = key(ReadConfig(), "Settles what can't be told from the files.")
 
+    @model_validator(mode="after")
+    def _files_or_a_query(self) -> Self:
+        if self.path and self.sql:
+            raise ValueError("Give path or sql, not both.")
+        return self
+
     @property
     def given(self) -> bool:
         """Whether it says where its rows are. Rows handed over in Python need no path."""
-        return bool(self.path)
+        return bool(self.path or self.sql)
 
 
 class FurtherSourceConfig(SourceConfig):

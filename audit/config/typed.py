@@ -120,6 +120,13 @@ def _digest(value: str) -> str:
     return value.lower()
 
 
+def _variable_name(value: str) -> str:
+    if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", value):
+        # It isn't repeated, since it may be the secret itself.
+        raise ValueError("Give only the name of an environment variable, such as WAREHOUSE_URL, and no $.")
+    return value
+
+
 def recased(change: Callable[[str], str]) -> BeforeValidator:
     return BeforeValidator(lambda value: change(value) if isinstance(value, str) else value)
 
@@ -146,6 +153,7 @@ Regexes = Annotated[
 ]
 Encoding = Annotated[str, AfterValidator(_encoding)]
 Separator = Annotated[str, AfterValidator(_separator)]
+VariableName = Annotated[str, AfterValidator(_variable_name)]
 Digest = Annotated[str, AfterValidator(_digest)]
 Format = Annotated[
     Literal["html", "pdf", "docx"],

@@ -69,6 +69,11 @@ def _syntax_problem(error: yaml.MarkedYAMLError, file: str) -> str:
     return f"{file}, line {line}: not valid YAML: {error.problem}{context}. {hint}"
 
 
+def _joins_lines_after_comment(event: yaml.ScalarEvent) -> bool:
+    typed = event.start_mark.buffer[event.start_mark.pointer : event.end_mark.pointer]  # type: ignore[union-attr,index]
+    return event.style != "|" and bool(re.search(r"--.*\n\s*\S", typed))
+
+
 class _Builder:
     """Builds the values one parser event at a time, so that a file over a limit is refused early."""
 
@@ -111,6 +116,10 @@ class _Builder:
             raise self._refusal(event, "tags are not supported. Quote text that starts with !.")
         elif isinstance(event, yaml.ScalarEvent):
             value = event.value if event.value or event.style else None
+            if keys[-2:] == ("sql", "query") and _joins_lines_after_comment(event):
+                raise self._refusal(
+                    event, "YAML joins these lines, so -- would hide the rest of the query. Write 'query: |'."
+                )
             if not event.style and event.end_mark and _HASH_IN_TEXT.match(self.text, event.end_mark.index):
                 self.document.cut_short.append(keys)
         elif isinstance(event, yaml.SequenceStartEvent):

@@ -25,6 +25,7 @@ from audit.data.loading.rows import RowsRead, read_rows
 from audit.data.loading.tables import configured_table
 from audit.data.mentions import respelled
 from audit.data.patterns import with_derived
+from audit.data.sources.sql.query import each_query_once
 from audit.data.sources.table import Table
 from audit.models.files.loading import LoadedModel
 from audit.models.model import Model
@@ -73,6 +74,7 @@ class _Opened:
     readers: dict[str, DatasetReader]  # by the config's key: "path", then "train"
 
 
+@each_query_once()
 def load_inputs(
     config_file: ConfigFile,
     *,
@@ -103,6 +105,7 @@ def load_inputs(
     )
 
 
+@each_query_once()
 def stream_inputs(config_file: ConfigFile) -> StreamedInputs:
     """Like `load_inputs`, for rows too many to hold. It doesn't look for repeated IDs or `examples.ids`."""
     problems = ProblemList(config_file)

@@ -15,6 +15,7 @@ from audit.data.level_names import level_names
 from audit.data.scored import labelled_rows
 from audit.data.scores_alone import ScoresAlone, has_scores_alone, load_scores
 from audit.data.sources.frames import in_memory
+from audit.data.sources.sql.query import each_query_once
 from audit.errors import InputError
 from audit.pipeline import Prepared
 from audit.progress import log, stage
@@ -31,6 +32,7 @@ from audit.verdict.judging import check_codes, preflight
 _TRIAL_ROWS = 200
 
 
+@each_query_once()
 def prepare(
     config_file: ConfigFile,
     *,

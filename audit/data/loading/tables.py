@@ -8,11 +8,13 @@ from audit.data.loading.problems import ProblemList
 from audit.data.mentions import COLUMN_KEYS, mentions
 from audit.data.sources.frames import frame_table
 from audit.data.sources.opening import open_source
+from audit.data.sources.sql.query import Query
 from audit.data.sources.table import Table
 from audit.errors import InputError
 from audit.models.model import Model
 
 _TITLES = {"path": "the data", "train": "the training data"}
+_QUERY_TITLES = {"path": "the query", "train": "the training query", "outcomes": "the query for outcomes"}
 
 
 def configured_table(
@@ -29,7 +31,7 @@ def configured_table(
     source = config.data.source(key)
     features = model.names if model and model.named else config.data.features or []
     wanted = [*features, *(name for _, name in mentions(config, COLUMN_KEYS))]
-    with problems.collecting("data", key):
+    with problems.collecting("data", "sql" if key == "path" and source.sql and given is None else key):
         if paths := _as_paths(given):
             return open_source(
                 SourceConfig.model_construct(path=paths, where=source.where, read=source.read), wanted
@@ -38,12 +40,14 @@ def configured_table(
             return open_source(
                 source, wanted, frame_table(given, _TITLES[key], features or (model.names if model else []))
             )
+        if source.sql:
+            return open_source(source, wanted, Query(source.sql, _QUERY_TITLES[key], config.data.id))
         if source.given:
             return open_source(source, wanted)
         if key == "path":
             raise InputError("It is required. Give the path of the rows to audit.")
         if getattr(config.data, key):
-            raise InputError("It needs a path.")
+            raise InputError("It needs a path, or sql.")
     return None
 
 

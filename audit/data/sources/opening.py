@@ -23,7 +23,7 @@ _START_BYTES = 4096
 
 
 def open_source(source: SourceConfig, wanted: Collection[str], rows: Table | None = None) -> Table:
-    """The rows of the source that pass its filter. `rows` stand in for what it names.
+    """The rows of the source that pass its filter. `rows` stand in for its files.
 
     The `wanted` column names tell which sheet, separator and header row are right.
     """

@@ -31,6 +31,12 @@ def compare_inputs(recorded: Results, replayed: Results, found: Verification) ->
             found.problems.append(
                 f"Replay: the {name} isn't as recorded. These files differ: {listing(changed)}."
             )
+        elif _was_queried(role, recorded) and _was_queried(role, replayed) and before[role] != now[role]:
+            rows, recorded_rows = (run.data.sources[role].rows_read for run in (replayed, recorded))
+            found.problems.append(
+                f"Replay: the query for the {name} now gives other rows "
+                f"({rows:,} with SHA-256 {now[role]}, recorded {recorded_rows:,} with {before[role]})."
+            )
         elif before.get(role) != now.get(role):
             found.problems.append(
                 f"Replay: the {name} isn't the recorded file "
@@ -46,6 +52,10 @@ def compare_inputs(recorded: Results, replayed: Results, found: Verification) ->
     ]
     if moved:
         found.notes.append(f"Replay: library versions differ: {', '.join(moved)}.")
+
+
+def _was_queried(role: str, run: Results) -> bool:
+    return role in run.data.sources and run.data.sources[role].queried
 
 
 def _changed_files(before: dict[str, str], now: dict[str, str]) -> list[str]:

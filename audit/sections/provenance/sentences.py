@@ -17,6 +17,7 @@ __all__ = [
     "files_read",
     "min_group_note",
     "origin_note",
+    "query_note",
     "redaction_note",
     "rendering_note",
     "repeatability",
@@ -83,6 +84,15 @@ def config_note(results: Results) -> str:
     return keys and f"The command line set {keys} for this run. config.yaml holds the values in force."
 
 
+def _has_query(results: Results) -> bool:
+    return any(source.queried for source in results.data.sources.values())
+
+
+def query_note(results: Results) -> str:
+    note = "A query's hash is of the rows that it gave, in any order. The database's address isn't recorded."
+    return note if _has_query(results) else ""
+
+
 def origin_note(results: Results) -> str:
     model = results.model
     asked = results.provenance.settings["model"].get("path") or ""
@@ -100,9 +110,9 @@ def origin_note(results: Results) -> str:
 def replay_needs(results: Results) -> str:
     """The end of the sentence that says that a replay recomputes every number."""
     if all(each.file for each in _model_and_data(results)):
-        if is_registry_uri(PurePath(results.model.file or "")):
-            return ": it needs the model's registry, and the files that config.yaml names, beside it."
-        return ": it needs the files that config.yaml names, beside it."
+        others = "the model's registry, " if is_registry_uri(PurePath(results.model.file or "")) else ""
+        others += "a database that still gives the same rows, " if _has_query(results) else ""
+        return f": it needs {others and f'{others}and '}the files that config.yaml names, beside it."
     return ", but only once what was handed over in Python is saved in files that config.yaml names."
 
 

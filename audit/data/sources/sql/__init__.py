@@ -1,0 +1,1 @@
+"""The rows of a SQL query. SQLAlchemy is imported only when a config has one."""
