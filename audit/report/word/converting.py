@@ -136,8 +136,6 @@ class HtmlToWord:
             phrases,
             align=around.align,
             fill=node.background if node.tag == "p" else None,
-            # The page numbers its own headings, and its text cites those numbers.
-            numbering=(0, 0) if self.styles.is_numbered(style) else None,
             indent=around.indent,
         )
 
@@ -190,18 +188,17 @@ class HtmlToWord:
     def _list(self, node: Printed, around: Surroundings) -> list[WordBlock]:
         start = node.whole_number("start", 1, 32767) if node.tag == "ol" else None
         number, level = new_list(self.part, start), min(around.indent // STEP, LEVELS - 1)
-        style = "List Bullet" if start is None else "List Number"
-        inner = replace(around, style=around.style if around.in_cell else style, indent=STEP * (level + 1))
+        style = around.style if around.in_cell else "List Bullet" if start is None else "List Number"
+        inner = replace(around, indent=STEP * (level + 1))
         blocks: list[WordBlock] = []
         for item in node.content:
-            if isinstance(item, str) or item.tag != "li":
-                blocks += self._inside(Printed(node.element, {}, [item]), inner)
-                continue
             made = self._inside(Printed(node.element, {}, [item]), inner)
-            if not made or not isinstance(made[0], WordParagraph) or any(made[0].numbering or ()):
-                made.insert(0, WordParagraph(self.styles[inner.style]))
-            next(paragraphs_in(made)).numbering = (number, level)
-            next(paragraphs_in(made)).indent = 0  # the list sets it
+            if isinstance(item, Printed) and item.tag == "li":
+                if made and isinstance(made[0], WordParagraph) and not made[0].numbering:
+                    first = made[0]
+                else:
+                    made.insert(0, first := WordParagraph(""))
+                first.style, first.numbering, first.indent = self.styles[style], (number, level), 0
             blocks += made
         return blocks
 

@@ -1,5 +1,6 @@
 """A house template, cut down to its styles, page set-up, header and footer."""
 
+import re
 import zlib
 from base64 import b64encode
 from hashlib import sha256
@@ -26,6 +27,7 @@ LARGEST = 5_000_000  # bytes, once cut down, since results.json holds it
 _LARGEST_UNZIPPED = 200_000_000
 _TYPES = "[Content_Types].xml"
 _TEMPLATE = b"application/vnd.openxmlformats-officedocument.wordprocessingml.template.main+xml"
+_WITH_MACROS = re.compile(rb"ms-word\.\w+\.macroEnabled\w*\.main")
 _PARTS = {RELATION.STYLES, RELATION.NUMBERING, RELATION.THEME, RELATION.FONT_TABLE, RELATION.SETTINGS}
 _MEDIA = ("/image", "/hdphoto", "/font")
 _PAGE_SET_UP = ("pgSz", "pgMar", "pgBorders", "titlePg")
@@ -87,7 +89,7 @@ def _as_document(content: bytes) -> bytes:
         if sum(entry.file_size for entry in archive.infolist()) > _LARGEST_UNZIPPED:
             raise UnusableTemplate(f"it unzips to over {_LARGEST_UNZIPPED:,} bytes. Delete its body text")
         parts = {name: archive.read(name) for name in archive.namelist()}
-    if b"macroEnabled" in parts[_TYPES] and b"macroEnabled" in _main_types(parts[_TYPES]):
+    if _WITH_MACROS.search(parts[_TYPES]):
         raise UnusableTemplate("it can hold macros. Save it as a .docx or .dotx, which drops them")
     if b"purl.oclc.org/ooxml" in parts["_rels/.rels"]:
         raise UnusableTemplate(
@@ -95,10 +97,6 @@ def _as_document(content: bytes) -> bytes:
         )
     parts[_TYPES] = parts[_TYPES].replace(_TEMPLATE, CONTENT_TYPE.WML_DOCUMENT_MAIN.encode())
     return zipped(parts)
-
-
-def _main_types(declared: bytes) -> bytes:
-    return b" ".join(kind for kind in declared.split(b'"') if kind.endswith(b".main+xml"))
 
 
 def cut_down(document: Document) -> list[str]:

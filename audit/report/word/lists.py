@@ -1,7 +1,10 @@
 """The definitions of bullets and numbers, beside those that a house template already has."""
 
+from collections.abc import Collection
+
 from docx.opc.constants import CONTENT_TYPE, RELATIONSHIP_TYPE
 from docx.opc.packuri import PackURI
+from docx.oxml.ns import qn
 from docx.parts.document import DocumentPart
 from docx.parts.numbering import NumberingPart
 
@@ -22,6 +25,13 @@ def new_list(part: DocumentPart, start: int | None) -> int:
     use = w("num", w("abstractNumId", val=number), numId=number)
     numbering.insert(len(numbering.xpath("w:numPicBullet | w:abstractNum | w:num")), use)
     return number
+
+
+def detach_styles(part: DocumentPart, style_ids: Collection[str | None]) -> None:
+    """A list may name a style, which Word then numbers."""
+    for link in _numbering(part).xpath("w:abstractNum/w:lvl/w:pStyle"):
+        if link.get(qn("w:val")) in style_ids:
+            link.getparent().remove(link)
 
 
 def _level(level: int, start: int | None) -> Xml:

@@ -39,6 +39,9 @@ class WordStyles:
                 self._adapt(style, ids)
                 element.append(style)
                 self.by_id[style.get(_ID)] = style
+        self.unnumbered: set[str | None] = set()
+        for name in self.ids.keys() - {"List Bullet", "List Number"}:
+            self._unnumber(self[name])
 
     def __getitem__(self, name: str) -> str:
         return self.ids[name]
@@ -47,15 +50,15 @@ class WordStyles:
         """The page's ink is left to the styles, and its accent becomes the document's."""
         return None if colour == _INK else self.accent if colour == _ACCENT else colour
 
-    def is_numbered(self, name: str) -> bool:
-        """Whether Word would put a number or a bullet of its own before a paragraph in this style."""
-        key, seen = self[name], set()
+    def _unnumber(self, key: str | None) -> None:
+        """The page numbers its own headings and captions, and its text cites those numbers."""
+        seen = set()
         while key in self.by_id and key not in seen:
             seen.add(key)
-            if self.by_id[key].find(f"{qn('w:pPr')}/{qn('w:numPr')}") is not None:
-                return True
+            for each in self.by_id[key].xpath("w:pPr[w:numPr]/*[self::w:numPr or self::w:ind]"):
+                each.getparent().remove(each)
             key = self.by_id[key].basedOn_val
-        return False
+        self.unnumbered |= seen
 
     def _unused(self, key: str) -> str:
         while key.lower() in {str(each).lower() for each in self.by_id}:

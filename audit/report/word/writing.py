@@ -14,6 +14,7 @@ from audit.report.word.converting import HtmlToWord
 from audit.report.word.elements import w
 from audit.report.word.furniture import add_header_and_footer, set_up_page
 from audit.report.word.house import UnusableTemplate, cut_down, opened
+from audit.report.word.lists import detach_styles
 from audit.report.word.page import Printed, printed
 from audit.report.word.paragraphs import one_space
 from audit.report.word.styles import WordStyles, own_styles
@@ -27,6 +28,7 @@ def to_docx(html: str, created: datetime, presentation: Presentation) -> bytes:
     template, paper = presentation.word_template, presentation.paper
     page, document = printed(html), _from_template(template.content) if template else _blank()
     styles, area = WordStyles(document.styles.element), set_up_page(document.sections[0], paper)
+    detach_styles(document.part, styles.unnumbered)
     _describe(document, page, created)
     add_header_and_footer(document, styles)
     blocks = HtmlToWord(page, document.part, styles, area).blocks()
