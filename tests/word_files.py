@@ -1,11 +1,15 @@
 """Reads Word files with the standard library alone, and makes a house template as Word saves one."""
 
 import re
+from datetime import UTC, datetime
+from importlib.resources import files
 from io import BytesIO
 from xml.etree.ElementTree import fromstring
 from zipfile import ZipFile
 
 from PIL import Image
+
+from audit.results.inputs import Presentation
 
 OFFICE = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 SPACES = {
@@ -49,6 +53,13 @@ class WordFile:
     def pictures(self):
         keys = [each.get(f"{{{OFFICE}}}embed") for each in find(self.body, "a:blip")]
         return [Image.open(BytesIO(self.parts[f"word/{self.targets[key]}"])) for key in keys]
+
+
+def converted(body, title="Cards", **presentation):
+    from audit.report.word.writing import to_docx
+
+    page = f'<!doctype html><html lang="en"><title>{title}</title><body>{body}'
+    return to_docx(page, datetime(2027, 3, 4, tzinfo=UTC), Presentation(**presentation))
 
 
 def find(element, path):
@@ -161,19 +172,24 @@ def house_template(footer=FOOTER, footer_relations=(), kind="wordprocessingml.te
         '<Default Extension="rels" ContentType="application/vnd.openxmlformats-package.relationships+xml"/>'
         '<Default Extension="xml" ContentType="application/xml"/><Default Extension="png" ContentType="image/png"/>'
         + "".join(f'<Override PartName="/word/{name}.xml" ContentType="{types[name]}"/>' for name in word)
-        + "</Types>"
+        + f'<Override PartName="/word/theme.xml" ContentType="{office}.theme+xml"/></Types>'
     )
     others = [(name.rstrip("12"), f"{name}.xml") for name in list(word)[1:]]
     parts |= {
         "_rels/.rels": _relations(
             [("officeDocument", "word/document.xml"), ("extended-properties", "app.xml")]
         ),
-        "word/_rels/document.xml.rels": _relations([*others, ("image", "media/image2.png")]),
+        "word/_rels/document.xml.rels": _relations(
+            [*others, ("image", "media/image2.png"), ("theme", "theme.xml")]
+        ),
         "word/_rels/settings.xml.rels": _relations([("attachedTemplate", "file:///Secret/Normal.dotm")]),
         "word/_rels/header2.xml.rels": _relations([("image", "media/image1.png")]),
         "word/_rels/footer1.xml.rels": _relations(footer_relations),
         "word/media/image1.png": png("#00694e"),
         "word/media/image2.png": png("red"),
+        "word/theme.xml": WordFile(files("docx").joinpath("templates/default.docx").read_bytes()).parts[
+            "word/theme/theme1.xml"
+        ],
         "app.xml": "<Properties><Manager>Secret name</Manager></Properties>",
     }
     with ZipFile(out := BytesIO(), "w") as archive:

@@ -30,7 +30,7 @@ def load_presentation(config: Config) -> Presentation:
         num_features=config.examples.num_features,
         logo=logo_uri(report.logo) if report.logo else None,
         templates=read_overrides(report.templates, "report.templates") if report.templates else {},
-        word_template=_word_template(report.word_template) if report.word_template else None,
+        word_template=_word_template(report.word_template, report.paper) if report.word_template else None,
         redacted=report.redact,
     )
 
@@ -40,11 +40,11 @@ def templates_sha256(presentation: Presentation) -> str:
     return sha256(json.dumps([built_in(), presentation.templates], sort_keys=True).encode()).hexdigest()
 
 
-def _word_template(path: Path) -> WordTemplate:
+def _word_template(path: Path, paper: str) -> WordTemplate:
     require_word_support()
     from audit.report.word.house import stored_template
 
-    return stored_template(path)
+    return stored_template(path, paper)
 
 
 def read_overrides(folder: Path, key: str) -> dict[str, str]:

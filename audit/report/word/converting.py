@@ -11,9 +11,10 @@ from docx.opc.constants import RELATIONSHIP_TYPE
 from docx.parts.document import DocumentPart
 
 from audit.errors import InputError
+from audit.progress import log
 from audit.report.word.contents import bookmark, contents
 from audit.report.word.elements import TWIPS, field
-from audit.report.word.images import bitmap
+from audit.report.word.images import align_tops, bitmap
 from audit.report.word.lists import LEVELS, STEP, new_list
 from audit.report.word.looks import Surroundings, within
 from audit.report.word.page import Printed
@@ -29,7 +30,6 @@ from audit.report.word.tables import (
     WordTable,
     column_widths,
     grid,
-    paragraphs_in,
 )
 
 _PAGE = 656  # pixels: the width of the page's text, and a little to spare
@@ -78,11 +78,10 @@ class HtmlToWord:
 
     def _items(self, node: Printed | str, outer: Surroundings) -> list[_Item]:
         if isinstance(node, str):
-            # Spaces that don't break keep the indents of code from being trimmed.
-            text = _indented(node) if outer.preformatted else one_space(node)
-            return [*(self._bookmarked() if text.strip() else []), Phrase(text, outer.lettering)]
-        if name := self.unplaced.pop(node.get("id"), None):
-            self.waiting.append(name)
+            text = node.expandtabs(4) if outer.preformatted else one_space(node)
+            phrase = Phrase(text, outer.lettering, preformatted=outer.preformatted)
+            return [*(self._bookmarked() if text.strip() else []), phrase]
+        self._reach(node)
         around = within(node, outer, self.styles)
         if node.tag == "a" and (link := self._link(node.get("href"))):
             linked = replace(around.lettering, link=link, style=self.styles["Hyperlink"], colour=None)
@@ -128,6 +127,7 @@ class HtmlToWord:
         if any(phrase.pixels for phrase in phrases) and not any(phrase.text.strip() for phrase in phrases):
             style, gap = "Report Figure", Phrase("\N{EM SPACE}\N{EN SPACE}")
             shown = [phrase for phrase in phrases if phrase.made]
+            align_tops([run for phrase in shown if phrase.pixels for run in phrase.made or []])
             phrases = [each for phrase in shown for each in [phrase, *[gap] * bool(phrase.pixels)]][:-1]
         elif style == "caption":
             phrases = self._numbered(phrases)
@@ -151,6 +151,10 @@ class HtmlToWord:
         rest = trimmed(phrases[place + 1 :])
         return [*phrases[:place], Phrase(f"{kind} "), counted, Phrase("\N{EN SPACE}"), *rest]
 
+    def _reach(self, node: Printed) -> None:
+        if name := self.unplaced.pop(node.get("id"), None):
+            self.waiting.append(name)
+
     def _bookmarked(self) -> list[Phrase]:
         names, self.waiting = self.waiting, []
         return [bookmark(name, next(self.bookmark_numbers)) for name in names]
@@ -170,6 +174,7 @@ class HtmlToWord:
         across = (around.room - around.indent) / TWIPS
         found = bitmap(node, (across, 0.85 * self.area.height / TWIPS), across / _PAGE)
         if not found:
+            log.warning("An image can't be drawn in the Word file, which has its text instead: '%s'.", alt)
             return self._items(alt, around)
         relationship, _ = self.part.get_or_add_image(BytesIO(found.png))
         at_right = node.css.get("float") == "right"
@@ -225,8 +230,7 @@ class HtmlToWord:
                 "Split it, or take docx out of the formats."
             )
         for source, row in rows:
-            if name := self.unplaced.pop(source.get("id"), None):
-                self.waiting.append(name)
+            self._reach(source)
             for cell in row.cells:
                 room = sum(widths[cell.column : cell.column + cell.span]) - 2 * PADDING
                 self._fill(cell, row, replace(within(source, around, self.styles), room=max(room, TWIPS)))
@@ -244,8 +248,7 @@ class HtmlToWord:
         around = within(
             source, replace(outer, style=style, indent=0, is_body=False, in_cell=True), self.styles
         )
-        if name := self.unplaced.pop(source.get("id"), None):
-            self.waiting.append(name)
+        self._reach(source)
         blocks = [] if cell.merge == "continue" else self._inside(source, around)
         cell.blocks = closed(blocks, style, self.styles)
         if not row.is_header:  # which the table's style draws
@@ -254,7 +257,3 @@ class HtmlToWord:
         for side in ("left", "right"):
             if (padding := source.pixels(f"padding-{side}")) is not None:
                 cell.margins[side] = round(padding * TWIPS)
-
-
-def _indented(code: str) -> str:
-    return re.sub(r"(?m)^ +", lambda spaces: "\N{NO-BREAK SPACE}" * len(spaces[0]), code.expandtabs(4))

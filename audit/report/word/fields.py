@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from docx.oxml.ns import qn
 from lxml import etree
 
-from audit.report.word.elements import Xml, text
+from audit.report.word.elements import Xml
 
 # These read only the report itself. Others read files, run programs, or cite the template's dropped body.
 _LIVE = {"PAGE", "NUMPAGES", "SECTIONPAGES", "SECTION", "TITLE", "SUBJECT", "FILENAME", "STYLEREF", "IF", "="}
@@ -19,6 +19,7 @@ class WordField:
     instruction: str = ""
     marks: list[Xml] = field(default_factory=list)  # what makes it a field, with that of the fields in it
     texts: list[Xml] = field(default_factory=list)  # what it shows
+    inner: list["WordField"] = field(default_factory=list)
 
     @property
     def name(self) -> str:
@@ -31,16 +32,14 @@ class WordField:
 def fields_in(root: Xml) -> Iterator[WordField]:
     unfinished: list[WordField] = []
     for element in root.iter(_SIMPLE, _MARK, _INSTRUCTION, _TEXT):
-        kind = element.get(qn("w:fldCharType"))
+        kind, found = element.get(qn("w:fldCharType")), WordField()
         if element.tag == _SIMPLE:
-            yield WordField(element.get(qn("w:instr"), ""), [element], list(element.iter(_TEXT)))
-            if unfinished:
-                unfinished[-1].instruction += "{}"
-            continue
+            yield (found := WordField(element.get(qn("w:instr"), ""), [element], list(element.iter(_TEXT))))
+        if unfinished and (element.tag == _SIMPLE or kind == "begin"):
+            unfinished[-1].instruction += "{}"  # so that a name put together by fields is no known name
+            unfinished[-1].inner.append(found)
         if kind == "begin":
-            if unfinished:
-                unfinished[-1].instruction += "{}"  # so that a name put together by fields is no known name
-            unfinished.append(WordField())
+            unfinished.append(found)
         for each in unfinished:
             (each.texts if element.tag == _TEXT else each.marks).append(element)
         if unfinished and element.tag == _INSTRUCTION:
@@ -64,7 +63,7 @@ def freeze_fields(root: Xml, custom_styles: set[str]) -> list[str]:
 def _stays_live(found: WordField, custom_styles: set[str]) -> bool:
     if found.name == "STYLEREF":  # the report has no text in the template's own styles
         return not any(style.upper() in found.instruction.upper() for style in custom_styles)
-    return found.name in _LIVE
+    return found.name in _LIVE and all(_stays_live(each, custom_styles) for each in found.inner)
 
 
 def fill_in(root: Xml, title: str, subject: str) -> None:
@@ -81,4 +80,4 @@ def fill_in(root: Xml, title: str, subject: str) -> None:
         shown.append((list(settings.getparent().iter(_TEXT)), title))
     for texts, content in shown:
         for number, old in enumerate(texts):
-            old.getparent().replace(old, text("" if number else content))
+            old.text = "" if number else content

@@ -21,10 +21,12 @@ from audit.progress import log
 from audit.report.word.archive import saved, zipped
 from audit.report.word.elements import Xml, w
 from audit.report.word.fields import freeze_fields
+from audit.report.word.furniture import set_up_page
 from audit.results.inputs import WordTemplate
 
 LARGEST = 5_000_000  # bytes, once cut down, since results.json holds it
 _LARGEST_UNZIPPED = 200_000_000
+_NARROWEST = 5670  # twips
 _TYPES = "[Content_Types].xml"
 _TEMPLATE = b"application/vnd.openxmlformats-officedocument.wordprocessingml.template.main+xml"
 _WITH_MACROS = re.compile(rb"ms-word\.\w+\.macroEnabled\w*\.main")
@@ -48,10 +50,10 @@ class UnusableTemplate(Exception):
     """Says why, and what to do about it."""
 
 
-def stored_template(path: Path) -> WordTemplate:
+def stored_template(path: Path, paper: str) -> WordTemplate:
     """The template as a run keeps it."""
     try:
-        document, unlinked = opened(given := path.read_bytes())
+        document, unlinked = opened(given := path.read_bytes(), paper)
         if len(content := saved(document)) > LARGEST:
             raise UnusableTemplate(
                 f"its pictures and fonts take over {LARGEST:,} bytes. Compress the pictures, and embed no fonts"
@@ -71,16 +73,22 @@ def stored_template(path: Path) -> WordTemplate:
     return WordTemplate(file=path.name, sha256=sha256(given).hexdigest(), content=b64encode(content).decode())
 
 
-def opened(content: bytes) -> tuple[Document, list[str]]:
+def opened(content: bytes, paper: str) -> tuple[Document, list[str]]:
     """The template as an empty document, and the links and fields of which only the text or picture is left."""
     try:
         document = docx.Document(BytesIO(_as_document(content)))
-        return document, cut_down(document)
+        unlinked = cut_down(document)
+        area = set_up_page(document.sections[0], paper)
     except (BadZipFile, zlib.error, RuntimeError, LookupError, ValueError, AttributeError, etree.LxmlError):
         raise UnusableTemplate(
             "it is damaged, has a password, or isn't a Word file of 2007 or later. "
             "Open it in Word and save it as a .docx or .dotx, without a password"
         ) from None
+    if min(area.width, area.height) < _NARROWEST:
+        raise UnusableTemplate(
+            "its margins leave under 10 cm for the text. Narrow them, or choose a larger page"
+        )
+    return document, unlinked
 
 
 def _as_document(content: bytes) -> bytes:

@@ -22,7 +22,7 @@ _SHARPNESS = 3.125  # dots to a pixel of the page, which makes 300 to the inch
 _EMU = 9525  # in a pixel
 _SVG = "{http://www.w3.org/2000/svg}"
 _INLINE = """<wp:inline {namespaces} distT="0" distB="0" distL="0" distR="0">
-<wp:extent {size}/>{picture}</wp:inline>"""
+<wp:extent {size}/><wp:effectExtent l="0" t="0" r="0" b="0"/>{picture}</wp:inline>"""
 _AT_RIGHT = """<wp:anchor {namespaces} distT="0" distB="72000" distL="180000" distR="0" simplePos="0"
   relativeHeight="1" behindDoc="0" locked="0" layoutInCell="1" allowOverlap="0"><wp:simplePos x="0" y="0"/>
 <wp:positionH relativeFrom="column"><wp:align>right</wp:align></wp:positionH>
@@ -54,26 +54,42 @@ class Bitmap:
         return w("r", w("drawing", drawing))
 
 
+def align_tops(runs: list[Xml]) -> None:
+    """Pictures in a line stand on its baseline, so the shorter ones get room below them."""
+    extents = [extent for run in runs for extent in run.xpath(".//wp:inline/wp:extent")]
+    tallest = max(int(extent.get("cy")) for extent in extents)
+    for extent in extents:
+        extent.getnext().set("b", str(tallest - int(extent.get("cy"))))
+
+
 def bitmap(source: Printed, room: tuple[float, float], scale: float) -> Bitmap | None:
     """An <img> or <svg> at `scale` times its size on the page, and within `room`. None if it can't be drawn."""
-    asked = source.pixels("width", room[0] / scale), source.pixels("height")
+    line = room[0] / scale
+    width, height = source.pixels("width", line), source.pixels("height")
     try:
         kind, content = _content(source)
-        if is_vector := "svg" in kind:
-            content = _rasterised(content, min(asked[0] or room[0], room[0] / scale), source.background)
-        with Image.open(BytesIO(content)) as image:
-            across, down = image.size
-            if not is_vector:
-                image.convert("RGBA").save(out := BytesIO(), "PNG")
-                content = out.getvalue()
+        if "svg" in kind:
+            root = ElementTree.fromstring(content)
+            if not width and not height:
+                width = Printed(root, {}, []).pixels("width", line) or line
+            png = _rasterised(root, min(width or line, line), source.background)
+        else:
+            png = _as_png(content)
+        across, down = Image.open(BytesIO(png)).size
     except (ValueError, OSError, ElementTree.ParseError, Image.DecompressionBombError):
         return None
-    widths = [
-        scale * (asked[0] or (asked[1] * across / down if asked[1] else across)),
+    shown = min(
+        scale * (width or (height * across / down if height else across)),
         min(room[0], source.pixels("max-width", room[0]) or room[0]),
         min(room[1], source.pixels("max-height") or room[1]) * across / down,
-    ]
-    return Bitmap(content, min(widths), min(widths) * down / across)
+    )
+    return Bitmap(png, shown, shown * down / across)
+
+
+def _as_png(content: bytes) -> bytes:
+    with Image.open(BytesIO(content), formats=["PNG", "JPEG", "GIF", "WEBP", "BMP"]) as image:
+        image.convert("RGBA").save(out := BytesIO(), "PNG")
+    return out.getvalue()
 
 
 def _content(source: Printed) -> tuple[str, bytes]:
@@ -85,9 +101,9 @@ def _content(source: Printed) -> tuple[str, bytes]:
     return kind, b64decode(data) if kind.endswith(";base64") else unquote_to_bytes(data)
 
 
-def _rasterised(svg: bytes, width: float, background: str | None) -> bytes:
+def _rasterised(root: ElementTree.Element, width: float, background: str | None) -> bytes:
     """resvg shapes Arabic and orders Hebrew, which Matplotlib before 3.11 doesn't."""
-    root, fonts = ElementTree.fromstring(svg), [str(font_file(face)) for face in FACES]
+    fonts = [str(font_file(face)) for face in FACES]
     for element in root.iter():
         for key, target in element.items():
             if key.endswith("href") and not target.startswith(("#", "data:")):

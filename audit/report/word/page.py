@@ -92,7 +92,9 @@ def printed(html: str) -> Printed:
     root = tinyhtml5.parse(html, namespace_html_elements=False)
     matchers = [
         _matcher(_MEANINGS),
-        _matcher("\n".join(style.text or "" for style in root.iter("style"))),
+        _matcher(
+            "\n".join(style.text or "" for style in root.iter("style") if _prints(style.get("media", "all")))
+        ),
     ]
 
     def read(wrapper: cssselect2.ElementWrapper) -> Printed:
@@ -139,10 +141,16 @@ def _print_rules(rules: list[Any]) -> Iterator[Any]:
     for rule in rules:
         if rule.type == "qualified-rule":
             yield rule
-        elif rule.type == "at-rule" and rule.lower_at_keyword == "media" and rule.content:
-            media = {each.strip() for each in tinycss2.serialize(rule.prelude).lower().split(",")}
-            if media & {"print", "only print", "all"}:
-                yield from _print_rules(tinycss2.parse_rule_list(rule.content, skip_comments=True))
+        elif (
+            rule.type == "at-rule"
+            and rule.lower_at_keyword == "media"
+            and _prints(tinycss2.serialize(rule.prelude))
+        ):
+            yield from _print_rules(tinycss2.parse_rule_list(rule.content or [], skip_comments=True))
+
+
+def _prints(media: str) -> bool:
+    return any(each.strip() in ("print", "only print", "all") for each in media.lower().split(","))
 
 
 def _declarations(source: Any) -> list[_Declaration]:

@@ -48,6 +48,7 @@ class Phrase:
     lettering: Lettering = Lettering()
     made: list[Xml] | None = None
     pixels: float = 0  # the width of a picture
+    preformatted: bool = False
 
     def xml(self) -> Iterator[Xml]:
         if self.made is not None:
@@ -120,7 +121,7 @@ def trimmed(phrases: list[Phrase]) -> list[Phrase]:
         if phrase.made is not None:
             kept.append(phrase)
             at_gap = at_gap and not phrase.text and not phrase.pixels
-        elif content := phrase.text.lstrip(" ") if at_gap else phrase.text:
+        elif content := phrase.text.lstrip(" ") if at_gap and not phrase.preformatted else phrase.text:
             kept.append(replace(phrase, text=content))
             at_gap = content[-1] in " \n"
     while kept and kept[-1].made is None and kept[-1].text[-1] in " \n":

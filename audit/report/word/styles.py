@@ -1,5 +1,6 @@
 """The document's styles: a house template's where it has them, and the report's own for the rest."""
 
+import re
 from importlib.resources import files
 
 from docx.oxml import parse_xml
@@ -9,6 +10,7 @@ from audit.charts.style import ACCENT, INK
 from audit.report.word.elements import Xml
 
 _ACCENT, _INK = ACCENT[1:].upper(), INK[1:].upper()
+_PALE = 480  # red, green and blue together, of 765
 _VALUE, _ID = qn("w:val"), qn("w:styleId")
 
 
@@ -28,8 +30,7 @@ class WordStyles:
         for default in element.xpath("w:style[@w:default='1' or @w:default='true'][@w:type='paragraph']"):
             present["paragraph", "normal"] = default.get(_ID)
         heading = self.by_id.get(present.get(("paragraph", "heading 1")))
-        colours = [] if heading is None else heading.xpath("w:rPr/w:color/@w:val")
-        self.accent = str(colours[0]) if colours else _ACCENT if heading is None else "auto"
+        self.accent = _ACCENT if heading is None else _legible(heading.xpath("string(w:rPr/w:color/@w:val)"))
 
         own = own_styles().xpath("w:style")
         ids = {style.get(_ID): present.get(_key(style)) or self._unused(style.get(_ID)) for style in own}
@@ -73,6 +74,12 @@ class WordStyles:
             font.getparent().remove(font)
         for element in style.iter():
             element.attrib.update({name: self.accent for name, value in element.items() if value == _ACCENT})
+
+
+def _legible(colour: str) -> str:
+    """A heading may be pale, on a dark band of its own."""
+    is_dark = re.fullmatch("[0-9A-Fa-f]{6}", colour) and sum(bytes.fromhex(colour)) < _PALE
+    return colour if is_dark else "auto"
 
 
 def _key(style: Xml) -> tuple[str, str]:

@@ -26,7 +26,7 @@ _LONGEST_PROPERTY = 255  # characters
 
 def to_docx(html: str, created: datetime, presentation: Presentation) -> bytes:
     template, paper = presentation.word_template, presentation.paper
-    page, document = printed(html), _from_template(template.content) if template else _blank()
+    page, document = printed(html), _from_template(template.content, paper) if template else _blank()
     styles, area = WordStyles(document.styles.element), set_up_page(document.sections[0], paper)
     detach_styles(document.part, styles.unnumbered)
     _describe(document, page, created)
@@ -37,9 +37,9 @@ def to_docx(html: str, created: datetime, presentation: Presentation) -> bytes:
     return saved(document)
 
 
-def _from_template(template: str) -> Document:
+def _from_template(template: str, paper: str) -> Document:
     try:
-        return opened(b64decode(template))[0]
+        return opened(b64decode(template), paper)[0]
     except (UnusableTemplate, ValueError):
         raise InputError("The run's Word template is damaged. Restore its results.json.") from None
 
