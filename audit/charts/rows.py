@@ -99,9 +99,9 @@ class Rows(Panel):
         self.lines(paths, colour, linewidth=weight)
 
 
-def pitch_for(names: Iterable[str], room: float = NAMES) -> float:
+def pitch_for(names: Iterable[str], room: float = NAMES, least: float = 15) -> float:
     """The height of a row that holds any of the names, on up to three lines."""
-    return max([15, *(_LINE * len(wrap(name, room, SMALL, 3)) + 4 for name in names)])
+    return max([least, *(_LINE * len(wrap(name, room, SMALL, 3)) + 4 for name in names)])
 
 
 class Series(NamedTuple):

@@ -1,11 +1,14 @@
-"""What the report's tables hold, where that takes a choice."""
+"""What the report's tables and figures hold, where that takes a choice."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from audit.charts.style import PANEL
+from audit.report.pictures import Picture
 from audit.sections.wording import capital, measure_name
 
 _WORDS = ("labels", "values", "codes")  # settings that only word the report, which shows them in use
+_TALLEST = 400  # a figure's rows, so that moving it to the next page leaves less than half a page empty
 
 
 def columns(headings: Sequence[str], room: float) -> list[tuple[str, float]]:
@@ -15,6 +18,22 @@ def columns(headings: Sequence[str], room: float) -> list[tuple[str, float]]:
 
 def measure_columns(keys: Sequence[str], room: float) -> list[tuple[str, float]]:
     return columns([capital(measure_name(key)) for key in keys], room)
+
+
+def figure_parts(drawings: Sequence[Picture]) -> list[list[Picture]]:
+    """A figure's panels, in parts that each keep to one page."""
+    across = 3 if drawings[0].width < PANEL else 2
+    parts: list[list[Picture]] = []
+    height = 0.0
+    for start in range(0, len(drawings), across):
+        row = drawings[start : start + across]
+        tallest = max(panel.height for panel in row)
+        if not parts or height + tallest > _TALLEST:
+            parts.append([])
+            height = 0
+        parts[-1] += row
+        height += tallest
+    return parts
 
 
 def settings(values: Mapping[str, Any], whole: bool = False) -> list[tuple[str, str]]:

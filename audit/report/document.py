@@ -41,6 +41,7 @@ TEMPLATE_NAMES = {
 _SLOT = re.compile(r"<!--(?:chart (\d+)|fonts)-->")
 _FULL_TABLE = re.compile(r"<!--table (\d+)-->")
 _ELSEWHERE = re.compile(r"<!--elsewhere (.*?)-->")
+_DETAIL = re.compile(r"<!--detail-->(.*?)<!--/detail-->", re.DOTALL)
 _DATA_FILES = ("diff.json", "results.json")
 
 
@@ -52,13 +53,14 @@ class Document:
     full_tables: Sequence[FullTable] = ()
 
     def html(self) -> str:
-        page = _ELSEWHERE.sub("", self._filled(font_rules(embedded=True), Picture.for_screen))
+        page = self._filled(_DETAIL.sub(r"\1", self.page), font_rules(embedded=True), Picture.for_screen)
+        page = _ELSEWHERE.sub("", page)
         tables = fitted(self.full_tables, MOST_BYTES - size(page))
         return _FULL_TABLE.sub(lambda slot: tables[int(slot[1])], page)
 
     def on_paper(self, chart: Callable[[Picture], str], data: str | None, fonts: str = "") -> str:
         """The page with only the cut tables. `data` is the file that has the rest, as a sentence names it."""
-        page = _FULL_TABLE.sub("", self._filled(fonts, chart))
+        page = _FULL_TABLE.sub("", self._filled(_DETAIL.sub("", self.page), fonts, chart))
         return _ELSEWHERE.sub(lambda slot: f"{slot[1]} in {data}." if data else "", page)
 
     def pdf(self, attachments: Mapping[str, bytes] | None = None) -> bytes:
@@ -74,11 +76,11 @@ class Document:
 
         return to_docx(self.on_paper(Picture.for_word, "the run's results.json"), self.created, presentation)
 
-    def _filled(self, fonts: str, chart: Callable[[Picture], str]) -> str:
+    def _filled(self, page: str, fonts: str, chart: Callable[[Picture], str]) -> str:
         def content(slot: re.Match[str]) -> str:
             return chart(self.pictures[int(slot[1])]) if slot[1] else fonts
 
-        return _SLOT.sub(content, self.page)
+        return _SLOT.sub(content, page)
 
 
 def report(results: Results) -> Document:
@@ -94,6 +96,7 @@ def lay_out(template: str, created: datetime, overrides: Mapping[str, str], **na
     pictures: list[Picture] = []
     counts: Counter[str] = Counter()
     full_tables: list[FullTable] = []
+    folded = False
 
     def place(picture: Picture) -> Markup:
         pictures.append(picture)
@@ -104,14 +107,29 @@ def lay_out(template: str, created: datetime, overrides: Mapping[str, str], **na
         return Markup(f"<!--table {len(full_tables) - 1}-->")
 
     def next_number(kind: str) -> str:
+        if folded:
+            return ""
         counts[kind] += 1
         return f"{kind} {counts[kind]}"
+
+    def unnumbered(content: Callable[[], Markup]) -> Markup:
+        """What only a screen has takes no numbers, which would leave gaps in them on paper."""
+        nonlocal folded
+        folded = True
+        drawn, folded = content(), False
+        return drawn
 
     sandbox = environment(overrides)
     styles = (built_in()[STYLESHEET], built_in()["screen.css"], overrides.get(STYLESHEET, ""))
     macros = sandbox.get_template("macros.html")
     made = macros.make_module(
-        {"place": place, "on_screen": on_screen, "next_number": next_number, "say": SAY}
+        {
+            "place": place,
+            "on_screen": on_screen,
+            "next_number": next_number,
+            "unnumbered": unnumbered,
+            "say": SAY,
+        }
     )
     names |= {
         "ui": {name: getattr(made, name) for name in UI},

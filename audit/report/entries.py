@@ -25,7 +25,7 @@ from audit.sections.results import Results
 MARKS = ("Failed", "High", "Medium", "Warning", "Inconclusive", "Low", "Waived")
 _LONGEST = 170  # characters of the reviewer's, in a headline or a sentence
 # A word that ends in a full stop or a question mark, and the start of the next.
-_ENDING = re.compile(r"\w*[.?](?= (\w+))")
+_ENDING = re.compile(r"\w*[.?](?= (\S\w*))")
 
 
 class Entry(NamedTuple):
@@ -42,6 +42,11 @@ def entries(results: Results) -> list[Entry]:
     """Everything that needs attention, from the gravest down."""
     found = [_entry(results, check) for check in wording.attention(results)]
     return sorted(found, key=lambda entry: MARKS.index(entry.mark))
+
+
+def needs_attention(results: Results, *names: str) -> bool:
+    """Whether a check with one of these codes does, or any check of one of these sections."""
+    return any(check.code in names or check.section in names for check in wording.attention(results))
 
 
 def with_the_reviewers(results: Results) -> list[Entry]:
@@ -104,4 +109,5 @@ def _names(results: Results) -> Iterator[str]:
     for segment in results.evidence.segments:
         yield from (*segment.columns, *(group.name for group in segment.groups))
     yield from (example.name for example in results.examples)
-    yield from (*results.data.labels.values(), str(results.provenance.settings))
+    yield from results.data.labels.values()
+    yield from (str(results.provenance.settings.get(key)) for key in ("data", "grades", "scenarios"))

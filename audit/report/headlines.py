@@ -48,7 +48,8 @@ def headline_of(results: Results, check: Check) -> str:
     if check.kind == "gate":
         gate = gates_of(results).get(check.code)
         name = capital(measured(gate, results)) if gate else "A measure"
-        return f"{name} {'breaks' if check.status == 'fail' else 'may not meet'} its limit"
+        broken = "fail" in (check.status, *(case.status for case in check.cases if check.status == "waived"))
+        return f"{name} {'breaks' if broken else 'may not meet'} its limit"
     if check.code.startswith("expect."):
         return f"{label(results, check.code.removeprefix('expect.'))} doesn't always act as expected"
     if check.code == "data.drift" and check.message.startswith("Drift can't be ruled out"):

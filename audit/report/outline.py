@@ -1,7 +1,7 @@
 """Which sections a report has, in what order, and what it only lists."""
 
 from collections.abc import Mapping
-from itertools import count
+from itertools import combinations_with_replacement, count
 from string import ascii_uppercase
 
 from audit.results.absence import Cause
@@ -12,11 +12,11 @@ from audit.sections.section import Section
 # Each section's number or appendix letter, and its title, by name and in the order shown.
 Numbered = Mapping[str, tuple[int | str, str]]
 
-_WORKS, _APPENDICES = "Does it work, and where doesn't it?", "Appendices"
+_SOUND, _WORKS, _APPENDICES = "Is the data sound?", "Does it work, and where not?", "Appendices"
 # A reviewer's questions, and the sections that answer them. One that isn't named here helps to answer _WORKS.
 _PARTS = {
     "What is it?": "model",
-    "Is the data sound?": "data quality drift",
+    _SOUND: "data quality drift",
     _WORKS: "performance rates grades periods weak_spots challengers stress comparison",
     "What drives it?": "importance dependence interactions",
     "Whom does it treat differently?": "segments drivers cut_offs",
@@ -42,10 +42,17 @@ def _of_the_run(results: Results) -> list[Section]:
     """In the order shown. A stored run lacks the sections that were added after it."""
     order = [*_PART_OF, *BY_NAME]
     known = [section for section in SECTIONS if section.name in results.provenance.revisions]
-    return sorted(known, key=lambda each: (list(_PARTS).index(_part(each.name)), order.index(each.name)))
+    return sorted(
+        known, key=lambda each: (list(_PARTS).index(_part(each.name, results)), order.index(each.name))
+    )
 
 
-def _part(name: str) -> str:
+def _part(name: str, results: Results) -> str:
+    """Without groups of people to compare, two sections answer other questions."""
+    if name == "drivers" and not any(gap.column for gap in results.drivers):
+        return _SOUND
+    if name == "cut_offs" and not any(each.lowest_ratio for each in results.cut_offs):
+        return _WORKS
     return _PART_OF.get(name, _WORKS)
 
 
@@ -63,17 +70,20 @@ def numbered(results: Results) -> Numbered:
     """The sections that the report has."""
     numbers, letters = count(1), iter(ascii_uppercase)
     return {
-        section.name: (next(letters) if _part(section.name) == _APPENDICES else next(numbers), section.title)
+        section.name: (
+            next(letters) if _part(section.name, results) == _APPENDICES else next(numbers),
+            section.title,
+        )
         for section in _of_the_run(results)
         if _is_shown(section, results)
     }
 
 
-def parts(sections: Numbered) -> dict[str, list[str]]:
+def parts(results: Results, sections: Numbered) -> dict[str, list[str]]:
     """The sections' names under each question, and then under "Appendices"."""
     found: dict[str, list[str]] = {}
     for name in sections:
-        found.setdefault(_part(name), []).append(name)
+        found.setdefault(_part(name, results), []).append(name)
     return found
 
 
@@ -91,8 +101,11 @@ def only_listed(results: Results, sections: Numbered) -> dict[str, list[str]]:
     }
 
 
-def in_two_columns(by_part: Mapping[str, list[str]]) -> list[list[tuple[str, list[str]]]]:
-    """The parts of the contents, divided where the columns come out most even."""
-    items, heights = list(by_part.items()), [1 + len(names) for names in by_part.values()]
-    split = min(range(len(items) + 1), key=lambda at: abs(sum(heights[:at]) - sum(heights[at:])))
-    return [items[:split], items[split:]]
+def in_columns(by_part: Mapping[str, list[str]]) -> list[list[tuple[str, list[str]]]]:
+    """The parts of the contents, in the three columns of which the longest is shortest."""
+    items = list(by_part.items())
+    cuts = combinations_with_replacement(range(len(items) + 1), 2)
+    return min(
+        ([items[:first], items[first:second], items[second:]] for first, second in cuts),
+        key=lambda columns: max(sum(1.3 + len(names) for _, names in column) for column in columns),
+    )

@@ -14,27 +14,27 @@ from audit.sections import wording as names
 from audit.sections.listed import SECTIONS
 
 UI = (
-    "absent", "caption", "checks", "elsewhere", "estimate", "facts", "figure", "figures", "first_of", "more",
-    "note", "panels", "paragraph", "see", "sentences", "status", "table", "top_rows",
+    "absent", "caption", "checks", "detail", "elsewhere", "estimate", "facts", "figure", "figures",
+    "first_of", "lead", "more", "note", "panels", "paragraph", "see", "sentences", "status", "table", "top_rows",
 )  # fmt: skip
 _SHARED: dict[ModuleType, str] = {
     names: (
-        "SAMPLES SOURCES UNITS capital finding_message labeller measure_name metric_change outcome_figure "
+        "SAMPLES SOURCES UNITS all_clear capital labeller measure_name metric_change outcome_figure "
         "outcome_name score_name"
     ),
     wording: (
         "RUN_STATUSES STATUSES attention decision_facts individual_rows ordered_checks period status_word "
-        "summary_facts tally tally_sentence verdict"
+        "summary_facts rest_of_tally tally tally_sentence verdict"
     ),
-    entries: "entries",
+    entries: "entries needs_attention",
     first_page: "decides first_facts fitted_entries",
     key_figures: "key_figures key_figures_note",
-    outline: "in_two_columns only_listed parts",
+    outline: "in_columns only_listed parts",
     opinion: "opinion_byline opinion_opening",
     placing: "finding_headline follow_up remarks_elsewhere remarks_on reviewers_tally",
     cuts: "cut cut_cases cut_groups cut_ratios first_of",
     naming: "class_name class_phrase",
-    columns: "columns measure_columns settings",
+    columns: "columns figure_parts measure_columns settings",
 }
 
 

@@ -45,8 +45,7 @@ def ordered_checks(results: Results) -> list[Check]:
 
 
 def attention(results: Results) -> list[Check]:
-    quiet = ("pass", "not_applicable")
-    return [check for check in ordered_checks(results) if check.fails_run or check.status not in quiet]
+    return [check for check in ordered_checks(results) if check.needs_attention]
 
 
 def status_word(check: Check) -> str:
@@ -87,13 +86,18 @@ def verdict(results: Results) -> str:
     return text
 
 
-def tally_sentence(counts: CheckCounts) -> str:
+def tally_sentence(counts: CheckCounts, of: int = 0) -> str:
     # Warnings include inconclusive checks, so they can't all be said to have warned.
     doubtful = "needs attention" if counts.warnings == 1 else "need attention"
     waived = "was waived" if counts.waived == 1 else "were waived"
     words = ("failed", doubtful, waived, "passed", "didn't apply")
     parts = [f"{n} {word}" for n, word in zip(counts, words, strict=True) if n]
-    return f"Of {counted(sum(counts), 'check')}, {listing(parts)}." if parts else ""
+    return f"Of {counted(of or sum(counts), 'check')}, {listing(parts)}." if parts else ""
+
+
+def rest_of_tally(counts: CheckCounts) -> str:
+    """What the verdict leaves unsaid."""
+    return tally_sentence(counts._replace(failed=0, warnings=0, waived=0), of=sum(counts))
 
 
 def decision_facts(results: Results) -> list[tuple[str, str]]:

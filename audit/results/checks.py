@@ -52,3 +52,8 @@ class Check(Record):
     waiver: WaiverNote | None = None  # one that waives the check, or an expired one for all of it
     # Every one that bears on it. The check is waived only if all its cases are.
     waivers: list[WaiverNote] = []
+
+    @property
+    def needs_attention(self) -> bool:
+        """A waived check does too, since someone has accepted a fault."""
+        return self.fails_run or self.status not in ("pass", "not_applicable")

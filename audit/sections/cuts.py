@@ -9,7 +9,7 @@ from audit.sections.phrases import group_label, label
 from audit.sections.prose import joined
 from audit.sections.results import Results
 
-MOST_CASES = 10  # of one check, in print
+MOST_CASES = 5  # of one check, in print
 # A name that is a number could be any count or figure, so it needs one of these before it.
 _INTRODUCED = r"(?:^|(?<=: )|(?<=\b[Cc]lass ))"
 

@@ -103,6 +103,8 @@ def outcome_figure(results: Results, figure: float | None) -> str:
     return percent(figure, 1 if figure >= 0.01 else 2)
 
 
-def finding_message(results: Results, code: str) -> str:
-    """For a section's lead, so that it can't disagree with its check."""
-    return next((check.message for check in results.checks if check.code == code), "")
+def all_clear(results: Results, code: str) -> str:
+    """A check's own words, for a section's lead. Empty if it needs attention, as the section then opens with it."""
+    return next(
+        (check.message for check in results.checks if check.code == code and not check.needs_attention), ""
+    )

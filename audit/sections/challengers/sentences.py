@@ -2,7 +2,7 @@
 
 from audit.errors import listing
 from audit.results.numbers import counted, percent, point
-from audit.sections.challengers.checks import MATERIAL, SIGNIFICANT, better
+from audit.sections.challengers.checks import MATERIAL, SIGNIFICANT
 from audit.sections.challengers.result import Contest, SwapSet
 from audit.sections.challengers.wording import contest_measure, ranks_in_reverse
 from audit.sections.naming import class_name, class_phrase, class_share
@@ -13,7 +13,6 @@ from audit.sections.results import Results
 __all__ = [
     "benchmark_note",
     "challenger_about",
-    "challengers_lead",
     "contest_measure",
     "contest_method",
     "ratio_group",
@@ -23,10 +22,6 @@ __all__ = [
 ]
 
 _NORMALISED_GINI = "The normalised Gini is 1 for scores in the outcomes' own order, and 0 by chance."
-
-
-def challengers_lead(results: Results) -> str:
-    return better(results).message
 
 
 def benchmark_note(results: Results) -> str:

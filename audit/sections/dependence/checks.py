@@ -56,6 +56,6 @@ def expectation(results: Results, feature: str, direction: str) -> Outcome:
         return finding(f"{reversal} From end to end it {contrary} for {percent(wrong, 0)} of rows.")
     follows = span > NEGLIGIBLE * widest and heights[-1] > heights[0]
     if share is not None and share >= CONTRARY_ROWS:
-        average = "That holds on average, but not row by row." if follows else "On average it hardly moves."
-        return finding(f"{opening}. {average}{rows}", "low")
+        average = "that holds on average, but not row by row" if follows else "on average it hardly moves"
+        return finding(f"{opening}: {average}.{rows}", "low")
     return quiet(f"{opening}, and on average it {'does' if follows else 'hardly moves'}.{rows}")

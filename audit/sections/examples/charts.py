@@ -2,27 +2,24 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import accumulate, pairwise
-from math import ceil
 
 from matplotlib.axes import Axes
 from matplotlib.patches import Polygon
 
 from audit.charts.panel import KEY, Panel
-from audit.charts.rows import Rows, Series, bar_chart
+from audit.charts.rows import Rows, Series, bar_chart, pitch_for
 from audit.charts.style import GREY, INK, LOWERS, MUTED, PALE, RAISES, RULE, SIZE, SMALL
-from audit.charts.text import Label, shorten, width, wrap
+from audit.charts.text import Label, shorten, width
 from audit.results.attribution import BAR_ERRORS, Attribution
 from audit.results.base import Units
 from audit.results.numbers import counted, fixed, percent, shared_places, value
 from audit.sections.examples.result import Example, Placement
 from audit.sections.examples.sentences import attributions, explained_total
-from audit.sections.naming import class_name
 from audit.sections.results import Results
-from audit.sections.wording import UNITS, score_name
+from audit.sections.wording import UNITS
 
 __all__ = ["example"]
 
-_ROWS_ROOM = {"A4": 560, "Letter": 508}  # what a page leaves for the rows of an example's two figures
 _METHODS = ("#4c5763", "#b4bcc5")  # grey, since colour shows a contribution's sign
 _FOOT = 11  # for the waterfall's last label
 _VALUES = 130  # the width for a row's values, left of their percentiles
@@ -54,16 +51,13 @@ class Bars:
 
 
 def example(example: Example, results: Results, label: Label) -> list[list[Panel]]:
-    """The panels of an example's first and second figure, sized so that the example fits a page."""
+    """The panels of an example's first and second figure."""
     methods = attributions(example)
     if not methods:
         return [[], []]
     units, most = results.model.units, results.presentation.num_features
-    lead = example.lorax or methods["SHAP"]
-    rows = 2 * min(most + 1, len(lead.contributions))
-    room = _ROWS_ROOM[results.presentation.paper] - _text_height(example, results, label)
-    pitch = min(max(room // rows, 10), 40)
     bars = {name: Bars(made.contributions, most, label, "feature") for name, made in methods.items()}
+    pitch = pitch_for((name for each in bars.values() for name in each.names), least=13)
     panels = []
     if example.lorax:
         panels.append(lorax_bars(bars["Lorax"], "Lorax contributions", units, pitch=pitch))
@@ -87,25 +81,8 @@ def example(example: Example, results: Results, label: Label) -> list[list[Panel
     if results.shap_of_prediction:  # Lorax contributions of something else can't share its axis
         methods, units = {"SHAP": methods["SHAP"]}, results.shap_units
     if any(made.groups for made in methods.values()) or len(methods) > 1:
-        roomy = min(pitch * rows // 2 // min(most + 1, len(lead.groups or lead.contributions)), 30)
-        second.append(_side_by_side(methods, units, label, most, max(pitch, roomy)))
+        second.append(_side_by_side(methods, units, label, most))
     return [first, second]
-
-
-def _text_height(example: Example, results: Results, label: Label) -> int:
-    """About how much of the page goes to an example's reasons, and to names that run long."""
-    longest = max(map(label, example.distribution), key=len, default="")
-    outcomes = (class_name(results, str(each)) for each in (example.decision, example.actual))
-    names = " ".join([longest, score_name(results, example.label), *outcomes])
-    outside = [name for name, place in example.distribution.items() if place.outside][:4]
-    reasons = sum(6 + 16 * len(wrap(reason.text, 410, 11.7, 20)) for reason in example.reasons)
-    return (
-        20 * round(width(names, 15.5) / 400)
-        + 22 * int(width(example.name, 18) // 540)
-        + 15 * ceil(width(", ".join(outside), 11) / 420)
-        + (reasons and reasons + 56)
-        + 26 * any(reason.error is not None for reason in example.reasons)
-    )
 
 
 def lorax_bars(bars: Bars, title: str, units: Units, *, pitch: float, ax: Axes | None = None) -> Panel:
@@ -218,9 +195,7 @@ def _name_total(panel: Rows, text: str, at: tuple[float, float], up: float) -> N
     panel.write(at, text, on=on, shift=shift, align="center", color=INK, weight="bold")
 
 
-def _side_by_side(
-    methods: Mapping[str, Attribution], units: Units, label: Label, most: int, pitch: float
-) -> Panel:
+def _side_by_side(methods: Mapping[str, Attribution], units: Units, label: Label, most: int) -> Panel:
     """The methods by pattern or, if there are no patterns, by feature."""
     noun = "pattern" if any(made.groups for made in methods.values()) else "feature"
     parts: Sequence[Mapping[str, float]] = [made.groups or made.contributions for made in methods.values()]
@@ -234,6 +209,5 @@ def _side_by_side(
         list(map(Series, methods, _METHODS, values)),
         axis=f"Contribution, in {UNITS[units]}",
         show=lambda x: fixed(x, decimals, signed=True),
-        pitch=pitch,
         foot=_FOOT,
     )

@@ -8,7 +8,7 @@ from audit.sections.prose import joined
 from audit.sections.results import Results
 from audit.sections.wording import UNITS, score_name
 
-__all__ = ["model_kind", "model_lead", "specified", "unmatched", "unsteadiness"]
+__all__ = ["model_kind", "model_lead", "specified", "unmatched"]
 
 # Templates reach the words of the specification's tables as `say.specified`.
 specified = {
@@ -71,12 +71,6 @@ def model_kind(model: ModelInfo) -> str:
         f"This is {article} {model.predicts} model, so its score isn't a mean outcome. "
         "The explanations describe that score, and the report has no measure of how well it predicts."
     )
-
-
-def unsteadiness(results: Results) -> str:
-    """What the check found of a model that doesn't always give a row the same score."""
-    messages = [check.message for check in results.checks if check.code == "model.repeatable"]
-    return joined(*messages) if results.model.unsteady else ""
 
 
 def unmatched(patterns: Patterns) -> str:

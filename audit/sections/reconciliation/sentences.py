@@ -55,7 +55,7 @@ def reconciliation_lead(results: Results) -> str:
         # A lack of stored scores fails the run, though no number disagrees.
         only_match = [check.code for check in failed] == ["model.score_match"]
         unproven = only_match and match and not match.disagreeing_rows
-        return joined("" if unproven else "The numbers don't reconcile.", *(each.message for each in failed))
+        return "" if unproven else "The numbers don't reconcile."
     if not (sums := _sums(results)):
         return "No explanation was made, so there is nothing to add up."
     residuals = [abs(part.residual) for part in sums.values() if part.residual is not None]

@@ -5,7 +5,14 @@ from audit.sections.results import Results
 from audit.sections.segments.result import Segment
 from audit.sections.wording import labeller
 
-__all__ = ["clearest_gap", "reference_note", "segment_measures", "segment_name", "segment_title"]
+__all__ = [
+    "clearest_gap",
+    "divided_by",
+    "reference_note",
+    "segment_measures",
+    "segment_name",
+    "segment_title",
+]
 
 
 def segment_name(results: Results, segment: Segment) -> str:
@@ -14,11 +21,15 @@ def segment_name(results: Results, segment: Segment) -> str:
     return " × ".join(labels.get(column, column) for column in segment.columns) if plain else segment.name
 
 
-def clearest_gap(results: Results) -> str:
-    """What the check of gaps found, so that the two can't disagree."""
+def divided_by(results: Results) -> str:
     names = listing(segment_name(results, segment) for segment in results.evidence.segments)
+    return f"The audited rows are divided by {names}."
+
+
+def clearest_gap(results: Results) -> str:
+    """With what the check of gaps found."""
     found = [check.message for check in results.checks if check.code == "segments.gap"]
-    return " ".join([f"The audited rows are divided by {names}.", *found])
+    return " ".join([divided_by(results), *found])
 
 
 def reference_note(segment: Segment) -> str:

@@ -64,7 +64,7 @@ def weak_spots_lead(results: Results) -> str:
         return none_found(results)
     return (
         f"The model is clearly wrong in {counted(len(spots), 'place')}, holding {percent(search.share, 0)} of the "
-        f"{'exposure' if results.data.exposure else 'rows'}. {described(results, spots[0])}"
+        f"{'exposure' if results.data.exposure else 'rows'}."
     )
 
 
