@@ -72,7 +72,16 @@ def margin(influence: Floats) -> float:
     variance, rows = float(squares.sum()), len(squares)
     unevenness = float(np.square(squares / variance).sum()) - 1 / rows
     freedom = max(1.0, min(rows - 1, 2 / max(unevenness, 1e-12)))
-    return scale * float(special.stdtrit(freedom, 0.975)) * math.sqrt(variance * rows / max(rows - 1, 1))
+    return scale * student_95(freedom) * math.sqrt(variance * rows / max(rows - 1, 1))
+
+
+def student_95(freedom: float) -> float:
+    """How many standard errors a 95% interval reaches to each side, by Student's t."""
+    t = float(special.stdtrit(freedom, 0.975))
+    # Older SciPy gives only nine digits, too few for a replay. One step of Newton's method gives the rest.
+    peak = special.poch(freedom / 2, 0.5) / math.sqrt(freedom * math.pi)
+    density = peak * (1 + t * t / freedom) ** (-(freedom + 1) / 2)
+    return t - float((special.stdtr(freedom, t) - 0.975) / density)
 
 
 def mean(top: Amounts, weight: Floats, bottom: Amounts = 1.0) -> Measured:

@@ -3,7 +3,6 @@
 import math
 
 import numpy as np
-from scipy import special
 
 from audit.results.base import Estimate
 from audit.results.measures import MEASURES, FigureKey
@@ -122,7 +121,7 @@ def paired_change(change: float, before: list[float], after: list[float]) -> Est
     Pairing narrows the interval, because two models tend to err on the same rows.
     """
     gaps = np.subtract(after, before)
-    half = float(special.stdtrit(len(gaps) - 1, 0.975)) * math.sqrt(len(gaps) * float(np.var(gaps, ddof=1)))
+    half = intervals.student_95(len(gaps) - 1) * math.sqrt(len(gaps) * float(np.var(gaps, ddof=1)))
     return Estimate(value=change, low=change - half, high=change + half)
 
 
