@@ -138,10 +138,11 @@ NUMBERING = """<w:abstractNum w:abstractNumId="0"><w:lvl w:ilvl="0"><w:start w:v
 <w:pStyle w:val="berschrift1"/><w:lvlText w:val="%1."/></w:lvl></w:abstractNum>
 <w:num w:numId="1"><w:abstractNumId w:val="0"/></w:num>"""
 # A cover, the body on Letter paper with the cover's header and footer, and a landscape annex.
-MARGINS = '<w:pgMar w:top="1700" w:right="1440" w:bottom="1440" w:left="1800" w:header="700" w:footer="700" w:gutter="0"/>'
+MARGINS = """<w:pgMar w:top="1700" w:right="1440" w:bottom="1440" w:left="1800"
+w:header="700" w:footer="700" w:gutter="0"/>"""
 BODY = f"""<w:p><w:pPr><w:sectPr><w:headerReference w:type="default" r:id="rId4"/>
 <w:footerReference w:type="default" r:id="rId6"/><w:pgSz w:w="11906" w:h="16838"/></w:sectPr></w:pPr>
-{run("Secret merger")}{picture('r:embed="rId7"')}</w:p>
+{run("Secret merger")}{picture('r:embed="rId8"')}</w:p>
 <w:p><w:pPr><w:sectPr><w:headerReference w:type="first" r:id="rId5"/><w:pgSz w:w="12240" w:h="15840"/>{MARGINS}
 <w:pgNumType w:start="0"/><w:titlePg/></w:sectPr></w:pPr></w:p>
 <w:sectPr><w:pgSz w:w="16838" w:h="11906" w:orient="landscape"/></w:sectPr>"""
@@ -159,8 +160,12 @@ def house_template(footer=FOOTER, footer_relations=(), kind="wordprocessingml.te
         "header1": f"<w:p>{run('Musterbank: ')}{field(' TITLE ', 'Secret title')}</w:p>",
         "header2": f"<w:p>{picture()}</w:p>",
         "footer1": f"<w:p>{footer}</w:p>",
+        "fontTable": "",
     }
-    roots = {name: {"header": "hdr", "footer": "ftr"}.get(name[:-1], name) for name in word}
+    roots = {
+        name: {"header": "hdr", "footer": "ftr", "fontTable": "fonts"}.get(name.rstrip("12"), name)
+        for name in word
+    }
     parts = {
         f"word/{name}.xml": f"<w:{roots[name]} {declared}>{word[name]}</w:{roots[name]}>" for name in word
     }

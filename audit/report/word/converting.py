@@ -19,7 +19,7 @@ from audit.report.word.lists import LEVELS, STEP, new_list
 from audit.report.word.looks import Surroundings, within
 from audit.report.word.page import Printed
 from audit.report.word.paragraphs import Lettering, Phrase, WordParagraph, one_space, trimmed
-from audit.report.word.spacing import closed, keep_row_with_next, keep_together, spaced, with_breaks
+from audit.report.word.spacing import closed, is_tall, keep_row_with_next, keep_together, spaced, with_breaks
 from audit.report.word.styles import WordStyles
 from audit.report.word.tables import (
     MOST_COLUMNS,
@@ -30,13 +30,13 @@ from audit.report.word.tables import (
     WordTable,
     column_widths,
     grid,
+    paragraphs_in,
 )
 
 _PAGE = 656  # pixels: the width of the page's text, and a little to spare
 _FIRST_PICTURE = 10_001  # clear of the numbers of a house template's pictures
 _SHADED_MARGINS = {"top": 110, "left": 200, "bottom": 0, "right": 200}
 _BARRED_MARGINS = {"top": 60, "left": 160, "bottom": 0, "right": 0}
-_LONG_ROW = 1200  # characters. A longer row may go on over the page, since Word cuts off what doesn't fit.
 _LABEL = re.compile(r"(Table|Figure) ([0-9]+)")
 _Item = Phrase | WordBlock
 
@@ -215,7 +215,9 @@ class HtmlToWord:
             return []
         cell = WordCell(node, 0, blocks=closed(blocks, around.style, self.styles), margins=margins)
         cell.fill, cell.borders = node.background, {"left": self.styles.recoloured(node.border("left"))}
-        row = WordRow([cell], may_split=len(node.text) > _LONG_ROW)
+        row = WordRow([cell], may_split=is_tall(cell, room))
+        for paragraph in paragraphs_in(blocks):
+            paragraph.keep_with_next = False  # in a cell, it would tie the whole box to what follows
         return [WordTable(self.styles["Normal Table"], [row], [around.room])]
 
     def _table(self, node: Printed, around: Surroundings) -> list[WordBlock]:
@@ -234,7 +236,7 @@ class HtmlToWord:
             for cell in row.cells:
                 room = sum(widths[cell.column : cell.column + cell.span]) - 2 * PADDING
                 self._fill(cell, row, replace(within(source, around, self.styles), room=max(room, TWIPS)))
-            row.may_split = len(source.text) > _LONG_ROW
+                row.may_split |= is_tall(cell, room)
             if row.is_header or source.css.get("break-after") == "avoid":
                 keep_row_with_next(row)
         for (_, above), (source, _) in pairwise(rows):

@@ -22,7 +22,10 @@ _BY_CLASS = {
     "note": "Report Note",
     "question": "Report Part",
 }
-_CHARACTER_STYLES = {"small": "Report Small", **dict.fromkeys(["code", "kbd", "samp", "tt"], "HTML Code")}
+_CHARACTER_STYLES = {
+    "small": "Report Small",
+    **dict.fromkeys(["code", "kbd", "samp", "tt"], "Report Inline Code"),
+}
 # In these styles, the stylesheet has no say over any of the text.
 _WHOLLY_STYLED = {*_BY_TAG.values(), "Report Table Heading"} - {"Quote"}
 _ALIGNMENTS = {"left": None, "start": None, "right": "right", "end": "right", "center": "center"}

@@ -3,9 +3,11 @@
 from audit.report.word.page import Printed
 from audit.report.word.paragraphs import WordParagraph
 from audit.report.word.styles import WordStyles
-from audit.report.word.tables import WordBlock, WordRow, WordTable, paragraphs_in
+from audit.report.word.tables import WordBlock, WordCell, WordRow, WordTable, paragraphs_in
 
 _AFTER_TABLE = 140  # twips
+_LETTER = 95  # twips, on average
+_MOST_LINES = 12
 _NEW_PAGE = ("page", "always", "left", "right")
 
 
@@ -18,6 +20,12 @@ def with_breaks(blocks: list[WordBlock], node: Printed) -> list[WordBlock]:
     if blocks and node.css.get("break-before") in _NEW_PAGE:
         next(paragraphs_in(blocks)).new_page = True
     return blocks
+
+
+def is_tall(cell: WordCell, room: int) -> bool:
+    """Whether its row must be free to go on over the page, since Word cuts off a whole row that doesn't fit."""
+    lines = [line for paragraph in paragraphs_in(cell.blocks) for line in paragraph.text.split("\n")]
+    return sum(1 + len(line) * _LETTER // max(room, _LETTER) for line in lines) > _MOST_LINES
 
 
 def keep_together(blocks: list[WordBlock]) -> None:

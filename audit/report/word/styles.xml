@@ -129,11 +129,12 @@
 <w:style w:type="character" w:styleId="Hyperlink">
   <w:name w:val="Hyperlink"/><w:rPr><w:color w:val="16477A"/></w:rPr>
 </w:style>
-<w:style w:type="character" w:styleId="HTMLCode">
-  <w:name w:val="HTML Code"/><w:rPr><w:rFonts w:ascii="Courier New" w:hAnsi="Courier New"/><w:noProof/></w:rPr>
+<w:style w:type="character" w:customStyle="1" w:styleId="ReportInlineCode">
+  <w:name w:val="Report Inline Code"/>
+  <w:rPr><w:rFonts w:ascii="Courier New" w:hAnsi="Courier New"/><w:noProof/></w:rPr>
 </w:style>
 <w:style w:type="character" w:customStyle="1" w:styleId="ReportSmall">
-  <w:name w:val="Report Small"/><w:rPr><w:color w:val="59636E"/><w:sz w:val="16"/><w:szCs w:val="16"/></w:rPr>
+  <w:name w:val="Report Small"/><w:rPr><w:color w:val="59636E"/><w:sz w:val="15"/><w:szCs w:val="15"/></w:rPr>
 </w:style>
 <w:style w:type="table" w:default="1" w:styleId="TableNormal">
   <w:name w:val="Normal Table"/><w:semiHidden/>

@@ -14,6 +14,7 @@ MOST_COLUMNS = 63  # Word's limit
 PADDING = 70  # twips on each side of a cell's text, as in the table style
 # Text is measured in the charts' font. At this size in twips, it is as wide as 9 points of Arial.
 _MEASURED_AT = 205
+_SMALL_MEASURED_AT = 158  # and at this, as 7.5 points of Calibri
 _LONGEST_WORD = 1700  # twips. A longer one may be broken, unless it nearly fits the width asked for.
 _STRETCH = 1.1
 _BREAKS = re.compile(r"[ \n]|(?<=[a-z]-)")
@@ -151,6 +152,8 @@ def column_widths(rows: list[WordRow], room: int) -> list[int]:
         unbroken = max(_LONGEST_WORD, _STRETCH * asked.get(cell.column, 0))
         least[cell.column] = max(least[cell.column], min(longest, unbroken))
         most[cell.column] = max(most[cell.column], min(_across(content), room))
+    if sum(roomier := [*map(max, least, _second_lines(rows, count))]) <= room:
+        least = roomier
     rest = max(room - sum(asked.values()), 1)
     demand = sum(each for column, each in enumerate(most) if column not in asked)
     wanted = [asked.get(column) or rest * each / demand for column, each in enumerate(most)]
@@ -161,10 +164,21 @@ def column_widths(rows: list[WordRow], room: int) -> list[int]:
     return [right - left for left, right in pairwise(edges)]
 
 
+def _second_lines(rows: list[WordRow], count: int) -> list[float]:
+    """For each column, the width at which no small line under a figure, such as its interval, wraps."""
+    widths = [0.0] * count
+    for cell in (cell for row in rows for cell in row.cells if cell.span == 1):
+        for child in cell.source.children:
+            if child.tag == "small" and child.is_block:
+                across = min(_across(_lines(child), _SMALL_MEASURED_AT), _LONGEST_WORD)
+                widths[cell.column] = max(widths[cell.column], across)
+    return widths
+
+
 def _lines(source: Printed) -> str:
     parts = [one_space(each) if isinstance(each, str) else _lines(each) for each in source.content]
     return "\n" * (source.is_block or source.tag == "br") + "".join(parts)
 
 
-def _across(content: str) -> float:
-    return max(width(each, _MEASURED_AT) for each in content.split("\n")) + 2 * PADDING
+def _across(content: str, size: float = _MEASURED_AT) -> float:
+    return max(width(each, size) for each in content.split("\n")) + 2 * PADDING

@@ -37,7 +37,7 @@ def test_notes_keep_their_emphasis_links_lists_code_and_tables():
     runs = {text(each): each for each in find(word.body, "w:r")}
     assert [bool(find(runs[name], "w:i")) for name in ("slight", "risk")] == [True, False]
     assert [bool(find(runs[name], "w:b")) for name in ("slight", "risk")] == [False, True]
-    assert value(runs["age"], "w:rStyle") == "HTMLCode"
+    assert value(runs["age"], "w:rStyle") == "ReportInlineCode"
     assert "https://example.org/a%20b?x=1&y" in word.targets.values()
     assert (word.texts("Quote"), word.texts("Report Code")) == (["Quoted"], ["gates:\n  - min: 1"])
 
@@ -81,6 +81,11 @@ def test_a_column_has_the_width_asked_for_unless_its_numbers_would_break():
     assert widths("1") == pytest.approx([0.95 * 9750, 0.05 * 9750], abs=1)
     # A digit of 9-point Arial is 100 twips wide, and the cell's margins take 140.
     assert widths("1234567890")[1] >= 1140
+
+
+def test_only_a_tall_row_may_go_on_over_the_page():
+    word = word_of("<table><tr><td>short</td></tr><tr><td>" + "a<br>" * 80)
+    assert [bool(find(row, "w:cantSplit")) for row in find(word.body, "w:tr")] == [True, False]
 
 
 def test_a_table_too_wide_for_word_is_refused():

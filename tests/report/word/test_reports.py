@@ -6,7 +6,7 @@ from functools import cache
 from html.parser import HTMLParser
 
 import pytest
-from command_line import call, contents, make_project, stored
+from command_line import call, make_project, stored
 from report_samples import laid_out, sample
 from word_files import W, WordFile, cells, find, house_template, instructions, schema_errors, text, value
 
@@ -53,7 +53,7 @@ class Shown(HTMLParser):
 
 @cache
 def content():
-    return laid_out("compared").docx(sample("compared").presentation)
+    return laid_out("review").docx(sample("review").presentation)
 
 
 @pytest.fixture(scope="module")
@@ -63,7 +63,7 @@ def word():
 
 @pytest.fixture(scope="module")
 def html():
-    return Shown(laid_out("compared").html())
+    return Shown(laid_out("review").html())
 
 
 def squeezed(words):
@@ -74,17 +74,17 @@ def test_the_numbers_and_words_are_those_of_the_html_in_order(word, html):
     body = "\n".join(
         text(each) for each in word.paragraphs() if not word.style_of(each).lower().startswith("toc")
     )
-    assert len(numbers := NUMBER.findall(html.text)) > 800
-    assert NUMBER.findall(body) == numbers
     # Only paper says where the rest of a cut table is.
-    without_pointers, pointers = re.subn(r"(?<=\. )[A-Z][^.\n]* in the run's results\.json\.", "", body)
+    body, pointers = re.subn(r"[A-Z][^.\n]* in the run's results\.json\.", "", body)
     assert pointers
-    assert squeezed(without_pointers) == squeezed(html.text)
+    assert len(NUMBER.findall(html.text)) > 800
+    assert NUMBER.findall(body) == NUMBER.findall(html.text)
+    assert squeezed(body) == squeezed(html.text)
 
 
 def test_every_number_is_in_its_own_row_and_column(word, html):
     tables = [each for each in find(word.body, "w:tbl") if value(each, "w:tblStyle") == "ReportTable"]
-    assert len(tables) > 20
+    assert len(tables) > 15
     for table, expected in zip(tables, filter(None, html.tables), strict=True):
         assert [[*map(squeezed, row)] for row in cells(table)] == [[*map(squeezed, row)] for row in expected]
         assert sum(int(column.get(f"{W}w")) for column in find(table, "w:gridCol")) <= 9750
@@ -103,25 +103,25 @@ def test_captions_count_by_fields_and_their_tables_repeat_their_headings(word):
         if kind == "Table" and "Settings" not in text(caption):
             rows = find(blocks[blocks.index(caption) + 1], "w:tr")
             assert [bool(find(row, "w:tblHeader")) for row in rows] == [True] + [False] * (len(rows) - 1)
-    assert min(counts.values()) > 10
+    assert min(counts.values()) > 8
 
 
 def test_the_contents_and_links_lead_to_their_headings_and_guess_no_page(word):
-    places = {
-        mark.get(f"{W}name"): text(each)
-        for each in word.paragraphs()
-        for mark in find(each, "w:bookmarkStart")
-    }
+    places, heading = {}, ""  # the heading at, or next after, each bookmark
+    for each in reversed(word.paragraphs()):
+        heading = text(each) if word.style_of(each) == "heading 1" else heading
+        places |= {mark.get(f"{W}name"): heading for mark in find(each, "w:bookmarkStart")}
     entries = word.paragraphs("toc 1")
     assert [text(entry) for entry in entries] == word.texts("heading 1")
     for entry in entries:
-        assert places[name := value(entry, "w:hyperlink", "anchor")] == text(entry)
+        name = value(entry, "w:hyperlink", "anchor")
+        assert places[name] == text(entry)
         assert instructions(entry)[-1] == rf"PAGEREF {name} \h"
     assert instructions(entries[0])[0].startswith("TOC ")
     assert value(word.xml("word/settings.xml"), "w:updateFields") == "true"
     links = [(text(link).split(), places[link.get(f"{W}anchor")]) for link in find(word.body, "w:hyperlink")]
     cited = [(words[1], place.split()[0]) for words, place in links if words[0] in ("Section", "Appendix")]
-    assert len(cited) > 20
+    assert len(cited) > 15
     assert all(number == reached for number, reached in cited)
 
 
@@ -133,7 +133,7 @@ def test_each_chart_has_its_text_and_300_dots_to_the_inch(word, html):
 
 
 def test_it_has_its_title_language_and_page_numbers(word):
-    title = sample("compared").title
+    title = sample("review").title
     about = {each.tag.rpartition("}")[2]: each.text for each in word.xml("docProps/core.xml")}
     assert (about["title"], about["language"], about["created"]) == (title, "en-GB", "2027-03-04T05:06:07Z")
     assert word.texts("Title") == [text(word.margin("header"))] == [title]
@@ -160,13 +160,15 @@ def test_a_run_keeps_its_template_so_that_render_gives_the_same_file(tmp_path):
         "render", tmp_path / "run", "--out", tmp_path / "again", "--formats", "docx", SOURCE_DATE_EPOCH=""
     )
     assert again.status == 0
-    assert contents(tmp_path / "again")["report.docx"] == (made := contents(tmp_path / "run")["report.docx"])
+    made = (tmp_path / "run" / "report.docx").read_bytes()
+    assert (tmp_path / "again" / "report.docx").read_bytes() == made
     assert text(WordFile(made).margin("header")) == "Musterbank: Tiny model"
     assert "house.dotx" in WordFile(made).texts()
     assert stored(tmp_path / "run", "manifest.json")["summary"]["page"] == "report.docx"
     assert call("verify", tmp_path / "run", "--replay", config).status == 0
     (tmp_path / "run" / "report.docx").write_bytes(made + b" ")
-    assert "report.docx" in (ended := call("verify", tmp_path / "run")).out + ended.err
+    ended = call("verify", tmp_path / "run")
+    assert "report.docx" in ended.out + ended.err
     assert ended.status == 1
 
 
