@@ -36,6 +36,7 @@ class Entry(NamedTuple):
     section: str  # where the evidence is
     text: str = ""  # all that was found
     next_step: str = ""
+    by_reviewer: bool = False
 
 
 def entries(results: Results) -> list[Entry]:
@@ -50,19 +51,23 @@ def needs_attention(results: Results, *names: str) -> bool:
 
 
 def with_the_reviewers(results: Results) -> list[Entry]:
-    """The same for page one, with the reviewer's findings first among those of their severity."""
+    """Page one's entries, with the reviewer's findings first among those of their severity."""
+    return sorted([*reviewers_entries(results), *entries(results)], key=lambda entry: MARKS.index(entry.mark))
+
+
+def reviewers_entries(results: Results) -> list[Entry]:
     shown = numbered(results)
-    reviewers = [
+    return [
         Entry(
             mark=finding.severity.capitalize(),
             severity=finding.severity,
             headline=shortened(finding_headline(finding), _LONGEST),
             sentence=shortened(owner_and_due(finding), _LONGEST),
             section=section if (section := section_of(finding, results) or "") in shown else NOTES_PART,
+            by_reviewer=True,
         )
         for finding in ranked_findings(results)
     ]
-    return sorted([*reviewers, *entries(results)], key=lambda entry: MARKS.index(entry.mark))
 
 
 def _entry(results: Results, check: Check) -> Entry:

@@ -11,6 +11,7 @@ from audit.report import wording
 from audit.report.entries import MARKS, Entry, with_the_reviewers
 from audit.report.key_figures import key_figures
 from audit.report.notes.opinion import opinion_opening
+from audit.report.notes.placing import reviewers_tally
 from audit.results.inputs import ModelInfo
 from audit.results.numbers import counted, value
 from audit.sections.importance.leading import best_ranking
@@ -37,6 +38,7 @@ _CUTS = [
     (_MIDDLING, _COUNTED),
     (_GRAVE, _NAMED),
 ]
+_LAST_CUTS = [cut for cut in _CUTS if cut[1] == _COUNTED]  # only these leave the reviewer's findings unnamed
 _KINDS = {"linear": "A linear model", "additive": "An additive model", "mixed": "A combination of models"}
 
 
@@ -110,9 +112,10 @@ def fitted_entries(results: Results) -> Fitted:
     """As much of each finding as page one has room for."""
     ranked, room = with_the_reviewers(results), _room(results)
     forms = [_WHOLE] * len(ranked)
-    for marks, form in _CUTS:
+    for step, (marks, form) in enumerate([*_CUTS, *_LAST_CUTS]):
         for at in reversed(range(len(ranked))):
-            if ranked[at].mark in marks and _height(_in_forms(ranked, forms)) > room:
+            spared = ranked[at].by_reviewer and form == _COUNTED and step < len(_CUTS)
+            if ranked[at].mark in marks and not spared and _height(_in_forms(ranked, forms)) > room:
                 forms[at] = form
     return _in_forms(ranked, forms)
 
@@ -146,6 +149,7 @@ def _room(results: Results) -> float:
             for name, text in first_facts(results)
         )
         + (opinion.height if (opinion := opinion_opening(results)) else 0)
+        + 18 * bool(reviewers_tally(results))
         + _STRIP * bool(key_figures(results))
     )
     return _PAGE[results.presentation.paper] - taken

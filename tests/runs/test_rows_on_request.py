@@ -22,7 +22,7 @@ from audit.runs.row_pages import row_results
 from audit.runs.running import compute_results
 from audit.sections.importance import compute as importance
 
-WANTED = ["A391", "A252", "A300"]
+WANTED = ["A391", "A252", "A300", "A253"]
 SETTINGS = {
     "model": {"path": "model.joblib", "allow_pickle": True, "adverse": "high"},
     "reasons": {"reference": "near_threshold"},
@@ -73,7 +73,7 @@ def called_only(tmp_path_factory):
     """A model whose SHAP values come from its predictions alone."""
     config = make_project(tmp_path_factory.mktemp("opaque"), **SETTINGS | {"shap": {"background_rows": 5}})
     rows = pd.read_csv(config.parent / "train.csv")
-    model = KNeighborsClassifier(25).fit(rows[["income", "debt", "age"]], rows["late"])
+    model = KNeighborsClassifier().fit(rows[["income", "debt", "age"]], rows["late"])
     joblib.dump(model, config.parent / "model.joblib")
     pd.read_csv(config.parent / "test.csv").iloc[[*range(9), 50, 141]].to_csv(config.parent / "test.csv")
     return config

@@ -25,6 +25,7 @@ __all__ = [
     "data_sets",
     "extremes",
     "features_title",
+    "filter_sentence",
     "profiled_features",
     "rounding_note",
 ]
