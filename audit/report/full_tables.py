@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 MOST_BYTES = 3_000_000  # of the HTML file
 _OPTIONAL = re.compile(r"(?:</t[dr]>)+\s*")
+_LATER_TEXT = re.compile(r"(?<!<tr>)<td>")  # a cell after the first that isn't a figure
 _TRIMMED = (
     '<details class="more"><summary>Show the first {kept:,} of {total:,} rows</summary>{table}<p class="note">'
     "The other rows are left out to keep this file under 3 MB. The run’s results.json has them.</p></details>"
@@ -22,8 +23,11 @@ class FullTable(NamedTuple):
         return f'<details class="{kind}"><summary>Show {self.what}</summary>{self.table}</details>'
 
     def compact(self) -> "FullTable":
-        """The same to a browser, without the end tags and quotes that HTML can do without."""
-        return self._replace(table=_OPTIONAL.sub("", self.table).replace('<td class="n">', "<td class=n>"))
+        """The same to a browser, without the end tags and classes that it can do without."""
+        table = _OPTIONAL.sub("", self.table)
+        if not _LATER_TEXT.search(table):
+            table = table.replace("<table>", '<table class="figures">').replace('<td class="n">', "<td>")
+        return self._replace(table=table)
 
     def within(self, room: int) -> str:
         """With as many rows as fit. If that isn't all, the cut table stays in view, as it has the named rows."""
