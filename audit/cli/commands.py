@@ -323,7 +323,7 @@ def diff(
         from audit.record.writing import write_diff
 
         write_diff(after, comparison, out)
-    endings.announce_comparison(comparison)
+    endings.announce_comparison(after, comparison)
     if out:
         say_exactly(str(out))
     return DONE

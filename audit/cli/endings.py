@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from audit.results.checks import Check
     from audit.runs.portfolio import ConfigEnding
     from audit.sections.comparison.result import Comparison
+    from audit.sections.results import Results
 
 DONE, FAILED, BAD_INPUT, BROKEN = range(4)
 _ENDINGS = {DONE: "passed", FAILED: "failed a check", BAD_INPUT: "had bad input", BROKEN: "broke down"}
@@ -94,20 +95,8 @@ def announce_verification(found: "Verification") -> int:
     return FAILED if found.problems else DONE
 
 
-def announce_comparison(comparison: "Comparison") -> None:
-    from audit.results.measures import MEASURES
-    from audit.results.numbers import point
+def announce_comparison(new: "Results", comparison: "Comparison") -> None:
+    from audit.report.comparison_text import comparison_lines
 
-    say(comparison.summary)
-    for entry in comparison.inputs:
-        say(f"  {entry.what}: { {True: 'changed', False: 'the same', None: 'unknown'}[entry.changed] }")
-    for setting in comparison.hyperparameters + comparison.settings + comparison.libraries:
-        say(f"  {setting.key}: {setting.old or 'not set'} -> {setting.new or 'not set'}")
-    for measure in comparison.measures:
-        old, new = (point(each, measure.measure, like=measure.new) for each in (measure.old, measure.new))
-        say(f"  {MEASURES[measure.measure].name}: {old} -> {new} ({measure.verdict})")
-    for rank in comparison.importance:
-        if rank.beyond_noise and rank.old_rank != rank.new_rank:
-            say(f"  importance of {rank.feature}: rank {rank.old_rank} -> {rank.new_rank}")
-    for check in comparison.checks:
-        say(f"  {check.code} ({check.change}): {check.message}")
+    for line in comparison_lines(new.model_copy(update={"comparison": comparison})):
+        say(line)

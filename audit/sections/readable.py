@@ -109,7 +109,10 @@ class _Renaming:
 
     def profile(self, profile: Profile) -> Profile:
         features = [
-            _with(each, levels=[self.fields(level, each.feature, "name") for level in each.levels])
+            _with(
+                self.fields(each, each.feature, "minimum", "low", "median", "high", "maximum"),
+                levels=[self.fields(level, each.feature, "name") for level in each.levels],
+            )
             for each in profile.features
         ]
         return _with(profile, features=features)
@@ -199,6 +202,7 @@ class _Renaming:
     def comparison(self, compared: Comparison) -> Comparison:
         return _with(
             compared,
+            ratios=[self.groups(each, each.segment, "group", "reference") for each in compared.ratios],
             details=self.measure_changes(compared.details),
             dependence=list(map(self.curve_change, compared.dependence)),
         )

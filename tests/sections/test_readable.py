@@ -88,8 +88,6 @@ def words(page):
 
 
 def raw_forms(text):
-    # The smallest, middle and largest code are figures of the column as the model gets it.
-    text = re.sub(r"0\.0% \d+ 7\d+ 7[\d.]+ 7\d+", "", text)
     return [text[max(found.start() - 60, 0) : found.end() + 20] for found in RAW.finditer(text)]
 
 
@@ -133,7 +131,7 @@ def test_no_raw_level_or_class_is_left_where_a_person_reads(audits):
     folder, ended = audits
     page = words(folder / "named/report.html")
     # The baseline's settings are quoted as they were typed.
-    page = re.sub(r"Templates \w{16}.*?Files are shown by", "", page)
+    page = re.sub(r"What changed in the inputs.*?Files are shown by", "", page)
     texts = [
         page,
         ended.out,

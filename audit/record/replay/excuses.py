@@ -88,7 +88,7 @@ def following_figures(
     overall = {key.measure for key in moved if key == FigureKey(key.measure, scenario=key.scenario)}
     yield Excuse("comparison", fields=["comparison.measures", "comparison.details"], names=overall)
     of_parts = {name for key in moved for name in (key.feature, *key.segment) if name}
-    yield Excuse("comparison", fields=["comparison.details"], names=of_parts)
+    yield Excuse("comparison", fields=["comparison.details", "comparison.ratios"], names=of_parts)
 
 
 def _same(first: Estimate | None, second: Estimate | None) -> bool:

@@ -15,6 +15,7 @@ _NAMED_BY = {
     "caps": ("method",),
     "comparison.details": ("measure", "feature", "segment", "group", "scenario"),
     "comparison.measures": ("measure", "scenario"),
+    "comparison.ratios": ("segment", "group"),
     "evidence.correlations": ("features",),
     "evidence.protected_inputs": ("protected", "feature"),
     "evidence.proxies": ("protected", "feature"),

@@ -33,7 +33,9 @@ def _curves(change: CurveChange, name: str, score: str) -> Panel:
         before = dict(zip(change.old_grid, change.old_average, strict=True))
         after = dict(zip(change.new_grid, change.new_average, strict=True))
         moved = sorted(after | before, key=lambda at: -abs(after.get(at, 0) - before.get(at, 0)))
-        rows = [(value(at), before.get(at), after.get(at)) for at in moved[:_MOST_LEVELS]]
+        rows = [
+            (value(at), before.get(at), after.get(at)) for at in after | before if at in moved[:_MOST_LEVELS]
+        ]
         return _old_and_new(name, rows, score)
     gap = "" if change.largest_gap is None else f"Largest gap {number(change.largest_gap, 2)}"
     averages = change.old_average[: len(old)] + change.new_average[: len(new)]

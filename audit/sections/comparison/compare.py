@@ -4,11 +4,8 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
-from audit.errors import listing
 from audit.results.checks import Check
 from audit.results.inputs import ModelInfo
-from audit.results.measures import MEASURES
-from audit.results.numbers import point, with_interval
 from audit.sections.comparison.explanation_changes import (
     curve_changes,
     example_changes,
@@ -23,14 +20,17 @@ from audit.sections.comparison.measure_changes import (
     unlike,
 )
 from audit.sections.comparison.model_changes import hyperparameter_changes
+from audit.sections.comparison.outcome_changes import approval_change, ratio_changes
 from audit.sections.comparison.result import (
+    PAIRED,
     CheckChange,
     Comparison,
     InputChange,
-    MeasureChange,
+    ModelNote,
     RunNote,
     SettingChange,
 )
+from audit.sections.comparison.summing_up import summary
 from audit.sections.examples.result import Example
 from audit.sections.figures import compared_measures
 from audit.sections.results import Results
@@ -43,14 +43,7 @@ SAME_FILE = "Both runs audited the same rows, so the changes are exact for those
 SAME_SUMMARIES = (
     "The runs' rows agree in their number and their summaries, so they are taken to be the same rows."
 )
-PAIRED = "Each interval says how far the change could differ on other rows like them."
 NEW_LABELS = "The runs' rows have different labels."
-VERDICTS = {
-    "noise": ", which is within sampling noise",
-    "unclear": ", which can't be told from sampling noise",
-    "better": ", better by more than sampling noise",
-    "worse": ", worse by more than sampling noise",
-}
 
 
 def compare(old: Results, new: Results, revisited: Sequence[Example] = ()) -> Comparison:
@@ -67,7 +60,9 @@ def compare(old: Results, new: Results, revisited: Sequence[Example] = ()) -> Co
     if reason := why_unmatched(old, new, shared_rows):
         gaps.setdefault("examples", reason)
 
-    changes = [] if "measures" in gaps else measure_changes(old, new, shared_rows)
+    why_unmeasured = gaps.get("measures")
+    changes = [] if why_unmeasured else measure_changes(old, new, shared_rows)
+    approval = None if why_unmeasured else approval_change(old, new, shared_rows)
     main = compared_measures(new)
     is_main = [
         (change.measure in main or change.scenario) and not change.feature and not change.segment
@@ -88,7 +83,10 @@ def compare(old: Results, new: Results, revisited: Sequence[Example] = ()) -> Co
     return Comparison(
         old=_note(old),
         new=_note(new),
-        summary=_summary(inputs, headline, gaps.get("measures")),
+        summary=summary(inputs, headline, approval, why_unmeasured),
+        models=[ModelNote(**run.model.model_dump(include=set(ModelNote.model_fields))) for run in (old, new)],
+        approval=approval,
+        ratios=[] if why_unmeasured else ratio_changes(old, new),
         inputs=inputs,
         settings=settings,
         libraries=_differences(_versions(old), _versions(new)),
@@ -163,7 +161,8 @@ def _versions(run: Results) -> dict[str, str]:
 def _flat(settings: Mapping[str, Any], prefix: str = "") -> dict[str, str]:
     flat: dict[str, str] = {}
     for key, value in settings.items():
-        if isinstance(value, Mapping):
+        # A column's names are one setting, or a renamed code list would crowd out all the others.
+        if isinstance(value, Mapping) and prefix != "data.values.":
             flat |= _flat(value, f"{prefix}{key}.")
         elif value not in (None, []):
             flat[prefix + key] = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
@@ -201,25 +200,6 @@ def _inputs(old: Results, new: Results, settings_differ: bool, rows_agree: bool 
         change("Config", old.provenance.config_sha256, new.provenance.config_sha256, settings_differ),
         change("Templates", old.provenance.templates_sha256, new.provenance.templates_sha256),
     ]
-
-
-def _summary(inputs: list[InputChange], headline: MeasureChange | None, why_not: str | None) -> str:
-    sentences = []
-    for changed, wording in ((True, "The {} changed."), (None, "Whether the {} changed isn't recorded.")):
-        if names := listing(each.what.lower() for each in inputs if each.changed is changed):
-            sentences.append(wording.format(names))
-    sentences = sentences or ["The model, data and config are unchanged."]
-    if headline:
-        key = headline.measure
-        name = f"The {MEASURES[key].name}"
-        if headline.verdict == "same":
-            sentences.append(f"{name} is still {point(headline.new, key)}.")
-        else:
-            sentences.append(
-                f"{name} went from {point(headline.old, key)} to {point(headline.new, key)}, a change of "
-                f"{with_interval(headline.change, key, signed=True)}{VERDICTS.get(headline.verdict, '')}."
-            )
-    return " ".join([*sentences, why_not or ""]).strip()
 
 
 def _only_in(model: ModelInfo, other: ModelInfo) -> list[str]:

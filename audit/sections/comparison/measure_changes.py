@@ -147,23 +147,27 @@ def measure_changes(old: Results, new: Results, shared_rows: bool) -> list[Measu
         before = earlier.get(key)
         if not before or before.value is None or after.value is None or not _comparable(key, old, new):
             continue
-        ends = zip((before.value, before.low, before.high), (after.value, after.low, after.high), strict=True)
-        equal = all(math.isclose(a or 0, b or 0, rel_tol=SAME) for a, b in ends)
         first, second = (run.evidence.folds.get(key.measure, []) for run in (old, new))
         paired = pairable and key == FigureKey(key.measure) and len(first) == len(second) > 0
-        if paired:
-            change = paired_change(0.0 if equal else after.value - before.value, first, second)
-        elif equal and shared_rows:
-            change = Estimate(value=0, low=0, high=0)
-        else:
-            change = intervals.difference(after, before)
-        found.append(
-            MeasureChange(
-                **key._asdict(),
-                old=before,
-                new=after,
-                change=change,
-                verdict=_verdict(key.measure, change, too_wide=shared_rows and not paired),
-            )
-        )
+        found.append(change_of(key, before, after, shared_rows, (first, second) if paired else None))
     return found
+
+
+def change_of(
+    key: FigureKey,
+    before: Estimate,
+    after: Estimate,
+    shared_rows: bool,
+    folds: tuple[list[float], list[float]] | None = None,
+) -> MeasureChange:
+    """`folds` are the two runs' sampling errors, if they can be paired."""
+    ends = zip((before.value, before.low, before.high), (after.value, after.low, after.high), strict=True)
+    equal = all(math.isclose(a or 0, b or 0, rel_tol=SAME) for a, b in ends)
+    if folds:
+        change = paired_change(0.0 if equal else (after.value or 0) - (before.value or 0), *folds)
+    elif equal and shared_rows:
+        change = Estimate(value=0, low=0, high=0)
+    else:
+        change = intervals.difference(after, before)
+    verdict = _verdict(key.measure, change, too_wide=shared_rows and not folds)
+    return MeasureChange(**key._asdict(), old=before, new=after, change=change, verdict=verdict)

@@ -9,6 +9,7 @@ from audit.results.checks import Check, Status
 # noise: the interval of the change includes zero. better, worse: it doesn't. changed: likewise, for a measure
 # with no better direction. unclear: there is no interval, or the runs share their rows and it is too wide.
 Verdict = Literal["same", "noise", "unclear", "better", "worse", "changed"]
+PAIRED = "Each interval says how far the change could differ on other rows like them."
 
 
 class RunNote(Record):
@@ -17,6 +18,13 @@ class RunNote(Record):
     created: datetime
     status: Literal["pass", "fail"]
     version: str | None = None  # the model's, from `about`
+
+
+class ModelNote(Record):
+    description: str
+    file: str | None
+    sha256: str | None
+    threshold: float | None = None
 
 
 class InputChange(Record):
@@ -42,6 +50,17 @@ class MeasureChange(Record):
     segment: list[str] = []
     group: str | None = None
     scenario: str | None = None
+
+
+class RatioChange(Record):
+    """A group's rate over that of the new run's reference group, in each run."""
+
+    measure: str  # "favourable_ratio" or "error_ratio"
+    segment: list[str]
+    group: str
+    reference: str
+    old: Estimate
+    new: Estimate
 
 
 class RankChange(Record):
@@ -92,6 +111,9 @@ class Comparison(Record):
     old: RunNote
     new: RunNote
     summary: str  # what changed, in a sentence or two
+    models: list[ModelNote] = []  # the old and then the new
+    approval: MeasureChange | None = None  # of all rows' favourable rate
+    ratios: list[RatioChange] = []
     inputs: list[InputChange] = []
     settings: list[SettingChange] = []
     libraries: list[SettingChange] = []

@@ -2,34 +2,57 @@
 
 from typing import NamedTuple
 
+from audit.charts.text import Label
 from audit.errors import listing
-from audit.results.numbers import ABSENT, number, shared_places
+from audit.results.numbers import ABSENT, fixed, number, shared_places
 from audit.sections.comparison.result import (
+    PAIRED,
     Comparison,
     ExampleChange,
     InputChange,
     MeasureChange,
+    ModelNote,
     RankChange,
+    RatioChange,
     RunNote,
     SettingChange,
 )
+from audit.sections.comparison.summing_up import (
+    check_word,
+    outcome_lead,
+    ratio_place,
+    ratio_subject,
+    ratios_lead,
+)
+from audit.sections.naming import class_phrase
 from audit.sections.prose import joined
-from audit.sections.wording import capital
+from audit.sections.results import Results
+from audit.sections.wording import capital, measure_name
 
 __all__ = [
-    "changed_settings",
-    "changes_note",
+    "changed_measures",
+    "check_word",
     "decision_change",
+    "features_note",
     "input_reading",
     "measure_reading",
+    "measure_subject",
+    "measures_note",
+    "model_title",
+    "outcome_lead",
     "prediction_change",
     "rank_places",
     "rank_reading",
+    "ratio_place",
+    "ratio_step",
+    "ratio_subject",
+    "ratios_lead",
     "run_title",
+    "setting_changes",
     "values_change",
 ]
 
-_MOST_SETTINGS = 20
+_WORDING = ("title", "about.", "data.labels.", "data.values.", "reasons.codes.")
 
 
 class ChangeWord(NamedTuple):
@@ -41,19 +64,44 @@ def run_title(run: RunNote) -> str:
     return f"{run.title}, version {run.version}" if run.version else run.title
 
 
-def changed_settings(compared: Comparison) -> list[SettingChange]:
-    """The hyperparameters, settings and library versions that the table shows."""
-    return (compared.hyperparameters + compared.settings + compared.libraries)[:_MOST_SETTINGS]
+def model_title(model: ModelNote) -> str:
+    return f"{model.description}, from {model.file}" if model.file else model.description
 
 
-def changes_note(compared: Comparison) -> str:
-    changed = len(compared.hyperparameters + compared.settings + compared.libraries)
-    cut = f"The first {_MOST_SETTINGS} of {changed} changed settings and versions are shown."
+def changed_measures(compared: Comparison) -> list[MeasureChange]:
+    """The approval rate first, and the scenarios' last."""
+    changes = [*filter(None, [compared.approval]), *compared.measures]
+    return sorted(changes, key=lambda change: change.scenario is not None)
+
+
+def measure_subject(change: MeasureChange) -> str:
+    return "approval rate" if change.measure == "favourable_rate" else measure_name(change.measure)
+
+
+def ratio_step(change: RatioChange) -> str:
+    return fixed((change.new.value or 0) - (change.old.value or 0), 3, signed=True)
+
+
+def measures_note(compared: Comparison) -> str:
+    unpaired = compared.approval and compared.noise.endswith(PAIRED)
     return joined(
-        f"Features added: {listing(compared.features_added)}." if compared.features_added else "",
-        f"Features removed: {listing(compared.features_removed)}." if compared.features_removed else "",
-        "Files are shown by the start of their SHA-256.",
-        cut if changed > _MOST_SETTINGS else "",
+        compared.noise, "That of the approval rate isn't paired, so it is wider." if unpaired else ""
+    )
+
+
+def setting_changes(compared: Comparison) -> list[SettingChange]:
+    """Hyperparameters, settings and library versions. What only words the report comes after the rest."""
+    changes = compared.hyperparameters + compared.settings + compared.libraries
+    return sorted(changes, key=lambda change: change.key.startswith(_WORDING))
+
+
+def features_note(compared: Comparison, label: Label) -> str:
+    added, removed = (
+        listing(map(label, each)) for each in (compared.features_added, compared.features_removed)
+    )
+    return joined(
+        added and f"Features added: {added}.",
+        removed and f"Features removed: {removed}.",
     )
 
 
@@ -87,10 +135,12 @@ def prediction_change(example: ExampleChange) -> str:
     return f"the prediction goes from {old} to {new}"
 
 
-def decision_change(example: ExampleChange) -> str:
+def decision_change(example: ExampleChange, results: Results | None = None) -> str:
     if example.old_decision == example.new_decision:
         return ""
-    return f"the decision from {example.old_decision} to {example.new_decision}"
+    decisions = example.old_decision, example.new_decision
+    old, new = (class_phrase(results, each) if results and each else each for each in decisions)
+    return f"the decision from {old} to {new}"
 
 
 def values_change(example: ExampleChange) -> str:

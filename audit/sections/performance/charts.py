@@ -12,9 +12,10 @@ from audit.charts.text import width, wrap_apart
 from audit.charts.ticks import limits
 from audit.results.base import Curve
 from audit.results.numbers import counted, number, percent, point
-from audit.sections.naming import class_name
+from audit.sections.naming import class_name, class_share
 from audit.sections.performance.result import Band, Confusion, Residuals
 from audit.sections.results import Results
+from audit.sections.wording import capital
 
 __all__ = ["MOST_CLASSES", "calibrator", "performance"]
 
@@ -68,7 +69,7 @@ def _calibration(
         y for band in bands for y in (band.actual.low, band.actual.value, band.actual.high) if y is not None
     ]
     actual, predicted = {
-        "binary": ("Share of rows that are positive", "Mean predicted probability"),
+        "binary": (capital(class_share(results)), "Mean predicted probability"),
         "multiclass": ("Share of rows where the top class is right", "Mean probability of the top class"),
         "regression": ("Actual rate" if results.data.exposure else "Mean outcome", "Mean prediction"),
     }[results.model.task]

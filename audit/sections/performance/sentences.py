@@ -3,6 +3,7 @@
 from audit.errors import listing
 from audit.results.base import Estimate
 from audit.results.numbers import counted, interval, point, shared_places, value, with_interval
+from audit.sections.naming import class_share
 from audit.sections.performance.result import Band, Confusion
 from audit.sections.results import Results
 from audit.sections.wording import capital, measure_name
@@ -66,7 +67,7 @@ def outcome_spread(results: Results) -> str:
     outcome = "The outcome per unit of exposure" if results.data.exposure else "The mean outcome"
     printed_like = ""
     if model.task == "binary":
-        outcome, printed_like = "The share of positive rows", "accuracy"
+        outcome, printed_like = f"The {class_share(results)}", "accuracy"
     ends = sorted((bands[-1], bands[0]), key=lambda band: band.low)
     lowest, highest = (point(band.actual, printed_like) for band in ends)
     return f"{outcome} is {lowest} in the lowest band of scores and {highest} in the highest."
