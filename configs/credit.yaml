@@ -48,10 +48,15 @@ data:
     PAY_AMT5: May payment
     PAY_AMT6: April payment
     utilisation: Share of limit used  # the model derives it, as BILL_AMT1 / LIMIT_BAL
+    repayment: Repayment record       # patterns can have names too
+    bills: Bills
+    payments: Payments
+    limit: Limit and its use
+    personal: Personal details
   values:             # readable names for levels and classes
     default: {0: No default, 1: Default}
     SEX: {1: Male, 2: Female}
-    MARRIAGE: {0: Not stated, 1: Married, 2: Single, 3: Other}
+    MARRIAGE: {0: Unknown, 1: Married, 2: Single, 3: Other}
     EDUCATION: {1: Graduate school, 2: University, 3: High school, 4: Other}  # 0, 5 and 6 are undocumented
     PAY_0: &status    # the publisher documents neither -2 nor 0; these are their usual readings
       -2: Card not used
@@ -126,6 +131,8 @@ waivers:              # after its last day, the check counts again
     reason: Young cardholders have low limits, but the limit is a measure of risk in its own right.
     owner: Head of model risk
     expires: 2035-12-31
+
+notes: credit-notes.yaml  # the reviewer's opinion, commentary and findings
 
 report:
   frameworks: [sr-26-2, eu-ai-act, reg-b, ss1-23]

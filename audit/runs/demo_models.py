@@ -45,6 +45,7 @@ def _booster(X: pd.DataFrame, y: pd.Series, without: Collection[str] = ()) -> An
         max_depth=4,
         min_samples_leaf=50,
         monotonic_cst=_DIRECTIONS,
+        class_weight="balanced",  # as is common, and it leaves the calibrator something to mend
         early_stopping=False,
         random_state=SEED,
     )

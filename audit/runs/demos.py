@@ -100,6 +100,8 @@ def run_demo(name: str, data: Path | None, out: Path | None, jobs: int | None) -
     with TemporaryDirectory() as scratch, threads.bounded(jobs):
         config = Path(shutil.copy(example_config(name), scratch))
         config_file = read_config(config)
+        if notes := config_file.config.notes:
+            shutil.copy(example_config(name).with_name(notes.name), notes)
         with stage("Training the example model"):
             columns = config_file.config.data
             _train(DEMOS[name], _rows(name, data), columns.id, str(columns.target), config.parent)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
-from command_line import HTML_ONLY, call, stored
+from command_line import HTML_ONLY, call, finish, start, stored
 from sklearn import datasets
 from sklearn.utils import Bunch
 
@@ -35,14 +35,14 @@ def assert_whole(folder, name):
         "test.csv",
         "train.csv",
         "run",
-        *(["challenger.joblib"] if name == "credit" else []),
+        *(["challenger.joblib", "credit-notes.yaml"] if name == "credit" else []),
     }
     assert (folder / f"{name}.yaml").read_bytes() == (CONFIGS / f"{name}.yaml").read_bytes()
     assert call("verify", folder / "run").status == 0
 
 
 def test_every_example_config_is_a_demo():
-    assert {path.stem for path in CONFIGS.iterdir()} == set(DEMOS)
+    assert {path.stem for path in CONFIGS.iterdir()} == {*DEMOS, "credit-notes"}
 
 
 @pytest.mark.slow
@@ -139,4 +139,22 @@ def test_the_credit_demo_shows_a_whole_review(public_data, tmp_path, verapdf):
     assert len(results["specification"]["constraints"]) == 5 and results["evidence"]["uncalibrated"]
     assert results["grades"] and results["scenarios"] and results["challengers"][0]["kind"] == "model"
     assert results["evidence"]["segments"] and len(results["frameworks"]) == 4
+    assert_the_notes_are_true(results)
     verapdf(tmp_path / "run" / "report.pdf")
+    validated = finish(start("validate", "credit.yaml", cwd=tmp_path))
+    assert validated.status == 0, validated.err
+
+
+def assert_the_notes_are_true(results):
+    statuses = {check["code"]: check["status"] for check in results["checks"]}
+    assert [status for code, status in statuses.items() if code.startswith("gate.")] == ["pass"] * 3
+    assert statuses["performance.calibration"] == statuses["data.drift"] == "pass"
+    assert results["importance"]["test"][0]["feature"] == "PAY_0"
+    challenger = results["challengers"][0]
+    loss = challenger["difference"]["roc_auc"]
+    assert abs(loss["value"]) < 0.005 and loss["low"] < 0 < loss["high"]
+    ratios = {(*each["columns"], each["group"]): each for each in challenger["swaps"]["ratios"]}
+    men, young = ratios["SEX", "1"], ratios["AGE", "under 25"]
+    assert men["model"]["value"] < men["challenger"]["value"] < 1
+    assert young["challenger"]["value"] < young["model"]["value"] < 1
+    assert all("example" in each["title"] for each in results["notes"]["findings"])
