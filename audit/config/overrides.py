@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from types import NoneType, UnionType
 from typing import Annotated, Any, Union, get_args, get_origin
 
+from audit.config.ranges import NULLS
 from audit.config.schema import Config, ConfigPart
 from audit.config.typed import ShellText
-from audit.config.yaml_parsing import MAX_DEPTH, NULLS, Keys, ParsedYaml, parse
+from audit.config.yaml_parsing import MAX_DEPTH, Keys, ParsedYaml, null_unsets, parse
 from audit.errors import InputError
 
 _STEP = r"""(?:"[^"]*"|'[^']*'|(?!["'])[^.=\[\]]+)"""
@@ -25,14 +26,15 @@ class Override:
 
 def apply_overrides(document: ParsedYaml, assignments: Sequence[str]) -> tuple[Override, ...]:
     """Changes the document, in order. No message repeats a value, which may be a secret typed by mistake."""
-    overrides, problems = [], []
+    overrides = []
+    problems: list[str] = []
     for number, assignment in enumerate(assignments, 1):
         try:
-            key, value = _split(assignment, number)
+            key, text = _split(assignment, number)
             steps = [step.strip() for step in re.findall(_STEP, key)]
             if len(steps) > MAX_DEPTH:
                 raise InputError(f"--set {key}: nested deeper than the limit of {MAX_DEPTH} levels.")
-            change = _Change(key, value, document)
+            change = _Change(key, text, document)
             document.content = change.applied(document.content, [Config], steps)
             overrides.append(Override(key, change.keys))
         except InputError as error:
@@ -42,21 +44,25 @@ def apply_overrides(document: ParsedYaml, assignments: Sequence[str]) -> tuple[O
     return tuple(overrides)
 
 
-def _split(assignment: str, number: int) -> tuple[str, Any]:
+def _split(assignment: str, number: int) -> tuple[str, str]:
     found = _ASSIGNMENT.fullmatch(assignment)
     if not found:
         named = assignment if re.fullmatch(r"[\w.]+", assignment) else f"number {number}"
         raise InputError(f"--set {named}: write KEY=VALUE, as in --set data.path=june.csv.")
-    key, text = found["key"].strip(), found["value"].strip()
+    return found["key"].strip(), found["value"].strip()
+
+
+def _value(text: str, key: str, keys: Keys) -> Any:
+    """None unsets the key."""
     try:
         raw = text.encode()
     except UnicodeError:
         raise InputError(f"--set {key}: a character can't be read. Type the value as UTF-8.") from None
     if not text.startswith(("[", "{", "'", '"')):
         # The shell has taken the quotes away, so *.csv, 'Q1: cards' and 'pilot #2' must count as text.
-        return key, None if text in ("", *NULLS) else ShellText(text)
+        return None if not text or (text in NULLS and null_unsets(keys)) else ShellText(text)
     try:
-        parsed = parse(raw, "")
+        parsed = parse(raw, "", keys)
         problems = parsed.problems
     except InputError as error:
         problems = list(error.problems)
@@ -64,7 +70,7 @@ def _split(assignment: str, number: int) -> tuple[str, Any]:
         hint = f""" Text that starts with a bracket needs its own quotes, as in --set "{key}='[a-z]+'"."""
         problem = re.sub(r"^, line \d+: ", "", problems[0])
         raise InputError(f"--set {key}: {problem}{hint * text.startswith('[')}")
-    return key, _from_shell(parsed.content)
+    return _from_shell(parsed.content)
 
 
 def _from_shell(value: Any) -> Any:
@@ -76,18 +82,17 @@ def _from_shell(value: Any) -> Any:
 
 
 class _Change:
-    """Follows one key through the content and the schema together. A value of None unsets it."""
+    """Follows one key through the content and the schema together."""
 
-    def __init__(self, key: str, value: Any, document: ParsedYaml) -> None:
-        self.key, self.value, self.document = key, value, document
+    def __init__(self, key: str, text: str, document: ParsedYaml) -> None:
+        self.key, self.text, self.document = key, text, document
         self.keys: Keys = ()
 
     def applied(self, content: Any, kinds: list[Any], steps: list[str]) -> Any:
         """A changed copy, since a YAML alias may share the original. `kinds` are the types that it may have."""
         if not steps:
-            return self.value
-        listed = any(get_origin(kind) in (list, tuple) for kind in kinds) and steps[0].isdecimal()
-        if (isinstance(content, list) and not _takes_names(kinds)) or listed:
+            return _value(self.text, self.key, self.keys)
+        if _is_in_list(steps[0], content, kinds):
             items = content if isinstance(content, list) else [] if content is None else [content]
             return self._in_list(list(items), kinds, steps)
         return self._in_mapping(content, kinds, steps)
@@ -166,8 +171,13 @@ def _is_section(kind: Any) -> bool:
     return isinstance(kind, type) and issubclass(kind, ConfigPart)
 
 
-def _takes_names(kinds: list[Any]) -> bool:
-    return any(_is_section(kind) or get_origin(kind) is dict for kind in kinds)
+def _is_in_list(step: str, content: Any, kinds: list[Any]) -> bool:
+    """One value may stand for a list, and a list may be short for a mapping."""
+    if step.isdecimal():
+        return isinstance(content, list) or any(get_origin(kind) in (list, tuple) for kind in kinds)
+    return isinstance(content, list) and not any(
+        _is_section(kind) or get_origin(kind) is dict for kind in kinds
+    )
 
 
 def _has_parts(kind: Any) -> bool:

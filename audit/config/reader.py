@@ -69,7 +69,9 @@ class ConfigFile:
     def public_yaml(self) -> str:
         """Only the keys that were given, masked likewise. The file isn't copied, as its comments may be private."""
         settings = self._public(exclude_unset=True)
-        return yaml.safe_dump(settings, sort_keys=False, allow_unicode=True, default_flow_style=None)
+        return yaml.dump(
+            settings, Dumper=_Dumper, sort_keys=False, allow_unicode=True, default_flow_style=None
+        )
 
     def _public(self, exclude_unset: bool) -> dict[str, Any]:
         settings = self.config.model_dump(mode="json", by_alias=True, exclude_unset=exclude_unset)
@@ -90,6 +92,16 @@ class ConfigFile:
             if segment.get("reference") and set(segment["column"]) & set(self.config.report.redact):
                 segment["reference"] = MASK
         return settings
+
+
+class _Dumper(yaml.SafeDumper):
+    def represent_mapping(self, tag: str, mapping: Any, flow_style: bool | None = None) -> yaml.MappingNode:
+        """A query keeps its lines as they were typed."""
+        node = super().represent_mapping(tag, mapping, flow_style)
+        for name, value in node.value:
+            if name.value == "query" and "url_env" in mapping:
+                value.style, node.flow_style = "|", False
+        return node
 
 
 def _starts_with(keys: Keys, start: Keys) -> bool:

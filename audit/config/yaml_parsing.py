@@ -41,13 +41,13 @@ class ParsedYaml:
         return self.lines[keys] if keys in self.lines else self.line_of(keys[:-1])
 
 
-def parse(raw: bytes, file: str) -> ParsedYaml:
-    """A key left blank holds None, and a key set to null is left out."""
+def parse(raw: bytes, file: str, at: Keys = ()) -> ParsedYaml:
+    """A key left blank holds None, and a key set to null is left out. `at` is the place of a part of a config."""
     if len(raw) > MAX_BYTES:
         raise InputError(f"{file} is over the limit of {MAX_BYTES:,} bytes for a config.")
     try:
         text = raw.decode(encoding_of(io.BytesIO(raw)))
-        return _Builder(_PASTED_SPACE.sub(" ", text), file).build()
+        return _Builder(_PASTED_SPACE.sub(" ", text), file).build(at)
     except UnicodeDecodeError as error:
         line = raw.count(b"\n", 0, error.start) + 1
         raise InputError(f"{file}, line {line}: a character can't be read. Save the file as UTF-8.") from None
@@ -56,6 +56,11 @@ def parse(raw: bytes, file: str) -> ParsedYaml:
         raise InputError(f"{file}, line {line}: remove the control character, or save as UTF-8.") from None
     except yaml.MarkedYAMLError as error:
         raise InputError(_syntax_problem(error, file)) from None
+
+
+def null_unsets(keys: Keys) -> bool:
+    """In a filter it doesn't, since there it stands for a blank cell."""
+    return keys[-2:-1] != ("where",)
 
 
 def _syntax_problem(error: yaml.MarkedYAMLError, file: str) -> str:
@@ -69,11 +74,6 @@ def _syntax_problem(error: yaml.MarkedYAMLError, file: str) -> str:
     return f"{file}, line {line}: not valid YAML: {error.problem}{context}. {hint}"
 
 
-def _joins_lines_after_comment(event: yaml.ScalarEvent) -> bool:
-    typed = event.start_mark.buffer[event.start_mark.pointer : event.end_mark.pointer]  # type: ignore[union-attr,index]
-    return event.style != "|" and bool(re.search(r"--.*\n\s*\S", typed))
-
-
 class _Builder:
     """Builds the values one parser event at a time, so that a file over a limit is refused early."""
 
@@ -84,11 +84,11 @@ class _Builder:
         self.anchors: dict[str, tuple[Any, int]] = {}
         self.values = 0
 
-    def build(self) -> ParsedYaml:
+    def build(self, at: Keys) -> ParsedYaml:
         self.parser.get_event()
         while self.parser.check_event(yaml.DocumentStartEvent):
             start = self.parser.get_event()
-            content = self._value(())
+            content = self._value(at)
             self.parser.get_event()
             if content is not None:
                 if self.document.content is not None:
@@ -116,7 +116,7 @@ class _Builder:
             raise self._refusal(event, "tags are not supported. Quote text that starts with !.")
         elif isinstance(event, yaml.ScalarEvent):
             value = event.value if event.value or event.style else None
-            if keys[-2:] == ("sql", "query") and _joins_lines_after_comment(event):
+            if keys[-2:] == ("sql", "query") and self._joins_lines_after_comment(event):
                 raise self._refusal(
                     event, "YAML joins these lines, so -- would hide the rest of the query. Write 'query: |'."
                 )
@@ -134,6 +134,11 @@ class _Builder:
         if event.anchor:
             self.anchors[event.anchor] = value, self.values - before
         return value
+
+    def _joins_lines_after_comment(self, event: Any) -> bool:
+        """In double quotes, a line that ends in a backslash only carries on below."""
+        typed = self.text[event.start_mark.index : event.end_mark.index]
+        return event.style != "|" and bool(re.search(r"--.*(?<!\\)\n\s*\S", typed))
 
     def _mapping(self, keys: Keys) -> dict[str, Any]:
         own: dict[str, Any] = {}
@@ -157,7 +162,7 @@ class _Builder:
                     if not isinstance(source, dict):
                         raise self._refusal(event, "'<<' merges mappings only.")
                     merged = source | merged
-            elif is_null and keys[-1:] != ("where",):  # there it stands for a blank cell
+            elif is_null and null_unsets((*keys, name)):
                 merged.pop(name, None)
             else:
                 own[name] = value

@@ -50,7 +50,8 @@ class Child:
 
     def call(self, work: Callable[[], Returned], seconds: float | None = None) -> Returned:
         """Its progress, log and errors appear here, as if it ran in this process."""
-        request, stages = _portable(work), []
+        request = _portable(work)
+        stages: list[str] = []
         deadline = None if seconds is None else time.monotonic() + seconds
         try:
             with suppress(BrokenPipeError):  # its death is reported below

@@ -14,8 +14,8 @@ from audit.errors import InputError
 CONFIG = """\
 title: Cards
 data:
-  id: account
-  labels: {bill.amount: Bill}
+  {id: account, train: [a.csv, b.csv], where: {region: [N, S]},
+  labels: {bill.amount: Bill}}
 protected: SEX
 segments: [AGE, [SEX, REGION]]
 scenarios: {v1.2: {income: {times: 0.8}}}
@@ -36,6 +36,8 @@ def config(tmp_path):
     path = tmp_path / "models" / "cards.yaml"
     path.parent.mkdir()
     path.write_text(CONFIG)
+    for name in ("a.csv", "b.csv"):
+        (path.parent / name).touch()
     return path
 
 
@@ -63,6 +65,12 @@ def config(tmp_path):
         (["segments.0.bins=[30, 60]"], "[AGE,", "[{column: AGE, bins: [30, 60]},"),
         (["segments.1.reference=F"], "[SEX, REGION]", "{column: [SEX, REGION], reference: F}"),
         (["dependence.pairs.0=[a, b]"], "seed", "dependence: {pairs: [[a, b]]}\nseed"),
+        (["data.where.region.1=E"], "[N, S]", "[N, E]"),
+        (["data.where.region=null"], "[N, S]", "null"),
+        (["data.where={region: null}"], "[N, S]", "null"),
+        (["data.where.region.in=W"], "[N, S]", "W"),
+        (["data.train.0="], "a.csv, ", ""),
+        (["data.train.where.split=train"], "[a.csv, b.csv]", "{path: [a.csv, b.csv], where: {split: train}}"),
         (["reasons={}"], "seed", "reasons:\nseed"),
         (["reasons.top=", "reasons=", "waivers.0.owner="], "seed", "seed"),
         (["model.allow_pickle=true"], "seed", "model: {allow_pickle: true}\nseed"),

@@ -329,6 +329,16 @@ def test_a_comment_cannot_swallow_the_lines_that_yaml_joins(tmp_path):
 
 
 @pytest.mark.parametrize(
+    "query",
+    ["select 1 -- one\nfrom t\n", "select 1 --" + " long" * 40, "select 1 --" + " long" * 40 + " \n\tfrom t"],
+)
+def test_the_stored_config_gives_the_same_query(tmp_path, query):
+    given = read_config({"data": {"sql": {"url_env": "W", "query": query}}})
+    (tmp_path / "config.yaml").write_text(given.public_yaml())
+    assert read_config(tmp_path / "config.yaml").config.data.sql.query == query
+
+
+@pytest.mark.parametrize(
     ("query", "masked"),
     [("select sex from t where age > 30", False), ("select * from t WHERE t.Sex = 1", True)],
 )
