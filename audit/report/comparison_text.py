@@ -25,7 +25,9 @@ def comparison_lines(results: Results) -> Iterator[str]:
         yield f"     {sentences.model_title(model)}{cut_off}"
     if features := sentences.features_note(compared, lambda name: label(results, name)):
         yield features
-    checks = [f"{sentences.check_word(each)}, {each.code}: {each.message}" for each in compared.checks]
+    checks = [
+        f"{sentences.check_word(each)}, {each.code}: {sentences.check_text(each)}" for each in compared.checks
+    ]
     yield from _headed("Checks", checks)
     yield from _headed("Measures", _measures(compared))
     if compared.ratios:

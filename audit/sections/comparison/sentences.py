@@ -7,6 +7,7 @@ from audit.errors import listing
 from audit.results.numbers import ABSENT, fixed, number, shared_places
 from audit.sections.comparison.result import (
     PAIRED,
+    CheckChange,
     Comparison,
     ExampleChange,
     InputChange,
@@ -31,6 +32,7 @@ from audit.sections.wording import capital, measure_name
 
 __all__ = [
     "changed_measures",
+    "check_text",
     "check_word",
     "decision_change",
     "features_note",
@@ -62,6 +64,10 @@ class ChangeWord(NamedTuple):
 
 def run_title(run: RunNote) -> str:
     return f"{run.title}, version {run.version}" if run.version else run.title
+
+
+def check_text(check: CheckChange) -> str:
+    return check.message if check.new else f"In the old run: {check.message}"
 
 
 def model_title(model: ModelNote) -> str:
