@@ -136,9 +136,9 @@ class _Builder:
         return value
 
     def _joins_lines_after_comment(self, event: Any) -> bool:
-        """In double quotes, a line that ends in a backslash only carries on below."""
+        """A blank line keeps two lines apart. In double quotes, a last backslash only carries a line on."""
         typed = self.text[event.start_mark.index : event.end_mark.index]
-        return event.style != "|" and bool(re.search(r"--.*(?<!\\)\n\s*\S", typed))
+        return event.style != "|" and bool(re.search(r"--.*(?<!\\)\n[ \t]*\S", typed))
 
     def _mapping(self, keys: Keys) -> dict[str, Any]:
         own: dict[str, Any] = {}

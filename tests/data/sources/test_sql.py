@@ -326,6 +326,8 @@ def test_a_comment_cannot_swallow_the_lines_that_yaml_joins(tmp_path):
         read_config(tmp_path / "audit.yaml")
     (tmp_path / "audit.yaml").write_text(config % "|")
     assert read_config(tmp_path / "audit.yaml").config.data.sql.query.count("\n") == 2
+    (tmp_path / "audit.yaml").write_text(config.replace("all\n", "all\n\n") % ">")
+    assert "all\nwhere" in read_config(tmp_path / "audit.yaml").config.data.sql.query
 
 
 @pytest.mark.parametrize(
