@@ -112,12 +112,12 @@ def lay_out(template: str, created: datetime, overrides: Mapping[str, str], **na
         counts[kind] += 1
         return f"{kind} {counts[kind]}"
 
-    def unnumbered(content: Callable[[], Markup]) -> Markup:
+    def folded_away(content: Callable[[], Markup]) -> Markup:
         """What only a screen has takes no numbers, which would leave gaps in them on paper."""
         nonlocal folded
-        folded = True
-        drawn, folded = content(), False
-        return drawn
+        within, folded = folded, True
+        drawn, folded = content(), within
+        return drawn if within or not drawn.strip() else Markup("<!--detail-->{}<!--/detail-->").format(drawn)
 
     sandbox = environment(overrides)
     styles = (built_in()[STYLESHEET], built_in()["screen.css"], overrides.get(STYLESHEET, ""))
@@ -127,7 +127,7 @@ def lay_out(template: str, created: datetime, overrides: Mapping[str, str], **na
             "place": place,
             "on_screen": on_screen,
             "next_number": next_number,
-            "unnumbered": unnumbered,
+            "folded_away": folded_away,
             "say": SAY,
         }
     )

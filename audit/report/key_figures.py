@@ -62,11 +62,11 @@ def _usual(results: Results, known: dict[FigureKey, Estimate]) -> Iterator[tuple
     def overall(key: str) -> tuple[str, str, Estimate | None]:
         return key, capital(measure_name(key)), known.get(FigureKey(key))
 
-    leading = [results.evidence.headline or "", "coverage", "actual_expected"]
+    leading = [results.evidence.headline or "", "lorenz_gini", "coverage", "actual_expected"]
     yield from map(overall, leading)
     current = next((each for each in results.cut_offs if each.current), None)
     if current and current.lowest_ratio:
-        yield "favourable_ratio", "Lowest favourable ratio, protected groups", current.lowest_ratio.ratio
+        yield "favourable_ratio", "Lowest favourable ratio, groups of 30 or more", current.lowest_ratio.ratio
     if results.evidence.drift and not memorises(results):
         yield "psi", "Drift of the score (PSI)", results.evidence.drift.score.psi
     if current:

@@ -26,8 +26,6 @@ _PARTS = {
 }
 _PART_OF = {name: part for part, names in _PARTS.items() for name in names.split()}
 _WHY_ABSENT: dict[Cause, str] = {
-    "skipped": "Skipped by the config",
-    "no_model": "Without the model",
     "no_labels": "Without outcomes",
     "no_training_rows": "Without training rows",
     "no_dates": "Without dates",
@@ -88,7 +86,10 @@ def parts(results: Results, sections: Numbered) -> dict[str, list[str]]:
 
 
 def only_listed(results: Results, sections: Numbered) -> dict[str, list[str]]:
-    """The titles of the sections that the report doesn't have, by the reason."""
+    """The titles of the sections that the report doesn't have, by the reason.
+
+    Page one names those that are skipped or need the model.
+    """
     absent = [
         (absence.cause, section.title)
         for section in _of_the_run(results)

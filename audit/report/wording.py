@@ -77,6 +77,8 @@ def verdict(results: Results) -> str:
         text = "The run failed."
     if not any(check.kind == "gate" for check in results.checks):
         text = f"{text} No limits were set." if results.status == "fail" else "No limits were set."
+        if results.status == "pass" and not attention(results):
+            text += " No finding was raised."
     if counts.warnings:
         doubts = [check for check in attention(results) if not check.fails_run and check.status != "waived"]
         noun = "finding" if all(check.kind == "finding" for check in doubts) else "check"

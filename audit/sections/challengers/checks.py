@@ -85,5 +85,5 @@ def _not_raised(contests: list[Contest]) -> Outcome:
         return quiet(f"{beside_the_model(contests[0], 'shows no material lead')}.")
     return quiet(
         f"Of the {len(contests)} compared, none shows a material lead on the model. "
-        f"{beside_the_model(contests[0], 'does best')}."
+        f"{beside_the_model(contests[0], 'is the best of them')}."
     )

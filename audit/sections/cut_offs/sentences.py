@@ -79,8 +79,9 @@ def cut_offs_lead(results: Results) -> str:
         best = max(compared, key=_ratio)
         present = f"{fixed(_ratio(now), 2)} now, and " if now and now.lowest_ratio else ""
         sentences.append(
-            f"The lowest ratio between protected groups is {present}{fixed(_ratio(best), 2)} at the best of the "
-            f"cut-offs tried, which approves {percent(best.favourable_rate.value, 0)}."
+            f"The lowest ratio between protected groups of 30 rows or more is {present}"
+            f"{fixed(_ratio(best), 2)} at the best of the cut-offs tried, "
+            f"which approves {percent(best.favourable_rate.value, 0)}."
         )
     return joined(*sentences)
 

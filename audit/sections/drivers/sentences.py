@@ -9,7 +9,7 @@ from audit.sections.prose import joined
 from audit.sections.results import Results
 from audit.sections.wording import UNITS, score_name
 
-__all__ = ["drivers_lead", "drivers_note", "gap_sum_line", "gap_title", "shown_gaps"]
+__all__ = ["drivers_lead", "drivers_note", "gap_sum_line", "gap_title", "gaps_are_sampled", "shown_gaps"]
 
 _MOST_SHOWN = 4
 
@@ -67,6 +67,14 @@ def drivers_lead(results: Results) -> str:
     )
 
 
+def _is_sampled(gap: OutputGap) -> bool:
+    return bool(gap.split and (gap.split.rows, gap.split.reference_rows) != (gap.rows, gap.reference_rows))
+
+
+def gaps_are_sampled(results: Results) -> bool:
+    return any(map(_is_sampled, shown_gaps(results)))
+
+
 def gap_sum_line(results: Results, gap: OutputGap) -> tuple[str, str]:
     """A heading, and the parts' sum beside the gap in the model's own output."""
     split = gap.split
@@ -75,12 +83,11 @@ def gap_sum_line(results: Results, gap: OutputGap) -> tuple[str, str]:
     total, own = (fixed(x, decimals, signed=True) for x in (split.total, gap.gap.value))
     rows = f"{counted(gap.rows)} and {counted(gap.reference_rows, 'row')}"
     line = f"the parts add up to {total}, and the model's own gap on {rows} is {own}"
-    sampled = (split.rows, split.reference_rows) != (gap.rows, gap.reference_rows)
     return gap_title(results, gap), joined(
         f"{line}; residual {scientific(split.residual)}.",
         f"The parts are estimated from {counted(split.rows)} and {counted(split.reference_rows)} of them, adjusted to "
         "all rows' mean output."
-        if sampled
+        if _is_sampled(gap)
         else "",
     )
 

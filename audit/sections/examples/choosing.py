@@ -62,7 +62,7 @@ def _choose(subject: ModelSubject) -> dict[int, list[Why]]:
         "lowest": _largest(-scores, settings.lowest),
         "error": wrong,
     }
-    if settings.varied:
+    if settings.varied and subject.model.classes:
         # A classifier's largest error is an extreme score too, and its charts would look the same.
         shown = subject.test.scores if subject.test.scores.ndim == 1 else scores
         alike = _ALIKE * np.ptp(shown)

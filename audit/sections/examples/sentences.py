@@ -9,6 +9,7 @@ from audit.sections.examples.result import Example
 from audit.sections.naming import class_phrase
 from audit.sections.prose import joined
 from audit.sections.reasons.result import Reason
+from audit.sections.reasons.sentences import reference_name
 from audit.sections.results import Results
 from audit.sections.wording import SOURCES, UNITS, score_name
 
@@ -163,7 +164,10 @@ def lorax_meaning(results: Results) -> str:
             "A Lorax contribution adds up the members' own. Trees credit each step of the row's path to the feature "
             "that split there, and other members give their term for the feature, such as coefficient times value."
         )
-    return "Lorax contributions follow the row down each tree, and credit each step to the feature that split there."
+    return (
+        "A Lorax contribution is how far a feature moved the output on the row's way down the trees: "
+        "each step is credited to the feature that split there."
+    )
 
 
 def pooled_features(results: Results, example: Example) -> list[str]:
@@ -258,9 +262,29 @@ def reason_figures(reason: Reason, decimals: int) -> str:
     return size if reason.error is None else f"{size} ± {fixed(BAR_ERRORS * reason.error, decimals)}"
 
 
+def _other_reference(results: Results, example: Example) -> str:
+    """Says so, unless the reasons and the SHAP chart start from the same rows."""
+    reasons, explainers = results.reasons, results.explainers
+    if not (reasons and explainers and example.shap):
+        return ""
+    everyone = reasons.reference == "all" and reasons.whole_reference
+    if everyone and (explainers.background, explainers.background_rows) == ("test", reasons.reference_rows):
+        return ""
+    charts = "the training rows"
+    if explainers.background:
+        charts = (
+            f"a background of {counted(explainers.background_rows, f'{SOURCES[explainers.background]} row')}"
+        )
+    return (
+        f"Reasons are measured against {reference_name(reasons)} and the SHAP chart against {charts}, "
+        "so their figures can differ."
+    )
+
+
 def reason_notes(results: Results, example: Example) -> str:
     masked = bool(pooled_features(results, example))
     return joined(
+        _other_reference(results, example),
         "Reasons that involve a masked feature are left out." if masked else "",
         f"Estimates ± {BAR_ERRORS} standard errors." if example.reasons[0].error is not None else "",
         "† Its range overlaps that of another factor, listed or not, so its place is uncertain."

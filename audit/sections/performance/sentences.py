@@ -86,7 +86,7 @@ def measured_sets(results: Results) -> dict[str, dict[str, Estimate]]:
 def performance_chart_notes(results: Results, why_no_bands: str = "") -> list[str]:
     bands, notes = _bands(results), []
     if bands:
-        notes.append("Each dot is one band of scores from the table below, with its 95% interval.")
+        notes.append("Each dot is one band of scores, with its 95% interval.")
     if bands and (bands[0].predicted is not None or results.model.quantile is not None):
         notes.append("A calibrated model's dots lie near the dashed line.")
     if why_no_bands:
@@ -99,8 +99,9 @@ def performance_chart_notes(results: Results, why_no_bands: str = "") -> list[st
 
 
 def band_places(bands: list[Band]) -> int:
-    """The decimal places for the bands' scores. A top score of 1 mustn't cost the others a digit."""
-    return shared_places((x for band in bands for x in (band.low, band.high)), 4 if bands[0].high == 1 else 3)
+    """The decimal places for the bands' scores. The highest score mustn't cost the others a digit."""
+    ends = sorted({abs(x) for band in bands for x in (band.low, band.high)})
+    return shared_places(ends[:-1] if len(ends) > 2 else ends, 3 if len(ends) > 2 or ends[-1] != 1 else 4)
 
 
 def band_columns(results: Results) -> dict[str, float]:

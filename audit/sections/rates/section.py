@@ -27,7 +27,7 @@ def _lorenz(results: Results) -> Iterator[Row]:
 
 SECTION = Section(
     name="rates",
-    title="Actual against expected",
+    title="Rates, actual against expected",
     result=RatesResult,
     needs=[Need.LABELS],
     shown=lambda run: run.rates,

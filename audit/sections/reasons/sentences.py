@@ -45,7 +45,7 @@ def reasons_lead(results: Results, reasons: ReasonsSummary, label: Label) -> str
     )
 
 
-def _reference(reasons: ReasonsSummary) -> str:
+def reference_name(reasons: ReasonsSummary) -> str:
     rows, everyone = counted(reasons.reference_rows, "row"), reasons.reference == "all"
     if reasons.whole_reference:
         return f"all the audited data ({rows})" if everyone else f"the {rows} accepted nearest the cut-off"
@@ -56,7 +56,7 @@ def reasons_notes(results: Results, reasons: ReasonsSummary) -> list[str]:
     by = "interventional SHAP against" if reasons.mean_points is None else "their points against the mean of"
     notes = [
         f"A decision's reasons are up to {counted(reasons.top, 'factor')} that count most against it, "
-        f"by {by} {_reference(reasons)}."
+        f"by {by} {reference_name(reasons)}."
     ]
     if reasons.mean_points is not None:
         weighted = "weighted " if results.data.weight else ""

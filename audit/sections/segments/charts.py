@@ -6,29 +6,49 @@ from audit.charts.style import ACCENT, SOFT
 from audit.results.base import Estimate
 from audit.results.numbers import with_interval
 from audit.sections.cuts import cut_groups
+from audit.sections.phrases import group_label
 from audit.sections.results import Results
+from audit.sections.segments.result import CROSS
 from audit.sections.segments.sentences import segment_name
 from audit.sections.wording import capital, measure_name
 
-__all__ = ["MOST_GROUPS", "ratios"]
+__all__ = ["MOST_GROUPS", "leading_ratios", "ratios"]
 
 MOST_GROUPS = 20
 
 
 def ratios(results: Results) -> list[Panel]:
     """A panel for each ratio, with the groups of every segment."""
+    return [panel for panels in _by_measure(results).values() for panel in panels]
+
+
+def leading_ratios(results: Results) -> list[list[Panel]]:
+    """The panels of the first two ratios and of any that a gate limits, and then the others' panels."""
+    panels = _by_measure(results)
+    leading = {*list(panels)[:2], *(gate["measure"] for gate in results.provenance.settings.get("gates", []))}
+    return [
+        [each for key in panels if (key in leading) == wanted for each in panels[key]]
+        for wanted in (True, False)
+    ]
+
+
+def _by_measure(results: Results) -> dict[str, list[Panel]]:
     by_measure: dict[str, list[tuple[str, Estimate]]] = {}
     for segment in results.evidence.segments:
-        prefix = f"{segment_name(results, segment)}: "
         for group in cut_groups(results, segment.columns, segment.groups, MOST_GROUPS).shown:
+            name = f"{segment_name(results, segment)}: {group.name}"
+            if len(segment.columns) > 1 and CROSS in group.name:
+                name = group_label(results, segment.columns, group.name)
             for key, estimate in group.measures.items():
                 if key.endswith("_ratio") and estimate.value is not None:
-                    by_measure.setdefault(key, []).append((prefix + group.name, estimate))
-    return [
-        _forest(key, rows[start : start + 2 * MOST_GROUPS])
+                    by_measure.setdefault(key, []).append((name, estimate))
+    return {
+        key: [
+            _forest(key, rows[start : start + 2 * MOST_GROUPS])
+            for start in range(0, len(rows), 2 * MOST_GROUPS)
+        ]
         for key, rows in by_measure.items()
-        for start in range(0, len(rows), 2 * MOST_GROUPS)
-    ]
+    }
 
 
 def _forest(key: str, rows: list[tuple[str, Estimate]]) -> Panel:

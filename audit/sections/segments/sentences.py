@@ -2,12 +2,13 @@
 
 from audit.errors import listing
 from audit.sections.results import Results
-from audit.sections.segments.result import Segment
+from audit.sections.segments.result import Segment, is_clear
 from audit.sections.wording import labeller
 
 __all__ = [
     "clearest_gap",
     "divided_by",
+    "proxies_to_print",
     "reference_note",
     "segment_measures",
     "segment_name",
@@ -30,6 +31,11 @@ def clearest_gap(results: Results) -> str:
     """With what the check of gaps found."""
     found = [check.message for check in results.checks if check.code == "segments.gap"]
     return " ".join([divided_by(results), *found])
+
+
+def proxies_to_print(results: Results) -> int:
+    """The strongest come first: every clear one, and at least three."""
+    return max([3, *(at for at, each in enumerate(results.evidence.proxies, 1) if is_clear(each))])
 
 
 def reference_note(segment: Segment) -> str:

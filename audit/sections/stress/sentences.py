@@ -105,7 +105,14 @@ def scenario_widths(measures: dict[str, str], by_ratio: bool) -> list[tuple[str,
 def scenario_rows(results: Results, scenario: Scenario) -> Cut:
     """Each row's name, its measures, and its ratio before and after."""
     classes = cut(results, scenario.classes.items(), _MOST_GROUPS, "classes", by=0)
+    gates = results.provenance.settings.get("gates", [])
+    gated = [set(gate["segment"]) for gate in gates if gate.get("scenario") == scenario.name]
     groups = [cut_groups(results, each.columns, each.groups, _MOST_GROUPS) for each in scenario.segments]
+    # Paper has the first segment, and those that a gate judges under this scenario.
+    groups[1:] = [
+        own if set(each.columns) in gated else own._replace(shown=[])
+        for each, own in zip(scenario.segments[1:], groups[1:], strict=True)
+    ]
 
     def rows(of: Callable[[Cut], list[Any]]) -> list[tuple[str, dict[str, Estimate], str]]:
         found = [("All rows", scenario.measures, "")]
