@@ -22,7 +22,7 @@ from audit.sections.results import Results
 from audit.sections.wording import SAMPLES, score_name
 
 # Heights and widths are the stylesheet's, in pixels of the printed page.
-_PAGE = {"A4": 963, "Letter": 912}
+_PAGE = {"A4": 986, "Letter": 927}
 _FIXED = 205  # the masthead, the verdict, the headings and the gaps between them
 _STRIP = 140
 _WHOLE, _HEADLINE, _NAMED, _COUNTED = range(4)
@@ -96,7 +96,7 @@ def first_facts(results: Results) -> list[tuple[str, str]]:
         ("Purpose", shorten(results.about.purpose or "", 280, placeholder=" …")),
         ("Model", _kind(results.model)),
         ("Data", f"{rows}, {SAMPLES[data.sample]}"),
-        ("Outcome", "" if outcome == str(results.model.positive_class) else outcome),
+        ("Outcome", outcome if results.model.positive_class not in (None, outcome) else ""),
         ("Period", wording.period(dates) if dates else ""),
         *wording.summary_facts(results, decisions=False),
     ]
