@@ -86,6 +86,10 @@ def test_markdown_is_drawn_but_makes_no_heading():
     assert "c[U+0000][U+001B][U+202E]" in made
 
 
+def test_a_row_with_too_many_cells_loses_none():
+    assert "0.7" in as_html("| Measure | Value |\n|---|---|\n| P(a|b) | 0.7 |")
+
+
 def test_findings_rank_with_the_audits_and_stand_in_their_sections(noted):
     high = {"id": "F1", "severity": "High", "title": "Grave", "owner": "Retail", "due": "2027-03-31"}
     results = noted(

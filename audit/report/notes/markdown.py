@@ -20,7 +20,7 @@ _AS_TYPED = re.compile(
       </?[A-Za-z][\w-]*(?:\s[^<>]{0,500})?/?>    # an HTML tag
     | !\[[^\[\]]{0,500}\]\([^)]{0,2000}\)       # an image
     | \{\{.{0,500}?\}\} | \{%.{0,500}?%\}       # template syntax
-    | (?<=[^\W_])\*{1,2}(?=[^\W_])              # a product or a power, as in 2*3*4
+    | (?<=[A-Za-z\d])\*{1,2}(?=[A-Za-z\d])      # a product or a power, as in 2*3*4
     """,
     re.VERBOSE,
 )
@@ -70,17 +70,27 @@ def _words(pieces: Sequence["Token"]) -> Iterator[str]:
 
 
 def _tokens(text: str) -> list["Token"]:
-    lines = re.split(r"\r\n?|\n", text.expandtabs(4))
-    return _parser().parse("\n".join(map(spelled, lines)))
+    lines = [spelled(line) for line in re.split(r"\r\n?|\n", text.expandtabs(4))]
+    tokens = _parser().parse("\n".join(lines))
+    return _parser(tables=False).parse("\n".join(lines)) if _drops_cells(tokens, lines) else tokens
+
+
+def _drops_cells(tokens: Sequence["Token"], lines: Sequence[str]) -> bool:
+    """A table's row loses any cells that its heading lacks."""
+    rows = {token.map[0]: "" for token in tokens if token.type == "tr_open" and token.map}
+    for token in tokens:
+        if token.type == "inline" and token.map and token.map[0] in rows:
+            rows[token.map[0]] += token.content
+    return any(re.findall(r"\w", kept) != re.findall(r"\w", lines[at]) for at, kept in rows.items())
 
 
 @cache
-def _parser() -> "MarkdownIt":
+def _parser(tables: bool = True) -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
     parser = MarkdownIt("js-default")  # CommonMark with tables, and without HTML
     # These would drop or replace what was typed, or take an indented line for code.
-    parser.disable(["image", "entity", "reference", "strikethrough", "code"])
+    parser.disable(["image", "entity", "reference", "strikethrough", "code", *["table"] * (not tables)])
     parser.validateLink = lambda url: url.lower().startswith(_LINKED)  # type: ignore[method-assign]
     parser.inline.ruler.before("emphasis", "as_typed", _as_typed)
     return parser
