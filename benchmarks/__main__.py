@@ -7,7 +7,16 @@ import sys
 import warnings
 from importlib.metadata import version
 
-from benchmarks import commands, estimates, functions, interactions, one_row, real_models, weak_spots
+from benchmarks import (
+    commands,
+    estimates,
+    functions,
+    interactions,
+    one_row,
+    partitions,
+    real_models,
+    weak_spots,
+)
 from benchmarks.timing import HEADER
 
 CASES = (
@@ -17,6 +26,7 @@ CASES = (
     | estimates.CASES
     | one_row.CASES
     | weak_spots.CASES
+    | partitions.CASES
     | commands.CASES
 )
 

@@ -18,6 +18,7 @@ from audit.data.align import align_frame, align_target, class_position
 from audit.data.examining import with_task_settled
 from audit.data.loading.config_checks import check_model_settings
 from audit.data.loading.problems import ProblemList
+from audit.data.sources.frames import in_memory
 from audit.errors import InputError
 from audit.explainers.fidelity import Called, verify
 from audit.models.adapting import adapt
@@ -43,6 +44,7 @@ def aligned(
     estimator: Any, X: Any, *, task: Any, classes: Any, id_columns: Sequence[str] = ()
 ) -> tuple[Model, pd.DataFrame]:
     """The model, and its features' columns."""
+    X = in_memory(X)
     model = adapted(estimator, task=task, classes=classes, sparse_rows=sparse.issparse(X))
     if id_columns and not model.named:
         X = X.drop(columns=id_columns, errors="ignore")
@@ -51,7 +53,7 @@ def aligned(
 
 def target(model: Model, y: Any, rows: int) -> Floats:
     with _keys_as_arguments():
-        outcomes = align_target(model, y)
+        outcomes = align_target(model, in_memory(y))
     if len(outcomes) != rows:
         raise InputError(f"X has {rows:,} rows and y has {len(outcomes):,}. Give one label for each row.")
     return outcomes
@@ -134,7 +136,7 @@ def require_seed(given: Any) -> int:
 def weights(given: Any, rows: int) -> Floats | None:
     if given is None:
         return None
-    weight = np.asarray(given, np.float64)
+    weight = np.asarray(in_memory(given), np.float64)
     if weight.shape != (rows,) or not np.isfinite(weight).all() or weight.min() < 0 or not weight.any():
         raise InputError(f"sample_weight needs {rows:,} finite numbers, none negative and not all zero.")
     return weight

@@ -13,6 +13,7 @@ from audit.arrays import Floats
 from audit.data.align import class_position
 from audit.data.ids import find_rows, id_frame
 from audit.data.patterns import match_patterns, with_derived
+from audit.data.sources.frames import in_memory
 from audit.errors import InputError, suggest
 from audit.explainers.attribution import (
     Explained,
@@ -82,6 +83,7 @@ class TheLorax:
         classes: Sequence[Any] | None = None,
     ) -> None:
         id_columns = [id_col] if isinstance(id_col, str) else list(id_col or [])
+        test_mat = in_memory(test_mat)
         ids = _ids(test_mat, id_columns) if id_columns else None
         adapted, rows = arguments.aligned(model, test_mat, task=task, classes=classes, id_columns=id_columns)
         self._model, self._called = arguments.proven(arguments.examined(adapted, rows), rows)

@@ -10,6 +10,7 @@ import pandas as pd
 from audit.config.schema import ReadConfig
 from audit.data.align import read_frame
 from audit.data.parsing.spelling import Spelling
+from audit.data.sources.frames import in_memory
 from audit.models.model import Feature, Model
 from audit.models.sharing import FEW_ROWS
 
@@ -37,6 +38,7 @@ class RowReader:
         self._shortcuts: dict[Hashable, tuple[Read, list[int]]] = {}
 
     def read(self, rows: Any, title: str = "X") -> Read:
+        rows = in_memory(rows)
         small = _small_table(rows)
         shortcut = small and self._shortcuts.get(small.layout)
         if small and shortcut and (X := _plain(small.cells, *shortcut)) is not None:

@@ -73,9 +73,10 @@ def run(
         A new or empty folder for the run. By default, a dated folder under `reports/`.
     model : estimator, str or Path, optional
         Used in place of `model.path`. An object has no file to hash, so use a path for a run that will be filed.
-    data : DataFrame, array, str or Path, optional
-        The rows to audit, in place of `data.path`.
-    train : DataFrame, array, str or Path, optional
+    data : DataFrame, array, str, Path or list of paths, optional
+        The rows to audit, in place of `data.path`. A Polars frame, lazy or not, and a DuckDB relation are
+        computed once, whole. `data.where` still applies.
+    train : DataFrame, array, str, Path or list of paths, optional
         The training rows, in place of `data.train`.
     jobs : int, optional
         The most threads to use. By default, one for each core.

@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from audit.data.parsing.remarks import Doubts, Remarks
@@ -96,7 +95,7 @@ class Dates:
 def wall_clock(cells: pa.Array) -> Moments:
     """Stored dates or times as a clock in their own zone shows them."""
     if getattr(cells.type, "tz", None):
-        cells = pc.local_timestamp(cells)
+        return np.asarray(cells.to_pandas().dt.tz_localize(None), "datetime64[us]")
     return np.asarray(cells.to_numpy(zero_copy_only=False)).astype("datetime64[us]")
 
 

@@ -19,7 +19,7 @@ from audit.data.parsing.dates import Dates, Moments, wall_clock
 from audit.data.parsing.levels import loose
 from audit.data.parsing.numbers import MISSING, Numbers, flags
 from audit.data.parsing.remarks import Doubts
-from audit.data.sources.table import is_labelled, is_mixed, is_text, text_of
+from audit.data.sources.table import is_labelled, is_text, text_of
 
 _ENDLESS = Decimal("Infinity")
 _CLOCK_CHANGE = pd.Timedelta(hours=2)  # the most by which clocks go back
@@ -39,7 +39,8 @@ class ColumnFilter:
     def __init__(self, column: str, config: ConditionConfig, read: ReadConfig) -> None:
         self.column, self.config = column, config
         self.numbers, self.dates = Numbers(read, None), Dates(read.day_first)
-        self._missing = set(read.missing)
+        self.numbers.spared[column] = {0.0}  # a listed 0 is missing only to a model
+        self._missing = set(self.numbers.missing(column))
         self._kind = range_kind(config.ends) if config.ends else None
         self._spellings = {loose(value) for value in config.values}
         self._blank = any(value in NULLS or not value.strip() for value in config.values)
@@ -126,7 +127,7 @@ class ColumnFilter:
         if self._kind == "date":
             return Passing(self._within_spans(self._moments(filled, doubts)), doubts.found)
         if self._kind == "number":
-            values, bad = self.numbers.read(cells if is_mixed(cells) else filled, self.column, doubts)
+            values, bad = self.numbers.read(filled if is_text(cells) else cells, self.column, doubts)
             why = (
                 "which is not a number. Correct it or, if it is a date, write the range's ends as 2026-06-30."
             )
@@ -134,7 +135,7 @@ class ColumnFilter:
         rows = _each(texts, lambda text: loose(text) in self._spellings) | (blank & self._blank)
         if self._amounts and (is_labelled(cells) or any("," in text for text in texts)):
             # Numbers with decimal commas or thousands marks, and the codes behind value labels.
-            values, bad = self.numbers.read(cells if is_mixed(cells) else filled, self.column, doubts)
+            values, bad = self.numbers.read(filled if is_text(cells) else cells, self.column, doubts)
             rows = self._within_amounts(values) | (rows & (np.isnan(values) | is_labelled(cells)))
         if self._dated:
             rows |= self._within_spans(self._moments(filled, doubts))

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from audit.arrays import Bools
 from audit.config.ranges import filter_in_words
@@ -25,26 +26,30 @@ class Filtered(Table):
         self._table, self._settled = table, False
         self._conditions = list(zip(_positions(table, conditions), conditions, strict=True))
         self._example = ""  # a row that didn't pass
-        self._kept = hashlib.sha256()  # of the places of those that did, in the last pass
+        self._selection: str | None = None  # a hash of the places of those that did, unless all did
 
     def batches(self, positions: Sequence[int]) -> Iterator[Batch]:
         return gathered(self._passing_batches(positions))
 
     def _passing_batches(self, positions: Sequence[int]) -> Iterator[Batch]:
-        places = hashlib.sha256()
+        places, whole = hashlib.sha256(), True
         for batch in self._table.batches(sorted({*positions, *(at for at, _ in self._conditions)})):
             kept = self._passing(batch)
             left = len(kept) - int(kept.sum())
             if left and not self._example:
                 self._example = self._described(batch, int(kept.argmin()))
+            whole &= not (left or batch.filtered_out)
             places.update(batch.places[kept].astype("<i8").tobytes())
             yield replace(
                 batch,
-                cells={at: batch.cells[at].filter(kept) if left else batch.cells[at] for at in positions},
+                cells={
+                    at: batch.cells[at].filter(pa.array(kept)) if left else batch.cells[at]
+                    for at in positions
+                },
                 places=batch.places[kept],
                 filtered_out=batch.filtered_out + left,
             )
-        self._kept = places
+        self._selection = None if whole else places.hexdigest()
 
     def _judged(self, batch: Batch) -> list[Passing]:
         for _, condition in self._conditions:
@@ -100,9 +105,9 @@ class Filtered(Table):
         return self._table.listed_places(numbers)
 
     def recorded(self) -> Source:
-        source, kept = self._table.recorded(), self._kept.copy()
-        kept.update((source.selection or "").encode())
-        return source.model_copy(update={"selection": kept.hexdigest()})
+        source = self._table.recorded()
+        selection = " ".join(filter(None, [source.selection, self._selection]))
+        return source.model_copy(update={"selection": selection or None})
 
 
 def _positions(table: Table, conditions: Sequence[ColumnFilter]) -> list[int]:

@@ -9,6 +9,7 @@ from urllib.parse import unquote
 
 from audit.config.paths import DataPath, is_partition, split_path, told_apart
 from audit.errors import InputError
+from audit.text import escaped
 
 _NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
 _OF_THE_SYSTEM = {"thumbs.db", "desktop.ini"}
@@ -40,7 +41,7 @@ def list_files(paths: Sequence[Path]) -> list[ListedFile]:
         found += [(file, file.relative_to(entry.root)) for file in files]
     _refuse_repeats([file for file, _ in found])
     names = told_apart({file: len(within.parts) for file, within in found})
-    return [ListedFile(file, names[file], _partitions(within)) for file, within in found]
+    return [ListedFile(file, escaped(names[file]), _partitions(within)) for file, within in found]
 
 
 def _files_of(entry: DataPath) -> Iterator[Path]:

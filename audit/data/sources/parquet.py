@@ -30,7 +30,7 @@ class Parquet(ArrowFile):
         found = locate([condition.column for condition in conditions], self.stored)
         usable = [(each, found[each.column][0]) for each in conditions if len(found[each.column]) == 1]
         if not (usable and self.rows):
-            return True
+            return bool(self.rows or not conditions)
         with self.file.seekable() as stream:
             metadata = read_metadata(stream)
         leaves = [metadata.schema.column(at).path for at in range(metadata.num_columns)]

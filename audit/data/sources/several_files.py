@@ -48,7 +48,7 @@ class SeveralFiles(Table):
         self.title, self._open_file = title, open_file
         self._keys = list(dict.fromkeys(key for file in files for key in file.partitions))
         self._unread: dict[str, int | None] = {}  # by name, each such file's rows if they are known
-        self._empty: list[tuple[ListedFile, DataFile]] = []
+        self._empty: list[DataFile] = []
         self._members = self._opened(files, conditions)
         tables = [member.table for member in self._members]
         self.columns = self._joint_columns()
@@ -64,7 +64,7 @@ class SeveralFiles(Table):
         first = next(filter(None, map(self._member, files)), None)
         if first is None:
             raise InputError(f"Every file in {self.title} is empty.")
-        self._empty = []
+        self._empty = []  # those before it are met again below
         # Where the files hold such a column themselves, it may say more than their folders do.
         self._from_folders = [key for key, at in locate(self._keys, first.table.columns).items() if not at]
         by_folder = [
@@ -88,6 +88,9 @@ class SeveralFiles(Table):
                     members.append(member)
                 else:
                     self._unread[listed.name] = member.table.rows
+        if any(member.table.rows != 0 for member in members):  # one without rows may lack the columns too
+            self._empty += [member.file for member in members if member.table.rows == 0]
+            members = [member for member in members if member.table.rows != 0]
         if not members:  # one file still has to show the columns
             del self._unread[first.listed.name]
             return [replace(first, table=self._open_file(first.file))]
@@ -97,7 +100,7 @@ class SeveralFiles(Table):
         file = DataFile(listed.path, listed.name)
         # Spark writes a part even if it has no rows for it. Any other empty file is an export that failed.
         if not file.size and listed.path.name.startswith("part-"):
-            self._empty.append((listed, file))
+            self._empty.append(file)
             return None
         try:
             return _Member(listed, file, self._open_file(file))
@@ -185,7 +188,7 @@ class SeveralFiles(Table):
 
     def recorded(self) -> Source:
         self._refuse_copies()
-        read = [*(member.file for member in self._members), *(file for _, file in self._empty)]
+        read = [*(member.file for member in self._members), *self._empty]
         files = {file.name: file.sha256 for file in read}
         order = [member.file.name for member in self._members]
         reordered = order != sorted(order, key=lambda name: name.split("/"))

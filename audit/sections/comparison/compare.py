@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
 from audit.results.checks import Check
-from audit.results.inputs import ModelInfo
+from audit.results.inputs import SOURCE_NAMES, ModelInfo, Source
 from audit.sections.comparison.explanation_changes import (
     curve_changes,
     example_changes,
@@ -177,24 +177,32 @@ def _differences(old: dict[str, str], new: dict[str, str]) -> list[SettingChange
     ]
 
 
+def _source_change(what: str, before: Source | None, after: Source | None) -> InputChange:
+    """Another filter takes other rows from the same files."""
+    old, new = (source and source.sha256 for source in (before, after))
+    changed = not before.same_rows(after) if before and after else True
+    return InputChange(
+        what=what, old=old, new=new, changed=None if before and after and not (old and new) else changed
+    )
+
+
 def _inputs(old: Results, new: Results, settings_differ: bool, rows_agree: bool | None) -> list[InputChange]:
     def change(what: str, before: str | None, after: str | None, unhashed: bool | None = None) -> InputChange:
         return InputChange(
             what=what, old=before, new=after, changed=before != after if before and after else unhashed
         )
 
-    audited = change("Audited data", old.data.test.sha256, new.data.test.sha256)
+    audited = _source_change(SOURCE_NAMES["data"], old.data.test, new.data.test)
     if rows_agree is False or (rows_agree and not same_file(old, new) and not same_outcomes(old, new)):
         # This also catches another sheet of one file, and rows that were handed over in Python.
         audited = audited.model_copy(update={"changed": True})
     found = [change("Model", old.model.sha256, new.model.sha256), audited]
     if old.model.origin.code or new.model.origin.code:
         found.insert(1, change("Model's code", old.model.origin.code_sha256, new.model.origin.code_sha256))
-    if old.data.train or new.data.train:
-        before, after = (run.data.train.sha256 if run.data.train else None for run in (old, new))
-        found.append(
-            change("Training data", before, after, None if old.data.train and new.data.train else True)
-        )
+    for role in ("train", "outcomes"):
+        before, after = (run.data.sources.get(role) for run in (old, new))
+        if before or after:
+            found.append(_source_change(SOURCE_NAMES[role], before, after))
     return [
         *found,
         change("Config", old.provenance.config_sha256, new.provenance.config_sha256, settings_differ),

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from pathlib import PurePath
 from typing import NamedTuple
 
+from audit.config.public_sources import MASK, source_settings
+from audit.config.schema import SOURCE_KEYS
 from audit.config.typed import is_registry_uri
 from audit.errors import listing
 from audit.results.inputs import SOURCE_NAMES
@@ -112,8 +114,18 @@ def replay_needs(results: Results) -> str:
     if all(each.file for each in _model_and_data(results)):
         others = "the model's registry, " if is_registry_uri(PurePath(results.model.file or "")) else ""
         others += "a database that still gives the same rows, " if _has_query(results) else ""
+        others += (
+            "the values that are masked in its filters and paths, " if _has_masked_source(results) else ""
+        )
         return f": it needs {others and f'{others}and '}the files that config.yaml names, beside it."
     return ", but only once what was handed over in Python is saved in files that config.yaml names."
+
+
+def _has_masked_source(results: Results) -> bool:
+    sources = [source_settings(results.provenance.settings.get("data", {}), key) for key in SOURCE_KEYS]
+    return any(
+        MASK in (each.get("where") or {}).values() or f"={MASK}" in str(each.get("path")) for each in sources
+    )
 
 
 def _guards_individuals(results: Results) -> bool:
