@@ -159,7 +159,11 @@ def plain(cells: pa.Array | pa.ChunkedArray) -> pa.Array:
         cells = cells.chunk(0) if cells.num_chunks == 1 else cells.combine_chunks()
     if pa.types.is_dictionary(cells.type):
         return plain(cells.dictionary).take(cells.indices)
-    return cells.cast(pa.large_string()) if cells.type == pa.string_view() else cells
+    if (
+        cells.type == pa.string_view()
+    ):  # Polars' text, which Arrow can't filter and, before version 18, can't cast
+        return pa.array(cells.to_numpy(zero_copy_only=False), pa.large_string())
+    return cells
 
 
 def text_of(cells: pa.Array) -> pa.Array:
