@@ -1,7 +1,7 @@
 """Which rows of a long table are printed. A screen opens the whole table."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from audit.results.checks import Check
@@ -10,6 +10,7 @@ from audit.sections.prose import joined
 from audit.sections.results import Results
 
 MOST_CASES = 5  # of one check, in print
+_NAMING_CASES = 10  # of one check, since a finding on every feature would print every table whole
 # A name that is a number could be any count or figure, so it needs one of these before it.
 _INTRODUCED = r"(?:^|(?<=: )|(?<=\b[Cc]lass ))"
 
@@ -81,19 +82,24 @@ def first_of(first: int, total: int, what: str, named: int = 0) -> str:
 
 
 def named_by_findings(results: Results, names: Iterable[str]) -> set[str]:
-    """Those of the names that are in what the report prints of the checks that need attention."""
-    text = "\n".join(
-        text
-        for check in results.checks
-        if check.fails_run or check.status not in ("pass", "not_applicable")
-        for text in (check.message, *(f"{case.name}\n{case.message}" for case in check.cases[:MOST_CASES]))
-    )
+    """Those of the names that are in a check that needs attention, or in one of the reviewer's findings."""
+    text = "\n".join(_findings(results))
     spellings = {name: {name, label(results, name)} for name in names}
     # The longest match wins, so that "income" isn't found inside "income ratio".
     known = {label(results, name) for name in results.model.features}.union(*spellings.values())
     present = sorted((each for each in known if each and each in text), key=len, reverse=True)
     found = set(re.findall("|".join(map(_whole, present)), text, re.MULTILINE))
     return {name for name, spelt in spellings.items() if spelt & found}
+
+
+def _findings(results: Results) -> Iterator[str]:
+    for check in results.checks:
+        if check.fails_run or check.status not in ("pass", "not_applicable"):
+            yield check.message
+            for case in check.cases[:_NAMING_CASES]:
+                yield from (case.name, case.message)
+    for finding in results.notes.findings if results.notes else ():
+        yield from (finding.title, finding.text or "")
 
 
 def _whole(name: str) -> str:

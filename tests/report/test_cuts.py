@@ -5,6 +5,7 @@ import re
 import pytest
 from report_samples import Page, laid_out, pdf, pdf_pages, sample
 
+from audit.config.notes import FiledNotes
 from audit.report import document
 from audit.report.full_tables import FullTable, fitted, size
 from audit.results.checks import Case, Check
@@ -52,6 +53,12 @@ def test_a_name_counts_only_as_a_whole(message, named):
 
 def test_a_check_that_passes_keeps_no_row():
     assert named_by_findings(finding("x3 is fine.", status="pass"), ["x3"]) == set()
+
+
+def test_a_reviewers_finding_names_features_too():
+    notes = FiledNotes(file="notes.yaml", sha256="", findings=[{"severity": "low", "title": "`x3` is stale"}])
+    results = finding("Nothing.").model_copy(update={"notes": notes})
+    assert named_by_findings(results, ["x3", "x4"]) == {"x3"}
 
 
 def test_a_group_that_a_finding_names_is_kept():
