@@ -1,9 +1,10 @@
 """Long tables: cut on paper, whole on a screen."""
 
 import re
+from pathlib import Path
 
 import pytest
-from report_samples import Page, laid_out, pdf, pdf_pages, sample
+from report_samples import Page, laid_out, pdf, pdf_pages, presented, sample
 
 from audit.config.notes import FiledNotes
 from audit.report import document
@@ -79,6 +80,14 @@ def test_a_chart_of_the_top_features_has_a_table_of_them_all():
     expected = sample("unlabelled").importance.shap
     assert [name for name, _ in rows] == [each.feature for each in expected] and len(rows) == 20
     assert [float(text) for _, text in rows] == pytest.approx([each.mean for each in expected], abs=1e-4)
+
+
+def test_the_manuals_override_cuts_a_table():
+    manual = (Path(__file__).parents[2] / "docs/templates.md").read_text(encoding="utf-8")
+    override = re.search(r"```jinja\n(\{% set cut.*?)```", manual, re.DOTALL)[1]
+    report = document.report(presented(finding("Nothing."), templates={"signoff.html": override}))
+    assert len(first_column(report.on_paper(lambda picture: "", None), "</b> Ranks</p>")) == 5
+    assert len(first_column(report.html(), "</b> Ranks</p>")) == 20
 
 
 def test_the_pdf_points_to_its_attachment():
