@@ -60,6 +60,15 @@ def _located(path: Path, info: ValidationInfo) -> Path:
     return info.context["folder"] / path if info.context else path
 
 
+def _without_credentials(value: Any) -> Any:
+    """The message about a missing file would repeat them."""
+    if isinstance(value, str) and re.match(r"[\w+]+://.*@", value):
+        raise ValueError(
+            "A path can't be a URL. For a database, use sql, with the URL in an environment variable."
+        )
+    return value
+
+
 def is_registry_uri(path: PurePath) -> bool:
     """Whether it names a model in a registry, as models:/credit/3 does."""
     return path.as_posix().startswith("models:/")
@@ -139,7 +148,7 @@ one_or_many = BeforeValidator(_listed)
 Texts = Annotated[list[Text], one_or_many, AlsoTyped(SCALAR)]
 Located = Annotated[Path, BeforeValidator(_as_in_shell), AfterValidator(_located)]
 Paths = Annotated[
-    list[Located],
+    list[Annotated[Located, BeforeValidator(_without_credentials)]],
     one_or_many,
     WrapSerializer(lambda paths, serialize: one_alone(serialize(paths))),
     AlsoTyped({"type": "string"}),

@@ -109,7 +109,7 @@ def _compare_configs(config_file: ConfigFile, made: Provenance, found: Verificat
     if config_file.sha256 != made.config_sha256:
         settings = "but its settings are the same" if same else "and its keys or their values differ"
         found.notes.append(f"Replay: the config isn't the recorded file, {settings}.")
-        if lacking and not same:
+        if lacking and not same and config_file.file == made.config_file:
             found.notes.append(advice)
     elif lacking and not given:
         raise InputError(advice)

@@ -86,7 +86,7 @@ def test_time_limit_ends_hung_models_and_leaves_the_workers_usable(address, tmp_
     hung = [make_project(tmp_path / "hung", name, time_limit=0.3) for name in ("first", "second")]
     (tmp_path / "hung" / "model.joblib").write_bytes(pickle.dumps(HangsOnLoading()))
     sound = make_project(
-        tmp_path, "sound", report=HTML_ONLY, skip=["importance", "dependence", "challengers"]
+        tmp_path, "sound", time_limit=600, report=HTML_ONLY, skip=["importance", "dependence", "challengers"]
     )
     with distributed.Client(address, set_as_default=False) as client:
         client.wait_for_workers(2)

@@ -317,6 +317,12 @@ def test_a_url_typed_into_the_config_is_not_repeated(tmp_path, typed):
         assert ended.status == 2 and "environment variable" in ended.err and "wombat" not in ended.err
 
 
+def test_a_url_given_as_a_path_is_not_repeated():
+    with pytest.raises(InputError, match="use sql") as refused:
+        read_config({"data": {"train": "sqlite://me:wombat@/bilby"}})
+    assert "wombat" not in str(refused.value)
+
+
 def test_a_comment_cannot_swallow_the_lines_that_yaml_joins(tmp_path):
     config = (
         "data:\n  sql:\n    url_env: W\n    query: %s\n      select * from loans -- all\n      where id > 1\n"
@@ -428,11 +434,15 @@ def test_explain_equals_that_of_a_file(project, tmp_path, small_batches):
     ("query", "problem"),
     [
         ("select * from book where 1 = 0", "has no rows"),
-        ("select *, debt as income from book", "income"),
+        ("select *, debt as income from book", "'income' is repeated"),
+        (
+            "select account, income, debt, late, bureau, iif(account = ''A7'', ''old'', age) as age from book",
+            "ID 'A7'",
+        ),
         ("select *, 1 as spare, 2 as spare from book", None),
     ],
 )
-def test_no_rows_and_repeated_names(project, query, problem):
+def test_no_rows_repeated_names_and_a_bad_cell(project, query, problem):
     ended = call(
         "validate", project[0], "--set=data.path=", f"--set=data.sql={{url_env: WAREHOUSE, query: '{query}'}}"
     )

@@ -18,7 +18,7 @@ from audit.data.names import locate
 from audit.data.sources.sql.columns import cells_of, whole_column
 from audit.data.sources.sql.hashing import hash_and_order
 from audit.data.sources.sql.spool import Spool
-from audit.data.sources.table import BATCH_CELLS, Batch, Table, is_mixed
+from audit.data.sources.table import BATCH_CELLS, Batch, Table, is_mixed, text_of
 from audit.errors import InputError, listing
 from audit.results.inputs import Source
 from audit.threads import slices
@@ -60,6 +60,7 @@ class Query(Table):
         self.sha256 = fetched.sha256
         ids = [found[0] for found in locate(id_columns, self.columns).values() if found]
         self._cells, self._order = fetched.columns, _by_id([fetched.columns[at] for at in ids], fetched.order)
+        self._ids = ids
         self._selection = f"in order of the columns {ids}" if ids else None
         order = listing(self.columns[at] for at in ids) or "a hash of their values"
         self.notes = [f"The query's rows were put in order of {order}."]
@@ -71,6 +72,11 @@ class Query(Table):
 
     def dtypes(self, positions: Sequence[int]) -> dict[int, Any]:
         return {at: self._cells[at].take(self._order[:1]).to_pandas().dtype for at in positions}
+
+    def place(self, number: int) -> str:
+        """A row's number follows our own order, so only its ID helps to find it in the database."""
+        parts = [text_of(self._cells[at].take([self._order[number]]))[0].as_py() for at in self._ids]
+        return f"{self.title}, ID '{' / '.join(parts)}'" if parts and all(parts) else super().place(number)
 
     def recorded(self) -> Source:
         return Source(file="a SQL query", sha256=self.sha256, queried=True, selection=self._selection)
