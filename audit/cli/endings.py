@@ -22,14 +22,18 @@ _ENDINGS = {DONE: "passed", FAILED: "failed a check", BAD_INPUT: "had bad input"
 
 def announce_checks(checks: Sequence["Check"], path: Path, prefix: str = "") -> int:
     """The verdict, what needs attention and, on the last line, the output's path."""
-    from audit.sections.checks.sentences import waiver_note
+    from audit.sections.checks.sentences import alarm_note, waiver_note
 
     failed = [check for check in checks if check.fails_run]
     counts = Counter(check.status for check in checks)
     tally = ", ".join(f"{count} {status.replace('_', ' ')}" for status, count in counts.most_common())
     say(f"{prefix}{'FAIL' if failed else 'PASS'} (checks: {tally or 'none'})")
-    for check in failed + _doubts(checks):
-        say(f"{prefix}  {check.status} {check.code}: {check.message} {waiver_note(check)}".rstrip())
+    quiet = [check for check in checks if check.alarm and not check.needs_attention]
+    for check in failed + _doubts(checks) + quiet:
+        line = f"{prefix}  {check.status} {check.code}: {check.message} {waiver_note(check)}".rstrip()
+        say(f"{line} [{alarm_note(check)}]" if check.alarm else line)
+    if not prefix and (new := _new(checks)):
+        say(f"New: {new}")
     say_exactly(f"{prefix}{path}")
     return FAILED if failed else DONE
 
@@ -58,9 +62,14 @@ def announce_error(error: BaseException, prefix: str = "") -> int:
 def announce_portfolio(outcomes: Iterable["ConfigEnding"]) -> int:
     """Prints each config's verdict as it comes, then a summary, since the exit status shows only the worst."""
     endings: dict[int, list[str]] = {}
+    news = []
     for outcome in outcomes:
         status, remark = _announce_outcome(outcome)
+        if not isinstance(outcome.run, BaseException) and (new := _new(outcome.run[0].checks)):
+            news.append(f"{outcome.config} ({new})")
         endings.setdefault(status, []).append(f"{outcome.config}{remark}")
+    if news:
+        say(f"New: {', '.join(news)}")
     for status, configs in sorted(endings.items()):
         say(f"{_ENDINGS[status].capitalize()}: {', '.join(configs)}")
     tally = ", ".join(f"{len(configs)} {_ENDINGS[status]}" for status, configs in sorted(endings.items()))
@@ -80,6 +89,10 @@ def _announce_outcome(outcome: "ConfigEnding") -> tuple[int, str]:
     doubts = [f"{check.status} {check.code}" for check in _doubts(results.checks)]
     remark = f" ({listing(failed or doubts, most=4)})" if failed or doubts else ""
     return announce_checks(results.checks, folder, prefix), remark
+
+
+def _new(checks: Sequence["Check"]) -> str:
+    return ", ".join(check.code for check in checks if check.alarm == "new")
 
 
 def _doubts(checks: Sequence["Check"]) -> list["Check"]:

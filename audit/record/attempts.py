@@ -1,4 +1,4 @@
-"""Notes on audits that ended without a run, for the index. A model's note is removed by its next run."""
+"""Notes on audits that ended without a run, for the index. A model's next audit files its note away."""
 
 import json
 from collections.abc import Iterator
@@ -8,9 +8,11 @@ from pathlib import Path
 
 from audit.errors import InputError, TimeLimitError
 from audit.progress import log
-from audit.record.folders import replace_file
+from audit.record.folders import folder_stamp, replace_file
+from audit.record.owners import OWNER
 
 SUFFIX = ".error.json"
+ERRORS = "errors"  # in a history, the folder of its earlier notes
 
 
 def note_attempt(history: Path, created: datetime, error: BaseException | None = None) -> None:
@@ -26,6 +28,7 @@ def note_attempt(history: Path, created: datetime, error: BaseException | None =
     note = {"name": history.name, "created": created.isoformat(), "ending": ending}
     with suppress(OSError):  # on a full disk, the audit's own error is the one to report
         history.parent.mkdir(parents=True, exist_ok=True)
+        _file_away(history, created)
         replace_file(_note(history), json.dumps(note).encode() + b"\n")
 
 
@@ -46,11 +49,20 @@ def ending_noted(history: Path, created: datetime) -> Iterator[None]:
     refresh_index(history.parent)
 
 
-def refresh_index(root: Path, trends: bool = True) -> None:
-    """Drawing the trends takes most of the time, so the page goes without them as an audit begins."""
+def refresh_index(root: Path) -> None:
     from audit.record.history import refresh_history  # loads the libraries that draw
 
-    refresh_history(root, trends)
+    refresh_history(root)
+
+
+def _file_away(history: Path, created: datetime) -> None:
+    """Moves another audit's note into the history. A folder given with --out must stay empty."""
+    with suppress(OSError, ValueError, TypeError, KeyError):  # there is none, or it is someone else's file
+        note = json.loads(_note(history).read_bytes())
+        made = datetime.fromisoformat(note["created"])
+        if (history / OWNER).exists() and (made, note["ending"]) != (created, "unfinished"):
+            (history / ERRORS).mkdir(exist_ok=True)
+            _note(history).replace(history / ERRORS / f"{folder_stamp(made)}.json")
 
 
 def _note(history: Path) -> Path:

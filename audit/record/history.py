@@ -3,58 +3,84 @@
 from contextlib import suppress
 from pathlib import Path
 
+from audit.monitoring.timeline import PastRun
 from audit.progress import log
 from audit.record.attempts import SUFFIX
 from audit.record.folders import replace_file
-from audit.record.latest import dated_runs, link_latest, manifest_of
+from audit.record.latest import entry_of, link_latest
 from audit.record.manifest import MANIFEST
-from audit.report.index import Attempt, IndexEntry, index_html
+from audit.record.overviews import Listing, attempts_in, kept_overview, listing_of
+from audit.report.index.attempt import Attempt
+from audit.report.index.overview import Overview, overview_of
+from audit.report.index.page import Monitored, index_csv, index_html
+from audit.report.index.rows import HEADER
 
 _SIGNATURE = b"\n<!-- written by model-audit -->\n"
 
 
-def refresh_history(root: Path, trends: bool = True) -> None:
-    """Rewrites the index of `root` and each `latest` link. `trends` says whether to draw the charts.
+def refresh_history(root: Path) -> None:
+    """Rewrites the index of `root` and each `latest` link.
 
     It repeats until nothing has changed meanwhile, so runs that finish together need no lock.
     The runs are already on disk, so an error here is only logged.
     """
     try:
         shown = None
-        while (found := (_runs(root), _attempts(root))) != shown:
-            runs, attempts = shown = found
-            for model in dict.fromkeys(run.parent for run in runs):
-                link_latest(model)
-            _write_index(root, runs, attempts, trends)
+        while (found := _contents(root)) != shown:
+            _write_index(root, *found)
+            shown = found
     except OSError as error:
         log.warning("Couldn't update the index of %s: %s.", root, error.strerror)
 
 
-def _runs(root: Path) -> list[Path]:
-    """Each model's from oldest to newest."""
-    single = [found.parent for found in root.glob(f"*/{MANIFEST}") if not found.parent.name.startswith(".")]
-    return sorted(single) + [run for model in sorted(root.glob("*")) for run in dated_runs(model)]
+def _contents(root: Path) -> tuple[dict[str, Listing], list[Path], list[Attempt]]:
+    """What each history holds, the runs that were put here with --out, and the audits that left no run."""
+    folders = [path for path in sorted(root.glob("*")) if path.is_dir() and not path.name.startswith(".")]
+    histories = {folder.name: listing for folder in folders if (listing := listing_of(folder))}
+    single = [folder for folder in folders if (folder / MANIFEST).exists()]
+    return histories, single, attempts_in(sorted(root.glob(f"*{SUFFIX}")))
 
 
-def _attempts(root: Path) -> list[Attempt]:
-    attempts = []
-    for note in sorted(root.glob(f"*{SUFFIX}")):
-        with suppress(OSError, ValueError):  # cleared just now, or someone else's file
-            attempts.append(Attempt.model_validate_json(note.read_bytes()))
-    return attempts
+def _write_index(
+    root: Path, histories: dict[str, Listing], single: list[Path], attempts: list[Attempt]
+) -> None:
+    overviews, damaged = _of_single_runs(single)
+    for name, listing in histories.items():
+        overview, unreadable = kept_overview(root / name, listing)
+        damaged += unreadable
+        if overview.latest:
+            link_latest(root / name, Path(overview.folder).name)
+        if overview.latest or overview.errors:
+            overviews[name] = overview
+    for folder in damaged:
+        log.warning("The index can't read %s. Check it with `model-audit verify`.", root / folder)
+    last = {attempt.name: attempt for attempt in attempts}
+    # Once its note is deleted, a retired model that never ran leaves the page.
+    names = [*(name for name, overview in overviews.items() if overview.latest), *last]
+    models = [
+        Monitored(overviews.get(name, Overview(name=name)), last.get(name)) for name in dict.fromkeys(names)
+    ]
+    if models or damaged:
+        _replace_own(root / "index.html", b"", index_html(models, damaged).encode() + _SIGNATURE, _SIGNATURE)
+        _replace_own(root / "index.csv", HEADER.encode(), index_csv(models).encode(), b"")
 
 
-def _write_index(root: Path, runs: list[Path], attempts: list[Attempt], trends: bool) -> None:
-    index = root / "index.html"
-    if index.exists() and not index.read_bytes().endswith(_SIGNATURE):
-        log.warning("%s wasn't written by model-audit, so it was left as it is.", index)
-    elif runs or attempts:
-        entries = [(run.relative_to(root).as_posix(), _entry(run)) for run in runs]
-        replace_file(index, index_html(entries, attempts, trends).encode() + _SIGNATURE)
+def _of_single_runs(folders: list[Path]) -> tuple[dict[str, Overview], list[str]]:
+    """These have no history's folder, so their name and title must tell which belong together."""
+    entries = {folder.name: entry_of(folder) for folder in folders}
+    alike: dict[tuple[str, str], list[PastRun]] = {}
+    readable = (PastRun(name, entry) for name, entry in entries.items() if entry)
+    for run in sorted(readable, key=lambda run: run.entry.created):
+        alike.setdefault((run.entry.name, run.entry.title), []).append(run)
+    overviews = {runs[-1].folder: overview_of(runs) for runs in alike.values()}
+    return overviews, [name for name, entry in entries.items() if not entry]
 
 
-def _entry(run: Path) -> IndexEntry | None:
-    with suppress(ValueError):
-        return IndexEntry.model_validate((manifest_of(run) or {}).get("summary"))
-    log.warning("The index can't read %s. Check it with `model-audit verify`.", run)
-    return None
+def _replace_own(path: Path, start: bytes, content: bytes, end: bytes) -> None:
+    """A file that doesn't start and end as ours do is someone else's."""
+    with suppress(FileNotFoundError):
+        held = path.read_bytes()
+        if not (held.startswith(start) and held.endswith(end)):
+            log.warning("%s wasn't written by model-audit, so it was left as it is.", path)
+            return
+    replace_file(path, content)

@@ -5,7 +5,7 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from audit.report.index import index_entry
+from audit.report.index.describing import index_entry
 from audit.sections.results import Results
 
 MANIFEST = "manifest.json"
@@ -71,10 +71,14 @@ def manifest_bytes(results: Results, files: Mapping[str, bytes]) -> bytes:
 
 def parse_manifest(content: bytes) -> Manifest | None:
     """None if any byte has changed since the manifest was written."""
+    body, _, checksum = content.rpartition(b',\n  "checksum": "')
     try:
         manifest = json.loads(content)
         del manifest["checksum"]
-        whole = _with_checksum(manifest) == content and isinstance(manifest["files"], dict)
+        # Hashing the bytes as they are is many times faster than writing the JSON again.
+        whole = checksum == sha256(body + b"\n}\n").encode() + b'"\n}\n' and isinstance(
+            manifest["files"], dict
+        )
     except (ValueError, TypeError, KeyError, RecursionError):
         return None
     return manifest if whole else None

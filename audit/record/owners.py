@@ -15,6 +15,7 @@ from audit.progress import log
 from audit.record.folders import locked, replace_file
 from audit.record.latest import dated_runs, manifest_of
 
+REPORTS = Path("reports")  # where histories are, from the working directory
 OWNER = "owner.txt"
 _OBJECT = "python:"
 _NOT_SHAPING = {"random_state", "random_seed", "n_jobs", "thread_count", "verbose", "verbosity"}

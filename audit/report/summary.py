@@ -1,6 +1,7 @@
 """Page one as Markdown, to paste into a review."""
 
 import re
+from collections.abc import Iterator
 
 from audit.config.notes import ReviewerFinding
 from audit.report import wording
@@ -15,8 +16,9 @@ from audit.report.notes.placing import (
     remarks_elsewhere,
     reviewers_tally,
 )
+from audit.results.checks import Check
 from audit.results.numbers import counted, moment
-from audit.sections.checks.sentences import waiver_note
+from audit.sections.checks.sentences import alarm_note, waiver_note
 from audit.sections.importance.sentences import drivers
 from audit.sections.performance.sentences import headline
 from audit.sections.prose import joined
@@ -41,7 +43,7 @@ def summary_markdown(results: Results) -> str:
         f"# {_text(results.title)}",
         _opinion(results),
         joined(f"**{wording.verdict(results)}**", reviewers_tally(results)),
-        "\n".join(_findings(results)),
+        "\n".join([*_findings(results), *_earlier_findings(results)]),
         _text(f"{headline(results)} {drivers(results)}"),
         "\n".join(["| | |", "|---|---|", *(f"| {name} | {_text(fact)} |" for name, fact in facts)]),
         *(
@@ -68,12 +70,25 @@ def _findings(results: Results) -> list[str]:
     audits = [
         (
             mark_of(check),
-            f"- **{wording.status_word(check)}** ({_text(check.code)}): "
+            f"- **{wording.status_word(check)}** ({_code_and_alarm(check)}): "
             + _text(f"{check.message} {check.next_step or ''} {waiver_note(check)}"),
         )
         for check in wording.attention(results)
     ]
     return [line for _, line in sorted([*reviewers, *audits], key=lambda pair: MARKS.index(pair[0]))]
+
+
+def _earlier_findings(results: Results) -> Iterator[str]:
+    """Those that the history had open, and that this run doesn't raise."""
+    for check in results.checks:
+        if check.alarm == "resolved":
+            yield f"- **Resolved** ({_text(check.code)}): {_text(check.message)}"
+        elif check.alarm and not check.needs_attention:
+            yield f"- **Still open** ({_code_and_alarm(check)}): {_text(check.message)}"
+
+
+def _code_and_alarm(check: Check) -> str:
+    return _text(", ".join(filter(None, [check.code, alarm_note(check)])))
 
 
 def _reviewers_finding(finding: ReviewerFinding) -> str:

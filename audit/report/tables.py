@@ -1,7 +1,9 @@
 """Every table in full, as CSV: all rows, at full precision."""
 
 import csv
+from collections.abc import Iterable
 from io import StringIO
+from typing import Any
 
 from audit.report.notes.table import notes_rows
 from audit.sections.listed import SECTIONS
@@ -38,13 +40,15 @@ def spreadsheet_text(text: str) -> str:
     return f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) or text.startswith(("\t", "\r")) else text
 
 
-def _csv(rows: list[Row]) -> str:
+def csv_lines(rows: Iterable[Iterable[Any]]) -> str:
     out = StringIO()
     # Text is always quoted, so that a spreadsheet that splits at semicolons finds no cell inside it.
     writer = csv.writer(out, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
-    columns = list(dict.fromkeys(column for row in rows for column in row))
-    writer.writerow(columns)
-    for row in rows:
-        cells = (row.get(column) for column in columns)
+    for cells in rows:
         writer.writerow(spreadsheet_text(cell) if isinstance(cell, str) else cell for cell in cells)
     return out.getvalue()
+
+
+def _csv(rows: list[Row]) -> str:
+    columns = list(dict.fromkeys(column for row in rows for column in row))
+    return csv_lines([columns, *(map(row.get, columns) for row in rows)])

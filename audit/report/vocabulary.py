@@ -7,7 +7,8 @@ sections' `__all__`, and never remove a name or change what it takes.
 from types import ModuleType
 from typing import Any
 
-from audit.report import columns, entries, first_page, key_figures, outline, trends, wording
+from audit.report import columns, entries, first_page, key_figures, outline, wording
+from audit.report.index import trends
 from audit.report.notes import opinion, placing
 from audit.sections import cuts, naming
 from audit.sections import wording as names

@@ -9,6 +9,8 @@ Status = Literal["pass", "warn", "fail", "inconclusive", "not_applicable", "waiv
 # high: settle it before relying on the model. medium: it calls for a change or a limit on use. low: know of it.
 Severity = Literal["high", "medium", "low"]
 SEVERITIES: tuple[Severity, ...] = ("high", "medium", "low")
+# unjudged: it was open, and this run lacks what it takes to say whether it still is.
+Alarm = Literal["new", "continuing", "unjudged", "resolved"]
 
 
 class WaiverNote(Record):
@@ -52,6 +54,10 @@ class Check(Record):
     waiver: WaiverNote | None = None  # one that waives the check, or an expired one for all of it
     # Every one that bears on it. The check is waived only if all its cases are.
     waivers: list[WaiverNote] = []
+    # These three come from the model's earlier runs, so a run outside a history has none.
+    alarm: Alarm | None = None
+    since: date | None = None  # the date of the run from which it has needed attention
+    news: str | None = None  # what is new about a check that was raised before
 
     @property
     def needs_attention(self) -> bool:

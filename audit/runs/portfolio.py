@@ -15,10 +15,10 @@ from audit.config.reader import read_config
 from audit.progress import log
 from audit.record.attempts import ending_noted, note_attempt, refresh_index
 from audit.record.folders import Destination
-from audit.record.owners import claim_history, owner_of
+from audit.record.owners import REPORTS, claim_history, owner_of
 from audit.runs import cluster
 from audit.runs.child import Child, within
-from audit.runs.running import REPORTS, baseline_options, build_run, history_of_bad_config, run_time
+from audit.runs.running import build_run, history_of_bad_config, history_options, run_time
 
 if TYPE_CHECKING:
     from audit.sections.results import Results
@@ -86,7 +86,7 @@ def _note_all(folders: Collection[Path], created: datetime, error: BaseException
     for folder in folders:
         note_attempt(folder, created, error)
     for root in {folder.parent for folder in folders}:
-        refresh_index(root, trends=error is not None)
+        refresh_index(root)
 
 
 def folder_names(configs: Sequence[Path]) -> dict[Path, str]:
@@ -130,8 +130,8 @@ def _plan(config: Path, name: str, folder: Path | None, created: datetime, overr
             place = Destination(claim_history(REPORTS, owner_of(config, config_file), name), dated=True)
             name = place.path.name
         place.check()
-        baseline = baseline_options(config_file, place)
-        build = partial(build_run, replace(config_file, name=name), created, **baseline)
+        earlier = history_options(config_file, place, created)
+        build = partial(build_run, replace(config_file, name=name), created, **earlier)
         return _Plan(name, place, build, config_file.config.time_limit)
     except Exception as error:
         if place is None and (history := history_of_bad_config(config, name)):

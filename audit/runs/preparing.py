@@ -22,6 +22,7 @@ from audit.progress import log, stage
 from audit.record.stored import read_results
 from audit.report.notes.reading import read_notes
 from audit.report.presentation import load_presentation
+from audit.runs.baselines import LatestBaseline
 from audit.sections.setting import policy_of
 from audit.sections.stress.trying import try_scenarios
 from audit.stats.policy import class_scores
@@ -40,7 +41,7 @@ def prepare(
     data: Any = None,
     train: Any = None,
     compared: bool = True,
-    earlier: Path | None = None,
+    earlier: Path | LatestBaseline | None = None,
 ) -> Prepared:
     """Objects stand in for the config's paths. One InputError lists every problem.
 
@@ -74,6 +75,9 @@ def prepare(
             presentation = load_presentation(config)
         with collecting():
             notes = read_notes(config.notes, check_codes(config)) if config.notes else None
+        if isinstance(earlier, LatestBaseline):
+            earlier = earlier.chosen_for(inputs) if inputs else None
+            compared = earlier is not None
         with collecting("baseline"):
             baseline = read_results(earlier or config.baseline) if config.baseline and compared else None
         if isinstance(inputs, Inputs) and "importance" not in config.skip:

@@ -11,18 +11,17 @@ from typing import TYPE_CHECKING, Any
 
 from audit.config.reader import ConfigFile, read_config
 from audit.errors import InputError
-from audit.progress import log
 from audit.record.attempts import ending_noted, note_attempt, refresh_index
 from audit.record.folders import Destination
-from audit.record.latest import dated_runs, manifest_of, newest_passed, split_latest
-from audit.record.owners import claim_history, find_history, owner_of
+from audit.record.latest import dated_runs, past_runs
+from audit.record.owners import REPORTS, claim_history, find_history, owner_of
+from audit.runs.baselines import baseline_options
 from audit.runs.child import within
 from audit.threads import bounded
 
 if TYPE_CHECKING:
+    from audit.monitoring.timeline import PastRun
     from audit.sections.results import Results
-
-REPORTS = Path("reports")
 
 
 def run_audit(
@@ -39,10 +38,8 @@ def run_audit(
     created = run_time()
 
     def audit_into(destination: Destination, config_file: ConfigFile) -> tuple["Results", Path]:
-        baseline = baseline_options(config_file, destination)
-        build = partial(
-            build_run, config_file, created, jobs, model=model, data=data, train=train, **baseline
-        )
+        earlier = history_options(config_file, destination, created)
+        build = partial(build_run, config_file, created, jobs, model=model, data=data, train=train, **earlier)
         results, files = within(config_file.config.time_limit, build)
         return results, destination.publish(files, created)
 
@@ -65,7 +62,7 @@ def run_audit(
         destination.check()
         note_attempt(history, created)  # a process that is killed can't say so afterwards
         if dated_runs(history):
-            refresh_index(REPORTS, trends=False)
+            refresh_index(REPORTS)
         return audit_into(destination, replace(config_file, name=history.name))
 
 
@@ -89,45 +86,35 @@ def default_destination(name: str) -> Destination:
 
 def default_baseline(config: Path, config_file: ConfigFile) -> dict[str, Any]:
     """`baseline_options` for a run without --out. Nothing is written."""
-    history = find_history(REPORTS, owner_of(config, config_file))
-    return baseline_options(config_file, Destination(history, dated=True))
+    history, now = find_history(REPORTS, owner_of(config, config_file)), run_time()
+    return baseline_options(config_file, Destination(history, dated=True), past_runs(history, now), now)
 
 
-def baseline_options(config_file: ConfigFile, destination: Destination) -> dict[str, Any]:
-    """Tells `prepare` whether there is a run to compare with, and which one a `latest` baseline means."""
-    baseline, where = config_file.config.baseline, config_file.where("baseline")
-    if baseline is None or (named := split_latest(baseline)) is None:
-        return {"compared": baseline is not None}
-    history, file = named
-    # For cards.yaml, reports/cards/latest means its own history, even if another cards.yaml took that folder.
-    usual = destination.path.parent / Path(config_file.file or config_file.name).stem
-    own = destination.dated and history.resolve() in (destination.path.resolve(), usual.resolve())
-    history = destination.path if own else history
-    runs = dated_runs(history)
-    if not runs:
-        if own:
-            log.warning("%s: %s has no earlier run, so there is no baseline yet.", where, history)
-        return {"compared": not own}
-    if run := newest_passed(history):
-        log.info("The baseline is %s, the newest run that passed.", run)
-    else:
-        # No run has passed yet. With no baseline, a gate on a change could never pass. Against the newest
-        # run, a drop would fail once and then be accepted. So the oldest run is used.
-        run = next(filter(manifest_of, runs), runs[0])
-        log.warning("%s: no run has passed yet, so the baseline is the oldest, %s.", where, run)
-    return {"compared": True, "earlier": run / file}
+def history_options(config_file: ConfigFile, destination: Destination, created: datetime) -> dict[str, Any]:
+    """All that `build_run` takes from earlier runs."""
+    past = past_runs(destination.path, created) if destination.dated else None
+    return {"past": past, **baseline_options(config_file, destination, past or [], created)}
 
 
 def build_run(
-    config_file: ConfigFile, created: datetime, jobs: int | None, **options: Any
+    config_file: ConfigFile,
+    created: datetime,
+    jobs: int | None,
+    past: Sequence["PastRun"] | None = None,
+    **options: Any,
 ) -> tuple["Results", dict[str, bytes]]:
-    """The results and the files that hold them, with nothing written yet. `options` are `prepare`'s."""
+    """The results and the files that hold them, with nothing written yet.
+
+    `past` has the runs of the history that it joins, if it joins one. `options` are `prepare`'s.
+    """
     with bounded(jobs):
         from audit.record.writing import run_files
         from audit.report.formats import require_support
+        from audit.runs.joining import in_history
 
         require_support(config_file.config.report.formats)
         results = compute_results(config_file, created, jobs, **options)
+        results = results if past is None else in_history(results, past)
         return results, run_files(results)
 
 

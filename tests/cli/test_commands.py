@@ -73,7 +73,13 @@ def test_bad_input_exits_2_and_writes_no_run(tmp_path, settings, environment, na
     assert (ended.status, ended.out) == (2, "")
     assert named in ended.err and "Traceback" not in ended.err
     written = {path.name for path in tmp_path.rglob("*.*") if path not in before}
-    assert written <= {"index.html", "owner.txt", "tiny.error.json", ".lock"}  # the index shows the error
+    assert written <= {
+        "index.html",
+        "index.csv",
+        "owner.txt",
+        "tiny.error.json",
+        ".lock",
+    }  # the index shows the error
 
 
 @pytest.mark.parametrize("out", ["run", "run/results.json", "run/results.json/below"])

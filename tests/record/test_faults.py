@@ -9,7 +9,7 @@ from itertools import count
 from pathlib import Path
 
 import pytest
-from command_line import HTML_ONLY, STAMP, call, contents, finish, make_project, start
+from command_line import HTML_ONLY, STAMP, call, contents, finish, make_project, start, stored
 
 import audit
 from audit.errors import InputError
@@ -122,7 +122,11 @@ def test_two_runs_in_the_same_second_both_land_with_the_same_bytes_anywhere(reco
     ]
     assert [finish(process).status for process in processes] == [0, 0]
     assert visible(earlier.parent) == [STAMP, f"{STAMP}-2", f"{STAMP}-3", "latest", "owner.txt"]
-    assert contents(earlier.parent / f"{STAMP}-2") == contents(earlier.parent / f"{STAMP}-3") == contents(run)
+    assert contents(earlier.parent / f"{STAMP}-2") == contents(earlier.parent / f"{STAMP}-3")
+    # A run outside a history differs only in what it can't know.
+    joined, outside = stored(earlier.parent / "latest"), dict.fromkeys(["alarm", "since", "news"])
+    assert joined | {"checks": [check | outside for check in joined["checks"]]} == stored(run)
+    assert contents(earlier.parent / "latest")["report.html"] == contents(run)["report.html"]
     assert (earlier.parent / "latest").readlink() == Path(f"{STAMP}-3")
     assert f"{STAMP}-2/" in (tmp_path / "reports" / "index.html").read_text(encoding="utf-8")
 

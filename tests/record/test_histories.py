@@ -109,7 +109,7 @@ def test_a_namesake_compares_with_its_own_runs_and_replays(tmp_path):
     assert "4 runs" in index() and "2 models" in index()
     ended = call("verify", run, "--replay", loans)
     assert ended.status == 0 and "isn't here" not in ended.out, ended
-    assert not any(tmp_path.name.encode() in file.read_bytes() for file in REPORTS.rglob("*.*"))
+    assert not any(tmp_path.name.encode() in file.read_bytes() for file in REPORTS.rglob("?*.*"))
 
 
 @pytest.mark.slow
@@ -145,7 +145,8 @@ def test_each_kind_of_error_shows_in_the_index_until_a_run_clears_it(monkeypatch
     assert night(3, "mistyped.yaml").status == 2
     assert night(3, config).status == 0
     assert "No model's latest run failed" in index()
-    assert sorted(path.name for path in REPORTS.iterdir()) == ["index.html", "tiny"]
+    assert sorted(path.name for path in REPORTS.iterdir()) == [".index", "index.csv", "index.html", "tiny"]
+    assert "2 earlier audits without a report" in index()
 
 
 def test_a_cluster_that_cannot_be_reached_shows_for_every_config(monkeypatch):

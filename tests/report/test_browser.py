@@ -1,10 +1,10 @@
 """The pages in headless Chromium."""
 
 import pytest
+from nightly_runs import index_of_a_year
 from report_samples import laid_out, presented, sample
 
 from audit.report import document
-from audit.report.index import index_entry, index_html
 
 pytestmark = pytest.mark.slow
 QUIET = [
@@ -20,7 +20,7 @@ PAGES = {
     "long_names": lambda: laid_out("long_names").html(),
     "multiclass": lambda: laid_out("multiclass").html(),
     "diff": lambda: document.diff(sample("compared")).html(),
-    "index": lambda: index_html((f"run/{n}", index_entry(sample("review"))) for n in range(3)),
+    "index": index_of_a_year,
 }
 # Wide tables scroll inside their own frame, and so may pass the screen's edge.
 OVERFLOWING = """() => [...document.querySelectorAll("body *:not(.scroll *)")]

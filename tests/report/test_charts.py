@@ -3,7 +3,6 @@ import subprocess
 import sys
 from datetime import UTC, date, datetime, timedelta
 from itertools import combinations, pairwise
-from types import SimpleNamespace
 
 import matplotlib
 import numpy as np
@@ -18,7 +17,9 @@ from audit.charts.style import ACCENT, INK, LOWERS, RAISES, styled
 from audit.charts.text import shorten, width, wrap_apart
 from audit.charts.ticks import date_ticks, limits, number_ticks
 from audit.errors import InputError
+from audit.monitoring.entry import GateReading
 from audit.report import document
+from audit.report.index.series import Trend
 from audit.report.notebook import lorax_figure
 from audit.report.pictures import picture
 from audit.report.vocabulary import CHARTS
@@ -172,9 +173,12 @@ def test_dates_are_drawn_in_pairs_and_comparisons(style):
 
 
 def test_long_titles_and_the_dates_of_many_runs_stay_inside_their_panels(style):
-    run = SimpleNamespace(created=datetime(2026, 9, 28), measures={"psi": Estimate(value=0.5)})
+    reading = GateReading(name="PSI of " + "a" * 200, measure="psi", estimate=Estimate(value=0.5), max=0.25)
+    days = [date(2026, 9, 28) + timedelta(n) for n in range(300)]
     panels = [
-        *CHARTS["trends"](["psi"], [run] * 300),
+        *CHARTS["trends"]([Trend("gate.psi", reading, [reading] * 300)], days),
+        *CHARTS["trends"]([Trend("gate.psi", reading, [reading] * 300)], days[:1] * 300),
+        *CHARTS["trends"]([Trend("gate.psi", reading, [reading])], days[:1]),
         *curves(curve([1.0, 2.0]).model_copy(update={"feature": "a" * 200})),
     ]
     assert [fault for panel in panels for fault in faults(picture(panel, 0))] == []

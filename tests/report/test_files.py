@@ -1,15 +1,13 @@
-"""The tables, JUnit, Markdown, index and notebook summary."""
+"""The tables, JUnit, Markdown and notebook summary."""
 
 import csv
 import re
-from datetime import timedelta
 from io import StringIO
 from xml.etree import ElementTree
 
 import pytest
 from report_samples import ALPHABETS, SAMPLES, Page, laid_out, sample
 
-from audit.report.index import index_entry, index_html
 from audit.report.junit import junit_xml
 from audit.report.notebook import summary_html
 from audit.report.summary import summary_markdown
@@ -92,26 +90,3 @@ def test_the_notebook_summary_is_a_fragment_with_the_verdict():
     assert not {"script", "style", "html"} & {tag for tag, _ in page.tags}
     assert "1 check failed." in page.text
     assert "gate.roc_auc" in page.text
-
-
-def test_the_index_puts_failures_and_new_runs_first_and_links_them_all():
-    failing = index_entry(sample("review")).model_copy(update={"name": "z"})
-    sound = index_entry(sample("regression")).model_copy(update={"name": "a"})
-    runs = [
-        (f"a #1/{n:02}", sound.model_copy(update={"created": sound.created + timedelta(n)}))
-        for n in range(12)
-    ]
-    runs += [("javascript:z", failing), ("broken/1", None)]
-    html = index_html(runs)
-    page = Page(html)
-    assert html == index_html(reversed(runs))
-    assert "13 runs of 2 models. The latest run failed for z. Runs that can't be read: broken/1." in page.text
-    links = [
-        attributes["href"] for tag, attributes in page.tags if tag == "a" and attributes["href"][0] != "#"
-    ]
-    assert links[2:] == [
-        "./javascript%3Az/report.html",
-        *(f"./a%20%231/{n:02}/report.html" for n in range(11, -1, -1)),
-    ]
-    assert html.count("<svg") == 1  # a trend needs two runs
-    assert "0 runs" in Page(index_html([])).text

@@ -45,6 +45,8 @@ def test_a_portfolio_carries_on_and_its_log_tells_each_ending(tmp_path):
         "cards-audit",
         "loans-audit",
         "index.html",
+        "index.csv",
+        ".index",
         *errors,
         *(f"{name}.error.json" for name in errors),
     }
@@ -108,11 +110,11 @@ def test_a_run_that_lands_while_the_index_is_written_is_not_missed(recorded, tmp
 
 def test_someone_elses_index_and_latest_are_left_alone(recorded, tmp_path):
     shutil.copytree(recorded[1], tmp_path / "tiny" / STAMP)
-    theirs = [tmp_path / "index.html", tmp_path / "tiny" / "latest"]
+    theirs = [tmp_path / "index.html", tmp_path / "index.csv", tmp_path / "tiny" / "latest"]
     for path in theirs:
         path.write_text("mine")
     refresh_history(tmp_path)
-    assert [path.read_text() for path in theirs] == ["mine", "mine"]
+    assert [path.read_text() for path in theirs] == ["mine"] * 3
 
 
 def nightly(folder, baseline="reports/tiny/latest"):

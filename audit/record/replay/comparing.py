@@ -15,7 +15,8 @@ _SHOWN = 3  # differences in each part of the results
 _DESCRIPTIVE = (
     "format provenance presentation notes gaps model.file model.sha256 model.origin "
     "comparison.inputs comparison.settings comparison.libraries "
-    "comparison.summary comparison.new comparison.models comparison.gaps data.values checks.cases.readable_name"
+    "comparison.summary comparison.new comparison.models comparison.gaps data.values checks.cases.readable_name "
+    "checks.alarm checks.since checks.news"
 )
 # A folder gains files that the filter rules out, and whoever replays a run needn't have them.
 _OF_SOURCES = [

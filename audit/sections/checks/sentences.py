@@ -35,5 +35,14 @@ def _waiver_sentence(waiver: WaiverNote, check: Check) -> str:
     return f"{state}: {waiver.reason.rstrip('.')}."
 
 
+def alarm_note(check: Check) -> str:
+    """Whether the check is news in its history. Empty outside one."""
+    if check.alarm == "new":
+        return f"new: {check.news}; open since {check.since}" if check.news else "new"
+    if check.alarm == "unjudged":
+        return f"not judged in this run; open since {check.since}"
+    return f"continuing since {check.since}" if check.alarm == "continuing" else check.alarm or ""
+
+
 def case_lines(check: Check) -> list[str]:
     return [f"{case.shown_name}{' (waived)' * case.waived}: {case.message}" for case in check.cases]

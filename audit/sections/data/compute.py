@@ -4,6 +4,7 @@ from audit.config.schema import Config
 from audit.data.scored import Scored
 from audit.results.absence import Absence
 from audit.sections.columns import summarise_columns
+from audit.sections.data.dating import data_date
 from audit.sections.data.overlap import overlap
 from audit.sections.data.result import DataResult, FeatureProfile, Level, Profile
 from audit.sections.privacy.values import period
@@ -16,6 +17,8 @@ from audit.stats.measures import class_shares, mean_target
 def compute(subject: Subject, results: Results) -> Computed:
     columns = subject.once(summarise_columns)
     test = _profile(subject.test, [column.test for column in columns], subject.config)
+    last_day = data_date(subject.test.data.dates, subject.config, results.provenance.created.date())
+    test = test.model_copy(update={"data_date": last_day})
     if not subject.train:
         return Computed(DataResult(test=test), [Need.TRAINING_ROWS.absence("data.train")])
     features = [column.train for column in columns if column.train]

@@ -1,5 +1,6 @@
 """The data section's part of results.json."""
 
+from datetime import date
 from typing import Literal
 
 from audit.results.base import Record, Value
@@ -42,6 +43,7 @@ class Profile(Record):
     classes: list[Level] = []  # class balance among the labelled rows
     target_mean: float | None = None  # regression; per unit of exposure if there is one
     period: Period | None = None
+    data_date: date | None = None  # the audited rows' last day, which places the run in its history
     features: list[FeatureProfile] = []
 
 

@@ -39,7 +39,7 @@ class Calendar:
         assert test.data.dates is not None
         dated, counted = test.data.dates.notna().to_numpy(), weights(test.data) > 0
         days = np.where(dated, test.data.dates.to_numpy().astype("datetime64[D]").astype(np.int64), 0)
-        stray = dated & np.isin(days, _stray_days(days[dated]))
+        stray = dated & np.isin(days, stray_days(days[dated]))
         usable, masked = dated & ~stray & counted, config.data.date in config.report.redact
         length = _length(days[usable], _rare_share(test), config, masked)
         numbers = period_numbers(days, length)
@@ -96,7 +96,7 @@ def period_name(start: date, length: PeriodLength) -> str:
     return start.isoformat()[: {"day": 10, "month": 7, "year": 4}[length]]
 
 
-def _stray_days(days: Ints) -> Ints:
+def stray_days(days: Ints) -> Ints:
     """Days that lie years from the rest, and that either few rows have or are a placeholder such as 1900-01-01."""
     distinct, rows = np.unique(days, return_counts=True)
     clusters = np.cumsum(np.diff(distinct, prepend=distinct[:1]) > _FAR_DAYS)

@@ -1,0 +1,65 @@
+"""One check through a model's runs."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import date
+from itertools import takewhile
+
+from audit.monitoring.entry import ANY_CASE, WAIVED, IndexEntry
+
+# Without its labels a run can pass these, for want of the evidence against it.
+_OF_LABELS = (
+    "performance.", "segments.", "importance.", "grades.", "challenger.", "data.special_codes", "data.missingness",
+    "data.outliers",
+)  # fmt: skip
+_ENOUGH_LABELS = 0.5  # of the smallest labelled share with which the case was ever raised
+
+
+class Trail:
+    """The newest run that could judge a case decides whether it is open. Other runs say nothing of it."""
+
+    def __init__(self, code: str, runs: Iterable[IndexEntry]) -> None:
+        """`runs` are all of the history's, in any order."""
+        self.code = code
+        self._labels: dict[str, float] = {}  # by case, the share of labelled rows that it takes to judge it
+        for run in runs:
+            needed = _ENOUGH_LABELS * run.labelled if code.startswith(_OF_LABELS) else 0
+            for case in run.raised[code].cases if code in run.raised else ():
+                self._labels[case] = min(self._labels.get(case, 1), needed)
+
+    def gravity(self, run: IndexEntry, case: str) -> int | None:
+        """None if the run doesn't have the case."""
+        raised = run.raised.get(self.code)
+        return raised.cases.get(case, raised.cases.get(ANY_CASE)) if raised else None
+
+    def judges(self, run: IndexEntry, case: str) -> bool:
+        if self.gravity(run, case) is not None:
+            return True
+        if raised := run.raised.get(self.code):
+            judged = raised.judged and case not in raised.unknown
+        else:
+            judged = run.passed is None or self.code in run.passed
+        return judged and run.labelled >= self._labels[case]
+
+    def judging(self, runs: Iterable[IndexEntry], case: str) -> Iterator[IndexEntry]:
+        return (run for run in runs if self.judges(run, case))
+
+    def episode(self, runs: Sequence[IndexEntry], case: str) -> list[IndexEntry]:
+        """The last of the runs that raised the case with no break, from the newest back. Empty if it isn't open."""
+        return list(takewhile(lambda run: self.gravity(run, case), self.judging(reversed(runs), case)))
+
+    def open_cases(self, runs: Sequence[IndexEntry]) -> dict[str, list[IndexEntry]]:
+        """Each case that is open after these runs, with its episode."""
+        return {case: episode for case in self._labels if (episode := self.episode(runs, case))}
+
+    def was_waived(self, runs: Sequence[IndexEntry], case: str) -> bool:
+        last = next(self.judging(reversed(runs), case), None)
+        return last is not None and self.gravity(last, case) == WAIVED
+
+    def unknown(self, run: IndexEntry) -> dict[str, int]:
+        """The cases that the run raised for lack of evidence, unless they are waived."""
+        raised = run.raised.get(self.code)
+        return {case: gravity for case, gravity in raised.unknown.items() if gravity} if raised else {}
+
+    def since(self, runs: Iterable[IndexEntry]) -> date:
+        """When the check was first raised, by these runs' account. It holds though older runs are deleted."""
+        return min(run.raised[self.code].since or run.created.date() for run in runs)

@@ -1,0 +1,1 @@
+"""The monitoring page over many runs, and the same as CSV."""

@@ -1,0 +1,84 @@
+"""A run's entry in its history."""
+
+from audit.config.schema import Gate
+from audit.monitoring.cases import gravities
+from audit.monitoring.entry import GateReading, IndexEntry, Raised, WaiverTerm
+from audit.report import wording
+from audit.report.headlines import headline_of
+from audit.results.checks import Check
+from audit.sections.figures import figures
+from audit.sections.listed import SECTIONS
+from audit.sections.results import Results
+from audit.sections.wording import capital
+from audit.verdict.gate_figures import deciding_figure
+from audit.verdict.gates import gates_of, measured
+
+
+def index_entry(results: Results) -> IndexEntry:
+    formats, profile = results.presentation.formats, results.evidence.test
+    attention, gates = wording.attention(results), gates_of(results)
+    readings = _readings(results, gates)
+    return IndexEntry(
+        name=results.provenance.name,
+        title=results.title,
+        created=results.provenance.created,
+        status=results.status,
+        verdict=wording.verdict(results),
+        failed=[check.code for check in attention if check.fails_run],
+        warnings=[check.code for check in attention if not check.fails_run and check.status != "waived"],
+        page=next((f"report.{each}" for each in ("html", "pdf", "docx") if each in formats), "summary.md"),
+        model_sha256=results.model.sha256,
+        rows=results.data.test.rows_used,
+        measures={key: found for section in SECTIONS for key, found in section.trends(results).items()},
+        data_date=profile.data_date if profile else None,
+        labelled=round(profile.labelled / profile.rows, 6) if profile else 0,
+        gates=readings,
+        raised={
+            check.code: _raised(results, check, gates.get(check.code), readings.get(check.code))
+            for check in attention
+        },
+        passed=[check.code for check in results.checks if check.status == "pass"],
+        inapplicable=[check.code for check in results.checks if check.status == "not_applicable"],
+        resolved=[check.code for check in results.checks if check.alarm == "resolved"],
+        waivers=_waivers(results),
+    )
+
+
+def _readings(results: Results, gates: dict[str, Gate]) -> dict[str, GateReading]:
+    known = figures(results)
+    return {
+        check.code: GateReading(
+            name=capital(measured(gate, results)) + (", worst group" if gate.segment else ""),
+            estimate=deciding_figure(gate, check, results, known),
+            status=check.status,
+            **gate.model_dump(exclude={"name", "inconclusive"}),
+        )
+        for check in results.checks
+        if (gate := gates.get(check.code))
+    }
+
+
+def _raised(results: Results, check: Check, gate: Gate | None, reading: GateReading | None) -> Raised:
+    cases, unknown = gravities(check, gate)
+    return Raised(
+        status=check.status,
+        severity=check.severity,
+        headline=headline_of(results, check),
+        # The index has more readers than a report, so it says nothing of single rows.
+        message="" if check.section == "examples" else check.message,
+        cases=cases,
+        unknown=unknown,
+        judged=not reading or reading.estimate.value is not None or reading.measure not in unknown,
+        since=check.since,
+        new=check.alarm == "new",
+    )
+
+
+def _waivers(results: Results) -> list[WaiverTerm]:
+    """A renewed waiver takes the place of the old one."""
+    given = sorted(results.provenance.settings.get("waivers", []), key=lambda waiver: waiver["expires"])
+    latest = {(each["check"], each.get("case"), each.get("accepts")): each for each in given}
+    return [
+        WaiverTerm(check=check, case=case, owner=waiver["owner"], expires=waiver["expires"])
+        for (check, case, _), waiver in latest.items()
+    ]

@@ -1,0 +1,87 @@
+"""The findings that are open for a model, and those that were resolved lately."""
+
+from collections.abc import Iterator
+from datetime import date, timedelta
+from typing import Any
+
+from audit.monitoring.timeline import PastRun, Timeline
+from audit.monitoring.trail import Trail
+from audit.results.base import Record
+from audit.results.checks import SEVERITIES, Alarm, Severity, Status
+
+_RECENT = timedelta(7)
+
+
+class Followed(Record):
+    """A finding, as the last run that could judge it left it."""
+
+    code: str
+    alarm: Alarm
+    since: date | None
+    status: Status
+    fails_run: bool = False
+    severity: Severity | None = None
+    headline: str
+    message: str = ""
+    run: str  # that run's folder
+    page: str
+    day: date  # of its data
+    audited: date
+
+
+def followed_findings(timeline: Timeline) -> list[Followed]:
+    """The open ones from the gravest down, and then the resolved ones."""
+    runs = timeline.runs
+    found = sorted(
+        _open(runs),
+        key=lambda each: (not each.fails_run, [*SEVERITIES, None].index(each.severity), each.code),
+    )
+    made = sorted(runs, key=lambda run: run.entry.created)
+    recent = [run for run in made if made[-1].entry.created - run.entry.created < _RECENT]
+    resolving = {code: run for run in recent for code in run.entry.resolved}
+    headlines = {code: raised.headline for run in made for code, raised in run.entry.raised.items()}
+    return found + [
+        Followed(
+            code=code,
+            alarm="resolved",
+            since=None,
+            status="pass",
+            headline=headlines.get(code, ""),
+            **_of(run),
+        )
+        for code, run in resolving.items()
+        if code not in {each.code for each in found}
+    ]
+
+
+def _open(runs: list[PastRun]) -> Iterator[Followed]:
+    entries = [run.entry for run in runs]
+    latest, last_made = entries[-1], max(reversed(entries), key=lambda entry: entry.created)
+    # A gate that has been taken out of the config leaves the page.
+    for code in dict.fromkeys([*latest.codes, *last_made.codes]):
+        trail = Trail(code, entries)
+        episodes = trail.open_cases(entries).values()
+        witnesses = [episode[0] for episode in episodes] or [latest] * bool(trail.unknown(latest))
+        if not witnesses:
+            continue
+        run = max(
+            (run for run in reversed(runs) if any(run.entry is each for each in witnesses)),
+            key=lambda run: max(run.entry.raised[code].cases.values(), default=0),
+        )
+        raised = run.entry.raised[code]
+        yield Followed(
+            code=code,
+            alarm="new" if raised.new else "continuing",
+            since=trail.since([each for episode in episodes for each in episode] or witnesses),
+            status=raised.status,
+            fails_run=code in run.entry.failed,
+            severity=raised.severity,
+            headline=raised.headline,
+            message=raised.message,
+            **_of(run),
+        )
+
+
+def _of(run: PastRun) -> dict[str, Any]:
+    entry = run.entry
+    return {"run": run.folder, "page": entry.page, "day": entry.day, "audited": entry.created.date()}
