@@ -46,7 +46,6 @@ def _check(check: Check) -> Check:
 class _Renaming:
     def __init__(self, results: Results) -> None:
         self.names, self.target = results.data.values, results.data.target
-        self.grade_column = results.grade_summary and results.grade_summary.column
 
     def level(self, column: str | None, level: Level) -> Level | str:
         return level_name(self.names, column, level) or level
@@ -75,7 +74,7 @@ class _Renaming:
             pairs=list(map(self.pair, run.pairs)),
             interactions=interactions,
             examples=list(map(self.example, run.examples)),
-            grades=[self.fields(each, self.grade_column, "grade") for each in run.grades],
+            grades=[self.fields(each, summary.column if summary else None, "grade") for each in run.grades],
             grade_summary=summary,
             weak_spots=list(map(self.spot, run.weak_spots)),
             challengers=list(map(self.contest, run.challengers)),

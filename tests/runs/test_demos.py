@@ -13,6 +13,8 @@ from sklearn.utils import Bunch
 from audit.runs.demos import CREDIT, DEMOS, HOUSING
 
 CONFIGS = Path(__file__).parents[2] / "configs"
+# Beside other tests, the threads of histogram boosting spend their time waiting for each other.
+ONE_THREAD = ("--jobs", 1)
 
 
 def made_up_housing():
@@ -66,7 +68,7 @@ def test_the_default_demo_is_archival_and_its_config_runs_again(tmp_path, verapd
 def test_a_demo_that_downloads(tmp_path, name, loader, served, arguments):
     with mock.patch.object(datasets, loader, autospec=True, return_value=served()) as fetch:
         after_the_waiver = "2500000000"
-        ended = call("demo", name, "--out", tmp_path, SOURCE_DATE_EPOCH=after_the_waiver)
+        ended = call("demo", name, "--out", tmp_path, *ONE_THREAD, SOURCE_DATE_EPOCH=after_the_waiver)
     assert ended.status == 0, ended.out + ended.err
     fetch.assert_called_once_with(as_frame=True, **arguments)
     assert_whole(tmp_path, name)
@@ -128,7 +130,9 @@ def test_the_housing_demo_gives_the_known_figures(public_data, tmp_path):
 
 @pytest.mark.slow
 def test_the_credit_demo_shows_a_whole_review(public_data, tmp_path, verapdf):
-    ended = call("demo", "credit", "--data", public_data / "taiwan_default.csv", "--out", tmp_path)
+    ended = call(
+        "demo", "credit", "--data", public_data / "taiwan_default.csv", "--out", tmp_path, *ONE_THREAD
+    )
     assert ended.status == 0, ended.out + ended.err
     results = stored(tmp_path / "run")
     statuses = {check["code"]: check["status"] for check in results["checks"]}

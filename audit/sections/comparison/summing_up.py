@@ -66,8 +66,8 @@ def summary(
         if (names := listing(each.what.lower() for each in inputs if each.changed is changed))
     ]
     return joined(
-        headline and _measured(headline),
-        approval and _approved(approval),
+        _measured(headline) if headline else "",
+        _approved(approval) if approval else "",
         why_not,
         *(causes or ["The model, data and config are unchanged."]),
     )

@@ -81,7 +81,9 @@ def safe_baseline(baseline: Results, results: Results, config: Config) -> Result
     """The baseline under this run's privacy rules, since the comparison copies parts of it."""
     hidden = set(map(fold, config.report.redact)) - set(map(fold, baseline.presentation.redacted))
     # Only the status of an old check is compared. Its sentences can name rows, values and small groups.
-    unsaid = {"message": _NOT_REPEATED, "cases": []} | ({"waiver": None, "waivers": []} if hidden else {})
+    unsaid: dict[str, Any] = {"message": _NOT_REPEATED, "cases": []} | (
+        {"waiver": None, "waivers": []} if hidden else {}
+    )
     checks = [
         check.model_copy(update=unsaid)
         if hidden or check.section in ("examples", "dependence", "segments")
