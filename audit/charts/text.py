@@ -84,7 +84,8 @@ def wrap(text: str, room: float, size: float, lines: int, bold: bool = False) ->
     if lines == 1 or width(text, size, bold) <= room:
         return (shorten(text, room, size, bold),)
     first = _head(text, room, size, bold)
-    gap = max(first.rfind(separator) for separator in " _-/") + 1
+    unsigned = first.replace(" -", " −")  # a minus sign stays with its number
+    gap = max(unsigned.rfind(separator) for separator in " _-/") + 1
     if " ×" in first:  # a pair's second name is easier to read on a line of its own
         first = first[: first.rindex(" ×") + 2]
     elif gap > 0.6 * len(first):

@@ -95,7 +95,8 @@ def provenance(
 ) -> Provenance:
     versions = {"python": platform.python_version()}
     own = inputs.model.libraries if isinstance(inputs, Inputs) else ()
-    for name in (*_LIBRARIES, *own, *(name for each in challengers for name in each.libraries)):
+    word = ("python-docx", "resvg-py") if "docx" in presentation.formats else ()
+    for name in (*_LIBRARIES, *word, *own, *(name for each in challengers for name in each.libraries)):
         with suppress(metadata.PackageNotFoundError):
             versions[name] = metadata.version(name)
     file = inputs.config_file

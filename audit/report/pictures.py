@@ -4,7 +4,7 @@ import re
 import warnings
 from base64 import b64encode
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from html import escape
 from io import StringIO
 from itertools import count
@@ -64,7 +64,8 @@ class Picture:
     def for_word(self) -> str:
         """An <img> that holds all of its text."""
         drawn = [element for element in self.elements if element.get("class") != "stacked"]
-        return self._image(drawn, f"width:{self.width:g}px;background:white")
+        wider = replace(self, width=self.width + 2)  # scaling a bitmap can shave figures that touch its edge
+        return wider._image(drawn, f"width:{self.width:g}px;background:white")
 
     def _image(self, elements: list[Element], style: str) -> str:
         svg = self._svg(elements, {"xmlns": "http://www.w3.org/2000/svg", "font-family": FAMILY})

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, replace
-from io import BytesIO
 from itertools import count, groupby, pairwise
 from urllib.parse import quote, unquote
 
@@ -14,11 +13,11 @@ from audit.errors import InputError
 from audit.progress import log
 from audit.report.word.contents import bookmark, contents
 from audit.report.word.elements import TWIPS, field
-from audit.report.word.images import align_tops, bitmap
+from audit.report.word.images import bitmap
 from audit.report.word.lists import LEVELS, STEP, new_list
 from audit.report.word.looks import Surroundings, within
 from audit.report.word.page import Printed
-from audit.report.word.paragraphs import Lettering, Phrase, WordParagraph, one_space, trimmed
+from audit.report.word.paragraphs import Phrase, WordParagraph, one_space, trimmed
 from audit.report.word.spacing import closed, is_tall, keep_row_with_next, keep_together, spaced, with_breaks
 from audit.report.word.styles import WordStyles
 from audit.report.word.tables import (
@@ -124,19 +123,25 @@ class HtmlToWord:
 
     def _paragraph(self, phrases: list[Phrase], around: Surroundings, node: Printed) -> WordParagraph:
         style = around.style
-        if any(phrase.pixels for phrase in phrases) and not any(phrase.text.strip() for phrase in phrases):
-            style, gap = "Report Figure", Phrase("\N{EM SPACE}\N{EN SPACE}")
-            shown = [phrase for phrase in phrases if phrase.made]
-            align_tops([run for phrase in shown if phrase.pixels for run in phrase.made or []])
-            phrases = [each for phrase in shown for each in [phrase, *[gap] * bool(phrase.pixels)]][:-1]
+        heights = [each.picture.height for each in phrases if each.picture and not each.picture.at_right]
+        tallest = 0.0
+        if heights and not any(phrase.text.strip() for phrase in phrases):
+            style, tallest, phrases = "Report Figure", max(heights), _side_by_side(phrases)
         elif style == "caption":
             phrases = self._numbered(phrases)
         return WordParagraph(
             self.styles[style],
-            phrases,
+            [self._drawn(phrase, tallest) for phrase in phrases],
             align=around.align,
             fill=node.background if node.tag == "p" else None,
             indent=around.indent,
+        )
+
+    def _drawn(self, phrase: Phrase, height: float) -> Phrase:
+        if not phrase.picture:
+            return phrase
+        return replace(
+            phrase, made=[phrase.picture.lengthened(height).xml(self.part, next(self.picture_numbers))]
         )
 
     def _numbered(self, phrases: list[Phrase]) -> list[Phrase]:
@@ -172,14 +177,11 @@ class HtmlToWord:
             node.get("alt") or node.get("aria-label") or " ".join(node.element.itertext())
         ).strip()
         across = (around.room - around.indent) / TWIPS
-        found = bitmap(node, (across, 0.85 * self.area.height / TWIPS), across / _PAGE)
+        found = bitmap(node, alt, (across, 0.85 * self.area.height / TWIPS), across / _PAGE)
         if not found:
             log.warning("An image can't be drawn in the Word file, which has its text instead: '%s'.", alt)
             return self._items(alt, around)
-        relationship, _ = self.part.get_or_add_image(BytesIO(found.png))
-        at_right = node.css.get("float") == "right"
-        run = found.xml(relationship, next(self.picture_numbers), alt, at_right)
-        return [*self._bookmarked(), Phrase("", Lettering(), [run], 0 if at_right else found.width)]
+        return [*self._bookmarked(), Phrase("", picture=found)]
 
     def _contents(self, node: Printed, around: Surroundings) -> list[WordBlock]:
         """The page's own list gives way to one of the headings, once they are all known."""
@@ -259,3 +261,10 @@ class HtmlToWord:
         for side in ("left", "right"):
             if (padding := source.pixels(f"padding-{side}")) is not None:
                 cell.margins[side] = round(padding * TWIPS)
+
+
+def _side_by_side(phrases: list[Phrase]) -> list[Phrase]:
+    """Pictures with the same gap between each two, whatever white space the page has there."""
+    gap = Phrase("\N{EM SPACE}\N{EN SPACE}")
+    pictures = [each for phrase in phrases if phrase.picture for each in (gap, phrase)]
+    return [phrase for phrase in phrases if phrase.made] + pictures[1:]

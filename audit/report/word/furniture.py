@@ -2,7 +2,7 @@
 
 from docx.document import Document
 from docx.section import Section
-from docx.shared import Mm, Twips
+from docx.shared import Length, Mm, Twips
 
 from audit.report.word.converting import TextArea
 from audit.report.word.elements import field
@@ -18,7 +18,7 @@ def set_up_page(section: Section, paper: str) -> TextArea:
     """Whatever a house template has set is kept."""
     across, down = _PAPERS[paper]
     side = Twips((across - _TEXT_WIDTH) // 2)
-    usual = {
+    usual: dict[str, Length] = {
         "page_width": Twips(across),
         "page_height": Twips(down),
         "left_margin": side,

@@ -1,7 +1,7 @@
 """Charts and other images as PNG, and the XML that shows one."""
 
 from base64 import b64decode
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from io import BytesIO
 from urllib.parse import unquote_to_bytes
@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls, qn
+from docx.parts.document import DocumentPart
 from matplotlib.font_manager import fontManager, get_font
 from PIL import Image
 from resvg_py import svg_to_bytes
@@ -22,7 +23,7 @@ _SHARPNESS = 3.125  # dots to a pixel of the page, which makes 300 to the inch
 _EMU = 9525  # in a pixel
 _SVG = "{http://www.w3.org/2000/svg}"
 _INLINE = """<wp:inline {namespaces} distT="0" distB="0" distL="0" distR="0">
-<wp:extent {size}/><wp:effectExtent l="0" t="0" r="0" b="0"/>{picture}</wp:inline>"""
+<wp:extent {size}/>{picture}</wp:inline>"""
 _AT_RIGHT = """<wp:anchor {namespaces} distT="0" distB="72000" distL="180000" distR="0" simplePos="0"
   relativeHeight="1" behindDoc="0" locked="0" layoutInCell="1" allowOverlap="0"><wp:simplePos x="0" y="0"/>
 <wp:positionH relativeFrom="column"><wp:align>right</wp:align></wp:positionH>
@@ -42,27 +43,32 @@ class Bitmap:
     png: bytes
     width: float  # in pixels of the page
     height: float
+    alt: str
+    at_right: bool
 
-    def xml(self, relationship: str, number: int, alt: str, at_right: bool) -> Xml:
+    def lengthened(self, height: float) -> "Bitmap":
+        """With blank room below. Pictures in a line stand on its baseline, so only this aligns their tops."""
+        if height - self.height < 1:
+            return self
+        with Image.open(BytesIO(self.png)) as image:
+            blank = "white" if image.getchannel("A").getextrema() == (255, 255) else "#ffffff00"
+            canvas = Image.new("RGBA", (image.width, round(image.height * height / self.height)), blank)
+            canvas.paste(image)
+        return replace(self, png=_as_png(canvas), height=height)
+
+    def xml(self, part: DocumentPart, number: int) -> Xml:
+        relationship, _ = part.get_or_add_image(BytesIO(self.png))
         size = f'cx="{round(self.width * _EMU)}" cy="{round(self.height * _EMU)}"'
         picture = _PICTURE.format(number=number, relationship=relationship, size=size)
-        frame = _AT_RIGHT if at_right else _INLINE
+        frame = _AT_RIGHT if self.at_right else _INLINE
         drawing = parse_xml(
             frame.format(namespaces=nsdecls("wp", "a", "pic", "r"), size=size, picture=picture)
         )
-        drawing.find(qn("wp:docPr")).set("descr", spelled(alt))
+        drawing.find(qn("wp:docPr")).set("descr", spelled(self.alt))
         return w("r", w("drawing", drawing))
 
 
-def align_tops(runs: list[Xml]) -> None:
-    """Pictures in a line stand on its baseline, so the shorter ones get room below them."""
-    extents = [extent for run in runs for extent in run.xpath(".//wp:inline/wp:extent")]
-    tallest = max(int(extent.get("cy")) for extent in extents)
-    for extent in extents:
-        extent.getnext().set("b", str(tallest - int(extent.get("cy"))))
-
-
-def bitmap(source: Printed, room: tuple[float, float], scale: float) -> Bitmap | None:
+def bitmap(source: Printed, alt: str, room: tuple[float, float], scale: float) -> Bitmap | None:
     """An <img> or <svg> at `scale` times its size on the page, and within `room`. None if it can't be drawn."""
     line = room[0] / scale
     width, height = source.pixels("width", line), source.pixels("height")
@@ -74,7 +80,7 @@ def bitmap(source: Printed, room: tuple[float, float], scale: float) -> Bitmap |
                 width = Printed(root, {}, []).pixels("width", line) or line
             png = _rasterised(root, min(width or line, line), source.background)
         else:
-            png = _as_png(content)
+            png = _as_png(Image.open(BytesIO(content), formats=["PNG", "JPEG", "GIF", "WEBP", "BMP"]))
         across, down = Image.open(BytesIO(png)).size
     except (ValueError, OSError, ElementTree.ParseError, Image.DecompressionBombError):
         return None
@@ -83,12 +89,11 @@ def bitmap(source: Printed, room: tuple[float, float], scale: float) -> Bitmap |
         min(room[0], source.pixels("max-width", room[0]) or room[0]),
         min(room[1], source.pixels("max-height") or room[1]) * across / down,
     )
-    return Bitmap(png, shown, shown * down / across)
+    return Bitmap(png, shown, shown * down / across, alt, source.css.get("float") == "right")
 
 
-def _as_png(content: bytes) -> bytes:
-    with Image.open(BytesIO(content), formats=["PNG", "JPEG", "GIF", "WEBP", "BMP"]) as image:
-        image.convert("RGBA").save(out := BytesIO(), "PNG")
+def _as_png(image: Image.Image) -> bytes:
+    image.convert("RGBA").save(out := BytesIO(), "PNG")
     return out.getvalue()
 
 

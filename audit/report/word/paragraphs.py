@@ -8,6 +8,7 @@ from itertools import groupby
 from docx.oxml.ns import qn
 
 from audit.report.word.elements import Xml, line, option, properties, shading, text, w
+from audit.report.word.images import Bitmap
 from audit.text import right_to_left_parts, spelled
 
 _SPACES = re.compile(r"[ \t\n\r\f]+")
@@ -47,7 +48,7 @@ class Phrase:
     text: str
     lettering: Lettering = Lettering()
     made: list[Xml] | None = None
-    pixels: float = 0  # the width of a picture
+    picture: Bitmap | None = None
     preformatted: bool = False
 
     def xml(self) -> Iterator[Xml]:
@@ -118,13 +119,13 @@ def trimmed(phrases: list[Phrase]) -> list[Phrase]:
     kept: list[Phrase] = []
     at_gap = True
     for phrase in phrases:
-        if phrase.made is not None:
+        if phrase.made or phrase.picture:
             kept.append(phrase)
-            at_gap = at_gap and not phrase.text and not phrase.pixels
+            at_gap = at_gap and not phrase.picture
         elif content := phrase.text.lstrip(" ") if at_gap and not phrase.preformatted else phrase.text:
             kept.append(replace(phrase, text=content))
             at_gap = content[-1] in " \n"
-    while kept and kept[-1].made is None and kept[-1].text[-1] in " \n":
+    while kept and kept[-1].text.endswith((" ", "\n")):
         last = kept.pop()
         if content := last.text.rstrip(" \n"):
             kept.append(replace(last, text=content))

@@ -15,7 +15,7 @@
 </w:style>
 <w:style w:type="paragraph" w:styleId="Title">
   <w:name w:val="Title"/><w:basedOn w:val="Normal"/><w:next w:val="BodyText"/><w:qFormat/>
-  <w:pPr><w:keepNext/><w:spacing w:before="60" w:after="100"/></w:pPr>
+  <w:pPr><w:keepNext/><w:spacing w:before="60" w:after="100"/><w:jc w:val="left"/></w:pPr>
   <w:rPr><w:rFonts w:ascii="Cambria" w:hAnsi="Cambria"/><w:color w:val="16477A"/>
     <w:sz w:val="46"/><w:szCs w:val="46"/></w:rPr>
 </w:style>
@@ -23,29 +23,34 @@
   <w:name w:val="heading 1"/><w:basedOn w:val="Normal"/><w:next w:val="BodyText"/><w:qFormat/>
   <w:pPr><w:keepNext/><w:keepLines/>
     <w:pBdr><w:top w:val="single" w:sz="6" w:space="5" w:color="16477A"/></w:pBdr>
-    <w:spacing w:before="320" w:after="100"/><w:outlineLvl w:val="0"/></w:pPr>
+    <w:spacing w:before="320" w:after="100"/>
+    <w:jc w:val="left"/><w:outlineLvl w:val="0"/></w:pPr>
   <w:rPr><w:rFonts w:ascii="Cambria" w:hAnsi="Cambria"/><w:color w:val="16477A"/>
     <w:sz w:val="29"/><w:szCs w:val="29"/></w:rPr>
 </w:style>
 <w:style w:type="paragraph" w:styleId="Heading2">
   <w:name w:val="heading 2"/><w:basedOn w:val="Normal"/><w:next w:val="BodyText"/><w:qFormat/>
-  <w:pPr><w:keepNext/><w:keepLines/><w:spacing w:before="240" w:after="70"/><w:outlineLvl w:val="1"/></w:pPr>
+  <w:pPr><w:keepNext/><w:keepLines/><w:spacing w:before="240" w:after="70"/>
+    <w:jc w:val="left"/><w:outlineLvl w:val="1"/></w:pPr>
   <w:rPr><w:rFonts w:ascii="Cambria" w:hAnsi="Cambria"/><w:color w:val="16477A"/>
     <w:sz w:val="25"/><w:szCs w:val="25"/></w:rPr>
 </w:style>
 <w:style w:type="paragraph" w:styleId="Heading3">
   <w:name w:val="heading 3"/><w:basedOn w:val="Normal"/><w:next w:val="BodyText"/><w:qFormat/>
-  <w:pPr><w:keepNext/><w:keepLines/><w:spacing w:before="160" w:after="50"/><w:outlineLvl w:val="2"/></w:pPr>
+  <w:pPr><w:keepNext/><w:keepLines/><w:spacing w:before="160" w:after="50"/>
+    <w:jc w:val="left"/><w:outlineLvl w:val="2"/></w:pPr>
   <w:rPr><w:b/><w:bCs/><w:color w:val="16477A"/></w:rPr>
 </w:style>
 <w:style w:type="paragraph" w:styleId="Heading4">
   <w:name w:val="heading 4"/><w:basedOn w:val="Normal"/><w:next w:val="BodyText"/>
-  <w:pPr><w:keepNext/><w:keepLines/><w:spacing w:before="120" w:after="40"/><w:outlineLvl w:val="3"/></w:pPr>
+  <w:pPr><w:keepNext/><w:keepLines/><w:spacing w:before="120" w:after="40"/>
+    <w:jc w:val="left"/><w:outlineLvl w:val="3"/></w:pPr>
   <w:rPr><w:b/><w:bCs/></w:rPr>
 </w:style>
 <w:style w:type="paragraph" w:styleId="Heading5">
   <w:name w:val="heading 5"/><w:basedOn w:val="Normal"/><w:next w:val="BodyText"/>
-  <w:pPr><w:keepNext/><w:keepLines/><w:spacing w:before="120" w:after="40"/><w:outlineLvl w:val="4"/></w:pPr>
+  <w:pPr><w:keepNext/><w:keepLines/><w:spacing w:before="120" w:after="40"/>
+    <w:jc w:val="left"/><w:outlineLvl w:val="4"/></w:pPr>
   <w:rPr><w:i/><w:iCs/></w:rPr>
 </w:style>
 <w:style w:type="paragraph" w:styleId="TOCHeading">
@@ -58,7 +63,7 @@
 </w:style>
 <w:style w:type="paragraph" w:styleId="Caption">
   <w:name w:val="caption"/><w:basedOn w:val="Normal"/><w:next w:val="BodyText"/><w:qFormat/>
-  <w:pPr><w:keepNext/><w:keepLines/><w:spacing w:before="180" w:after="70"/></w:pPr>
+  <w:pPr><w:keepNext/><w:keepLines/><w:spacing w:before="180" w:after="70"/><w:jc w:val="left"/></w:pPr>
   <w:rPr><w:b/><w:bCs/><w:sz w:val="19"/><w:szCs w:val="19"/></w:rPr>
 </w:style>
 <w:style w:type="paragraph" w:styleId="ListBullet">
@@ -102,7 +107,7 @@
 <w:style w:type="paragraph" w:customStyle="1" w:styleId="ReportFigure">
   <w:name w:val="Report Figure"/><w:basedOn w:val="Normal"/><w:next w:val="BodyText"/>
   <w:pPr><w:snapToGrid w:val="0"/><w:spacing w:before="40" w:after="60" w:line="240" w:lineRule="auto"/>
-    <w:ind w:left="0" w:right="0" w:firstLine="0"/><w:jc w:val="left"/><w:textAlignment w:val="top"/></w:pPr>
+    <w:ind w:left="0" w:right="0" w:firstLine="0"/><w:jc w:val="left"/></w:pPr>
   <w:rPr><w:sz w:val="14"/><w:szCs w:val="14"/></w:rPr>
 </w:style>
 <w:style w:type="paragraph" w:customStyle="1" w:styleId="ReportCode">

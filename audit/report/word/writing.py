@@ -5,7 +5,6 @@ from datetime import datetime
 
 import docx
 from docx.document import Document
-from docx.opc.constants import RELATIONSHIP_TYPE
 from docx.oxml.ns import qn
 
 from audit.errors import InputError
@@ -49,7 +48,7 @@ def _blank() -> Document:
     document = docx.Document()
     cut_down(document)
     document.styles.element[:] = list(own_styles())
-    document.part.part_related_by(RELATIONSHIP_TYPE.NUMBERING).element[:] = []
+    document.part.numbering_part.element[:] = []
     document.element.body[:] = [w("sectPr")]
     return document
 

@@ -144,6 +144,14 @@ def test_pictures_draw_hebrew_from_the_right_and_spell_what_no_font_has():
     assert np.array_equal(ink("\U00030000"), ink("[U+30000]"))
 
 
+def test_pictures_side_by_side_have_their_tops_level():
+    box = '<rect width="9" height="9"/>'
+    word = word_of(svg(box) + "\n" + svg(box).replace("100%2030", "100%2060"))
+    assert len({each.get("cy") for each in find(word.paragraphs("Report Figure")[0], "wp:extent")}) == 1
+    short, tall = word.pictures()
+    assert short.getbbox() == tall.getbbox()
+
+
 def test_a_picture_loads_no_file(tmp_path):
     (tmp_path / "own.png").write_bytes(png("red"))
     [picture] = word_of(svg(f'<image href="{tmp_path / "own.png"}" width="90" height="30"/>')).pictures()
