@@ -43,7 +43,7 @@ def render_run(
     return destination.publish(run_files(results, stored), results.provenance.created)
 
 
-def _formats(typed: str) -> list[str]:
+def _formats(typed: str) -> list[Format]:
     try:
         return TypeAdapter(list[Format]).validate_python([name.strip() for name in typed.split(",")])
     except ValidationError as error:

@@ -87,7 +87,7 @@ def _only(subject: ModelSubject, rows: list[int]) -> ModelSubject:
     given = adverse is not None and adverse[rows].any() and "reasons" not in subject.config.skip
     settings = {"examples": ExamplesConfig(ids=[]), "skip": [] if given else ["reasons"]}
     config = with_settings(subject.config, settings)
-    return _NamedRowsOnly(**vars(subject) | {"config": config, "named_rows": rows, "_shared": {}})
+    return _NamedRowsOnly(**vars(replace(subject, config=config, named_rows=rows, _shared={})))
 
 
 def _hidden(subject: ModelSubject, results: Results, requested: list[Example]) -> set[str]:
@@ -102,6 +102,5 @@ def _hidden(subject: ModelSubject, results: Results, requested: list[Example]) -
 
 def _baseline(config_file: ConfigFile, path: Path) -> Results | None:
     options = default_baseline(path, config_file)
-    return (
-        read_results(options.get("earlier") or config_file.config.baseline) if options["compared"] else None
-    )
+    run = options.get("earlier") or config_file.config.baseline
+    return read_results(run) if run and options["compared"] else None

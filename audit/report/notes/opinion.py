@@ -29,7 +29,7 @@ def has_opinion(results: Results) -> bool:
 
 
 def opinion_byline(opinion: Opinion) -> str:
-    return " · ".join(filter(None, [opinion.by, opinion.date and day(opinion.date)]))
+    return " · ".join(filter(None, [opinion.by, day(opinion.date) if opinion.date else None]))
 
 
 def opinion_opening(results: Results) -> OpinionOpening | None:
