@@ -22,7 +22,8 @@ class Trail:
         self.code = code
         self._labels: dict[str, float] = {}  # by case, the share of labelled rows that it takes to judge it
         for run in runs:
-            needed = _ENOUGH_LABELS * run.labelled if code.startswith(_OF_LABELS) else 0
+            of_periods = code in run.gates and run.gates[code].measure == "periods_apart"
+            needed = _ENOUGH_LABELS * run.labelled if of_periods or code.startswith(_OF_LABELS) else 0
             for case in run.raised[code].cases if code in run.raised else ():
                 self._labels[case] = min(self._labels.get(case, 1), needed)
 

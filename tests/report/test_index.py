@@ -73,6 +73,20 @@ def test_a_gate_that_is_taken_out_is_no_longer_open():
     assert [row["check"] for row in rows("finding", nights.monitored())] == ["data.drift"]
 
 
+def test_a_failure_that_late_labels_showed_is_on_top_until_later_ones_resolve_it():
+    nights, gate = Nights(), {"min": 0.7, "inconclusive": "warn"}
+    nights.audit(9, gate=gate, labelled=0)
+    nights.audit(9, 1, auc=0.6, gate=gate)
+    text = Page(index_html([nights.monitored()])).text
+    assert (
+        "1 model. A failure on earlier data is still open for cards. 1 finding is open, 1 of them new."
+        in text
+    )
+    nights.audit(9, 2, auc=0.8, gate=gate)
+    states = [(row["status"], row["alarm"]) for row in rows("finding", nights.monitored())]
+    assert states == [("inconclusive", "new"), ("pass", "resolved")]
+
+
 def test_waivers_show_for_a_month_either_side_of_their_end_unless_renewed():
     terms = [("a", 10), ("b", 39), ("c", 45), ("d", 70), ("e", 71), ("f", 45), ("f", 400), ("g", 9)]
     waivers = [Waiver(check=code, reason="Known", owner="Risk", expires=march(day)) for code, day in terms]

@@ -36,6 +36,8 @@ def test_a_portfolio_carries_on_and_its_log_tells_each_ending(tmp_path):
         "Had bad input: typo/typo.yaml, lost/lost.yaml",
         "Broke down: crash/crash.yaml",
     ]
+    (news,) = re.findall("^New: .*", ended.out, re.MULTILINE)
+    assert "loans/audit.yaml (gate.roc_auc" in news and "at least 0.999. [new]" in ended.out
     assert "crash/crash.yaml: Error: the audit's process died" in ended.err
     assert "typo/typo.yaml: Error: typo.yaml, line" in ended.err and "'late'" in ended.err
     assert re.search(r"^\d{4}-\d\d-\d\dT[\d:]{8}Z \[cards-audit\] Scoring$", ended.err, re.MULTILINE)

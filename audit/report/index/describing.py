@@ -1,5 +1,7 @@
 """A run's entry in its history."""
 
+from collections.abc import Collection
+
 from audit.config.schema import Gate
 from audit.monitoring.cases import gravities
 from audit.monitoring.entry import GateReading, IndexEntry, Raised, WaiverTerm
@@ -9,6 +11,7 @@ from audit.results.checks import Check
 from audit.sections.figures import figures
 from audit.sections.listed import SECTIONS
 from audit.sections.results import Results
+from audit.sections.segments.limits import WITHOUT_LABELS
 from audit.sections.wording import capital
 from audit.verdict.gate_figures import deciding_figure
 from audit.verdict.gates import gates_of, measured
@@ -17,7 +20,6 @@ from audit.verdict.gates import gates_of, measured
 def index_entry(results: Results) -> IndexEntry:
     formats, profile = results.presentation.formats, results.evidence.test
     attention, gates = wording.attention(results), gates_of(results)
-    readings = _readings(results, gates)
     return IndexEntry(
         name=results.provenance.name,
         title=results.title,
@@ -32,11 +34,8 @@ def index_entry(results: Results) -> IndexEntry:
         measures={key: found for section in SECTIONS for key, found in section.trends(results).items()},
         data_date=profile.data_date if profile else None,
         labelled=round(profile.labelled / profile.rows, 6) if profile else 0,
-        gates=readings,
-        raised={
-            check.code: _raised(results, check, gates.get(check.code), readings.get(check.code))
-            for check in attention
-        },
+        gates=_readings(results, gates),
+        raised={check.code: _raised(results, check, gates.get(check.code)) for check in attention},
         passed=[check.code for check in results.checks if check.status == "pass"],
         inapplicable=[check.code for check in results.checks if check.status == "not_applicable"],
         resolved=[check.code for check in results.checks if check.alarm == "resolved"],
@@ -58,7 +57,7 @@ def _readings(results: Results, gates: dict[str, Gate]) -> dict[str, GateReading
     }
 
 
-def _raised(results: Results, check: Check, gate: Gate | None, reading: GateReading | None) -> Raised:
+def _raised(results: Results, check: Check, gate: Gate | None) -> Raised:
     cases, unknown = gravities(check, gate)
     return Raised(
         status=check.status,
@@ -68,10 +67,15 @@ def _raised(results: Results, check: Check, gate: Gate | None, reading: GateRead
         message="" if check.section == "examples" else check.message,
         cases=cases,
         unknown=unknown,
-        judged=not reading or reading.estimate.value is not None or reading.measure not in unknown,
+        judged=not (gate and unknown and _lacks_every_figure(results, gate, unknown)),
         since=check.since,
         new=check.alarm == "new",
     )
+
+
+def _lacks_every_figure(results: Results, gate: Gate, unknown: Collection[str]) -> bool:
+    """A gate that has no groups to name calls its one case after its measure."""
+    return gate.measure in unknown or (not results.performance and gate.measure not in WITHOUT_LABELS)
 
 
 def _waivers(results: Results) -> list[WaiverTerm]:

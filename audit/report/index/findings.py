@@ -40,6 +40,9 @@ def followed_findings(timeline: Timeline) -> list[Followed]:
     recent = [run for run in made if made[-1].entry.created - run.entry.created < _RECENT]
     resolving = {code: run for run in recent for code in run.entry.resolved}
     headlines = {code: raised.headline for run in made for code, raised in run.entry.raised.items()}
+    # Tonight's lack of labels doesn't hide that the failure which they had shown is over.
+    awaited = {code for code, raised in runs[-1].entry.raised.items() if not raised.cases}
+    raised_again = {each.code for each in found if each.code not in awaited or each.run != runs[-1].folder}
     return found + [
         Followed(
             code=code,
@@ -50,7 +53,7 @@ def followed_findings(timeline: Timeline) -> list[Followed]:
             **_of(run),
         )
         for code, run in resolving.items()
-        if code not in {each.code for each in found}
+        if code not in raised_again
     ]
 
 

@@ -39,6 +39,11 @@ class Monitored:
         return self.overview.latest is not None and self.overview.latest.status == "fail"
 
     @property
+    def failed_earlier(self) -> bool:
+        """Whether a failure is open that the latest run couldn't judge."""
+        return not self.failed and any(each.fails_run for each in self.open)
+
+    @property
     def open(self) -> list[Followed]:
         return [each for each in self.overview.findings if each.alarm != "resolved"]
 
@@ -80,7 +85,10 @@ def index_csv(models: Sequence[Monitored]) -> str:
 
 
 def _ordered(models: Sequence[Monitored]) -> list[Monitored]:
-    return sorted(models, key=lambda each: (not each.error, not each.failed, each.overview.name))
+    return sorted(
+        models,
+        key=lambda each: (not each.error, not each.failed, not each.failed_earlier, each.overview.name),
+    )
 
 
 def _last_audit(models: Sequence[Monitored]) -> datetime:

@@ -18,7 +18,7 @@ from audit.results.numbers import day, point
 
 __all__ = ["trends"]
 
-FAILED = "#a3231b"
+_FAILED = "#a3231b"
 _FEW = 45  # up to so many runs, each has its own dot and interval
 
 
@@ -92,8 +92,8 @@ def _draw(plot: Plot, known: Sequence[_Plotted], limits: Sequence[Sequence[Point
     plot.lines([[each.at for each in known]], ACCENT, linewidth=1.1 if few else 0.8)
     plot.marks("dot", [each.at for each in known if few], ACCENT, markersize=3.4)
     if failed := [each.at for each in known if each.reading.status == "fail"]:
-        plot.marks("dot", failed, FAILED, markersize=5 if few else 2.2)
-        key.append(("dot", FAILED, "Beyond it"))
+        plot.marks("dot", failed, _FAILED, markersize=5 if few else 2.2)
+        key.append(("dot", _FAILED, "Failed"))
     if key:
         plot.key(key)
 
