@@ -9,7 +9,7 @@ from audit.record.attempts import SUFFIX
 from audit.record.folders import replace_file
 from audit.record.latest import entry_of, link_latest
 from audit.record.manifest import MANIFEST
-from audit.record.overviews import Listing, attempts_in, kept_overview, listing_of
+from audit.record.overviews import Listing, attempts_in, forget_others, kept_overview, listing_of
 from audit.report.index.attempt import Attempt
 from audit.report.index.overview import Overview, overview_of
 from audit.report.index.page import Monitored, index_csv, index_html
@@ -52,6 +52,7 @@ def _write_index(
             link_latest(root / name, Path(overview.folder).name)
         if overview.latest or overview.errors:
             overviews[name] = overview
+    forget_others(root, histories)
     for folder in damaged:
         log.warning("The index can't read %s. Check it with `model-audit verify`.", root / folder)
     last = {attempt.name: attempt for attempt in attempts}

@@ -1,7 +1,7 @@
 """Each model's part of the index, kept on disk so that an audit redraws only its own."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -50,6 +50,13 @@ def kept_overview(history: Path, listing: Listing) -> tuple[Overview, list[str]]
         kept = KeptOverview(made_from=made_from, overview=overview, unreadable=unreadable)
         replace_file(path, kept.model_dump_json().encode())
     return overview, unreadable
+
+
+def forget_others(root: Path, names: Collection[str]) -> None:
+    """Nothing stays of a history that has been deleted."""
+    for path in (root / KEPT).glob("*.json"):
+        if path.stem not in names:
+            path.unlink(missing_ok=True)
 
 
 def attempts_in(notes: Iterable[Path]) -> list[Attempt]:

@@ -24,6 +24,9 @@ from audit.sections.segments.limits import (
 from audit.sections.segments.result import Segment
 from audit.verdict.gate_figures import sections_behind, segment_of, trials, why_no_evidence
 
+# Their sections have other results without labels, and so give no reason of their own.
+_OF_LABELS = ("latest_actual_expected", "latest_gini", "grades_failed", "grade_auc")
+
 
 def fails_run(gate: Gate, status: Status | None) -> bool:
     return status == "fail" or (status == "inconclusive" and gate.inconclusive == "fail")
@@ -76,7 +79,8 @@ def _why_unknown(gate: Gate, trial: GateFigure, results: Results) -> str:
     part = MEASURES[key].part or sections_behind(gate)[0]
     absence = results.absence(part)
     unlabelled = results.absence("performance")
-    if part == "segments" and key not in WITHOUT_LABELS and unlabelled and unlabelled.cause != "skipped":
+    of_labels = key not in WITHOUT_LABELS if part == "segments" else key in _OF_LABELS
+    if of_labels and unlabelled and unlabelled.cause != "skipped":
         absence = absence or unlabelled
     if absence := absence or (results.absence("stress") if gate.scenario else None):
         return absence.reason

@@ -111,6 +111,15 @@ def test_a_portfolio_equals_the_local_runs_though_a_worker_dies(address, recorde
     assert contents(tmp_path / "far" / "other") == contents(tmp_path / "near")
 
 
+def test_a_worker_gets_the_history_for_its_baseline_and_its_alarms(address, tmp_path):
+    gates = [{"measure": "roc_auc", "min": 0.999}]
+    config = make_project(tmp_path, baseline="reports/tiny/latest", gates=gates, report=HTML_ONLY)
+    call("run", config, cwd=tmp_path)
+    ended = call("run", config, "--scheduler", address, cwd=tmp_path, SOURCE_DATE_EPOCH="1700086400")
+    assert "0.999. [continuing since 2023-11-14]" in ended.out and "New:" not in ended.out, ended
+    assert stored(tmp_path / "reports/tiny/latest")["comparison"]["old"]["created"] == "2023-11-14T22:13:20Z"
+
+
 def test_explain_equals_the_local_file_though_a_worker_dies(address, recorded, tmp_path, killed, monkeypatch):
     monkeypatch.setattr(every_row, "_PARTITION_ROWS", 5)
     assert call("explain", recorded[0], "--out", "near.csv", cwd=tmp_path).status == 0
