@@ -295,11 +295,6 @@ class DataConfig(SourceConfig):
             seen.add(name)
         return names
 
-    def level_for(self, column: str | None, typed: str) -> str:
-        """The level that `values` gives this name, or else the text as it was typed."""
-        named = self.values.get(column or "", {})
-        return next((level for level, name in named.items() if name.casefold() == typed.casefold()), typed)
-
 
 class ExamplesConfig(ConfigPart):
     ids: Annotated[list[Texts], one_or_many, AlsoTyped(SCALAR)] = key(

@@ -40,6 +40,15 @@ def level_names(config: Config, sides: Sequence[Dataset], classes: Sequence[str]
     return found
 
 
+def level_for(config: Config, column: str | None, typed: str, levels: Collection[str]) -> str:
+    """The level that `data.values` gives this name, or else the text as it was typed."""
+    named = config.data.values.get(column or "", {})
+    for key, name in named.items():
+        if loose(name) == loose(typed):
+            return next(iter(_meant(key, named, set(levels), set(levels))), key)
+    return typed
+
+
 def _grouped(side: Dataset) -> Collection[Hashable]:
     return () if side.segments is None else side.segments.columns
 

@@ -12,6 +12,7 @@ from audit.config.typed import as_text
 from audit.data.align import class_position, default_positive, repeated_column
 from audit.data.dataset import Dataset
 from audit.data.dataset_reader import ColumnPlan, DatasetReader
+from audit.data.level_names import level_for
 from audit.data.loading.config_checks import (
     check_feature_names,
     check_player_names,
@@ -187,7 +188,7 @@ def _policy(config: Config, classes: tuple[str, ...], problems: ProblemList) -> 
     with problems.collecting("model", "positive_class"):
         if settings.positive_class is not None:
             positive = class_position(
-                policy, config.data.level_for(config.data.target, settings.positive_class)
+                policy, level_for(config, config.data.target, settings.positive_class, classes)
             )
         elif classes and (positive := default_positive(policy)) is None:
             raise InputError(

@@ -16,6 +16,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
+from audit.config.reader import read_config
 from audit.config.schema import Config
 from audit.data.dataset import Dataset
 from audit.data.level_names import level_names
@@ -28,7 +29,7 @@ VALUES = {
     "arrears": {7301: "Up to date", 7302: "Late", 7303: "Very late"},
     "region": {"q7401": "North", "q7402": "South"},
     "rating": {7501: "Strong", 7502: "Weak"},
-    "bad": {0: "Repaid", 1: "Written off"},
+    "bad": {"no": "Repaid", "yes": "Written off"},
 }
 RAW = re.compile(r"(?<![\w.,])q?7,?[1-6]0[1-3](?![\w,]|\.\d)|[Cc]lass [01]\b(?!\.\d)")
 WAIVER = {"reason": "Known", "owner": "Model risk", "expires": "2099-01-01"}
@@ -226,6 +227,13 @@ def test_mistakes_are_named_with_their_place(audits):
     ended = call("validate", write(folder, "wrong", values={"bad": {1: "0"}, "SEX": {"M": "Male"}}))
     assert ended.status == 2 and "data.values.bad: '1' is named '0', which is what other rows" in ended.err
     assert "Warning: data.values.sex: no row has any of these levels" in ended.err
+
+
+def test_init_hints_at_names_with_a_line_that_is_valid(audits):
+    folder = audits[0]
+    call("init", "model.joblib", "test.csv", "--target", "bad", "--allow-pickle", cwd=folder)
+    (folder / "audit.yaml").write_text((folder / "audit.yaml").read_text().replace("# values:", "values:"))
+    assert read_config(folder / "audit.yaml").config.data.values == {"sex": {"1": "Male", "2": "Female"}}
 
 
 def named_levels(cells, typed, as_feature=True):

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from audit.config.schema import Config
 from audit.config.yaml_parsing import Keys
 from audit.data.align import class_position, default_positive
+from audit.data.level_names import level_for
 from audit.data.loading.problems import ProblemList
 from audit.data.mentions import FEATURE_KEYS, LABEL_KEYS, REASON_KEYS, VALUE_KEYS, mentions
 from audit.data.names import locate
@@ -39,7 +40,7 @@ def chosen_classes(config: Config, model: Model, problems: ProblemList) -> tuple
             return (
                 None
                 if label is None
-                else class_position(model, config.data.level_for(config.data.target, label))
+                else class_position(model, level_for(config, config.data.target, label, model.classes))
             )
         except InputError as error:
             problems.add(keys, *(problem + class_hint(model) for problem in error.problems))

@@ -10,6 +10,7 @@ import pandas as pd
 from audit.arrays import Bools, Floats
 from audit.config.schema import ChangeConfig
 from audit.config.typed import as_text
+from audit.data.level_names import level_for
 from audit.data.parsing.levels import Levels, loose
 from audit.errors import InputError, suggest
 from audit.models.model import Model
@@ -75,7 +76,8 @@ class RowChanger:
 
     def column(self, name: str, change: ChangeConfig, X: pd.DataFrame) -> Any:
         if change.set is not None:
-            text = self.subject.config.data.level_for(name, change.set)
+            known = ("0", "1") if is_number(X[name]) else set(map(as_text, self.X[name].dropna().unique()))
+            text = level_for(self.subject.config, name, change.set, known)
             if is_number(X[name]):
                 return np.full(len(X), self._number(name, text))
             return np.full(len(X), self._level(name, text), object)
