@@ -43,7 +43,7 @@ def failure_to_connect(error: Exception, variable: str, url: URL) -> InputError:
             f"The driver for {variable}{driver} can't be imported. Install it, or name another."
         )
     cause = _driver_error(error)
-    said = re.sub(r'"[^"]*"', '""', str(cause))  # or a user called 'timeout' would mislead
+    said = re.sub(r'"[^"]*"', '""', _words(cause))  # or a user called 'timeout' would mislead
     reason = next(
         (reason for sign, reason in _CAUSES.items() if re.search(sign, said, re.IGNORECASE)),
         f"the driver raised {type(cause).__name__}, whose text is withheld since it may hold the URL",
@@ -58,13 +58,18 @@ def failure_to_read(error: Exception, variable: str, url: URL, query: str, rows:
         )
     cause = _driver_error(error)
     # PostgreSQL's drivers go on to quote the query, with the cursor's declaration in front.
-    said = re.sub(r"\nLINE \d+:.*\n *\^", "", str(cause))
+    said = re.sub(r"\nLINE \d+:.*\n *\^", "", _words(cause))
     said = " ".join(_masked(said, url, query).split())[:_MOST_CHARACTERS].rstrip(".")
     return InputError(f"The query failed on the database in {variable}: {said or type(cause).__name__}.")
 
 
 def _driver_error(error: Exception) -> BaseException:
     return error.orig if isinstance(error, DBAPIError) and error.orig else error
+
+
+def _words(cause: BaseException) -> str:
+    """MySQL's drivers give a number and a message, which `str` would put in further quotes."""
+    return " ".join(map(str, cause.args))
 
 
 def _masked(text: str, url: URL, query: str) -> str:
