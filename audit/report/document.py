@@ -120,7 +120,6 @@ def lay_out(template: str, created: datetime, overrides: Mapping[str, str], **na
         return drawn if within or not drawn.strip() else Markup("<!--detail-->{}<!--/detail-->").format(drawn)
 
     sandbox = environment(overrides)
-    styles = (built_in()[STYLESHEET], built_in()["screen.css"], overrides.get(STYLESHEET, ""))
     macros = sandbox.get_template("macros.html")
     made = macros.make_module(
         {
@@ -137,7 +136,8 @@ def lay_out(template: str, created: datetime, overrides: Mapping[str, str], **na
         "say": SAY,
         "MEASURES": MEASURES,
         "created": created,
-        "styles": [Markup(style.replace("</", "<\\/")) for style in styles],
+        "styles": [Markup(overrides.get(STYLESHEET, "").replace("</", "<\\/"))],
+        "built_in_styles": {name: Markup(built_in()[name]) for name in (STYLESHEET, "screen.css")},
     }
     try:
         page = sandbox.get_template(template).render(names)

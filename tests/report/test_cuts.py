@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 import pytest
-from report_samples import Page, laid_out, pdf, pdf_pages, presented, sample
+from report_samples import CREATED, Page, laid_out, pdf_pages, presented, sample
 
 from audit.config.notes import FiledNotes
 from audit.report import document
@@ -91,9 +91,9 @@ def test_the_manuals_override_cuts_a_table():
 
 
 def test_the_pdf_points_to_its_attachment():
-    text = " ".join(pdf_pages(pdf("long_names")))
-    assert "of 14 features" in text and "All are in the attached results.json." in text
-    assert "Show all" not in text and "tables/" not in text
+    page = document.Document('<html lang="en"><p>Cut. <!--elsewhere All are-->', [], CREATED)
+    assert pdf_pages(page.pdf({"diff.json": b"{}"})) == ["Cut. All are in the attached diff.json."]
+    assert pdf_pages(page.pdf()) == ["Cut."]
 
 
 def full_table(rows):

@@ -44,7 +44,8 @@ def test_headings_come_in_order_and_the_language_is_set(reader):
 
 
 def test_every_chart_has_its_words_and_its_place_on_the_page(reader):
-    figures, pictures = of_kind(reader, "/Figure"), laid_out("review").pictures
+    figures, pictures = of_kind(reader, "/Figure"), []
+    laid_out("review").on_paper(lambda picture: pictures.append(picture) or "", None)
     assert [figure["/Alt"] for figure in figures] == [picture.alt for picture in pictures]
     for figure in figures:
         left, bottom, right, top = figure["/A"]["/BBox"]
@@ -55,7 +56,7 @@ def test_every_chart_has_its_words_and_its_place_on_the_page(reader):
 
 def test_every_caption_is_with_its_table_or_charts(reader):
     captions = of_kind(reader, "/Caption")
-    assert len(captions) == laid_out("review").page.count('class="caption"')
+    assert len(captions) == laid_out("review").on_paper(lambda picture: "", None).count('class="caption"')
     for caption in captions:
         holder = caption["/P"]
         assert holder["/S"] == "/Table" or of_kind(reader, "/Figure", holder)
