@@ -307,7 +307,7 @@ class ExamplesConfig(ConfigPart):
     lowest: int = key(0, "How many of the lowest scores.", ge=0, le=MOST_EXAMPLES)
     errors: int = key(0, "How many of the largest errors.", ge=0, le=MOST_EXAMPLES)
     varied: bool = key(
-        False, "Leave out a highest or lowest row if a largest error has about the same score."
+        False, "For a classifier, leave out a highest or lowest row if a largest error has about its score."
     )
     pred_class: Text | None = key(
         None, "The class to explain. By default the positive class, or else each row's predicted class."

@@ -12,7 +12,6 @@ from audit.report.entries import MARKS, Entry, with_the_reviewers
 from audit.report.key_figures import key_figures
 from audit.report.notes.opinion import opinion_opening
 from audit.report.notes.placing import reviewers_tally
-from audit.results.inputs import ModelInfo
 from audit.results.numbers import counted, value
 from audit.sections.importance.leading import best_ranking
 from audit.sections.naming import class_definition, class_phrase
@@ -54,7 +53,8 @@ def decides(results: Results) -> str:
 
 def _rule(results: Results) -> str:
     model = results.model
-    against = f"a {model.adverse} score counts against a person" if model.adverse else ""
+    noun = "probability" if model.classes and model.probabilistic else "score"  # a scorecard has points too
+    against = f"a {model.adverse} {noun} counts against a person" if model.adverse else ""
     if model.threshold is not None:
         side = "below" if model.scores == "falling_points" else "at or above"
         meaning = (
@@ -62,7 +62,7 @@ def _rule(results: Results) -> str:
             if model.task == "regression"
             else f"is decided as {class_phrase(results, model.positive_class)}"
         )
-        rule = f"A score {side} {value(model.threshold, 10)} {meaning}"
+        rule = f"A {noun} {side} {value(model.threshold, 10)} {meaning}"
     elif model.absent or model.task == "regression":
         rule = "No cut-off is set"
     else:
@@ -80,8 +80,11 @@ def _relies_on(results: Results) -> str:
     return f"The model relies most on {listing(names)}." if names else ""
 
 
-def _kind(model: ModelInfo) -> str:
+def _kind(results: Results) -> str:
     """Empty where the audit knows no more than the name of the model's class."""
+    model, card = results.model, results.specification and results.specification.scorecard
+    if card and card.points == "own":
+        return "A scorecard"
     if model.route in _KINDS or not model.trees:
         return _KINDS.get(model.route, "")
     return "A decision tree" if model.trees == 1 else f"An ensemble of {model.trees:,} decision trees"
@@ -94,7 +97,7 @@ def first_facts(results: Results) -> list[tuple[str, str]]:
     outcome = class_definition(results, results.model.positive_class)
     facts = [
         ("Purpose", shorten(results.about.purpose or "", 280, placeholder=" …")),
-        ("Model", _kind(results.model)),
+        ("Model", _kind(results)),
         ("Data", f"{rows}, {SAMPLES[data.sample]}"),
         ("Outcome", outcome if results.model.positive_class not in (None, outcome) else ""),
         ("Period", wording.period(dates) if dates else ""),

@@ -49,7 +49,7 @@ def headline_of(results: Results, check: Check) -> str:
         gate = gates_of(results).get(check.code)
         name = capital(measured(gate, results)) if gate else "A measure"
         broken = "fail" in (check.status, *(case.status for case in check.cases if check.status == "waived"))
-        return f"{name} {'breaks' if broken else 'may not meet'} its limit"
+        return f"{name} breaks its limit" if broken else f"{name} isn't shown to meet its limit"
     if check.code.startswith("expect."):
         return f"{label(results, check.code.removeprefix('expect.'))} doesn't always act as expected"
     if check.code == "data.drift" and check.message.startswith("Drift can't be ruled out"):

@@ -13,6 +13,7 @@ from audit.sections.drift.checks import memorises
 from audit.sections.figures import figures
 from audit.sections.prose import joined
 from audit.sections.results import Results
+from audit.sections.segments.limits import RATIOS
 from audit.sections.wording import capital, measure_name
 from audit.verdict.gate_figures import deciding_figure
 from audit.verdict.gates import gates_of, limits_text, measured
@@ -35,7 +36,11 @@ def key_figures(results: Results) -> list[KeyFigure]:
     gates, known = gates_of(results), figures(results)
     checks = [check for check in wording.ordered_checks(results) if check.code in gates][:_MOST]
     shown = [_of_gate(gates[check.code], check, results, known) for check in checks]
-    limited = {gate.measure for gate in gates.values() if not (gate.feature or gate.scenario or gate.change)}
+    limited = {
+        "roc_auc" if gate.measure == "gini" else gate.measure  # a limit on either is one on both
+        for gate in gates.values()
+        if not (gate.feature or gate.scenario or gate.change or (gate.segment and gate.measure not in RATIOS))
+    }
     usual = [
         KeyFigure(name, point(found, key), interval(found, key))
         for key, name, found in _usual(results, known)

@@ -77,6 +77,7 @@ def row_results(config_file: ConfigFile, path: Path, ids: Sequence[str]) -> Resu
             hidden = _hidden(replace(subject, baseline=_baseline(config_file, path)), results, examples)
             examples = [redacted(example, hidden, results.patterns.members) for example in examples]
         if any(example.reasons for example in examples):
+            results = with_sections(results, named, [BY_NAME["reasons"]])  # for their reference
             results = results.including(proxies_of_any_feature(subject))
     checks = [*integrity_checks(results), *levels_failure(inputs.unseen_levels, config, run_time().date())]
     return results.model_copy(update={"examples": examples, "checks": checks})

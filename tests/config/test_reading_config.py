@@ -81,16 +81,22 @@ def test_shorthands(read):
 @pytest.mark.parametrize(
     ("text", "counts"),
     [
-        ("seed: 1", (2, 2, 2)),
-        ("examples:", (2, 2, 2)),
-        ("examples: {num_features: 5, pred_class: 1}", (2, 2, 2)),
-        ("examples: {ids: 17}", (0, 0, 0)),
-        ("examples: {highest: 1}", (1, 0, 0)),
+        ("seed: 1", (1, 1, 1, 1, True)),
+        ("examples:", (1, 1, 1, 1, True)),
+        ("examples: {num_features: 5, pred_class: 1}", (1, 1, 1, 1, True)),
+        ("examples: {ids: 17}", (0, 0, 0, 0, False)),
+        ("examples: {highest: 1}", (1, 0, 0, 0, False)),
     ],
 )
 def test_examples_default_unless_some_are_chosen(read, text, counts):
     examples = read(text).config.examples
-    assert (examples.highest, examples.lowest, examples.errors) == counts
+    assert (
+        examples.highest,
+        examples.near_cut_off,
+        examples.lowest,
+        examples.errors,
+        examples.varied,
+    ) == counts
 
 
 def test_paths_are_relative_to_the_file_and_keys_know_their_lines(read, tmp_path):

@@ -14,19 +14,32 @@ from audit.charts.text import width
 from audit.errors import InputError
 from audit.report import document
 from audit.report.pdf import require_pdf_support
-from audit.report.pictures import picture
+from audit.report.pictures import Picture, picture
 
 
 @pytest.mark.parametrize("name", SAMPLES)
 @pytest.mark.slow
-def test_an_example_fits_one_page(name):
-    pages = pdf_pages(pdf(name))
-    for example in sample(name).examples:
-        page = next(page for page in pages if f"Example {example.name} This row" in page)
-        assert re.search(
-            r"SHAP( ?, estimated)?: base .* residual", page.partition(f"Example {example.name} ")[2]
-        )
-        assert all(reason.text in page.replace(" ", "") or reason.text in page for reason in example.reasons)
+def test_every_figure_shares_a_page_with_its_caption_and_no_page_is_half_empty(name):
+    printed = laid_out(name).on_paper(Picture.for_print, None)
+    panels = [figure.count("<img") for figure in re.findall("<figure>.*?</figure>", printed, re.DOTALL)]
+    pages = PdfReader(BytesIO(pdf(name))).pages
+    for page, text in zip(pages, pdf_pages(pdf(name)), strict=True):
+        captioned = [int(number) for number in re.findall(r"Figure (\d+) ", text)]
+        drawn = re.findall(rb"/Figure\s*<<", page.get_contents().get_data())
+        assert len(drawn) == sum(panels[number - 1] for number in captioned)
+    assert all(lowest_text(page) < 0.5 for page in pages[:-1])
+
+
+def lowest_text(page):
+    """The share of the page's height that lies under its text, the footer aside."""
+    heights = []
+
+    def note(text, matrix, text_matrix, *_):
+        if text.strip():
+            heights.append((text_matrix[5] * matrix[3] + matrix[5]) / float(page.mediabox.height))
+
+    page.extract_text(visitor_text=note)
+    return min(height for height in heights if height > 0.05)
 
 
 @pytest.mark.parametrize(("name", "size"), [("review", (595, 842)), ("long_names", (612, 792))])
@@ -40,7 +53,7 @@ def test_contents_bookmarks_and_footers_agree_with_the_pages():
     marks = {
         " ".join(mark.title.split()): reader.get_destination_page_number(mark) + 1
         for mark in reader.outline[1]
-        if not isinstance(mark, list) and mark.title[0].isdigit()
+        if not isinstance(mark, list) and re.match(r"(\d+|[A-E])\s", mark.title)
     }
     assert len(marks) == laid_out("review").page.count("<section ") - 1 > 15  # all but page one
     contents = next(page for page in reader.pages if "Contents" in page.extract_text())

@@ -47,16 +47,6 @@ def test_a_name_cannot_claim_a_chart_or_hide_characters():
     assert "<!--chart 0--> a[U+0000]b[U+202E]c" in Page(html).text
 
 
-def test_page_one_states_the_decision_rule_and_puts_failures_first():
-    first, checks = pdf_pages(pdf("review"))[0], {check.code: check for check in sample("review").checks}
-    assert "1 check failed." in first
-    for fact in ("Positive class =yes", "Cut-off 0.5;", "A high score counts against a person"):
-        assert fact in first
-    assert checks["protected.used"].status == "warn"
-    assert first.index("gate.roc_auc") < first.index("protected.used") < first.index("gate.ks")
-    assert "Waived by Risk until 31 January 2030: Under review." in first
-
-
 def test_the_verdict_follows_the_checks():
     results = sample("regression")
     assert "No limits were set." in section("summary", laid_out("regression").html())
@@ -68,7 +58,7 @@ def test_the_verdict_follows_the_checks():
     ]
     html = document.report(results.model_copy(update={"checks": broken, "status": "fail"})).html()
     assert "1 check failed." in section("summary", html)
-    assert "The numbers don't reconcile. It is off." in section("reconciliation", html)
+    assert "It is off. The numbers don't reconcile." in section("reconciliation", html)
     assert re.search(r"Lorax [^A-Z]+ Passed SHAP [^A-Z]+ Failed", section("reconciliation", html))
 
 

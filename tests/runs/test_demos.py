@@ -7,6 +7,8 @@ import pandas as pd
 import pytest
 import yaml
 from command_line import HTML_ONLY, call, finish, start, stored
+from pypdf import PdfReader
+from report_samples import pdf_pages
 from sklearn import datasets
 from sklearn.utils import Bunch
 
@@ -54,6 +56,7 @@ def test_the_default_demo_is_archival_and_its_config_runs_again(tmp_path, verapd
     run = tmp_path / ended.out.splitlines()[-1]
     assert_whole(run.parent, "cancer")
     assert call("verify", run, "--replay", run.parent / "cancer.yaml").status == 0
+    assert len(PdfReader(run / "report.pdf").pages) <= 15
     verapdf(run / "report.pdf")
 
 
@@ -144,6 +147,9 @@ def test_the_credit_demo_shows_a_whole_review(public_data, tmp_path, verapdf):
     assert results["grades"] and results["scenarios"] and results["challengers"][0]["kind"] == "model"
     assert results["evidence"]["segments"] and len(results["frameworks"]) == 4
     assert_the_notes_are_true(results)
+    pages = pdf_pages((tmp_path / "run" / "report.pdf").read_bytes())
+    assert "Whether the model is fit for its purpose" in " ".join(pages[:16])  # the sign-off ends the body
+    assert "Model risk committee" in " ".join(pages[:16])
     verapdf(tmp_path / "run" / "report.pdf")
     validated = finish(start("validate", "credit.yaml", cwd=tmp_path))
     assert validated.status == 0, validated.err

@@ -1,4 +1,4 @@
-"""The rows that get a page each: their explanations, and where their values lie in the data."""
+"""The rows that are explained one by one: their explanations, and where their values lie in the data."""
 
 from collections.abc import Mapping
 from typing import NamedTuple

@@ -121,10 +121,10 @@ SHAP_KINDS = {
 _WHY = {
     "named": "named in the config",
     "requested": "explained on request",
-    "highest": "among the highest scores",
+    "highest": "among the highest predictions",
     "near_cut_off": "among the nearest to the cut-off",
     "close_call": "among the closest calls",
-    "lowest": "among the lowest scores",
+    "lowest": "among the lowest predictions",
     "error": "among the largest errors",
 }
 

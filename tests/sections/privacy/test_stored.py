@@ -167,7 +167,7 @@ def test_a_prediction_that_is_the_redacted_value_is_refused():
 
 def test_no_row_is_shown_as_an_error_where_the_outcome_is_redacted():
     results = audited(LINEAR, ROWS, report={"redact": ["y"]})
-    assert {why for example in results.examples for why in example.why} == {"highest", "lowest"}
+    assert {why for example in results.examples for why in example.why} == {"highest", "close_call", "lowest"}
 
 
 def test_ids_are_stored_only_with_an_examples_key():
