@@ -44,6 +44,8 @@ def settings(values: Mapping[str, Any], whole: bool = False) -> list[tuple[str, 
 
 def _flat(setting: Any, nested: bool = False) -> str:
     if isinstance(setting, Mapping):
+        if "url_env" in setting and "query" in setting:  # on one line, a comment would seem to hide the rest
+            setting = {**setting, "query": " ¶ ".join(str(setting["query"]).strip().splitlines())}
         parts = [(key, _flat(part, nested=True)) for key, part in setting.items() if key not in _WORDS]
         text = ", ".join(f"{key}: {part}" for key, part in parts if part)
         return f"{{{text}}}" if nested and text else text

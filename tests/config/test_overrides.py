@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 import yaml
-from command_line import HTML_ONLY, call, make_project, stored
+from command_line import QUICK, call, make_project, stored
 
 from audit.config.reader import read_config
 from audit.errors import InputError
@@ -25,10 +25,6 @@ gates:
   - {measure: psi, max: 0.2}
 seed: 7
 """
-QUICK = {
-    "report": HTML_ONLY,
-    "skip": ["importance", "dependence", "interactions", "challengers", "weak_spots"],
-}
 
 
 @pytest.fixture

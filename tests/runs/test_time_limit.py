@@ -17,7 +17,7 @@ import joblib
 import pandas as pd
 import psutil
 import pytest
-from command_line import HTML_ONLY, HangsOnLoading, call, contents, make_project
+from command_line import QUICK, HangsOnLoading, call, contents, make_project
 
 import audit
 from audit.errors import InputError, TimeLimitError
@@ -25,10 +25,6 @@ from audit.progress import log, stage, watcher
 from audit.record.folders import replacing
 from audit.runs.child import Child, within
 
-QUICK = {
-    "report": HTML_ONLY,
-    "skip": ["importance", "dependence", "interactions", "challengers", "weak_spots"],
-}
 # One child leaves its process group, and one loses its parent. The last line waits without releasing the GIL.
 HANG = """
 import ctypes, os, pathlib, subprocess, tempfile

@@ -198,6 +198,7 @@ def test_postgres_types(postgres, use):
     assert [column(table, f"c{at}") for at in range(len(cases))] == [
         [None, value] for value in cases.values()
     ]
+    assert "Times with a zone were read in UTC." in table.notes
     assert column(table, "long", text_of) == [str(10**24 + 1), str(2 * 10**24 + 1)]
 
 
@@ -400,7 +401,7 @@ def reading(source):
     ]
 
 
-FROM_TABLE = reading("sql: {url_env: WAREHOUSE, query: select * from book}")
+FROM_TABLE = reading(r'sql: {url_env: WAREHOUSE, query: "select * -- all\nfrom book"}')
 
 
 def test_an_audit_equals_that_of_a_file_queries_once_and_replays(project, sqlite, tmp_path, monkeypatch):
@@ -414,6 +415,7 @@ def test_an_audit_equals_that_of_a_file_queries_once_and_replays(project, sqlite
     assert {part for part in file if table[part] != file[part]} == {"data", "provenance"}
     assert (table["data"]["test"]["rows_read"], table["data"]["test"]["rows_used"]) == (400, 150)
     written = b"".join(contents(tmp_path / "table").values()).decode() + ended.out + ended.err
+    assert "select * -- all ¶ from book" in written
     assert "potoroo" not in written and "dunnart" not in written
 
     replay = ["verify", "table", "--replay", shutil.copy(tmp_path / "table" / "config.yaml", tmp_path)]

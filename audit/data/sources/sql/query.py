@@ -64,6 +64,8 @@ class Query(Table):
         self._selection = f"in order of the columns {ids}" if ids else None
         order = listing(self.columns[at] for at in ids) or "a hash of their values"
         self.notes = [f"The query's rows were put in order of {order}."]
+        if any(getattr(cells.type, "tz", None) for cells in self._cells):
+            self.notes.append("Times with a zone were read in UTC.")
 
     def batches(self, positions: Sequence[int]) -> Iterator[Batch]:
         for rows in slices(self.rows, max(BATCH_CELLS // max(len(positions), 1), 1)):
