@@ -22,7 +22,10 @@ from audit.cli.commands import app
 EPOCH = "1700000000"
 STAMP = "20231114T221320Z"
 HTML_ONLY = {"formats": ["html"]}
-_SLOW_SECTIONS = "quality importance dependence interactions examples reasons weak_spots challengers cut_offs drivers stress"
+_SLOW_SECTIONS = (
+    "quality importance dependence interactions examples reasons weak_spots challengers cut_offs drivers "
+    "stress"
+)
 QUICK = {"skip": _SLOW_SECTIONS.split(), "report": HTML_ONLY}  # for tests that need many runs
 
 

@@ -116,7 +116,8 @@ def test_the_nights_go_as_the_table_says(month):
 def test_the_output_is_as_shown(month):
     folder, endings = month
     ended = endings[SHOWN_NIGHT][0]
-    assert ended.out.splitlines()[1:] == first("text").splitlines()[1:]
+    assert first("text") in ended.out
+    assert "No audited row has a label. [continuing since 2027-03-02]" in ended.out
     summary = (folder / ended.out.splitlines()[-1] / "summary.md").read_text(encoding="utf-8")
     assert "(gate.income, continuing since 2027-03-18)" in summary
 
