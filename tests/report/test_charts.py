@@ -14,7 +14,7 @@ from matplotlib.dates import date2num, num2date
 from report_samples import LONG, SAMPLES, laid_out, presented, sample
 
 from audit.charts.style import ACCENT, INK, LOWERS, RAISES, styled
-from audit.charts.text import shorten, width, wrap_apart
+from audit.charts.text import shorten, width, wrap, wrap_apart
 from audit.charts.ticks import date_ticks, limits, number_ticks
 from audit.errors import InputError
 from audit.monitoring.entry import GateReading
@@ -309,3 +309,8 @@ def test_the_lorax_figure_has_real_axes_and_names_its_class(how, panels, name):
     assert lengths[name] == (example.lorax.contributions | example.lorax.groups)[name]
     assert "class =yes" in figure.get_suptitle()
     assert figure._repr_png_().startswith(b"\x89PNG")  # as mathematics, $x^$ would raise
+
+
+def test_a_wrapped_label_keeps_a_minus_sign_with_its_number():
+    room = width("Monthly income: under -0", 9) + 0.1
+    assert wrap("Monthly income: under -0.67", room, 9, 2) == ("Monthly income: under", "-0.67")
