@@ -17,6 +17,13 @@ data:
   train: train.csv
   target: MedHouseVal
   sample: holdout
+  labels:             # readable names for the report
+    MedHouseVal: house value
+    MedInc: Median income
+    HouseAge: Age of houses
+    AveRooms: Rooms per household
+    AveBedrms: Bedrooms per household
+    AveOccup: People per household
 
 patterns:             # name: regular expression; a pattern's features are also shuffled together
   location: ^(Latitude|Longitude)$
