@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import takewhile
+from typing import Any
 
 from audit.monitoring.alarms import with_alarms
 from audit.monitoring.entry import IndexEntry
@@ -10,7 +11,7 @@ from audit.progress import log
 from audit.report.index.describing import index_entry
 from audit.sections.results import Results
 
-_FROM_THE_HISTORY = {"resolved": True, "raised": {"__all__": {"since", "new"}}}
+_FROM_THE_HISTORY: dict[str, Any] = {"resolved": True, "raised": {"__all__": {"since", "new"}}}
 
 
 def in_history(results: Results, past: Sequence[PastRun]) -> Results:

@@ -25,7 +25,8 @@ class Followed(Record):
     message: str = ""
     run: str  # that run's folder
     page: str
-    day: date  # of its data
+    day: date  # of its data if that is dated, or else of the run
+    dated: bool
     audited: date
 
 
@@ -87,4 +88,10 @@ def _open(runs: list[PastRun]) -> Iterator[Followed]:
 
 def _of(run: PastRun) -> dict[str, Any]:
     entry = run.entry
-    return {"run": run.folder, "page": entry.page, "day": entry.day, "audited": entry.created.date()}
+    return {
+        "run": run.folder,
+        "page": entry.page,
+        "day": entry.day,
+        "dated": bool(entry.data_date),
+        "audited": entry.created.date(),
+    }

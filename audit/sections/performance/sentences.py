@@ -119,7 +119,9 @@ def band_columns(results: Results) -> dict[str, float]:
 
 
 def band_notes(results: Results) -> list[str]:
-    notes = ["Equal scores are never split, so bands can differ in size. Bounds can be wider than the scores."]
+    notes = [
+        "Equal scores are never split, so bands can differ in size. Bounds can be wider than the scores."
+    ]
     if results.model.task == "multiclass":
         notes.append("The score is the top class's, and the outcome is whether that class is right.")
     if results.model.quantile is not None:
