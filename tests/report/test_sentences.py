@@ -124,7 +124,7 @@ def test_the_cases_that_a_message_cuts_are_in_every_output(run):
     cases = [Case(name=f"name {n}", message=f"Found {n}.") for n in range(12)]
     results = changed(run, checks=[finding(cases)])
     text = Page(document.report(results).html()).text
-    assert "name 11 Found 11." in text and "The first 10 of 12 cases of x.y." in text
+    assert "name 11 Found 11." in text and "The first 5 of 12 cases of x.y." in text
     lines = [f"name {n}: Found {n}." for n in range(12)]
     (row,) = csv.DictReader(StringIO(csv_tables(results)["checks.csv"]))
     assert row["cases"].splitlines() == lines

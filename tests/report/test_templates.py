@@ -162,4 +162,4 @@ def test_the_manual_s_override_and_filters_work(tmp_path):
     assert "under policy MR-7. 1 check failed." in text
     assert "gate.roc_auc Failed" in text
     assert len(filters) == 5
-    assert text.endswith(" / ".join(printed for _, _, printed in filters))
+    assert " / ".join(printed for _, _, printed in filters) + " Appendices" in text

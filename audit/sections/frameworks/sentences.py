@@ -14,6 +14,7 @@ COVERAGE = {"computed": "Computed here", "supplied": "Supplied by the owner", "m
 def coverage_lead(frameworks: list[Framework]) -> str:
     kinds = Counter(clause.coverage for framework in frameworks for clause in framework.clauses)
     return (
-        f"Of {counted(kinds.total(), 'requirement')}, this report computes evidence for {kinds['computed']}, "
-        f"the owner supplies it for {kinds['supplied']}, and it is missing for {kinds['missing'] or 'none'}."
+        f"Of {counted(kinds.total(), 'requirement')}, this report computes evidence for {kinds['computed'] or 'none'}, "
+        f"the owner supplies it for {kinds['supplied'] or 'none'}, "
+        f"and it is missing for {kinds['missing'] or 'none'}."
     )

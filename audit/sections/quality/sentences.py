@@ -47,6 +47,8 @@ def quality_lead(results: Results, label: Label) -> str:
     untold: list[str] = []
     for (code, what), kind in zip(_SOUGHT.items(), _kinds(results), strict=True):
         if features := list(dict.fromkeys(label(each.feature) for each in kind)):
+            if any(isinstance(each, SpecialCode) and not each.declared for each in kind):
+                what = f"what seem to be {what}"
             found.append(
                 f"{what} in {listing(features) if len(features) <= 3 else counted(len(features), 'feature')}"
             )
