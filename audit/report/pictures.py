@@ -62,10 +62,10 @@ class Picture:
         return f'<span class="panel" style="{size}{position}">{image}{"".join(spans)}</span>'
 
     def for_word(self) -> str:
-        """An <img> that holds all of its text."""
-        drawn = [element for element in self.elements if element.get("class") != "stacked"]
-        wider = replace(self, width=self.width + 2)  # scaling a bitmap can shave figures that touch its edge
-        return wider._image(drawn, f"width:{self.width:g}px;background:white")
+        """An <img> that holds all of its text, clear of the edges, which scaling a bitmap can shave."""
+        drawn = Element("g", transform="translate(1.5)")
+        drawn.extend(element for element in self.elements if element.get("class") != "stacked")
+        return replace(self, width=self.width + 3)._image([drawn], f"width:{self.width:g}px;background:white")
 
     def _image(self, elements: list[Element], style: str) -> str:
         svg = self._svg(elements, {"xmlns": "http://www.w3.org/2000/svg", "font-family": FAMILY})
