@@ -54,7 +54,7 @@ Overrides = Annotated[
     Option(
         "--set",
         metavar="KEY=VALUE",
-        help="Change a key of the config, such as data.path. A blank value unsets it. Repeat for several.",
+        help="Change a key of the config, such as data.path. The value null unsets it. Repeat for several.",
     ),
 ]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Spread the work over this Dask cluster.")]
@@ -231,7 +231,7 @@ def explain(
     if scheduler and config_file.config.time_limit:
         raise InputError(
             f"{config_file.where('time_limit')}: explain runs the model in the Dask workers' own threads, which "
-            "time_limit can't end. Leave out --scheduler, or add --set time_limit= to go without a limit."
+            "time_limit can't end. Leave out --scheduler, or add --set time_limit=null to go without a limit."
         )
 
     def write() -> list["Check"]:

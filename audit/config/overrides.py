@@ -58,9 +58,12 @@ def _value(text: str, key: str, keys: Keys) -> Any:
         raw = text.encode()
     except UnicodeError:
         raise InputError(f"--set {key}: a character can't be read. Type the value as UTF-8.") from None
+    if not text:  # most often a shell variable that wasn't set, which mustn't drop a filter or a baseline
+        meaning = "To unset the key" if null_unsets(keys) else "For blank cells"
+        raise InputError(f"--set {key}: the value is empty. {meaning}, write {key}=null.")
     if not text.startswith(("[", "{", "'", '"')):
         # The shell has taken the quotes away, so *.csv, 'Q1: cards' and 'pilot #2' must count as text.
-        return None if not text or (text in NULLS and null_unsets(keys)) else ShellText(text)
+        return None if text in NULLS and null_unsets(keys) else ShellText(text)
     try:
         parsed = parse(raw, "", keys)
         problems = parsed.problems

@@ -42,7 +42,7 @@ def config(tmp_path):
     [
         (["seed=010"], "seed: 7", "seed: 010"),
         (["seed=1", "seed=2"], "seed: 7", "seed: 2"),
-        (["seed="], "seed: 7", ""),
+        (["seed=null"], "seed: 7", ""),
         (["seed=null"], "seed: 7", ""),
         (["title=no"], "Cards", "no"),
         (["title='null'"], "Cards", "'null'"),
@@ -56,7 +56,7 @@ def config(tmp_path):
         (['scenarios."v1.2"."x.y=z".plus=1'], "0.8}", "0.8}, x.y=z: {plus: 1}"),
         (["gates.1.min=0.9"], "*floor", "{measure: roc_auc, min: 0.9}"),
         (["gates[2].max=0.3"], "max: 0.2", "max: 0.3"),
-        (["gates.1="], "  - *floor\n", ""),
+        (["gates.1=null"], "  - *floor\n", ""),
         (["gates.3={measure: ks, min: 0.1}"], "seed", "  - {measure: ks, min: 0.1}\nseed"),
         (["segments.0.bins=[30, 60]"], "[AGE,", "[{column: AGE, bins: [30, 60]},"),
         (["segments.1.reference=F"], "[SEX, REGION]", "{column: [SEX, REGION], reference: F}"),
@@ -65,10 +65,10 @@ def config(tmp_path):
         (["data.where.region=null"], "[N, S]", "null"),
         (["data.where={region: null}"], "[N, S]", "null"),
         (["data.where.region.in=W"], "[N, S]", "W"),
-        (["data.train.0="], "a.csv, ", ""),
+        (["data.train.0=null"], "a.csv, ", ""),
         (["data.train.where.split=train"], "[a.csv, b.csv]", "{path: [a.csv, b.csv], where: {split: train}}"),
         (["reasons={}"], "seed", "reasons:\nseed"),
-        (["reasons.top=", "reasons=", "waivers.0.owner="], "seed", "seed"),
+        (["reasons.top=null", "reasons=null", "waivers.0.owner=null"], "seed", "seed"),
         (["model.allow_pickle=true"], "seed", "model: {allow_pickle: true}\nseed"),
     ],
 )
@@ -101,7 +101,9 @@ def test_a_path_starts_at_the_working_directory(config, tmp_path, monkeypatch):
     [
         (["seed=many"], "--set seed: seed must be a whole number, not 'many'."),
         (["sed=1"], "--set sed: unknown key 'sed'. The nearest is 'seed'."),
-        (["data.pth="], "--set data.pth: unknown key 'data.pth'."),
+        (["data.where.region="], "--set data.where.region: the value is empty."),
+        (["baseline= "], "--set baseline: the value is empty. To unset the key, write baseline=null."),
+        (["data.pth=null"], "--set data.pth: unknown key 'data.pth'."),
         (["dta.path=x"], "--set dta.path: unknown key 'dta'."),
         (
             ["seed.low=1"],
@@ -141,7 +143,7 @@ def test_a_run_records_the_values_stays_in_its_history_and_replays(tmp_path):
         "--set=data.path=june.csv",
         "--set=data.target=overdue",
         "--set=title=June",
-        "--set=data.train=",
+        "--set=data.train=null",
     ]
     assert call("run", config, cwd=tmp_path).status == 0
     ended = call("run", config, *changes, cwd=tmp_path, SOURCE_DATE_EPOCH="1700000100")

@@ -131,7 +131,7 @@ def test_each_command_ends_with_status_3_and_writes_nothing(hung, tmp_path, comm
 
 def test_explain_refuses_a_limit_that_it_could_not_keep_on_a_cluster(hung, tmp_path):
     ended = call("explain", hung, "--out", tmp_path / "rows.csv", "--scheduler", "inproc://unused")
-    assert ended.status == 2 and "--set time_limit=" in ended.err
+    assert ended.status == 2 and "--set time_limit=null" in ended.err
 
 
 @pytest.mark.slow

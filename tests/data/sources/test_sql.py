@@ -396,7 +396,11 @@ def project(sqlite, tmp_path):
 
 def reading(source):
     return [
-        *("--set=data.path=", f"--set=data.{source.replace(': ', '=', 1)}", "--set=data.where.split=test"),
+        *(
+            "--set=data.path=null",
+            f"--set=data.{source.replace(': ', '=', 1)}",
+            "--set=data.where.split=test",
+        ),
         f"--set=data.train={{{source}, where: {{split: train}}}}",
     ]
 
@@ -446,6 +450,9 @@ def test_explain_equals_that_of_a_file(project, tmp_path, small_batches):
 )
 def test_no_rows_repeated_names_and_a_bad_cell(project, query, problem):
     ended = call(
-        "validate", project[0], "--set=data.path=", f"--set=data.sql={{url_env: WAREHOUSE, query: '{query}'}}"
+        "validate",
+        project[0],
+        "--set=data.path=null",
+        f"--set=data.sql={{url_env: WAREHOUSE, query: '{query}'}}",
     )
     assert ended.status == (2 if problem else 0) and (problem or "") in ended.err, ended
