@@ -42,14 +42,14 @@ def _project() -> Path:
 
 
 def _cpu_time(folder: Path, command: str, **source: Any) -> Timed:
-    """The best of three. A run's answer is its count of rows and its measures."""
+    """A run's answer is its count of rows and its measures."""
     config = {
         "model": {"path": "model.joblib", "allow_pickle": True},
         "data": source | {"target": "y", "date": "opened"},
     }
     (folder / "config.yaml").write_text(yaml.safe_dump(config))
     times = []
-    for _ in range(3):
+    for _ in range(1 if command == "run" else 3):
         shutil.rmtree(folder / "out", ignore_errors=True)
         before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
         process([*AUDIT, command, "config.yaml", *(["--out", "out"] if command == "run" else [])], folder)

@@ -27,7 +27,7 @@ class DataPath(NamedTuple):
 def split_path(given: Path) -> DataPath:
     """A path that exists is never a pattern, so loans[2].csv is just a name."""
     path = given.absolute()
-    if os.path.isdir(path):  # noqa: PTH112 (pathlib raises for a name that is too long)
+    if is_folder(path):
         root, pattern = path, None
     elif os.path.lexists(path):
         root, pattern = path.parent, None
@@ -40,12 +40,16 @@ def split_path(given: Path) -> DataPath:
     return DataPath(root, path.relative_to(root).parts, pattern)
 
 
+def is_folder(path: Path) -> bool:
+    return os.path.isdir(path)  # noqa: PTH112 (pathlib raises for a path that can't be looked at)
+
+
 def is_partition(folder: str) -> bool:
     return "=" in folder[1:]
 
 
 def names_one_file(paths: Sequence[Path]) -> bool:
-    return len(paths) == 1 and not paths[0].is_dir() and not split_path(paths[0]).pattern
+    return len(paths) == 1 and not is_folder(paths[0]) and not split_path(paths[0]).pattern
 
 
 def short_names(sources: Collection[Sequence[Path]], folder: Path | None = None) -> dict[Path, str]:

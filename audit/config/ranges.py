@@ -18,7 +18,7 @@ _DATE = re.compile(
     r"(\d{4})[-/](\d\d?)(?:[-/](\d\d?)(?:[T ](\d\d?):(\d\d)(?::(\d\d)(?:\.(\d{1,6})\d*)?)?)?)?"
 )
 _DIGITS_OF_DATE = re.compile(r"(\d{4})(\d\d)?(\d\d)?")
-_MONTH = r"(?<![a-z])(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
+_MONTH = r"(?<![a-z])(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(r?uary|ch|il|e|y|ust|t|t?ember|ober)?(?![a-z])"
 _LIKE_A_DATE = re.compile(rf"{_MONTH}|\d:\d\d", re.IGNORECASE)
 _ZONED = re.compile(r"\d{4}-.*:\d\d(\.\d+)? ?(Z|UTC|[-+]\d\d:?\d\d)")
 
@@ -37,11 +37,11 @@ def span_of(text: str) -> TimeSpan | None:
     found = _DATE.fullmatch(text.strip()) or _DIGITS_OF_DATE.fullmatch(text.strip())
     if not found:
         return None
-    year, month, day, hour, minute, second, fraction = (*found.groups(), *[None] * 4)[:7]
+    year, month, day, hour, minute, second, fraction = (*found.groups(""), *[""] * 4)[:7]
     try:
         first = datetime(int(year), int(month or 1), int(day or 1))
         if hour:
-            micro = int((fraction or "").ljust(6, "0"))
+            micro = int(fraction.ljust(6, "0"))
             first = first.replace(hour=int(hour), minute=int(minute), second=int(second or 0))
             return TimeSpan(
                 first.replace(microsecond=micro), first.replace(microsecond=micro if fraction else 999_999)

@@ -52,6 +52,12 @@ def one_alone(values: list[Any]) -> Any:
     return values[0] if len(values) == 1 else values or None
 
 
+def _not_blank(path: Any) -> Any:
+    if isinstance(path, str) and not path.strip():  # it would name the config's whole folder
+        raise ValueError("The path is blank.")
+    return path
+
+
 def _located(path: Path, info: ValidationInfo) -> Path:
     if "\0" in str(path):
         raise ValueError("A path can't hold a null character.")
@@ -148,7 +154,7 @@ one_or_many = BeforeValidator(_listed)
 Texts = Annotated[list[Text], one_or_many, AlsoTyped(SCALAR)]
 Located = Annotated[Path, BeforeValidator(_as_in_shell), AfterValidator(_located)]
 Paths = Annotated[
-    list[Annotated[Located, BeforeValidator(_without_credentials)]],
+    list[Annotated[Located, BeforeValidator(_without_credentials), BeforeValidator(_not_blank)]],
     one_or_many,
     WrapSerializer(lambda paths, serialize: one_alone(serialize(paths))),
     AlsoTyped({"type": "string"}),

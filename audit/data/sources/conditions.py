@@ -155,7 +155,9 @@ class ColumnFilter:
         elif values.dtype.kind in "iu":
             limits = np.iinfo(values.dtype)
             ends = [
-                (math.ceil(max(first, limits.min)), math.floor(min(last, limits.max))) for first, last in ends
+                (math.ceil(max(first, limits.min)), math.floor(min(last, limits.max)))
+                for first, last in ends
+                if first <= limits.max and limits.min <= last
             ]
             ends = [
                 (values.dtype.type(first), values.dtype.type(last)) for first, last in ends if first <= last

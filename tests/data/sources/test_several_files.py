@@ -153,6 +153,14 @@ def test_what_is_refused(tmp_path, files, path, said):
 
 
 @pytest.mark.parametrize(
+    ("path", "said"), [("", "The path is blank"), ("a" * 300, "Can't read")], ids=range(2)
+)
+def test_a_path_that_names_nothing(path, said):
+    with pytest.raises(InputError, match=said):
+        numbers(path)
+
+
+@pytest.mark.parametrize(
     ("data", "stored"),
     [
         ({"path": "x/y/2026"}, {"path": "2026"}),

@@ -181,6 +181,10 @@ def test_what_cannot_be_judged_is_refused(tmp_path, cells, condition, said):
         kept(as_file(tmp_path, cells), {"x": condition})
 
 
+def test_a_code_that_looks_like_an_enormous_number(saved):
+    assert kept(saved[1], {"row": ["1e999999999", 7]})[0] == ["7"]
+
+
 def test_null_in_yaml_is_a_blank_cell_and_never_no_filter(tmp_path):
     (path := tmp_path / "a.yaml").write_text("data: {where: {closed: null}}")
     assert read_config(path).config.data.where["closed"].values == ["null"]
