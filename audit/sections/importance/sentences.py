@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from audit.charts.text import Label
 from audit.errors import listing
-from audit.results.numbers import ABSENT, counted, fixed, number, shared_places, with_interval
+from audit.results.numbers import ABSENT, counted, fixed, number, shared_places
 from audit.sections.importance.leading import best_pattern_ranking, best_ranking, firsts
 from audit.sections.importance.result import Importance
 from audit.sections.naming import class_phrase
@@ -152,10 +152,16 @@ def importance_table(results: Results, kinds: Sequence[str]) -> tuple[list[str],
         if items := getattr(results.importance, kind):
             heading = headings.get(kind, "Permutation, audited rows")
             heading += " (95% interval)" if any(item.error for item in items) else ""
-            decimals = shared_places((item.mean for item in items), 4)
-            columns[heading] = {
-                item.feature: with_interval(item.estimate) if item.error else fixed(item.mean, decimals)
-                for item in items
-            }
+            # Training rows take the audited rows' places, as their own losses may be mere rounding.
+            guide = [*items, *results.importance.test] if kind == "train" else items
+            decimals = min(
+                shared_places((item.mean for item in guide), 3 if items[0].error is not None else 4), 9
+            )
+            columns[heading] = {item.feature: _with_its_interval(item, decimals) for item in items}
     names = dict.fromkeys(name for texts in columns.values() for name in texts)
     return list(columns), [(name, [texts.get(name, ABSENT) for texts in columns.values()]) for name in names]
+
+
+def _with_its_interval(item: Importance, decimals: int) -> str:
+    bounds = " to ".join(fixed(end, decimals) for end in item.whisker)
+    return fixed(item.mean, decimals) + (f" ({bounds})" if item.error else "")
