@@ -59,7 +59,7 @@
 </w:style>
 <w:style w:type="paragraph" w:styleId="TOC1">
   <w:name w:val="toc 1"/><w:basedOn w:val="Normal"/><w:next w:val="Normal"/>
-  <w:pPr><w:spacing w:after="20"/></w:pPr>
+  <w:pPr><w:spacing w:after="10"/></w:pPr><w:rPr><w:sz w:val="18"/><w:szCs w:val="18"/></w:rPr>
 </w:style>
 <w:style w:type="paragraph" w:styleId="Caption">
   <w:name w:val="caption"/><w:basedOn w:val="Normal"/><w:next w:val="BodyText"/><w:qFormat/>
