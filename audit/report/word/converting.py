@@ -90,7 +90,7 @@ class HtmlToWord:
         if node.tag == "br":
             return [Phrase("\n", around.lettering)]
         if node.is_block:
-            return [*with_breaks(self._block(node, around), node)]
+            return [*with_breaks(self._block(node, around), node, self.styles)]
         items = [item for each in node.content for item in self._items(each, around)]
         # The page may set these apart by a margin alone.
         return [Phrase(" "), *items, Phrase(" ")] if node.css.get("display") == "inline-block" else items
@@ -102,7 +102,7 @@ class HtmlToWord:
             return self._list(node, around)
         if node.tag == "hr":
             return [WordParagraph(self.styles[around.style], rule="auto")]
-        if node.tag == "nav" and not self.contents_at and around.is_body:
+        if node.tag == "nav" and around.is_outermost:
             return self._contents(node, around)
         if node.tag in ("div", "aside", "section") and (node.background or node.border("left")):
             return self._box(node, around)
@@ -213,7 +213,7 @@ class HtmlToWord:
         """A shaded or barred block is a table of one cell, which can hold lists and tables as one."""
         margins = _SHADED_MARGINS if node.background else _BARRED_MARGINS
         room = around.room - margins["left"] - margins["right"]
-        if not (blocks := self._inside(node, replace(around, room=room, is_body=False))):
+        if not (blocks := self._inside(node, replace(around, room=room))):
             return []
         cell = WordCell(node, 0, blocks=closed(blocks, around.style, self.styles), margins=margins)
         cell.fill, cell.borders = node.background, {"left": self.styles.recoloured(node.border("left"))}
@@ -249,9 +249,7 @@ class HtmlToWord:
 
     def _fill(self, cell: WordCell, row: WordRow, outer: Surroundings) -> None:
         source, style = cell.source, "Report Table Heading" if row.is_header else "Report Table Text"
-        around = within(
-            source, replace(outer, style=style, indent=0, is_body=False, in_cell=True), self.styles
-        )
+        around = within(source, replace(outer, style=style, indent=0, in_cell=True), self.styles)
         self._reach(source)
         blocks = [] if cell.merge == "continue" else self._inside(source, around)
         cell.blocks = closed(blocks, style, self.styles)

@@ -44,7 +44,7 @@ class Surroundings:
     align: str | None = None
     indent: int = 0
     preformatted: bool = False
-    is_body: bool = True  # outside any table or box
+    is_outermost: bool = True  # outside the sections, where no override can write
     in_cell: bool = False
 
 
@@ -67,6 +67,7 @@ def within(node: Printed, outer: Surroundings, styles: WordStyles) -> Surroundin
         style=style or outer.style,
         lettering=lettering,
         align=_ALIGNMENTS.get(css.get("text-align") or node.get("align"), outer.align),
+        is_outermost=outer.is_outermost and node.tag in ("html", "body", "main", "nav"),
         indent=outer.indent + STEP * (node.tag == "dd"),
         preformatted=css.get("white-space", "pre" * outer.preformatted).startswith("pre"),
     )

@@ -11,14 +11,17 @@ _MOST_LINES = 12
 _NEW_PAGE = ("page", "always", "left", "right")
 
 
-def with_breaks(blocks: list[WordBlock], node: Printed) -> list[WordBlock]:
+def with_breaks(blocks: list[WordBlock], node: Printed, styles: WordStyles) -> list[WordBlock]:
     """An element's blocks, told what its CSS says of page breaks."""
     if blocks and node.css.get("break-inside") == "avoid":
         keep_together(blocks)
     if blocks and node.css.get("break-after") == "avoid":
         _keep_with_next(blocks[-1])
-    if blocks and node.css.get("break-before") in _NEW_PAGE:
+    if node.css.get("break-before") in _NEW_PAGE:
+        blocks = blocks or [WordParagraph(styles["Report Gap"])]
         next(paragraphs_in(blocks)).new_page = True
+    if node.css.get("break-after") in _NEW_PAGE:
+        blocks = [*blocks, WordParagraph(styles["Report Gap"], new_page=True)]
     return blocks
 
 

@@ -107,6 +107,21 @@ def test_unknown_elements_keep_their_text_and_what_print_hides_is_left_out():
     assert not find(word.body, "w:hyperlink")
 
 
+def test_only_the_page_s_own_nav_becomes_the_contents():
+    word = word_of("<section><nav>See policy 7</nav></section><nav>Old list</nav><h2>One</h2>")
+    assert word.texts() == ["See policy 7", "One", "One", ""]
+
+
+def test_an_override_can_break_the_page():
+    word = word_of(
+        '<p style="page-break-after:always">a</p><p>b</p><div style="break-before:page"></div><p>c</p>'
+        '<p style="break-before:page">d</p>'
+    )
+    assert ["|" * len(find(each, "w:pageBreakBefore")) + text(each) for each in word.paragraphs()] == [
+        *("a", "|", "b", "|", "c", "|d", "")
+    ]
+
+
 def test_text_stays_text():
     name = '"/&gt;&lt;w:fldSimple w:instr="DATE"/&gt; { PAGE } \x13DATE\x15'
     shown = '"/><w:fldSimple w:instr="DATE"/> { PAGE } [U+0013]DATE[U+0015]'
