@@ -7,7 +7,7 @@ from unittest import mock
 
 import pytest
 import yaml
-from command_line import HTML_ONLY, STAMP, call, make_project, stored
+from command_line import HTML_ONLY, QUICK, STAMP, call, make_project, stored
 from sklearn.linear_model import LogisticRegression, RidgeClassifier
 from sklearn.pipeline import make_pipeline
 
@@ -66,6 +66,14 @@ def test_an_old_history_carries_on_when_retitled_or_moved(old_history, tmp_path,
     assert history("models/tiny.yaml", title="Third title") == "tiny"
     shutil.rmtree("models")
     assert history("renamed/tiny.yaml") == "tiny"
+
+
+def test_an_old_history_is_drawn_and_compared_with(old_history):
+    gates = [{"measure": "roc_auc", "min": 0.5}]
+    assert night(1, make_project(Path(), baseline="reports/tiny/latest", gates=gates, **QUICK)).status == 0
+    assert stored(REPORTS / "tiny" / "latest")["comparison"]["old"]["created"] == "2023-11-14T22:13:20Z"
+    assert "2 runs" in index() and "14 November 2023: 0.87; 15 November 2023: " in index()
+    assert "importance.impurity_bias" in index() and "Last judged on 2023-11-14" in index()
 
 
 def test_a_namesake_does_not_take_an_old_history(old_history):
