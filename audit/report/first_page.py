@@ -32,8 +32,8 @@ _CUTS = [
     (_SLIGHT, _NAMED),
     (_MIDDLING, _HEADLINE),
     (_MIDDLING, _NAMED),
-    (_GRAVE, _HEADLINE),
     (_SLIGHT, _COUNTED),
+    (_GRAVE, _HEADLINE),
     (_MIDDLING, _COUNTED),
     (_GRAVE, _NAMED),
 ]
