@@ -57,7 +57,8 @@ data:
     default: {0: No default, 1: Default}
     SEX: {1: Male, 2: Female}
     MARRIAGE: {0: Unknown, 1: Married, 2: Single, 3: Other}
-    EDUCATION: {1: Graduate school, 2: University, 3: High school, 4: Other}  # 0, 5 and 6 are undocumented
+    EDUCATION:        # the publisher doesn't document 0, 5 or 6
+      {1: Graduate school, 2: University, 3: High school, 4: Other, 0: Unknown (0), 5: Unknown (5), 6: Unknown (6)}
     PAY_0: &status    # the publisher documents neither -2 nor 0; these are their usual readings
       -2: Card not used
       -1: Paid in full

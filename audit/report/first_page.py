@@ -12,9 +12,10 @@ from audit.report.entries import MARKS, Entry, with_the_reviewers
 from audit.report.key_figures import key_figures
 from audit.report.notes.opinion import opinion_opening
 from audit.report.notes.placing import reviewers_tally
+from audit.report.outline import Numbered, in_columns, only_listed, parts
 from audit.results.numbers import counted, value
 from audit.sections.importance.leading import best_ranking
-from audit.sections.naming import class_definition, class_phrase
+from audit.sections.naming import class_phrase
 from audit.sections.phrases import label
 from audit.sections.prose import joined
 from audit.sections.results import Results
@@ -94,14 +95,12 @@ def first_facts(results: Results) -> list[tuple[str, str]]:
     """The table under the lead. The model's section has the purpose in full."""
     data, dates = results.data, results.evidence.test and results.evidence.test.period
     rows = counted(data.test.rows_used, "row") + (f" of {data.test.file}" if data.test.file else "")
-    outcome = class_definition(results, results.model.positive_class)
     facts = [
         ("Purpose", shorten(results.about.purpose or "", 280, placeholder=" …")),
         ("Model", _kind(results)),
         ("Data", f"{rows}, {SAMPLES[data.sample]}"),
-        ("Outcome", outcome if results.model.positive_class not in (None, outcome) else ""),
         ("Period", wording.period(dates) if dates else ""),
-        *wording.summary_facts(results, decisions=False),
+        *wording.summary_facts(results, brief=True),
     ]
     return [(name, text) for name, text in facts if text]
 
@@ -121,6 +120,18 @@ def fitted_entries(results: Results) -> Fitted:
             if ranked[at].mark in marks and not spared and _height(_in_forms(ranked, forms)) > room:
                 forms[at] = form
     return _in_forms(ranked, forms)
+
+
+def contents_fit(results: Results, sections: Numbered) -> bool:
+    """Whether page one surely has room for the contents too. If so, the body starts on a new page."""
+    if results.presentation.templates.keys() & {"summary.html", "style.css"}:
+        return False
+    longest = max(sum(1.4 + len(names) for _, names in each) for each in in_columns(parts(results, sections)))
+    absent = " ".join(
+        f"{why}: {'; '.join(titles)}." for why, titles in only_listed(results, sections).items()
+    )
+    height = 45 + 18.3 * (longest + 1) + 15 * lines(f"Not in this report. {absent}", 650, 10.8)
+    return height + _height(fitted_entries(results)) <= _room(results)
 
 
 def _in_forms(ranked: Sequence[Entry], forms: Sequence[int]) -> Fitted:

@@ -28,7 +28,7 @@ _SHARED: dict[ModuleType, str] = {
         "summary_facts rest_of_tally tally tally_sentence verdict"
     ),
     entries: "entries needs_attention reviewers_entries",
-    first_page: "decides first_facts fitted_entries",
+    first_page: "contents_fit decides first_facts fitted_entries",
     key_figures: "key_figures key_figures_note",
     outline: "in_columns only_listed parts",
     opinion: "opinion_byline opinion_opening",

@@ -129,8 +129,11 @@ def left_out(results: Results, *causes: Cause) -> list[Section]:
     return [section for section in SECTIONS if section.name in parts]
 
 
-def summary_facts(results: Results, decisions: bool = True) -> list[tuple[str, str]]:
-    """What page one says of the model and the report in every output."""
+def summary_facts(results: Results, brief: bool = False) -> list[tuple[str, str]]:
+    """What page one says of the model and the report in every output.
+
+    `brief` leaves out the decision rule and the number of rows shown, for a page that gives them elsewhere.
+    """
     model, facts = results.model, []
     if model.predicts == "quantile":
         facts.append(
@@ -142,7 +145,8 @@ def summary_facts(results: Results, decisions: bool = True) -> list[tuple[str, s
         facts.append(("Scores", f"Read as {reading(results)}"))
     if model.unsteady:
         facts.append(("Unsteady", UNSTEADY[model.unsteady].rstrip(".")))
-    facts += [*decision_facts(results) * decisions, ("Individual rows", individual_rows(results))]
+    if not brief:
+        facts += [*decision_facts(results), ("Individual rows", individual_rows(results))]
     headings: dict[Cause, str] = {
         "no_model": "Not examined without the model",
         "skipped": "Skipped by the config",

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from report_samples import SAMPLES, Page, laid_out, pdf, pdf_pages, presented, sample
 
+from audit.config.notes import FiledNotes
 from audit.config.reader import read_config
 from audit.record.stored import read_results
 from audit.report import document
@@ -68,6 +69,17 @@ def test_it_has_no_code_and_no_class_name(name):
 def test_the_body_never_starts_on_it():
     first, second, *_ = pdf_pages(pdf("regression"))
     assert "Contents" in first and "HistGradient" not in first and "HistGradient" in second
+
+
+def test_the_opinion_and_the_findings_stay_on_it():
+    notes = {"opinion": {"outcome": "Approved for now", "text": LONG}}
+    results = with_checks(finding("data.outliers", "high")).model_copy(
+        update={"notes": FiledNotes(file="notes.yaml", sha256="0", **notes)}
+    )
+    page = document.of_run("report.html", results, {"model": (1, "The model")})
+    first, second = pdf_pages(page.pdf())
+    assert "Approved for now" in first and "Some values are extreme" in first and "Contents" in first
+    assert "The model," in second
 
 
 def test_a_regular_expression_waits_for_the_section():

@@ -105,7 +105,8 @@ def test_page_one_names_a_model_that_gives_no_steady_mean(run, fields, score, ph
 
 
 def test_page_one_counts_the_rows_shown(run):
-    assert all("Individual rows 3 shown" in text for text in page_ones(run))
+    assert all("Individual rows 3 shown" in text for text in page_ones(run)[1:])
+    assert "Individual rows. 3 shown" in Page(document.report(run).html()).text
     assert wording.individual_rows(changed(run, examples=[])) == "None shown"
     single = [changed(curve, ice_rows=1) for curve in run.dependence]
     assert "curves of unnamed rows" in wording.individual_rows(changed(run, dependence=single))

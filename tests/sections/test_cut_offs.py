@@ -66,5 +66,5 @@ def test_it_needs_an_adverse_end_and_something_to_choose_between():
     results = audit(rows.assign(pd=0.2), "pd", {"adverse": "high"})
     assert (
         results.absence("cut_offs").cause == "not_applicable"
-        and "Other cut-offs" not in report(results).html()
+        and '<section id="cut_offs">' not in report(results).html()
     )

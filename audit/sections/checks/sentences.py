@@ -28,7 +28,7 @@ def _waiver_sentence(waiver: WaiverNote, check: Check) -> str:
     elif waiver.idle == "not_accepted":
         state = f"A waiver by {owner}{of_case} doesn't apply, as it needs a value no worse than {limit}"
     else:
-        some = waiver.covers and (of_case or len(waiver.covers) < len(check.cases))
+        some = 0 < len(waiver.covers) < len(check.cases)
         covers = (case.shown_name for case in check.cases if case.name in waiver.covers)
         state = f"Waived{f' for {listing(covers)}' if some else ''} by {owner} until {until}"
         state += f", while the value is no worse than {limit}" if limit else ""

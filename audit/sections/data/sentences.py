@@ -19,6 +19,7 @@ from audit.sections.wording import SAMPLES
 
 __all__ = [
     "balance",
+    "coded_levels",
     "commonest_levels",
     "data_lead",
     "data_notes",
@@ -167,6 +168,12 @@ def commonest_levels(feature: FeatureProfile) -> str:
     if not texts:
         return ABSENT
     return ", ".join(texts) + (", …" if feature.distinct > len(texts) else "")
+
+
+def coded_levels(results: Results, feature: FeatureProfile) -> str:
+    """Empty unless its numbers mostly stand for named levels, which have no minimum or median."""
+    names = list(dict.fromkeys(results.data.values.get(feature.feature, {}).values()))
+    return f"Codes for {listing(names, 3)}" if feature.median in names else ""
 
 
 def extremes(feature: FeatureProfile) -> list[str]:

@@ -113,7 +113,8 @@ class Wording:
         if isinstance(thing, np.dtype):
             return thing.name
         if isinstance(name := getattr(thing, "__name__", None), str):
-            return "a function" if name == "<lambda>" else name
+            qualified = getattr(thing, "__qualname__", name).rpartition("<locals>.")[2]
+            return "a function" if name == "<lambda>" else qualified
         title = type(thing).__name__
         if not hasattr(thing, "get_params") or depth:
             return title

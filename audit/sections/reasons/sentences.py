@@ -5,7 +5,7 @@ from audit.errors import listing
 from audit.results.numbers import counted, fixed, percent
 from audit.sections.prose import joined
 from audit.sections.reasons.proxy_marks import proxies_among, proxies_behind, proxy_note
-from audit.sections.reasons.result import ReasonsSummary
+from audit.sections.reasons.result import ReasonCount, ReasonsSummary
 from audit.sections.results import Results
 
 __all__ = [
@@ -13,6 +13,7 @@ __all__ = [
     "proxies_among",
     "proxies_behind",
     "proxy_note",
+    "reason_features",
     "reasons_lead",
     "reasons_notes",
 ]
@@ -28,6 +29,10 @@ def commonest_reason(results: Results) -> str:
     weighted = ", by weight" if results.data.weight else ""
     explained = counted(reasons.explained_rows)
     return f"The commonest first {opening} in {percent(share, 0)} of the {explained} explained{weighted}."
+
+
+def reason_features(count: ReasonCount, label: Label, most: int) -> str:
+    return listing(map(label, count.features), most)
 
 
 def reasons_lead(results: Results, reasons: ReasonsSummary, label: Label) -> str:
