@@ -129,7 +129,8 @@ class ColumnFilter:
         if self._kind == "number":
             values, bad = self.numbers.read(filled if is_text(cells) else cells, self.column, doubts)
             why = (
-                "which is not a number. Correct it or, if it is a date, write the range's ends as 2026-06-30."
+                "which is not a number like the others. Correct it, check data.read.decimal or, if it is a date, "
+                "write the range's ends as 2026-06-30."
             )
             return Passing(self._within_amounts(values), [*doubts.found, (bad & ~blank, why)])
         rows = _each(texts, lambda text: loose(text) in self._spellings) | (blank & self._blank)
