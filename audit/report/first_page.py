@@ -14,6 +14,7 @@ from audit.report.notes.opinion import opinion_opening
 from audit.report.notes.placing import reviewers_tally
 from audit.report.outline import Numbered, in_columns, only_listed, parts
 from audit.results.numbers import counted, value
+from audit.sections.data.source_sentences import filter_clause
 from audit.sections.importance.leading import best_ranking
 from audit.sections.naming import class_phrase
 from audit.sections.phrases import label
@@ -98,7 +99,7 @@ def first_facts(results: Results) -> list[tuple[str, str]]:
     facts = [
         ("Purpose", shorten(results.about.purpose or "", 280, placeholder=" …")),
         ("Model", _kind(results)),
-        ("Data", f"{rows}, {SAMPLES[data.sample]}"),
+        ("Data", f"{rows}{filter_clause(results)}, {SAMPLES[data.sample]}"),
         ("Period", wording.period(dates) if dates else ""),
         *wording.summary_facts(results, brief=True),
     ]

@@ -19,6 +19,7 @@ from audit.report.notes.placing import (
 from audit.results.checks import Check
 from audit.results.numbers import counted, moment
 from audit.sections.checks.sentences import alarm_note, waiver_note
+from audit.sections.data.source_sentences import filter_clause
 from audit.sections.importance.sentences import drivers
 from audit.sections.performance.sentences import headline
 from audit.sections.prose import joined
@@ -32,7 +33,7 @@ _MARKUP = re.compile(r"[\\`*\[\]<>|$~&#@{}]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<
 
 def summary_markdown(results: Results) -> str:
     model, source = results.model, results.data.test
-    rows = f"{counted(source.rows_used, 'row')}, {SAMPLES[results.data.sample]}"
+    rows = f"{counted(source.rows_used, 'row')}{filter_clause(results)}, {SAMPLES[results.data.sample]}"
     facts = [
         ("Model", _described(model.description, model.file, model.sha256)),
         ("Data", _described(rows, source.file, source.sha256)),

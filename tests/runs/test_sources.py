@@ -80,6 +80,8 @@ def test_the_record_and_the_report(project):
     page = " ".join((project / "run/report.html").read_text().split())
     assert "only the rows where opened is from 2026-03-01 to 2026-03-31 and split is one." in page
     assert "left out 155 of the 310 rows read, and 590 rows in 4 files that it ruled out unread." in page
+    assert "155 rows of loans where opened is from" in page
+    assert "155 rows where opened is from" in (project / "run/summary.md").read_text()
     assert "No match was found for 50 rows" in page
     assert not any(b"private" in content for content in contents(project / "run").values())
 

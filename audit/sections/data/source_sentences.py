@@ -11,6 +11,8 @@ from audit.results.inputs import SOURCE_NAMES, Source
 from audit.results.numbers import counted
 from audit.sections.results import Results
 
+_LONGEST_CLAUSE = 120
+
 
 def _where(results: Results, key: SourceKey) -> dict[str, Any]:
     return source_settings(results.provenance.settings.get("data", {}), key).get("where") or {}
@@ -19,6 +21,13 @@ def _where(results: Results, key: SourceKey) -> dict[str, Any]:
 def filter_sentence(results: Results, label: Label) -> str:
     where = _where(results, "path")
     return f"It covers only the rows where {filter_in_words(where, label)}." if where else ""
+
+
+def filter_clause(results: Results) -> str:
+    """To follow a count of the audited rows, with a leading space. A long filter is left to the data section."""
+    labels, where = results.data.labels, _where(results, "path")
+    words = filter_in_words(where, lambda column: labels.get(column, column))
+    return "" if not where else f" where {words}" if len(words) <= _LONGEST_CLAUSE else " that pass a filter"
 
 
 def source_notes(results: Results, key: SourceKey, source: Source) -> list[str]:
@@ -53,5 +62,9 @@ def _joined_labels(results: Results, source: Source, outcomes: Source) -> str:
         else "Every row has a match"
     )
     spare = outcomes.rows_read - outcomes.filtered_out - sum(outcomes.left_out.values()) - outcomes.rows_used
-    unused = f", and {counted(spare, 'outcome')} matched none of these rows" if spare else ""
+    unused = (
+        f", and {counted(spare, 'outcome')} matched none of these rows"
+        if spare and source is results.data.test
+        else ""
+    )
     return f"The labels were joined by {ids} from {outcomes.file}. {lacking}{unused}."
