@@ -6,7 +6,7 @@ belongs nowhere. Here the tree keeps only what has a meaning, which also makes t
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeAlias
 
 from pydyf import PDF, Array, Dictionary
 
@@ -24,14 +24,17 @@ class Tag:
     entries: dict[str, Any] = field(default_factory=dict)  # such as Alt
 
 
-Kid = Tag | int | Dictionary  # a number is marked content, and a dictionary points to a link's annotation
+# A number is marked content, and a dictionary points to a link's annotation.
+Kid: TypeAlias = Tag | int | Dictionary
 
 
 def tidy_structure(document: Any, pdf: PDF) -> None:
     """A finisher for `write_pdf`."""
     root = _object(pdf, pdf.catalog["StructTreeRoot"])
     top = _object(pdf, root["K"][0])
-    tags = _blocks([kid for reference in top["K"] for kid in _read(pdf, reference, "/Document")], b"")
+    tags = [
+        tag for each in top["K"] for tag in _blocks(_read(pdf, each, "/Document"), _object(pdf, each)["Pg"])
+    ]
     writer = _Writer(pdf, keep=top)
     top["K"] = Array(writer.add(tag, top) for tag in _tables_joined(tags))
     _object(pdf, root["ParentTree"])["Nums"] = writer.parent_tree()
@@ -52,7 +55,8 @@ def _read(pdf: PDF, reference: bytes | int, within: str) -> list[Kid]:
     if element["Type"] == "/OBJR":
         return [Dictionary(element)]
     kind, page = element["S"], element["Pg"]
-    passing = kind in _INLINE or kind in _CONTAINERS or kind == within
+    # An element's anonymous boxes repeat its tag. Only a list really lies straight inside its like.
+    passing = kind in _INLINE or kind in _CONTAINERS or kind == within != "/L"
     kids = [kid for each in element["K"] for kid in _read(pdf, each, within if passing else kind)]
     if kind == "/Span" and (charts := [kid for kid in kids if _is(kid, "/Figure")]):
         return charts  # the names that are laid over a chart are in its alternative text
@@ -160,8 +164,8 @@ class _Writer:
         self.links: dict[int, bytes] = {}
         self.metadata = _object(pdf, pdf.catalog["Metadata"])
         self.free = [
-            each.number
-            for each in reversed(pdf.objects)
+            number
+            for number, each in reversed(list(enumerate(pdf.objects)))
             if each is self.metadata
             or (isinstance(each, dict) and each.get("Type") in ("/StructElem", "/OBJR") and each is not keep)
         ]
