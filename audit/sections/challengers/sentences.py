@@ -103,12 +103,11 @@ def swap_summary(results: Results, swaps: SwapSet) -> str:
     same = f"With the same {percent(swaps.rate)} of rows {chosen}, "
     changed, kind = swaps.swap_in.share + swaps.swap_out.share, "accuracy" if results.model.classes else ""
     before, after = swaps.model_outcome, swaps.challenger_outcome
+    first, last = point(before, kind), point(after, kind, like=before)
+    course = f"stays at {last}" if first == last else f"goes from {first} to {last}"
     return joined(
         same + (f"{percent(changed)} of decisions change." if changed else "no decision changes."),
-        f"Among those {chosen}, the {swap_outcome(results)} goes from {point(before, kind)} to "
-        f"{point(after, kind, like=before)}."
-        if before
-        else "",
+        f"Among those {chosen}, the {swap_outcome(results)} {course}." if before else "",
         "" if swaps.own_rate is None else f"At its own cut-off, {percent(swaps.own_rate)} would be {chosen}.",
     )
 

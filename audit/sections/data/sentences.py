@@ -173,7 +173,9 @@ def commonest_levels(feature: FeatureProfile) -> str:
 def coded_levels(results: Results, feature: FeatureProfile) -> str:
     """Empty unless its numbers mostly stand for named levels, which have no minimum or median."""
     names = list(dict.fromkeys(results.data.values.get(feature.feature, {}).values()))
-    return f"Codes for {listing(names, 3)}" if feature.median in names else ""
+    if feature.median not in names:
+        return ""
+    return f"Codes for {', '.join(names[:_MOST_LEVELS])}" + (", …" if len(names) > _MOST_LEVELS else "")
 
 
 def extremes(feature: FeatureProfile) -> list[str]:

@@ -32,5 +32,5 @@ clauses:
   - clause: VI
     asks: Documentation tracks recommendations and exceptions.
     needs: [findings]
-    lacks: recommendations and what was done about them
-    note: The report records only findings and waivers.
+    lacks: a record of recommendations over time
+    note: The report has only this run's findings and waivers, and any reviewer's notes.

@@ -11,7 +11,7 @@ clauses:
   - clause: "3.3"
     asks: Testing includes sensitivity analysis.
     needs: [dependence, sensitivity, scenarios]
-    note: The audit changes inputs, in the scenarios that the owner chose. It tests no other assumption.
+    note: The audit changes inputs, in any scenarios that the owner chose. It tests no other assumption.
   - {clause: "3.3", asks: Its output is compared with that of challenger models., needs: [challengers]}
   - clause: "3.5"
     asks: An independent party can replicate the results.
