@@ -1,7 +1,9 @@
 """Feather, SAS and Stata files, and text without a header."""
 
+import gzip
 import math
 import struct
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -131,11 +133,11 @@ def test_a_damaged_file_is_named(tmp_path, content, said):
         load_text(tmp_path, content)
 
 
-def test_a_data_set_that_sas_wrote(public_data, tmp_path):
+def test_a_data_set_that_sas_wrote(tmp_path):
     from sklearn.datasets import load_iris
 
     names = ("Sepal_Length", "Petal_Length")
-    content = (public_data / "iris.sas7bdat").read_bytes()
+    content = gzip.decompress((Path(__file__).parent / "written_by_sas/iris.sas7bdat.gz").read_bytes())
     rows = load_text(tmp_path, content, names, where={"species": "setosa"})
     np.testing.assert_array_equal(rows.X, load_iris().data[:50, [0, 2]])
     with pytest.raises(InputError, match="as a SAS data set"):
