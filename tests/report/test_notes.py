@@ -132,12 +132,12 @@ def test_nothing_is_lost_and_nothing_is_renumbered(plain, noted):
 def test_a_long_opinion_leaves_page_one_to_the_findings(noted):
     results = noted(
         opinion={"outcome": "Approved " * 40, "text": "Word after word. " * 300 + "\n\nThe last condition."},
-        findings=[{"severity": "medium", "title": f"Matter {at} " + "x " * 100} for at in range(9)],
+        findings=[{"severity": "medium", "title": f"Matter {at} " + "x " * 100} for at in range(14)],
     )
     pages = [page.extract_text() for page in PdfReader(BytesIO(document.report(results).pdf())).pages]
     assert "only its opening" in pages[0] and "Matter 0" in pages[0] and "Contents" in pages[1][:80]
     assert "The last condition." in " ".join(pages[1:])
-    assert "Matter 8" not in pages[0] and " ".join(pages[1:]).count("Matter 8") == 2  # listed, and in full
+    assert "Matter 13" not in pages[0] and " ".join(pages[1:]).count("Matter 13") == 2  # listed, and in full
 
 
 def test_summary_and_table_keep_notes_as_text(noted):

@@ -20,7 +20,7 @@ def without_keys(tmp_path):
     bare = yaml.safe_load(config.read_text())
     del bare["examples"]
     keys = {
-        "examples": {},
+        "examples": {"highest": 2, "lowest": 2, "errors": 2},  # that release's default
         "data": bare["data"] | {"features": names},
         "dependence": {"grid": 5, "features": "age"},
     }

@@ -61,7 +61,7 @@ def test_the_totals_cover_the_pairs_that_are_not_stored(monkeypatch):
     monkeypatch.setattr("audit.sections.interactions.compute._STORED_PAIRS", 2)
     results = run()
     assert results.interactions == whole.model_copy(update={"pairs": whole.pairs[:2]})
-    assert "the strongest 2 in tables" in " ".join(interaction_notes(results, str))
+    assert "for 6 pairs" in " ".join(interaction_notes(results, str))
 
 
 def test_stumps_take_one_line():

@@ -122,7 +122,7 @@ def test_a_failure_is_exit_status_1_and_heads_the_report(monkeypatch, tmp_path):
     assert call("run", config, "--out", tmp_path / "run").status == 1
     assert stored(tmp_path / "run")["status"] == "fail"
     page = (tmp_path / "run" / "report.html").read_text(encoding="utf-8")
-    assert page.index("additivity.lorax") < page.index("Contents")
+    assert page.index("The Lorax contributions don") < page.index("Contents")
     assert call("explain", config, "--out", tmp_path / "rows.csv").status == 1
 
 
