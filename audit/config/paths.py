@@ -1,13 +1,10 @@
 """The paths of data sources: their patterns, their partition folders, and the part of them that is stored."""
 
 import os
-import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import NamedTuple
-
-_WILDCARD = re.compile(r"[*?\[]")
 
 
 class DataPath(NamedTuple):
@@ -33,11 +30,15 @@ def split_path(given: Path) -> DataPath:
         root, pattern = path.parent, None
     else:
         root = next(folder for folder in path.parents if os.path.lexists(folder))
-        pattern = rest if _WILDCARD.search(rest := path.relative_to(root).as_posix()) else None
+        pattern = rest if has_wildcard(rest := path.relative_to(root).as_posix()) else None
         root = root if pattern else path.parent
     while is_partition(root.name):
         root = root.parent
     return DataPath(root, path.relative_to(root).parts, pattern)
+
+
+def has_wildcard(name: str) -> bool:
+    return any(sign in name for sign in "*?[")
 
 
 def is_folder(path: Path) -> bool:

@@ -12,6 +12,7 @@ import yaml
 from audit.config.reader import ConfigFile, read_config
 from audit.config.schema import Config, ModelConfig
 from audit.config.typed import is_registry_uri
+from audit.data.loading.tables import reading_only
 from audit.errors import InputError, listing
 from audit.record.folders import folder_stamp, run_order
 from audit.record.latest import dated_runs, manifest_of, split_latest
@@ -24,6 +25,7 @@ from audit.record.verifying import Verification
 from audit.results.inputs import Provenance
 from audit.runs.child import within
 from audit.runs.first_release import settings_asked_for, with_old_defaults, with_settings
+from audit.runs.recorded_files import recorded_files
 from audit.runs.running import compute_results
 from audit.sections.comparison.result import Comparison
 from audit.sections.results import Results
@@ -141,6 +143,7 @@ def _computed(
 ) -> Results:
     of_first_release = "revisions" not in recorded.provenance.model_fields_set
     config = with_old_defaults(config_file.config, recorded) if of_first_release else config_file.config
+    files = recorded_files(config, recorded, found)
     while True:
         try:
             compute = partial(
@@ -151,7 +154,7 @@ def _computed(
                 compared=baseline is not None,
                 earlier=baseline,
             )
-            return within(config.time_limit, compute)
+            return within(config.time_limit, partial(reading_only, files, compute))
         except InputError as error:
             if not (of_first_release and (assumed := settings_asked_for(error, config, recorded))):
                 raise

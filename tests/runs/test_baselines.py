@@ -98,12 +98,31 @@ def test_the_documented_job_keeps_its_history_in_the_cache(tmp_path):
         assert (work / job["artifacts"]["reports"]["junit"]).exists()
 
 
+def ended_as(script, output, status):
+    """Runs the script with a stand-in for the command."""
+    stand_in = re.sub(r"(\.venv/bin/)?model-audit", "audit", script)
+    defined = f"audit() {{ echo '{output}'; return {status}; }}\n{stand_in}"
+    return subprocess.run(["bash", "-c", defined], capture_output=True, text=True, check=False)
+
+
+@pytest.mark.parametrize("status", [0, 1])
+def test_the_documented_job_ends_as_the_audit_does(status):
+    job = next(yaml.safe_load(text)["audit"] for _, text in PAGE if text.startswith("audit:"))
+    script = "\n".join(line for line in job["script"] if "install" not in line)
+    assert ended_as(script, "FAIL", status).returncode == status
+
+
 @pytest.mark.parametrize(
     ("output", "status", "mailed"),
-    [("PASS", 0, False), ("FAIL", 1, False), ("New: data.drift", 0, True), ("Error", 2, True)],
+    [
+        ("PASS", 0, False),
+        ("FAIL", 1, False),
+        ("New: data.drift", 0, True),
+        ("Error", 2, True),
+        ("Traceback", 1, True),
+    ],
 )
 def test_the_documented_cron_line_prints_only_news_and_errors(output, status, mailed):
     line = next(text for _, text in PAGE if text.startswith("0 2 * * *"))
-    script = f"(echo '{output}'; exit {status}) " + re.search(">nightly.*", line)[0]
-    printed = subprocess.run(["sh", "-c", script], capture_output=True, text=True, check=True).stdout
-    assert printed == f"{output}\n" * mailed
+    assert "%" not in line  # cron would end the command there
+    assert ended_as(line.partition(" && ")[2], output, status).stdout == f"{output}\n" * mailed

@@ -65,7 +65,9 @@ def month(tmp_path_factory):
     endings = {}
     for night in range(2, 32):
         labelled = night - 1 - LAG
-        rows_of(labelled)[["account", "default"]].to_parquet(folder / f"outcomes/{march(labelled)}.parquet")
+        if labelled >= 1:
+            outcomes = rows_of(labelled)[["account", "default"]]
+            outcomes.to_parquet(folder / f"outcomes/{march(labelled)}.parquet")
         if night - 1 != LOST_DAY:
             extract(night - 1)
         todo = [on_night(night, tonight), *[on_night(night, relabelled)] * (labelled >= 1)]
@@ -120,6 +122,16 @@ def test_the_output_is_as_shown(month):
     assert "No audited row has a label. [continuing since 2027-03-02]" in ended.out
     summary = (folder / ended.out.splitlines()[-1] / "summary.md").read_text(encoding="utf-8")
     assert "(gate.income, continuing since 2027-03-18)" in summary
+
+
+@pytest.mark.parametrize(("night", "command"), [(2, 0), (18, 1)])
+def test_an_old_night_replays_after_the_folders_have_grown(month, night, command):
+    folder, endings = month
+    run = endings[night][command].out.splitlines()[-1]
+    options = on_night(night, commands(first("sh"))[command])[2:]
+    ended = call("verify", run, "--replay", "cards.yaml", *options, cwd=folder)
+    assert ended.status == 0 and "reproduced exactly" in ended.out, ended
+    assert f"left out {31 - night} files of the audited data that the run didn't have" in ended.out
 
 
 def test_rows_without_labels_get_drift_and_segments(month):

@@ -92,6 +92,9 @@ def test_the_stored_config_replays_beside_only_the_files_that_were_read(project,
     for file in ("model.joblib", "run/config.yaml"):
         shutil.copy(project / file, tmp_path)
     replay = ("verify", project / "run", "--replay", tmp_path / "config.yaml")
+    # These come later, and would change the rows and the labels.
+    shutil.copytree(tmp_path / "loans/month=2026-03", tmp_path / "loans/month=2026-04")
+    ROWS[800:][["key", "y"]].to_csv(tmp_path / "outcomes/late.csv", index=False)
     ended = call(*replay)
     assert ended.status == 0, ended
     assert "numbers were reproduced exactly" in ended.out
@@ -101,6 +104,28 @@ def test_the_stored_config_replays_beside_only_the_files_that_were_read(project,
     ended = call(*replay)
     assert ended.status == 1
     assert "the outcome data isn't as recorded. These files differ: two.csv." in ended.out + ended.err
+    (tmp_path / "outcomes/two.csv").unlink()
+    ended = call(*replay)
+    assert ended.status == 1 and "These files differ: two.csv." in ended.out
+
+
+def test_masked_folders_replay_after_one_of_the_same_masked_name_has_come(project, tmp_path):
+    shutil.copytree(project, tmp_path, dirs_exist_ok=True, ignore=shutil.ignore_patterns("run"))
+    made, march = run(tmp_path, "run", "report.redact=sex"), tmp_path / "private/loans/month=2026-03"
+    (march / "sex=X").mkdir()
+    pd.read_parquet(march / "sex=F/0.parquet")[:50].to_parquet(march / "sex=X/0.parquet")
+    ended = call("verify", made, "--replay", "audit.yaml", "--set=report.redact=sex", cwd=tmp_path)
+    assert ended.status == 0 and "left out 1 file of the audited data" in ended.out, ended
+
+
+@pytest.mark.parametrize(
+    ("path", "status"),
+    [("waiting", 0), ("waiting/*.csv", 0), ("wating", 2), ("waiting/2026/*.csv", 2), ("private/*.csv", 2)],
+)
+def test_an_empty_folder_has_no_outcomes_yet_but_a_mistyped_path_is_refused(project, path, status):
+    (project / "waiting").mkdir(exist_ok=True)
+    ended = call("validate", "audit.yaml", f"--set=data.outcomes={path}", cwd=project)
+    assert ended.status == status and ("Check the path" in ended.err) == bool(status), ended
 
 
 def test_another_filter_on_the_same_files_is_other_data(project):

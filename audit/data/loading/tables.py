@@ -1,7 +1,9 @@
 """Opens the config's sources. No cell is interpreted yet, and no model is needed."""
 
+from collections.abc import Callable
+from contextvars import ContextVar
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from audit.config.schema import Config, SourceConfig, SourceKey
 from audit.data.loading.problems import ProblemList
@@ -15,6 +17,19 @@ from audit.models.model import Model
 
 _TITLES = {"path": "the data", "train": "the training data"}
 _QUERY_TITLES = {"path": "the query", "train": "the training query", "outcomes": "the query for outcomes"}
+
+Returned = TypeVar("Returned")
+ChosenFiles = dict[SourceKey, dict[Path, str]]  # of some sources, the files to read and their names
+_chosen: ContextVar[ChosenFiles] = ContextVar("chosen")
+
+
+def reading_only(files: ChosenFiles, work: Callable[[], Returned]) -> Returned:
+    """`work()`, during which those sources have no other files, however often they are opened."""
+    token = _chosen.set(files)
+    try:
+        return work()
+    finally:
+        _chosen.reset(token)
 
 
 def configured_table(
@@ -43,7 +58,7 @@ def configured_table(
         if source.sql:
             return open_source(source, wanted, Query(source.sql, _QUERY_TITLES[key], config.data.id))
         if source.given:
-            return open_source(source, wanted)
+            return open_source(source, wanted, only=_chosen.get({}).get(key), may_be_empty=key == "outcomes")
         if key == "path":
             raise InputError("It is required. Give the path of the rows to audit.")
         if getattr(config.data, key):

@@ -2,12 +2,12 @@
 
 import glob
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from audit.config.paths import DataPath, is_partition, split_path, told_apart
+from audit.config.paths import DataPath, has_wildcard, is_partition, split_path, told_apart
 from audit.errors import InputError
 from audit.text import escaped
 
@@ -27,21 +27,33 @@ class ListedFile(NamedTuple):
     partitions: dict[str, str | None]  # the values that its folders give, as month=2026-01 does
 
 
-def list_files(paths: Sequence[Path]) -> list[ListedFile]:
-    """In the order of the `paths`, and within a folder or a pattern in the order of the files' own paths."""
+def list_files(
+    paths: Sequence[Path], only: Mapping[Path, str] | None = None, may_be_empty: bool = False
+) -> list[ListedFile]:
+    """In the order of the `paths`, and within a folder or a pattern in the order of the files' own paths.
+
+    `only` has the files to keep, with their names. If `may_be_empty`, a folder needn't hold a file yet.
+    """
     found: list[tuple[Path, Path]] = []
     for path in paths:
         entry = split_path(path)
         try:
             files = sorted(set(_files_of(entry)), key=lambda file: file.parts)
+            missed = not (files or (may_be_empty and _is_waiting(entry)))
         except OSError as error:
             raise InputError(f"Can't read {error.filename}: {error.strerror}. Check the path.") from None
-        if not files:
+        if missed:
             raise InputError(f"No file {'matches' if entry.pattern else 'is in'} {path}. Check the path.")
-        found += [(file, file.relative_to(entry.root)) for file in files]
+        found += [(file, file.relative_to(entry.root)) for file in files if only is None or file in only]
     _refuse_repeats([file for file, _ in found])
-    names = told_apart({file: len(within.parts) for file, within in found})
+    names = only or told_apart({file: len(within.parts) for file, within in found})
     return [ListedFile(file, escaped(names[file]), _partitions(within)) for file, within in found]
+
+
+def _is_waiting(entry: DataPath) -> bool:
+    """Whether it starts in a folder without files. A pattern that misses a folder's files may be mistyped."""
+    top = Path(entry.pattern or "*").parts[0]
+    return has_wildcard(top) and not any(_walk(entry.start, ()))
 
 
 def _files_of(entry: DataPath) -> Iterator[Path]:

@@ -1,8 +1,9 @@
 """The table in a source, or in one file."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping
 from functools import partial
+from pathlib import Path
 from pkgutil import resolve_name
 
 from audit.config.paths import names_one_file, short_names
@@ -15,6 +16,7 @@ from audit.data.sources.filtered import Filtered
 from audit.data.sources.formats import FORMATS, TEXT, FileFormat
 from audit.data.sources.layout import lacks_names
 from audit.data.sources.listing import list_files
+from audit.data.sources.no_files import NoFiles
 from audit.data.sources.table import Table
 from audit.data.sources.unreadable import refuse_by_start
 from audit.errors import InputError
@@ -22,28 +24,34 @@ from audit.errors import InputError
 _START_BYTES = 4096
 
 
-def open_source(source: SourceConfig, wanted: Collection[str], rows: Table | None = None) -> Table:
+def open_source(
+    source: SourceConfig,
+    wanted: Collection[str],
+    rows: Table | None = None,
+    *,
+    only: Mapping[Path, str] | None = None,
+    may_be_empty: bool = False,
+) -> Table:
     """The rows of the source that pass its filter. `rows` stand in for its files.
 
-    The `wanted` column names tell which sheet, separator and header row are right.
+    The `wanted` column names tell which sheet, separator and header row are right. The rest is as in `list_files`.
     """
     conditions = [ColumnFilter(column, kept, source.read) for column, kept in source.where.items()]
-    table = rows or _unfiltered(source, [*wanted, *source.where], conditions)
-    return Filtered(table, conditions) if conditions else table
-
-
-def _unfiltered(source: SourceConfig, wanted: Collection[str], conditions: Sequence[ColumnFilter]) -> Table:
-    """It may already lack rows that can't meet the `conditions`."""
+    wanted = [*wanted, *source.where]
     open_file = partial(open_table, read=source.read, wanted=wanted)
-    if names_one_file(source.path):
+    if rows:
+        table = rows
+    elif names_one_file(source.path):
         table = open_file(DataFile(source.path[0]))
         table.narrow(conditions)
-        return table
-    from audit.data.sources.several_files import SeveralFiles
+    else:
+        from audit.data.sources.several_files import SeveralFiles
 
-    first, *others = short_names([source.path]).values()
-    title = f"{first} and {len(others):,} more" if others else first
-    return SeveralFiles(title, list_files(source.path), open_file, conditions)
+        first, *others = short_names([source.path]).values()
+        title = f"{first} and {len(others):,} more" if others else first
+        files = list_files(source.path, only, may_be_empty)
+        table = SeveralFiles(title, files, open_file, conditions) if files else NoFiles(title, wanted)
+    return Filtered(table, conditions) if conditions else table
 
 
 def open_table(file: DataFile, read: ReadConfig, wanted: Collection[str]) -> Table:

@@ -29,7 +29,8 @@ SECTION = Section(
             "performance.overfit",
             Bearing.FIT,
             checks.overfit,
-            "Quote only held-out figures, and try a simpler or more regularised model.",
+            "Quote only held-out figures. If these rows are later or from elsewhere, find what changed. "
+            "If not, try a simpler model.",
         ),
         Finding(
             "performance.calibration",
