@@ -12,6 +12,10 @@ from audit.config.typed import one_alone
 from audit.text import fold
 
 MASK = "redacted"
+# A column that a query only selects or sorts by. Any other use of it, such as in a CASE, may spell its values.
+_LISTED_COLUMN = re.compile(
+    r"""(?i)(?:\b(?:select|distinct|by)\b|,)\s*(?:\w+\.)*(?:\w+|"[^"]*"|`[^`]*`|\[[^]]*])\s*(?=,|;|$|from\b)"""
+)
 
 Settings = dict[str, Any]  # of `data` or of one source, as they are stored
 
@@ -35,8 +39,9 @@ def with_masked_values(data: Settings, redact: Collection[str]) -> Settings:
         return {name: MASK if _reveals(name, redact) else kept for name, kept in where.items()}
 
     def masked_query(sql: Settings) -> Settings:
-        conditions = fold(",".join(re.split(r"(?i)\b(?:where|having|on|qualify)\b", sql["query"])[1:]))
-        named = (re.search(rf"(?<![^\W_]){re.escape(fold(name))}(?![^\W_])", conditions) for name in redact)
+        head, *conditions = re.split(r"(?i)\b(?:where|having|on|qualify)\b", sql["query"])
+        used = fold(",".join([_LISTED_COLUMN.sub(" ", head), *conditions]))
+        named = (re.search(rf"(?<![^\W_]){re.escape(fold(name))}(?![^\W_])", used) for name in redact)
         return sql | {"query": MASK} if any(named) else sql
 
     data = _with_changed(data, "sql", masked_query)

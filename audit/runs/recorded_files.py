@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection
-from contextlib import suppress
 from pathlib import Path
 
 from audit.config.paths import names_one_file
@@ -29,17 +28,22 @@ def recorded_files(config: Config, recorded: Results, found: Verification) -> Ch
         read = recorded.data.sources.get(role)
         if not (read and paths) or names_one_file(paths):
             continue
-        with suppress(InputError):  # reading the source reports it, with the config's line
+        try:
             present = [file.path for file in list_files(paths, may_be_empty=True)]
-            names = _recorded_names(present, read, config.report.redact)
-            # If none of them is here, the replay reads what there is and says that it differs.
-            if names or read.sha256 == joint_sha256({}):
-                chosen[key] = names
-                if (gained := len(present) - len(names) - read.unread_files) > 0:
-                    found.notes.append(
-                        f"Replay: it left out {counted(gained, 'file')} of the {SOURCE_NAMES[role].lower()} "
-                        "that the run didn't have."
-                    )
+        except InputError:  # reading the source reports it, with the config's line
+            continue
+        names, title = _recorded_names(present, read, config.report.redact), SOURCE_NAMES[role].lower()
+        # If none of them is here, the replay reads what there is and says that it differs.
+        if names or read.sha256 == joint_sha256({}):
+            chosen[key] = names
+            if (gained := len(present) - len(names) - read.unread_files) > 0:
+                found.notes.append(
+                    f"Replay: it left out {counted(gained, 'file')} of the {title} that the run didn't have."
+                )
+        if (lacking := len(read.files) - len(names)) > 0:
+            found.problems.append(
+                f"Replay: the {title} lacks {counted(lacking, 'file')} that manifest.json lists."
+            )
     return chosen
 
 

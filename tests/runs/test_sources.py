@@ -107,6 +107,9 @@ def test_the_stored_config_replays_beside_only_the_files_that_were_read(project,
     (tmp_path / "outcomes/two.csv").unlink()
     ended = call(*replay)
     assert ended.status == 1 and "These files differ: two.csv." in ended.out
+    shutil.rmtree(tmp_path / "loans/month=2026-03")
+    ended = call(*replay)
+    assert ended.status == 1 and "the audited data lacks 2 files" in ended.out
 
 
 def test_masked_folders_replay_after_one_of_the_same_masked_name_has_come(project, tmp_path):

@@ -349,7 +349,14 @@ def test_the_stored_config_gives_the_same_query(tmp_path, query):
 
 @pytest.mark.parametrize(
     ("query", "masked"),
-    [("select sex from t where age > 30", False), ("select * from t WHERE t.Sex = 1", True)],
+    [
+        ("select sex from t where age > 30", False),
+        ("select id, t.sex, [Sex] from t order by sex", False),
+        ("select * from t WHERE t.Sex = 1", True),
+        ("select id, case when sex = 2 then 1 end as woman from t", True),
+        ("select id, decode(sex, 2, 1) as woman from t", True),
+        ("select id, sex as s from t where s = 2", True),
+    ],
 )
 def test_a_query_that_picks_rows_by_a_redacted_column_is_not_stored(query, masked):
     source = {"sql": {"url_env": "W", "query": query}}
