@@ -7,12 +7,16 @@ from audit.sections.segments.limits import BANDED, UNSHOWN
 from audit.verdict.gates import fails_run
 
 
-def gravities(check: Check, gate: Gate | None) -> tuple[dict[str, int], dict[str, int]]:
-    """By name, how grave each case is: first those that rest on evidence, and then those that lack it."""
+def gravities(check: Check, gate: Gate | None, awaits_labels: bool) -> tuple[dict[str, int], dict[str, int]]:
+    """By name, how grave each case is: first those that rest on evidence, and then those that lack it.
+
+    If the check `awaits_labels`, an interval that spans its limit is no evidence either.
+    """
     known: dict[str, int] = {}
     unknown: dict[str, int] = {}
     for case in check.cases or [Case(name=ANY_CASE, message="", waived=check.status == "waived")]:
-        found, name = unknown if _lacks_evidence(check, case) else known, _lasting_name(check, case)
+        found = unknown if _lacks_evidence(check, case, awaits_labels) else known
+        name = _lasting_name(check, case)
         found[name] = max(found.get(name, WAIVED), _gravity(check, case, gate))
     return known, unknown
 
@@ -24,9 +28,9 @@ def _lasting_name(check: Check, case: Case) -> str:
     return case.name.split(": ", 1)[-1] if check.code == "performance.period" else case.name
 
 
-def _lacks_evidence(check: Check, case: Case) -> bool:
+def _lacks_evidence(check: Check, case: Case, awaits_labels: bool) -> bool:
     undecided = (case.status or check.status) == "inconclusive"
-    return undecided and case.value is None and case.name not in (UNSHOWN, BANDED)
+    return undecided and (case.value is None or awaits_labels) and case.name not in (UNSHOWN, BANDED)
 
 
 def _gravity(check: Check, case: Case, gate: Gate | None) -> int:

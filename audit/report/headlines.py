@@ -25,7 +25,7 @@ HEADLINES = {
     "data.outliers": "Some values are extreme",
     "data.drift": "The data has shifted since training",
     "performance.skill": "The model ranks backwards",
-    "performance.overfit": "The model does worse than in training",
+    "performance.overfit": "Training figures overstate the model",
     "performance.calibration": "The model is miscalibrated",
     "performance.period": "Some periods stand apart",
     "performance.weak_spot": "The model has a weak spot",

@@ -3,6 +3,7 @@
 from datetime import timedelta
 from pathlib import Path
 
+import pytest
 from nightly_runs import SKIPPED, Nights, found, march
 
 from audit.config.schema import Waiver
@@ -92,10 +93,14 @@ def test_what_a_backfill_finds_is_heard_once_and_hides_no_later_alarm():
     assert nights.alarm(12, data_drift=found("age")) == ("new", 12)
 
 
-def test_labels_that_come_three_days_late():
+NONE_OR_FEW = [{"labelled": 0}, {"labelled": 0.1, "auc": LENIENT["min"]}]  # too few to settle the gate
+
+
+@pytest.mark.parametrize("at_first", NONE_OR_FEW)
+def test_labels_that_come_three_days_late(at_first):
     nights, tonight, reruns = Nights(), [], []
     for night in range(2, 13):
-        tonight.append(nights.alarm(night, gate=LENIENT, labelled=0))
+        tonight.append(nights.alarm(night, gate=LENIENT, **at_first))
         if night > 4:
             reruns.append(nights.alarm(night, night - 4, auc=0.6 if 7 <= night <= 9 else 0.8, gate=LENIENT))
     waiting, open_ = ("continuing", 2), ("unjudged", 7)
@@ -103,11 +108,12 @@ def test_labels_that_come_three_days_late():
     assert reruns == [QUIET, QUIET, ("new", 7), ("continuing", 7), ("continuing", 7), RESOLVED, QUIET, QUIET]
 
 
-def test_a_failure_is_news_though_the_gate_was_already_failing_for_lack_of_labels():
+@pytest.mark.parametrize("at_first", NONE_OR_FEW)
+def test_a_failure_is_news_though_the_gate_was_already_failing_for_lack_of_labels(at_first):
     nights = Nights()
-    assert nights.alarm(2, gate=STRICT, labelled=0) == ("new", 2)
+    assert nights.alarm(2, gate=STRICT, **at_first) == ("new", 2)
     assert nights.alarm(2, auc=0.8, gate=STRICT) == RESOLVED
-    assert nights.alarm(3, gate=STRICT, labelled=0) == ("continuing", 2)
+    assert nights.alarm(3, gate=STRICT, **at_first) == ("continuing", 2)
     assert nights.alarm(3, auc=0.6, gate=STRICT) == ("new", 3)
 
 

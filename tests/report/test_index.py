@@ -5,7 +5,8 @@ from datetime import timedelta
 from io import StringIO
 
 import numpy as np
-from nightly_runs import Nights, found, index_of_a_year, march
+import pytest
+from nightly_runs import SKIPPED, Nights, found, index_of_a_year, march
 from report_samples import Page
 
 from audit.charts.style import ORANGE, styled
@@ -73,9 +74,10 @@ def test_a_gate_that_is_taken_out_is_no_longer_open():
     assert [row["check"] for row in rows("finding", nights.monitored())] == ["data.drift"]
 
 
-def test_a_failure_that_late_labels_showed_is_on_top_until_later_ones_resolve_it():
+@pytest.mark.parametrize("at_first", [{"labelled": 0}, {"labelled": 0.1, "auc": 0.7}])
+def test_a_failure_that_late_labels_showed_is_on_top_until_later_ones_resolve_it(at_first):
     nights, gate = Nights(), {"min": 0.7, "inconclusive": "warn"}
-    nights.audit(9, gate=gate, labelled=0)
+    nights.audit(9, gate=gate, **at_first)
     nights.audit(9, 1, auc=0.6, gate=gate)
     text = Page(index_html([nights.monitored()])).text
     assert (
@@ -85,6 +87,14 @@ def test_a_failure_that_late_labels_showed_is_on_top_until_later_ones_resolve_it
     nights.audit(9, 2, auc=0.8, gate=gate)
     states = [(row["status"], row["alarm"]) for row in rows("finding", nights.monitored())]
     assert states == [("inconclusive", "new"), ("pass", "resolved")]
+
+
+def test_a_finding_is_new_for_one_night_though_no_later_run_can_judge_it():
+    nights = Nights()
+    nights.audit(2, data_drift=found("age"))
+    for night, alarm in [(2, "new"), (3, "continuing")]:
+        nights.audit(night, night, data_drift=SKIPPED)
+        assert [row["alarm"] for row in rows("finding", nights.monitored())] == [alarm]
 
 
 def test_waivers_show_for_a_month_either_side_of_their_end_unless_renewed():

@@ -16,6 +16,8 @@ from audit.sections.wording import capital
 from audit.verdict.gate_figures import deciding_figure
 from audit.verdict.gates import gates_of, measured
 
+_MOST_LABELS = 0.5  # with a smaller share, the rest may be still to come
+
 
 def index_entry(results: Results) -> IndexEntry:
     formats, profile = results.presentation.formats, results.evidence.test
@@ -33,7 +35,7 @@ def index_entry(results: Results) -> IndexEntry:
         rows=results.data.test.rows_used,
         measures={key: found for section in SECTIONS for key, found in section.trends(results).items()},
         data_date=profile.data_date if profile else None,
-        labelled=round(profile.labelled / profile.rows, 6) if profile else 0,
+        labelled=_labelled(results),
         gates=_readings(results, gates),
         raised={check.code: _raised(results, check, gates.get(check.code)) for check in attention},
         passed=[check.code for check in results.checks if check.status == "pass"],
@@ -41,6 +43,11 @@ def index_entry(results: Results) -> IndexEntry:
         resolved=[check.code for check in results.checks if check.alarm == "resolved"],
         waivers=_waivers(results),
     )
+
+
+def _labelled(results: Results) -> float:
+    profile = results.evidence.test
+    return round(profile.labelled / profile.rows, 6) if profile else 0
 
 
 def _readings(results: Results, gates: dict[str, Gate]) -> dict[str, GateReading]:
@@ -58,7 +65,8 @@ def _readings(results: Results, gates: dict[str, Gate]) -> dict[str, GateReading
 
 
 def _raised(results: Results, check: Check, gate: Gate | None) -> Raised:
-    cases, unknown = gravities(check, gate)
+    of_labels = gate is not None and gate.measure in results.performance
+    cases, unknown = gravities(check, gate, of_labels and _labelled(results) < _MOST_LABELS)
     return Raised(
         status=check.status,
         severity=check.severity,

@@ -10,6 +10,7 @@ from audit.results.base import Record
 from audit.results.checks import SEVERITIES, Alarm, Severity, Status
 
 _RECENT = timedelta(7)
+_SAME_NIGHT = timedelta(hours=12)
 
 
 class Followed(Record):
@@ -75,7 +76,9 @@ def _open(runs: list[PastRun]) -> Iterator[Followed]:
         raised = run.entry.raised[code]
         yield Followed(
             code=code,
-            alarm="new" if raised.new else "continuing",
+            alarm="new"
+            if raised.new and last_made.created - run.entry.created < _SAME_NIGHT
+            else "continuing",
             since=trail.since([each for episode in episodes for each in episode] or witnesses),
             status=raised.status,
             fails_run=code in run.entry.failed,
