@@ -15,6 +15,7 @@ PADDING = 70  # twips on each side of a cell's text, as in the table style
 # Text is measured in the charts' font. At this size in twips, it is as wide as 9 points of Arial.
 _MEASURED_AT = 205
 _SMALL_MEASURED_AT = 158  # and at this, as 7.5 points of Calibri
+_WIDE_MEASURED_AT = 255  # and at this, as 9 points of bold Verdana or DejaVu Sans
 _LONGEST_WORD = 1700  # twips. A longer one may be broken, unless it nearly fits the width asked for.
 _STRETCH = 1.1
 _BREAKS = re.compile(r"[ \n]|(?<=[a-z]-)")
@@ -152,8 +153,9 @@ def column_widths(rows: list[WordRow], room: int) -> list[int]:
         unbroken = max(_LONGEST_WORD, _STRETCH * asked.get(cell.column, 0))
         least[cell.column] = max(least[cell.column], min(longest, unbroken))
         most[cell.column] = max(most[cell.column], min(_across(content), room))
-    if sum(roomier := [*map(max, least, _second_lines(rows, count))]) <= room:
-        least = roomier
+    for wishes in (_second_lines(rows, count), _wide_headings(rows, count)):
+        if sum(roomier := [*map(max, least, wishes)]) <= room:
+            least = roomier
     rest = max(room - sum(asked.values()), 1)
     demand = sum(each for column, each in enumerate(most) if column not in asked)
     wanted = [asked.get(column) or rest * each / demand for column, each in enumerate(most)]
@@ -172,6 +174,15 @@ def _second_lines(rows: list[WordRow], count: int) -> list[float]:
             if child.tag == "small" and child.is_block:
                 across = min(_across(_lines(child), _SMALL_MEASURED_AT), _LONGEST_WORD)
                 widths[cell.column] = max(widths[cell.column], across)
+    return widths
+
+
+def _wide_headings(rows: list[WordRow], count: int) -> list[float]:
+    """For each column, the width at which its heading's words stay whole if a wide font stands in for ours."""
+    widths = [0.0] * count
+    for cell in (cell for row in rows if row.is_header for cell in row.cells if cell.span == 1):
+        across = max(_across(word, _WIDE_MEASURED_AT) for word in _BREAKS.split(_lines(cell.source)))
+        widths[cell.column] = max(widths[cell.column], min(across, _LONGEST_WORD))
     return widths
 
 
