@@ -14,6 +14,7 @@ __all__ = ["MOST_SHIFTS", "MOST_SHIFT_BINS", "score_shift", "stability"]
 MOST_SHIFTS = 10
 MOST_SHIFT_BINS = 20
 _BANDS = {"stable": SOFT, "moderate": ORANGE, "large": ORANGE}  # any other has no verdict, and is grey
+_KEY = {SOFT: "Stable", ORANGE: "Past the limits", GREY: "Not judged"}
 
 
 def stability(shifts: Sequence[Shift], label: Label) -> Panel:
@@ -26,13 +27,9 @@ def stability(shifts: Sequence[Shift], label: Label) -> Panel:
     for row, shift in enumerate(shifts):
         panel.bar(row, shift.psi.value or 0, _BANDS.get(shift.band, GREY))
     panel.marks("tick", [(shift.noise, row) for row, shift in enumerate(shifts)], INK)
-    panel.key(
-        [
-            ("bar", SOFT, "Stable"),
-            ("bar", ORANGE, "Past the limits"),
-            ("tick", INK, "Limit of sampling noise"),
-        ]
-    )
+    drawn = {_BANDS.get(shift.band, GREY) for shift in shifts}
+    bars = [("bar", colour, name) for colour, name in _KEY.items() if colour in drawn]
+    panel.key([*bars, ("tick", INK, "Limit of noise")])
     return panel
 
 

@@ -23,7 +23,7 @@ clauses:
   - clause: Annex IV 6
     asks: Changes over the lifecycle.
     needs: [comparison]
-    note: The report covers only the changes since its baseline.
+    note: A comparison covers only the changes since its baseline.
   - clause: Art. 9(8)
     asks: Testing is against thresholds defined beforehand.
     needs: [gates]

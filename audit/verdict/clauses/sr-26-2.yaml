@@ -28,7 +28,7 @@ clauses:
   - clause: V, ongoing monitoring
     asks: Performance is followed as clients, data and markets change.
     needs: [drift, performance_change]
-    note: The report compares two runs. It can't show that the model is followed regularly.
+    note: A comparison of two runs can't show that the model is followed regularly.
   - clause: VI
     asks: Documentation tracks recommendations and exceptions.
     needs: [findings]

@@ -6,7 +6,7 @@ clauses:
     asks: The data is representative.
     needs: [data_profile, drift]
     lacks: a comparison with the population that the model is used on
-    note: The audit compares only the training rows with the audited rows.
+    note: The audit can compare only the training rows with the audited rows.
   - {clause: "3.3", asks: The model is tested in development., needs: [performance]}
   - clause: "3.3"
     asks: Testing includes sensitivity analysis.
