@@ -98,12 +98,14 @@ def _masked(results: Results) -> bool:
 
 def why_unmatched(old: Results, new: Results, shared_rows: bool) -> str | None:
     """Why an example of one run can't be recognised in the other."""
+    if old.model.absent or new.model.absent:
+        return "An audit of scores alone has no examples to compare."
     if _masked(old) or _masked(new):
         return "The examples' IDs are masked, so they can't be matched."
     if [name.casefold() for name in old.data.id_columns] != [name.casefold() for name in new.data.id_columns]:
         return "The runs identify rows by different columns."
     if not new.data.id_columns and not shared_rows:
-        return "Examples go by row number, and the runs' rows aren't known to be the same. Set data.id and examples."
+        return "The runs store no IDs, and their rows aren't known to be the same. Set both data.id and examples."
     return None
 
 

@@ -28,8 +28,8 @@ def stability(shifts: Sequence[Shift], label: Label) -> Panel:
         panel.bar(row, shift.psi.value or 0, _BANDS.get(shift.band, GREY))
     panel.marks("tick", [(shift.noise, row) for row, shift in enumerate(shifts)], INK)
     drawn = {_BANDS.get(shift.band, GREY) for shift in shifts}
-    bars = [("bar", colour, name) for colour, name in _KEY.items() if colour in drawn]
-    panel.key([*bars, ("tick", INK, "Limit of noise")])
+    named = [(colour, name) for colour, name in _KEY.items() if colour in drawn]
+    panel.key([*(("bar", *each) for each in named), ("tick", INK, "Limit of noise")])
     return panel
 
 
