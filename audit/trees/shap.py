@@ -9,6 +9,7 @@ from audit.threads import spread
 from audit.trees.compiling import helper, kernel
 from audit.trees.ensemble import Ensemble, Nodes
 from audit.trees.lanes import ALL_LANES, LANES, fill, load, store, where
+from audit.trees.one_row import one_row
 from audit.trees.paths import aligned_zeros, by_column, row_blocks
 from audit.trees.walk import (
     BLOCK,
@@ -27,13 +28,16 @@ from audit.trees.walk import (
     write_factors,
 )
 
+_MANY_NODES = 20_000  # with fewer, one row is quick enough not to be worth compiling another kernel
+
 
 def path_dependent(ensemble: Ensemble, X: Floats, output: int, owner: Ints, features: int) -> Floats:
     """(rows, features). `owner` gives each column's feature; the base is `ensemble.base(output)`."""
-    e = ensemble
+    e, owner = ensemble, np.asarray(owner, np.int64)
+    if len(X) == 1 and len(e.nodes) >= _MANY_NODES:
+        return one_row(e, X[0], output, owner, features)[None]
     trees = e.trees_for(output)
     roots, places = e.roots[trees], output - e.tree_output[trees]
-    owner = np.asarray(owner, np.int64)
     points, weights = quadrature(e, owner)
     values = np.zeros((len(X), features))
 

@@ -22,7 +22,7 @@ from audit.trees.lanes import LANES, load, store, where
 BLOCK = 128  # rows that walk a tree together
 CHUNKS = BLOCK // LANES
 # Stands in for the share of a branch that no training row took. The effect is below float64's resolution.
-_EMPTY_SHARE = 1e-17
+EMPTY_SHARE = 1e-17
 
 # A tree's walk, written down once and replayed for each block. A twig is a split with two leaves.
 DOWN, UP, TWIG = 0, 1, 2
@@ -77,7 +77,7 @@ def plan(
                     break
             distinct[depth + 1] = distinct[depth] + (step.alive == 0)
             most = max(most, distinct[depth + 1])
-            left, right = max(share[first], _EMPTY_SHARE), max(share[first + 1], _EMPTY_SHARE)
+            left, right = max(share[first], EMPTY_SHARE), max(share[first + 1], EMPTY_SHARE)
             step.z_left, step.z_right = step.z * left, step.z * right
             step.weight_left = 1.0 if nodes[first].left else value[first, place] * cover[depth] * left
             step.weight_right = (
@@ -97,7 +97,7 @@ def plan(
         if depth < 0:
             return count, most
         at = int(nodes[steps[opened[depth]].node].left) + 1
-        side[depth], cover[depth + 1] = 1, cover[depth] * max(share[at], _EMPTY_SHARE)
+        side[depth], cover[depth + 1] = 1, cover[depth] * max(share[at], EMPTY_SHARE)
         depth, slot = depth + 1, depth + 1
 
 

@@ -13,6 +13,7 @@ from audit.trees import paths
 from audit.trees.ensemble import Tree, flatten
 from audit.trees.interactions import meetings, pair_values
 from audit.trees.interventional import interventional
+from audit.trees.one_row import one_row
 from audit.trees.shap import path_dependent
 from audit.trees.what_if import what_if
 
@@ -113,6 +114,7 @@ def test_path_dependent_shap_equals_enumeration(seed):
     for row in (0, 17, 149):
         reference = enumerate_shapley(lambda known, row=row: output_of(trees, X[row], known), FEATURES)
         np.testing.assert_allclose(values[row], reference, **EXACT)
+        np.testing.assert_allclose(one_row(ensemble, encoded[row], 0, owner, FEATURES), reference, **EXACT)
     assert not values[:, -1].any()
 
 
@@ -176,6 +178,7 @@ def test_shap_stays_exact_with_150_features_on_one_path():
     np.testing.assert_allclose(
         path_dependent(ensemble, passing, 0, owner, 150), (1 - 0.9**150) / 150, rtol=1e-11
     )
+    np.testing.assert_allclose(one_row(ensemble, passing[0], 0, owner, 150), (1 - 0.9**150) / 150, rtol=1e-11)
     np.testing.assert_allclose(
         interventional(ensemble, passing, -passing, 0, owner, 150), 1 / 150, rtol=1e-11
     )
@@ -193,6 +196,22 @@ def test_interventional_shap_has_room_for_a_walk_through_every_node():
     row = np.ones((1, 16))
     values = interventional(flatten([tree], np.zeros(1)), row, -row, 0, np.arange(16), 16)
     np.testing.assert_allclose(values, 1 / 16, rtol=1e-12)
+
+
+@pytest.mark.parametrize("wide_leaves", [False, True])
+def test_one_row_of_a_large_forest_gets_its_values_in_a_batch_on_any_threads(wide_leaves, monkeypatch):
+    random = np.random.default_rng(0)
+    trees = [
+        random_tree(random, 6, 3) if wide_leaves else random_tree(random, 6, 1, k % 3) for k in range(30)
+    ]
+    ensemble = flatten(trees * 100, np.arange(3.0))
+    X, owner = np.ascontiguousarray(random_rows(random, 2)[:, ensemble.columns]), OWNER[ensemble.columns]
+    monkeypatch.setattr(threads, "_available", lambda: 5)
+    monkeypatch.setattr("audit.trees.one_row._BATCH_NODES", len(ensemble.nodes) // 20)
+    alone = path_dependent(ensemble, X[1:], 2, owner, FEATURES)
+    np.testing.assert_allclose(alone, path_dependent(ensemble, X, 2, owner, FEATURES)[1:], rtol=1e-10)
+    with threads.limited(1):
+        assert alone.tobytes() == one_row(ensemble, X[1], 2, owner, FEATURES).tobytes()
 
 
 def all_kernels(seed=3):
