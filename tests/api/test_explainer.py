@@ -171,6 +171,25 @@ def test_a_rule_that_the_first_rows_didnt_show_is_learned():
     assert abs(found.values["loans"].iloc[0]) < abs(model[-1].coef_[1]) * 5
 
 
+@pytest.mark.parametrize(("later_steps", "calls"), [([], 2), ([FunctionTransformer(np.negative)], 3)])
+def test_one_row_shows_a_derived_feature_as_it_was_made_with_few_calls(later_steps, calls):
+    sizes = []
+
+    def with_product(rows):
+        sizes.append(len(rows))
+        return rows.assign(both=rows.income * rows.loans)
+
+    steps = [FunctionTransformer(with_product), *later_steps]
+    model = make_pipeline(*steps, booster("lightgbm", "LGBMClassifier", verbose=-1)).fit(
+        NUMBERS, np.median(Y) < Y
+    )
+    explainer = warmed(model, NUMBERS)
+    sizes.clear()
+    row = NUMBERS.iloc[[7]]
+    assert explainer.explain(row).data["both"].tolist() == (row.income * row.loans).tolist()
+    assert len(sizes) == calls and 1 in sizes  # the model's own output is for the row alone
+
+
 def test_reasons_are_those_of_the_explain_command_without_its_files(tmp_path):
     config = make_project(
         tmp_path / "project",

@@ -60,6 +60,8 @@ class Encoder:
 
 
 def cells_of(rows: pd.DataFrame) -> Cells:
+    if all(dtype == np.float64 for dtype in rows.dtypes.tolist()):  # no Series need be made
+        return list(rows.to_numpy().T)
     return [column.to_numpy(object if column.dtype.kind == "O" else np.float64) for _, column in rows.items()]
 
 

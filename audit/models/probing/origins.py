@@ -18,6 +18,7 @@ from audit.models.probing import stock
 from audit.models.probing.encoding import as_numbers, changes, picked, stacked
 from audit.models.probing.probe import Probe
 from audit.models.probing.taps import Tap, as_table, column_names, run_tapped, with_rows_from
+from audit.models.sharing import FEW_ROWS
 from audit.models.steadiness import evenly_spread
 
 _MOST_PROOFS, _ANY_PAIRS = 896, 128  # together, as many pairs of rows as the model is given in one call
@@ -29,6 +30,7 @@ class Origin(NamedTuple):
     column: int  # among that step's
     name: str
     flags: Bools | None  # if it is only ever 0 or 1, its values in some trial rows
+    is_last: bool  # its step's output is what the estimator takes
 
     @property
     def key(self) -> tuple[int, int]:
@@ -52,9 +54,10 @@ def origins(probe: Probe) -> dict[int, Origin]:
             if not len(candidates := _mixing(numbers, changed)):
                 continue
             names = column_names(tap.step, table)
+            is_last = tap is outputs[-1][0] and tap.step is feeder.steps[-1]
             for column, at in _following(feeder, rows, tap, candidates, encoded, waiting).items():
                 flags = numbers[:, at] == 1 if np.isin(numbers[:, at], (0, 1)).all() else None
-                found[column] = Origin(tap, at, names[at], flags)
+                found[column] = Origin(tap, at, names[at], flags, is_last)
     except InputError:  # a step can't be copied, or refuses columns from different rows
         pass
     return found
@@ -62,6 +65,9 @@ def origins(probe: Probe) -> dict[int, Origin]:
 
 def values_at(feeder: Feeder, wanted: list[Origin], rows: pd.DataFrame) -> list[pd.Series]:
     """Each of these columns, as its step gives it for the rows."""
+    if len(rows) <= FEW_ROWS and all(origin.is_last for origin in wanted):  # this can share the model's call
+        table = feeder.encoded(as_table, rows).reset_index(drop=True)
+        return [table.iloc[:, origin.column] for origin in wanted]
 
     def of_chunk(X: Any) -> list[pd.Series]:
         places, tables = {origin.tap.place for origin in wanted}, {}
