@@ -21,7 +21,8 @@ from audit.models.mixed_rows import Mixer
 from audit.models.routes.route import RowFunction
 from audit.threads import slices
 
-CALLS = 24_000  # rows that the model may score for each row explained
+CALLS = 30_000  # rows that the model may score for each row estimated
+_ENUMERATED_CALLS = 24_000
 _ALWAYS_ENUMERATED = 6  # features
 # Two walks from each row of the default background. With fewer than 24, standard errors are too unreliable.
 _USUAL_WALKS, _FEWEST_WALKS = 200, 24
@@ -122,7 +123,7 @@ class _Calls:
 class Enumerator(_Calls):
     @staticmethod
     def affordable(background_rows: int, features: int) -> bool:
-        return features <= _ALWAYS_ENUMERATED or background_rows * 2**features <= CALLS
+        return features <= _ALWAYS_ENUMERATED or background_rows * 2**features <= _ENUMERATED_CALLS
 
     def __call__(self, X: pd.DataFrame, output: int) -> tuple[Floats, float]:
         values = np.empty(X.shape)
@@ -140,8 +141,10 @@ class Estimator(_Calls):
         affordable = max(CALLS // (2 * (int(used.sum()) + 1)), _FEWEST_WALKS)
         walks = min(max(2 * len(background), _USUAL_WALKS), affordable)
         self._seed, random = seed, np.random.default_rng(seed)
-        # At least a quarter of the walks start from a row already visited, to show how much the order matters.
-        self._visited = random.permutation(len(background))[: walks * 3 // 4]
+        # Some walks start from a row already visited, to show how much the order matters. Fewer need to if most
+        # rows go unvisited, as the spread between rows then shows most of the error.
+        visits = walks * 7 // 8 if 2 * walks <= len(background) else walks * 3 // 4
+        self._visited = random.permutation(len(background))[:visits]
         self._visit = np.arange(walks) % len(self._visited)  # each walk's place in `_visited`
         self._orders = _orders(random, walks, len(used))
 

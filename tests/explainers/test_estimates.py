@@ -37,7 +37,7 @@ def exact():
     return np.array([risk(rows).reshape(len(subsets), -1).mean(axis=1) @ weights for rows in mixed])
 
 
-@pytest.mark.parametrize("walks", [200, 120, 30])  # as for up to 59, for 99 and for 399 features
+@pytest.mark.parametrize("walks", [200, 120, 50, 30])  # as for up to 74, 124, 299 and 499 features
 def test_two_standard_errors_cover_the_exact_values(exact, walks, monkeypatch):
     monkeypatch.setattr(agnostic, "CALLS", walks * 2 * (FEATURES + 1))
     found = [Estimator(risk, BACKGROUND, ALL, seed).estimate(X, 0, GROUPS) for seed in range(30)]
