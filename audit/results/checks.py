@@ -63,3 +63,11 @@ class Check(Record):
     def needs_attention(self) -> bool:
         """A waived check does too, since someone has accepted a fault."""
         return self.fails_run or self.status not in ("pass", "not_applicable")
+
+    @property
+    def gravest_left(self) -> Case | None:
+        """The case that speaks for the check if others are waived, since its message may open with one of those."""
+        left = [case for case in self.cases if not case.waived]
+        if self.status == "waived" or not 0 < len(left) < len(self.cases):
+            return None
+        return next((case for case in left if case.severity == self.severity), left[0])

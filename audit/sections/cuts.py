@@ -10,7 +10,7 @@ from audit.sections.prose import joined
 from audit.sections.results import Results
 
 MOST_CASES = 5  # of one check, in print
-_NAMING_CASES = 10  # of one check, since a finding on every feature would print every table whole
+_NAMING_CASES = 2 * MOST_CASES  # not all, or a finding on every feature would print every table whole
 # A name that is a number could be any count or figure, so it needs one of these before it.
 _INTRODUCED = r"(?:^|(?<=: )|(?<=\b[Cc]lass ))"
 
@@ -94,12 +94,12 @@ def named_by_findings(results: Results, names: Iterable[str]) -> set[str]:
 
 def _findings(results: Results) -> Iterator[str]:
     for check in results.checks:
-        if check.fails_run or check.status not in ("pass", "not_applicable"):
+        if check.needs_attention:
             yield check.message
-            for case in check.cases[:_NAMING_CASES]:
+            for case in filter(None, [*check.cases[:_NAMING_CASES], check.gravest_left]):
                 yield from (case.name, case.message)
     for finding in results.notes.findings if results.notes else ():
-        yield from (finding.title, finding.text or "")
+        yield from (finding.title, finding.text or "", finding.response or "")
 
 
 def _whole(name: str) -> str:

@@ -8,6 +8,7 @@ from report_samples import CREATED, Page, laid_out, pdf_pages, presented, sample
 
 from audit.config.notes import FiledNotes
 from audit.report import document
+from audit.report.entries import entries
 from audit.report.full_tables import FullTable, fitted, size
 from audit.results.checks import Case, Check
 from audit.sections.cuts import cut, cut_groups, named_by_findings
@@ -57,9 +58,18 @@ def test_a_check_that_passes_keeps_no_row():
 
 
 def test_a_reviewers_finding_names_features_too():
-    notes = FiledNotes(file="notes.yaml", sha256="", findings=[{"severity": "low", "title": "`x3` is stale"}])
+    said = {"severity": "low", "title": "`x3` is stale", "response": "We will use x5."}
+    notes = FiledNotes(file="notes.yaml", sha256="", findings=[said])
     results = finding("Nothing.").model_copy(update={"notes": notes})
-    assert named_by_findings(results, ["x3", "x4"]) == {"x3"}
+    assert named_by_findings(results, ["x3", "x4", "x5"]) == {"x3", "x5"}
+
+
+def test_the_case_that_page_one_quotes_keeps_its_row_however_late_it_comes():
+    cases = [Case(name=f"x{n}", message=f"See x{n}.", waived=n < 12) for n in range(14)]
+    results = finding("Many.")
+    results = results.model_copy(update={"checks": [results.checks[0].model_copy(update={"cases": cases})]})
+    assert entries(results)[0].sentence == "See x12. Other cases are waived."
+    assert named_by_findings(results, ["x9", "x10", "x12", "x13"]) == {"x9", "x12"}
 
 
 def test_a_group_that_a_finding_names_is_kept():
