@@ -149,7 +149,10 @@ def test_the_pdf_alone_says_how_to_reproduce_it():
 
 
 def test_diff_is_the_baseline_section_alone():
-    alone, within = document.diff(sample("compared")).html(), laid_out("compared").html()
+    headed, within = document.diff(sample("compared")).html(), laid_out("compared").html()
+    headings = re.findall("<h2>(.*?)</h2>", headed)
+    assert headings == ["Checks", "Groups", "Measures", "Features", "Examples", "Inputs and settings"]
+    alone = re.sub("<h2>.*?</h2>", "", headed)
 
     def unnumbered(html):
         return re.sub(r"(Figure|Table) \d+", "", section("comparison", html))
