@@ -15,6 +15,8 @@ from audit.charts.text import FACES, font_file
 from audit.errors import InputError, listing
 
 _CAPTION = re.compile(r'<p class="caption">(.*?)</p>', re.DOTALL)
+# The report's fonts have no italic, and WeasyPrint doesn't slant them as a browser does.
+_EMPHASIS = "em, i { font-weight: 600 }"
 _ONE_AT_A_TIME = Lock()  # the environment and the collector belong to the whole process
 _INSTALL = {
     "darwin": "brew install pango",
@@ -48,13 +50,13 @@ def to_pdf(html: str, attachments: Mapping[str, bytes], created: datetime) -> by
 
 def _write(html: str, attachments: Mapping[str, bytes], created: datetime) -> tuple[bytes, set[int]]:
     """The PDF, and the code points that no font could draw."""
-    from weasyprint import HTML, Attachment
+    from weasyprint import CSS, HTML, Attachment
 
     from audit.report.pdf_structure import tidy_structure
 
     refused: list[str] = []
     html = _CAPTION.sub(r'<figcaption class="caption">\1</figcaption>', html)  # which is tagged as a caption
-    document = HTML(string=html, url_fetcher=_fetcher(refused)).render()
+    document = HTML(string=html, url_fetcher=_fetcher(refused)).render(stylesheets=[CSS(string=_EMPHASIS)])
     files = [
         Attachment(
             file_obj=BytesIO(content), name=name, created=created, modified=created, relationship="Data"

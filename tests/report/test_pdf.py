@@ -80,6 +80,17 @@ def unprintable():
     return results.model_copy(update={"title": "Title \u0378 مرحبا 🙂", "data": data})
 
 
+def test_emphasis_is_printed_though_the_fonts_have_no_italic():
+    page = document.Document(
+        '<html lang="en"><p style="font-family: Audit Sans">It is <em>not</em> fit.', [], CREATED
+    )
+    fonts = {}
+    PdfReader(BytesIO(page.pdf())).pages[0].extract_text(
+        visitor_text=lambda text, cm, tm, font, size: fonts.update({text.strip(): font and font["/BaseFont"]})
+    )
+    assert fonts["not"] != fonts["It is"]
+
+
 def test_a_character_that_no_font_has_is_spelled_out():
     text = " ".join(pdf_pages(document.report(unprintable()).pdf()))
     assert "Title [U+0378]" in text
