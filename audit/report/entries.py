@@ -50,6 +50,21 @@ def needs_attention(results: Results, *names: str) -> bool:
     return any(check.code in names or check.section in names for check in wording.attention(results))
 
 
+def is_cited(results: Results, section: str) -> bool:
+    """Whether the regulatory index or a gate sends the reader to this section for evidence."""
+    clauses = [clause for framework in results.frameworks for clause in framework.clauses]
+    return any(section in clause.sections for clause in clauses) or bool(_gates_in(results, section))
+
+
+def limits_met(results: Results, section: str) -> str:
+    """What the section's gates found, but for those that it opens with."""
+    return joined(*(gate.message for gate in _gates_in(results, section) if gate.status == "pass"))
+
+
+def _gates_in(results: Results, section: str) -> list[Check]:
+    return [check for check in results.checks if check.kind == "gate" and check.section == section]
+
+
 def with_the_reviewers(results: Results) -> list[Entry]:
     """Page one's entries, with the reviewer's findings first among those of their severity."""
     return sorted([*reviewers_entries(results), *entries(results)], key=lambda entry: MARKS.index(entry.mark))
@@ -89,10 +104,7 @@ def mark_of(check: Check) -> str:
 
 
 def _sentence(results: Results, check: Check) -> str:
-    """The message may open with a case that is waived, and then the gravest that is left takes its place."""
-    left = [case for case in check.cases if not case.waived]
-    if check.status != "waived" and 0 < len(left) < len(check.cases):
-        gravest = next((case for case in left if case.severity == check.severity), left[0])
+    if gravest := check.gravest_left:
         return f"{_first_sentence(results, gravest.message)} Other cases are waived."
     found, waiver = _first_sentence(results, check.message), check.waiver
     if waiver and check.status == "waived":

@@ -27,7 +27,7 @@ _SHARED: dict[ModuleType, str] = {
         "RUN_STATUSES STATUSES attention decision_facts individual_rows ordered_checks period status_word "
         "summary_facts rest_of_tally tally tally_sentence verdict"
     ),
-    entries: "entries needs_attention reviewers_entries",
+    entries: "entries is_cited limits_met needs_attention reviewers_entries",
     first_page: "contents_fit decides first_facts fitted_entries",
     key_figures: "key_figures key_figures_note",
     outline: "in_columns only_listed parts",

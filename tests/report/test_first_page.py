@@ -16,6 +16,7 @@ from audit.report.headlines import HEADLINES
 from audit.report.key_figures import key_figures
 from audit.report.outline import numbered
 from audit.results.checks import Case, Check
+from audit.results.inputs import Clause
 from audit.sections.reconciliation.checks import CODES
 from audit.verdict.findings import findings_for
 from audit.verdict.judging import judge
@@ -188,6 +189,20 @@ def test_quiet_evidence_is_on_screen_alone_and_takes_no_number():
         assert part("drift", paper).count("It has moved.") == 1
         numbers = [int(number) for number in re.findall(r"<b>Figure (\d+)</b>", paper)]
         assert numbers == list(range(1, len(numbers) + 1))
+
+
+def test_a_quiet_section_prints_what_a_gate_or_the_index_cites():
+    results = sample("review")
+    others = [check for check in results.checks if check.section not in ("drift", "challengers")]
+    met = Check(code="gate.psi", status="pass", message="The PSI is low.", kind="gate", section="drift")
+    quiet = results.model_copy(update={"checks": [*others, met], "frameworks": []})
+    clause = Clause(clause="1", asks="A comparison.", coverage="computed", sections=["challengers"])
+    index = [results.frameworks[0].model_copy(update={"clauses": [clause]})]
+    for frameworks in ([], index):
+        page = document.report(quiet.model_copy(update={"frameworks": frameworks}))
+        paper = page.on_paper(lambda picture: "", None)
+        assert "Limits met. The PSI is low." in part("drift", paper)
+        assert ("Each challenger beside the model" in paper) == bool(frameworks)
 
 
 def test_an_example_says_when_its_reasons_have_another_reference():
