@@ -46,9 +46,9 @@ def suggest(word: str, choices: Iterable[str]) -> str:
     return f" The nearest is '{by_folded[nearest[0]]}'." if nearest else ""
 
 
-def listing(names: Iterable[str], most: int = 8) -> str:
+def listing(names: Iterable[str], most: int = 8, last: str = "and") -> str:
     """'a', 'a and b', 'a, b and c' or 'a, b and 7 more'."""
     shown = list(names)
     if len(shown) > most:
         shown = [*shown[: most - 1], f"{len(shown) - most + 1:,} more"]
-    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+    return f" {last} ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))

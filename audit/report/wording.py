@@ -158,9 +158,10 @@ def summary_facts(results: Results, brief: bool = False) -> list[tuple[str, str]
 
 
 def period(dates: Period) -> str:
-    others = {"outside it": dates.outside, "undated": dates.undated}
+    others = {"earlier or later": dates.outside, "undated": dates.undated}
     rest = listing(f"{counted(rows, 'row')} {how}" for how, rows in others.items() if rows)
-    return f"{dates.first} to {dates.last}" + (f", with {rest}" if rest else "")
+    span = dates.first if dates.first == dates.last else f"{dates.first} to {dates.last}"
+    return span + (f", with {rest}" if rest else "")
 
 
 def individual_rows(results: Results) -> str:

@@ -37,6 +37,7 @@ _SCORERS = {
     "neg_brier_score": "brier",
     "neg_root_mean_squared_error": "rmse",
     "neg_mean_absolute_error": "mae",
+    "neg_mean_poisson_deviance": "mean Poisson deviance",
 }
 
 

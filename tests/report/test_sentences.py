@@ -179,7 +179,8 @@ def test_redaction_is_described_as_it_was_done():
 
 def test_the_period_owns_up_to_the_rows_beyond_it():
     dates = Period(first="2026-01", last="2026-06", outside=3, undated=1)
-    assert wording.period(dates) == "2026-01 to 2026-06, with 3 rows outside it and 1 row undated"
+    assert wording.period(dates) == "2026-01 to 2026-06, with 3 rows earlier or later and 1 row undated"
+    assert wording.period(dates.model_copy(update={"last": "2026-01"})).startswith("2026-01, with 3 rows")
 
 
 def test_an_inconclusive_check_is_not_said_to_have_warned():

@@ -81,9 +81,10 @@ def _not_raised(contests: list[Contest]) -> Outcome:
     if unsure := [each for each in contests if _size(each) >= 1 or _size(each, "high") >= _LARGE]:
         gap = beside_the_model(unsure[0], "may or may not be better")
         return Outcome("not_applicable", f"{gap}. There are too few rows to tell.")
+    lead = "material lead" if contests[0].by == "pinball_loss" else "material lead in ranking"
     if len(contests) == 1:
-        return quiet(f"{beside_the_model(contests[0], 'shows no material lead')}.")
+        return quiet(f"{beside_the_model(contests[0], f'shows no {lead}')}.")
     return quiet(
-        f"Of the {len(contests)} compared, none shows a material lead on the model. "
+        f"Of the {len(contests)} compared, none shows a {lead}. "
         f"{beside_the_model(contests[0], 'is the best of them')}."
     )

@@ -4,7 +4,7 @@ from audit.results.numbers import fixed, number, percent, value
 from audit.sections.cut_offs.result import CutOff, LowestRatio
 from audit.sections.cuts import Cut
 from audit.sections.naming import class_share
-from audit.sections.phrases import group_label
+from audit.sections.phrases import group_label, label
 from audit.sections.prose import joined
 from audit.sections.results import Results
 
@@ -33,9 +33,12 @@ def cut_off_name(entry: CutOff) -> str:
 
 
 def lowest_group(results: Results, lowest: LowestRatio) -> str:
-    return " against ".join(
-        group_label(results, lowest.columns, name) for name in (lowest.group, lowest.against)
-    )
+    """A band such as 'under 28' doesn't say what it is a band of, so it gets its column."""
+    names = lowest.group, lowest.against
+    pair = " against ".join(group_label(results, lowest.columns, name) for name in names)
+    column = label(results, lowest.columns[0])
+    is_band = len(lowest.columns) == 1 and column not in pair and any(map(str.isdigit, pair))
+    return f"{column}: {pair}" if is_band else pair
 
 
 def listed_cut_offs(results: Results) -> Cut:

@@ -47,7 +47,9 @@ def overlap(results: Results) -> Outcome:
     ids = f" IDs in both: {found.ids:,}." if found.ids else ""
     if not found.rows:
         return quiet(f"No audited row repeats a training row.{ids}")
-    repeats = f"A training row is repeated in {counted(found.rows, 'audited row')} ({percent(found.share)})"
+    repeats = (
+        f"Repeats of training rows make up {counted(found.rows, 'audited row')} ({percent(found.share)})"
+    )
     # A repeat within the training rows counts both of its rows, which doubles the variance of their share.
     noise = math.sqrt(found.chance * (1 - found.chance) * (1 / test.rows + 2 / train.rows))
     if found.share - found.chance <= 3 * noise:

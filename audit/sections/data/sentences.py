@@ -80,7 +80,7 @@ def _repeats(overlap: Overlap | None) -> str:
     if not overlap.rows:
         return "No audited row repeats a training row."
     return (
-        f"A training row is repeated in {counted(overlap.rows, 'audited row')} "
+        f"Repeats of training rows make up {counted(overlap.rows, 'audited row')} "
         f"({percent(overlap.share)}, where chance would give {percent(overlap.chance)})."
     )
 
@@ -93,7 +93,7 @@ def data_notes(results: Results) -> list[str]:
         notes += [f"{name} data: {counted(n, 'row')} left out, {why}." for why, n in source.left_out.items()]
         notes += [f"{name} data: {text}" for text in source.notes]
         if profile and profile.period:
-            notes.append(f"{name} data runs {_span(profile.period)}.")
+            notes.append(f"{name} data {_span(profile.period)}.")
     if outcomes := data.test.outcomes:
         notes += source_notes(results, "outcomes", outcomes)
         notes += [
@@ -117,9 +117,13 @@ def data_notes(results: Results) -> list[str]:
 
 
 def _span(period: Period) -> str:
-    text = f"from {period.first} to {period.last}"
+    text = (
+        f"runs from {period.first} to {period.last}"
+        if period.first != period.last
+        else f"is of {period.first}"
+    )
     if period.outside:
-        text += f", but for {counted(period.outside, 'row')}"
+        text += f", but for {counted(period.outside, 'earlier or later row')}"
     if period.undated:
         text += f", with {counted(period.undated, 'row')} undated"
     return text

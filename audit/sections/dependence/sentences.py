@@ -72,15 +72,16 @@ def curve_notes(curves: list[Dependence], label: Label) -> list[str]:
         notes.append("Special codes aren't amounts, so they stand to the right of their curve.")
     if curve.by_class:
         notes.append("Thin grey lines are the averages of the other classes that move most.")
-    correlated = [
-        f"{label(each.feature)} with {label(each.ale.correlated_with)} ({fixed(each.ale.correlation, 2)})"
-        for each in curves
-        if each.ale
-    ]
+    correlated: dict[frozenset[str], str] = {}
+    for each in curves:
+        if each.ale:
+            pair = each.feature, each.ale.correlated_with
+            text = f"{' with '.join(map(label, pair))} ({fixed(each.ale.correlation, 2)})"
+            correlated.setdefault(frozenset(pair), text)
     if correlated:
         notes.append(
             "The dashed orange line is the accumulated local effect, which is the safer guide where a feature "
-            f"is strongly correlated with another: {'; '.join(correlated)}."
+            f"is strongly correlated with another: {'; '.join(correlated.values())}."
         )
     return notes
 

@@ -36,7 +36,7 @@ def _of_features(shifts: list[Shift], label: Label) -> str:
     if moved:
         naming = "; of those, the furthest is" if len(moved) > 1 else ":"
         found = (
-            f"{len(moved)} of {features} {is_or_are(len(moved))} past both {fixed(MODERATE, 2)} and the limit "
+            f"Of {features}, {len(moved)} {is_or_are(len(moved))} past both {fixed(MODERATE, 2)} and the limit "
             f"of sampling noise{naming} {label(moved[0].feature)}, at {with_interval(moved[0].psi)}."
         )
     elif unjudged < len(shifts):

@@ -57,7 +57,8 @@ def drivers_lead(results: Results) -> str:
     widest = [gap for gap in shown if gap.column][:1] + [gap for gap in shown if gap.column is None]
     columns = dict.fromkeys(gap.column for gap in gaps if gap.column)
     level = [name for name in columns if not any(gap.material for gap in gaps if gap.column == name)]
-    quiet = [f"between the groups of {listing(label(results, name) for name in level)}"] if level else []
+    names = listing((label(results, name) for name in level), last="or")
+    quiet = [f"between the groups of {names}"] if level else []
     if any(gap.column is None and not gap.material for gap in gaps):
         quiet.append("between the audited and the training rows")
     bar = f"{number(MATERIAL_SIZE, 1)} standard deviations and {MATERIAL_ERRORS:g} standard errors"

@@ -141,6 +141,8 @@ def examples_lead(results: Results) -> str:
         classes = ", each for its own predicted class" if len({each.label for each in examples}) > 1 else ""
         rows = counted(len(examples), "row")
         opening = f"{rows} are explained one by one, with predictions from {low} to {high}{classes}."
+    if not results.data.id_columns and results.provenance.settings.get("data", {}).get("id"):
+        opening += " Examples go by row number, from 0, not by ID."
     output = f"the model's own output in {UNITS[results.model.units]}"
     if results.shap_of_prediction:
         lorax = f" for SHAP, and {output} for Lorax" if examples[0].lorax else ""

@@ -31,6 +31,11 @@ def measure_notes(results: Results) -> list[str]:
     used, power, notes = _measures_used(results), results.evidence.deviance_power, []
     if "deviance" in used and power is not None:
         notes.append(f"The deviance is Tweedie's, of power {value(power)}.")
+    if results.data.exposure:
+        notes.append(
+            "Mean outcomes, mean predictions and the calibration error are per unit of exposure. "
+            "Residuals and the other errors set a row's outcome against its rate times its exposure."
+        )
     if results.model.task == "multiclass" and "roc_auc" in used:
         notes.append(
             "AUC, Gini and average precision are plain means over the classes, each against the rest."

@@ -36,7 +36,7 @@ def trivial(rows: Outcomes, train: Outcomes | None, name: Callable[[str], str] =
     scores = (
         np.tile(shares, (count, 1)) if policy.positive is None else np.full(count, shares[policy.positive])
     )
-    deciding = f", and always decides on the commonest class, {name(policy.classes[commonest])}"
+    deciding = f", and always decides on the commonest class, “{name(policy.classes[commonest])}”"
     sentence = (
         f"The trivial baseline gives every row the {whose} rows' class shares as its probabilities"
         f"{deciding if policy.decides else ''}."

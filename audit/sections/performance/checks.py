@@ -142,7 +142,8 @@ def overfit(results: Results) -> Outcome:
     if train.low is None or test.low is None or (lost >= LOST_SKILL and not clear):
         return _undecided(f"There are too few rows to tell a gap from sampling noise: {figures}.")
     if lost < LOST_SKILL:
-        return quiet(f"The model does little or no worse on the audited rows: {figures}.")
+        worse = "doesn't do much worse" if lost > 0 else "does no worse"
+        return quiet(f"The model {worse} on the audited rows: {figures}.")
     return quiet(
         f"A forest fits its own rows closely by design, so rely on the audited figure alone: {figures}."
     )

@@ -137,7 +137,8 @@ def min_group_note(results: Results) -> str:
     if not _guards_individuals(results):
         return ""
     least = counted(results.provenance.settings["report"]["min_group"], "row")
-    return f"Outside the examples, no level, extreme value or line stands for fewer than {least}."
+    opening = "Outside the examples, no" if results.examples or results.comparison else "No"
+    return f"{opening} level, extreme value or line stands for fewer than {least}."
 
 
 def redaction_note(results: Results) -> str:

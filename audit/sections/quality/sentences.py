@@ -19,7 +19,7 @@ _MOST_LINES = 6  # of each kind
 _SOUGHT = {
     "data.special_codes": "special codes",
     "data.missingness": "informative blanks",
-    "data.outliers": "outliers",
+    "data.outliers": "order-of-magnitude outliers",
 }
 
 
@@ -56,13 +56,9 @@ def quality_lead(results: Results, label: Label) -> str:
             (clear if status.get(code) == "pass" else untold).append(what)
     return joined(
         f"The audited rows have {'; '.join(found)}." if found else "",
-        f"No {_either(clear)} were found." if clear else "",
-        f"These rows couldn't be judged for {_either(untold)}." if untold else "",
+        f"No {listing(clear, last='or')} were found." if clear else "",
+        f"These rows couldn't be judged for {listing(untold, last='or')}." if untold else "",
     )
-
-
-def _either(names: list[str]) -> str:
-    return " or ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
 def _lines(results: Results, kind: list[SpecialCode | Blanks | Outliers]) -> dict[tuple[str, ...], list[str]]:

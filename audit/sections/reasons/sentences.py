@@ -14,6 +14,7 @@ __all__ = [
     "proxies_behind",
     "proxy_note",
     "reason_features",
+    "reasons_are_worded",
     "reasons_lead",
     "reasons_notes",
 ]
@@ -33,6 +34,11 @@ def commonest_reason(results: Results) -> str:
 
 def reason_features(count: ReasonCount, label: Label, most: int) -> str:
     return listing(map(label, count.features), most)
+
+
+def reasons_are_worded(reasons: ReasonsSummary, label: Label) -> bool:
+    """Whether any reason is more than its feature's name."""
+    return any([count.text] != list(map(label, count.features)) for count in reasons.counts)
 
 
 def reasons_lead(results: Results, reasons: ReasonsSummary, label: Label) -> str:

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from audit.errors import listing
 from audit.results.checks import Check
 from audit.results.integrity import Agreement, Reconciliation
 from audit.results.numbers import ABSENT, counted, fixed, scientific, shared_places
@@ -92,12 +93,12 @@ def additivity_rows(results: Results) -> list[CheckedRow]:
 
 
 def link_notes(results: Results) -> list[str]:
-    return [
-        f"Turned back into a prediction, the {name} total is off by at most {_gap(part.link_residual)} "
-        f"(tolerance {scientific(part.link_tolerance)})."
+    gaps = listing(
+        f"{_gap(part.link_residual)} for {name} (tolerance {scientific(part.link_tolerance)})"
         for name, part in _sums(results).items()
         if part.link_tolerance is not None
-    ]
+    )
+    return [f"Turned back into a prediction, a total is off by at most {gaps}."] if gaps else []
 
 
 def agreement_rows(results: Results) -> list[CheckedRow]:

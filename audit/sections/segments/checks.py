@@ -135,7 +135,8 @@ def proxy(results: Results, protected: list[str]) -> Outcome:
             for (name, text), each in zip(clear.items(), filter(is_clear, found), strict=True)
         ]
         return warn(f"An important feature can stand in for a protected column: {named}.{aside}", cases)
-    best, columns = found[0], listing(label(results, name) for name in protected if name in tested)
+    best = found[0]
+    columns = listing((label(results, name) for name in protected if name in tested), last="or")
     return quiet(
         f"No important feature that isn't itself protected clearly predicts a group of {columns} on its own. "
         f"The nearest is {label(results, best.feature)} for {label(results, best.protected)}, "

@@ -47,8 +47,9 @@ def none_found(results: Results) -> str:
     if results.model.task != "regression":
         gap = f"{number(100 * search.detectable_gap, 2)} percentage points"
     return (
-        f"A search of {counted(search.features, 'feature')} confirmed no group of rows for which the model is "
-        f"materially wrong. In a tenth of the rows, a gap of about {gap} in {outcome_name(results)} "
+        f"A search of {counted(search.features, 'feature')} confirmed no group whose outcomes differ materially "
+        "from those of all rows with the same scores. "
+        f"In a tenth of the rows, a gap of about {gap} in {outcome_name(results)} "
         f"({outcome_figure(results, search.mean_actual)} overall) would most likely have shown.{_unsearched(results)}"
     )
 
