@@ -132,7 +132,8 @@ def check_changes(old: Sequence[Check], new: Sequence[Check]) -> list[CheckChang
         else:
             continue
         changes.append(CheckChange(code=code, change=change, old=was, new=now, message=latest.message))
-    return sorted(changes, key=lambda each: ["new", "changed", "gone", "remains"].index(each.change))
+    order = ["new", "changed", "gone", "remains"]
+    return sorted(changes, key=lambda each: (order.index(each.change), each.new != "fail"))
 
 
 def _alike(old: Check, new: Check) -> bool:

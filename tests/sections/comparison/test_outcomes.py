@@ -6,6 +6,9 @@ from small_audits import audited, fitted, population
 
 from audit.report import document
 from audit.report.comparison_text import comparison_lines
+from audit.results.base import Estimate
+from audit.results.checks import Check
+from audit.results.numbers import point
 from audit.sections.comparison.compare import compare
 
 SKIPPED = [
@@ -68,6 +71,20 @@ def test_ratios_are_to_the_new_reference_and_leave_out_groups_that_are_now_too_s
     }
     stricter = version(0, 0.4, report={"min_group": 25})[0]
     assert not [each for each in compare(old[0], stricter).ratios if "X" in (each.group, each.reference)]
+
+
+def test_a_new_failure_comes_before_a_new_warning(new):
+    def run(status, gate):
+        finding = Check(code="data.drift", status=status, message="Moved.", kind="finding", section="drift")
+        limit = Check(code="gate.ks", status=gate, message="Low.", kind="gate", section="performance")
+        return new[0].model_copy(update={"checks": [finding, limit]})
+
+    changes = compare(run("pass", "pass"), run("warn", "fail")).checks
+    assert [each.code for each in changes] == ["gate.ks", "data.drift"]
+
+
+def test_a_count_has_no_decimals():
+    assert point(Estimate(value=3), "grades_failed", signed=True) == "+3"
 
 
 def test_the_outcome_comes_first_and_the_settings_last(old, new):
