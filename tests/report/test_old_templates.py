@@ -1,11 +1,13 @@
 """Templates are stored with their runs, so those written for release 0.1.0 must go on rendering."""
 
 import re
+from io import BytesIO
 from pathlib import Path
 from zipfile import ZipFile
 
 import pytest
 from jinja2 import nodes
+from pypdf import PdfReader
 from report_samples import SAMPLES, Page, presented, sample
 
 from audit.config.schema import Config
@@ -52,3 +54,10 @@ def test_they_draw_old_runs_and_new_ones(name):
     text = Page(document.report(presented(results, templates=OVERRIDES)).html()).text
     assert all(check.code in text for check in results.checks)
     assert not re.search(r"\b(None|nan) to\b|\bto (None|nan)\b", text)
+
+
+def test_their_stylesheet_leaves_one_page_number_to_each_entry_of_the_contents():
+    bare = {name: "" for name in OVERRIDES if name != "summary.html"}
+    results = presented(sample("unlabelled"), templates=bare | {"style.css": OVERRIDES["style.css"]})
+    first = PdfReader(BytesIO(document.report(results).pdf())).pages[0].extract_text(extraction_mode="layout")
+    assert re.search(r"The model +(\d[\d ]?\d?)", first.partition("Contents")[2])[1].strip() == "1"
