@@ -18,7 +18,7 @@ from audit.sections.data.source_sentences import filter_clause
 from audit.sections.importance.leading import best_ranking
 from audit.sections.naming import class_phrase
 from audit.sections.phrases import label
-from audit.sections.prose import joined
+from audit.sections.prose import ended, joined
 from audit.sections.results import Results
 from audit.sections.wording import SAMPLES, score_name
 
@@ -141,9 +141,13 @@ def _in_forms(ranked: Sequence[Entry], forms: Sequence[int]) -> Fitted:
         if form <= _HEADLINE:
             rows.append(entry if form == _WHOLE else entry._replace(sentence=""))
         else:
-            named.setdefault(entry.mark, []).extend([f"{entry.headline}."] * (form == _NAMED))
+            named.setdefault(entry.mark, []).extend([ended(entry.headline)] * (form == _NAMED))
             unnamed[entry.mark] += form == _COUNTED
-    more = {mark: f"{count} more, each in its section." for mark, count in unnamed.items() if count}
+    more = {
+        mark: f"{count} more, {'each ' * (count > 1)}in its section."
+        for mark, count in unnamed.items()
+        if count
+    }
     return Fitted(rows, [(mark, joined(*texts, more.get(mark))) for mark, texts in named.items()])
 
 

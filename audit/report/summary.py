@@ -22,7 +22,7 @@ from audit.sections.checks.sentences import alarm_note, waiver_note
 from audit.sections.data.source_sentences import filter_clause
 from audit.sections.importance.sentences import drivers
 from audit.sections.performance.sentences import headline
-from audit.sections.prose import joined
+from audit.sections.prose import ended, joined
 from audit.sections.results import Results
 from audit.sections.wording import SAMPLES
 from audit.text import shown
@@ -95,7 +95,7 @@ def _code_and_alarm(check: Check) -> str:
 def _reviewers_finding(finding: ReviewerFinding) -> str:
     response = plain_lines(finding.response or "")
     said = [*plain_lines(finding.text or ""), *["Response:"] * bool(response), *response, follow_up(finding)]
-    return f"- **{finding.severity.capitalize()}** " + _text(joined(f"{finding_headline(finding)}.", *said))
+    return f"- **{finding.severity.capitalize()}** " + _text(joined(ended(finding_headline(finding)), *said))
 
 
 def _quoted(markdown: str | None) -> str:

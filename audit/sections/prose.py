@@ -6,5 +6,10 @@ def joined(*sentences: str | None) -> str:
     return " ".join(filter(None, sentences))
 
 
+def ended(text: str) -> str:
+    """With a full stop, unless it ends as a sentence already."""
+    return text if text.endswith((".", "?", "!", "…")) else f"{text}."
+
+
 def is_or_are(count: int) -> str:
     return "is" if count == 1 else "are"
