@@ -10,7 +10,7 @@ class Measure(NamedTuple):
     share: bool = False  # a share of rows, which reads well as a percentage
     of_feature: Literal["never", "optionally", "always"] = "never"
     exact: bool = False  # a fact about the file, which needs no interval
-    count: bool = False  # a whole number
+    whole: bool = False  # a count, which has no decimals
     part: str | None = None  # the part of its section whose absence says why there is no figure
 
 

@@ -95,7 +95,7 @@ def _parts(estimate: Estimate, measure: str, signed: bool, like: Estimate | None
     if guide.low is not None and guide.high is not None and guide.high > guide.low:
         spread = (guide.high - guide.low) * scale
         decimals = min(places(spread, 2), places(max(size, spread), 4))
-    if measure in MEASURES and MEASURES[measure].count:
+    if measure in MEASURES and MEASURES[measure].whole:
         decimals = 0
     figures = (estimate.value, estimate.low, estimate.high)
     unit = "" if not share else " pp" if signed else "%"

@@ -64,7 +64,7 @@ GRADE_MEASURES = declared(
             "lower",
             "How many grades have outcomes that differ from prediction, materially and beyond noise.",
             exact=True,
-            count=True,
+            whole=True,
         ),
     }
 )

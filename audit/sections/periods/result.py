@@ -81,7 +81,7 @@ PERIOD_MEASURES = declared(
             "lower",
             "How many periods differ from the others, materially and beyond noise.",
             exact=True,
-            count=True,
+            whole=True,
         ),
     }
 )
