@@ -37,7 +37,8 @@ def expectation(results: Results, feature: str, direction: str) -> Outcome:
     span, widest = max(heights) - min(heights), max(map(_span, results.dependence))
     should, contrary = ("rise", "falls") if rising else ("fall", "rises")
     share = curve.falling_share if rising else curve.rising_share
-    rows = "" if share is None else f" It {contrary} materially somewhere for {percent(share, 0)} of rows."
+    which = f"somewhere for {percent(share, 0)} of rows" if share else "for none of the rows tried"
+    rows = "" if share is None else f" It {contrary} materially {which}."
     of_class = "" if curve.label is None else f" for {class_phrase(results, curve.label)}"
     opening = f"The prediction{of_class} should {should} with {name}"
     reversal = (
