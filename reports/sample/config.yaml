@@ -14,6 +14,6 @@ data:
   id: [sample]
   target: diagnosis
   sample: holdout
-examples: {highest: 2, lowest: 2, errors: 2}
+examples: {highest: 1, near_cut_off: 1, lowest: 1, errors: 1}
 patterns: {size: radius|perimeter|area, concavity: concav, shape: compactness|symmetry|fractal,
   smoothness: smoothness, texture: texture}
