@@ -4,18 +4,18 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
+from shapley_reference import enumerate_shapley
 from sklearn.compose import ColumnTransformer
 from sklearn.decomposition import PCA
 from sklearn.inspection import permutation_importance
 from sklearn.linear_model import Ridge
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, Normalizer, PolynomialFeatures
+from zoo.learned_steps import CASES, NUMBERS, X, Y, as_fitted_on, encoding, fitted, trees
 
 import audit
 from audit.api import arguments
 from audit.models.routes import routing
-from tests.shapley_reference import enumerate_shapley
-from tests.zoo.learned_steps import CASES, NUMBERS, X, Y, as_fitted_on, encoding, fitted, trees
 
 
 def learned(pipeline, rows):

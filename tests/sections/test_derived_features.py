@@ -6,10 +6,12 @@ import joblib
 import numpy as np
 import pandas as pd
 import pytest
+from report_samples import CREATED
 from sklearn.base import clone
 from sklearn.ensemble import GradientBoostingClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
+from zoo.learned_steps import loans
 
 from audit.config.reader import read_config
 from audit.data.inputs import load_inputs
@@ -19,8 +21,6 @@ from audit.runs.explaining import write_explanations
 from audit.runs.running import compute_results
 from audit.sections.comparison.compare import compare
 from audit.sections.privacy.redaction import pooled_alike
-from tests.report_samples import CREATED
-from tests.zoo.learned_steps import loans
 
 X, SCORE = loans(400)
 X["debt"] = np.random.default_rng(2).normal(size=len(X))
