@@ -1,6 +1,6 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <testsuites>
-  <testsuite name="cancer" timestamp="2027-01-04T18:43:10" tests="27" failures="0" errors="0" skipped="6">
+  <testsuite name="cancer" timestamp="2027-01-04T19:12:03" tests="27" failures="0" errors="0" skipped="6">
     <testcase classname="cancer.integrity" name="additivity.lorax" time="0">
       <system-out>Passed. The base plus Lorax contributions equals the model's own output on 143 explained rows: the largest gap is 2.2e−16, against a tolerance of 1.0e−9.</system-out>
     </testcase>
@@ -73,7 +73,7 @@ Next step: Rule out a change of coding or units. Check performance on recent row
       <system-out>Passed. Impurity importance doesn't clearly overstate any feature with many distinct values. Strongly correlated features aren't judged.</system-out>
     </testcase>
     <testcase classname="cancer.finding" name="importance.correlated" time="0">
-      <system-out>Warning: low. The features worst compactness and worst concavity are strongly correlated (0.92), as are 16 other pairs with an important feature, so their separate importances can mislead. Adding '^(worst compactness|worst concavity)$' to the config's patterns would measure them together.
+      <system-out>Warning: low. The features worst compactness and worst concavity are strongly correlated (0.92), as are 16 other pairs with an important feature, so their separate importances can mislead. In the config, the pattern '^(worst compactness|worst concavity)$' would measure them together; each feature must still match exactly one pattern.
 - worst compactness and worst concavity: The rank correlation of worst compactness and worst concavity is 0.92.
 - mean compactness and mean concavity: The rank correlation of mean compactness and mean concavity is 0.88.
 - worst compactness and worst concave points: The rank correlation of worst compactness and worst concave points is 0.87.

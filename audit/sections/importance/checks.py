@@ -164,7 +164,8 @@ def correlated(results: Results) -> Outcome:
     return warn(
         f"The features {label(results, first)} and {label(results, second)} are strongly correlated "
         f"({fixed(pairs[0].correlation, 2)}){more}, so their separate importances can mislead. "
-        f"Adding '{proposal}' to the config's patterns would measure them together.",
+        f"In the config, the pattern '{proposal}' would measure them together; "
+        "each feature must still match exactly one pattern.",
         [_correlation_case(results, pair) for pair in pairs],
     )
 
