@@ -1,13 +1,11 @@
 """The manual's commands and examples work, and its links land."""
 
 import re
-import shlex
-from pathlib import Path
 
 import pytest
 import typer
 import yaml
-from command_line import call
+from guide_steps import GUIDES, ROOT, blocks, commands, follow
 
 from audit.cli.commands import app
 from audit.config.reader import read_config
@@ -15,18 +13,8 @@ from audit.config.schema import Config
 from audit.report.notes.reading import read_notes
 from audit.verdict.judging import check_codes
 
-ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")), *sorted(GUIDES.glob("*.md"))]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-
-
-def blocks(page):
-    return re.findall(r"^```(\w+)\n(.*?)^```", page.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE)
-
-
-def commands(block):
-    lines = re.findall(r"(?:^|[\s/])model-audit ([a-z]+ [^>|&;\n]*|demo$)", block, re.MULTILINE)
-    return [shlex.split(line, comments=True) for line in lines]
 
 
 @pytest.mark.parametrize("name", ["README.md", "docs/getting-started.md", "docs/python.md"])
@@ -37,12 +25,7 @@ def test_tutorials_run_from_top_to_bottom(name, tmp_path, monkeypatch):
     names = {}
     if name == "README.md":  # it takes the reader's own files
         exec(next(code for kind, code in blocks(ROOT / "docs/getting-started.md") if kind == "python"), names)
-    for kind, block in blocks(ROOT / name):
-        if kind == "python":
-            exec(block, names)
-        for arguments in commands(block) if kind == "sh" else ():
-            ended = call(*arguments)
-            assert ended.status == 0, ended
+    follow(ROOT / name, names=names)
     assert list(tmp_path.rglob("report.pdf"))
 
 
@@ -60,7 +43,7 @@ def test_every_config_shown_is_valid(page, tmp_path):
             "model-audit run|^clauses:", block, re.MULTILINE
         ):  # CI; a framework
             (tmp_path / "shown.yaml").write_text(block, encoding="utf-8")
-            if block.startswith("opinion:"):
+            if re.search("^opinion:", block, re.MULTILINE):
                 assert read_notes(tmp_path / "shown.yaml", check_codes(Config())).findings
                 continue
             assert read_config(tmp_path / "shown.yaml").config.model_fields_set == set(yaml.safe_load(block))
