@@ -81,6 +81,11 @@ def _direction_of_points(policy: Policy, sides: list[Dataset], span: str) -> Sco
 def with_kind(policy: Policy, kind: ScoreKind | None) -> Policy:
     """The policy for scores of that kind. The config gives its cut-off on the column's own scale."""
     threshold = policy.threshold
+    if threshold is not None and kind == "counts":
+        raise InputError(
+            "Counts are audited per unit of exposure, where a cut-off has no one place. Remove "
+            "model.threshold, or store the scores as rates and give the cut-off as a rate."
+        )
     if threshold is not None and kind in ("probabilities", "percentages"):
         most = 100 if kind == "percentages" else 1
         if not 0 <= threshold <= most:

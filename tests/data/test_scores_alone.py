@@ -111,6 +111,14 @@ def test_predicted_amounts():
         ({"rows": ROWS.assign(pd=ROWS.pd.mask(ROWS.index < 9, -1))}, "codes for no score"),
         ({"rows": ROWS.assign(pd=np.nan)}, "Every score"),
         ({"score": "expected", "target": "claims", "data": {"exposure": "years"}}, "grow with the exposure"),
+        (
+            {
+                "target": "claims",
+                "data": {"exposure": "years"},
+                "model": {"scores": "counts", "threshold": 0.2},
+            },
+            "a cut-off has no one place",
+        ),
         ({"score": "points", "model": {"scores": "probabilities"}}, "lie from 0 to 1"),
         ({"target": "outcome"}, "model.positive_class"),
         ({"target": "key"}, "doesn't show what the scores predict"),
