@@ -14,6 +14,7 @@ from audit.config.schema import ReadConfig
 from audit.config.typed import as_text
 from audit.data.dataset import Dataset
 from audit.data.feeding.choices import Feeding
+from audit.data.feeding.dtypes import holding_blanks
 from audit.data.feeding.misread_levels import misread_levels
 from audit.data.limits import MAX_CELLS, MAX_FILE_BYTES, MAX_ROWS
 from audit.data.outcomes import Matching, OutcomeLookup
@@ -162,6 +163,8 @@ class DatasetReader:
             part["feature", feature.name] = columns.feature(cells[feature.name], feature)
             if feature.name in plan.segments or (feature.kind == "unknown" and not self.table.typed):
                 columns.observe(cells[feature.name], feature.name)
+            elif self.table.typed and not pa.types.is_floating(cells[feature.name].type):
+                columns.observe_blanks(part["feature", feature.name], feature.name)
         # Segments come before roles, since a segment that turns out to be text clears its column's faults.
         for name in plan.segments:
             if ("feature", name) not in part:
@@ -237,13 +240,18 @@ class DatasetReader:
         return self.feeding.fitted(model), replace(rows, source=self.source)
 
     def _stored_types(self, model: Model) -> dict[str, Any]:
-        """As the source keeps them or, for a text file, as pandas would find them."""
+        """As pandas would read them. One blank changes a whole column's type, even for rows far from it."""
+        gappy = self.columns.gappy
         if not self.table.typed:
-            spelled, gappy = self.columns.spelled, self.columns.gappy
+            spelled = self.columns.spelled
             return {name: dtype for name, dtype in spelled.items() if dtype is not None and name not in gappy}
-        positions = [self.plan.positions[name] for name in model.names]
-        kept = self.table.dtypes(positions)
-        return {name: kept[at] for name, at in zip(model.names, positions, strict=True) if at in kept}
+        positions = {name: self.plan.positions[name] for name in model.names}
+        kept = self.table.dtypes(list(positions.values()))
+        return {
+            name: holding_blanks(kept[at]) if name in gappy else kept[at]
+            for name, at in positions.items()
+            if at in kept
+        }
 
     def _repeated_ids(self, ids: pd.DataFrame, places: Ints) -> list[str]:
         if ids.columns.empty or not (again := ids.duplicated() & (ids != "").all(axis=1)).any():

@@ -48,7 +48,7 @@ class Feeding:
         head = X.iloc[:TRIAL_ROWS]
         head = pd.DataFrame({name: cast(column, self.dtypes.get(name)) for name, column in head.items()})
         settled = settle(Clues(model, head, doubts))
-        self.choices = settled.notes
+        self.choices += settled.notes  # the table may be read again, and earlier choices still stand
         if unsettled := settled.unsettled:
             setting = ", ".join(f"{name!r}: true" for name in unsettled)
             self.problems.append(

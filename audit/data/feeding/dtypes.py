@@ -19,6 +19,16 @@ class Boxed(Enum):
 
     WHOLE_NUMBERS = "integers, with NaN for a blank"
     NONE_FOR_BLANK = "values, with None for a blank"
+    BOOLEANS = "True and False, with NaN for a blank"
+    BOOLEANS_OR_NONE = "True and False, with None for a blank"
+
+
+def holding_blanks(dtype: Any) -> Any:
+    """The type that pandas gives a stored column of this type if it has a blank anywhere."""
+    kind = dtype.kind if isinstance(dtype, np.dtype) else ""
+    return {"i": np.dtype(np.float64), "u": np.dtype(np.float64), "b": Boxed.BOOLEANS_OR_NONE}.get(
+        kind, dtype
+    )
 
 
 def types_that_matter(model: Model, stored: Mapping[str, Any]) -> dict[str, Any]:
@@ -61,11 +71,7 @@ def cast(column: pd.Series, dtype: Any) -> Any:
     if dtype is None:
         return column
     if isinstance(dtype, Boxed):
-        places, distinct = pd.factorize(column)
-        if dtype is Boxed.WHOLE_NUMBERS:
-            distinct = [int(value) if value % 1 == 0 else value for value in distinct]
-        blank = None if dtype is Boxed.NONE_FOR_BLANK else np.nan
-        return pd.Series(np.array([*distinct, blank], object)[places], column.index, object)
+        return _boxed(column, dtype)
     if isinstance(dtype, pd.CategoricalDtype):
         return _categorical(column, dtype)
     if isinstance(dtype, np.dtype) and dtype.kind in "iub" and column.dtype == np.float64:
@@ -84,6 +90,16 @@ def cast(column: pd.Series, dtype: Any) -> Any:
     except (TypeError, ValueError):
         return column
     return typed if dtype.kind not in "iub" or typed.astype(np.float64).equals(column) else column
+
+
+def _boxed(column: pd.Series, dtype: Boxed) -> pd.Series:
+    places, distinct = pd.factorize(column)
+    if dtype is Boxed.WHOLE_NUMBERS:
+        distinct = [int(value) if value % 1 == 0 else value for value in distinct]
+    elif dtype is not Boxed.NONE_FOR_BLANK:
+        distinct = [bool(value) if value in (0, 1) else value for value in distinct]
+    blank = None if dtype in (Boxed.NONE_FOR_BLANK, Boxed.BOOLEANS_OR_NONE) else np.nan
+    return pd.Series(np.array([*distinct, blank], object)[places], column.index, object)
 
 
 def _categorical(column: pd.Series, dtype: pd.CategoricalDtype) -> Any:

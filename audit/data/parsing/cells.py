@@ -48,7 +48,7 @@ class ColumnParser:
         self._sampling = False
         self.samples: dict[str, CellSample] = {}  # of the features whose levels the model doesn't list
         self.spelled: dict[str, Any] = {}  # the type that a text file's cells all look like, or None
-        self.gappy: set[str] = set()  # those of them that have blanks
+        self.gappy: set[str] = set()  # of the observed columns, those that have blanks
         self.non_ascii: dict[str, set[str]] = {}  # by feature, the values that depend on a guessed encoding
         self.numbered_ids: set[str] = set()  # the ID columns that are stored as numbers
 
@@ -116,6 +116,11 @@ class ColumnParser:
             )
             found = next(fits, None)
             self.spelled[name] = found if self.spelled.get(name, found) is found else None
+
+    def observe_blanks(self, values: Floats | Objects, name: str) -> None:
+        """For a feature from a source that keeps types, once its cells have been read."""
+        if values.dtype == np.float64 and np.isnan(values).any():
+            self.gappy.add(name)
 
     def segment(self, cells: pa.Array, name: str) -> Floats | Objects:
         values = None if is_labelled(cells) else self._either(cells, name, codes=True)

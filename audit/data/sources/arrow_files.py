@@ -1,5 +1,6 @@
 """What Parquet and Feather files share, and the reading of Feather."""
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
@@ -13,6 +14,9 @@ from audit.config.schema import ReadConfig
 from audit.data.sources.data_file import DataFile
 from audit.data.sources.table import Batch, Table, gathered, plain
 
+# The types of pandas that can hold a blank. Arrow has no such distinction, so pandas notes it in the file.
+_NULLABLE = re.compile(r"U?Int(8|16|32|64)|Float(32|64)|boolean")
+
 
 class ArrowFile(Table):
     file: DataFile
@@ -21,10 +25,16 @@ class ArrowFile(Table):
     def __init__(self, file: DataFile, schema: pa.Schema, rows: int) -> None:
         self.file, self.title, self.notes = file, file.name, []
         self.schema, self.stored, self.rows = schema, schema.names, rows
+        described = schema.pandas_metadata or {}
+        self._nullable = {
+            column.get("field_name"): column["numpy_type"]
+            for column in described.get("columns", [])
+            if _NULLABLE.fullmatch(str(column.get("numpy_type")))
+        }
         # pandas stores an evenly spaced index as a description, not as a column.
         self.ranges = [
             index
-            for index in (schema.pandas_metadata or {}).get("index_columns", [])
+            for index in described.get("index_columns", [])
             if isinstance(index, dict)
             and index["name"] not in (None, *self.stored)
             and len(range(index["start"], index["stop"], index["step"])) == rows
@@ -34,6 +44,15 @@ class ArrowFile(Table):
     def names_at(self, positions: Sequence[int]) -> dict[int, str]:
         """Of those that are stored as columns."""
         return {at: self.stored[at] for at in positions if at < len(self.stored)}
+
+    def dtype_of(self, name: str, cells: pa.Array) -> Any:
+        """One column's entry in `dtypes`, given any of its cells."""
+        if name in self._nullable:
+            return pd.api.types.pandas_dtype(self._nullable[name])
+        if pa.types.is_dictionary(cells.type):  # Polars stores its levels in types that pandas doesn't take
+            levels = plain(cells.dictionary).drop_null().to_pandas()
+            return pd.CategoricalDtype(levels.unique(), ordered=cells.type.ordered)
+        return plain(cells[:0]).to_pandas().dtype
 
     def batch(self, part: pa.RecordBatch, positions: Sequence[int], rows: Ints) -> Batch:
         cells = {at: _sound(plain(part[name])) for at, name in self.names_at(positions).items()}
@@ -68,15 +87,8 @@ class Feather(ArrowFile):
 
     def dtypes(self, positions: Sequence[int]) -> dict[int, Any]:
         names = self.names_at(positions)
-        first = next(iter(self._parts(sorted(names))))[:1]
-        return {at: pandas_dtype(first[name]) for at, name in names.items()}
-
-
-def pandas_dtype(cells: pa.Array) -> Any:
-    if pa.types.is_dictionary(cells.type):  # Polars stores its levels in types that pandas doesn't take
-        levels = plain(cells.dictionary).drop_null().to_pandas()
-        return pd.CategoricalDtype(levels.unique(), ordered=cells.type.ordered)
-    return plain(cells).to_pandas().dtype
+        first = next(iter(self._parts(sorted(names))))
+        return {at: self.dtype_of(name, first[name]) for at, name in names.items()}
 
 
 def _sound(cells: pa.Array) -> pa.Array:

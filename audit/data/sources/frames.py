@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from audit.data.feeding.dtypes import Boxed
 from audit.data.sources.table import Batch, Table, from_pandas
 from audit.errors import InputError
 from audit.models.feeder import unpacked
@@ -65,4 +66,11 @@ class Frame(Table):
         yield Batch({at: from_pandas(self.values[at]) for at in positions}, np.arange(self.rows or 0))
 
     def dtypes(self, positions: Sequence[int]) -> dict[int, Any]:
-        return {at: self.values[at].dtype for at in positions}
+        return {at: _dtype(self.values[at]) for at in positions}
+
+
+def _dtype(column: pd.Series | pd.Index) -> Any:
+    """pandas keeps booleans that have blanks among them as objects."""
+    if column.dtype != object or pd.api.types.infer_dtype(column) != "boolean":
+        return column.dtype
+    return Boxed.BOOLEANS_OR_NONE if any(cell is None for cell in column) else Boxed.BOOLEANS

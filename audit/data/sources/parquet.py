@@ -10,7 +10,7 @@ from pyarrow.parquet import ParquetFile, read_metadata
 
 from audit.config.schema import ReadConfig
 from audit.data.names import locate
-from audit.data.sources.arrow_files import ArrowFile, pandas_dtype
+from audit.data.sources.arrow_files import ArrowFile
 from audit.data.sources.conditions import ColumnFilter
 from audit.data.sources.data_file import DataFile
 from audit.data.sources.table import BATCH_CELLS, Batch, plain
@@ -71,7 +71,7 @@ class Parquet(ArrowFile):
             with self.file.seekable() as stream:
                 parquet = ParquetFile(stream, buffer_size=1 << 16, pre_buffer=False)
                 first = next(parquet.iter_batches(1, columns=list(new.values()), use_threads=False))
-            self._dtypes |= {at: pandas_dtype(first[name]) for at, name in new.items()}
+            self._dtypes |= {at: self.dtype_of(name, first[name]) for at, name in new.items()}
         return {at: self._dtypes[at] for at in names}
 
 

@@ -52,7 +52,7 @@ class Table(ABC):
         """One pass over the columns at these positions. Every call starts again at the first row."""
 
     def dtypes(self, positions: Sequence[int]) -> dict[int, Any]:
-        """The types that pandas gives these columns, if the source keeps them."""
+        """The types that pandas gives these columns when they have no blanks, if the source keeps types."""
         return {}
 
     def place(self, number: int) -> str:

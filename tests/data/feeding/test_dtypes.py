@@ -1,8 +1,13 @@
 """A model gets its columns with the types that they have in the data, and so gives its own scores."""
 
+import sqlite3
+from contextlib import closing
+
 import joblib
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.neural_network import MLPClassifier
@@ -13,6 +18,7 @@ from small_audits import FEATURES, audited, check, population
 
 import audit
 from audit.config.reader import read_config
+from audit.data.inputs import load_inputs
 from audit.runs.explaining import write_explanations
 
 ROWS = 60
@@ -142,3 +148,37 @@ def test_a_boolean_feature_has_the_groups_false_and_true():
         "False": (~rows.a).sum(),
         "True": rows.a.sum(),
     }
+
+
+class BySpelling:
+    """It tells 1 from 1.0 and from True, as a step that turns codes into text does."""
+
+    feature_names_in_ = np.array(["code", "flag"])
+
+    def predict(self, X):
+        return sum(np.array([len(repr(cell)) for cell in X[name].tolist()], float) for name in X)
+
+
+@pytest.mark.parametrize("blank_row", [0, 5])
+@pytest.mark.parametrize("source", ["frame", "parquet", "feather", "parquet without pandas", "sql"])
+def test_a_column_with_a_blank_has_the_type_that_pandas_reads(tmp_path, monkeypatch, rows, source, blank_row):
+    rows = rows[["code", "flag"]].convert_dtypes()
+    rows.loc[blank_row] = None
+    path, data = tmp_path / "rows", {}
+    if source in ("parquet", "feather"):
+        getattr(rows, f"to_{source}")(path)
+        as_read = getattr(pd, f"read_{source}")(path)
+    elif source == "sql":
+        with closing(sqlite3.connect(path)) as database:
+            rows.reset_index().to_sql("loans", database, index=False)
+            as_read = pd.read_sql("select code, flag from loans", database)
+        monkeypatch.setenv("LOANS", f"sqlite:///{path}")
+        path, data = None, {"sql": {"url_env": "LOANS", "query": "select * from loans"}, "id": "index"}
+    else:
+        pq.write_table(pa.Table.from_pandas(rows).replace_schema_metadata(), path)
+        as_read = pd.read_parquet(path)
+    config = read_config({"data": data})
+    inputs = load_inputs(config, model=BySpelling(), data=as_read if source == "frame" else path)
+    expected = BySpelling().predict(as_read)
+    for part in (slice(None), slice(10, 20)):  # with the blank, and without
+        assert np.array_equal(inputs.model.predict(inputs.test.X[part])[:, 0], expected[part])

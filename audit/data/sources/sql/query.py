@@ -73,7 +73,7 @@ class Query(Table):
             yield Batch(cells, np.arange(rows.start, rows.stop))
 
     def dtypes(self, positions: Sequence[int]) -> dict[int, Any]:
-        return {at: self._cells[at].take(self._order[:1]).to_pandas().dtype for at in positions}
+        return {at: self._cells[at][:0].to_pandas().dtype for at in positions}
 
     def place(self, number: int) -> str:
         """A row's number follows our own order, so only its ID helps to find it in the database."""
