@@ -82,7 +82,15 @@ def in_predicted_units(model: Model) -> Model:
 
 def only_called(model: Model, why: str) -> Model:
     """The model as one that can only be called, whatever further rows may show."""
-    return replace(in_predicted_units(model), route=Route(), why_opaque=why, learn=None)
+    impurity = None if model.derived else model.impurity  # its derived features are no longer players
+    return replace(
+        in_predicted_units(model),
+        route=Route(),
+        why_opaque=why,
+        learn=None,
+        impurity=impurity,
+        coefficients=None,
+    )
 
 
 class _Scorer:

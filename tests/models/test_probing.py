@@ -1,8 +1,11 @@
 """Steps are learned from their behaviour, and what can't be learned is left to estimates."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
+from lightgbm import LGBMRegressor
 from scipy import sparse
 from shapley_reference import enumerate_shapley
 from sklearn.compose import ColumnTransformer
@@ -237,6 +240,26 @@ def test_a_name_that_holds_a_level_is_not_used():
         lambda X: by_job(X).reindex(columns=[*NUMBERS, "job_nurse", "job_pilot"], fill_value=0), X
     )
     assert derived(learned(pipeline, X)) == {"loan × job": ["loan", "job"]}
+
+
+@pytest.mark.parametrize("name", ["region_{}", "region={:.1f}", "C(region)[T.{}]"])
+def test_nor_is_a_name_that_holds_a_code(name):
+    rows = X[NUMBERS].assign(region=np.resize([11, 42, 97], len(X)))
+
+    def by_region(X):
+        return X[NUMBERS].assign(**{f"loan:{name.format(42)}": X["loan"] * (X["region"] == 42)})
+
+    assert derived(learned(after(by_region, rows), rows)) == {"loan × region": ["loan", "region"]}
+
+
+def test_trees_that_cant_be_read_have_no_impurity_for_a_derived_feature():
+    pipeline = after(
+        lambda X: X.assign(ltv=X["loan"] / X["value"]),
+        final=partial(LGBMRegressor, n_estimators=3, linear_tree=True, verbose=-1),
+    )
+    model = learned(pipeline, X[NUMBERS])
+    assert model.players == NUMBERS
+    assert model.impurity is None
 
 
 def test_trees_that_split_on_a_column_that_never_changes_are_left_to_estimates():

@@ -15,10 +15,13 @@ from audit.models.probing.encoding import Unlearnable
 from audit.models.probing.origins import Origin, origins, values_at
 from audit.models.probing.probe import Probe
 from audit.results.attribution import POOLED, SEVERAL_VALUES
+from audit.stats.columns import label_text
 
 _FEW_INPUTS = 4  # beyond this, a mix means nothing to a reader unless it has a name
 _FEW_FEATURES = 8  # made from the same inputs; more than that are the columns of one encoding
 _SHORTEST_STEM = 3
+_MOST_CODES = 24  # an input with more different numbers than this is an amount
+_BEFORE_A_LEVEL = r"\)?(?:[_=:]|\[(?:T\.)?)"  # as in job_pilot, job=pilot and a formula's C(job)[T.pilot]
 # What scikit-learn calls the columns of an array, and the branches that nobody named.
 _PLACEHOLDER = re.compile(r"^\d*$|(^| |__)x\d+($|[ ^])|^column_\d+$")
 _UNNAMED_PART = re.compile(r"(pipeline|functiontransformer|remainder)(-\d+)?")
@@ -52,16 +55,28 @@ def mixes(probe: Probe, features: Sequence[str]) -> list[Mix]:
         groups[tuple(inputs.tolist())].append(column)
     made: list[Mix] = []
     for shared, columns in groups.items():
-        levels = [f"{features[at]}_{one}" for at in shared for one in probe.stock[at] if isinstance(one, str)]
-        traced = {column: _discreet(found.get(column), levels) for column in columns}
+        levels = {features[at]: _levels(probe, at) for at in shared}
+        traced = {column: _without_level(found.get(column), levels) for column in columns}
         made += _of_same_inputs(shared, traced, features)
     return sorted(made, key=lambda mix: mix.columns[0])
 
 
-def _discreet(origin: Origin | None, levels: list[str]) -> Origin | None:
+def _levels(probe: Probe, at: int) -> list[str]:
+    """An input's text values, or its numbers if they are few enough to be codes."""
+    if probe.stock[at].dtype == object:
+        return [label_text(value) for value in probe.stock[at] if not pd.isna(value)]
+    own = probe.own_values[at]
+    return [label_text(value) for value in own] if len(own) <= _MOST_CODES else []
+
+
+def _without_level(origin: Origin | None, levels: dict[str, list[str]]) -> Origin | None:
     """A name such as job_pilot would show a level, which may be too rare to be shown. It gets a number instead."""
-    if origin and any(level in origin.name for level in levels):
-        return origin._replace(name=str(origin.column))
+    if origin is None:
+        return None
+    for feature, known in levels.items():
+        for rest in re.findall(f"(?={re.escape(feature)}{_BEFORE_A_LEVEL}(.*))", origin.name):
+            if rest.startswith(tuple(known)):
+                return origin._replace(name=str(origin.column))
     return origin
 
 

@@ -63,10 +63,10 @@ class Probe:
         if differ(first, self.encode(real)):
             raise Unlearnable("The pipeline's steps give the same rows different values each time.")
         self._dense_width = 1 if sparse.issparse(first) else first.shape[1]
-        self._own = stock.own_values(cells)
+        self.own_values = stock.own_values(cells)
         kept = kept_values(feeder.steps, set(self.encode.names))
-        made_up = stock.made_up(self.encode, features, cells, self._own, kept, kinds)
-        self.stock = stock.united(self._own, made_up)
+        made_up = stock.made_up(self.encode, features, cells, self.own_values, kept, kinds)
+        self.stock = stock.united(self.own_values, made_up)
         self.needs: Bools = np.zeros((first.shape[1], len(features)), bool)  # (columns, inputs)
         # For a column and one of its inputs, two rows that differ in that input alone and show the need.
         self.proofs: dict[tuple[int, int], Cells] = {}
@@ -79,7 +79,7 @@ class Probe:
         with suppress(InputError):
             return self._tried_on(cells_of(rows))
         tame = copy.copy(self)
-        tame.stock = self._own
+        tame.stock = self.own_values
         with _mixing_rows():
             found = tame._tried_on(cells_of(rows))
         return self if found is tame else found
@@ -104,7 +104,7 @@ class Probe:
         named = [values[[value in written for value in values.tolist()]] for values in self.stock]
         likely = [
             np.concatenate([own, np.resize(values, len(own))]) if len(values) else own
-            for own, values in zip(self._own, named, strict=True)
+            for own, values in zip(self.own_values, named, strict=True)
         ]
         return stacked([columns, [self._random.choice(values, rows) for values in likely]])
 

@@ -38,7 +38,8 @@ def with_route(model: Model, family: Family, owner: Ints, feeder: Feeder) -> Mod
             model = replace(model, impurity=gains @ by_feature / gains.sum())
         return _trees(model, family, owner, players, feeder)
     except Unsupported as reason:
-        model = replace(model, why_opaque=str(reason))
+        # Without a route the derived features aren't players, and their share of the gains has no owner.
+        model = replace(model, why_opaque=str(reason), impurity=None if derived else model.impurity)
     # Adding up the values of an input's several columns wouldn't give that input's Shapley value.
     if not isinstance(family, TreeFamily) or not family.has_own_shap or len(set(owner)) < width or derived:
         return model

@@ -14,7 +14,7 @@ from audit.models.calling import quiet
 from audit.models.feeder import Feeder
 from audit.models.libraries.family import Family
 from audit.models.model import MAX_FEATURES, Derivation, Derived, Model
-from audit.models.predicting import in_predicted_units
+from audit.models.predicting import only_called
 from audit.models.probing.derived import Mix, mixes, player_names, values_of
 from audit.models.probing.encoding import Unlearnable
 from audit.models.probing.owners import input_owners, unowned
@@ -78,7 +78,7 @@ def _learn(
         why = "What was learned of the pipeline's steps doesn't reproduce its predictions for shuffled rows."
     except Unlearnable as reason:
         why = str(reason)
-    return replace(in_predicted_units(bare), why_opaque=why, learn=None)
+    return only_called(bare, why)
 
 
 def _each_learned(
