@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
@@ -37,40 +38,70 @@ class LinearRoute(Route):
 
     def terms(self, X: pd.DataFrame, output: int) -> Floats:
         """(rows, players): each one's coefficients times its values."""
-        return self._sums(X, self.by_player, [output])[:, :, 0]
+        spread = self._spreads[output]
+        return self._on_columns(X, lambda values: _dense(values @ spread), self._owned)
 
-    def _sums(self, X: pd.DataFrame, by_group: Any, outputs: Sequence[int]) -> Floats:
-        """(rows, groups, outputs): the terms of each group of columns. Other columns aren't made."""
-        columns = np.flatnonzero(np.diff(by_group.indptr))
+    @cached_property
+    def _owned(self) -> Ints:
+        """The columns that belong to a player."""
+        return np.flatnonzero(np.diff(self.by_player.indptr))
+
+    @cached_property
+    def _spreads(self) -> list[Any]:
+        """For each output, sparse (owned columns, players), with each column's weight in its player's place."""
+        return [
+            sparse.csr_array(self.by_player.multiply(each[:, None]))[self._owned] for each in self.weights
+        ]
+
+    def _on_columns(self, X: pd.DataFrame, work: Callable[[Any], Any], columns: Ints) -> Any:
+        """`work` on the values of these columns. Other columns aren't made."""
         if not len(columns):
-            return np.zeros((len(X), by_group.shape[1], len(outputs)))
-        spreads = [sparse.csr_array(by_group.multiply(self.weights[at][:, None]))[columns] for at in outputs]
-        return self.on_values(
-            X,
-            lambda values: np.stack([_dense(values @ spread) for spread in spreads], axis=-1),
-            columns if len(columns) < by_group.shape[0] else None,
-        )
+            return work(np.zeros((len(X), 0)))
+        return self.on_values(X, work, columns if len(columns) < self.by_player.shape[0] else None)
 
     def rebuilt(self, X: pd.DataFrame) -> Rebuilt:
-        outputs, largest_sum = np.empty((len(X), len(self.intercept))), 0.0
-        for output, intercept in enumerate(self.intercept):
-            terms = self.terms(X, output)
-            outputs[:, output] = intercept + terms.sum(axis=1)
-            largest_sum = max(largest_sum, abs(intercept) + np.abs(terms).sum(axis=1).max())
-        return Rebuilt.from_sums(outputs, 2 * self.by_player.shape[1], largest_sum)
+        spreads = self._spreads
+
+        def sums(values: Any) -> Floats:
+            """Each row's outputs, and then the most that its terms' sizes add up to for any of them."""
+            # SciPy would otherwise copy dense values to this layout for every output.
+            values = values if sparse.issparse(values) else np.asfortranarray(values)
+            found = np.zeros((values.shape[0], len(spreads) + 1))
+            for output, (intercept, spread) in enumerate(zip(self.intercept, spreads, strict=True)):
+                terms = _dense(values @ spread)
+                found[:, output] = intercept + terms.sum(axis=1)
+                found[:, -1] = np.maximum(found[:, -1], abs(intercept) + np.abs(terms).sum(axis=1))
+            return found
+
+        found = self._on_columns(X, sums, self._owned)
+        return Rebuilt.from_sums(found[:, :-1], 2 * self.by_player.shape[1], found[:, -1].max())
 
     def replaced(
         self, X: pd.DataFrame, groups: Sequence[Sequence[int]], donors: pd.DataFrame, picks: Ints | None
     ) -> Iterator[Floats]:
-        members = sparse.lil_array((self.by_player.shape[1], len(groups)))
-        for at, group in enumerate(groups):
-            members[list(group), at] = 1.0
-        by_group, every = sparse.csr_array(self.by_player @ members), range(len(self.intercept))
-        outputs, own = self.rebuilt(X).outputs, self._sums(X, by_group, every)
-        given = own if donors is X else self._sums(donors, by_group, every)
+        stored = self.by_player.tocsc()
+        of_player = np.split(stored.indices, stored.indptr[1:-1])
+        of_group = [sorted(column for player in group for column in of_player[player]) for group in groups]
+        columns = np.array(sorted({column for members in of_group for column in members}), np.int64)
+        outputs, own = self.rebuilt(X).outputs, self._values(X, columns)
+        given = own if donors is X else self._values(donors, columns)
         chosen = np.arange(len(donors))[:, None] if picks is None else picks
-        for at in range(len(groups)):
-            yield outputs + (given[:, at][chosen] - own[:, at])
+        for members in of_group:
+            places, weights = np.searchsorted(columns, members), self.weights[:, members]
+            before = _weighted_sums(own[:, places], weights)
+            after = before if given is own else _weighted_sums(given[:, places], weights)
+            changed = np.empty((len(chosen), *outputs.shape))
+            for replacement, rows in zip(changed, chosen, strict=True):
+                np.subtract(after[rows], before, out=replacement)
+                replacement += outputs
+            yield changed
+
+    def _values(self, X: pd.DataFrame, columns: Ints) -> Any:
+        """Dense or sparse, and laid out so that a column is quick to take."""
+        chunks = self._on_columns(X, _boxed, columns)
+        if any(map(sparse.issparse, chunks)):
+            return sparse.vstack([sparse.csr_array(chunk) for chunk in chunks], format="csc")
+        return np.concatenate(chunks, out=np.empty((len(X), len(columns)), order="F"))
 
     def lorax(self) -> Explainer:
         return lambda X, output: (self.terms(X, output), float(self.intercept[output]))
@@ -135,6 +166,13 @@ class ScorecardRoute(LinearRoute):
         whole = self.points
         points = whole and whole._replace(of=lambda X: whole.of(X)[:, kept])
         return replace(self, by_player=self.by_player[:, kept], points=points)
+
+
+def _weighted_sums(values: Any, weights: Floats) -> Floats:
+    """(rows, outputs). A sparse product adds in one order on every processor, which BLAS doesn't."""
+    if values.shape[1] == 1:
+        return _dense(values) * weights.T
+    return np.ascontiguousarray(_dense(values @ sparse.csr_array(weights.T)))
 
 
 def _dense(values: Any) -> Floats:
