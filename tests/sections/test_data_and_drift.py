@@ -208,7 +208,7 @@ def test_correlations_are_spearmans(random):
     )
     expected = X.corr("spearman").loc["a", "b"]
     X = X.assign(constant=1.0, blank=np.nan, text="t")
-    partners = strongest_partners(X, 0)
+    partners = strongest_partners(X, 0, X.columns)
     assert partners["a"] == ("b", pytest.approx(expected)) and set(partners) == {"a", "b", "c"}
     assert strong_correlations(X, 0) == {("a", "b"): pytest.approx(expected)}
 

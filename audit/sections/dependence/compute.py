@@ -37,7 +37,7 @@ def compute(subject: ModelSubject, results: Results) -> Computed | Absence:
     rows = subject.capped("Partial dependence", weighted_rows(side.data), most)
     sweep = sweep_of(subject, settings.data, rows)
 
-    partners = strongest_partners(side.data.X, config.seed)
+    partners = strongest_partners(side.data.X, config.seed, features)
     curves = []
     for curve in sweep.curves(features, settings.grid, config.seed):
         partner, correlation = partners.get(curve.feature, ("", 0.0))

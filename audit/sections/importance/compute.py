@@ -11,7 +11,8 @@ from audit.explainers.permutation import Permuted, permute
 from audit.results.absence import Absence
 from audit.sections.explanations import explain
 from audit.sections.importance.alone import predicting_alone
-from audit.sections.importance.leading import best_ranking
+from audit.sections.importance.checks import IMPURITY_SHARE
+from audit.sections.importance.leading import best_ranking, important_features, on_inputs
 from audit.sections.importance.result import (
     Correlation,
     Importance,
@@ -23,7 +24,8 @@ from audit.sections.importance.swarms import swarms
 from audit.sections.results import Results
 from audit.sections.section import Computed, Need
 from audit.sections.subject import ModelSubject
-from audit.stats.correlation import MAX_ROWS, strong_correlations
+from audit.stats.columns import is_number
+from audit.stats.correlation import LEADING_FEATURES, MAX_ROWS, MOST_FOR_ALL_PAIRS, strong_correlations
 from audit.stats.sampling import pick, shares, take
 from audit.stats.scorers import UndefinedMetric, default_metric
 
@@ -69,7 +71,7 @@ def compute(subject: ModelSubject, results: Results) -> Computed:
         "test": _from_shuffles(test),
         "train": _from_shuffles(train),
         "impurity": [] if model.impurity is None else _from_means(model.players, model.impurity),
-        "shap": shap_importances(subject),
+        "shap": _from_means(players, (share * np.abs(shap)).sum(axis=0)),
     }
     top = [entry.feature for entry in lists["shap"][:_SWARM_FEATURES]]
     found = Importances(
@@ -94,7 +96,11 @@ def compute(subject: ModelSubject, results: Results) -> Computed:
     )
     order = [entry.feature for entry in best_ranking(found)[0]]
     found = found.model_copy(update={"ranks": _ranks(order, lists)})
-    return Computed(ImportanceResult(importance=found, correlations=_correlations(subject)), absences)
+    searched = _searched_for_correlations(subject, found, results.model.derived)
+    pairs = _correlations(subject, searched)
+    return Computed(
+        ImportanceResult(importance=found, correlations=pairs, correlations_of=searched), absences
+    )
 
 
 def shap_importances(subject: ModelSubject) -> list[Importance]:
@@ -110,9 +116,24 @@ def _sampled_shap(subject: ModelSubject) -> tuple[Floats, Floats]:
     return shap, shares(pick(subject.test.data.weight, explained.sample), len(shap))[:, None]
 
 
-def _correlations(subject: ModelSubject) -> list[Correlation]:
+def _searched_for_correlations(
+    subject: ModelSubject, importance: Importances, derived: Mapping[str, Sequence[str]]
+) -> list[str] | None:
+    """None where all pairs are affordable. Every feature that a finding could be about comes first."""
+    numbers = {name for name, column in subject.test.data.X.items() if is_number(column)}
+    if len(numbers) <= MOST_FOR_ALL_PAIRS:
+        return None
+    leading = [
+        *important_features(importance, derived),
+        *(entry.feature for entry in importance.impurity if entry.mean >= IMPURITY_SHARE),
+        *(entry.feature for entry in on_inputs(best_ranking(importance).entries, derived)),
+    ]
+    return [name for name in dict.fromkeys(leading) if name in numbers][:LEADING_FEATURES]
+
+
+def _correlations(subject: ModelSubject, features: list[str] | None) -> list[Correlation]:
     subject.note_cap("Correlations", len(subject.test.data), MAX_ROWS)
-    pairs = strong_correlations(subject.test.data.X, subject.config.seed)
+    pairs = strong_correlations(subject.test.data.X, subject.config.seed, features)
     return [Correlation(features=pair, correlation=found) for pair, found in pairs.items()]
 
 

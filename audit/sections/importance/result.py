@@ -78,6 +78,8 @@ class Correlation(Record):
 
 class ImportanceEvidence(Record):
     correlations: list[Correlation] = []  # strong pairs only, from the strongest down
+    # Among very many features, only these were compared with all the others. None: every pair was compared.
+    correlations_of: list[str] | None = None
 
 
 class ImportanceResult(ImportanceEvidence):

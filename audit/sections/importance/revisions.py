@@ -67,4 +67,10 @@ REVISIONS = [
     Revision(_BY_ROUTE, _JUDGED_BY_ROUTE, when=_gained_a_route),
     # 0.2.0: a leak is also found by how well a feature predicts alone.
     Revision(checks=["importance.dominant"]),
+    # 0.2.0: among very many features, only the leading ones are compared with all the others.
+    Revision(
+        ["evidence.correlations"],
+        checks=["importance.correlated"],
+        when=lambda old, new: new.evidence.correlations_of is not None,
+    ),
 ]

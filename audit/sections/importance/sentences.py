@@ -128,14 +128,18 @@ def ranked_by(results: Results) -> dict[str, str]:
 
 
 def closest_pair(results: Results, label: Label) -> str:
-    pairs = results.evidence.correlations
+    pairs, searched = results.evidence.correlations, results.evidence.correlations_of
+    scope = ""
+    if searched is not None:
+        leading = counted(len(searched), "leading feature")
+        scope = f"Strong correlations were sought only between {leading} and all the others."
     if not pairs:
-        return ""
+        return scope
     first, second = map(label, pairs[0].features)
     return (
-        f"Correlated features can share their importance. The closest pair is {first} with {second} "
-        f"(rank correlation {fixed(pairs[0].correlation, 2)})."
-    )
+        f"Correlated features can share their importance. The closest pair{' found' if scope else ''} is {first} "
+        f"with {second} (rank correlation {fixed(pairs[0].correlation, 2)}). {scope}"
+    ).strip()
 
 
 def importance_table(results: Results, kinds: Sequence[str]) -> tuple[list[str], list[tuple[str, list[str]]]]:
