@@ -10,6 +10,7 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from small_audits import FEATURES, audited, check, fitted, population, rejudged
 
 from audit.sections.importance.checks import propose_pattern
+from audit.sections.importance.sentences import closest_pair
 
 REVIEW = {
     "protected": ["sex", "age"],
@@ -75,6 +76,19 @@ def test_every_correlated_pair_is_a_case_that_can_be_waived():
     found = check(audited(model, test, waivers=[waiver | {"expires": "2030-01-01"}]), "importance.correlated")
     assert found.status == "warn"
     assert {case.name: case.waived for case in found.cases} == {"a and e": False, "b and f": True}
+
+
+def test_among_very_many_features_the_finding_stays_and_the_report_says_what_was_searched(monkeypatch):
+    monkeypatch.setattr("audit.sections.importance.compute.MOST_FOR_ALL_PAIRS", 4)
+    monkeypatch.setattr("audit.sections.importance.compute.LEADING_FEATURES", 2)
+    test, train = both(lambda rows: rows.assign(e=rows.a + rows.noise / 5, f=rows.noise))
+    model = fitted(LogisticRegression(), train, ["f", "noise", "e", "a", "b"])
+    model.coef_[:] = [0, 0, 0, 2, -1]
+    results = audited(model, test)
+    fires(results, "importance.correlated", "e and a")
+    assert results.evidence.correlations_of == ["a", "b"]
+    assert [pair.features for pair in results.evidence.correlations] == [("e", "a")]
+    assert "only between 2 leading features and all the others" in closest_pair(results, str)
 
 
 def test_a_proposed_pattern_takes_no_bystander():
