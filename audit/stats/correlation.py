@@ -73,7 +73,7 @@ def _spearman(X: pd.DataFrame, seed: int, features: Collection[str]) -> _Correla
     # Where two features are blank in different rows, their ranks have gaps, so the close pairs are ranked again.
     filled = np.count_nonzero(ranks, axis=1)
     gappy = shared < np.maximum.outer(filled[chosen], filled)
-    place = {feature: at for at, feature in enumerate(chosen)}
+    place = {feature: at for at, feature in enumerate(chosen.tolist())}
     for i, j in _Correlations(names, chosen, np.where(gappy, matrix, 0)).strongest(_NEARLY_STRONG):
         matrix[i, j] = _on_shared_rows(ranks[[chosen[i], j]])
         if j in place:
