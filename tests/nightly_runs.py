@@ -15,13 +15,13 @@ from audit.results.checks import Case
 from audit.runs.joining import in_history
 from audit.sections.data.result import Profile
 from audit.sections.figures import figures
-from audit.sections.phrases import Outcome, quiet, warn
+from audit.sections.judgement import not_applicable, passed, warn
 from audit.sections.results import Evidence, Results
 from audit.verdict.gates import check_gate
 from audit.verdict.severity import rated
 from audit.verdict.waivers import waive
 
-SKIPPED = Outcome("not_applicable", "The config skips it.")
+SKIPPED = not_applicable("The config skips it.")
 
 
 def march(day):
@@ -31,7 +31,7 @@ def march(day):
 def found(*names, severity="low"):
     """A finding with these cases, or a pass."""
     cases = [Case(name=name, message=name) for name in names]
-    return warn(f"It found {', '.join(names)}.", cases, severity) if names else quiet("It found nothing.")
+    return warn(f"It found {', '.join(names)}.", cases, severity) if names else passed("It found nothing.")
 
 
 @cache

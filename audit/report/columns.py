@@ -5,7 +5,8 @@ from typing import Any
 
 from audit.charts.style import PANEL
 from audit.report.pictures import Picture
-from audit.sections.wording import capital, measure_name
+from audit.sections.prose import capital
+from audit.sections.wording import measure_name
 
 _WORDS = ("labels", "values", "codes")  # settings that only word the report, which shows them in use
 _TALLEST = 400  # a figure's rows, so that moving it to the next page leaves less than half a page empty

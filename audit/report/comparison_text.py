@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from audit.results.numbers import moment, point, value
 from audit.sections.comparison import sentences
 from audit.sections.comparison.result import Comparison
-from audit.sections.phrases import label
+from audit.sections.naming import label
 from audit.sections.prose import joined
 from audit.sections.readable import readable
 from audit.sections.results import Results

@@ -20,9 +20,9 @@ from audit.report.vocabulary import CHARTS, SAY, UI
 from audit.results.inputs import Presentation
 from audit.results.measures import MEASURES
 from audit.sections.listed import SECTIONS
+from audit.sections.naming import labeller
 from audit.sections.readable import readable
 from audit.sections.results import Results
-from audit.sections.wording import labeller
 
 # What a section's template may use.
 TEMPLATE_NAMES = {

@@ -16,8 +16,7 @@ from audit.report.outline import Numbered, in_columns, only_listed, parts
 from audit.results.numbers import counted, value
 from audit.sections.data.source_sentences import filter_clause
 from audit.sections.importance.leading import best_ranking
-from audit.sections.naming import class_phrase
-from audit.sections.phrases import label
+from audit.sections.naming import class_phrase, label
 from audit.sections.prose import ended, joined
 from audit.sections.results import Results
 from audit.sections.wording import SAMPLES, score_name

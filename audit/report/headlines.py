@@ -5,9 +5,9 @@ They go by the check's code and aren't stored, so that runs of every version hav
 
 from audit.results.checks import Check
 from audit.sections.listed import BY_NAME
-from audit.sections.phrases import label
+from audit.sections.naming import label
+from audit.sections.prose import capital
 from audit.sections.results import Results
-from audit.sections.wording import capital
 from audit.verdict.gates import gates_of, measured
 
 HEADLINES = {

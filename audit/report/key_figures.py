@@ -11,10 +11,10 @@ from audit.results.measures import FigureKey
 from audit.results.numbers import counted, interval, point
 from audit.sections.drift.checks import memorises
 from audit.sections.figures import figures
-from audit.sections.prose import joined
+from audit.sections.prose import capital, joined
 from audit.sections.results import Results
 from audit.sections.segments.limits import RATIOS
-from audit.sections.wording import capital, measure_name
+from audit.sections.wording import measure_name
 from audit.verdict.gate_figures import deciding_figure
 from audit.verdict.gates import gates_of, limits_text, measured
 

@@ -12,8 +12,8 @@ from audit.results.base import Units
 from audit.results.numbers import number
 from audit.sections.examples.charts import Bars, lorax_bars, placements
 from audit.sections.examples.result import Example
+from audit.sections.naming import labeller
 from audit.sections.results import Results
-from audit.sections.wording import labeller
 
 
 def summary_html(results: Results) -> str:

@@ -10,7 +10,7 @@ from typing import Any
 from audit.report import columns, entries, first_page, key_figures, outline, wording
 from audit.report.index import trends
 from audit.report.notes import opinion, placing
-from audit.sections import cuts, naming
+from audit.sections import cuts, naming, prose
 from audit.sections import wording as names
 from audit.sections.listed import SECTIONS
 
@@ -20,8 +20,7 @@ UI = (
 )  # fmt: skip
 _SHARED: dict[ModuleType, str] = {
     names: (
-        "SAMPLES SOURCES UNITS all_clear capital labeller measure_name metric_change outcome_figure "
-        "outcome_name score_name"
+        "SAMPLES SOURCES UNITS all_clear measure_name metric_change outcome_figure outcome_name score_name"
     ),
     wording: (
         "RUN_STATUSES STATUSES attention decision_facts individual_rows ordered_checks period status_word "
@@ -34,7 +33,8 @@ _SHARED: dict[ModuleType, str] = {
     opinion: "opinion_byline opinion_opening",
     placing: "finding_headline follow_up remarks_elsewhere remarks_on reviewers_tally",
     cuts: "cut cut_cases cut_groups cut_ratios first_of",
-    naming: "class_name class_phrase",
+    naming: "class_name class_phrase labeller",
+    prose: "capital",
     columns: "columns figure_parts measure_columns settings",
 }
 

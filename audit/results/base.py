@@ -28,6 +28,7 @@ Units = Literal[
 ]
 # A feature's value as it is shown: None is missing.
 Value = float | str | None
+Z = 1.959963984540054  # standard errors to each side of a 95% interval
 
 
 class Record(BaseModel):

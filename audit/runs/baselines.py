@@ -59,7 +59,7 @@ class LatestBaseline:
         from audit.data.inputs import Inputs
         from audit.data.scored import measurable
         from audit.monitoring.timeline import Timeline
-        from audit.sections.data.dating import data_date
+        from audit.sections.data.data_date import data_date
 
         rows, sha256 = (
             (inputs.test, inputs.loaded.sha256) if isinstance(inputs, Inputs) else (inputs.test.data, None)

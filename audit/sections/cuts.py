@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from audit.results.checks import Check
-from audit.sections.phrases import group_label, label
+from audit.sections.naming import group_label, label
 from audit.sections.prose import joined
 from audit.sections.results import Results
 
@@ -22,6 +22,12 @@ class Cut(NamedTuple):
     every: list[Any]
     what: str  # the whole table, as it reads after "Show"
     sentence: str  # says which rows are shown; empty if all are
+
+    @classmethod
+    def of(cls, shown: list[Any], every: list[Any], plural: str) -> Self:
+        """For a table whose printed rows aren't simply its first ones."""
+        sentence = f"These are {len(shown):,} of {len(every):,} {plural}." if len(shown) < len(every) else ""
+        return cls(shown, every, f"all {len(every):,} {plural}", sentence)
 
 
 def cut(results: Results, items: Iterable[Any], most: int, what: str, by: str | int | None = None) -> Cut:

@@ -1,5 +1,10 @@
-"""What levels and classes are called where a person reads them. The results hold them as the data does."""
+"""What columns, levels and classes are called where a person reads them.
 
+The results hold them as the data does.
+"""
+
+import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
@@ -13,6 +18,32 @@ from audit.stats.special_codes import code_name
 Names = Mapping[str, Mapping[str, str]]  # by column and level, as in `DataInfo.values`
 
 _FLAGS = (("0", "1"), ("False", "True"))
+
+
+def labeller(labels: Mapping[str, str]) -> dict[str, str]:
+    """Readable names, each with its column where two columns share one."""
+    uses = Counter(labels.values())
+    return {name: f"{text} ({name})" if uses[text] > 1 else text for name, text in labels.items()}
+
+
+def label(results: Results, column: str) -> str:
+    """The column's readable name from `data.labels`, or else its own."""
+    return results.data.labels.get(column, column)
+
+
+def segment_label(results: Results, columns: Sequence[str]) -> str:
+    return CROSS.join(label(results, column) for column in columns)
+
+
+def group_label(results: Results, columns: Sequence[str], group: str) -> str:
+    """A bare code means nothing in a sentence, so it gets its column: 'Sex = 2'."""
+    parts = group.split(CROSS)
+    if len(parts) != len(columns):
+        return group
+    return CROSS.join(
+        f"{label(results, column)} = {part}" if re.fullmatch(r"-?[\d.]+( \(.*)?", part) else part
+        for column, part in zip(columns, parts, strict=True)
+    )
 
 
 def level_name(names: Names, column: str | None, level: Value) -> str | None:

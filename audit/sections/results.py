@@ -114,6 +114,11 @@ class Results(Record):
         return {"absences": absences} | {name: value for name, value in stored.items() if name != "gaps"}
 
     @property
+    def min_group(self) -> int:
+        """The `report.min_group` that the run was made with."""
+        return int(self.provenance.settings["report"]["min_group"])
+
+    @property
     def shap_of_prediction(self) -> bool:
         """Whether SHAP values and reasons add up to the prediction, where the model's output is something else."""
         return any(part and part.of == "prediction" for part in (self.explainers, self.reasons))
@@ -123,13 +128,9 @@ class Results(Record):
         """The units of SHAP values and reasons. Those of Lorax contributions are always `model.units`."""
         if not self.shap_of_prediction:
             return self.model.units
-        return (
-            "value"
-            if self.model.task == "regression"
-            else "probability"
-            if self.model.probabilistic
-            else "margin"
-        )
+        if self.model.task == "regression":
+            return "value"
+        return "probability" if self.model.probabilistic else "margin"
 
     def absence(self, part: str) -> Absence | None:
         """Why a section or a part is absent. "importance.test" is absent too where "importance" is."""

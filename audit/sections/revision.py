@@ -24,7 +24,7 @@ class Revision(NamedTuple):
 
 def hides_rows(old: Results, new: Results) -> bool:
     """Whether `report.min_group` keeps single rows' values out of the run."""
-    return bool(new.provenance.settings["report"]["min_group"] > 1)
+    return new.min_group > 1
 
 
 def predicts_no_mean(old: Results, new: Results) -> bool:

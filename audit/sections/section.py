@@ -12,7 +12,7 @@ from audit.config.schema import Config
 from audit.results.absence import Absence, Cause
 from audit.results.base import Estimate, Record
 from audit.results.measures import FigureKey, Measure
-from audit.sections.phrases import Outcome
+from audit.sections.judgement import Judgement
 from audit.sections.results import Results
 from audit.sections.revision import Revision
 from audit.sections.tables import Row
@@ -51,7 +51,7 @@ class Bearing(IntEnum):
 class Finding(NamedTuple):
     code: str
     bears_on: Bearing
-    decide: Callable[[Results], Outcome]  # not called if its section is absent
+    decide: Callable[[Results], Judgement]  # not called if its section is absent
     next_step: str  # what a reviewer should do about it
 
 

@@ -1,7 +1,4 @@
-"""The names of things, as every section words them."""
-
-from collections import Counter
-from collections.abc import Mapping
+"""What measures, units, scores and outcomes are called, in every section alike."""
 
 from audit.results.base import Units
 from audit.results.inputs import ModelInfo
@@ -41,16 +38,6 @@ _SCORERS = {
 }
 
 
-def capital(text: str) -> str:
-    return text[:1].upper() + text[1:]
-
-
-def labeller(labels: Mapping[str, str]) -> dict[str, str]:
-    """Readable names, each with its column where two columns share one."""
-    uses = Counter(labels.values())
-    return {name: f"{text} ({name})" if uses[text] > 1 else text for name, text in labels.items()}
-
-
 def measure_name(key: str) -> str:
     return MEASURES[key].name if key in MEASURES else key.replace("_", " ")
 
@@ -88,14 +75,29 @@ def quantile_name(model: ModelInfo) -> str:
     return "quantile" if model.quantile is None else f"{value(100 * model.quantile)}% quantile"
 
 
+def outcome_noun(results: Results) -> str:
+    """What the mean outcome of some rows is called, without an article."""
+    if results.model.task == "regression":
+        return "outcome per unit of exposure" if results.data.exposure else "mean outcome"
+    return (
+        class_share(results) if results.model.task == "binary" else "share of rows whose top class is right"
+    )
+
+
 def outcome_name(results: Results) -> str:
-    """What the mean outcome of some rows is called."""
-    model = results.model
-    if model.task == "regression":
-        return "the outcome per unit of exposure" if results.data.exposure else "the mean outcome"
-    if model.task == "binary":
-        return f"the {class_share(results)}"
-    return "the share of rows whose top class is right"
+    return f"the {outcome_noun(results)}"
+
+
+def mass_noun(results: Results) -> str:
+    """What a share of the data is a share of."""
+    return "exposure" if results.data.exposure else "rows"
+
+
+def outcome_gap(results: Results, gap: float) -> str:
+    """A difference between two mean outcomes, which are shares for a classifier or a quantile's coverage."""
+    if results.model.task == "regression" and results.model.quantile is None:
+        return number(gap, 2)
+    return f"{number(100 * gap, 2)} percentage points"
 
 
 def outcome_figure(results: Results, figure: float | None) -> str:

@@ -15,9 +15,8 @@ from numpy.typing import NDArray
 from scipy import special
 
 from audit.arrays import Floats
-from audit.results.base import Estimate
+from audit.results.base import Estimate, Z
 
-Z = 1.959963984540054
 FEW_EVENTS = 3.5
 # Fewer rows than this can all agree by chance, so their agreement doesn't show that there is no variance.
 FEW_ROWS = 30
@@ -167,15 +166,20 @@ def macro(parts: Sequence[Measured], rows: float) -> Measured:
     return bounded(float(np.mean(values)), np.mean(influences, axis=0), rows)
 
 
-def rescaled(measured: Measured, factor: float, offset: float = 0.0) -> Measured:
-    found = measured.estimate
+def scaled(found: Estimate, factor: float, offset: float = 0.0) -> Estimate:
+    """The estimate of `factor` times the measure, plus `offset`."""
     value, low, high = (
         None if x is None else x * factor + offset for x in (found.value, found.low, found.high)
     )
     if factor < 0:
         low, high = high, low
+    return Estimate(value=value, low=low, high=high)
+
+
+def rescaled(measured: Measured, factor: float, offset: float = 0.0) -> Measured:
+    """As `scaled`, with the rows' influences."""
     influence = None if measured.influence is None else measured.influence * factor
-    return Measured(Estimate(value=value, low=low, high=high), influence)
+    return Measured(scaled(measured.estimate, factor, offset), influence)
 
 
 def root(measured: Measured) -> Measured:
@@ -259,3 +263,8 @@ def errors_apart(first: Estimate, second: Estimate) -> float:
         return 0.0
     reach = gap.value - gap.low if gap.value > 0 else gap.high - gap.value
     return Z * gap.value / reach if reach > 0 else math.copysign(math.inf, gap.value)
+
+
+def errors_above(found: Estimate, fixed: float = 0.0) -> float:
+    """By how many standard errors the estimate exceeds a number that has no error of its own."""
+    return errors_apart(found, Estimate(value=fixed, low=fixed, high=fixed))

@@ -6,8 +6,8 @@ from datetime import date
 from audit.config.schema import Config
 from audit.results.checks import Check
 from audit.sections.data.checks import judge_levels
+from audit.sections.judgement import not_applicable
 from audit.sections.listed import SECTIONS
-from audit.sections.phrases import Outcome
 from audit.sections.results import Results
 from audit.sections.section import Finding
 from audit.verdict.waivers import waive
@@ -25,7 +25,7 @@ def find(results: Results, config: Config) -> list[Check]:
     checks = []
     for section, finding in findings_for(config).values():
         absence = results.absence(section)
-        found = Outcome("not_applicable", absence.reason) if absence else finding.decide(results)
+        found = not_applicable(absence.reason) if absence else finding.decide(results)
         checks.append(found.as_check(finding.code, section, finding.next_step))
     return checks
 

@@ -7,7 +7,7 @@ from audit.results.checks import Case, Check, Status
 from audit.results.measures import MEASURES, FigureKey
 from audit.results.numbers import value, with_interval
 from audit.sections.drift.checks import IN_SAMPLE_NOTE, score_shift_is_doubtful, why_unjudged
-from audit.sections.phrases import group_label, label, segment_label
+from audit.sections.naming import group_label, label, segment_label
 from audit.sections.results import Results
 from audit.sections.segments.limits import (
     BANDED,

@@ -11,7 +11,7 @@ from audit.monitoring.timeline import PastRun
 from audit.record.latest import entry_of
 from audit.report.summary import summary_markdown
 from audit.results.checks import Case
-from audit.sections.phrases import Outcome
+from audit.sections.judgement import Judgement
 
 QUIET, RESOLVED = (None, None), ("resolved", None)
 STRICT, LENIENT = {"min": 0.7}, {"min": 0.7, "inconclusive": "warn"}
@@ -28,7 +28,7 @@ def test_a_finding_is_new_once_and_again_after_it_was_resolved():
 
 
 def test_a_check_that_cannot_be_judged_stays_open():
-    blank = Outcome("inconclusive", "It is blank.", [Case(name="age", message="It is blank.")])
+    blank = Judgement("inconclusive", "It is blank.", [Case(name="age", message="It is blank.")])
     alarms = drift(found("age"), SKIPPED, blank, found("age"))
     assert alarms == [("new", 2), ("unjudged", 2), ("unjudged", 2), ("continuing", 2)]
 

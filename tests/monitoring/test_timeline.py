@@ -6,7 +6,7 @@ import pytest
 from nightly_runs import Nights, march
 
 from audit.config.schema import Config
-from audit.sections.data.dating import data_date
+from audit.sections.data.data_date import data_date
 
 
 @pytest.mark.parametrize(

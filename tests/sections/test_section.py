@@ -155,7 +155,7 @@ def toy_lead(results):
     "section.py": """
 from audit.results.base import Estimate
 from audit.results.measures import FigureKey
-from audit.sections.phrases import warn
+from audit.sections.judgement import warn
 from audit.sections.section import Bearing, Finding, Section
 from audit.sections.toy.result import TOY_MEASURES, ToyResult
 

@@ -10,9 +10,9 @@ from audit.report.headlines import headline_of
 from audit.results.checks import Check
 from audit.sections.figures import figures
 from audit.sections.listed import SECTIONS
+from audit.sections.prose import capital
 from audit.sections.results import Results
 from audit.sections.segments.limits import WITHOUT_LABELS
-from audit.sections.wording import capital
 from audit.verdict.gate_figures import deciding_figure
 from audit.verdict.gates import gates_of, measured
 

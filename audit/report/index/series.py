@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from audit.monitoring.entry import GateReading, IndexEntry
 from audit.monitoring.timeline import PastRun
-from audit.sections.wording import capital, measure_name
+from audit.sections.prose import capital
+from audit.sections.wording import measure_name
 
 
 class Trend(NamedTuple):

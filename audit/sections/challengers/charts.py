@@ -10,6 +10,7 @@ from audit.sections.challengers.checks import better
 from audit.sections.challengers.result import Contest
 from audit.sections.challengers.wording import contest_measure
 from audit.sections.results import Results
+from audit.sections.wording import mass_noun
 
 __all__ = ["contests"]
 
@@ -24,7 +25,7 @@ _CURVES = {
 
 def contests(results: Results) -> list[Panel]:
     """A benchmark is drawn only if it is clearly ahead, so that a plain report stays short."""
-    mass, panels = "exposure" if results.data.exposure else "rows", []
+    mass, panels = mass_noun(results), []
     ahead = {case.name for case in better(results).cases}
     for one in results.challengers:
         if one.curve and one.model_curve and (one.source or one.name in ahead):

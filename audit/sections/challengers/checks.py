@@ -2,40 +2,38 @@
 
 from scipy import special
 
-from audit.results.base import Estimate
 from audit.results.checks import Case, Severity
 from audit.sections.challengers.result import Contest
 from audit.sections.challengers.wording import IN_SAMPLE, beside_the_model, is_misread
+from audit.sections.judgement import Judgement, follows_from, not_applicable, passed, warn
 from audit.sections.performance.checks import overfit, ranks_backwards
-from audit.sections.phrases import Outcome, first_few, follows_from, quiet, warn
+from audit.sections.prose import first_few
 from audit.sections.results import Results
 from audit.stats.holm import holm
-from audit.stats.intervals import errors_apart
+from audit.stats.intervals import UNKNOWN, errors_above
 
 MATERIAL = 0.02  # in AUC or Gini
 _MATERIAL_SAVING = 0.05  # of a quantile model's loss
 _LARGE = 2.5  # times the material gap
 SIGNIFICANT = 0.01
-_NO_LEAD = Estimate(value=0, low=0, high=0)
+
 _AFTER_A_BENCHMARK = (
     "Find what the benchmark uses and the model misses. Then improve the model, or record why its form is worth "
     "the gap."
 )
 
 
-def better(results: Results) -> Outcome:
+def better(results: Results) -> Judgement:
     contests = [each for each in results.challengers if each.lead and each.lead.low is not None]
     if results.challenger_rows and results.challenger_rows.in_sample:
-        return Outcome("not_applicable", IN_SAMPLE)
+        return not_applicable(IN_SAMPLE)
     if results.model.predicts != "mean" and results.model.quantile is None:
-        return Outcome(
-            "not_applicable", "These scores aren't set against outcomes, so neither can be called better."
-        )
+        return not_applicable("These scores aren't set against outcomes, so neither can be called better.")
     if not contests:
         few = "too few" if (rows := results.evidence.test) and rows.labelled else "no"
-        return Outcome("not_applicable", f"There are {few} labelled rows to tell which is better.")
+        return not_applicable(f"There are {few} labelled rows to tell which is better.")
     contests.sort(key=_size, reverse=True)
-    p_values = holm([special.ndtr(-errors_apart(each.lead or _NO_LEAD, _NO_LEAD)) for each in contests])
+    p_values = holm([special.ndtr(-errors_above(each.lead or UNKNOWN)) for each in contests])
     ahead = [each for each, p in zip(contests, p_values, strict=True) if p < SIGNIFICANT and _size(each) >= 1]
     return _raised(results, ahead) if ahead else _not_raised(contests)
 
@@ -53,7 +51,7 @@ def _severity(contest: Contest) -> Severity:
     return "low" if contest.kind == "benchmark" and _size(contest) < _LARGE else "medium"
 
 
-def _raised(results: Results, ahead: list[Contest]) -> Outcome:
+def _raised(results: Results, ahead: list[Contest]) -> Judgement:
     cases = [
         Case(
             name=each.name,
@@ -72,19 +70,18 @@ def _raised(results: Results, ahead: list[Contest]) -> Outcome:
     return warn(seen + others, cases, next_step=_AFTER_A_BENCHMARK if benchmarks_only else None)
 
 
-def _not_raised(contests: list[Contest]) -> Outcome:
+def _not_raised(contests: list[Contest]) -> Judgement:
     if misread := [each for each in contests if is_misread(each)]:
-        return Outcome(
-            "not_applicable",
+        return not_applicable(
             f"{beside_the_model(misread[0], 'may be misread')}. Check its inputs and its class.",
         )
     if unsure := [each for each in contests if _size(each) >= 1 or _size(each, "high") >= _LARGE]:
         gap = beside_the_model(unsure[0], "may or may not be better")
-        return Outcome("not_applicable", f"{gap}. There are too few rows to tell.")
+        return not_applicable(f"{gap}. There are too few rows to tell.")
     lead = "material lead" if contests[0].by == "pinball_loss" else "material lead in ranking"
     if len(contests) == 1:
-        return quiet(f"{beside_the_model(contests[0], f'shows no {lead}')}.")
-    return quiet(
+        return passed(f"{beside_the_model(contests[0], f'shows no {lead}')}.")
+    return passed(
         f"Of the {len(contests)} compared, none shows a {lead}. "
         f"{beside_the_model(contests[0], 'is the best of them')}."
     )

@@ -5,10 +5,10 @@ from audit.results.numbers import counted, percent, point
 from audit.sections.challengers.checks import MATERIAL, SIGNIFICANT
 from audit.sections.challengers.result import Contest, SwapSet
 from audit.sections.challengers.wording import contest_measure, ranks_in_reverse
-from audit.sections.naming import class_name, class_phrase, class_share
-from audit.sections.phrases import group_label, label, segment_label
-from audit.sections.prose import joined
+from audit.sections.naming import class_name, class_phrase, group_label, label, segment_label
+from audit.sections.prose import from_to, joined
 from audit.sections.results import Results
+from audit.sections.wording import outcome_noun
 
 __all__ = [
     "benchmark_note",
@@ -91,10 +91,7 @@ def challenger_about(results: Results, contest: Contest) -> str:
     )
 
 
-def swap_outcome(results: Results) -> str:
-    if results.model.task == "binary":
-        return class_share(results)
-    return "outcome per unit of exposure" if results.data.exposure else "mean outcome"
+swap_outcome = outcome_noun  # the name that templates know it by
 
 
 def swap_summary(results: Results, swaps: SwapSet) -> str:
@@ -103,11 +100,10 @@ def swap_summary(results: Results, swaps: SwapSet) -> str:
     same = f"With the same {percent(swaps.rate)} of rows {chosen}, "
     changed, kind = swaps.swap_in.share + swaps.swap_out.share, "accuracy" if results.model.classes else ""
     before, after = swaps.model_outcome, swaps.challenger_outcome
-    first, last = point(before, kind), point(after, kind, like=before)
-    course = f"stays at {last}" if first == last else f"goes from {first} to {last}"
+    course = from_to(point(before, kind), point(after, kind, like=before))
     return joined(
         same + (f"{percent(changed)} of decisions change." if changed else "no decision changes."),
-        f"Among those {chosen}, the {swap_outcome(results)} {course}." if before else "",
+        f"Among those {chosen}, the {outcome_noun(results)} {course}." if before else "",
         "" if swaps.own_rate is None else f"At its own cut-off, {percent(swaps.own_rate)} would be {chosen}.",
     )
 

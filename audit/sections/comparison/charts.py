@@ -8,8 +8,9 @@ from audit.charts.text import Label
 from audit.charts.ticks import positions
 from audit.results.numbers import fixed, number, shared_places, value
 from audit.sections.comparison.result import CurveChange
+from audit.sections.prose import capital
 from audit.sections.results import Results
-from audit.sections.wording import UNITS, capital, score_name
+from audit.sections.wording import UNITS, score_name
 
 __all__ = ["MOST_EXAMPLES", "curve_changes", "example_changes"]
 

@@ -28,7 +28,7 @@ def approval_change(old: Results, new: Results, shared_rows: bool) -> MeasureCha
 def ratio_changes(old: Results, new: Results) -> list[RatioChange]:
     """Of approval rates or, if the runs don't both have those, of errors. Protected segments come first."""
     earlier = {tuple(segment.columns): segment for segment in old.evidence.segments}
-    least = new.provenance.settings["report"]["min_group"]
+    least = new.min_group
     keys = ["favourable_ratio"] * (old.model.adverse == new.model.adverse) + ["error_ratio"]
     for key in keys:
         found = [

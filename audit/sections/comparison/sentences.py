@@ -26,9 +26,9 @@ from audit.sections.comparison.summing_up import (
     ratios_lead,
 )
 from audit.sections.naming import class_phrase
-from audit.sections.prose import joined
+from audit.sections.prose import capital, joined
 from audit.sections.results import Results
-from audit.sections.wording import capital, measure_name
+from audit.sections.wording import measure_name
 
 __all__ = [
     "changed_measures",

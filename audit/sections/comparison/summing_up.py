@@ -10,7 +10,7 @@ from audit.sections.comparison.result import (
     MeasureChange,
     RatioChange,
 )
-from audit.sections.phrases import group_label, segment_label
+from audit.sections.naming import group_label, segment_label
 from audit.sections.prose import is_or_are, joined
 from audit.sections.results import Results
 

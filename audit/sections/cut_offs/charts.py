@@ -7,10 +7,10 @@ from audit.charts.ticks import limits
 from audit.results.base import Estimate
 from audit.results.numbers import number, percent
 from audit.sections.cut_offs.result import CutOff
-from audit.sections.cut_offs.sentences import approved_outcome
+from audit.sections.prose import capital
 from audit.sections.results import Results
-from audit.sections.wording import capital
-from audit.stats.intervals import Measured, rescaled
+from audit.sections.wording import outcome_noun
+from audit.stats.intervals import scaled
 
 __all__ = ["across_cut_offs"]
 
@@ -20,13 +20,11 @@ _HEIGHT = 140
 def across_cut_offs(results: Results) -> list[Panel]:
     scale, unit = (100, "Per cent") if results.model.task == "binary" else (1, "Mean")
     outcomes = [
-        (each, rescaled(Measured(each.approved_outcome), scale).estimate)
-        for each in results.cut_offs
-        if each.approved_outcome
+        (each, scaled(each.approved_outcome, scale)) for each in results.cut_offs if each.approved_outcome
     ]
     ratios = [(each, each.lowest_ratio.ratio) for each in results.cut_offs if each.lowest_ratio]
     panels = [
-        (capital(f"{approved_outcome(results)} among the approved"), unit, outcomes),
+        (capital(f"{outcome_noun(results)} among the approved"), unit, outcomes),
         ("Lowest ratio between protected groups", "Ratio", ratios),
     ]
     return [_against_approvals(*panel) for panel in panels if len(panel[2]) > 1]

@@ -3,10 +3,10 @@
 from audit.results.numbers import fixed, number, percent, value
 from audit.sections.cut_offs.result import CutOff, LowestRatio
 from audit.sections.cuts import Cut
-from audit.sections.naming import class_share
-from audit.sections.phrases import group_label, label
+from audit.sections.naming import group_label, label
 from audit.sections.prose import joined
 from audit.sections.results import Results
+from audit.sections.wording import outcome_noun
 
 __all__ = [
     "approved_outcome",
@@ -20,10 +20,7 @@ __all__ = [
 _LISTED = 5
 
 
-def approved_outcome(results: Results) -> str:
-    if results.model.task == "binary":
-        return class_share(results)
-    return "outcome per unit of exposure" if results.data.exposure else "mean outcome"
+approved_outcome = outcome_noun  # the name that templates know it by
 
 
 def cut_off_name(entry: CutOff) -> str:
@@ -42,9 +39,7 @@ def lowest_group(results: Results, lowest: LowestRatio) -> str:
 
 
 def listed_cut_offs(results: Results) -> Cut:
-    shown, every = _listed(results), results.cut_offs
-    sentence = f"These are {len(shown)} of {len(every)} cut-offs." if len(shown) < len(every) else ""
-    return Cut(shown, every, f"all {len(every)} cut-offs", sentence)
+    return Cut.of(_listed(results), results.cut_offs, "cut-offs")
 
 
 def _listed(results: Results) -> list[CutOff]:
@@ -75,7 +70,7 @@ def cut_offs_lead(results: Results) -> str:
         fewest, most = (percent(each.favourable_rate.value, 0) for each in ends)
         first, last = (_outcome(results, each) for each in ends)
         sentences.append(
-            f"As approvals go from {fewest} to {most}, the {approved_outcome(results)} among the approved goes "
+            f"As approvals go from {fewest} to {most}, the {outcome_noun(results)} among the approved goes "
             f"from {first} to {last}."
         )
     if compared := [each for each in entries if each.lowest_ratio]:

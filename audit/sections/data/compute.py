@@ -3,8 +3,8 @@
 from audit.config.schema import Config
 from audit.data.scored import Scored
 from audit.results.absence import Absence
-from audit.sections.columns import summarise_columns
-from audit.sections.data.dating import data_date
+from audit.sections.column_summaries import summarise_columns
+from audit.sections.data.data_date import data_date
 from audit.sections.data.overlap import overlap
 from audit.sections.data.result import DataResult, FeatureProfile, Level, Profile
 from audit.sections.privacy.values import period

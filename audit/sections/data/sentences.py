@@ -160,7 +160,7 @@ def profiled_features(results: Results) -> Cut:
 def rounding_note(results: Results) -> str:
     if all(feature.low is None for feature in _features(results)):
         return ""
-    least = counted(results.provenance.settings["report"]["min_group"], "row")
+    least = counted(results.min_group, "row")
     return (
         "A value that only a few rows have isn't shown: a median is rounded, "
         f"and ≤ or ≥ marks a bound that at least {least} reach."

@@ -21,8 +21,9 @@ from audit.results.numbers import fixed, number, percent, shared_places, value
 from audit.sections.dependence.result import Dependence, PairDependence
 from audit.sections.dependence.sentences import course, span
 from audit.sections.naming import class_name
+from audit.sections.prose import capital
 from audit.sections.results import Results
-from audit.sections.wording import capital, score_name
+from audit.sections.wording import score_name
 from audit.stats.special_codes import CODE
 
 __all__ = ["MOST_OTHER_CLASSES", "dependence", "pairs"]

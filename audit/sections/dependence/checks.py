@@ -4,9 +4,9 @@ from itertools import accumulate
 
 from audit.results.checks import Case, Severity
 from audit.results.numbers import number, percent
-from audit.sections.dependence.result import Dependence
-from audit.sections.naming import class_phrase
-from audit.sections.phrases import Outcome, absent, label, quiet, warn
+from audit.sections.dependence.sentences import span
+from audit.sections.judgement import Judgement, absent, not_applicable, passed, warn
+from audit.sections.naming import class_phrase, label
 from audit.sections.results import Results
 
 REVERSAL = 0.10  # of the curve's own span
@@ -16,25 +16,19 @@ WRONG_SIGN_ROWS = 0.9
 WRONG_SIGN_SPAN = 0.5  # of the curve's own span, from its first point to its last
 
 
-def _span(curve: Dependence) -> float:
-    return max(curve.average, default=0) - min(curve.average, default=0)
-
-
-def expectation(results: Results, feature: str, direction: str) -> Outcome:
+def expectation(results: Results, feature: str, direction: str) -> Judgement:
     curve = next((each for each in results.dependence if each.feature == feature), None)
     name, rising = label(results, feature), direction == "increasing"
     if curve is None:
         return absent(results, "dependence.withheld", f"There is no dependence curve for {name}.")
     points = list(zip(curve.grid, curve.average, strict=True))[: curve.ordered]
     if len(points) < 2:
-        return Outcome(
-            "not_applicable", f"{name} doesn't have several ordered values, so it has no direction."
-        )
+        return not_applicable(f"{name} doesn't have several ordered values, so it has no direction.")
     heights = [y if rising else -y for _, y in points]
     drops = [peak - height for peak, height in zip(accumulate(heights, max), heights, strict=True)]
     end = drops.index(max(drops))
     start = max(range(end + 1), key=lambda at: (heights[at], at))
-    span, widest = max(heights) - min(heights), max(map(_span, results.dependence))
+    own_span, widest = max(heights) - min(heights), max(map(span, results.dependence))
     should, contrary = ("rise", "falls") if rising else ("fall", "rises")
     share = curve.falling_share if rising else curve.rising_share
     which = f"somewhere for {percent(share, 0)} of rows" if share else "for none of the rows tried"
@@ -46,17 +40,17 @@ def expectation(results: Results, feature: str, direction: str) -> Outcome:
         f"{curve.point_name(start, 4)} and {curve.point_name(end, 4)}."
     )
 
-    def finding(message: str, severity: Severity = "medium") -> Outcome:
+    def finding(message: str, severity: Severity = "medium") -> Judgement:
         return warn(message, [Case(name=feature, message=message)], severity)
 
-    if drops[end] > max(REVERSAL * span, NEGLIGIBLE * widest):
+    if drops[end] > max(REVERSAL * own_span, NEGLIGIBLE * widest):
         return finding(reversal + rows)
     # However small the effect, a wrong sign on nearly every row is no accident of a few splits.
     wrong = (curve.ends_lower_share if rising else curve.ends_higher_share) or 0
-    if wrong >= WRONG_SIGN_ROWS and heights[0] - heights[-1] >= WRONG_SIGN_SPAN * span > 0:
+    if wrong >= WRONG_SIGN_ROWS and heights[0] - heights[-1] >= WRONG_SIGN_SPAN * own_span > 0:
         return finding(f"{reversal} From end to end it {contrary} for {percent(wrong, 0)} of rows.")
-    follows = span > NEGLIGIBLE * widest and heights[-1] > heights[0]
+    follows = own_span > NEGLIGIBLE * widest and heights[-1] > heights[0]
     if share is not None and share >= CONTRARY_ROWS:
         average = "that holds on average, but not row by row" if follows else "on average it hardly moves"
         return finding(f"{opening}: {average}.{rows}", "low")
-    return quiet(f"{opening}, and on average it {'does' if follows else 'hardly moves'}.{rows}")
+    return passed(f"{opening}, and on average it {'does' if follows else 'hardly moves'}.{rows}")

@@ -4,9 +4,11 @@ from audit.errors import listing
 from audit.results.checks import Case, Severity
 from audit.results.numbers import fixed
 from audit.sections.drift.result import MODERATE, Shift
-from audit.sections.importance.leading import important_features
+from audit.sections.importance.leading import may_be_important
+from audit.sections.judgement import Judgement, not_applicable, passed, warn
+from audit.sections.naming import label
 from audit.sections.performance.checks import lost_skill, skill
-from audit.sections.phrases import Outcome, first_few, label, quiet, warn
+from audit.sections.prose import first_few
 from audit.sections.results import Results
 
 IN_SAMPLE_NOTE = (
@@ -52,21 +54,20 @@ def _severity(shift: Shift, of_score: bool, results: Results) -> Severity:
     large = shift.moved and shift.band == "large"
     if of_score and shift.moved:
         return "high" if large else "medium"
-    leaned_on = results.absence("importance") or shift.feature in important_features(
-        results.importance, results.model.derived
-    )
-    return "medium" if large and leaned_on else "low"
+    return "medium" if large and may_be_important(results, shift.feature) else "low"
 
 
-def _of_score_alone(score: Shift) -> Outcome:
+def _of_score_alone(score: Shift) -> Judgement:
     unlisted = "No input was compared, as data.features lists none."
     if score.moved or score.unjudged:  # on its training rows, the score is no guide
-        return Outcome("not_applicable", f"{IN_SAMPLE_NOTE} {unlisted}")
+        return not_applicable(f"{IN_SAMPLE_NOTE} {unlisted}")
     psi = fixed(score.psi.value, 3)
-    return quiet(f"The score hasn't moved materially and beyond sampling noise: its PSI is {psi}. {unlisted}")
+    return passed(
+        f"The score hasn't moved materially and beyond sampling noise: its PSI is {psi}. {unlisted}"
+    )
 
 
-def drift(results: Results) -> Outcome:
+def drift(results: Results) -> Judgement:
     found = results.evidence.drift
     assert found
     features = [shift for shift in found.features if shift.feature not in results.model.dropped]
@@ -96,7 +97,7 @@ def drift(results: Results) -> Outcome:
             case(shift, f"Drift can't be judged for {name(shift)}: {why_unjudged(shift)}.")
             for shift in unjudged
         ]
-        return Outcome("inconclusive", f"Drift can't be ruled out: {'; '.join(reasons)}.", cases)
+        return Judgement("inconclusive", f"Drift can't be ruled out: {'; '.join(reasons)}.", cases)
     if not found.features:
         return _of_score_alone(found.score)
     largest = judged[0]
@@ -105,7 +106,7 @@ def drift(results: Results) -> Outcome:
     if found.score.psi.value is None:
         of_score = f"The {found.score.feature} has none: {why_unjudged(found.score)}."
     feature = "feature that the model reads" if results.model.dropped else "feature"
-    return quiet(
+    return passed(
         f"No {feature} has moved materially and beyond sampling noise: the largest PSI is "
         f"{fixed(largest.psi.value, 3)}, for {name(largest)}{chance}. "
         f"{IN_SAMPLE_NOTE if score_shift_is_doubtful(results) else of_score}"

@@ -5,7 +5,7 @@ import pandas as pd
 
 from audit.data.scored import Scored
 from audit.results.absence import Absence
-from audit.sections.columns import drift_sizes, summarise_columns
+from audit.sections.column_summaries import drift_sizes, summarise_columns
 from audit.sections.data.tallies import Tally, tally
 from audit.sections.drift.checks import IN_SAMPLE_NOTE, score_shift_is_doubtful
 from audit.sections.drift.psi import shift

@@ -28,7 +28,6 @@ from audit.stats.bands import members
 
 _MOST_SPLIT, _MOST_SPLIT_SLOWLY = 12, 3
 _ROUNDING = 1e-9  # of the mean: a smaller deviation is no spread at all
-_ZERO = Estimate(value=0, low=0, high=0)
 
 
 class GapSides(NamedTuple):
@@ -136,7 +135,7 @@ class Outputs:
         first, second = self.means(own, at), self.means(other, at)
         gaps = list(map(intervals.difference, first, second))
         sizes = [abs(gap.value or 0) / spread for gap, spread in zip(gaps, self.spread[at], strict=True)]
-        clear = [abs(intervals.errors_apart(gap, _ZERO)) >= MATERIAL_ERRORS for gap in gaps]
+        clear = [abs(intervals.errors_above(gap)) >= MATERIAL_ERRORS for gap in gaps]
         return OutputGap(
             **contrast.names,
             label=self.model.classes[at] if self.model.classes else None,

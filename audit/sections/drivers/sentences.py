@@ -4,7 +4,7 @@ from audit.errors import listing
 from audit.results.attribution import POOLED
 from audit.results.numbers import counted, fixed, number, scientific, shared_places
 from audit.sections.drivers.result import MATERIAL_ERRORS, MATERIAL_SIZE, GapPart, GapSplit, OutputGap
-from audit.sections.phrases import label
+from audit.sections.naming import label
 from audit.sections.prose import joined
 from audit.sections.results import Results
 from audit.sections.wording import UNITS, score_name

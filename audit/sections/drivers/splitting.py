@@ -9,7 +9,7 @@ from audit.arrays import Floats, Ints
 from audit.data.scored import masses
 from audit.explainers.attribution import by_group, explain_rows
 from audit.results.attribution import POOLED
-from audit.results.base import Estimate
+from audit.results.base import Estimate, Z
 from audit.sections.drivers.result import GapPart, GapSplit
 from audit.sections.explanations import explain
 from audit.sections.subject import ModelSubject
@@ -62,7 +62,7 @@ class SideValues(NamedTuple):
         """All rows' estimates come from the same draws, so their errors needn't cancel. This is the most they do."""
         if self.error is None:
             return np.zeros(len(parts))
-        return intervals.Z * by_group(np.average(self.error, axis=0, weights=self.mass), parts)
+        return Z * by_group(np.average(self.error, axis=0, weights=self.mass), parts)
 
 
 class Splitter:

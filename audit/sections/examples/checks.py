@@ -6,7 +6,9 @@ from audit.results.checks import Case
 from audit.results.numbers import counted, number, value
 from audit.sections.data.result import FeatureProfile
 from audit.sections.examples.result import Placement
-from audit.sections.phrases import Outcome, absent, first_few, label, quiet, warn
+from audit.sections.judgement import Judgement, absent, not_applicable, passed, warn
+from audit.sections.naming import label
+from audit.sections.prose import capital, first_few
 from audit.sections.results import Results
 
 MAIN_FEATURES = 3
@@ -31,25 +33,23 @@ def _disputed(lorax: Attribution, shap: Attribution) -> str | None:
     return None
 
 
-def disagree(results: Results) -> Outcome:
+def disagree(results: Results) -> Judgement:
     if results.model.additive:
         kind = "A linear" if results.model.route == "linear" else "An additive"
         reason = f"{kind} model's Lorax contributions start from zero and its SHAP values from the mean."
-        return Outcome("not_applicable", f"{reason} They needn't agree.")
+        return not_applicable(f"{reason} They needn't agree.")
     if results.model.route == "mixed":
         reason = "Some members' Lorax contributions start from zero, and their SHAP values from the mean."
-        return Outcome("not_applicable", f"{reason} They needn't agree.")
+        return not_applicable(f"{reason} They needn't agree.")
     if results.shap_of_prediction:
-        return Outcome(
-            "not_applicable", "SHAP values are of the prediction here, so Lorax has nothing to agree with."
-        )
+        return not_applicable("SHAP values are of the prediction here, so Lorax has nothing to agree with.")
     both = [
         (example, example.lorax, example.shap)
         for example in results.examples
         if example.lorax and example.shap
     ]
     if not both:
-        return Outcome("not_applicable", "Only one of Lorax and SHAP applies to this model.")
+        return not_applicable("Only one of Lorax and SHAP applies to this model.")
     cases = {
         example.name: f"for {example.name}, {label(results, name)} gets "
         f"{number(lorax.contributions.get(name, 0), 2, True)} and {number(shap.contributions.get(name, 0), 2, True)}"
@@ -57,7 +57,9 @@ def disagree(results: Results) -> Outcome:
         if (name := _disputed(lorax, shap))
     }
     if not cases:
-        return quiet(f"Lorax and SHAP broadly agree on the main features of {counted(len(both), 'example')}.")
+        return passed(
+            f"Lorax and SHAP broadly agree on the main features of {counted(len(both), 'example')}."
+        )
     return warn(
         f"Lorax and SHAP disagree on a main feature in {len(cases)} of {counted(len(both), 'example')}: "
         f"{first_few(list(cases.values()), 2)}. Prefer SHAP, which averages over every order of the features.",
@@ -66,7 +68,7 @@ def disagree(results: Results) -> Outcome:
 
 
 def _cases(phrases: dict[str, str]) -> list[Case]:
-    return [Case(name=name, message=f"{text[0].upper()}{text[1:]}.") for name, text in phrases.items()]
+    return [Case(name=name, message=f"{capital(text)}.") for name, text in phrases.items()]
 
 
 def _beyond(place: Placement, train: FeatureProfile | None) -> str | None:
@@ -82,7 +84,7 @@ def _beyond(place: Placement, train: FeatureProfile | None) -> str | None:
     return f"is {value(place.value, 4)}, far outside the training rows' range" if place.far_outside else None
 
 
-def outside_data(results: Results) -> Outcome:
+def outside_data(results: Results) -> Judgement:
     if not results.evidence.train:
         return absent(results, "data.train", "There are no training rows to compare with.")
     profiles = {profile.feature: profile for profile in results.evidence.train.features}
@@ -99,8 +101,8 @@ def outside_data(results: Results) -> Outcome:
         label(results, name) for name, place in results.examples[0].distribution.items() if place.redacted
     ]
     if len(masked) == len(results.examples[0].distribution):
-        return Outcome("not_applicable", "All of the examples' values are masked.")
+        return not_applicable("All of the examples' values are masked.")
     unexamined = f" Masked values weren't examined: {listing(masked)}." if masked else ""
-    return quiet(
+    return passed(
         f"No example shows a value far outside the training rows' range, or a level that they lack.{unexamined}"
     )

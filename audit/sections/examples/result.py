@@ -8,7 +8,6 @@ from audit.results.attribution import Attribution
 from audit.results.base import Record, Value
 from audit.sections.reasons.result import Reason
 
-_Z = 1.959963984540054  # standard errors to each side of a 95% interval
 # close_call: a narrow decision, where the config sets no cut-off.
 # requested: by `explain --id`, so never in a run.
 Why = Literal["named", "requested", "highest", "near_cut_off", "close_call", "lowest", "error"]

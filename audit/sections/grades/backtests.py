@@ -9,9 +9,9 @@ from scipy import special
 from audit.arrays import Ints
 from audit.sections.grades.result import Grade, Reversal
 from audit.sections.performance.calibration import promised_variance
+from audit.stats.group_totals import GroupTotals, material_gap
 from audit.stats.holm import holm
 from audit.stats.intervals import FEW_ROWS, effective_rows, errors_apart
-from audit.stats.levels import LevelTotals, material_gap
 from audit.stats.outcomes import Outcomes
 from audit.stats.rating_tests import binomial_p, jeffreys_p
 
@@ -20,7 +20,7 @@ SIGNIFICANT, REVERSAL_SIGNIFICANT = 0.02, 0.01
 
 def backtested(grades: list[Grade], rows: Outcomes, codes: Ints) -> list[Grade]:
     """The grades with their tests. `codes` are the rows' positions in `grades`."""
-    totals = LevelTotals.of(
+    totals = GroupTotals.of(
         rows, codes, len(grades), expected=rows.expected, variances=promised_variance(rows)
     )
     tests: dict[int, dict[str, Any]] = {}

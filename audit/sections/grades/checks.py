@@ -4,15 +4,15 @@ from audit.errors import listing
 from audit.results.checks import SEVERITIES, Case, Severity
 from audit.sections.grades.result import Grade
 from audit.sections.grades.sentences import grades_lead, missed, missed_most, reversed_pair
+from audit.sections.judgement import Judgement, follows_from, not_applicable, passed, warn
 from audit.sections.performance.checks import at_least_as_grave, errs_safely, narrowed_to
-from audit.sections.phrases import Outcome, follows_from, quiet, warn
 from audit.sections.results import Results
 
 CODE = "grades.backtest"
 _LARGE, _MANY_ROWS = 2.5, 0.1  # in gaps that matter; as a share of the rows
 
 
-def backtest(results: Results) -> Outcome:
+def backtest(results: Results) -> Judgement:
     summary = results.grade_summary
     assert summary
     failed = sorted(
@@ -39,9 +39,7 @@ def backtest(results: Results) -> Outcome:
         messages = [missed_most(results, failed)] if failed else []
         message = " ".join(messages + [case.message for case in pairs[:1]])
         return warn(message, at_least_as_grave(results, CODE, cases) + pairs)
-    return (
-        quiet(grades_lead(results)) if summary.can_tell else Outcome("not_applicable", grades_lead(results))
-    )
+    return passed(grades_lead(results)) if summary.can_tell else not_applicable(grades_lead(results))
 
 
 def _severity(results: Results, grade: Grade) -> Severity:

@@ -16,7 +16,7 @@ from audit.sections.results import Results
 from audit.sections.section import Computed
 from audit.sections.subject import Subject
 from audit.stats.bands import members
-from audit.stats.levels import LevelTotals, material_gap
+from audit.stats.group_totals import GroupTotals, material_gap
 from audit.stats.measures import mean_outcome
 from audit.stats.outcomes import Outcomes
 from audit.stats.rating_tests import concentration
@@ -107,7 +107,7 @@ def _fail_by_period(
     inside = np.isin(periods, [at for at, each in enumerate(results.periods) if each.period in off])
     count, variances = codes.max() + 1, promised_variance(rows)
     whole, rest = (
-        LevelTotals.of(rows, each, count + 1, expected=rows.expected, variances=variances)
+        GroupTotals.of(rows, each, count + 1, expected=rows.expected, variances=variances)
         for each in (codes, np.where(inside, count, codes))
     )
     before, after = (np.abs(each.actual - each.expected)[failed] for each in (whole, rest))

@@ -3,7 +3,7 @@
 from audit.errors import listing
 from audit.results.numbers import ABSENT, counted, fixed, number, percent, with_interval
 from audit.sections.grades.result import Grade, Reversal
-from audit.sections.phrases import label
+from audit.sections.naming import label
 from audit.sections.results import Results
 from audit.sections.wording import outcome_figure, outcome_name
 

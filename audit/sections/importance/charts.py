@@ -14,7 +14,8 @@ from audit.charts.text import Label
 from audit.results.base import Units
 from audit.results.numbers import fixed, shared_places
 from audit.sections.importance.result import Importance, Swarm
-from audit.sections.wording import UNITS, capital, metric_change
+from audit.sections.prose import capital
+from audit.sections.wording import UNITS, metric_change
 
 __all__ = ["beeswarm", "magnitudes", "permutation", "shown"]
 

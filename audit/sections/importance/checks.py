@@ -4,16 +4,17 @@ import os
 import re
 
 from audit.errors import listing
-from audit.results.base import Estimate
 from audit.results.checks import Case
 from audit.results.numbers import counted, fixed, number, percent
 from audit.sections.importance.leading import IMPORTANT, importance_shares, important_features
 from audit.sections.importance.result import Correlation, Importance
+from audit.sections.judgement import Judgement, absent, not_applicable, passed, warn
+from audit.sections.naming import label
 from audit.sections.performance.checks import is_forest
-from audit.sections.phrases import Outcome, absent, first_few, label, quiet, warn
+from audit.sections.prose import first_few
 from audit.sections.results import Results
 from audit.stats.correlation import MOST_PAIRS, STRONG
-from audit.stats.intervals import errors_apart
+from audit.stats.intervals import errors_above
 
 NO_TEST = "There is no permutation importance on the audited rows."
 OVERFIT_SHARE = 0.15  # of the leading feature's importance on the training rows
@@ -29,10 +30,10 @@ def _ceiling(entry: Importance) -> float:
 
 
 def _clear_of_zero(entry: Importance) -> bool:
-    return errors_apart(entry.estimate, Estimate(value=0, low=0, high=0)) > 3
+    return errors_above(entry.estimate) > 3
 
 
-def overfit(results: Results) -> Outcome:
+def overfit(results: Results) -> Judgement:
     test = {entry.feature: entry for entry in results.importance.test}
     train = results.importance.train
     if not test:
@@ -51,7 +52,9 @@ def overfit(results: Results) -> Outcome:
         and _ceiling(held) < at_most * entry.mean
     ]
     if not found:
-        return quiet("No feature that leads on the training rows is clearly unimportant on the audited rows.")
+        return passed(
+            "No feature that leads on the training rows is clearly unimportant on the audited rows."
+        )
     figures = [f"{label(results, name)}, {trained} against {audited}" for name, trained, audited in found]
     return warn(
         "The model may have learned noise from features that matter on the training rows and far less on the "
@@ -67,7 +70,7 @@ def overfit(results: Results) -> Outcome:
     )
 
 
-def impurity_bias(results: Results) -> Outcome:
+def impurity_bias(results: Results) -> Judgement:
     importance, evidence = results.importance, results.evidence
     if not importance.impurity:
         return absent(results, "importance.impurity", "The model has no impurity importance.")
@@ -76,7 +79,7 @@ def impurity_bias(results: Results) -> Outcome:
     if not test or not profile:
         return absent(results, "importance.test", NO_TEST)
     if not shares:
-        return Outcome("not_applicable", "No feature has any permutation importance to compare it with.")
+        return not_applicable("No feature has any permutation importance to compare it with.")
     total = sum(max(entry.mean, 0) for entry in importance.test)
     varied = {feature.feature for feature in profile.features if feature.distinct > MANY_VALUES}
     # A correlated feature's permutation importance is low for another reason: its partner stands in for it.
@@ -99,7 +102,7 @@ def impurity_bias(results: Results) -> Outcome:
     }
     if not found:
         rest = " Strongly correlated features aren't judged." if unjudged else ""
-        return quiet(
+        return passed(
             f"Impurity importance doesn't clearly overstate any feature with many distinct values.{rest}"
         )
     return warn(
@@ -129,7 +132,7 @@ def propose_pattern(members: list[str], features: list[str]) -> str:
     return f"^({'|'.join(map(literal, members))})$"
 
 
-def correlated(results: Results) -> Outcome:
+def correlated(results: Results) -> Judgement:
     features = results.model.features
     pattern = {name: key for key, names in results.patterns.members.items() for name in names}
     apart = [
@@ -137,17 +140,16 @@ def correlated(results: Results) -> Outcome:
         for pair in results.evidence.correlations
         if len({pattern.get(name, (name,)) for name in pair.features}) == 2
     ]
-    leading = set(important_features(results.importance, results.model.derived))
+    leading = set(important_features(results))
     pairs = [pair for pair in apart if leading & set(pair.features)]
     if not pairs:
         outside = " outside its pattern" if pattern else ""
         if len(results.evidence.correlations) >= MOST_PAIRS:
-            return Outcome(
-                "not_applicable",
+            return not_applicable(
                 f"Only the {MOST_PAIRS:,} most correlated pairs are kept, and none has an important feature "
                 f"with another{outside}.",
             )
-        return quiet(
+        return passed(
             f"No important numeric feature has a rank correlation of {STRONG} or more with another{outside}."
         )
     first, second = pairs[0].features
@@ -178,12 +180,12 @@ def _correlation_case(results: Results, pair: Correlation) -> Case:
     )
 
 
-def unused_patterns(results: Results) -> Outcome:
+def unused_patterns(results: Results) -> Judgement:
     patterns = results.patterns
     if not patterns.regexes and not patterns.unused:
-        return Outcome("not_applicable", "The config has no patterns.")
+        return not_applicable("The config has no patterns.")
     if not patterns.unused:
-        return quiet("Every pattern matches at least one feature.")
+        return passed("Every pattern matches at least one feature.")
     noun = "patterns" if len(patterns.unused) > 1 else "pattern"
     return warn(
         f"No feature matches the {noun} {listing(repr(name) for name in patterns.unused)}.",

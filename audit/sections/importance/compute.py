@@ -96,7 +96,7 @@ def compute(subject: ModelSubject, results: Results) -> Computed:
     )
     order = [entry.feature for entry in best_ranking(found)[0]]
     found = found.model_copy(update={"ranks": _ranks(order, lists)})
-    searched = _searched_for_correlations(subject, found, results.model.derived)
+    searched = _searched_for_correlations(subject, results.model_copy(update={"importance": found}))
     pairs = _correlations(subject, searched)
     return Computed(
         ImportanceResult(importance=found, correlations=pairs, correlations_of=searched), absences
@@ -116,15 +116,14 @@ def _sampled_shap(subject: ModelSubject) -> tuple[Floats, Floats]:
     return shap, shares(pick(subject.test.data.weight, explained.sample), len(shap))[:, None]
 
 
-def _searched_for_correlations(
-    subject: ModelSubject, importance: Importances, derived: Mapping[str, Sequence[str]]
-) -> list[str] | None:
+def _searched_for_correlations(subject: ModelSubject, results: Results) -> list[str] | None:
     """None where all pairs are affordable. Every feature that a finding could be about comes first."""
     numbers = {name for name, column in subject.test.data.X.items() if is_number(column)}
     if len(numbers) <= MOST_FOR_ALL_PAIRS:
         return None
+    importance, derived = results.importance, results.model.derived
     leading = [
-        *important_features(importance, derived),
+        *important_features(results),
         *(entry.feature for entry in importance.impurity if entry.mean >= IMPURITY_SHARE),
         *(entry.feature for entry in on_inputs(best_ranking(importance).entries, derived)),
     ]

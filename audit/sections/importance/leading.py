@@ -4,9 +4,11 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from audit.sections.importance.result import Importance, Importances
+from audit.sections.results import Results
 
 # The share of all importance from which a feature is worth a reader's attention.
 IMPORTANT = 0.02
+_MOST_IMPORTANT = 15  # features
 
 
 class LeadingRanking(NamedTuple):
@@ -61,18 +63,19 @@ def importance_shares(ranking: list[Importance]) -> dict[str, float]:
     return {entry.feature: max(entry.mean, 0) / total for entry in ranking} if total else {}
 
 
-def important_features(
-    importance: Importances, derived: Mapping[str, Sequence[str]], most: int = 15
-) -> list[str]:
-    """The inputs that are important by permutation or by SHAP, in themselves or through `derived` features.
+def important_features(results: Results) -> list[str]:
+    """The inputs that are important by permutation or by SHAP, in themselves or through derived features.
 
-    A feature that moves scores matters to people even if it adds no accuracy.
+    SHAP counts too, because a feature that moves scores matters to people even if it adds no accuracy.
     """
-    by_test, by_shap = (
-        importance_shares(importance.test),
-        importance_shares(on_inputs(importance.shap, derived)),
-    )
+    by_test = importance_shares(results.importance.test)
+    by_shap = importance_shares(on_inputs(results.importance.shap, results.model.derived))
     shares = {name: max(by_test.get(name, 0), by_shap.get(name, 0)) for name in by_test | by_shap}
     ranked = sorted(shares, key=lambda name: -shares[name])
     cut = min(IMPORTANT, max(shares.values(), default=0) / 2)
-    return [name for name in ranked[:most] if shares[name] >= cut]
+    return [name for name in ranked[:_MOST_IMPORTANT] if shares[name] >= cut]
+
+
+def may_be_important(results: Results, feature: str) -> bool:
+    """Whether the feature is important, or the run has no importances by which to rule that out."""
+    return bool(results.absence("importance")) or feature in important_features(results)

@@ -5,8 +5,10 @@ from audit.results.checks import Case, Severity
 from audit.results.numbers import fixed, number, percent
 from audit.sections.importance.leading import best_ranking, importance_shares, important_features
 from audit.sections.importance.result import Alone
+from audit.sections.judgement import Judgement, follows_from, not_applicable, passed, warn
+from audit.sections.naming import label
 from audit.sections.performance.checks import skill
-from audit.sections.phrases import MOST_NAMED, Outcome, follows_from, label, quiet, warn
+from audit.sections.prose import MOST_NAMED
 from audit.sections.quality.judging import blanks_leaned_on
 from audit.sections.results import Results
 from audit.sections.wording import metric_change
@@ -46,7 +48,7 @@ def _suspects(results: Results) -> list[Alone]:
     if not found and results.model.task == "binary" and not crowded and _gini(first) >= _OF_AN_EVENT:
         share = importance_shares(best_ranking(results.importance).entries).get(first.feature, 0)
         found = [first] if share >= _RESTS_ON else []
-    used = important_features(results.importance, results.model.derived)
+    used = important_features(results)
     return [each for each in found if each.feature in used and (each.gini.low or 0) >= _SURELY_ABOVE]
 
 
@@ -70,7 +72,7 @@ def leaking_blanks(results: Results) -> set[str]:
     )
 
 
-def dominant(results: Results) -> Outcome:
+def dominant(results: Results) -> Judgement:
     suspects, elsewhere = _suspects(results), _left_to_missingness(results)
     if found := [each for each in suspects if each.feature not in elsewhere]:
         cases = [
@@ -112,11 +114,11 @@ def _about(results: Results, found: Alone) -> str:
     return f"{text} The model's {metric} is {before} with it, and {after} with it shuffled."
 
 
-def _by_importance(results: Results) -> Outcome:
+def _by_importance(results: Results) -> Judgement:
     ranking = best_ranking(results.importance)
     shares = importance_shares(ranking.entries)
     if len(results.model.features) < 2 or not shares:
-        return Outcome("not_applicable", "There aren't several features with importances to compare.")
+        return not_applicable("There aren't several features with importances to compare.")
     top = ranking.entries[0]
     holds = f"{label(results, top.feature)} holds {percent(shares[top.feature], 0)} of all {ranking.kind}"
     achieved = skill(results, results.performance)
@@ -126,9 +128,9 @@ def _by_importance(results: Results) -> Outcome:
             for each in results.importance.alone[:1]
             if (each.gini.low or 0) >= _gini(each) / 2 > 0  # otherwise noise may have put it first
         )
-        return quiet(f"No one feature explains nearly everything: {holds}.{best}")
+        return passed(f"No one feature explains nearly everything: {holds}.{best}")
     if achieved is not None and achieved < DOMINANT_SKILL:
-        return quiet(f"{holds}, but the model is too far from perfect for that to suggest a leak.")
+        return passed(f"{holds}, but the model is too far from perfect for that to suggest a leak.")
     return warn(
         f"{holds}, which suggests a leak. {_QUESTION}",
         [Case(name=top.feature, message=f"{holds}.")],

@@ -1,8 +1,7 @@
 """The importance section's part of results.json."""
 
-from audit.results.base import Estimate, Record
+from audit.results.base import Estimate, Record, Z
 from audit.results.measures import Measure, declared
-from audit.sections.examples.result import _Z
 
 
 class Importance(Record):
@@ -16,7 +15,7 @@ class Importance(Record):
         error = self.std if self.error is None else self.error
         if error is None:
             return Estimate(value=self.mean)
-        return Estimate(value=self.mean, low=self.mean - _Z * error, high=self.mean + _Z * error)
+        return Estimate(value=self.mean, low=self.mean - Z * error, high=self.mean + Z * error)
 
     @property
     def whisker(self) -> tuple[float | None, float | None]:

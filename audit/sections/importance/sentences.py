@@ -7,9 +7,9 @@ from audit.errors import listing
 from audit.results.numbers import ABSENT, counted, fixed, number, shared_places
 from audit.sections.importance.leading import best_pattern_ranking, best_ranking, firsts
 from audit.sections.importance.result import Importance
-from audit.sections.naming import class_phrase
+from audit.sections.naming import class_phrase, labeller
 from audit.sections.results import Results
-from audit.sections.wording import UNITS, labeller, metric_change
+from audit.sections.wording import UNITS, metric_change
 
 __all__ = [
     "closest_pair",

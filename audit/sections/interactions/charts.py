@@ -6,7 +6,7 @@ from audit.charts.panel import Panel
 from audit.charts.rows import Rows
 from audit.charts.style import INK, MUTED, SOFT
 from audit.charts.text import Label
-from audit.results.base import Units
+from audit.results.base import Units, Z
 from audit.results.numbers import fixed, shared_places
 from audit.sections.dependence.charts import pair_panel
 from audit.sections.interactions.result import SHOWN_PAIRS, InteractionSummary
@@ -17,7 +17,6 @@ from audit.sections.wording import UNITS, score_name
 __all__ = ["SHOWN_PAIRS", "interactions"]
 
 _LOWEST = 190  # a grid of cells needs this height
-_Z = 1.96
 
 
 def interactions(results: Results, label: Label) -> list[Panel]:
@@ -41,7 +40,7 @@ def ranking(found: InteractionSummary, units: Units, label: Label, ax: Axes | No
     pairs, names = found.pairs[:SHOWN_PAIRS], bar_names(found, label)
     means = [found.main_effects[strongest_alone(found)], *(pair.mean for pair in pairs)]
     ends = [
-        (max(pair.mean - _Z * pair.error, 0), pair.mean + _Z * pair.error) if pair.error else (None, None)
+        (max(pair.mean - Z * pair.error, 0), pair.mean + Z * pair.error) if pair.error else (None, None)
         for pair in pairs
     ]
     texts = [fixed(mean, shared_places(means[1:] or means, 2)) for mean in means]

@@ -4,8 +4,9 @@ from audit.results.attribution import BAR_ERRORS, Explainers
 from audit.results.measures import MEASURES
 from audit.results.numbers import counted, value
 from audit.sections.examples.sentences import SHAP_KINDS
+from audit.sections.prose import capital
 from audit.sections.results import Results
-from audit.sections.wording import SOURCES, capital
+from audit.sections.wording import SOURCES
 
 __all__ = ["error_meaning", "measure_definitions", "measure_notes", "row_samples", "shap_method"]
 

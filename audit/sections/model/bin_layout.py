@@ -7,9 +7,9 @@ from audit.results.numbers import counted, fixed, number, percent, shared_places
 from audit.sections.cuts import Cut, cut
 from audit.sections.model.result import Bin, BinCounts, Binning, Scorecard
 from audit.sections.naming import class_phrase
-from audit.sections.prose import joined
+from audit.sections.prose import capital, joined
 from audit.sections.results import Results
-from audit.sections.wording import SOURCES, capital
+from audit.sections.wording import SOURCES
 
 _MOST_BINS = 30  # of one feature
 
@@ -99,7 +99,7 @@ def _information(feature: Binning, card: Scorecard, blank: list[str]) -> list[st
 
 
 def bins_note(card: Scorecard, results: Results) -> str:
-    least = results.provenance.settings["report"]["min_group"]
+    least = results.min_group
     labelled = any(
         each.test and each.test.rate is not None for feature in card.features for each in feature.bins
     )

@@ -15,13 +15,13 @@ from audit.models.specification.encoded import Encoded, encoded, input_names
 from audit.models.specification.parts import Piece, pieces
 from audit.results.absence import Absence
 from audit.sections.model.binnings import binned
-from audit.sections.model.columns import Sample
 from audit.sections.model.constraints import constraints
 from audit.sections.model.discretion import Discretion
 from audit.sections.model.equations import equation
 from audit.sections.model.hyperparameters import Wording
 from audit.sections.model.result import Constraint, Equation, ModelResult, Part, Specification
 from audit.sections.model.scorecard import Placed, scorecard
+from audit.sections.model.senses import Sample
 from audit.sections.results import Results
 from audit.sections.section import Computed
 from audit.sections.subject import ModelSubject, Subject

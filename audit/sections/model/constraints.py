@@ -7,8 +7,8 @@ import numpy as np
 from audit.errors import listing
 from audit.models.specification.encoded import Encoded
 from audit.models.specification.reader import Reader
-from audit.sections.model.columns import Sample, sense_of, trend
 from audit.sections.model.result import Constraint
+from audit.sections.model.senses import Sample, sense_of, trend
 
 
 def constraints(reader: Reader, columns: Encoded, rows: Sample, member: str) -> Iterator[Constraint]:

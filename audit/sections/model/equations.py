@@ -11,8 +11,8 @@ from audit.errors import listing
 from audit.models.specification.encoded import Encoded
 from audit.models.specification.reader import Weights
 from audit.results.numbers import counted
-from audit.sections.model.columns import Sample, Sense, sense_of
 from audit.sections.model.result import Coefficient, Equation
+from audit.sections.model.senses import Sample, Sense, sense_of
 from audit.stats.inflation import MAX_COLUMNS, variance_inflation
 
 _MOST_COLUMNS = 5_000

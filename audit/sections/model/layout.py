@@ -1,7 +1,8 @@
 """The words in and around the specification's tables."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
+from audit.charts.text import Label
 from audit.errors import listing
 from audit.results.numbers import counted, fixed, number, places, value
 from audit.sections.model.result import (
@@ -15,7 +16,6 @@ from audit.sections.prose import joined
 from audit.sections.results import Results
 from audit.sections.wording import SOURCES, UNITS
 
-Label = Callable[[str], str]
 _LINKS = {
     "logistic": "The logistic function turns its score, in log-odds, into the probability.",
     "exponential": "The exponential of its score is the prediction.",
@@ -134,7 +134,7 @@ def inflation(coefficient: Coefficient, above: Coefficient | None) -> str:
 def equation_note(equation: Equation, results: Results) -> str:
     assert results.specification
     scales = {each.scale for each in equation.coefficients}
-    least = results.provenance.settings["report"]["min_group"]
+    least = results.min_group
     rows = f"{equation.inflation_rows:,} {SOURCES.get(equation.inflation_on or '')} rows"
     return joined(
         f"The {equation.left_out:,} smallest coefficients aren't stored." if equation.left_out else "",

@@ -14,8 +14,8 @@ from audit.results.base import Curve
 from audit.results.numbers import counted, number, percent, point
 from audit.sections.naming import class_name, class_share
 from audit.sections.performance.result import Band, Confusion, Residuals
+from audit.sections.prose import capital
 from audit.sections.results import Results
-from audit.sections.wording import capital
 
 __all__ = ["MOST_CLASSES", "calibrator", "performance"]
 

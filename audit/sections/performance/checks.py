@@ -4,10 +4,12 @@ from audit.results.base import Estimate
 from audit.results.checks import SEVERITIES, Case, Severity
 from audit.results.measures import MEASURES
 from audit.results.numbers import counted, fixed, number, percent, point, value, with_interval
+from audit.sections.judgement import Judgement, absent, fail, follows_from, not_applicable, passed, warn
 from audit.sections.naming import class_name, class_phrase
 from audit.sections.performance.result import Band, Calibration, Direction
-from audit.sections.phrases import Outcome, absent, fail, first_few, follows_from, quiet, warn
+from audit.sections.prose import first_few
 from audit.sections.results import Results
+from audit.sections.wording import outcome_gap
 from audit.stats.intervals import FEW_ROWS, errors_apart
 
 NO_LABELS = "The audited rows have no labels."
@@ -42,10 +44,6 @@ def lost_skill(results: Results) -> float | None:
     return None if train is None or test is None else train - test
 
 
-def _undecided(message: str) -> Outcome:
-    return Outcome("not_applicable", message)
-
-
 def _too_few(results: Results) -> str | None:
     """The reason why the audited rows are too few for a pass to mean anything, if they are."""
     found, confusion, profile = (
@@ -63,12 +61,12 @@ def _too_few(results: Results) -> str | None:
     return None
 
 
-def ranks_backwards(results: Results) -> Outcome:
+def ranks_backwards(results: Results) -> Judgement:
     if not results.performance or not results.evidence.calibration:
         return absent(results, "performance", NO_LABELS)
     found = results.evidence.calibration.directions
     if not found:
-        return _undecided("The outcomes or the scores are all alike, so there is no ranking to judge.")
+        return not_applicable("The outcomes or the scores are all alike, so there is no ranking to judge.")
     gini = sum(each.gini for each in found) / len(found)
     limit = BACKWARDS if gini <= BACKWARDS else ONE_CLASS_BACKWARDS
     # A low quantile can rightly fall where the mean rises, and then it still beats a constant.
@@ -91,14 +89,14 @@ def ranks_backwards(results: Results) -> Outcome:
             cases,
         )
     if reason := _too_few(results):
-        return _undecided(reason)
+        return not_applicable(reason)
     if useful:
-        return quiet("The model has a lower pinball loss than the trivial baseline.")
+        return passed("The model has a lower pinball loss than the trivial baseline.")
     worst = min(found, key=lambda each: each.gini)
     figure = ("at worst, " if len(found) > 1 else "") + _ranking(results, worst)
     if worst.gini <= limit:
-        return _undecided(f"There are too few rows to tell whether the model ranks backwards: {figure}.")
-    return quiet(f"The model doesn't rank materially worse than chance: {figure}.")
+        return not_applicable(f"There are too few rows to tell whether the model ranks backwards: {figure}.")
+    return passed(f"The model doesn't rank materially worse than chance: {figure}.")
 
 
 def _ranking(results: Results, found: Direction) -> str:
@@ -113,7 +111,7 @@ def is_forest(results: Results) -> bool:
     return results.model.averaged and results.model.trees != 1
 
 
-def overfit(results: Results) -> Outcome:
+def overfit(results: Results) -> Judgement:
     key, lost = results.evidence.headline, lost_skill(results)
     if not results.performance:
         return absent(results, "performance", NO_LABELS)
@@ -134,17 +132,17 @@ def overfit(results: Results) -> Outcome:
             message, [Case(name=key, message=message)], "medium" if lost >= MUCH_LOST_SKILL else "low"
         )
     if results.data.sample == "in_sample":
-        return _undecided(
+        return not_applicable(
             "The audited rows are the model's own training rows, so they can't show overfitting."
         )
     if reason := _too_few(results):
-        return _undecided(reason)
+        return not_applicable(reason)
     if train.low is None or test.low is None or (lost >= LOST_SKILL and not clear):
-        return _undecided(f"There are too few rows to tell a gap from sampling noise: {figures}.")
+        return not_applicable(f"There are too few rows to tell a gap from sampling noise: {figures}.")
     if lost < LOST_SKILL:
         worse = "doesn't do much worse" if lost > 0 else "does no worse"
-        return quiet(f"The model {worse} on the audited rows: {figures}.")
-    return quiet(
+        return passed(f"The model {worse} on the audited rows: {figures}.")
+    return passed(
         f"A forest fits its own rows closely by design, so rely on the audited figure alone: {figures}."
     )
 
@@ -202,7 +200,7 @@ def errs_safely(results: Results, above: bool) -> bool:
     return model.adverse is not None and model.quantile is None and above != higher_is_worse
 
 
-def calibration(results: Results) -> Outcome:
+def calibration(results: Results) -> Judgement:
     found, error = results.evidence.calibration, results.performance.get("calibration_error")
     if not found or found.p_value is None or found.worst is None or not error or error.value is None:
         return absent(results, "calibration", NO_LABELS)
@@ -227,25 +225,24 @@ def calibration(results: Results) -> Outcome:
     if cause:
         return follows_from(cause, f"Predictions can't all be taken at face value: {typically}")
     if reason := _too_few(results):
-        return _undecided(reason)
+        return not_applicable(reason)
     if len(found.bands) < 2:
-        return _undecided(
+        return not_applicable(
             "The rows make only one band of scores, so only the overall level could be checked."
         )
     if beyond_noise:
-        return quiet(f"The gaps are more than noise, but small: {typically}.")
+        return passed(f"The gaps are more than noise, but small: {typically}.")
     if error.value > 2 * material:
-        return _undecided(f"There are too few rows to tell large gaps from sampling noise: {typically}.")
-    return quiet(f"The gaps are within sampling noise: {typically}.")
+        return not_applicable(f"There are too few rows to tell large gaps from sampling noise: {typically}.")
+    return passed(f"The gaps are within sampling noise: {typically}.")
 
 
 def _typical_gap(results: Results, found: Calibration, error: float) -> str:
     where = f"across {len(found.bands)} bands of scores" if len(found.bands) > 1 else "over all labelled rows"
-    points = f"{number(100 * error, 2)} percentage points"
+    gap = outcome_gap(results, error)
     if (quantile := results.model.quantile) is not None:
-        return f"{where}, coverage is typically {points} from {value(100 * quantile)}%"
-    size = number(error, 2) if results.model.task == "regression" else points
-    return f"{where}, predictions are typically off by {size}"
+        return f"{where}, coverage is typically {gap} from {value(100 * quantile)}%"
+    return f"{where}, predictions are typically off by {gap}"
 
 
 def _worst_band(results: Results, band: Band) -> str:

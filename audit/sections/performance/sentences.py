@@ -3,10 +3,10 @@
 from audit.errors import listing
 from audit.results.base import Estimate
 from audit.results.numbers import counted, interval, point, shared_places, value, with_interval
-from audit.sections.naming import class_share
 from audit.sections.performance.result import Band, Confusion
+from audit.sections.prose import capital
 from audit.sections.results import Results
-from audit.sections.wording import capital, measure_name
+from audit.sections.wording import measure_name, outcome_noun
 
 __all__ = [
     "band_columns",
@@ -64,13 +64,12 @@ def outcome_spread(results: Results) -> str:
         )
     if len(bands) < 2 or model.task == "multiclass":
         return ""
-    outcome = "The outcome per unit of exposure" if results.data.exposure else "The mean outcome"
-    printed_like = ""
-    if model.task == "binary":
-        outcome, printed_like = f"The {class_share(results)}", "accuracy"
+    printed_like = "accuracy" if model.task == "binary" else ""  # accuracy is printed as a percentage
     ends = sorted((bands[-1], bands[0]), key=lambda band: band.low)
     lowest, highest = (point(band.actual, printed_like) for band in ends)
-    return f"{outcome} is {lowest} in the lowest band of scores and {highest} in the highest."
+    return (
+        f"The {outcome_noun(results)} is {lowest} in the lowest band of scores and {highest} in the highest."
+    )
 
 
 def measured_sets(results: Results) -> dict[str, dict[str, Estimate]]:

@@ -3,11 +3,11 @@
 from audit.results.checks import SEVERITIES, Case, Severity
 from audit.sections.drift.checks import drift
 from audit.sections.drift.result import LARGE
-from audit.sections.importance.leading import important_features
+from audit.sections.importance.leading import may_be_important
+from audit.sections.judgement import Judgement, follows_from, not_applicable, passed, warn
 from audit.sections.performance.checks import at_least_as_grave, errs_safely
 from audit.sections.periods.result import Departure
 from audit.sections.periods.sentences import departed, none_apart, other_departures
-from audit.sections.phrases import Outcome, follows_from, quiet, warn
 from audit.sections.results import Results
 
 CODE = "performance.period"
@@ -18,7 +18,7 @@ _IF_UNFINISHED = (
 )
 
 
-def period(results: Results) -> Outcome:
+def period(results: Results) -> Judgement:
     summary = results.period_summary
     assert summary
     if not summary.departures:
@@ -26,7 +26,7 @@ def period(results: Results) -> Outcome:
         can_tell = (
             summary.detectable_gap if labelled else any("psi" in each.measures for each in results.periods)
         )
-        return quiet(none_apart(results)) if can_tell else Outcome("not_applicable", none_apart(results))
+        return passed(none_apart(results)) if can_tell else not_applicable(none_apart(results))
     rated = [(_severity(results, each), each) for each in summary.departures]
     rated.sort(key=lambda pair: (SEVERITIES.index(pair[0]), pair[1].expected is None, pair[1].others is None))
     cases = [
@@ -75,8 +75,7 @@ def _is_latest(results: Results, departure: Departure) -> bool:
 def _severity(results: Results, departure: Departure) -> Severity:
     """A failure that is still going on is graver than one that has passed, or than a change of population."""
     if departure.kind in ("score", "feature"):
-        important = important_features(results.importance, results.model.derived)
-        leaned_on = departure.feature in (None, *important) or results.absence("importance")
+        leaned_on = departure.feature is None or may_be_important(results, departure.feature)
         return "medium" if departure.value >= LARGE and leaned_on else "low"
     large = abs(departure.size) >= _LARGE
     above = departure.value > (departure.expected or 0)

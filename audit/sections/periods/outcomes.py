@@ -7,12 +7,11 @@ import numpy as np
 from scipy import special
 
 from audit.arrays import Bools, Floats, Ints
-from audit.results.base import Estimate
+from audit.results.base import Estimate, Z
 from audit.sections.periods.apart import come_first, of_others, standing_apart
 from audit.sections.periods.result import Departure
 from audit.sections.weak_spots.gaps import ScoreGaps
-from audit.stats.intervals import Z
-from audit.stats.levels import LevelTotals, material_gap
+from audit.stats.group_totals import GroupTotals, material_gap
 from audit.stats.outcomes import Outcomes
 from audit.stats.policy import Policy
 
@@ -32,7 +31,7 @@ class PeriodLevels:
     """
 
     rows: Outcomes
-    totals: LevelTotals
+    totals: GroupTotals
     base: Floats
 
     @classmethod
@@ -41,7 +40,7 @@ class PeriodLevels:
             rows = _as_coverage(rows, rows.policy.quantile)
         usual = ScoreGaps.of(rows)
         expected = rows.expected if rows.comparable else usual.usual
-        totals = LevelTotals.of(
+        totals = GroupTotals.of(
             rows, codes, count, expected=expected, variances=usual.variances / np.square(rows.weight)
         )
         common = rows.policy.classes and totals.actual.sum() > totals.mass.sum() / 2
@@ -51,7 +50,7 @@ class PeriodLevels:
     def merged(self, blocks: Ints) -> Self:
         """With the periods of each block added up."""
         sums = {name: np.bincount(blocks, total).astype(float) for name, total in vars(self.totals).items()}
-        return replace(self, totals=LevelTotals(**sums), base=np.bincount(blocks, self.base).astype(float))
+        return replace(self, totals=GroupTotals(**sums), base=np.bincount(blocks, self.base).astype(float))
 
     def contrast(self, reference: Bools) -> tuple[Floats, Floats]:
         totals, others = self.totals, of_others(self.base, reference)

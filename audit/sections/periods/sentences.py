@@ -3,10 +3,11 @@
 from audit.errors import listing
 from audit.results.numbers import ABSENT, counted, fixed, number, percent, point
 from audit.sections.cuts import Cut, named_by_findings
+from audit.sections.naming import label
 from audit.sections.periods.result import Departure, PeriodFigures, PeriodSummary
-from audit.sections.phrases import first_few, label
+from audit.sections.prose import first_few
 from audit.sections.results import Results
-from audit.sections.wording import outcome_figure, outcome_name
+from audit.sections.wording import outcome_figure, outcome_gap, outcome_name
 
 __all__ = [
     "period_cell",
@@ -127,9 +128,7 @@ def none_apart(results: Results) -> str:
         return (
             f"{steady} There are too few outcomes in a {summary.length} to tell even a large gap from noise."
         )
-    gap = number(summary.detectable_gap, 2)
-    if results.model.classes or results.model.quantile is not None:
-        gap = f"{number(100 * summary.detectable_gap, 2)} percentage points"
+    gap = outcome_gap(results, summary.detectable_gap)
     return (
         f"None of the {counted(summary.judged, summary.length)} that were judged stands apart in its outcomes. In a "
         f"typical one, a gap of about {gap} in {_outcome(results)} ({_figure(results, summary.mean_actual)} overall) "
@@ -159,15 +158,13 @@ def periods_covered(results: Results) -> str:
 
 def periods_shown(results: Results) -> Cut:
     """The latest periods, the latest of those that stand apart, and any that a finding names."""
+    names = [each.period for each in results.periods]
     apart = {name for each in _summary(results).departures for name in each.periods}
-    marked = [each.period for each in results.periods if each.period in apart][-MOST_SHOWN // 2 :]
-    latest = [each.period for each in results.periods if each.period not in marked][
-        len(marked) - MOST_SHOWN :
-    ]
-    every, kept = results.periods, {*marked, *latest, *named_by_findings(results, apart)}
-    shown = [each for each in every if each.period in kept]
-    sentence = f"These are {len(shown)} of {len(every):,} periods." if len(shown) < len(every) else ""
-    return Cut(shown, every, f"all {len(every):,} periods", sentence)
+    marked = [name for name in names if name in apart][-MOST_SHOWN // 2 :]
+    room = MOST_SHOWN - len(marked)
+    latest = [name for name in names if name not in marked][-room:]
+    kept = {*marked, *latest, *named_by_findings(results, apart)}
+    return Cut.of([each for each in results.periods if each.period in kept], results.periods, "periods")
 
 
 def period_measures(results: Results) -> dict[str, str]:

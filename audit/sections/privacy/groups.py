@@ -12,7 +12,14 @@ from scipy import sparse
 
 from audit.arrays import Bools, Floats, Ints
 from audit.config.schema import Config
-from audit.sections.segments.grouping import Grouping, Label, a_row_of_each, cross, occupied, segment_specs
+from audit.sections.segments.grouping import (
+    Grouping,
+    GroupLabel,
+    a_row_of_each,
+    cross,
+    occupied,
+    segment_specs,
+)
 from audit.sections.segments.result import WITH_SMALL_GROUPS
 
 POOL = "pooled groups"
@@ -104,7 +111,7 @@ def _masked(groups: Grouping) -> Grouping:
     """
     count = sum(not label.blank for label in groups.labels)
     labels = [
-        label if label.blank else Label(f"masked {at + 1} of {count}")
+        label if label.blank else GroupLabel(f"masked {at + 1} of {count}")
         for at, label in enumerate(groups.labels)
     ]
     return replace(groups, labels=labels)
@@ -113,7 +120,7 @@ def _masked(groups: Grouping) -> Grouping:
 def _merged(groups: Grouping, pool: Bools) -> Grouping:
     if not pool.any():
         return groups
-    label = Label(f"({POOL})" if POOL in groups.names else POOL, pooled=True)
+    label = GroupLabel(f"({POOL})" if POOL in groups.names else POOL, pooled=True)
     return occupied(np.where(pool[groups.codes], len(pool), groups.codes), [*groups.labels, label])
 
 

@@ -136,7 +136,7 @@ def _guards_individuals(results: Results) -> bool:
 def min_group_note(results: Results) -> str:
     if not _guards_individuals(results):
         return ""
-    least = counted(results.provenance.settings["report"]["min_group"], "row")
+    least = counted(results.min_group, "row")
     opening = "Outside the examples, no" if results.examples or results.comparison else "No"
     return f"{opening} level, extreme value or line stands for fewer than {least}."
 

@@ -8,8 +8,10 @@ from audit.errors import listing
 from audit.results.checks import SEVERITIES, Case
 from audit.results.numbers import counted, percent, value
 from audit.sections.importance.leaks import leaking_blanks
-from audit.sections.naming import level_name
-from audit.sections.phrases import MOST_NAMED, Outcome, follows_from, label, quiet, warn
+from audit.sections.judgement import Judgement, follows_from, not_applicable, passed, warn
+from audit.sections.naming import label, level_name
+from audit.sections.performance.checks import NO_LABELS
+from audit.sections.prose import MOST_NAMED
 from audit.sections.quality import judging
 from audit.sections.quality.result import FAR, Blanks, Outliers, SpecialCode
 from audit.sections.quality.wording import code_text, compared, outcomes
@@ -25,7 +27,7 @@ def _summary(cases: list[Case], others: list[str], kind: str) -> str:
     return cases[0].message + (f" {kind} {listing(others, MOST_NAMED)}." if others else "")
 
 
-def special_codes(results: Results) -> Outcome:
+def special_codes(results: Results) -> Judgement:
     quality = results.quality
     assert quality
     rated = [(code, severity) for code in quality.codes if (severity := judging.code_severity(results, code))]
@@ -45,19 +47,19 @@ def special_codes(results: Results) -> Outcome:
     return warn(message, cases, next_step=_declaring(codes))
 
 
-def _no_code_matters(results: Results) -> Outcome:
+def _no_code_matters(results: Results) -> Judgement:
     quality, profile = results.quality, results.evidence.test
     assert quality and profile
     if not quality.searched:
-        return Outcome("not_applicable", _NO_NUMBERS)
+        return not_applicable(_NO_NUMBERS)
     if idle := [code for code in quality.codes if not code.declared]:
         named = listing(_by_code(results, idle), MOST_NAMED)
-        return quiet(f"What may be codes ({named}) weren't found to matter to the scores or the outcomes.")
+        return passed(f"What may be codes ({named}) weren't found to matter to the scores or the outcomes.")
     if quality.codes:
-        return quiet("Every special code that was found is declared in data.special.")
+        return passed("Every special code that was found is declared in data.special.")
     if profile.rows < _SEARCHED_ROWS:
-        return Outcome("not_applicable", "There are too few audited rows to tell a code from an amount.")
-    return quiet("No repeated value was found to stand apart from the rest of its feature, as a code would.")
+        return not_applicable("There are too few audited rows to tell a code from an amount.")
+    return passed("No repeated value was found to stand apart from the rest of its feature, as a code would.")
 
 
 def _code_name(codes: list[SpecialCode], code: SpecialCode) -> str:
@@ -113,7 +115,7 @@ def _as_key(name: str) -> str:
     return name if re.fullmatch(r"[A-Za-z][\w.-]*", name) else json.dumps(name, ensure_ascii=False)
 
 
-def missingness(results: Results) -> Outcome:
+def missingness(results: Results) -> Judgement:
     quality, profile = results.quality, results.evidence.test
     assert quality and profile
     leaned_on, leaking = judging.blanks_leaned_on(results), leaking_blanks(results)
@@ -131,21 +133,19 @@ def missingness(results: Results) -> Outcome:
         names = listing((label(results, each.feature) for each in leaned_on), MOST_NAMED)
         return follows_from("importance.dominant", f"Being blank in {names} predicts the outcome strongly")
     if ignored := judging.informative_blanks(results):
-        return quiet(
+        return passed(
             f"Being blank in {label(results, ignored[0].feature)} predicts the outcome, but the scores hardly "
             f"follow it: {outcomes(results, ignored[0].contrast)}."
         )
     if not any(each.missing for each in profile.features if each.feature not in results.model.dropped):
-        return quiet("No feature that the model reads has blanks.")
+        return passed("No feature that the model reads has blanks.")
     if not profile.labelled:
-        return Outcome("not_applicable", "The audited rows have no labels.")
+        return not_applicable(NO_LABELS)
     if not any(
         each.rows >= _JUDGED_ROWS and each.contrast and each.contrast.outcome for each in quality.blanks
     ):
-        return Outcome(
-            "not_applicable", "Too few rows can be compared to tell whether a blank predicts the outcome."
-        )
-    return quiet("No feature's blanks were found to predict the outcome strongly and beyond sampling noise.")
+        return not_applicable("Too few rows can be compared to tell whether a blank predicts the outcome.")
+    return passed("No feature's blanks were found to predict the outcome strongly and beyond sampling noise.")
 
 
 def _about_blanks(results: Results, found: Blanks) -> str:
@@ -159,7 +159,7 @@ def _about_blanks(results: Results, found: Blanks) -> str:
     )
 
 
-def outliers(results: Results) -> Outcome:
+def outliers(results: Results) -> Judgement:
     quality = results.quality
     assert quality
     rated = [
@@ -175,11 +175,11 @@ def outliers(results: Results) -> Outcome:
         return warn(_summary(cases, others, "There are also outliers in"), cases)
     if quality.outliers:
         names = listing((label(results, each.feature) for each in quality.outliers), MOST_NAMED)
-        return quiet(f"The only outliers found are in features that matter little: {names}.")
+        return passed(f"The only outliers found are in features that matter little: {names}.")
     if not quality.sized:
         reason = "There are too few values to tell outliers." if quality.searched else _NO_NUMBERS
-        return Outcome("not_applicable", reason)
-    return quiet(
+        return not_applicable(reason)
+    return passed(
         "No value was found to be orders of magnitude beyond what the rest of its feature leads up to."
     )
 

@@ -4,7 +4,7 @@ from scipy import special
 
 from audit.results.base import Estimate
 from audit.results.checks import Severity
-from audit.sections.importance.leading import important_features
+from audit.sections.importance.leading import may_be_important
 from audit.sections.quality.result import Blanks, Contrast, Outliers, SpecialCode
 from audit.sections.results import Results
 from audit.stats.intervals import errors_apart
@@ -25,11 +25,9 @@ def _beyond_noise(results: Results, first: Estimate | None, second: Estimate | N
 
 def _matters(results: Results, feature: str) -> bool:
     """Absurd values can flatten a slope until the feature seems unimportant, so predicting well alone counts too."""
-    if results.absence("importance"):
-        return True
     alone = {each.feature: each.gini.low or 0 for each in results.importance.alone}
     predicts = alone.get(feature, 0) > max(alone.values(), default=0) / 2
-    return predicts or feature in important_features(results.importance, results.model.derived)
+    return predicts or may_be_important(results, feature)
 
 
 def is_mispredicted(results: Results, found: Contrast | None, tests: int) -> bool:

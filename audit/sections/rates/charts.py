@@ -9,10 +9,10 @@ from audit.charts.text import widest, wrap_apart
 from audit.charts.ticks import limits
 from audit.results.base import Curve
 from audit.results.numbers import number, percent, point
-from audit.sections.phrases import label
+from audit.sections.naming import label
 from audit.sections.rates.result import OneWay
-from audit.sections.rates.sentences import exposure_word
 from audit.sections.results import Results
+from audit.sections.wording import mass_noun
 
 __all__ = ["rates"]
 
@@ -34,7 +34,7 @@ def _lorenz(results: Results, curve: Curve, gini: str) -> Panel:
         y_values=[0, 1],
         aside=f"Gini {gini}",
     )
-    plot.x_numbers(limits([0, 1]), f"Share of {exposure_word(results)}, from the lowest predictions up")
+    plot.x_numbers(limits([0, 1]), f"Share of {mass_noun(results)}, from the lowest predictions up")
     plot.marks("dashes", [(0, 0), (1, 1)], GREY, linewidth=0.7)
     plot.marks("line", zip(curve.x, curve.y, strict=True), ACCENT, linewidth=1.8)
     return plot
@@ -64,7 +64,7 @@ def _one_way(results: Results, one: OneWay) -> Panel:
         b.actual.model_copy(update={"high": b.actual.high and min(b.actual.high, ceiling)}) for b in bands
     ]
     plot.estimates(range(len(bands)), within, size=4)
-    mass = exposure_word(results).capitalize()
+    mass = mass_noun(results).capitalize()
     plot.key([("dot", ACCENT, "Actual"), ("ring", ORANGE, "Expected"), ("bar", PALE, mass)], right=True)
     return plot
 

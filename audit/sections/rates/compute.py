@@ -40,7 +40,7 @@ def compute(subject: Subject, results: Results) -> Computed | Absence:
         reason = f"A Lorenz curve needs {2 * least:,} labelled rows, and an outcome above zero."
         return Absence(part="rates", cause="not_applicable", reason=reason)
     hidden = {*subject.once(masked_columns), *results.model.dropped}
-    features = important_features(results.importance, results.model.derived)
+    features = important_features(results)
     ranked = features or _by_spread(subject, rows, labelled)
     banded = {
         name: _bands(subject, name, rows, labelled)

@@ -1,19 +1,13 @@
 """The sentences of the rates section."""
 
-from audit.results.base import Estimate
 from audit.results.numbers import counted, percent, with_interval
-from audit.sections.phrases import label
+from audit.sections.naming import label
 from audit.sections.prose import joined
 from audit.sections.results import Results
-from audit.stats.intervals import errors_apart
+from audit.sections.wording import mass_noun
+from audit.stats.intervals import errors_above
 
 __all__ = ["rates_lead", "rates_note"]
-
-_AS_EXPECTED = Estimate(value=1, low=1, high=1)
-
-
-def exposure_word(results: Results) -> str:
-    return "exposure" if results.data.exposure else "rows"
 
 
 def rates_lead(results: Results) -> str:
@@ -25,7 +19,7 @@ def rates_lead(results: Results) -> str:
             zip(review.lorenz.x[1:-1], review.lorenz.y[1:-1], strict=True), key=lambda at: abs(at[0] - 0.8)
         )
         top = (
-            f" The {percent(1 - x, 0)} of the {exposure_word(results)} with the highest predictions has "
+            f" The {percent(1 - x, 0)} of the {mass_noun(results)} with the highest predictions has "
             f"{percent(1 - y, 0)} of the total outcome."
         )
     return joined(f"The Lorenz Gini is {with_interval(review.gini)}.{top}", _furthest(results))
@@ -39,7 +33,7 @@ def _furthest(results: Results) -> str:
     ]
     if not bands:
         return ""
-    feature, band = max(bands, key=lambda pair: abs(errors_apart(pair[1].actual_expected, _AS_EXPECTED)))
+    feature, band = max(bands, key=lambda pair: abs(errors_above(pair[1].actual_expected, 1)))
     return (
         f"Of the {len(bands)} bands shown, the one furthest from expected for its noise is "
         f"{label(results, feature)} ({band.band}), where actual / expected is {with_interval(band.actual_expected)}."
@@ -54,7 +48,7 @@ def rates_note(results: Results) -> str:
         f"Of {counted(review.rows, 'labelled row')}. The Gini is twice the area between the Lorenz curve and "
         "the diagonal. It isn't normalised, so even a perfect model stays below 1.",
         f"The features are those {which}{', but none that is redacted' * bool(results.presentation.redacted)}. "
-        f"Bars show the share of the {exposure_word(results)}, with the largest marked on the right, and ranges are "
+        f"Bars show the share of the {mass_noun(results)}, with the largest marked on the right, and ranges are "
         "named by their upper ends. Lines through the dots are 95% intervals, so about one in twenty misses "
         "by chance."
         if review.features

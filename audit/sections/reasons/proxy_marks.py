@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 
 from audit.errors import listing
-from audit.sections.phrases import label
+from audit.sections.naming import label
 from audit.sections.results import Results
 from audit.sections.segments.result import Proxy, is_clear
 from audit.sections.tables import Row

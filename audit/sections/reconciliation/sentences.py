@@ -6,10 +6,10 @@ from audit.errors import listing
 from audit.results.checks import Check
 from audit.results.integrity import Agreement, Reconciliation
 from audit.results.numbers import ABSENT, counted, fixed, scientific, shared_places
-from audit.sections.prose import joined
+from audit.sections.prose import capital, joined
 from audit.sections.reconciliation.map_sentences import map_sentence
 from audit.sections.results import Results
-from audit.sections.wording import UNITS, capital
+from audit.sections.wording import UNITS
 
 __all__ = [
     "additivity_rows",

@@ -6,11 +6,12 @@ from audit.charts.style import ACCENT, SOFT
 from audit.results.base import Estimate
 from audit.results.numbers import with_interval
 from audit.sections.cuts import cut_groups
-from audit.sections.phrases import group_label
+from audit.sections.naming import group_label
+from audit.sections.prose import capital
 from audit.sections.results import Results
 from audit.sections.segments.result import CROSS
 from audit.sections.segments.sentences import segment_name
-from audit.sections.wording import capital, measure_name
+from audit.sections.wording import measure_name
 
 __all__ = ["MOST_GROUPS", "leading_ratios", "ratios"]
 

@@ -8,14 +8,16 @@ from audit.errors import listing
 from audit.results.checks import SEVERITIES, Case, Severity
 from audit.results.measures import MEASURES
 from audit.results.numbers import counted, fixed, point, with_interval
+from audit.sections.judgement import Judgement, not_applicable, passed, warn
+from audit.sections.naming import group_label, label, segment_label
 from audit.sections.performance.checks import SIGNIFICANT
-from audit.sections.phrases import Outcome, first_few, group_label, label, quiet, segment_label, warn
+from audit.sections.prose import first_few
 from audit.sections.results import Results
 from audit.sections.segments.limits import BANDED, GAP, UNSHOWN, ends
 from audit.sections.segments.result import Group, ProtectedInput, Segment, is_clear
 from audit.stats.intervals import errors_apart
 
-NONE_PROTECTED = Outcome("not_applicable", "The config names no protected columns.")
+NONE_PROTECTED = not_applicable("The config names no protected columns.")
 _THROUGH = {
     "dummy": "{feature} marks one level of {protected}",
     "derived": "{feature} follows from {protected} in the audited rows",
@@ -55,18 +57,16 @@ class Gap(NamedTuple):
     higher: Group
 
 
-def used(results: Results, protected: list[str]) -> Outcome:
+def used(results: Results, protected: list[str]) -> Judgement:
     if not protected:
         return NONE_PROTECTED
     found = results.evidence.protected_inputs
     if not found and results.model.absent:
-        return Outcome(
-            "not_applicable", "Without the model, the audit can't rule out that it uses a protected column."
-        )
+        return not_applicable("Without the model, the audit can't rule out that it uses a protected column.")
     if not found:
         discarded = [label(results, name) for name in protected if name in results.model.features]
         aside = f" It is handed {listing(discarded)}, which changes no audited score." if discarded else ""
-        return quiet(f"The model uses no protected column, nor a copy, dummy or band of one.{aside}")
+        return passed(f"The model uses no protected column, nor a copy, dummy or band of one.{aside}")
     direct = [label(results, each.protected) for each in found if each.how == "itself"]
     sentences = []
     if direct:
@@ -104,13 +104,12 @@ def _input_case(results: Results, found: ProtectedInput) -> Case:
     )
 
 
-def proxy(results: Results, protected: list[str]) -> Outcome:
+def proxy(results: Results, protected: list[str]) -> Judgement:
     if not protected:
         return NONE_PROTECTED
     found = results.evidence.proxies
     if not found:
-        return Outcome(
-            "not_applicable",
+        return not_applicable(
             "A test needs an important feature that isn't protected, and two large enough groups.",
         )
     clear = {
@@ -137,7 +136,7 @@ def proxy(results: Results, protected: list[str]) -> Outcome:
         return warn(f"An important feature can stand in for a protected column: {named}.{aside}", cases)
     best = found[0]
     columns = listing((label(results, name) for name in protected if name in tested), last="or")
-    return quiet(
+    return passed(
         f"No important feature that isn't itself protected clearly predicts a group of {columns} on its own. "
         f"The nearest is {label(results, best.feature)} for {label(results, best.protected)}, "
         f"with an AUC of {with_interval(best.auc)}.{aside}"
@@ -192,18 +191,18 @@ def _severity(segment: Segment, measure: str) -> Severity:
     return "medium" if measure in ("actual_expected", "coverage") else "low"
 
 
-def gap(results: Results) -> Outcome:
+def gap(results: Results) -> Judgement:
     found = _gap_between_groups(results, [each for each in results.evidence.segments if not each.of_score])
     bands = [segment_label(results, each.columns) for each in results.evidence.segments if each.of_score]
     if not bands:
         return found
     aside = f"The groups of {listing(bands)} follow the score, so they differ by design and aren't compared."
     if len(bands) == len(results.evidence.segments):
-        return Outcome("not_applicable", aside)
+        return not_applicable(aside)
     return found._replace(message=f"{found.message} {aside}")
 
 
-def _gap_between_groups(results: Results, segments: list[Segment]) -> Outcome:
+def _gap_between_groups(results: Results, segments: list[Segment]) -> Judgement:
     pairs = [pair for segment in segments for measure in MATERIAL for pair in _pairs(segment, measure)]
     # Among many comparisons some are far apart by chance, so the bar rises with their number.
     bar = NormalDist().inv_cdf(1 - SIGNIFICANT / max(len(pairs), 1))
@@ -217,16 +216,14 @@ def _gap_between_groups(results: Results, segments: list[Segment]) -> Outcome:
         return _warning(found)
     alone = [s for s in segments if not any(_comparable(s, measure) for measure in MATERIAL)]
     if len(alone) == len(segments):
-        return Outcome("not_applicable", "No segment has two groups with outcomes to compare.")
+        return not_applicable("No segment has two groups with outcomes to compare.")
     if material:
-        return Outcome(
-            "not_applicable", "Some gaps are large, but rest on too few rows to tell from sampling noise."
-        )
+        return not_applicable("Some gaps are large, but rest on too few rows to tell from sampling noise.")
     message = "No two of the groups shown differ materially."
     if alone:
         names = listing(segment_label(results, segment.columns) for segment in alone)
         message += f" There are no two groups to compare by {names}."
-    return quiet(message)
+    return passed(message)
 
 
 class Found(NamedTuple):
@@ -264,7 +261,7 @@ def _unshown(segments: list[Segment], results: Results) -> dict[str, Found]:
     return found
 
 
-def _warning(found: dict[str, Found]) -> Outcome:
+def _warning(found: dict[str, Found]) -> Judgement:
     """The message has the clearest gap of two segments, and names every other segment that has one."""
     clearest: dict[str, str] = {}
     for each in sorted(found.values(), key=lambda each: SEVERITIES.index(each.severity)):

@@ -30,11 +30,7 @@ def compute(subject: Subject, results: Results) -> Computed | Absence:
     if protected := {name: pooling.columns[name] for name in config.protected}:
         # Without the model or its importances, every feature is taken to be used and to matter.
         model = subject.model if isinstance(subject, ModelSubject) else None
-        features = (
-            list(test.data.X)
-            if results.absence("importance")
-            else important_features(results.importance, results.model.derived)
-        )
+        features = list(test.data.X) if results.absence("importance") else important_features(results)
         inputs = protected_inputs(test.data, config.protected, results.importance, model)
         stand_ins = proxies.proxies(test.data, protected, features, config.report.min_group, config.seed)
         subject.note_cap("Proxies", len(test.data), proxies.MAX_ROWS)

@@ -19,7 +19,7 @@ from audit.sections.segments.result import CROSS
 from audit.stats.columns import MISSING, is_number, label_text
 
 
-class Label(NamedTuple):
+class GroupLabel(NamedTuple):
     name: str
     level: str | None = None  # if small groups have joined it: its name without them
     blank: bool = False
@@ -29,7 +29,7 @@ class Label(NamedTuple):
 @dataclass(frozen=True)
 class Grouping:
     codes: Ints  # each row's group
-    labels: list[Label]  # no group is empty
+    labels: list[GroupLabel]  # no group is empty
     note: str = ""  # what was decided for the user, as the end of a sentence that starts with the column
     # Each row's distinct value, numbered. It is kept only where a banded column may hold codes.
     values: Ints | None = None
@@ -50,15 +50,15 @@ def segment_specs(config: Config) -> list[SegmentConfig]:
     return [*config.segments, *(SegmentConfig.model_validate(name) for name in extra)]
 
 
-def occupied(codes: Ints, labels: list[Label]) -> Grouping:
+def occupied(codes: Ints, labels: list[GroupLabel]) -> Grouping:
     used = np.bincount(codes, minlength=len(labels)) > 0
     kept = [label for label, keep in zip(labels, used, strict=True) if keep]
     return Grouping((np.cumsum(used) - 1)[codes], kept)
 
 
 def _with_blanks(codes: Ints, names: list[str]) -> Grouping:
-    blank = Label("(blank)" if MISSING in map(str.casefold, names) else MISSING, blank=True)
-    return occupied(np.where(codes < 0, len(names), codes), [*map(Label, names), blank])
+    blank = GroupLabel("(blank)" if MISSING in map(str.casefold, names) else MISSING, blank=True)
+    return occupied(np.where(codes < 0, len(names), codes), [*map(GroupLabel, names), blank])
 
 
 def _bins_for(name: str, config: Config) -> list[float] | None:
@@ -138,9 +138,9 @@ def cross(parts: list[Grouping]) -> Grouping:
     return Grouping(codes, [_crossed(cell) for cell in cells])
 
 
-def _crossed(labels: list[Label]) -> Label:
+def _crossed(labels: list[GroupLabel]) -> GroupLabel:
     joined = any(label.level for label in labels)
-    return Label(
+    return GroupLabel(
         name=CROSS.join(label.name for label in labels),
         level=CROSS.join(label.level or label.name for label in labels) if joined else None,
         blank=any(label.blank for label in labels),

@@ -6,7 +6,7 @@ from audit.config.schema import Gate
 from audit.results.base import Estimate
 from audit.sections.segments.result import Group, Segment
 from audit.stats import intervals
-from audit.stats.intervals import UNKNOWN, Measured
+from audit.stats.intervals import UNKNOWN
 
 # The measure that each ratio divides. The error is the share of wrong decisions, or else a loss.
 RATIOS = {
@@ -62,7 +62,7 @@ def rate(ratio: str, measures: dict[str, Estimate]) -> Estimate | None:
     if RATIOS[ratio] != "error":
         return measures.get(RATIOS[ratio])
     if "accuracy" in measures:
-        return intervals.rescaled(Measured(measures["accuracy"]), -1, 1).estimate
+        return intervals.scaled(measures["accuracy"], -1, 1)
     return measures.get("mae") or measures.get("pinball_loss")
 
 

@@ -1,9 +1,9 @@
 """The sentences of the segments section."""
 
 from audit.errors import listing
+from audit.sections.naming import labeller
 from audit.sections.results import Results
-from audit.sections.segments.result import Segment, is_clear
-from audit.sections.wording import labeller
+from audit.sections.segments.result import CROSS, Segment, is_clear
 
 __all__ = [
     "clearest_gap",
@@ -18,8 +18,8 @@ __all__ = [
 
 def segment_name(results: Results, segment: Segment) -> str:
     labels = labeller(results.data.labels)
-    plain = segment.name == " × ".join(segment.columns)
-    return " × ".join(labels.get(column, column) for column in segment.columns) if plain else segment.name
+    plain = segment.name == CROSS.join(segment.columns)
+    return CROSS.join(labels.get(column, column) for column in segment.columns) if plain else segment.name
 
 
 def divided_by(results: Results) -> str:

@@ -10,7 +10,6 @@ import numpy as np
 
 from audit.arrays import Ints
 from audit.config.schema import Config, Gate
-from audit.results.base import Estimate
 from audit.sections.segments.banding import MOST_GROUPS
 from audit.sections.segments.group_measures import Measurer, choose_reference, with_ratios
 from audit.sections.segments.grouping import Grouping, cross_codes
@@ -26,7 +25,7 @@ from audit.sections.segments.limits import (
 )
 from audit.sections.segments.result import Group, Segment
 from audit.stats.bands import members
-from audit.stats.intervals import errors_apart
+from audit.stats.intervals import errors_above
 
 FOUR_FIFTHS = 0.8
 # A verdict on fewer rows would be one person's outcome.
@@ -146,4 +145,4 @@ def _errors_beyond(trial: GateFigure) -> float:
     if standing(trial.limits, trial.found) != "fail":
         return 0.0
     limits = [limit for limit in (trial.limits.min, trial.limits.max) if limit is not None]
-    return min(abs(errors_apart(trial.found, Estimate(value=x, low=x, high=x))) for x in limits)
+    return min(abs(errors_above(trial.found, limit)) for limit in limits)

@@ -18,7 +18,7 @@ def compute(subject: ModelSubject, results: Results) -> Computed | Absence:
         reason = f"Stress tests would tell of fewer than {config.report.min_group} rows (report.min_group)."
         return Absence(part="stress", cause="withheld", reason=reason)
     scenarios = [scenario(name, subject, results) for name in config.scenarios]
-    if features := important_features(results.importance, results.model.derived):
+    if features := important_features(results):
         rows = subject.capped("Sensitivity", rows, min(_MOST_ROWS, subject.model.default_rows("importance")))
         return Computed(StressResult(scenarios=scenarios, sensitivity=sensitivity(subject, features, rows)))
     reason = "No feature is known to be important, so none is tested for sensitivity."

@@ -7,13 +7,12 @@ from audit.errors import listing
 from audit.results.base import Estimate
 from audit.results.numbers import ABSENT, counted, fixed, number, percent, shared_places, value
 from audit.sections.cuts import Cut, cut, cut_groups
-from audit.sections.naming import class_phrase
-from audit.sections.phrases import label
-from audit.sections.prose import joined
+from audit.sections.naming import class_phrase, label, segment_label
+from audit.sections.prose import capital, from_to, joined
 from audit.sections.results import Results
 from audit.sections.segments.result import Group, Segment
 from audit.sections.stress.result import ChangeEffect, FeatureChange, FeatureSensitivity, GradeMoves, Scenario
-from audit.sections.wording import capital, score_name
+from audit.sections.wording import score_name
 
 __all__ = [
     "grade_steps",
@@ -53,10 +52,9 @@ def _change(results: Results, change: FeatureChange) -> str:
     return joined(name, times, plus)
 
 
-def _from_to(after: Estimate, change: Estimate, share: bool) -> str:
+def _before_and_after(after: Estimate, change: Estimate, share: bool) -> str:
     ends = [(after.value or 0) - (change.value or 0), after.value]
-    first, last = (percent(round(x or 0, 12)) if share else fixed(x, shared_places(ends)) for x in ends)
-    return f"stays at {last}" if first == last else f"goes from {first} to {last}"
+    return from_to(*(percent(round(x or 0, 12)) if share else fixed(x, shared_places(ends)) for x in ends))
 
 
 def scenario_lead(results: Results, scenario: Scenario) -> str:
@@ -64,7 +62,7 @@ def scenario_lead(results: Results, scenario: Scenario) -> str:
     if scenario.withheld:
         return f"With {changes}, too few rows change for the figures to be shown (report.min_group)."
     effects = [
-        f"the {name} {_from_to(found[key], found[change], key == 'favourable_rate')}"
+        f"the {name} {_before_and_after(found[key], found[change], key == 'favourable_rate')}"
         for key, change, name in [
             ("mean_prediction", "prediction_change", f"mean {score_name(results)}"),
             ("favourable_rate", "favourable_change", "approval rate"),
@@ -118,7 +116,7 @@ def scenario_rows(results: Results, scenario: Scenario) -> Cut:
         found = [("All rows", scenario.measures, "")]
         found += [(capital(class_phrase(results, name)), each, "") for name, each in of(classes)]
         for segment, own in zip(scenario.segments, groups, strict=True):
-            prefix = " × ".join(label(results, column) for column in segment.columns)
+            prefix = segment_label(results, segment.columns)
             found += [
                 (f"{prefix}: {group.name}", group.measures, _ratios(results, segment, group))
                 for group in of(own)
@@ -126,9 +124,7 @@ def scenario_rows(results: Results, scenario: Scenario) -> Cut:
             ]
         return found
 
-    shown, every = rows(lambda part: part.shown), rows(lambda part: part.every)
-    sentence = f"These are {len(shown):,} of {len(every):,} lines." if len(shown) < len(every) else ""
-    return Cut(shown, every, f"all {len(every):,} lines", sentence)
+    return Cut.of(rows(lambda part: part.shown), rows(lambda part: part.every), "lines")
 
 
 def _ratios(results: Results, segment: Segment, group: Group) -> str:

@@ -4,8 +4,8 @@ from collections import Counter
 
 from audit.results.checks import Case, Severity
 from audit.results.numbers import counted
+from audit.sections.judgement import Judgement, follows_from, passed, warn
 from audit.sections.naming import level_name
-from audit.sections.phrases import Outcome, follows_from, quiet, warn
 from audit.sections.quality.judging import code_severity
 from audit.sections.results import Results
 from audit.sections.weak_spots.result import WeakSpot
@@ -15,9 +15,9 @@ from audit.stats.special_codes import code_name
 _HIGH_IMPACT, _MEDIUM_IMPACT = 0.10, 0.025
 
 
-def weak_spot(results: Results) -> Outcome:
+def weak_spot(results: Results) -> Judgement:
     if not results.weak_spots:
-        return quiet(none_found(results))
+        return passed(none_found(results))
     spots = [spot for spot in results.weak_spots if not _is_a_raised_code(results, spot)]
     if not spots:
         return follows_from(

@@ -1,12 +1,11 @@
 """The sentences of the weak-spot section."""
 
 from audit.errors import listing
-from audit.results.numbers import counted, number, percent, value
-from audit.sections.naming import level_name
-from audit.sections.phrases import label
+from audit.results.numbers import counted, percent, value
+from audit.sections.naming import label, level_name
 from audit.sections.results import Results
 from audit.sections.weak_spots.result import Condition, WeakSpot
-from audit.sections.wording import outcome_figure, outcome_name
+from audit.sections.wording import mass_noun, outcome_figure, outcome_gap, outcome_name
 
 __all__ = ["spot_method", "spot_place", "weak_spots_lead"]
 
@@ -35,7 +34,7 @@ def described(results: Results, spot: WeakSpot) -> str:
     predicted = f" The model predicts {shown['mean_prediction']}." if "mean_prediction" in shown else ""
     return (
         f"Where {spot_place(results, spot)} ({percent(spot.share, 0 if spot.share > 0.02 else 1)} of the "
-        f"{'exposure' if results.data.exposure else 'rows'}), {outcome_name(results)} is {shown['mean_actual']}, "
+        f"{mass_noun(results)}), {outcome_name(results)} is {shown['mean_actual']}, "
         f"against {shown['like_scores']} for all rows with the same scores.{predicted}"
     )
 
@@ -43,9 +42,7 @@ def described(results: Results, spot: WeakSpot) -> str:
 def none_found(results: Results) -> str:
     search = results.weak_spot_search
     assert search
-    gap = number(search.detectable_gap, 2)
-    if results.model.task != "regression":
-        gap = f"{number(100 * search.detectable_gap, 2)} percentage points"
+    gap = outcome_gap(results, search.detectable_gap)
     return (
         f"A search of {counted(search.features, 'feature')} confirmed no group whose outcomes differ materially "
         "from those of all rows with the same scores. "
@@ -65,7 +62,7 @@ def weak_spots_lead(results: Results) -> str:
         return none_found(results)
     return (
         f"The model is clearly wrong in {counted(len(spots), 'place')}, holding {percent(search.share, 0)} of the "
-        f"{'exposure' if results.data.exposure else 'rows'}."
+        f"{mass_noun(results)}."
     )
 
 

@@ -13,7 +13,7 @@ MATERIAL = 0.2
 
 
 @dataclass(frozen=True)
-class LevelTotals:
+class GroupTotals:
     """Weighted totals, with an entry for each group."""
 
     actual: Floats
