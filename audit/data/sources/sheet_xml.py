@@ -1,4 +1,4 @@
-"""Searches an .xlsx sheet's XML for error cells, uncalculated formulas and huge sizes, which calamine misses."""
+"""Searches an .xlsx sheet's XML for uncalculated formulas and huge sizes, which calamine misses."""
 
 import re
 import zipfile
@@ -13,7 +13,6 @@ from audit.errors import InputError
 _BLOCK = 1 << 24
 _EXTENT = re.compile(rb'<dimension ref="(?:\w+:)?([A-Z]+)(\d+)"')
 _FILLED = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>/]*>')
-_ERROR = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>]* t="e"[^>/]*>(?:<f[^>]*/>|<f[^>]*>[^<]*</f>)?<v>([^<]*)')
 # A formula's column, row, attributes and stored result, if it has one. Some writers give the tags a prefix.
 _FORMULA = re.compile(
     rb'<(?:\w+:)?c (?=[^>]*?\br="([A-Z]+)(\d+)")([^>/]*)>\s*<(?:\w+:)?f\b(?:[^>]*/>|[^>]*>[^<]*<[^>]*>)\s*'
@@ -58,12 +57,6 @@ class SheetXml:
                 f"{self.title}, sheet '{sheet}' spans {rows:,} rows and {columns:,} columns, over the "
                 f"limit of {MAX_SHEET_CELLS:,} cells. Clear any stray cells, or save the table as CSV."
             )
-
-    def error_cells(self, sheet: str) -> Iterator[tuple[int, int, str]]:
-        """Row and column, from 0, and text of the cells such as #DIV/0!, which would pass for blanks."""
-        for block in self._blocks(sheet):
-            for letters, row, text in _ERROR.findall(block) if b't="e"' in block else []:
-                yield int(row) - 1, _column(letters) - 1, text.decode(errors="replace")
 
     def uncalculated(self, sheet: str) -> dict[int, set[int]]:
         """By column, the rows whose formulas have no result. Both count from 0.

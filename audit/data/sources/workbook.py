@@ -6,7 +6,7 @@ from typing import IO, Any
 from xml.etree.ElementTree import ParseError
 
 import numpy as np
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import CalamineError, CalamineWorkbook, CellError
 
 from audit.config.schema import ReadConfig
 from audit.config.typed import as_text
@@ -22,6 +22,7 @@ from audit.data.sources.layout import (
     listed_names_note,
     names_any,
 )
+from audit.data.sources.merged_cells import Merged, merged_down
 from audit.data.sources.sheet_xml import SheetXml
 from audit.data.sources.table import Batch, Table, from_objects
 from audit.errors import InputError, listing, suggest
@@ -30,7 +31,7 @@ from audit.errors import InputError, listing, suggest
 class Workbook(Table):
     def __init__(self, file: DataFile, read: ReadConfig, wanted: Collection[str]) -> None:
         self.file = file
-        # Newer versions of calamine warn about a default, which older ones have no argument to set.
+        # calamine warns unless it is told whether to load merged cells, but it fails on OpenDocument if told to.
         with file.seekable() as stream, warnings.catch_warnings(action="ignore", category=DeprecationWarning):
             try:
                 self._load(stream, file.name, read, wanted)
@@ -65,16 +66,18 @@ class Workbook(Table):
         self.notes = []
         if len(book.sheet_names) > 1:
             self.notes.append(f"Read from sheet {book.sheet_names.index(best.name) + 1} of the workbook.")
-        rows: list[list[Any]] = best.to_python(skip_empty_area=False)
-        for row, column, text in xml.error_cells(best.name):
-            if row < len(rows) and column < len(rows[row]):
-                rows[row][column] = text
+        rows: list[list[Any]] = best.to_python(skip_empty_area=False, preserve_errors=True)
         margin = best.start[1] if best.start else 0
         self.uncalculated = {column - margin: at for column, at in xml.uncalculated(best.name).items()}
         listed = read.columns and not (given is None and names_any(rows[:HEAD_ROWS], read.columns))
         above = read.header_row or 0 if listed else header.row + 1
         self.first = above + 1
         self.cells = [row[margin:] if margin else row for row in rows[above:]]
+        self.merged = [
+            Merged(first - above, last - above, column - margin)
+            for first, last, column in merged_down(best, stream)
+            if above <= first < len(rows)
+        ]
         if listed:
             self.columns = list(read.columns)
             self.notes.append(listed_names_note(self.title, self.columns, self.cells[:HEAD_ROWS]))
@@ -85,9 +88,17 @@ class Workbook(Table):
     def batches(self, positions: Sequence[int]) -> Iterator[Batch]:
         kept, left_out = body(self.cells, len(self.columns), last=True)
         self._require_calculated(positions, kept)
-        rows = [self.cells[at] for at in kept]
-        cells = {at: from_objects([None if row[at] == "" else row[at] for row in rows]) for at in positions}
+        cells = {position: from_objects(self._column(position, kept)) for position in positions}
         yield Batch(cells, self.first + np.array(kept, int), left_out)
+
+    def _column(self, position: int, kept: list[int]) -> list[Any]:
+        """The values as a reader sees them: a merged cell in each of its rows, and an error such as #DIV/0! as text."""
+        cells = [row[position] for row in self.cells]
+        for first, last, column in self.merged:
+            if column == position:
+                cells[first : last + 1] = [cells[first]] * len(cells[first : last + 1])
+        shown = (cells[at] for at in kept)
+        return [cell.value if isinstance(cell, CellError) else None if cell == "" else cell for cell in shown]
 
     def _require_calculated(self, positions: Sequence[int], kept: list[int]) -> None:
         """Formulas in other columns, or in the totals below the table, do no harm."""

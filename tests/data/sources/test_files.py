@@ -279,6 +279,48 @@ def test_cells_that_a_workbook_hides(tmp_path, cell, value, message):
         load_loans(path)
 
 
+def open_document(path, *rows):
+    """A spreadsheet as LibreOffice writes it, from each row's cells."""
+    base = "urn:oasis:names:tc:opendocument:xmlns"
+    names = " ".join(f'xmlns:{name}="{base}:{name}:1.0"' for name in ("office", "table", "text"))
+    names += ' xmlns:calcext="urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0"'
+    table = "".join(f"<table:table-row>{''.join(row)}</table:table-row>" for row in rows)
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest/>")
+        archive.writestr(
+            "content.xml",
+            f'<office:document-content {names}><office:body><office:spreadsheet><table:table table:name="A">'
+            f"{table}</table:table></office:spreadsheet></office:body></office:document-content>",
+        )
+    return load_inputs(read_config({}), model=numeric_model("a", "b"), data=path).test.X
+
+
+def cell(text, attributes='office:value-type="string"'):
+    return f"<table:table-cell {attributes}><text:p>{text}</text:p></table:table-cell>"
+
+
+def test_a_merged_cell_holds_its_value_in_every_row(tmp_path):
+    frame = pd.DataFrame({"a": [5, 5, 5, 7, 7], "b": range(5), "note": "x"})
+    frame.set_index(["a", "b"]).to_excel(
+        path := tmp_path / "a.xlsx", startrow=2, startcol=1
+    )  # merges the runs of a
+    assert len(openpyxl.load_workbook(path).active.merged_cells.ranges) == 2
+    found = load_inputs(read_config({}), model=numeric_model("a", "b"), data=path).test.X
+    assert found["a"].tolist() == [5, 5, 5, 7, 7]
+
+    covered = "<table:covered-table-cell/>"
+    tall = cell(5, 'office:value-type="string" table:number-rows-spanned="2"')
+    rows = [cell("b"), cell("a")], [cell(1), tall], [cell(2), covered], [cell(3), cell(7)]
+    assert open_document(tmp_path / "a.ods", *rows)["a"].tolist() == [5, 5, 7]
+
+
+def test_an_error_cell_of_an_open_document_is_no_blank(tmp_path):
+    error = cell("#DIV/0!", 'office:value-type="string" office:string-value="" calcext:value-type="error"')
+    with pytest.raises(InputError, match="row 3: 'b' holds '#DIV/0!'"):
+        open_document(tmp_path / "a.ods", [cell("a"), cell("b")], [cell(1), cell(2)], [cell(3), error])
+
+
 def test_last_rows_that_only_look_like_totals_or_notes_stay(tmp_path):
     assert len(load_text(tmp_path, "cover,a,b\nPart,1,1\nPart,2,2\nTotal,3,3\n")) == 3
     assert len(load_text(tmp_path, "k,a,b\nA1,1,1\nA2,,\n")) == 2
