@@ -27,8 +27,8 @@ class Explainer:
     model : estimator or function
         As for `audit.explain`.
     background : DataFrame or array, optional
-        For SHAP, the rows to compare with. They also show the types of a dict's values. Without them, trees use
-        the training counts that they store, and other models compare the rows of each call with each other.
+        For SHAP, the rows to compare with. They also show the types of a dict's values. Only trees can do without
+        them, since they store their training counts.
     method : {"shap", "lorax"}, default "shap"
         As for `audit.explain`.
     of : {"inner", "prediction"}, default "inner"
@@ -63,17 +63,9 @@ class Explainer:
         task: Task | None = None,
         classes: Sequence[Any] | None = None,
     ) -> None:
-        if method not in ("shap", "lorax"):
-            raise InputError(f"method is {method!r}. Use 'shap' or 'lorax'.")
-        if of not in ("inner", "prediction"):
-            raise InputError(f"of is {of!r}. Use 'inner' or 'prediction'.")
-        if method == "lorax" and background is not None:
-            raise InputError("Lorax takes no background. Leave it out, or use method='shap'.")
-        if method == "lorax" and of == "prediction":
-            raise InputError("Lorax explains only the score inside the model. Use method='shap'.")
         settings = {"task": task, "classes": classes}
         self._served: ServedModel | ServedConfig = ServedModel(
-            model, settings, background, method=method, of=of, seed=arguments.require_seed(seed)
+            model, settings, background, method=method, of=of, seed=seed
         )
 
     @classmethod
@@ -147,8 +139,7 @@ class Explainer:
         >>> audit.Explainer(model, X).explain(X.iloc[0].to_dict()).values.shape
         (1, 10)
         """
-        answer = self._served.explain(rows, pred_class)
-        return explanation(answer, arguments.index_of(rows, len(answer.classes)))
+        return _explained(self._served, rows, pred_class)
 
     def reasons(self, rows: Any) -> pd.DataFrame:
         """Each row's decision and, if it is adverse, its principal reasons. This needs `from_config`.
@@ -257,5 +248,11 @@ def explain(
     >>> bool(abs(e.base + e.values.sum(axis=1) - model.predict(X)).max() < 1e-9)
     True
     """
-    explainer = Explainer(model, background, method, of=of, seed=seed, task=task, classes=classes)
-    return explainer.explain(X, pred_class)
+    settings = {"task": task, "classes": classes}
+    served = ServedModel(model, settings, background, method=method, of=of, seed=seed, one_call=True)
+    return _explained(served, X, pred_class)
+
+
+def _explained(served: ServedModel | ServedConfig, rows: Any, pred_class: Any) -> Explanation:
+    answer = served.explain(rows, pred_class)
+    return explanation(answer, arguments.index_of(rows, len(answer.classes)))

@@ -32,9 +32,13 @@ class ServedModel:
         method: str,
         of: ShapOf,
         seed: int,
+        one_call: bool = False,
     ) -> None:
+        """`one_call`: it explains one table only, whose rows may then be their own background."""
+        _require_method(method, of, background)
         self._estimator, self._settings = estimator, settings
-        self._method, self._of, self._seed = method, of, seed
+        self._method, self._of, self._seed = method, of, arguments.require_seed(seed)
+        self._one_call = one_call
         self._readers: dict[bool, RowReader] = {}
         self._answerers: dict[Hashable, Answerer] = {}
         self._background: pd.DataFrame | None = None
@@ -76,17 +80,39 @@ class ServedModel:
         model = arguments.examined(read.model, largest)
         for X in rest:
             model = model.learned(X)
-        return Answerer(model, partial(_chosen, self._method, self._of, background, self._seed))
+        return Answerer(
+            model, partial(_chosen, self._method, self._of, background, self._seed, self._one_call)
+        )
+
+
+def _require_method(method: str, of: str, background: Any) -> None:
+    if method not in ("shap", "lorax"):
+        raise InputError(f"method is {method!r}. Use 'shap' or 'lorax'.")
+    if of not in ("inner", "prediction"):
+        raise InputError(f"of is {of!r}. Use 'inner' or 'prediction'.")
+    if method == "lorax" and background is not None:
+        raise InputError("Lorax takes no background. Leave it out, or use method='shap'.")
+    if method == "lorax" and of == "prediction":
+        raise InputError("Lorax explains only the score inside the model. Use method='shap'.")
 
 
 def _chosen(
-    method: str, of: ShapOf, background: pd.DataFrame | None, seed: int, model: Model, X: pd.DataFrame
+    method: str,
+    of: ShapOf,
+    background: pd.DataFrame | None,
+    seed: int,
+    one_call: bool,
+    model: Model,
+    X: pd.DataFrame,
 ) -> tuple[Attributor, bool]:
     if method == "lorax":
         if explainer := model.route.lorax():
             return Attributor(explainer, method, model), True
         raise InputError(f"{why_no_lorax(model)} Use method='shap'.")
     seen = as_explained(model, of)
+    if background is None and seen.route.needs_background and not one_call:
+        # Otherwise a row's values would depend on the rows that it happened to arrive with.
+        raise InputError("This model's SHAP values compare a row with others. Give those as background=.")
     behind = arguments.default_background(seen, X, seed) if background is None else background
     return Attributor(*shap_explainer(seen, behind, seed), seen), behind is background
 

@@ -115,8 +115,9 @@ def test_rows_that_cant_be_read_are_refused():
         explainer.explain({name: value for name, value in row.items() if name != "loans"})
     with pytest.raises(InputError, match="not a number"):
         explainer.explain(row | {"income": "high"})
-    with pytest.raises(InputError, match="background="):
-        audit.Explainer(fitted("linear")[0]).explain(NUMBERS[:1])
+    for batch in (NUMBERS[:1], NUMBERS[:50]):  # a row must not be explained against its batch
+        with pytest.raises(InputError, match="background="):
+            audit.Explainer(fitted("linear")[0]).explain(batch)
     with pytest.raises(InputError, match="from_config"):
         explainer.reasons(row)
 
