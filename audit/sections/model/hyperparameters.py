@@ -24,8 +24,12 @@ _SECRET_NAME = re.compile(
 )
 # An option of a modelling library, such as "Tweedie:variance_power=1.5" or "[[0, 1], [2]]".
 _OPTION = re.compile(r"(?!.*\.[A-Za-z])[\w\s:=;,.()\[\]+-]{0,120}")
-# Of other people's code, only a plain word or two is taken for an option.
-_WORD = re.compile(r"[a-z]{1,14}([_-][a-z]{1,14}){0,2}|l[12]")
+# In a user's own step, any text could be a name or a secret. Only these usual options are shown.
+_USUAL_OPTION = re.compile(
+    r"auto|all|none|both|left|right|lower|upper|first|last|drop|keep|ignore|raise|error|warn|passthrough|missing"
+    r"|mean|median|mode|min|max|sum|count|constant|most_frequent|nearest|uniform|quantile|clip|balanced"
+    r"|linear|log|log1p|logit|sqrt|standard|robust|minmax|onehot|ordinal|woe|l1|l2"
+)
 _MOST_ITEMS, _MOST_DEPTH = 12, 3
 
 
@@ -72,7 +76,7 @@ class Wording:
             return text
         if isinstance(text, Formula):
             return self._formula(text)
-        allowed = _OPTION if self.library and not (depth and self.holds_values) else _WORD
+        allowed = _OPTION if self.library and not (depth and self.holds_values) else _USUAL_OPTION
         return text if allowed.fullmatch(text) and text not in self.rules.private_levels else NOT_SHOWN
 
     def _formula(self, text: str) -> str:

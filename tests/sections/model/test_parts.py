@@ -110,7 +110,7 @@ class Lookup(TransformerMixin, BaseEstimator):
 
 def test_settings_hold_no_address_path_secret_or_data():
     step = Lookup(
-        "swordfish", "/srv/rates.csv", "Xk29fQ", TRAIN, {RARE: 1}, [lambda: 0, object()], "nearest", 77.5
+        "swordfish", "/srv/rates.csv", "smith", TRAIN, {RARE: 1}, [lambda: 0, object()], "nearest", 77.5
     )
     model = make_pipeline(step, LogisticRegression(random_state=np.random.RandomState(0))).fit(
         TRAIN[COLUMNS], Y
