@@ -3,7 +3,7 @@
 import calendar
 import re
 from collections.abc import Callable, Mapping, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 from decimal import Decimal
 from typing import Any, Literal, NamedTuple
 
@@ -18,6 +18,7 @@ _DATE = re.compile(
     r"(\d{4})[-/](\d\d?)(?:[-/](\d\d?)(?:[T ](\d\d?):(\d\d)(?::(\d\d)(?:\.(\d{1,6})\d*)?)?)?)?"
 )
 _DIGITS_OF_DATE = re.compile(r"(\d{4})(\d\d)?(\d\d)?")
+_WEEK_OR_QUARTER = re.compile(r"(\d{4})-?(?:W(\d\d?)|Q([1-4]))", re.IGNORECASE)
 _MONTH = r"(?<![a-z])(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(r?uary|ch|il|e|y|ust|t|t?ember|ober)?(?![a-z])"
 _LIKE_A_DATE = re.compile(rf"{_MONTH}|\d:\d\d", re.IGNORECASE)
 _ZONED = re.compile(r"\d{4}-.*:\d\d(\.\d+)? ?(Z|UTC|[-+]\d\d:?\d\d)")
@@ -51,6 +52,24 @@ def span_of(text: str) -> TimeSpan | None:
     last_month = int(month or 12)
     last_day = int(day or calendar.monthrange(first.year, last_month)[1])
     return TimeSpan(first, datetime(first.year, last_month, last_day, 23, 59, 59, 999_999))
+
+
+def period_of(text: str) -> TimeSpan | None:
+    """As `span_of`, and also an ISO week or a quarter, as the report names them: 2026-W35 or 2026-Q3.
+
+    These are no ends of a range, where they are compared as text with a column that holds such names.
+    """
+    if not (found := _WEEK_OR_QUARTER.fullmatch(text.strip())):
+        return span_of(text)
+    year, week, quarter = found.groups()
+    if quarter:
+        first, last = (span_of(f"{year}-{3 * int(quarter) - back}") for back in (2, 0))
+        return TimeSpan(first.first, last.last) if first and last else None
+    try:
+        monday = datetime.fromisocalendar(int(year), int(week), 1)
+        return TimeSpan(monday, monday + timedelta(days=7, microseconds=-1))
+    except (ValueError, OverflowError):
+        return None
 
 
 def in_text_order(text: str) -> list[str | Decimal]:

@@ -21,6 +21,7 @@ from audit.data.loading.matching import matched_model, plan_columns, with_outcom
 from audit.data.loading.model import ConfiguredModel, configured_model
 from audit.data.loading.outcomes import outcome_table, read_outcomes
 from audit.data.loading.problems import Further, ProblemList
+from audit.data.loading.queried_labels import with_own_outcomes
 from audit.data.loading.rows import RowsRead, read_rows
 from audit.data.loading.tables import configured_table
 from audit.data.mentions import respelled
@@ -92,6 +93,7 @@ def load_inputs(
     opened = _open(config_file.config, problems, model=model, data=data, train=train)
     config = opened.config
     read = read_rows(config, opened.model, opened.readers, take=DatasetReader.whole, problems=problems)
+    read.datasets = {key: with_own_outcomes(rows, key) for key, rows in read.datasets.items()}
     test, example_rows = read.datasets.get("path"), []
     if test is not None and len(test.ids.columns) == len(config.data.id):
         with problems.collecting("examples", "ids"):

@@ -18,6 +18,7 @@ Ids = Mapping[str, Any]  # by ID column, an array of text
 # What pandas adds when it saves whole numbers or days as text.
 _PADDING = r"^(-?\d+)\.0+$|^(\d{4}-\d\d-\d\d)[ T]00:00:00(?:\.0+)?$"
 _MOST_NEAR = 0.01  # of the rows matched; so few IDs can resemble others by chance
+NONE_MATCHED = "None of their IDs is among the outcomes, so these rows have no labels."
 
 
 class OutcomeLookup:
@@ -107,7 +108,7 @@ class Matching:
         """Training rows that share IDs with other, audited rows would get those rows' labels."""
         audited = self.outcomes.audited
         if not self.taken.any():
-            return "None of their IDs is among the outcomes, so these rows have no labels."
+            return NONE_MATCHED
         if audited and audited.source and self.source and self.source.same_rows(audited.source):
             return None
         if audited and (audited.taken & self.taken).any():

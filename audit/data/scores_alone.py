@@ -22,6 +22,7 @@ from audit.data.loading.config_checks import (
 from audit.data.loading.matching import plan_columns, with_outcomes
 from audit.data.loading.outcomes import outcome_table, read_outcomes
 from audit.data.loading.problems import Further, ProblemList
+from audit.data.loading.queried_labels import with_own_outcomes
 from audit.data.loading.rows import in_reading_order
 from audit.data.loading.tables import configured_table
 from audit.data.mentions import respelled
@@ -159,7 +160,13 @@ def _classes(config: Config, tables: Mapping[SourceKey, tuple[Table, ColumnPlan]
         return "0", "1"
     if numbers and len(labels) > 2 and not wanted:
         return ()
-    holds = listing(map(repr, labels.values())) if labels else "no labels"
+    if not labels:
+        raise InputError(
+            "The target has no labels yet, so nothing shows what the scores predict. For labels of 0 and 1, say "
+            "what the scores are in model.scores, such as probabilities or falling_points. For two others, list "
+            "them under model.classes too. For an amount, set model.task: regression."
+        )
+    holds = listing(map(repr, labels.values()))
     raise InputError(
         f"The target holds {holds}, which doesn't show what the scores predict. List the two labels under "
         "model.classes, and any other spelling of no label under data.read.missing; or set model.task: regression."
@@ -212,7 +219,7 @@ def _read(
         # A vendor's code for "no score" is often 0.
         reader.columns.numbers.spared.pop(config.data.score or "", None)
         with problems.collecting():
-            sides[key] = with_a_score(reader.whole(), reader.table.title)
+            sides[key] = with_own_outcomes(with_a_score(reader.whole(), reader.table.title), key)
     for reader in readers.values():
         problems.add((), *reader.problems)
     return sides

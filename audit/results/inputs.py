@@ -76,7 +76,9 @@ class Source(Record):
     unlabelled: int = 0  # used, except in what needs labels
     notes: list[str] = []  # every decision that the reader made
     files: dict[str, str] = {}  # of a folder, a pattern or a list: the SHA-256 of each file read, by its path
-    queried: bool = False  # the rows are a SQL query's, and `sha256` is of them in any order
+    # The rows are a SQL query's. The counts and `sha256` are of those that pass `where`, in any order, and for
+    # outcomes of the IDs and labels that were joined.
+    queried: bool = False
     filtered_out: int = 0  # of the rows read, by `where`
     # The files that `where` ruled out by their folders' names or their statistics, and their rows if known.
     unread_files: int = 0

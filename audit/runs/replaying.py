@@ -12,6 +12,7 @@ import yaml
 from audit.config.reader import ConfigFile, read_config
 from audit.config.schema import Config, ModelConfig
 from audit.config.typed import is_registry_uri
+from audit.data.loading.queried_labels import labelled_as_recorded
 from audit.data.loading.tables import reading_only
 from audit.errors import InputError, listing
 from audit.record.folders import folder_stamp, run_order
@@ -144,6 +145,8 @@ def _computed(
     of_first_release = "revisions" not in recorded.provenance.model_fields_set
     config = with_old_defaults(config_file.config, recorded) if of_first_release else config_file.config
     files = recorded_files(config, recorded, found)
+    sides = {"path": recorded.data.test, "train": recorded.data.train}
+    sources = {key: source for key, source in sides.items() if source}
     while True:
         try:
             compute = partial(
@@ -154,6 +157,7 @@ def _computed(
                 compared=baseline is not None,
                 earlier=baseline,
             )
+            compute = partial(labelled_as_recorded, sources, compute)
             return within(config.time_limit, partial(reading_only, files, compute))
         except InputError as error:
             if not (of_first_release and (assumed := settings_asked_for(error, config, recorded))):

@@ -13,7 +13,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from audit.arrays import Bools
-from audit.config.ranges import NULLS, TimeSpan, has_letter, in_text_order, number_in, range_kind, span_of
+from audit.config.ranges import (
+    NULLS,
+    TimeSpan,
+    has_letter,
+    in_text_order,
+    number_in,
+    period_of,
+    range_kind,
+    span_of,
+)
 from audit.config.schema import ConditionConfig, ReadConfig
 from audit.data.parsing.dates import Dates, Moments, wall_clock
 from audit.data.parsing.levels import loose
@@ -46,10 +55,11 @@ class ColumnFilter:
         self._blank = any(value in NULLS or not value.strip() for value in config.values)
         pairs = [(config.start, config.end)] if config.ends else [(value, value) for value in config.values]
         self._amounts = [found for pair in pairs if (found := _amounts(*pair))]
-        self._spans = [found for pair in pairs if (found := _span(*pair))]
+        spans = [_span(config.start, config.end)] if config.ends else map(period_of, config.values)
+        self._spans = [span for span in spans if span]
         # 2026 names a year only in a column that is stored as dates.
         self._dated = self._kind == "date" or any(
-            span_of(each) and not each.isdigit() for each in config.values
+            period_of(each) and not each.isdigit() for each in config.values
         )
         self._timed = any(":" in text for text in (*config.values, *config.ends))
 

@@ -17,6 +17,8 @@ from audit.data.sources.formats import FORMATS, TEXT, FileFormat
 from audit.data.sources.layout import lacks_names
 from audit.data.sources.listing import list_files
 from audit.data.sources.no_files import NoFiles
+from audit.data.sources.sql.filtered_query import FilteredQuery
+from audit.data.sources.sql.query import Query
 from audit.data.sources.table import Table
 from audit.data.sources.unreadable import refuse_by_start
 from audit.errors import InputError
@@ -51,7 +53,9 @@ def open_source(
         title = f"{first} and {len(others):,} more" if others else first
         files = list_files(source.path, only, may_be_empty)
         table = SeveralFiles(title, files, open_file, conditions) if files else NoFiles(title, wanted)
-    return Filtered(table, conditions) if conditions else table
+    if not conditions:
+        return table
+    return FilteredQuery(table, conditions) if isinstance(table, Query) else Filtered(table, conditions)
 
 
 def open_table(file: DataFile, read: ReadConfig, wanted: Collection[str]) -> Table:

@@ -4,6 +4,7 @@ from audit.errors import listing
 from audit.record.manifest import input_hashes
 from audit.record.verifying import Verification
 from audit.results.inputs import SOURCE_NAMES
+from audit.results.numbers import counted
 from audit.sections.results import Results
 
 _INPUTS = {"model": "model", "code": "model's code"} | {
@@ -17,7 +18,9 @@ def compare_inputs(recorded: Results, replayed: Results, found: Verification) ->
     before, now = ({role: entry["sha256"] for role, entry in run.items()} for run in runs)
     of_challengers = {role: role for role in before | now if "challenger " in role}
     for role, name in (_INPUTS | of_challengers).items():
-        if role in before and before[role] is None:
+        if role == "outcomes" and _was_queried(role, recorded) and _was_queried(role, replayed):
+            _compare_queried_outcomes(recorded, replayed, found)
+        elif role in before and before[role] is None:
             found.notes.append(f"Replay: the run recorded no hash of the {name}, only the numbers from it.")
         elif role == "code" and role in now and role not in before:
             found.notes.append(
@@ -52,6 +55,27 @@ def compare_inputs(recorded: Results, replayed: Results, found: Verification) ->
     ]
     if moved:
         found.notes.append(f"Replay: library versions differ: {', '.join(moved)}.")
+
+
+def _compare_queried_outcomes(recorded: Results, replayed: Results, found: Verification) -> None:
+    old, new = recorded.data, replayed.data
+    for name, before, now in [("audited", old.test, new.test), ("training", old.train, new.train)]:
+        if not (before and now and before.outcomes and now.outcomes):
+            continue
+        if before.outcomes.sha256 != now.outcomes.sha256:
+            advice = (
+                " If some have come since, and not in the order of data.date, leave them out with "
+                "data.outcomes.where."
+            )
+            found.problems.append(
+                f"Replay: the {name} rows' outcomes aren't those that the run had."
+                + (advice if before.unlabelled else "")
+            )
+        elif before.unlabelled:
+            found.notes.append(
+                f"Replay: {counted(before.unlabelled, f'{name} row')} had no outcome at the time, "
+                "so any that have come since were left out."
+            )
 
 
 def _was_queried(role: str, run: Results) -> bool:

@@ -36,7 +36,10 @@ def source_notes(results: Results, key: SourceKey, source: Source) -> list[str]:
         notes.append(
             f"{counted(len(source.files), 'file')} were read, and manifest.json has the hash of each."
         )
-    if where := _where(results, key):
+    where = _where(results, key)
+    if where and source.queried:  # its other rows aren't counted
+        notes += [] if key == "path" else [f"Only rows where {filter_in_words(where)} were kept."]
+    elif where:
         kept = "The filter" if key == "path" else f"Only rows where {filter_in_words(where)} were kept. That"
         notes.append(f"{kept} left out {_filtered_out(source)}.")
     if source.outcomes:
@@ -57,7 +60,7 @@ def _filtered_out(source: Source) -> str:
 def _joined_labels(results: Results, source: Source, outcomes: Source) -> str:
     ids = listing(results.provenance.settings["data"]["id"])
     lacking = (
-        f"No match was found for {counted(source.unmatched, 'row')}"
+        f"No {'outcome' if outcomes.queried else 'match'} was found for {counted(source.unmatched, 'row')}"
         if source.unmatched
         else "Every row has a match"
     )

@@ -424,15 +424,15 @@ def test_an_audit_equals_that_of_a_file_queries_once_and_replays(project, sqlite
     call("run", config, *reading("path: rows.parquet"), "--out", "file", cwd=tmp_path)
     table, file = (stored(tmp_path / name) for name in ("table", "file"))
     assert {part for part in file if table[part] != file[part]} == {"data", "provenance"}
-    assert (table["data"]["test"]["rows_read"], table["data"]["test"]["rows_used"]) == (400, 150)
+    assert (table["data"]["test"]["rows_read"], table["data"]["test"]["rows_used"]) == (150, 150)
     written = b"".join(contents(tmp_path / "table").values()).decode() + ended.out + ended.err
     assert "select * -- all ¶ from book" in written
     assert "potoroo" not in written and "dunnart" not in written
 
     replay = ["verify", "table", "--replay", shutil.copy(tmp_path / "table" / "config.yaml", tmp_path)]
-    fill()
+    fill(pd.concat([rows, rows[:5].assign(split="later")]))
     assert call(*replay, cwd=tmp_path).status == 0
-    fill(rows.assign(split=rows.split.mask(rows.account == "A0", "spare")))
+    fill(rows.assign(split=rows.split.mask(rows.account == "A399", "spare")))
     changed = call(*replay, cwd=tmp_path)
     assert changed.status == 1 and "the query for the audited data now gives other rows" in changed.out
 

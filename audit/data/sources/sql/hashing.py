@@ -1,7 +1,7 @@
 """A hash of rows that ignores their order, and counts repeats."""
 
-import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from hashlib import sha256
 
 import numpy as np
 import pyarrow as pa
@@ -18,11 +18,24 @@ _CELLS_AT_ONCE = 1_000_000
 
 def hash_and_order(names: Sequence[str], columns: Sequence[pa.Array]) -> tuple[str, Ints]:
     """The SHA-256 of the names' and the rows' own, sorted. Also the rows' positions in that sorted order."""
+    return _of_digests(names, _digests(columns))
+
+
+def hash_of_batches(names: Sequence[str], batches: Iterable[Sequence[pa.Array]]) -> str:
+    """The same hash, of rows that come in batches of columns."""
+    return _of_digests(names, np.concatenate([np.empty(0, "S32"), *map(_digests, batches)]))[0]
+
+
+def _digests(columns: Sequence[pa.Array]) -> np.ndarray:
     digests = np.empty(len(columns[0]), "S32")
-    between, sha256 = pa.scalar(_BETWEEN, pa.large_binary()), hashlib.sha256
+    between = pa.scalar(_BETWEEN, pa.large_binary())
     for rows in slices(len(digests), max(_CELLS_AT_ONCE // len(columns), 1)):
         lines = pc.binary_join_element_wise(*(_spelled(column[rows]) for column in columns), between)
         digests[rows] = np.frombuffer(b"".join([sha256(line).digest() for line in lines.to_pylist()]), "S32")
+    return digests
+
+
+def _of_digests(names: Sequence[str], digests: np.ndarray) -> tuple[str, Ints]:
     order = np.argsort(digests)
     whole = sha256(sha256(_BETWEEN.join(name.encode() for name in names)).digest())
     for rows in slices(len(order), _CELLS_AT_ONCE):
