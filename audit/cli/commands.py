@@ -119,6 +119,9 @@ def init(
         list[str] | None,
         Option("--id", metavar="COL", help="The column that names a row; repeat for several."),
     ] = None,
+    exposure: Annotated[
+        str | None, Option(metavar="COL", help="The column of exposures, for a model that predicts a rate.")
+    ] = None,
     allow_pickle: Annotated[
         bool, Option("--allow-pickle", help="Load a model that runs code, as a pickle does.")
     ] = False,
@@ -154,6 +157,7 @@ def init(
         code=code,
         output=output,
         score=score,
+        exposure=exposure,
     ):
         say(sentence)
     say_exactly(f"Wrote {out}. Next: model-audit run {shlex.quote(str(out))}")

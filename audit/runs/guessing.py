@@ -11,6 +11,7 @@ from audit.config.schema import ModelConfig, SourceConfig
 from audit.config.typed import as_text
 from audit.data.align import name_by_order, with_spaces
 from audit.data.dataset_reader import ColumnPlan, DatasetReader
+from audit.data.exposure import Totals, holds_rates, is_for_counts, named_like_exposure, numbers_in
 from audit.data.feeding.trials import ModelTrial, alike
 from audit.data.inputs import Inputs, load_inputs
 from audit.data.names import is_stored_index, locate
@@ -36,19 +37,35 @@ class Draft:
     """The keys of a first config, and a sentence for each one that was guessed."""
 
     def __init__(
-        self, data: Path, model_keys: dict[str, Any], target: str | None, ids: list[str], score: str | None
+        self,
+        data: Path,
+        model_keys: dict[str, Any],
+        target: str | None,
+        ids: list[str],
+        score: str | None,
+        exposure: str | None,
     ) -> None:
         self.data, self.model_keys, self.target, self.ids = data, model_keys, target, ids
         self.guesses: dict[str, str] = {}
         self.features: list[str] | None = None  # only for a model that stores no names
-        self.score = score
+        self.score, self.exposure = score, exposure
+        self.weight: str | None = None  # the exposure, where the target is a rate too
+        self.counts = False  # the model's loss is one for counts
+        self._exposures: dict[str, int] = {}  # the unclaimed columns that are named like one
         self.spare: dict[str, int] = {}  # the columns that nothing has claimed, with their positions
         self.patterns: dict[str, str] = {}
         self.task = "regression"
 
     @property
     def data_keys(self) -> dict[str, Any]:
-        return {"id": self.ids or None, "target": self.target, "score": self.score, "features": self.features}
+        return {
+            "id": self.ids or None,
+            "target": self.target,
+            "exposure": self.exposure,
+            "weight": self.weight,
+            "score": self.score,
+            "features": self.features,
+        }
 
     def of_scores(self) -> None:
         self._open(None)
@@ -76,11 +93,13 @@ class Draft:
         if not self.target:
             self.guesses["target"] = (
                 "No column was taken for the true outcome. Without data.target, the report has no "
-                "performance or permutation importance."
+                "performance or permutation importance. Name the column with --target."
             )
         self._guess_classes(model)
-        checked = self._inputs(loaded).model
-        self.task = checked.task
+        if not (self.exposure or model.classes or self.model_keys.get("task")):
+            self._guess_exposure(loaded)
+        checked = self._with_offset_settled(loaded).model
+        self.task, self.counts = checked.task, is_for_counts(checked)
         self.patterns = propose_patterns(_read_names(checked))
         if self.patterns:
             self.guesses["patterns"] = (
@@ -94,7 +113,7 @@ class Draft:
         return load_inputs(self._config(**other_keys), model=loaded, data=self.data)
 
     def _open(self, model: Model | None) -> None:
-        given = [*self.ids, *filter(None, [self.target, self.score])]
+        given = [*self.ids, *filter(None, [self.target, self.score, self.exposure])]
         named = model if model and model.named else None
         self.table = open_source(SourceConfig(path=[self.data]), [*_read_names(named), *given])
         wanted = [*_read_names(named and with_spaces(named, self.table)), *given]
@@ -159,9 +178,70 @@ class Draft:
         if not self.ids and len(self.spare) > width and (found := self._guess_id()):
             self.ids = [found]
             del self.spare[found]
+        for name in (
+            named_like_exposure(self.spare) if model and not model.classes and (known or width) else ()
+        ):
+            if len(self.spare) > width:
+                self._exposures[name] = self.spare.pop(name)
         if not self.target and len(self.spare) > width and (found := self._guess_target(model, width, known)):
             self.target = found
             del self.spare[found]
+
+    def _guess_exposure(self, loaded: LoadedModel) -> None:
+        """A model for counts is taken to predict a rate unless the totals deny it, and any other if they show it."""
+        found = locate([self.target], self.table.columns)[self.target] if self.target else []
+        y = numbers_in(self.table, found[0]) if found and self._exposures else None
+        if y is None:
+            return
+        keys = self.model_keys | {"task": "regression"}
+        unlabelled = self._inputs(loaded, model=keys, data=self.data_keys | {"target": None})
+        for name, at in self._exposures.items():
+            exposure = numbers_in(self.table, at)
+            if exposure is None or not len(exposure) == len(y) == len(unlabelled.test):
+                continue
+            if holds_rates(y, exposure):
+                self.weight = name
+                self.guesses["weight"] = (
+                    f"The target holds counts divided by {name!r}, so that is the weight."
+                )
+                return
+            totals = Totals(unlabelled.model, unlabelled.test.X, y, exposure)
+            shown, presumed = totals.shows(), is_for_counts(unlabelled.model) and len(self._exposures) == 1
+            if shown == "rates" or (presumed and shown is None):
+                self.exposure = name
+                self.guesses["exposure"] = (
+                    f"{name!r} was taken for the exposure, so the model is read as predicting a rate. If it "
+                    "predicts the outcome itself, remove data.exposure."
+                )
+                return
+            if presumed:
+                self.guesses["exposure"] = (
+                    f"{name!r} was not taken for the exposure, as the predictions add up to the outcomes "
+                    "without it."
+                )
+
+    def _with_offset_settled(self, loaded: LoadedModel) -> Inputs:
+        """Where a model doesn't keep whether it had a base margin, only one answer gives the right total."""
+        try:
+            return self._inputs(loaded)
+        except InputError as error:
+            if len(error.problems) > 1 or "model.base_margin" not in error.problems[0] or not self.target:
+                raise
+            fitting = {}
+            for margin in (True, False):
+                inputs = self._inputs(loaded, model=self.model_keys | {"base_margin": margin})
+                rows = inputs.test
+                assert rows.y is not None and rows.exposure is not None
+                if not Totals(inputs.model, rows.X, rows.y, rows.exposure).is_off(per_exposure=True):
+                    fitting[margin] = inputs
+            if len(fitting) != 1:
+                raise
+        self.model_keys["base_margin"], inputs = fitting.popitem()
+        self.guesses["base_margin"] = (
+            f"The model was taken to be fitted {'with' if self.model_keys['base_margin'] else 'without'} "
+            "log(exposure) as its base margin, since only then do its predictions add up to the outcomes."
+        )
+        return inputs
 
     def _fits(self, plan: ColumnPlan) -> bool:
         reader = DatasetReader(self.table, plan)

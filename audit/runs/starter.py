@@ -30,7 +30,7 @@ data:
 
 {explaining}# protected: [sex, age]               # compares groups, and looks for proxies
 {expect}# gates:                              # limits that fail the run
-#   - {{measure: {measure}, min: 0.7}}
+#   - {gate}
 """
 _EXPLAINING = """\
 examples:                 # rows that are explained one by one; without this key, no ID is shown
@@ -48,12 +48,15 @@ _AS_OPTIONS = {
     "data.target:": "--target:",
     "data.id:": "--id:",
     "data.score:": "--score:",
+    "Set data.exposure:": "Add --exposure",
+    "Set data.exposure": "Set --exposure",
+    "data.exposure:": "--exposure:",
     "set model.allow_pickle: true": "add --allow-pickle",
     "model.code": "--code",
     "model.output": "--output",
     "model.key": "--key",
 }
-_WITHOUT_OPTION = r"data\.(read|features|exposure)|model\.(task|classes|threshold|trusted|scores|base_margin)"
+_WITHOUT_OPTION = r"data\.(read|features|weight)|model\.(task|classes|threshold|trusted|scores|base_margin)"
 
 
 def write_starter(
@@ -68,6 +71,7 @@ def write_starter(
     code: str | Path | None = None,
     output: str | None = None,
     score: str | None = None,
+    exposure: str | None = None,
 ) -> list[str]:
     """Writes a config that has been checked against the files. Returns the guesses made, as sentences.
 
@@ -84,7 +88,8 @@ def write_starter(
         "key": [each.strip() for each in listed[1].split(",")] if listed else key,
         "output": output,
     }
-    draft = Draft(Path(data), model_keys, target, [id] if isinstance(id, str) else list(id or []), score)
+    ids = [id] if isinstance(id, str) else list(id or [])
+    draft = Draft(Path(data), model_keys, target, ids, score, exposure)
     try:
         if model:
             draft.of_model()
@@ -143,6 +148,8 @@ def _text(draft: Draft, folder: Path) -> str:
     if len(draft.ids) == 1:
         sections["data"]["id"] = draft.ids[0]
     model, data = (_lines(draft, sections[name]) for name in ("model", "data"))
+    if draft.counts and not (draft.exposure or draft.weight):
+        data.append("  # exposure: column_name   # if the model predicts a rate, such as claims a year")
     if draft.task == "binary":
         model.append("  # threshold: 0.5        # a score at or above it is positive")
     if draft.task != "multiclass":
@@ -161,8 +168,15 @@ def _text(draft: Draft, folder: Path) -> str:
         of_training="importance on the training rows, and drift" if path else "drift; it needs scores too",
         explaining=explaining if path else "",
         expect=_EXPECT if path else "",
-        measure={"regression": "r2", "binary": "roc_auc", "multiclass": "accuracy"}[draft.task],
+        gate=_gate(draft),
     )
+
+
+def _gate(draft: Draft) -> str:
+    if draft.exposure or draft.weight:
+        return "{measure: actual_expected, min: 0.9, max: 1.1}"
+    measure = {"regression": "r2", "binary": "roc_auc", "multiclass": "accuracy"}[draft.task]
+    return f"{{measure: {measure}, min: 0.7}}"
 
 
 def _pattern_lines(draft: Draft) -> list[str]:

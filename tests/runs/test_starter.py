@@ -139,9 +139,9 @@ def test_scores_alone(tmp_path):
     assert call("validate", tmp_path / "audit.yaml").status == 0
 
 
-def test_a_model_that_needs_an_exposure_gets_a_line_to_start_from(tmp_path):
+def test_a_model_that_needs_an_exposure_names_the_option(tmp_path):
     formulas = pytest.importorskip("statsmodels.formula.api")
     rows = pd.DataFrame({"age": np.arange(20.0), "years": 0.5, "claims": np.arange(20) % 3})
     model = formulas.poisson("claims ~ age", rows, exposure=rows.years).fit(disp=0)
-    with pytest.raises(InputError, match=r"(?s)Set data\.exposure.*start a config by hand.*target: claims"):
+    with pytest.raises(InputError, match="Set --exposure to the column"):
         start(tmp_path, model, rows, target="claims")

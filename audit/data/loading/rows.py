@@ -9,6 +9,7 @@ from audit.data.align import depends_on_order
 from audit.data.dataset import Dataset
 from audit.data.dataset_reader import DatasetReader
 from audit.data.examining import examined
+from audit.data.exposure import require_right_exposure
 from audit.data.feeding.refusals import refusals
 from audit.data.feeding.unseen import unseen_shares
 from audit.data.loading.problems import ProblemList
@@ -53,6 +54,7 @@ def read_rows(
                 unstated = {feature.name for feature in model.features if feature.kind == "unknown"}
                 read.unseen_levels = unseen_shares(fitted, rows.X, unstated)
                 read.model = examined(fitted, rows, config)
+                require_right_exposure(config, read.model, rows, reader.table, take)
     if read.model and read.model.derivation and "train" in read.datasets and not any(read.faults.values()):
         read.model = read.model.learned(read.datasets["train"].X)
     return read
