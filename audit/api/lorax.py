@@ -26,8 +26,8 @@ from audit.explainers.attribution import (
 from audit.results.base import Task
 from audit.sections.examples.distribution import Distribution
 from audit.sections.examples.result import Example
-from audit.sections.importance.compute import ranks_of
 from audit.stats.classes import for_class
+from audit.stats.ranks import ranks_of
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

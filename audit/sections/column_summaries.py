@@ -7,8 +7,9 @@ from audit.data.scored import weights
 from audit.sections.codes import special_codes
 from audit.sections.data.result import FeatureProfile
 from audit.sections.data.tallies import describe, tally
-from audit.sections.drift.psi import Sizes, shift
+from audit.sections.drift.bins import Sizes
 from audit.sections.drift.result import Shift
+from audit.sections.drift.shifts import shift
 from audit.sections.subject import Subject
 from audit.stats.intervals import effective_rows
 

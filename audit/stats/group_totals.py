@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from audit.arrays import Floats, Ints
+from audit.stats.measures import deviation
 from audit.stats.outcomes import Outcomes
 
 # A gap matters from this share of what was expected, or for an amount from as many standard deviations.
@@ -25,8 +26,8 @@ class GroupTotals:
     def of(cls, rows: Outcomes, codes: Ints, count: int, *, expected: Floats, variances: Floats) -> Self:
         """`variances` are each row's, as a model of the outcomes has them.
 
-        A group takes those or its own squared gaps, whichever is more, so that neither a lack of events nor one
-        huge outcome looks like proof.
+        A group's variance is the sum of those, or of its rows' squared gaps if that is larger. So neither a lack of
+        events nor one huge outcome makes a gap look significant.
         """
 
         def total(values: Floats) -> Floats:
@@ -46,6 +47,7 @@ def material_gap(rows: Outcomes, expected: Floats) -> Floats:
         return MATERIAL * np.clip(np.minimum(expected, 1 - expected), 0, None)
     if rows.counts:
         return MATERIAL * np.abs(expected)
-    mean = np.average(rows.actual, weights=rows.weight)
-    spread = np.sqrt(np.average(np.square(rows.actual - mean), weights=rows.weight))
-    return MATERIAL * np.minimum(spread, np.abs(expected) if rows.actual.min() >= 0 else expected + np.inf)
+    spread = deviation(rows.actual, rows.weight)
+    if rows.actual.min() < 0:  # a share of a mean says nothing where amounts can be negative
+        return np.full(expected.shape, MATERIAL * spread)
+    return MATERIAL * np.minimum(spread, np.abs(expected))

@@ -105,6 +105,11 @@ def mean_target(rows: Outcomes) -> float:
     return float((rows.weight * rows.y).sum() / (rows.weight * rows.exposure).sum())
 
 
+def deviation(values: Floats, weight: Floats) -> float:
+    """The weighted standard deviation."""
+    return float(np.sqrt(np.average(np.square(values - np.average(values, weights=weight)), weights=weight)))
+
+
 def quantiles(values: Floats, weight: Floats, levels: list[float]) -> list[float]:
     order = np.argsort(values)
     reached = np.cumsum(weight[order])

@@ -7,7 +7,7 @@ from audit.results.base import Curve, Estimate
 from audit.stats.intervals import Measured, bounded, effective_rows, wilson
 
 CURVE_POINTS = 100
-_FEW_OF_A_CLASS = 5
+FEW_OF_A_CLASS = 5  # with fewer rows of a class, the variance of a measure can't be estimated
 
 
 def area_under_curve(
@@ -47,8 +47,8 @@ class Separation:
     def _measured(self, value: float, of_positive: Floats, of_negative: Floats) -> Measured:
         slope = np.where(self.positive, of_positive[self.place], of_negative[self.place])
         influence, fewest = self.weight * slope, min(self.sizes)
-        if fewest < _FEW_OF_A_CLASS:
-            # The variance can't be estimated from so few rows, so the largest possible one is used.
+        if fewest < FEW_OF_A_CLASS:
+            # Wilson's interval for that many rows has the largest variance that the measure could have.
             return Measured(wilson(float(value), fewest), influence)
         return bounded(float(value), influence, fewest)
 

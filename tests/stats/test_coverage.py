@@ -10,7 +10,8 @@ from scored_rows import BINARY, MULTICLASS, REGRESSION, binary_draw, multiclass_
 
 from audit.sections.comparison.measure_changes import paired_change
 from audit.sections.data.tallies import tally
-from audit.sections.drift.psi import Sizes, shift
+from audit.sections.drift.bins import Sizes
+from audit.sections.drift.shifts import shift
 from audit.sections.performance.breakdowns import fold_influences
 from audit.sections.performance.calibration import calibrate
 from audit.stats import intervals

@@ -10,11 +10,10 @@ from audit.stats.intervals import Measured
 from audit.stats.lorenz import is_rate_model, lorenz_curve, lorenz_gini, normalised_gini
 from audit.stats.measures import measure
 from audit.stats.outcomes import Outcomes
-from audit.stats.separation import Separation
+from audit.stats.separation import FEW_OF_A_CLASS, Separation
 
 # KS is left out, since the widest of many gaps has no honest paired interval. Decisions are compared as swaps.
 _OF_NAMED = ("average_precision", "log_loss", "brier", "pinball_loss", "deviance", "r2", "rmse", "mae")
-_FEW_OF_A_CLASS = 5
 
 
 def judged_classes(rows: Outcomes, among: list[int] | None = None) -> list[int]:
@@ -26,7 +25,7 @@ def judged_classes(rows: Outcomes, among: list[int] | None = None) -> list[int]:
         return []
     counts = np.bincount(rows.y.astype(int), minlength=len(rows.policy.classes))
     classes = among or list(range(len(counts)))
-    return [k for k in classes if counts[k] >= _FEW_OF_A_CLASS] or classes
+    return [k for k in classes if counts[k] >= FEW_OF_A_CLASS] or classes
 
 
 def discrimination(rows: Outcomes, classes: list[int]) -> dict[str, Measured]:
@@ -38,7 +37,7 @@ def discrimination(rows: Outcomes, classes: list[int]) -> dict[str, Measured]:
     rankings = [Separation(rows.scores[:, k], rows.y == k, rows.weight) for k in classes] or rows.separations
     parts = [ranking.auc() for ranking in rankings]
     auc = parts[0] if len(parts) == 1 else intervals.macro(parts, intervals.effective_rows(rows.weight))
-    if not any(ranking.defined and min(ranking.sizes) >= _FEW_OF_A_CLASS for ranking in rankings):
+    if not any(ranking.defined and min(ranking.sizes) >= FEW_OF_A_CLASS for ranking in rankings):
         auc = Measured(auc.estimate)  # so few rows of a class can't show how two scores vary together
     return {"roc_auc": auc}
 

@@ -26,6 +26,7 @@ from audit.sections.comparison.result import (
     CheckChange,
     Comparison,
     InputChange,
+    MeasureChange,
     ModelNote,
     RunNote,
     SettingChange,
@@ -48,29 +49,19 @@ NEW_LABELS = "The runs' rows have different labels."
 
 def compare(old: Results, new: Results, revisited: Sequence[Example] = ()) -> Comparison:
     """`revisited` are the old run's examples as the new model explains them."""
-    rows_agree, different = same_rows(old, new), unlike(old, new)
+    rows_agree = same_rows(old, new)
     shared_rows = bool(rows_agree)
-    gaps = dict.fromkeys(["measures", "dependence", "examples"], different) if different else {}
-    if not different and old.data.weight != new.data.weight:
-        gaps["measures"] = "The runs weight their rows differently."
-    if old.model.probabilistic != new.model.probabilistic:
-        gaps.setdefault("dependence", "Only one of the models gives probabilities.")
-    if (old.model.units, old.shap_units) != (new.model.units, new.shap_units):
-        gaps.setdefault("examples", "The models' contributions are in different units.")
-    if reason := why_unmatched(old, new, shared_rows):
-        gaps.setdefault("examples", reason)
-
+    gaps = _why_not_compared(old, new, shared_rows)
     why_unmeasured = gaps.get("measures")
     changes = [] if why_unmeasured else measure_changes(old, new, shared_rows)
     approval = None if why_unmeasured else approval_change(old, new, shared_rows)
     main = compared_measures(new)
-    is_main = [
-        (change.measure in main or change.scenario) and not change.feature and not change.segment
-        for change in changes
-    ]
+    measures, details = list[MeasureChange](), list[MeasureChange]()
+    for change in changes:
+        of_whole_run = not change.feature and not change.segment
+        (measures if of_whole_run and (change.measure in main or change.scenario) else details).append(change)
     gated = {gate["measure"] for gate in new.provenance.settings.get("gates", []) if gate["change"]}
     importance_by, ranks = rank_changes(old, new)
-    measures = [change for change, shown in zip(changes, is_main, strict=True) if shown]
     curves = [] if "dependence" in gaps else curve_changes(old, new)
     examples = [] if "examples" in gaps else example_changes(old, new, revisited)
     parts = {"measures": measures, "importance": ranks, "dependence": curves, "examples": examples}
@@ -95,7 +86,7 @@ def compare(old: Results, new: Results, revisited: Sequence[Example] = ()) -> Co
         features_removed=_only_in(old.model, new.model),
         same_rows=shared_rows,
         noise=_noise(old, new) if shared_rows else SEPARATE,
-        details=[c for c, shown in zip(changes, is_main, strict=True) if not shown and c.measure in gated],
+        details=[change for change in details if change.measure in gated],
         importance_by=importance_by,
         checks=check_changes(old.checks, new.checks),
         old_checks=old.checks,
@@ -105,6 +96,21 @@ def compare(old: Results, new: Results, revisited: Sequence[Example] = ()) -> Co
         dependence=curves,
         examples=examples,
     )
+
+
+def _why_not_compared(old: Results, new: Results, shared_rows: bool) -> dict[str, str]:
+    """The parts whose figures mean different things in the two runs, each with the first reason why."""
+    different = unlike(old, new)
+    gaps = dict.fromkeys(["measures", "dependence", "examples"], different) if different else {}
+    if not different and old.data.weight != new.data.weight:
+        gaps["measures"] = "The runs weight their rows differently."
+    if old.model.probabilistic != new.model.probabilistic:
+        gaps.setdefault("dependence", "Only one of the models gives probabilities.")
+    if (old.model.units, old.shap_units) != (new.model.units, new.shap_units):
+        gaps.setdefault("examples", "The models' contributions are in different units.")
+    if reason := why_unmatched(old, new, shared_rows):
+        gaps.setdefault("examples", reason)
+    return gaps
 
 
 def with_verdict(comparison: Comparison, checks: Sequence[Check]) -> Comparison:

@@ -11,12 +11,12 @@ from audit.sections.comparison.measure_changes import unlike
 from audit.sections.comparison.result import ContributionChange, CurveChange, ExampleChange, RankChange
 from audit.sections.dependence.result import Dependence
 from audit.sections.examples.result import Example
-from audit.sections.importance.compute import ranks_of
 from audit.sections.importance.result import Importance
 from audit.sections.privacy.redaction import pooled_alike
 from audit.sections.results import Results
 from audit.stats.dates import to_days
 from audit.stats.intervals import errors_apart
+from audit.stats.ranks import ranks_of
 
 RANK_ERRORS = 2.5
 

@@ -21,13 +21,11 @@ def expectation(results: Results, feature: str, direction: str) -> Judgement:
     name, rising = label(results, feature), direction == "increasing"
     if curve is None:
         return absent(results, "dependence.withheld", f"There is no dependence curve for {name}.")
-    points = list(zip(curve.grid, curve.average, strict=True))[: curve.ordered]
-    if len(points) < 2:
+    if curve.ordered < 2:
         return not_applicable(f"{name} doesn't have several ordered values, so it has no direction.")
-    heights = [y if rising else -y for _, y in points]
-    drops = [peak - height for peak, height in zip(accumulate(heights, max), heights, strict=True)]
-    end = drops.index(max(drops))
-    start = max(range(end + 1), key=lambda at: (heights[at], at))
+    # A curve that should fall is turned over, so that any drop goes against the expectation.
+    heights = [y if rising else -y for y in curve.average[: curve.ordered]]
+    drop, start, end = _largest_drop(heights)
     own_span, widest = max(heights) - min(heights), max(map(span, results.dependence))
     should, contrary = ("rise", "falls") if rising else ("fall", "rises")
     share = curve.falling_share if rising else curve.rising_share
@@ -36,14 +34,14 @@ def expectation(results: Results, feature: str, direction: str) -> Judgement:
     of_class = "" if curve.label is None else f" for {class_phrase(results, curve.label)}"
     opening = f"The prediction{of_class} should {should} with {name}"
     reversal = (
-        f"{opening}, but on average it {contrary} by {number(drops[end], 2)} between "
+        f"{opening}, but on average it {contrary} by {number(drop, 2)} between "
         f"{curve.point_name(start, 4)} and {curve.point_name(end, 4)}."
     )
 
     def finding(message: str, severity: Severity = "medium") -> Judgement:
         return warn(message, [Case(name=feature, message=message)], severity)
 
-    if drops[end] > max(REVERSAL * own_span, NEGLIGIBLE * widest):
+    if drop > max(REVERSAL * own_span, NEGLIGIBLE * widest):
         return finding(reversal + rows)
     # However small the effect, a wrong sign on nearly every row is no accident of a few splits.
     wrong = (curve.ends_lower_share if rising else curve.ends_higher_share) or 0
@@ -54,3 +52,10 @@ def expectation(results: Results, feature: str, direction: str) -> Judgement:
         average = "that holds on average, but not row by row" if follows else "on average it hardly moves"
         return finding(f"{opening}: {average}.{rows}", "low")
     return passed(f"{opening}, and on average it {'does' if follows else 'hardly moves'}.{rows}")
+
+
+def _largest_drop(heights: list[float]) -> tuple[float, int, int]:
+    """The furthest that the curve falls below an earlier peak, and the positions of that peak and that point."""
+    drops = [peak - height for peak, height in zip(accumulate(heights, max), heights, strict=True)]
+    end = drops.index(max(drops))
+    return drops[end], max(range(end + 1), key=lambda at: (heights[at], at)), end

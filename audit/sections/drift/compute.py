@@ -8,8 +8,8 @@ from audit.results.absence import Absence
 from audit.sections.column_summaries import drift_sizes, summarise_columns
 from audit.sections.data.tallies import Tally, tally
 from audit.sections.drift.checks import IN_SAMPLE_NOTE, score_shift_is_doubtful
-from audit.sections.drift.psi import shift
 from audit.sections.drift.result import Drift, DriftResult, Shift
+from audit.sections.drift.shifts import shift
 from audit.sections.results import Results
 from audit.sections.section import Computed
 from audit.sections.subject import Subject

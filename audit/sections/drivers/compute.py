@@ -25,6 +25,7 @@ from audit.sections.segments.label_free import label_free_groups
 from audit.sections.subject import ModelSubject
 from audit.stats import intervals
 from audit.stats.bands import members
+from audit.stats.measures import deviation
 
 _MOST_SPLIT, _MOST_SPLIT_SLOWLY = 12, 3
 _ROUNDING = 1e-9  # of the mean: a smaller deviation is no spread at all
@@ -116,8 +117,7 @@ class Outputs:
             for at in self.classes
         }
         self.spread = {
-            at: [_deviation(each, self.mass["test"]) for each in self.figures["test", at]]
-            for at in self.classes
+            at: [_spread(each, self.mass["test"]) for each in self.figures["test", at]] for at in self.classes
         }
 
     def widest(self, contrast: GapSides) -> tuple[OutputGap, int]:
@@ -149,8 +149,7 @@ class Outputs:
         )
 
 
-def _deviation(values: Floats, mass: Floats) -> float:
-    """Infinite where all values agree, so that no gap counts as large."""
-    mean = np.average(values, weights=mass)
-    deviation = float(np.sqrt(np.average(np.square(values - mean), weights=mass)))
-    return deviation if deviation > _ROUNDING * abs(mean) else np.inf
+def _spread(values: Floats, mass: Floats) -> float:
+    """The standard deviation, but infinite where all values agree, so that no gap counts as large."""
+    found = deviation(values, mass)
+    return found if found > _ROUNDING * abs(np.average(values, weights=mass)) else np.inf

@@ -12,6 +12,7 @@ from audit.stats import intervals
 from audit.stats.columns import is_number
 from audit.stats.dates import to_days
 from audit.stats.outcomes import Outcomes
+from audit.stats.ranks import centred_ranks
 from audit.stats.ties import significant
 
 _MOST_ROWS = 20_000
@@ -109,10 +110,7 @@ def _bin_means(bins: Ints, folds: Ints, excess: Floats, rows: Outcomes) -> Float
 
 
 def _ranks(values: Floats, mass: Floats) -> Floats:
-    """From −0.5 to 0.5, by mass. Tied rows share their middle rank."""
-    place = np.unique(significant(values), return_inverse=True)[1]
-    tied = np.bincount(place, mass) / mass.sum()
-    return np.asarray(np.cumsum(tied) - tied / 2 - 0.5)[place]
+    return centred_ranks(np.unique(significant(values), return_inverse=True)[1], mass)
 
 
 def _gini(excesses: list[Floats], ranks: list[Floats], perfect: list[Floats], weight: Floats) -> Estimate:

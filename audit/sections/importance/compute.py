@@ -26,6 +26,7 @@ from audit.sections.section import Computed, Need
 from audit.sections.subject import ModelSubject
 from audit.stats.columns import is_number
 from audit.stats.correlation import LEADING_FEATURES, MAX_ROWS, MOST_FOR_ALL_PAIRS, strong_correlations
+from audit.stats.ranks import ranks_of
 from audit.stats.sampling import pick, shares, take
 from audit.stats.scorers import UndefinedMetric, default_metric
 
@@ -134,11 +135,6 @@ def _correlations(subject: ModelSubject, features: list[str] | None) -> list[Cor
     subject.note_cap("Correlations", len(subject.test.data), MAX_ROWS)
     pairs = strong_correlations(subject.test.data.X, subject.config.seed, features)
     return [Correlation(features=pair, correlation=found) for pair, found in pairs.items()]
-
-
-def ranks_of(values: Floats) -> Ints:
-    """From 1 for the largest; equal values share the better rank."""
-    return np.searchsorted(np.sort(-values), -values) + 1
 
 
 def _labelled_sample(subject: ModelSubject, side: str) -> Ints:

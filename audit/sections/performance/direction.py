@@ -8,6 +8,7 @@ from scipy import special
 from audit.arrays import Floats, Ints
 from audit.sections.performance.result import Direction
 from audit.stats.outcomes import Outcomes
+from audit.stats.ranks import centred_ranks
 
 
 def directions(rows: Outcomes) -> list[Direction]:
@@ -46,9 +47,9 @@ def _direction(
     mass = rows.weight * rows.exposure
     excess = rows.weight * y - mass * (rows.weight * y).sum() / mass.sum()
     excess /= np.abs(excess).max() or 1.0
-    rank = _centred_ranks(place, mass)
+    rank = -centred_ranks(place, mass)
     terms = excess * rank
-    perfect = (excess * _centred_ranks((1 - y).astype(int) if best is None else best, mass)).sum()
+    perfect = (excess * -centred_ranks((1 - y).astype(int) if best is None else best, mass)).sum()
     # The larger variance, so that neither one huge outcome nor a few rows without events look like proof.
     variance = max(np.square(terms).sum(), np.square(excess).sum() * np.average(rank**2, weights=mass))
     if not (perfect > 0 and variance > 0):
@@ -56,9 +57,3 @@ def _direction(
     return Direction(
         label=name, gini=terms.sum() / perfect, p_value=special.ndtr(terms.sum() / math.sqrt(variance))
     )
-
-
-def _centred_ranks(place: Ints, mass: Floats) -> Floats:
-    """Ranks scaled to run from 0.5 for the highest down to -0.5. Tied rows share their middle rank."""
-    tied = np.bincount(place, mass) / mass.sum()
-    return np.asarray(0.5 - np.cumsum(tied) + tied / 2)[place]

@@ -1,5 +1,6 @@
 """Each period's figures, and the periods that stand apart."""
 
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 import numpy as np
@@ -10,7 +11,7 @@ from audit.results.absence import Absence
 from audit.results.base import Estimate
 from audit.sections.performance.calibration import other_rows
 from audit.sections.periods.dating import Calendar, calendar_of, period_name
-from audit.sections.periods.drifting import period_drift
+from audit.sections.periods.drifting import PeriodDrift, period_drift
 from audit.sections.periods.labelling import measured_with, why_unjudged
 from audit.sections.periods.outcomes import PeriodLevels, ranking_departures
 from audit.sections.periods.result import Departure, PeriodFigures, PeriodsResult, PeriodSummary, gini_of
@@ -37,32 +38,11 @@ def compute(subject: Subject, results: Results) -> Computed | Absence:
         return Absence(part="periods", cause="not_applicable", reason=reason)
     labelled = np.flatnonzero(measurable(test.data) & (not test.policy.why_unjudged))
     hosts = measured_with(calendar.codes[labelled], count, least)
-    for_labels = [labelled[at] for at in members(hosts + 1, count + 1)[1:]]
-    rows = members(calendar.codes + 1, count + 1)[1:]
-    own_labels = np.bincount(calendar.codes[labelled] + 1, minlength=count + 1)[1:]
-    unjudged = (
-        why_unjudged(own_labels, np.array([*map(len, rows)]), least) if len(labelled) else [None] * count
-    )
-    drift, measurer, periods = period_drift(subject, results, calendar), Measurer(test), []
-    for at, (name, start) in enumerate(zip(names, calendar.starts, strict=True)):
-        feature, psi = drift.moved_most.get(name, (None, None))
-        measures = _measures(measurer, rows[at], for_labels[at])
-        shown = len(labelled) and (len(for_labels[at]) or not own_labels[at])
-        periods.append(
-            PeriodFigures(
-                period=name,
-                start=None if calendar.masked else start,
-                end=None if calendar.masked else calendar.end(start),
-                rows=len(rows[at]),
-                share_labelled=own_labels[at] / len(rows[at]) if shown else None,
-                unjudged=unjudged[at],
-                measures=measures | ({"psi": drift.score_psi[name]} if name in drift.score_psi else {}),
-                moved_most=feature,
-                moved_most_psi=psi,
-            )
-        )
+    for_labels = [labelled[at] for at in _by_period(hosts, count)]
+    drift = period_drift(subject, results, calendar)
+    periods = list(_figures(subject, drift, labelled, for_labels))
 
-    judged = {at: for_labels[at] for at in range(count) if len(for_labels[at]) and not unjudged[at]}
+    judged = {at: for_labels[at] for at in range(count) if len(for_labels[at]) and not periods[at].unjudged}
     levels, departures = _levels(test, list(judged.values())), []
     if levels:
         departures = _outcome_departures(levels, calendar, list(judged))
@@ -84,6 +64,38 @@ def compute(subject: Subject, results: Results) -> Computed | Absence:
         other_rows=other_rows(test.outcomes(elsewhere), least) if off else None,
     )
     return Computed(PeriodsResult(periods=periods, period_summary=summary))
+
+
+def _by_period(codes: Ints, count: int) -> list[Ints]:
+    """The positions of each period's rows, without those that are set aside."""
+    return members(codes + 1, count + 1)[1:]
+
+
+def _figures(
+    subject: Subject, drift: PeriodDrift, labelled: Ints, for_labels: Sequence[Ints]
+) -> Iterator[PeriodFigures]:
+    """`labelled` are all the rows with a label, and `for_labels` those that each period's outcomes are of."""
+    calendar, measurer = subject.once(calendar_of), Measurer(subject.test)
+    count = len(calendar.starts)
+    rows = _by_period(calendar.codes, count)
+    own_labels = np.bincount(calendar.codes[labelled] + 1, minlength=count + 1)[1:]
+    unjudged = why_unjudged(own_labels, np.array([*map(len, rows)]), subject.config.report.min_group)
+    for at, (name, start) in enumerate(zip(calendar.names, calendar.starts, strict=True)):
+        feature, psi = drift.moved_most.get(name, (None, None))
+        measures = _measures(measurer, rows[at], for_labels[at])
+        # The share would give the number of labelled rows where those are too few to be measured.
+        shown = len(labelled) and (len(for_labels[at]) or not own_labels[at])
+        yield PeriodFigures(
+            period=name,
+            start=None if calendar.masked else start,
+            end=None if calendar.masked else calendar.end(start),
+            rows=len(rows[at]),
+            share_labelled=own_labels[at] / len(rows[at]) if shown else None,
+            unjudged=unjudged[at] if len(labelled) else None,
+            measures=measures | ({"psi": drift.score_psi[name]} if name in drift.score_psi else {}),
+            moved_most=feature,
+            moved_most_psi=psi,
+        )
 
 
 def _measures(measurer: Measurer, at: Ints, for_labels: Ints) -> dict[str, Estimate]:

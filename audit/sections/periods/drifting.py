@@ -13,13 +13,16 @@ from audit.sections.codes import special_codes
 from audit.sections.periods.apart import Apart
 from audit.sections.periods.dating import Calendar, follows_the_date
 from audit.sections.periods.result import Departure
-from audit.sections.periods.shifts import FEW_ROWS, PeriodShares, bin_count, bins_of
+from audit.sections.periods.shifts import PeriodShares, bin_count, bins_of
 from audit.sections.results import Results
 from audit.sections.subject import Subject
+from audit.stats.psi import FEWEST_ROWS
 
 _SIGNIFICANT = 0.005  # for the score, and for all the features together
 _MOST_ROWS, _MOST_CELLS = 200_000, 20_000_000
 _MOST_FEATURES = 3  # that are named in one period
+
+Examined = dict[str, tuple[PeriodShares, Apart]]  # by feature
 
 
 @dataclass
@@ -38,7 +41,7 @@ def period_drift(subject: Subject, results: Results, calendar: Calendar) -> Peri
     features = [name for name in test.data.X if name not in left_out]
     most = min(_MOST_ROWS, max(_MOST_CELLS // max(len(features), 1), 10_000))
     rows = subject.capped("Drift by period", np.flatnonzero(calendar.codes >= 0), most)
-    large = np.bincount(calendar.codes[rows]) >= max(FEW_ROWS, subject.config.report.min_group)
+    large = np.bincount(calendar.codes[rows]) >= max(FEWEST_ROWS, subject.config.report.min_group)
     if large.sum() < 2:
         return found
     rows = rows[large[calendar.codes[rows]]]
@@ -65,17 +68,27 @@ def period_drift(subject: Subject, results: Results, calendar: Calendar) -> Peri
     examined = dict(zip(features, threads.spread(examine, features), strict=True))
     found.ever_moving = [name for name, each in examined.items() if not each]
     if steady := {name: each for name, each in examined.items() if each}:
-        psi = pd.DataFrame(
-            {name: shares.psi(apart.reference) for name, (shares, apart) in steady.items()}, names
-        )
-        top = psi.round(10).idxmax(axis=1)
-        found.moved_most = {period: (name, float(psi.loc[period, name])) for period, name in top.items()}
-        jumps = [jump for name, each in steady.items() for jump in _jumps(*each, names, name)]
-        by_period: dict[str, list[Departure]] = {}
-        for jump in sorted(jumps, key=lambda jump: -round(jump.value, 10)):
-            by_period.setdefault(jump.name, []).append(jump)
-        found.departures += [jump for name in names for jump in by_period.get(name, [])[:_MOST_FEATURES]]
+        found.moved_most = _moved_most(steady, names)
+        found.departures += _feature_jumps(steady, names)
     return found
+
+
+def _moved_most(features: Examined, periods: list[str]) -> dict[str, tuple[str, float]]:
+    """For each period, the feature with the largest PSI, and that PSI."""
+    psi = pd.DataFrame(
+        {name: shares.psi(apart.reference) for name, (shares, apart) in features.items()}, periods
+    )
+    top = psi.round(10).idxmax(axis=1)
+    return {period: (name, float(psi.loc[period, name])) for period, name in top.items()}
+
+
+def _feature_jumps(features: Examined, periods: list[str]) -> list[Departure]:
+    """The few largest in each period."""
+    jumps = [jump for name, each in features.items() for jump in _jumps(*each, periods, name)]
+    by_period: dict[str, list[Departure]] = {name: [] for name in periods}
+    for jump in sorted(jumps, key=lambda jump: -round(jump.value, 10)):
+        by_period[jump.name].append(jump)
+    return [jump for own in by_period.values() for jump in own[:_MOST_FEATURES]]
 
 
 def _always_moves(apart: Apart, bins: Ints, days: Ints) -> bool:

@@ -17,6 +17,7 @@ from audit.stats.policy import Policy
 
 _SIGNIFICANT, _RANKING_SIGNIFICANT = 0.01, 0.005
 _FOUND_AT = 4.5  # the z-score at which a period is named about nine times in ten
+_NINE_IN_TEN = 1.3  # an estimate falls short by more standard errors than this one time in ten
 _WIDEST_TELLING = 4  # in gaps that matter
 # A fall in Gini matters from this share of the others' Gini, and never below the floor.
 _LOST_GINI, _LOST_GINI_FLOOR = 1 / 3, 0.1
@@ -53,6 +54,10 @@ class PeriodLevels:
         return replace(self, totals=GroupTotals(**sums), base=np.bincount(blocks, self.base).astype(float))
 
     def contrast(self, reference: Bools) -> tuple[Floats, Floats]:
+        """Each period's two-sided p-value, and its gap in multiples of the gap that matters.
+
+        What is due in a period is its prediction, corrected by how far off the other reference periods are.
+        """
         totals, others = self.totals, of_others(self.base, reference)
         # A period that is the whole reference has nothing to be set against.
         part = np.divide(self.base, others, out=np.zeros(len(others)), where=others > 0)
@@ -96,10 +101,13 @@ class PeriodLevels:
         return float(self.totals.actual.sum() / self.totals.mass.sum())
 
     def detectable_gap(self) -> float | None:
-        """In a typical period. None if only a huge gap would show."""
+        """The gap that would be found about nine times in ten in a typical period. None if only a huge one would.
+
+        It must pass the test, and its estimate must also reach the gap that matters.
+        """
         count, material = len(self.base), float(material_gap(self.rows, np.array(self.mean_actual)))
         noise = float(np.median(np.sqrt(self.totals.variance * count / (count - 1)) / self.totals.mass))
-        gap = max(_FOUND_AT * noise, material + 1.3 * noise)
+        gap = max(_FOUND_AT * noise, material + _NINE_IN_TEN * noise)
         return gap if 0 < gap <= _WIDEST_TELLING * material else None
 
 
@@ -123,10 +131,10 @@ def ranking_departures(ginis: dict[str, Estimate], sizes: dict[str, int]) -> lis
     values, errors, rows = np.array(list(known.values())).T
 
     def usual(reference: Bools) -> tuple[Floats, Floats]:
+        """For each period, the mean Gini of the other reference periods, weighted by their rows, and its variance."""
         others = np.maximum(of_others(rows, reference), 1)
-        return of_others(rows * values, reference) / others, of_others(
-            (rows * errors) ** 2, reference
-        ) / others**2
+        mean = of_others(rows * values, reference) / others
+        return mean, of_others((rows * errors) ** 2, reference) / others**2
 
     def contrast(reference: Bools) -> tuple[Floats, Floats]:
         mean, variance = usual(reference)

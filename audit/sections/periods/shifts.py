@@ -6,17 +6,15 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
 from audit.arrays import Bools, Floats, Ints
 from audit.results.base import Estimate
-from audit.sections.drift.psi import BIN_ROWS, MOST_LEVELS
+from audit.sections.drift.bins import MOST_LEVELS
 from audit.sections.drift.result import MODERATE
 from audit.sections.periods.apart import Apart, come_first, of_others, standing_apart
 from audit.stats import intervals
 from audit.stats.columns import is_number
-
-FEW_ROWS = 50  # on fewer, a period's PSI is nearly all noise
+from audit.stats.psi import BIN_ROWS, g_test, psi
 
 
 def bins_of(column: pd.Series, codes: Collection[float], most: int) -> Ints:
@@ -55,41 +53,28 @@ class PeriodShares:
         mass = mass[:, mass.any(axis=0)]
         return cls(mass * (sizes / mass.sum(axis=1))[:, None])
 
-    def _sides(self, reference: Bools) -> tuple[Floats, Floats]:
-        """Each period's counts, and the others'. The only reference period is set against itself."""
-        others = np.maximum(of_others(self.counts, reference), 0)
-        return self.counts, np.where(others.any(axis=1, keepdims=True), others, self.counts)
+    def _sides(self, reference: Bools) -> tuple[Floats, Floats, Floats, Floats]:
+        """The other reference periods' shares and each period's own, and then their rows, as `psi` takes them.
 
-    def _psi(self, reference: Bools) -> tuple[Floats, Floats, Floats]:
-        """Each period's PSI, its variance, and what sampling alone adds to it on average."""
-        own, others = self._sides(reference)
-        n, m = own.sum(axis=1, keepdims=True), others.sum(axis=1, keepdims=True)
-        # An empty bin counts as half a row, unless the other side has even less.
-        q = np.where(own > 0, own / n, np.minimum(0.5 / n, others / m)) + 1e-300
-        p = np.where(others > 0, others / m, np.minimum(0.5 / m, own / n)) + 1e-300
-        logs = np.log(q / p)
-        variance = _variance(q, logs + 1 - p / q) / n[:, 0] + _variance(p, 1 - logs - q / p) / m[:, 0]
-        return ((q - p) * logs).sum(axis=1), variance, (own.shape[1] - 1) * (1 / n + 1 / m)[:, 0]
+        A period that is the only reference is set against itself.
+        """
+        others = np.maximum(of_others(self.counts, reference), 0)
+        others = np.where(others.any(axis=1, keepdims=True), others, self.counts)
+        other_rows, own_rows = others.sum(axis=1), self.counts.sum(axis=1)
+        return others / other_rows[:, None], self.counts / own_rows[:, None], other_rows, own_rows
 
     def psi(self, reference: Bools) -> Floats:
-        return self._psi(reference)[0]
+        return psi(*self._sides(reference)).value
 
     def estimates(self, reference: Bools) -> list[Estimate]:
-        return [intervals.divergence(*map(float, each)) for each in zip(*self._psi(reference), strict=True)]
+        by_period = zip(*psi(*self._sides(reference)), strict=True)
+        return [intervals.divergence(*map(float, each)) for each in by_period]
 
     def contrast(self, reference: Bools) -> tuple[Floats, Floats]:
-        """The G-test, and the PSI less its noise."""
-        sides = np.stack(self._sides(reference))
-        due = sides.sum(axis=2, keepdims=True) * sides.sum(axis=0) / sides.sum(axis=(0, 2))[:, None]
-        statistic = np.maximum(2 * special.rel_entr(sides, due).sum(axis=(0, 2)), 0)
-        psi, _, noise = self._psi(reference)
-        p_values = special.chdtrc(max(sides.shape[2] - 1, 1), statistic)
-        return p_values, np.maximum(psi - noise, 0) / MODERATE
+        """Each period's p-value by the G-test, and its PSI less its noise in multiples of a moderate shift."""
+        sides = self._sides(reference)
+        found = psi(*sides)
+        return g_test(*sides), np.maximum(found.value - found.noise, 0) / MODERATE
 
     def apart(self, level: float) -> Apart:
         return standing_apart(self.contrast, len(self.counts), level, come_first)
-
-
-def _variance(shares: Floats, slopes: Floats) -> Floats:
-    centred = slopes - (shares * slopes).sum(axis=1, keepdims=True)
-    return np.asarray((shares * np.square(centred)).sum(axis=1))

@@ -1,27 +1,19 @@
-"""The population stability index between the training rows and the audited rows."""
+"""The bins in which the training rows and the audited rows are compared."""
 
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import Literal
 
 import numpy as np
-from scipy import special
 
 from audit.arrays import Floats
 from audit.sections.data.tallies import Tally
-from audit.sections.drift.result import LARGE, MODERATE, Shift, Unjudged
-from audit.stats import intervals
-from audit.stats.columns import MISSING
 from audit.stats.dates import to_text
+from audit.stats.psi import BIN_ROWS
 from audit.stats.special_codes import code_name
 
-_FALSE_ALARMS = 0.01  # the share of runs on unchanged data in which anything may look moved
 MOST_LEVELS = 20
-# With fewer rows than this to a bin, PSI is mostly noise and no longer follows a chi-square.
-BIN_ROWS = 10
-_FEW_ROWS = 50  # on fewer, finding no shift shows nothing
 # Values this close, relative to their size, are one value stored in two precisions. A score is computed from
 # several such values, so it moves further.
 _STORAGE, _COMPUTED = 2.0**-23, 1e-5
@@ -39,91 +31,7 @@ class Sizes:
     compared: int = 1  # distributions, any of which may look moved by chance
 
 
-def shift(
-    name: str,
-    train: Tally,
-    test: Tally,
-    sizes: Sizes,
-    redacted: bool = False,
-    computed: bool = False,
-    codes: Collection[float] = (),
-) -> Shift:
-    """The shift of one distribution. `computed` marks the model's score, which has more rounding error than a
-    column. Each of the special `codes` has a bin to itself.
-    """
-    numeric = train.numeric and test.numeric
-    labels, before, after = (
-        _coded_bins(train, test, sizes, computed, codes) if numeric else _level_bins(train, test, sizes)
-    )
-    lumped = _why_one_bin(train, test, sizes, before + after)
-    if redacted:
-        labels = [f"bin {index + 1}" for index in range(len(labels))]
-    before, after = np.append(before, train.missing), np.append(after, test.missing)
-    used = before + after > 0
-    labels = [label for label, keep in zip([*labels, MISSING], used, strict=True) if keep]
-    before, after = before[used], after[used]
-
-    # An empty bin counts as half a row, unless the other side has even less.
-    p = np.where(before > 0, before, np.minimum(0.5 / sizes.train, after))
-    q = np.where(after > 0, after, np.minimum(0.5 / sizes.test, before))
-    logs = np.log(q / p)
-    psi = float(((q - p) * logs).sum())
-    variance = _variance(q, logs + 1 - p / q) / sizes.test + _variance(p, 1 - logs - q / p) / sizes.train
-    scale, freedom = 1 / sizes.train + 1 / sizes.test, len(labels) - 1
-    # On few rows PSI is larger than its chi-square approximation, by about one part in the rows of a bin.
-    excess = 1 + len(labels) / min(sizes.train, sizes.test)
-    level = _FALSE_ALARMS / sizes.compared
-    noise = scale * excess * float(special.chdtri(freedom, level)) if freedom else 0.0
-    p_value = float(special.chdtrc(freedom, _g_statistic(before, after, sizes))) if freedom else 1.0
-    band: Literal["stable", "moderate", "large", "unknown"] = "stable"
-    if psi > noise and psi >= MODERATE and p_value < level:
-        band = "large" if psi >= LARGE else "moderate"
-    estimate = intervals.divergence(psi, variance, scale * freedom)
-    unjudged = None
-    if band == "stable" and lumped:
-        band, unjudged, estimate = "unknown", lumped, intervals.UNKNOWN
-    elif band == "stable" and (min(sizes.train, sizes.test) < _FEW_ROWS or psi >= LARGE):
-        # A large PSI that chance could give shows neither that there is a shift nor that there is none.
-        band, unjudged = "unknown", "few_rows"
-    return Shift(
-        feature=name,
-        psi=estimate,
-        noise=noise,
-        p_value=p_value,
-        band=band,
-        bins=labels,
-        train=before.tolist(),
-        test=after.tolist(),
-        unjudged=unjudged,
-    )
-
-
-def _why_one_bin(train: Tally, test: Tally, sizes: Sizes, shares: Floats) -> Unjudged | None:
-    """Why the values that aren't blank can't be told apart, if they can't."""
-    if not shares.any():
-        return "blank"
-    if min(sizes.train, sizes.test) < 2 * BIN_ROWS:
-        return "few_rows"
-    if np.count_nonzero(shares) > 1:
-        return None
-    if max(len(train.values), len(test.values)) == 1:
-        # One value and blanks are two bins, which is all that there is to compare.
-        return None if train.missing or test.missing else "constant"
-    return "few_rows" if train.numeric else "rare_levels"
-
-
-def _g_statistic(before: Floats, after: Floats, sizes: Sizes) -> float:
-    """The G-test's statistic for equal shares. Unlike PSI's, its very small p-values can be trusted."""
-    pooled = (sizes.train * before + sizes.test * after) / (sizes.train + sizes.test)
-    terms = sizes.train * special.rel_entr(before, pooled) + sizes.test * special.rel_entr(after, pooled)
-    return max(2 * float(terms.sum()), 0.0)
-
-
-def _variance(shares: Floats, slopes: Floats) -> float:
-    return float((shares * np.square(slopes - (shares * slopes).sum())).sum())
-
-
-def _coded_bins(train: Tally, test: Tally, sizes: Sizes, computed: bool, codes: Collection[float]) -> Bins:
+def coded_bins(train: Tally, test: Tally, sizes: Sizes, computed: bool, codes: Collection[float]) -> Bins:
     """The bins of the amounts, and then one for each code that enough rows of either set have."""
     sides = train, test
     named = [c for c in codes if max(side.rows[side.values == c].sum() for side in sides) >= sizes.min_group]
@@ -181,7 +89,7 @@ def _range_labels(texts: list[str], first_closed: bool) -> list[str]:
     return [f"{'≤' if first_closed else '<'} {texts[0]}", *inner, f"> {texts[-1]}"]
 
 
-def _level_bins(train: Tally, test: Tally, sizes: Sizes) -> Bins:
+def level_bins(train: Tally, test: Tally, sizes: Sizes) -> Bins:
     """Bins for categories: one for each common level, one for the other known levels, and one for new levels."""
     old, now = (
         Counter(dict(zip(map(str, side.values), side.rows.tolist(), strict=True))) for side in (train, test)
