@@ -12,7 +12,10 @@ def members(codes: Ints, count: int) -> list[Ints]:
 
 
 def bands_of(scores: Floats, weight: Floats, most: int, min_rows: int) -> list[Ints]:
-    """Rows in bands of about equal weight, lowest scores first. Ties stay together, and no band is tiny."""
+    """The positions of the rows in up to `most` bands of about equal weight, lowest scores first.
+
+    Equal scores stay together. A band of under `min_rows` rows joins its neighbour, so there may be fewer bands.
+    """
     _, place, rows = np.unique(scores, return_inverse=True, return_counts=True)
     mass = np.bincount(place, weight)
     count = min(max(len(scores) // min_rows, 1), most)

@@ -1,7 +1,7 @@
 """Weighted estimates with 95% intervals.
 
 A row's influence is how much it moves an estimate, to first order. The sum of the squared influences is the
-variance that a bootstrap would find, without any resampling.
+variance that a bootstrap would find, without any resampling. This is the infinitesimal jackknife.
 """
 
 import math
@@ -27,6 +27,8 @@ Amounts = NDArray[Any] | float
 
 @dataclass(frozen=True)
 class Measured:
+    """An estimate with each row's influence on it, from which two measures on the same rows can be paired."""
+
     estimate: Estimate = UNKNOWN
     influence: Floats | None = None
 
@@ -36,7 +38,7 @@ def estimates(measured: dict[str, Measured]) -> dict[str, Estimate]:
 
 
 def effective_rows(weight: Floats) -> float:
-    """The number of equally weighted rows that would be as informative."""
+    """Kish's effective sample size: the number of equally weighted rows that would be as informative."""
     return float(weight.sum() ** 2 / np.square(weight).sum())
 
 
@@ -63,7 +65,11 @@ def quotient(top: Amounts, bottom: Amounts, weight: Floats) -> tuple[float, Floa
 
 
 def margin(influence: Floats) -> float:
-    """Half the interval. The fewer the rows that make up the variance, the wider Student's t makes it."""
+    """Half the width of the interval, by Student's t.
+
+    The degrees of freedom are Satterthwaite's approximation, so the interval is wider where a few rows make up most
+    of the variance.
+    """
     scale = float(np.abs(influence).max())  # taken out, so that the squares neither overflow nor vanish
     if scale < sys.float_info.min:
         return 0.0
@@ -98,7 +104,7 @@ def mean(top: Amounts, weight: Floats, bottom: Amounts = 1.0) -> Measured:
 def around(
     value: float, influence: Floats | None, within: tuple[float, float] = (-math.inf, math.inf)
 ) -> Measured:
-    """A value with the symmetric interval that its influences give, cut off where it can't go."""
+    """A value with the symmetric interval that its influences give, clipped to the range `within`."""
     if influence is None or not math.isfinite(half := margin(influence)):
         return Measured(Estimate(value=value))
     low, high = max(value - half, min(within[0], value)), min(value + half, max(within[1], value))
@@ -116,7 +122,10 @@ def positive_mean(top: Amounts, weight: Floats, bottom: Amounts = 1.0) -> Measur
 
 
 def event_rate(events: Floats, weight: Floats, bottom: Amounts) -> Measured:
-    """Events over exposure or their expected number. With no events, the upper bound is that for three."""
+    """Events over their exposure, or over their expected number.
+
+    With no events, the upper bound is the rate of three events, by the rule of three.
+    """
     found = positive_mean(events, weight, bottom)
     if found.estimate.value is None or events.any():
         return found
@@ -125,7 +134,7 @@ def event_rate(events: Floats, weight: Floats, bottom: Amounts) -> Measured:
 
 
 def wilson(value: float, rows: float) -> Estimate:
-    """Wilson's interval for a share of so many rows."""
+    """Wilson's (1927) score interval for a share of so many rows."""
     value = min(max(value, 0.0), 1.0)
     pull = Z * Z / rows
     centre = (value + pull / 2) / (1 + pull)
@@ -183,6 +192,7 @@ def rescaled(measured: Measured, factor: float, offset: float = 0.0) -> Measured
 
 
 def root(measured: Measured) -> Measured:
+    """The square root of a measure and of its interval's ends."""
     found = measured.estimate
     value, low, high = (None if x is None else math.sqrt(x) for x in (found.value, found.low, found.high))
     influence = measured.influence
@@ -192,9 +202,10 @@ def root(measured: Measured) -> Measured:
 
 
 def divergence(value: float, variance: float, noise: float) -> Estimate:
-    """For a sum of squared gaps, which sampling alone lifts by `noise` on average.
+    """The interval for a sum of squared gaps, such as a PSI, which sampling alone raises by `noise` on average.
 
-    It is taken as a multiple of a non-central chi-square with that mean and first-order `variance`.
+    The sum is taken to be a multiple of a non-central chi-square, with the given first-order `variance`. The interval
+    holds the non-centralities under which the sum that was seen isn't surprising.
     """
     if noise <= 0 or not math.isfinite(variance + noise):
         return Estimate(value=max(value, 0.0))
@@ -226,7 +237,11 @@ def _noncentrality(statistic: float, freedom: float, tail: float) -> float:
 
 
 def difference(first: Estimate, second: Estimate) -> Estimate:
-    """First less second, from separate rows. Lopsided intervals stay so (Newcombe's method)."""
+    """First less second, from separate rows.
+
+    The interval is built from the two estimates' own, so it is lopsided where they are. This is the method of
+    variance estimates recovery (MOVER; Newcombe, 1998).
+    """
     if first.value is None or second.value is None:
         return UNKNOWN
     value = first.value - second.value
@@ -240,7 +255,11 @@ def difference(first: Estimate, second: Estimate) -> Estimate:
 
 
 def ratio(first: Estimate, second: Estimate) -> Estimate:
-    """First over second, from separate rows: the ratios r for which first - r * second could be zero."""
+    """First over second, from separate rows.
+
+    The interval holds the ratios r for which the interval of first - r * second includes zero. This is Fieller's
+    method, applied to the two estimates' own intervals (MOVER-R; Donner and Zou, 2012).
+    """
     a, b = first.value, second.value
     if a is None or not b:
         return UNKNOWN

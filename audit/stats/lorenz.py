@@ -38,7 +38,10 @@ def normalised_gini(rows: Outcomes) -> Measured:
 
 
 def _concordance(order: Floats, amounts: Floats, mass: Floats) -> tuple[float, Floats]:
-    """The sum over rows of the amount times the mass ranked below, less that above; and each row's influence."""
+    """The Gini before it is scaled, and each row's influence on it.
+
+    It is the sum, over the rows, of each row's amount times the mass ranked below it less the mass ranked above it.
+    """
     place = np.unique(order, return_inverse=True)[1]
 
     def below_less_above(values: Floats) -> Floats:
@@ -58,7 +61,7 @@ def _with_interval(value: float, influence: Floats, rows: Outcomes) -> Measured:
 def lorenz_curve(rows: Outcomes, least: int) -> Curve | None:
     """The share of all outcomes against that of the exposure, from the lowest scores up.
 
-    The points split the score's deciles, so that no step, and no step less a decile, has under `least` rows.
+    Each decile of the score is split into up to five steps, of at least `least` rows each.
     """
     amounts, mass, order = rows.weight * rows.y, rows.weight * rows.exposure, rows.order
     if not amounts.sum() > 0 or len(mass) < 2 * least:

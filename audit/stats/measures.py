@@ -111,12 +111,14 @@ def deviation(values: Floats, weight: Floats) -> float:
 
 
 def quantiles(values: Floats, weight: Floats, levels: list[float]) -> list[float]:
+    """Weighted quantiles. Each is a value that occurs: the first at which the running weight reaches the level."""
     order = np.argsort(values)
     reached = np.cumsum(weight[order])
     return values[order[np.searchsorted(reached, np.multiply(levels, reached[-1]))]].tolist()
 
 
 def mean_outcome(rows: Outcomes, at: Ints | slice = slice(None)) -> Measured:
+    """The share of positive rows, or the mean outcome per unit of exposure, among the rows `at`."""
     actual, weight = rows.actual[at], rows.weight[at]
     if rows.policy.task != "regression":
         return intervals.share(actual, weight)

@@ -13,6 +13,8 @@ from audit.stats.separation import Separation
 
 @dataclass(frozen=True)
 class Outcomes:
+    """Rows that have a label and some weight, with their scores. `Scored.outcomes` makes them."""
+
     policy: Policy
     y: Floats
     scores: Floats
@@ -62,11 +64,12 @@ class Outcomes:
 
     @cached_property
     def expected(self) -> Floats:
+        """What the score predicts `actual` to be, over the row's whole exposure."""
         return self.score * self.exposure
 
     @cached_property
     def order(self) -> Floats:
-        """Numbers that sort as `score` does, but that rounding errors neither join nor part."""
+        """Numbers that sort as `score` does, and are equal only where the scores truly tie."""
         return sort_keys(self.score, self.second, self.policy)
 
     @cached_property

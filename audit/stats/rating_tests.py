@@ -8,7 +8,10 @@ from scipy import special
 
 
 def jeffreys_p(rows: float, events: float, probability: float) -> float:
-    """The Beta(D + ½, N − D + ½) distribution at the probability. It is small where that is too low."""
+    """The p-value of Jeffreys' test that a grade's probability isn't too low.
+
+    For D events in N rows, it is the Beta(D + ½, N − D + ½) distribution function at that probability.
+    """
     return float(special.betainc(events + 0.5, rows - events + 0.5, probability))
 
 

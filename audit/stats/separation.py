@@ -45,6 +45,7 @@ class Separation:
         self.sizes = effective_rows(weight[positive]), effective_rows(weight[~positive])
 
     def _measured(self, value: float, of_positive: Floats, of_negative: Floats) -> Measured:
+        """The arrays have the influence of a row of that class at each score, per unit of its weight."""
         slope = np.where(self.positive, of_positive[self.place], of_negative[self.place])
         influence, fewest = self.weight * slope, min(self.sizes)
         if fewest < FEW_OF_A_CLASS:
@@ -72,6 +73,7 @@ class Separation:
         return self._measured(value, (precision - value) / self.positives + raises, -lowers)
 
     def ks(self) -> Measured:
+        """The Kolmogorov-Smirnov statistic: the widest gap between the two classes' distributions of scores."""
         if not self.defined:
             return Measured()
         gaps = self.recall - self.fallout
@@ -91,7 +93,10 @@ class Separation:
         return Measured(widened, found.influence)
 
     def _lift_of_maximum(self, gaps: Floats) -> float:
-        """How far picking the widest of many noisy gaps overstates it, found by simulating the noise."""
+        """How far picking the widest of many noisy gaps overstates it.
+
+        The noise in each class's distribution is simulated as a Brownian bridge, and added to the gaps that were seen.
+        """
         kept = np.union1d(self._landmarks(), [gaps.argmax()])
         # The seed is fixed: this is a numerical integral, not a sample of the data.
         draws = np.random.default_rng(0).standard_normal((2, 200, len(kept)))

@@ -19,12 +19,16 @@ _CONVENTIONAL = re.compile(r"9+[5-9]?|7{2,}|8{2,}")
 
 
 def find_codes(columns: Mapping[str, Floats], least: int) -> dict[str, list[float]]:
-    """The codes of each column that has any. A code has at least `least` rows, and is never zero."""
+    """The codes of each column that has any. A code has at least `least` rows, and is never zero.
+
+    Each column is first judged by its own extreme values. A code found in one column then also counts in any other
+    that has it in mostly the same rows, as happens when a whole record is missing.
+    """
     least = max(least, FEWEST_ROWS)
     found = {name: set(_at_the_ends(column, least)) for name, column in columns.items()}
     for code in set().union(*found.values()):
         known = np.logical_or.reduce([columns[name] == code for name in found if code in found[name]])
-        if known.mean() > 0.5:  # most rows of any value would be among these
+        if known.mean() > 0.5:  # with so many rows coded, any value would seem to go with them
             continue
         for name, column in columns.items():
             holders = known[column == code]
@@ -46,6 +50,7 @@ def as_stored(code: float, column: Floats) -> float:
 
 
 def _at_the_ends(column: Floats, least: int) -> list[float]:
+    """The column's lowest and highest values that look like codes, going by that column alone."""
     values, rows = np.unique(column[np.isfinite(column)], return_counts=True)
     below = _negatives(values, rows, least)
     high = _apart(values[below:], rows[below:], least)

@@ -67,7 +67,10 @@ def fit_benchmarks(subject: Subject, features: list[str], rows: Ints) -> Benchma
 
 
 def _drawn(usual: np.ndarray, most: int, seed: int) -> tuple[Ints, Floats]:
-    """A sample in which rare outcomes get up to half the places, and the weights that make up for that."""
+    """A case-control sample of the rows, and the weights that undo its imbalance.
+
+    `usual` marks the rows with the commonest outcome. The others get up to half of the places.
+    """
     rare, rest = np.flatnonzero(~usual), np.flatnonzero(usual)
     if len(rest) < len(rare):  # no outcome is rare
         drawn = sample(len(usual), most, seed)

@@ -59,7 +59,10 @@ def compute(subject: Subject, results: Results) -> Computed | Absence:
 
 
 def _fresh_rows(subject: Subject, results: Results, labelled: Ints) -> tuple[ContestRows, Bools]:
-    """On rows that the models were fitted on, the one that memorises most would seem the best."""
+    """How the audited rows stand to the training rows, and which of them the comparison may use.
+
+    Repeats of training rows are left out, since on those the model that memorises most would seem the best.
+    """
     test, train = subject.test, subject.train
     everything = np.ones(len(test.data), dtype=bool)
     # Where features are coarse, a copy of the training rows has no more repeats than coincidence would give.

@@ -43,7 +43,7 @@ def discrimination(rows: Outcomes, classes: list[int]) -> dict[str, Measured]:
 
 
 def all_measures(rows: Outcomes, classes: list[int]) -> dict[str, Measured]:
-    """The first is the one that decides."""
+    """The measures on which a named challenger is compared. The first decides which of the two is better."""
     found = {} if rows.policy.quantile is not None else discrimination(rows, classes)
     sure = all(each.influence is not None for each in found.values())
     if "roc_auc" in found:
@@ -63,6 +63,7 @@ def paired_difference(challenger: Measured, model: Measured) -> Estimate:
 
 
 def curve(rows: Outcomes, least: int) -> Curve | None:
+    """The curve that goes with the deciding measure, as `Contest.curve` describes it."""
     if rows.policy.task == "binary":
         return rows.separations[0].roc()
     if rows.policy.task == "multiclass" or rows.policy.quantile is not None:
@@ -85,12 +86,14 @@ def shared_rows(rows: Ints, usable: list[Bools], least: int, seed: int) -> list[
     marks = np.array([each[rows] for each in usable])
     if marks.all():
         return [rows] * len(usable)
+    # Rows that the same sets mark form a part. A small part is dropped from every set.
     patterns = np.zeros(len(rows), dtype=np.int64)
     for mark in marks:
         patterns = np.unique(2 * patterns + mark, return_inverse=True)[1]
     parts = sorted(members(patterns, patterns.max() + 1), key=len)
     for part in parts:
         marks[:, part] &= len(part) >= least
+    # If the rows that are now in no set are too few, some of the largest part join them.
     lacking = least - int((~marks.any(axis=0)).sum())
     if 0 < lacking < least:
         largest = np.random.RandomState(seed).permutation(parts[-1])

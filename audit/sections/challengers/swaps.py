@@ -64,7 +64,10 @@ def first_by_weight(keys: Floats, weight: Floats, chosen: Bools) -> Floats:
 
 
 def _swap(test: Scored, part: Floats, side: Bools, least: int) -> Swap:
-    """`side` is the model's side that these rows leave. Its outcome is known, so the rest follows by subtraction."""
+    """The rows that leave one `side` of the model's cut-off. `part` is how much of each row leaves.
+
+    The outcome of that whole side is published. So theirs is withheld if they, or those that stay, are too few.
+    """
     weight, labelled = weights(test.data), measurable(test.data)
     moved, staying = part[labelled].sum(), (side - part)[labelled].sum()
     told = moved >= least and not 0 < staying < least and not test.policy.why_unjudged

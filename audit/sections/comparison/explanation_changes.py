@@ -82,6 +82,7 @@ def _positions(curve: Dependence) -> list[Value]:
 
 
 def _largest_gap(before: Dependence, after: Dependence) -> float | None:
+    """The largest distance between the curves, at common points or, along an axis, wherever both reach."""
     first, second = (dict(zip(_positions(curve), curve.average, strict=True)) for curve in (before, after))
     gaps = [abs(second[point] - first[point]) for point in second if point in first]
     for mine, theirs in ((first, second), (second, first)) if after.kind != "category" else ():

@@ -1,4 +1,7 @@
-"""Round cut-offs, spread over the scores, that no subtraction turns into a few rows' outcomes."""
+"""Chooses round cut-offs that are spread over the scores.
+
+None lies within a few rows of another published boundary, since subtraction would give those rows' outcomes.
+"""
 
 from collections.abc import Iterable
 
@@ -34,9 +37,11 @@ class Ladder:
 def round_cut_offs(
     everyone: Ladder, others: list[Ladder], weight_below: Floats, current: float | None
 ) -> list[float]:
-    """`weight_below[n]` is the share of the weight that `everyone`'s n lowest scores have.
+    """Up to eleven cut-offs, each the shortest number near its share of the rows that every ladder allows.
 
-    `current` is the share below the present cut-off, if there is one.
+    `everyone` has all rows' scores, and `others` those of any subset that has figures of its own, such as the labelled
+    rows. `weight_below[n]` is the share of the weight that the n lowest scores have. `current` is the share below the
+    present cut-off, if there is one.
     """
     scores, found, shares = everyone.scores, [], [0.0, 1.0, *([] if current is None else [current])]
     distinct = np.unique(scores)

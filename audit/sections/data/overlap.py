@@ -14,7 +14,8 @@ from audit.stats.columns import is_number
 _MANY_VALUES = 50
 _SINGLE_WHOLE = 2**24  # single precision holds every whole number up to this
 _LARGE_TRIED = 200
-_FEW = 0.1  # If fewer than this share of identical rows also resemble another row, the rest are copies.
+# If fewer than this share of identical rows also resemble another row, the rest are taken as copies.
+_FEW = 0.1
 
 
 def overlap(test: Dataset, train: Dataset, features: list[FeatureProfile]) -> Overlap:
@@ -83,6 +84,7 @@ def _fingerprints(columns: Sequence[pd.Series]) -> pd.Series:
 
 
 def _copies(values: pd.Series) -> Ints:
+    """For each row, the number of rows that have its value, itself included."""
     codes, _ = pd.factorize(values, use_na_sentinel=False)
     return np.bincount(codes)[codes]
 

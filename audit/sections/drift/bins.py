@@ -50,7 +50,10 @@ def coded_bins(train: Tally, test: Tally, sizes: Sizes, computed: bool, codes: C
 
 
 def _number_bins(train: Tally, test: Tally, sizes: Sizes, computed: bool, uncoded: float) -> Bins:
-    """The training rows' deciles. A value that fills a decile alone gets a bin to itself."""
+    """The training rows' deciles. A value that fills a decile alone gets a bin to itself.
+
+    `uncoded` is the share of the training rows that hold no special code.
+    """
     crowd = train.crowd(sizes.min_group)
     cuts: list[tuple[float, bool]] = []  # a value, and whether the bin below includes it
     if train.shares.sum() > 0 and crowd.span:
@@ -101,6 +104,7 @@ def level_bins(train: Tally, test: Tally, sizes: Sizes) -> Bins:
     place = {level: index for index, level in enumerate(kept)}
 
     def shares(side: Tally, levels: Counter[str], new_at: int) -> Floats:
+        """A level that isn't kept counts as new if exactly `new_at` training rows have it."""
         bins = [place.get(level, len(kept) + (old[level] == new_at)) for level in levels]
         return np.bincount(np.array(bins, dtype=int), side.shares, len(kept) + 2).astype(float)
 

@@ -59,7 +59,10 @@ class SideValues(NamedTuple):
         return found
 
     def doubt(self, parts: Parts) -> Floats:
-        """All rows' estimates come from the same draws, so their errors needn't cancel. This is the most they do."""
+        """How far the estimation of SHAP values can move each part's mean, at 95%.
+
+        All rows' estimates come from the same random draws, so their errors needn't cancel. They are added in full.
+        """
         if self.error is None:
             return np.zeros(len(parts))
         return Z * by_group(np.average(self.error, axis=0, weights=self.mass), parts)
@@ -141,7 +144,10 @@ class Splitter:
 
 
 def _pooled(parts: Parts, secret: set[int], alone_stays: bool = False) -> Parts:
-    """The parts, with those that hold a secret player as one. One pattern that holds them all can keep its name."""
+    """The parts, with all those that hold a secret player merged into one.
+
+    With `alone_stays`, a single part that holds all the secret players keeps its name.
+    """
     touched = [name for name, members in parts.items() if not secret.isdisjoint(members)]
     if len(touched) <= alone_stays:
         return parts

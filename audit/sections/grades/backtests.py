@@ -19,7 +19,11 @@ SIGNIFICANT, REVERSAL_SIGNIFICANT = 0.02, 0.01
 
 
 def backtested(grades: list[Grade], rows: Outcomes, codes: Ints) -> list[Grade]:
-    """The grades with their tests. `codes` are the rows' positions in `grades`."""
+    """The grades with their tests. `codes` are the rows' positions in `grades`.
+
+    Probabilities get Jeffreys' test and the binomial test, and amounts a z-test. A grade fails if its gap is
+    material, and its two-sided p-value is small after Holm's correction.
+    """
     totals = GroupTotals.of(
         rows, codes, len(grades), expected=rows.expected, variances=promised_variance(rows)
     )
@@ -50,7 +54,10 @@ def backtested(grades: list[Grade], rows: Outcomes, codes: Ints) -> list[Grade]:
 
 
 def _material_gaps(grade: Grade, rows: Outcomes) -> float | None:
-    """None for a grade that is certain, since an event at a probability of 0 is calibration's finding."""
+    """Observed less predicted, in multiples of the gap that matters. None if it is under one.
+
+    It is None too at a probability of 0 or 1, where the calibration finding reports any exception.
+    """
     assert grade.observed and grade.observed.value is not None and grade.predicted is not None
     gap, material = (
         grade.observed.value - grade.predicted,
@@ -60,6 +67,7 @@ def _material_gaps(grade: Grade, rows: Outcomes) -> float | None:
 
 
 def reversals(grades: list[Grade], rows: Outcomes) -> list[Reversal]:
+    """Each two neighbouring grades whose outcome falls where it should rise, with a one-sided test of the fall."""
     pairs = list(pairwise((each.grade, each.observed) for each in grades if each.ranked and each.observed))
     p_values = holm([special.ndtr(-errors_apart(lower, higher)) for (_, lower), (_, higher) in pairs])
     found = []

@@ -81,7 +81,10 @@ def _totals(places: Ints, count: int, data: Dataset) -> BinTotals:
 def _numerator(
     placed: Sequence[Placed], counts: Sequence[dict[str, BinTotals]]
 ) -> Literal["non_events", "events"] | None:
-    """Libraries differ. For an encoder, it is whichever makes its values agree with the outcomes."""
+    """Whose share is on top in the weight of evidence, on which libraries differ.
+
+    For an encoder, it is whichever makes the encoder's values agree with the outcomes.
+    """
     if any(each.bins.kept for each in placed):
         return "non_events"
     agreement = 0.0
@@ -93,6 +96,7 @@ def _numerator(
 
 
 def _binning(placed: Placed, counts: dict[str, BinTotals], rules: Discretion, sign: int) -> Binning:
+    """`sign` is 1 if the weight of evidence has non-events on top, -1 for events, and 0 if it isn't known."""
     bins, least = placed.bins, rules.least
     small = {side: (each.rows > 0) & (each.rows < least) for side, each in counts.items()}
     hidden = {side: hidden_cells(each.rows, [], least, small[side]) for side, each in counts.items()}

@@ -67,6 +67,7 @@ class Sense(NamedTuple):
 
 
 def sense_of(columns: Encoded, at: int, rows: Sample) -> Sense:
+    """What the column at `at` is: an amount in some unit, an indicator, something else, or too private to name."""
     values, inputs, rules = columns.column(at), columns.inputs[at], rows.rules
     if rules.hides(inputs or None):
         return Sense("", "withheld")

@@ -54,7 +54,7 @@ def calibrate(rows: Outcomes, min_rows: int, grades: Ints | None = None) -> tupl
 
 
 def other_rows(rows: Outcomes | None, min_rows: int) -> OtherRows:
-    """How well the rows that another finding leaves are calibrated."""
+    """How well these rows are calibrated. They are those outside the periods or grades that another finding names."""
     if not rows:
         return OtherRows()
     found, error = calibrate(rows, min_rows)
@@ -62,6 +62,11 @@ def other_rows(rows: Outcomes | None, min_rows: int) -> OtherRows:
 
 
 def _miscalibration(rows: Outcomes, parts: list[Ints], shares: Floats) -> tuple[float, int, Measured]:
+    """A p-value for all the bands' gaps, the position of the band that is furthest off, and the calibration error.
+
+    The test adds up each band's squared gap over its variance, as the Hosmer-Lemeshow test does. It has a degree of
+    freedom for every band, since the model wasn't fitted on these rows.
+    """
     if (quantile := rows.policy.quantile) is None:
         residual, promised, exposure = rows.actual - rows.expected, promised_variance(rows), rows.exposure
     else:
@@ -77,7 +82,8 @@ def _miscalibration(rows: Outcomes, parts: list[Ints], shares: Floats) -> tuple[
         seen[index] = np.square(moves).sum()
         allowed[index] = (np.square(weight) * promised[at]).sum() / (weight * exposure[at]).sum() ** 2
         influence[at] = 2 * shares[index] * gaps[index] * moves
-    # The larger variance, so that neither a band with no events nor one stray event looks like proof.
+    # `seen` is the variance that the rows show, and `allowed` the one that the predictions imply. With the larger,
+    # neither a band with no events nor one stray event looks significant.
     variance = np.maximum(seen, allowed)
     chi_squares = np.divide(np.square(gaps), variance, out=np.zeros(len(parts)), where=variance > 0)
     typical = np.where(seen > allowed / 4, seen, allowed)

@@ -13,9 +13,9 @@ Contrast = Callable[[Bools], tuple[Floats, Floats]]
 
 
 class Apart(NamedTuple):
-    found: Bools
-    reference: Bools
-    sizes: Floats
+    found: Bools  # whether each period stands apart
+    reference: Bools  # whether it is one of those that the others are set against
+    sizes: Floats  # its gap, in multiples of the gap that matters
     p_values: Floats  # after Holm's correction
 
 
@@ -33,7 +33,10 @@ def come_first(found: Bools) -> bool:
 def standing_apart(
     contrast: Contrast, count: int, level: float, are_the_norm: Callable[[Bools], bool] = lambda found: False
 ) -> Apart:
-    """The clearest departures leave the reference in turn, and all are then set against what is left.
+    """The periods that differ from the others, materially and at `level` after Holm's correction.
+
+    An odd period would make the normal ones look odd too. So the clearest departures are taken out of the reference
+    in turn, until none is left in it, and every period is then set against the rest of the reference.
 
     Where the periods fall into two large camps, the smaller needn't be the odd one. `are_the_norm` says whether
     those that were found should be the reference instead.

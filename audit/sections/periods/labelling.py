@@ -11,7 +11,11 @@ _ARRIVING, _INCOMPLETE = 0.9, 0.5
 
 
 def why_unjudged(labelled: Ints, rows: Ints, least: int) -> list[Unjudged | None]:
-    """One entry for each period. Some rows may never get a label, so the fullest earlier period is the standard."""
+    """Why each period's outcomes can't be judged, or None where they can.
+
+    `labelled` and `rows` are each period's counts. Some rows may never get a label, so a period's share of labelled
+    rows is compared with that of the fullest earlier period, and not with all its rows.
+    """
     found = [wilson(some / every, every) for some, every in zip(labelled, rows, strict=True)]
     shares, lows, highs = np.array([(each.value, each.low, each.high) for each in found]).T
     complete = np.maximum.accumulate(lows)

@@ -23,7 +23,7 @@ def pooled_lines(lines: Floats, least: int) -> Floats:
 
 
 def top_coded(values: Floats, least: int) -> Floats | None:
-    """Each column with its `least` most extreme rows at each end drawn together. None for too few rows."""
+    """Each column clipped to the values of its `least`-th row from each end. None for too few rows."""
     if least > 1 and len(values) < _SWARM_GROUPS * least:
         return None
     crowds = [Crowd.of(column, least) for column in values.T]

@@ -38,6 +38,7 @@ def round_bounds(calibration: Calibration, least: int) -> Calibration:
 
 
 def _beyond(band: Band, end: float, towards: int) -> float:
+    """A round number just past the outermost score: above it if `towards` is 1, and below it if -1."""
     return round_to(end, band.high - band.low or abs(end) or 1.0, 1, towards)
 
 

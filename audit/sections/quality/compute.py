@@ -27,10 +27,8 @@ def compute(subject: Subject, results: Results) -> Computed | Absence:
     if not features:
         reason = "No input was examined, as data.features lists none."
         return Absence(part="quality", cause="not_asked", reason=reason)
-    examiner, numbers = (
-        _Examiner(subject, steady=not results.model.unsteady),
-        [name for name in features if is_number(X[name])],
-    )
+    examiner = _Examiner(subject, steady=not results.model.unsteady)
+    numbers = [name for name in features if is_number(X[name])]
     codes = [code for name in numbers for code in examiner.codes(name)]
     blanks = list(filter(None, map(examiner.blanks, features)))
     sized = [name for name in numbers if len(sizes_of(examiner.amounts(name))) >= FEWEST_VALUES]

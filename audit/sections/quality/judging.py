@@ -24,7 +24,10 @@ def _beyond_noise(results: Results, first: Estimate | None, second: Estimate | N
 
 
 def _matters(results: Results, feature: str) -> bool:
-    """Absurd values can flatten a slope until the feature seems unimportant, so predicting well alone counts too."""
+    """Whether the feature is important to the model, or predicts the outcome well alone.
+
+    The second counts because absurd values can flatten a model's slope until the feature seems unimportant.
+    """
     alone = {each.feature: each.gini.low or 0 for each in results.importance.alone}
     predicts = alone.get(feature, 0) > max(alone.values(), default=0) / 2
     return predicts or may_be_important(results, feature)

@@ -35,7 +35,8 @@ def far_values(values: Floats, least: int) -> FarValues | None:
     sizes = sizes_of(values)
     shares = (0.5, 0.9, 0.95, 0.99, 0.995, 1)
     at = dict(zip(shares, np.sort(sizes)[[int(share * (len(sizes) - 1)) for share in shares]], strict=True))
-    # The 95th is a lower bar, so a tenth of the rows beyond it must be far, and not just one.
+    # `inner` and `usual` show how fast the tail grows, and `reached` is the value that must be far out. The 95th
+    # percentile is a lower bar, so there a tenth of the rows beyond it must be far, and not just the largest.
     for percentile, inner, usual, reached in (
         (99, at[0.9], at[0.99], at[1]),
         (95, at[0.5], at[0.95], at[0.995]),

@@ -16,7 +16,8 @@ from audit.stats.sampling import sample, take
 _MOST_ROWS = 200
 _DONORS = 4  # for each row
 _ALONGSIDE = 0.9  # of a blank's rows, which are blank in another feature too
-# Of the way to the code. Trees split at the start of the gap or half way, and so are level between these.
+# The two points in the gap, as shares of the way to the code. Trees split at the start of the gap or half way
+# across it, so they have no slope between these.
 _INTO_GAP = np.array([1 / 8, 1 / 4])
 _ROUNDING = 1e-6  # of the scores' standard deviation
 
@@ -30,7 +31,11 @@ class Probes:
         self.deviation = float(np.max(np.std(subject.test.scores, axis=0))) or np.inf
 
     def as_amount(self, feature: str, code: float, nearest: float) -> float | None:
-        """How far the code moves scores, if the model's slope runs on to it from the nearest real value."""
+        """How far the code moves scores, if the model takes it as an amount. None if it doesn't.
+
+        The code's rows are scored at the `nearest` real value, at two points in the gap, and at the code. A model that
+        takes the code as an amount has a slope in the gap, which runs on to the code.
+        """
         rows = self._some(self.X[feature].to_numpy() == code)
         between = nearest + _INTO_GAP * (code - nearest)
         if not (code % 1 or nearest % 1) and abs(code - nearest) >= 1 / _INTO_GAP[0]:

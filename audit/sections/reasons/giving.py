@@ -26,10 +26,10 @@ def give_reasons(subject: ModelSubject) -> GivenReasons | None:
     if config.reasons is None or "reasons" in config.skip:
         return None
     examples = subject.once(example_rows).all
-    scored, adverse = test, test.adverse
+    adverse = test.adverse
     assert adverse is not None
-    reference = reference_rows(model, scored.policy, Candidates([test.data], config.seed), config)
-    reasoner = Reasoner(model, scored.policy, config, subject.patterns, reference)
+    reference = reference_rows(model, test.policy, Candidates([test.data], config.seed), config)
+    reasoner = Reasoner(model, test.policy, config, subject.patterns, reference)
     most = config.reasons.max_rows
     if "max_rows" not in config.reasons.model_fields_set:
         affordable = min(most, reasoner.model.default_rows("shap", interventional=True))

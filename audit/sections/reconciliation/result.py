@@ -24,9 +24,8 @@ class Integrity(Record):
     cross_check: Agreement | None = None
     fidelity: Agreement | None = None
     score_match: Agreement | None = None
-    map: MapAgreement | None = (
-        None  # judged by model.fidelity; None without an absence if the model has no map
-    )
+    # Judged by model.fidelity. If the model has no map, it is None without any absence.
+    map: MapAgreement | None = None
 
 
 class ReconciliationResult(Record):

@@ -21,13 +21,12 @@ Measures = dict[str, Estimate]
 
 
 class Measurer:
+    """Gives the measures of any set of rows. Other sections subclass it to get their own figures by group."""
+
     def __init__(self, scored: Scored) -> None:
         self.scored = scored
-        self.weight, self.measurable, self.adverse = (
-            weights(scored.data),
-            measurable(scored.data),
-            scored.adverse,
-        )
+        self.weight, self.measurable = weights(scored.data), measurable(scored.data)
+        self.adverse = scored.adverse
 
     def __call__(self, at: Ints, for_labels: Ints) -> Measures:
         """Measures against labels are of the labelled rows among `for_labels`."""

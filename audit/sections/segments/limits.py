@@ -77,6 +77,7 @@ def worse_side(gate: Gate) -> Gate | None:
 
 
 def group_trials(gate: Gate, segment: Segment) -> list[GateFigure]:
+    """Every figure of the segment's groups that the gate judges."""
     key, reference = gate.measure, segment.reference_group
     groups = [group for group in segment.groups if not group.withheld]
     if key not in RATIOS:

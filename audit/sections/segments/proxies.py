@@ -22,6 +22,10 @@ KEPT = 3
 def proxies(
     data: Dataset, protected: dict[str, Grouping], features: list[str], min_group: int, seed: int
 ) -> list[Proxy]:
+    """How well each of `features` alone tells each protected column's groups, from the most certain down.
+
+    For each column it gives every clear proxy, and at least the best three features.
+    """
     weight = weights(data)
     at = sample(len(data), MAX_ROWS, seed)
     at = at[weight[at] > 0]

@@ -11,7 +11,10 @@ _EXPLAINED = 0.9
 
 
 def are_score_bands(codes: Ints, scored: Scored) -> bool:
-    """`codes` numbers each row's group from 0."""
+    """Whether the groups explain nearly as much of the variance in the scores' ranks as exact bands would.
+
+    `codes` numbers each row's group from 0.
+    """
     sizes = np.bincount(codes)
     if scored.policy.task == "multiclass" or np.count_nonzero(sizes) < 2:
         return False

@@ -78,6 +78,10 @@ class Unshown:
         ]
 
     def _verdict(self, code: str, gate: Gate) -> Standing:
+        """How the hidden groups stand against one gate.
+
+        Those of at least `min_group` rows are judged as shown groups are. Smaller ones count only if they clearly fail.
+        """
         large, small = self._parts(gate)
         if gate.change:
             return "inconclusive" if large else "pass"
@@ -135,7 +139,7 @@ class Unshown:
         ]
 
     def _clearly_fails(self, gate: Gate, parts: list[Ints], alone: bool = True) -> bool:
-        """Among many small groups some fail by chance, so the bar rises with their number."""
+        """Among many small groups some fail by chance, so the test has Bonferroni's correction for their number."""
         trials = self._trials(gate, parts, alone)
         bar = NormalDist().inv_cdf(1 - 0.025 / max(len(parts), 1))
         return any(_errors_beyond(trial) > bar for trial in trials)

@@ -40,9 +40,8 @@ class Scenario(Record):
     range_of: Literal["train", "test"] = "train"  # the rows whose range `outside_range` is about
     classes: dict[str, dict[str, Estimate]] = {}  # multiclass: each class's mean prediction and its change
     grades: list[GradeMoves] = []
-    segments: list[
-        Segment
-    ] = []  # protected or gated ones, with the groups and reference that they had before
+    # The protected or gated ones, with the groups and the reference that they had before.
+    segments: list[Segment] = []
 
     @property
     def declared(self) -> dict[str, tuple[Value, ...]]:

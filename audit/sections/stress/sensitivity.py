@@ -79,11 +79,8 @@ class Responder:
     def __init__(self, subject: ModelSubject, rows: Ints) -> None:
         self.model, self.test, self.rows = subject.model, subject.test, rows
         test = subject.test
-        self.X, self.weight, self.mass = (
-            take(test.data.X, rows),
-            weights(test.data)[rows],
-            masses(test.data)[rows],
-        )
+        self.X = take(test.data.X, rows)
+        self.weight, self.mass = weights(test.data)[rows], masses(test.data)[rows]
         self.decided = decisions_of(test)
         # A classifier can have a cut-off of its own, which only its predict knows.
         self.follows_scores = test.decided is None or np.array_equal(

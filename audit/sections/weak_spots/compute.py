@@ -45,7 +45,8 @@ def compute(subject: Subject, results: Results) -> Computed | Absence:
         return Absence(part="weak_spots", cause="not_applicable", reason=reason)
 
     smallest = max(_SMALLEST_SPOT, least, len(rows) // 400)
-    # Half of the variance is each row's own, so that rows with noisy outcomes don't lead the ranking.
+    # The variance that a row's score implies is averaged with its own squared gap, so that rows with noisy
+    # outcomes don't lead the ranking.
     variances = (gaps.variances + np.square(gaps.gaps)) / 2
     candidates = SpotFinder(columns, np.asfortranarray(bins[searched]), gaps.gaps, variances, smallest).best()
     signs = [np.sign(gaps.z(inside(spot, bins[searched]))) for spot in candidates]
@@ -91,7 +92,10 @@ def _confirmed(
     searched_rows: int,
     least: int,
 ) -> WeakSpotsResult:
-    """`candidates` has the sign of each one's gap in the search. `bins` and `rows` are of the other half."""
+    """The candidates that hold on the other half of the rows, after Holm's correction for their number.
+
+    `candidates` has the sign of each one's gap in the search. `bins` and `rows` are of the other half.
+    """
     gaps, spots, taken = _gaps(scored, rows), list[WeakSpot](), np.zeros(len(rows), bool)
     members = [inside(spot, bins) for spot in candidates]
     p_values = holm(
@@ -108,6 +112,8 @@ def _confirmed(
             spots.append(_described(spot, columns, gaps, at, p_value))
             taken |= at
             rest = _gaps(scored, rows[~taken])
+    # This is the standard error of the gap in a spot that has a tenth of the rows. Such a spot also raises what
+    # is usual for all rows by a tenth of its gap, so only nine tenths of the gap can be seen.
     noise = np.sqrt(gaps.variances.sum() / 10) / (gaps.mass() / 10)
     search = SpotSearch(
         searched_rows=searched_rows,

@@ -36,7 +36,11 @@ class ScoreGaps:
         return cls(rows, usual, rows.weight * (rows.actual - usual), np.square(rows.weight) * variances)
 
     def z(self, at: Bools) -> float:
-        """It takes the larger variance, so that neither a spot without events nor one huge outcome looks sure."""
+        """The z-score of these rows' total gap.
+
+        Its variance is the one that the scores imply or the one that the rows show, whichever is larger. So neither a
+        spot without events nor one huge outcome looks significant.
+        """
         variance = max(self.variances[at].sum(), np.square(self.gaps[at]).sum())
         return float(self.gaps[at].sum() / np.sqrt(variance)) if variance > 0 else 0.0
 
@@ -64,4 +68,5 @@ class ScoreGaps:
         return bool(at.any() and abs(self.gaps[at].sum()) >= self.material_gap(at) * self.mass(at))
 
     def impact(self, at: Bools) -> float:
+        """As `WeakSpot.impact` defines it."""
         return float(abs(self.gaps[at].sum()) / (self.mass() * self.scale()))

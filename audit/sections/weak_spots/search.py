@@ -1,4 +1,7 @@
-"""A beam search for the rows, picked by up to three conditions, whose gaps add up most clearly."""
+"""A beam search for groups of rows, each picked by up to three conditions, whose gaps add up most clearly.
+
+This is subgroup discovery. A group's merit is the squared z-score of its total gap, less a cost for each condition.
+"""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -68,7 +71,7 @@ class SpotFinder:
         return _CONDITION_COST * len(spot) + _END_COST * sum(inner)
 
     def _extended(self, spot: Spot, columns: Iterable[int]) -> list[Ranked]:
-        """The spot with its best further condition on each of the columns."""
+        """For each of the columns, the spot with the best further condition on that column."""
         rows = np.flatnonzero(inside(spot, self.bins))
         amounts, found = self.amounts[:, rows], []
         for column in sorted(set(columns) - {run.column for run in spot}):
