@@ -23,6 +23,8 @@ SINGLE = 2.0**-24  # float32's relative rounding error
 _UNSEEN_ROUNDINGS = 256
 _BATCH_CELLS = 4_000_000
 _SPOT_ROWS = 256
+_STEP = DOUBLE / 100  # well inside the tolerance
+_LAST_BITS = 2  # two libraries' exponentials differ by this many units in the last place
 _MISREAD = "The model's structure, as read, doesn't reproduce its own predictions."
 NO_STRUCTURE = "The audit calls the model itself for every prediction, so there is no copy to compare."
 
@@ -123,13 +125,19 @@ def finite(number: float) -> float | None:
 def call(model: Model, X: pd.DataFrame) -> tuple[Called, Agreement | None]:
     """The model's own answers, and how well its route reproduces them, if it has one that can."""
     prediction = model.predict(X)
-    scores, output = _scores_and_output(model, X) if model.to_prediction else (prediction, prediction)
+    rebuilt = _rebuilt(model.route, X) if np.isfinite(prediction).all() else None
+    if not model.to_prediction:
+        scores = output = prediction
+    elif rebuilt and model.inverse_link and len(X) > 4 * _SPOT_ROWS:
+        scores = output = _output_beside(model, X, prediction, rebuilt[0])
+    else:
+        scores, output = _scores_and_output(model, X)
     if len(broken := np.flatnonzero(~np.isfinite(prediction + output).all(axis=1))):
         raise InputError(
             f"The model's output is missing or infinite for {counted(len(broken), 'row')}, first for row {broken[0]} "
             "(counting from 0). Look for missing or extreme values there."
         )
-    ours, rounding = _rebuilt(model.route, X) or (None, _rounding(model, output))
+    ours, rounding = rebuilt or (None, _rounding(model, output))
     tolerance = _tolerance(model, scores, rounding)
     called = Called(X, prediction, output, tolerance, _link_tolerance(model, prediction, output, tolerance))
     if model.map and model.map.predict:
@@ -146,6 +154,24 @@ def call(model: Model, X: pd.DataFrame) -> tuple[Called, Agreement | None]:
         )
         found = linked if linked.disagreeing_rows else found
     return called, found
+
+
+def _output_beside(model: Model, X: pd.DataFrame, prediction: Floats, ours: Floats) -> Floats:
+    """The model's own output, without a second call for the rows whose prediction already shows it.
+
+    It shows it if our output gives that prediction to the last bits, and a slightly different one wouldn't. That
+    is relied on only if, on a sample, our outputs are the model's bit for bit.
+    """
+    assert model.inverse_link
+    step, slack = _STEP * np.abs(ours).max(), _LAST_BITS * np.spacing(np.abs(prediction))
+    with np.errstate(all="ignore"):
+        gap, moved = (np.abs(model.inverse_link(each) - prediction) for each in (ours, ours + step))
+    shown = ((gap <= slack) & (moved > 2 * slack)).all(axis=1)
+    shown[sample(len(X), _SPOT_ROWS, 0)] = False
+    asked = np.flatnonzero(~shown)
+    if 2 * len(asked) < len(X) and np.array_equal(model.output(take(X, asked)), ours[asked]):
+        return ours
+    return model.output(X)
 
 
 def _tolerance(model: Model, scores: Floats, rounding: float) -> float:
