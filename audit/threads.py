@@ -1,8 +1,8 @@
 """The one thread pool, and the one limit on it."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from contextvars import ContextVar
 from functools import cache
 from typing import TypeVar
@@ -63,6 +63,32 @@ def spread(work: Callable[[Item], Returned], tasks: Sequence[Item]) -> list[Retu
         return _collect(pool.map(work, tasks), len(tasks))
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def made_ahead(items: Generator[Item, None, None]) -> Iterator[Item]:
+    """The items, each made on another thread while the caller works on the one before. None may be None."""
+    if jobs() == 1:
+        yield from items
+        return
+    with closing(items), ThreadPoolExecutor(1) as pool:
+        coming = pool.submit(next, items, None)
+        while (item := coming.result()) is not None:
+            coming = pool.submit(next, items, None)
+            yield item
+
+
+def done_behind(work: Callable[[Item], object], items: Iterable[Item]) -> None:
+    """`work` on each item in order, on another thread, while the caller's thread makes the next item."""
+    if jobs() == 1:
+        for item in items:
+            work(item)
+        return
+    with ThreadPoolExecutor(1) as pool:
+        doing = pool.submit(lambda: object())
+        for item in items:
+            doing.result()
+            doing = pool.submit(work, item)
+        doing.result()
 
 
 def _collect(outcomes: Iterator[Returned], total: int) -> list[Returned]:

@@ -30,7 +30,6 @@ from audit.results.integrity import Reconciliation
 from audit.sections.explanations import background_from, background_source
 from audit.sections.reasons.reasoner import Reasoner
 from audit.sections.reasons.reference import reference_rows
-from audit.sections.reasons.result import Reason
 from audit.sections.reconciliation.result import Integrity
 from audit.sections.setting import explained_class, policy_of
 from audit.stats.policy import Policy
@@ -179,17 +178,16 @@ def _reasons(
 ) -> tuple[dict[str, Any], Reconciliation | None]:
     assert scored.adverse is not None and reasoner.config.reasons
     adverse = np.flatnonzero(scored.adverse)
-    by_row: dict[int, list[Reason]] = {}
-    reconciled = None
-    if len(adverse):
-        explained, reasons = reasoner.explain(called.take(adverse))
-        by_row, reconciled = dict(zip(adverse.tolist(), reasons, strict=True)), explained.reconcile()
-    columns = {}
     fields = _REASON_FIELDS | ({"points": pa.float64()} if reasoner.model.route.points else {})
     fields |= _DOUBT_FIELDS if reasoner.estimates else {}
+    ranked = reasoner.rank(called.take(adverse)) if len(adverse) else None
+    columns = {}
     for place in range(min(reasoner.config.reasons.top, len(reasoner.factors))):
-        given = {row: reasons[place] for row, reasons in by_row.items() if place < len(reasons)}
+        having, given = reasoner.in_place(ranked, place) if ranked else (adverse, {})
+        # For each row, its position among those that have such a reason.
+        positions = np.full(len(called.X), -1)
+        positions[adverse[having]] = np.arange(len(having))
+        spread = pa.array(positions, mask=positions < 0)
         for field, kind in fields.items():
-            cells = [getattr(given.get(row), field, None) for row in range(len(called.X))]
-            columns[f"reason_{place + 1}_{field}"] = pa.array(cells, kind)
-    return columns, reconciled
+            columns[f"reason_{place + 1}_{field}"] = pa.array(given.get(field, []), kind).take(spread)
+    return columns, ranked.explained.reconcile() if ranked else None

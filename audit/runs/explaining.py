@@ -25,6 +25,7 @@ from audit.runs.every_row import Job, Partition, explain_partition, job_for, lea
 from audit.runs.running import run_time
 from audit.sections.reconciliation.checks import judge_integrity
 from audit.sections.reconciliation.result import Integrity
+from audit.threads import done_behind
 from audit.verdict.findings import levels_failure
 
 
@@ -118,22 +119,25 @@ def _save_parquet(tables: Iterator[pa.Table], file: object) -> None:
     first = next(tables)
     with ParquetWriter(file, first.schema, use_dictionary=False) as writer:
         writer.write_table(first)
-        for table in tables:
-            writer.write_table(table)
+        done_behind(writer.write_table, tables)
 
 
 def _save_csv(tables: Iterator[pa.Table], file: object) -> None:
-    from pyarrow.csv import WriteOptions, write_csv
+    from pyarrow.csv import CSVWriter
 
-    for at, table in enumerate(tables):
-        columns = [
-            pa.array([cell and spreadsheet_text(cell) for cell in column.to_pylist()], pa.string())
-            if column.type == pa.string()
-            else column
-            for column in table.columns
-        ]
-        safe = pa.table(columns, names=list(map(spreadsheet_text, table.column_names)))
-        write_csv(safe, file, WriteOptions(include_header=at == 0))
+    first = _for_spreadsheets(next(tables))
+    with CSVWriter(file, first.schema) as writer:
+        writer.write_table(first)
+        done_behind(writer.write_table, map(_for_spreadsheets, tables))
+
+
+def _for_spreadsheets(table: pa.Table) -> pa.Table:
+    def safe(column: pa.ChunkedArray) -> pa.Array:
+        coded = column.combine_chunks().dictionary_encode()
+        return pa.array(map(spreadsheet_text, coded.dictionary.to_pylist()), pa.string()).take(coded.indices)
+
+    columns = [safe(column) if column.type == pa.string() else column for column in table.columns]
+    return pa.table(columns, names=list(map(spreadsheet_text, table.column_names)))
 
 
 def _combined(a: Integrity, b: Integrity) -> Integrity:

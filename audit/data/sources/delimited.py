@@ -5,7 +5,7 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Generator, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import IO, Any
 
@@ -33,6 +33,7 @@ from audit.data.sources.layout import (
 )
 from audit.data.sources.table import Batch, Table, joined, plain
 from audit.errors import InputError
+from audit.threads import made_ahead
 
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "vertical bars", " ": "spaces"}
 BLOCK = 1 << 23  # characters read at a time
@@ -109,6 +110,9 @@ class Delimited(Table):
             self.notes.append("Each row starts with a row name, which has no column name and was skipped.")
 
     def batches(self, positions: Sequence[int]) -> Iterator[Batch]:
+        return made_ahead(self._batches(positions))
+
+    def _batches(self, positions: Sequence[int]) -> Generator[Batch, None, None]:
         with self._text() as stream:
             for _ in range(self.above):
                 stream.readline()

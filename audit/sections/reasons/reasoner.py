@@ -61,12 +61,8 @@ class Reasoner:
         points = self.model.route.points
         self.mean_points = mean_over(reference, lambda X, weights: weights @ points.of(X)) if points else 0.0
 
-    def explain(self, adverse: Called) -> tuple[Explained, list[list[Reason]]]:
-        """The reasons for rows whose decision is adverse."""
-        ranked = self.rank(adverse)
-        return ranked.explained, self.reasons(ranked, range(len(adverse.X)))
-
     def rank(self, adverse: Called) -> RankedFactors:
+        """For rows whose decision is adverse."""
         assert self.config.reasons
         classes = np.full(len(adverse.X), self.policy.positive or 0)
         explained = explain_rows(self.explainer, self.model, adverse, classes, self.factors)
@@ -111,6 +107,28 @@ class Reasoner:
             ]
             for row in rows
         ]
+
+    def in_place(self, ranked: RankedFactors, place: int) -> tuple[Ints, dict[str, Any]]:
+        """The ranked rows that have a reason in this place, from 0, and an array for each field of those reasons."""
+        (explained, totals, points, blank, order), names = ranked, list(self.factors)
+        rows = np.flatnonzero(order[:, place] >= 0)
+        at = order[rows, place]
+        kinds, kind_of = np.unique(2 * at + blank[rows, at], return_inverse=True)
+        words = [self._wording(names[kind // 2], bool(kind % 2)) for kind in kinds]
+        fields = {
+            "factor": np.array(names, object)[at],
+            "contribution": totals[rows, at],
+            **{key: np.array([each[key] for each in words], object)[kind_of] for key in ("code", "text")},
+        }
+        if points is not None:
+            fields["points"] = points[rows, at]
+        if explained.group_error is not None:
+            doubts = [
+                _doubt(explained, totals, names, *map(int, cell)) for cell in zip(rows, at, strict=True)
+            ]
+            fields["error"] = explained.group_error[rows, at]
+            fields["uncertain"] = np.array([bool(doubt["close_to"]) for doubt in doubts], bool)
+        return rows, fields
 
     def summarise(
         self,
