@@ -32,7 +32,8 @@ Part = dict[tuple[str, str], Any]  # a batch's arrays, by role and column name
 _PLACES = ("place", "")
 _MATCHES = ("outcome", "")
 _NUMERIC = ("integer", "floating", "mixed-integer-float")
-_SMALL = 5_000_000  # cells; up to here a frame is copied into one block, which is quicker to slice
+# A frame within either size is copied into one block, which is quicker to slice.
+_FEW_CELLS, _FEW_ROWS = 5_000_000, 20_000
 
 
 @dataclass(frozen=True)
@@ -303,4 +304,5 @@ def _joined(parts: list[Part]) -> Part:
 def _frame(columns: dict[str, Any], rows: int) -> pd.DataFrame:
     # With the dtype stated, pandas leaves objects as they are.
     series = {name: pd.Series(values, dtype=values.dtype, copy=False) for name, values in columns.items()}
-    return pd.DataFrame(series, index=pd.RangeIndex(rows), copy=rows * len(columns) <= _SMALL)
+    small = rows <= _FEW_ROWS or rows * len(columns) <= _FEW_CELLS
+    return pd.DataFrame(series, index=pd.RangeIndex(rows), copy=small)

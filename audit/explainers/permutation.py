@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -10,11 +12,15 @@ from audit.arrays import Floats, Ints
 from audit.explainers.what_if import replaced
 from audit.models.model import Model
 from audit.models.routes.route import Route
+from audit.stats.losses import given_probability
 from audit.stats.policy import Policy, class_scores, decisions
-from audit.stats.scorers import UndefinedMetric, make_scorer
+from audit.stats.scorers import Scorer, UndefinedMetric, make_scorer
 from audit.stats.ties import TIE_DECIMALS
+from audit.threads import slices, spread
 
 _ROUNDING = 1e-14  # of the score: a smaller drop comes from the order of a sum
+_HELD_CELLS = 4_000_000  # predictions measured at once
+_ROWS_FOR_THREADS = 2_000  # with fewer, threads only wait for each other
 
 
 @dataclass(frozen=True)
@@ -61,29 +67,74 @@ def permute(
     if scorer.on_decisions and policy.threshold is None:
         model = _deciding(model, policy, X, scores)
     # The empty group goes through the same arithmetic as the rest, so that an unused feature gets exactly zero.
-    members = [(), *groups.values()]
-    predictions = replaced(
-        model, X, members, X, shuffles(len(X), repeats, seed), [1] + [repeats] * len(groups)
-    )
+    members = list(groups.values())
+    used = [at for at, group in enumerate(members) if _may_matter(model, group)]
+    shuffled, counts = [(), *(members[at] for at in used)], [1] + [repeats] * len(used)
+    predictions = replaced(model, X, shuffled, X, shuffles(len(X), repeats, seed), counts)
+    if policy.task == "multiclass" and metric == "neg_log_loss":
+        # Only each row's own class counts, so this is the loss of a binary model whose rows are all positive.
+        predictions = map(partial(_of_own_class, y.astype(np.int64)), predictions)
+        policy = replace(policy, task="binary", positive=1)
+        scorer = make_scorer(metric, policy, np.ones(len(y)), weight, exposure, np.ones(len(y)))
+    decimals = None
     if model.classes and model.route.rebuilds and not model.inverse_link:
         # These routes subtract, which leaves a score of 0 off by a rounding error of the largest score.
         decimals = TIE_DECIMALS - int(np.log10(np.abs(prediction).max() or 1.0))
-        predictions = (np.round(each, decimals) for each in predictions)
-    measured = (scorer.measure(class_scores(each, policy)) for each in predictions)
-    (score,), own_influence = next(measured)
-    drops, errors = np.empty((len(groups), repeats)), np.empty(len(groups))
-    for at, (values, influence) in enumerate(measured):
-        values = np.where(np.abs(score - values) <= _ROUNDING * abs(score), score, values)
-        drops[at] = score - values
-        # For a useless feature, the unshuffled order is as good as one more shuffle, so its noise counts too.
-        errors[at] = drops[at].std(ddof=repeats > 1) * np.sqrt(1 + 1 / repeats)
-        if influence is not None and own_influence is not None:
-            errors[at] = max(errors[at], np.sqrt(np.sum((own_influence - influence).mean(axis=0) ** 2)))
+
+    measure = partial(_measured, scorer, policy, decimals)
+    (score,), own_influence = measure(next(predictions))
+
+    def judged(of_group: Floats) -> tuple[Floats, float]:
+        return _drops_and_error(score, own_influence, *measure(of_group))
+
+    drops, errors = np.zeros((len(groups), repeats)), np.zeros(len(groups))
+    at_once = max(1, _HELD_CELLS // (repeats * prediction.size))
+    for batch in slices(len(used), at_once):
+        held = list(islice(predictions, at_once))
+        # scikit-learn's scorers are quietened by a setting that all threads share.
+        threaded = own_influence is not None and len(X) >= _ROWS_FOR_THREADS
+        found = spread(judged, held) if threaded else list(map(judged, held))
+        drops[used[batch]], errors[used[batch]] = zip(*found, strict=True)
+        held.clear()
     if not np.isfinite(np.square(drops).sum() + errors.sum()):
         raise UndefinedMetric(
             f"The metric {metric} has no usable value once a feature is shuffled: some predictions are too extreme."
         )
     return Permuted(list(groups), float(score), drops, errors)
+
+
+def _may_matter(model: Model, group: Sequence[int]) -> bool:
+    return any(model.route.uses(player) is not False for player in model.players_of(group))
+
+
+def _of_own_class(y: Ints, predictions: Floats) -> Floats:
+    return given_probability(y, predictions, binary=False)[..., None]
+
+
+@np.errstate(over="ignore", invalid="ignore")
+def _measured(
+    scorer: Scorer, policy: Policy, decimals: int | None, predictions: Floats
+) -> tuple[Floats, Floats | None]:
+    """The metric of each set of predictions, and the rows' influences. Large sets are taken one at a time."""
+    values, influences = [], []
+    for some in slices(len(predictions), max(1, _HELD_CELLS // predictions[0].size)):
+        rounded = predictions[some] if decimals is None else np.round(predictions[some], decimals)
+        value, influence = scorer.measure(class_scores(rounded, policy))
+        values.append(value)
+        influences += [] if influence is None else [influence]
+    return np.concatenate(values), np.concatenate(influences) if influences else None
+
+
+@np.errstate(over="ignore", invalid="ignore")
+def _drops_and_error(
+    score: float, own_influence: Floats | None, values: Floats, influence: Floats | None
+) -> tuple[Floats, float]:
+    drops = score - np.where(np.abs(score - values) <= _ROUNDING * abs(score), score, values)
+    # For a useless feature, the unshuffled order is as good as one more shuffle, so its noise counts too.
+    error = drops.std(ddof=len(drops) > 1) * np.sqrt(1 + 1 / len(drops))
+    if influence is not None and own_influence is not None:
+        error = max(error, np.sqrt(np.sum((own_influence - influence).mean(axis=0) ** 2)))
+    return drops, error
 
 
 def _deciding(model: Model, policy: Policy, X: pd.DataFrame, scores: Floats) -> Model:

@@ -9,9 +9,10 @@ from audit import progress
 from audit.arrays import Floats, Ints
 from audit.models.model import Model
 from audit.models.routes.replacing import changed_rows, explicit, replaced_outputs
-from audit.threads import slices
+from audit.threads import slices, spread
 
 _PREDICT_CELLS = 4_000_000  # feature values handed to the model at once
+_LINK_CELLS = 200_000  # outputs that a thread turns into predictions at once
 
 
 def replaced(
@@ -34,7 +35,22 @@ def replaced(
             progress.advance(done + 1, len(groups))
         return
     for outputs in replaced_outputs(model, X, groups, donors, picks, counts):
-        yield model.to_prediction(outputs) if model.to_prediction else outputs
+        yield _as_predictions(model, outputs)
+
+
+def _as_predictions(model: Model, outputs: Floats) -> Floats:
+    """May overwrite the outputs. With many classes, a link's working copies of them all would fill the memory."""
+    link = model.inverse_link
+    if not link or outputs.size <= _LINK_CELLS:
+        return model.to_prediction(outputs) if model.to_prediction else outputs
+    by_row = outputs.reshape(-1, outputs.shape[-1])
+
+    @np.errstate(over="ignore", invalid="ignore")
+    def convert(rows: slice) -> None:
+        by_row[rows] = link(by_row[rows])
+
+    spread(convert, slices(len(by_row), max(1, _LINK_CELLS // outputs.shape[-1])))
+    return by_row.reshape(outputs.shape)
 
 
 def _by_predicting(

@@ -5,6 +5,7 @@ way, they leave as one party, which divides again only at that group's splits. L
 ranges, so category splits, missing values and several encoded columns for one feature need no special case.
 """
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,8 @@ from audit.trees.paths import aligned_zeros, row_blocks
 
 _SHARED_LANES = 64
 _ABREAST = 32
+_HELD_CELLS = 16_000_000  # outputs held at once
+_MOST_GROUPS = 320  # in one walk
 # Lanes at a node. `where` packs the row (16 bits), the group (16) and the node (32), to be written at once.
 _PARTY = np.dtype([("lanes", "i8"), ("where", "i8")], align=True)
 # A node with all that a step needs in one place. A leaf leads to itself, and belongs to no group.
@@ -36,17 +39,26 @@ _SPLIT = np.dtype(
 
 def what_if(
     ensemble: Ensemble, X: Floats, group: Ints, groups: int, donors: Floats, picks: Ints | None
-) -> Floats:
-    """(groups, replacements, rows, outputs), when one group's columns at a time come from a row of `donors`.
+) -> Iterator[Floats]:
+    """For each group, (replacements, rows, outputs) when its columns come from a row of `donors`.
 
     `group` numbers each column's group, or is -1. Replacement r of row i comes from `donors[picks[r, i]]`, or,
     without `picks`, from `donors[r]`.
     """
-    e = ensemble
+    resolved, own_place = _resolved(X, np.ones(len(group), bool))
+    cells = len(X) * len(donors if picks is None else picks) * ensemble.outputs
+    for batch in slices(groups, int(np.clip(_HELD_CELLS // cells, 1, _MOST_GROUPS))):
+        count, inside = batch.stop - batch.start, (batch.start <= group) & (group < batch.stop)
+        numbered = np.where(inside, group - batch.start, count).astype(np.int64)
+        yield from _batch(ensemble, resolved, own_place, numbered, count, donors, picks)
+
+
+def _batch(
+    e: Ensemble, X: Floats, own_place: Ints, group: Ints, groups: int, donors: Floats, picks: Ints | None
+) -> Floats:
+    """(groups, replacements, rows, outputs). `X` is resolved, and a column in no group has the number `groups`."""
     replacements = len(donors if picks is None else picks)
     outputs = np.empty((groups, replacements, len(X), e.outputs))
-    group = np.where(group < 0, groups, group).astype(np.int64)
-    X, own_place = _resolved(X, np.ones(len(group), bool))
     donors, donor_place = _resolved(donors, group < groups)
     most = _SHARED_LANES if picks is None else LANES
     passes = slices(replacements, -(-replacements // -(-replacements // most)))
@@ -80,12 +92,12 @@ def _resolved(X: Floats, wanted: Bools) -> tuple[Floats, Ints]:
     NaN fails every comparison and so goes right. A column that has any gets a twin with minus infinity instead.
     """
     kept = np.flatnonzero(wanted) if wanted.any() else np.zeros(1, np.int64)
-    X = X[:, kept]
+    X = X if len(kept) == X.shape[1] else X.take(kept, axis=1)
     gaps = np.flatnonzero(np.isnan(X).any(axis=0))
     place = np.zeros((len(wanted), 2), np.int64)
     place[kept] = np.arange(len(kept))[:, None]
     place[kept[gaps], 1] = len(kept) + np.arange(len(gaps))
-    return np.ascontiguousarray(np.hstack([X, np.fmax(X[:, gaps], -np.inf)])), place
+    return np.ascontiguousarray(np.hstack([X, np.fmax(X.take(gaps, axis=1), -np.inf)])), place
 
 
 @kernel

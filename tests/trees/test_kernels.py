@@ -153,7 +153,7 @@ def test_what_if_equals_predicting_the_changed_rows(seed, replacements, shared, 
     )
     group = np.array([0, 1, 1, -1, 2])[ensemble.columns]
     picks = None if shared else random.integers(replacements, size=(replacements, len(X)))
-    outputs = what_if(ensemble, X, group, 4, donors, picks)
+    outputs = np.array([*what_if(ensemble, X, group, 4, donors, picks)])
     for g in range(4):
         for r in range(replacements):
             changed = np.where(group == g, donors[r if shared else picks[r]], X)
@@ -222,7 +222,7 @@ def all_kernels(seed=3):
         paths.lorax(ensemble, X, 0, owner, FEATURES),
         path_dependent(ensemble, X, 0, owner, FEATURES),
         interventional(ensemble, X, X[:20], 0, owner, FEATURES),
-        what_if(ensemble, X, owner, FEATURES, X, picks),
+        np.array([*what_if(ensemble, X, owner, FEATURES, X, picks)]),
         pair_values(ensemble, X, 0, meetings(ensemble, owner)),
     ]
 

@@ -1,5 +1,6 @@
 """Cells as numbers, whichever decimal and thousands marks they use."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -21,6 +22,9 @@ _NO_NUMBER = (*(spelling.lower() for spelling in MISSING), ".", "\\n", "n.a.", "
 SPELLED_MISSING = "Words for a missing value were read as missing"
 
 _OTHER = {".": ",", ",": "."}
+# A thousands mark has three digits after it, and doesn't follow a lone zero.
+_ONLY_A_DECIMAL = re.compile(r"-?(0\.\d+|\d+\.(\d{1,2}|\d{4,}))", re.ASCII)
+_TOP_CELLS = 8
 _REWRITES = (
     (r"[\x{a0}\x{202f}\x{2009}]", " "),
     ("’", "'"),
@@ -120,11 +124,24 @@ class Numbers:
         """The quick way, for ungrouped numbers whose decimal mark is known or not needed."""
         decimal = self.given or self.shown.get(name)
         if decimal != "." and pc.any(pc.match_substring(text, ".")).as_py():
-            return None
+            return None if decimal else self._with_proven_point(text, name)
         try:
             return _floats(pc.replace_substring(text, ",", ".") if decimal == "," else text)
         except pa.ArrowInvalid:
             return None
+
+    def _with_proven_point(self, text: pa.Array, name: str) -> Floats | None:
+        """The quick way for a column's first numbers, if one near the top shows that its point marks decimals."""
+        if not any(_ONLY_A_DECIMAL.fullmatch(cell or "") for cell in text[:_TOP_CELLS].to_pylist()):
+            return None
+        try:
+            values = _floats(text)
+        except pa.ArrowInvalid:
+            return None
+        if np.isnan(values).sum() > text.null_count:  # words for a missing value, which are to be counted
+            return None
+        self.shown[name], self._shown_under[name] = ".", self.separator
+        return values
 
     def _formatted(self, text: pa.Array, name: str, remarks: Remarks | Doubts) -> Floats:
         typed = text

@@ -24,7 +24,6 @@ from audit.models.routes.route import (
     feeding,
 )
 from audit.results.attribution import ShapKind
-from audit.threads import slices
 from audit.trees import paths
 from audit.trees.ensemble import Ensemble
 from audit.trees.interactions import meetings, pair_values
@@ -33,7 +32,6 @@ from audit.trees.shap import path_dependent
 from audit.trees.what_if import what_if
 
 _SHAP_NODE_VISITS = 5_000_000_000
-_WALK_CELLS = 16_000_000  # predictions held at once
 _OTHER_MODE = " (path-dependent values, as its interventional mode can't be used here)"
 
 
@@ -82,19 +80,10 @@ class TreeRoute(Route):
     ) -> Iterator[Floats]:
         encoded = self.encode(X)
         given = encoded if donors is X else self.encode(donors)
-        cells = len(X) * len(donors if picks is None else picks) * self.ensemble.outputs
-        for batch in slices(len(groups), max(1, _WALK_CELLS // cells)):
-            group_of = np.full(self.players, -1)
-            for number, group in enumerate(groups[batch]):
-                group_of[list(group)] = number
-            yield from what_if(
-                self.ensemble,
-                encoded,
-                group=group_of[self.owner],
-                groups=len(groups[batch]),
-                donors=given,
-                picks=picks,
-            )
+        group_of = np.full(self.players, -1)
+        for number, group in enumerate(groups):
+            group_of[list(group)] = number
+        yield from what_if(self.ensemble, encoded, group_of[self.owner], len(groups), given, picks)
 
     def lorax(self) -> Explainer:
         return self._lorax

@@ -14,13 +14,14 @@ from audit.sections.dependence.result import Dependence, LocalEffects, PairDepen
 from audit.sections.privacy.curves import pooled_lines
 from audit.sections.privacy.values import Crowd
 from audit.stats.classes import for_class
-from audit.stats.sampling import sample
+from audit.stats.sampling import sample, shares, take
 from audit.threads import slices
 
 _ICE_LINES = 24
 _ICE_DIGITS = 4  # of the lines' span
 _PAIR_POINTS = 14
-_PAIR_CELLS = 8_000_000  # predictions held at once
+_HELD_CELLS = 8_000_000  # predictions held at once
+_FEATURES_AT_ONCE = 8
 _LOCAL_BINS = 20
 # A row's curve goes against a direction if it loses this share of the predictions' 5th to 95th percentile range.
 _MATERIAL = 0.1
@@ -41,7 +42,7 @@ def pair_predictions(model: Model, X: pd.DataFrame, grids: Mapping[str, Grid]) -
     (first, down), (second, across) = grids.items()
     downs, acrosses = np.repeat(down.points, len(across.points)), np.tile(across.points, len(down.points))
     group = [model.names.index(name) for name in grids]
-    for batch in slices(len(downs), max(1, _PAIR_CELLS // (len(X) * model.outputs))):
+    for batch in slices(len(downs), max(1, _HELD_CELLS // (len(X) * model.outputs))):
         yield from replaced(model, X, [group], donors_for(X, {first: downs[batch], second: acrosses[batch]}))
 
 
@@ -71,11 +72,32 @@ class Sweep:
 
     def curves(self, features: list[str], size: int, seed: int) -> list[Dependence]:
         grids = {name: grid for name in features if (grid := self.grid(name, size))}
-        swept = zip(grids.items(), ice_curves(self.model, self.X, grids), strict=True)
         return [
-            self._summarise(name, grid, ice, seed + 1 + self.model.names.index(name))
-            for (name, grid), ice in swept
+            self._summarise(name, grid, ice, by_class, seed + 1 + self.model.names.index(name))
+            for (name, grid), (ice, by_class) in zip(grids.items(), self._swept(grids), strict=True)
         ]
+
+    def _swept(self, grids: Mapping[str, Grid]) -> Iterator[tuple[Floats, dict[str, list[float]]]]:
+        """For each feature, the watched class's (points, rows), and the average curve of each of many classes."""
+        if self.model.task != "multiclass":
+            yield from (
+                (self._watch(predictions), {}) for predictions in ice_curves(self.model, self.X, grids)
+            )
+            return
+        for batch in slices(len(grids), _FEATURES_AT_ONCE):
+            yield from self._swept_in_blocks(dict(list(grids.items())[batch]))
+
+    def _swept_in_blocks(self, grids: Mapping[str, Grid]) -> Iterator[tuple[Floats, dict[str, list[float]]]]:
+        """Every class's prediction at every point is held for only a block of rows at a time."""
+        points, share = [len(grid.points) for grid in grids.values()], shares(self.weight, len(self.X))
+        watched = [np.empty((count, len(self.X))) for count in points]
+        averages = [np.zeros((count, self.model.outputs)) for count in points]
+        for rows in slices(len(self.X), max(1, _HELD_CELLS // (max(points) * self.model.outputs))):
+            for at, predictions in enumerate(ice_curves(self.model, take(self.X, rows), grids)):
+                watched[at][:, rows] = self._watch(predictions)
+                averages[at] += np.einsum("prc,r->pc", predictions, share[rows])
+        for ice, average in zip(watched, averages, strict=True):
+            yield ice, dict(zip(self.model.classes, average.T.tolist(), strict=True))
 
     def pair(self, first: str, second: str) -> PairDependence | None:
         down, across = (self.grid(name, _PAIR_POINTS) for name in (first, second))
@@ -133,15 +155,12 @@ class Sweep:
             edges[np.unique([0, *np.maximum(np.searchsorted(edges, values), 1)])] if len(edges) > 1 else edges
         )
 
-    def _summarise(self, name: str, grid: Grid, predictions: Floats, seed: int) -> Dependence:
-        ice = self._watch(predictions)
+    def _summarise(
+        self, name: str, grid: Grid, ice: Floats, by_class: dict[str, list[float]], seed: int
+    ) -> Dependence:
         lines = pooled_lines(ice[:, sample(len(self.X), _ICE_LINES * self.min_rows, seed)].T, self.min_rows)
         if len(lines) and (span := np.ptp(lines)):
             lines = np.round(lines, _ICE_DIGITS - int(np.floor(np.log10(span))))
-        by_class = {}
-        if self.model.task == "multiclass":
-            averages = self._mean(predictions.transpose(2, 0, 1)).tolist()
-            by_class = dict(zip(self.model.classes, averages, strict=True))
         present = ice[: len(grid.present)]
         ordered = grid.kind != "category" and len(present) > 1
         return Dependence(

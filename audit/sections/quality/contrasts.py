@@ -1,22 +1,16 @@
 """The scores and outcomes of some rows beside those of the others, where that gives nobody away."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from audit.arrays import Bools, Floats
 from audit.data.scored import measurable, weights
 from audit.results.base import Estimate
 from audit.sections.quality.result import Contrast, Scale
+from audit.sections.quality.row_sets import RowSets
 from audit.sections.subject import Subject, weighted_rows
 from audit.stats import intervals
 
 _MOST_ROWS = 100_000
-
-
-class _PackedRows(NamedTuple):
-    size: int
-    bits: np.ndarray
 
 
 class Contrasts:
@@ -31,7 +25,7 @@ class Contrasts:
         self.labelled = measurable(data)[self.rows] & (not self.policy.why_unjudged)
         self.outcomes = test.outcomes(self.rows[self.labelled])
         self.adverse = None if (adverse := test.adverse) is None else adverse[self.rows]
-        self._described: list[list[_PackedRows]] = []
+        self._described, self._described_labelled = RowSets(self.least), RowSets(self.least)
         self._covered: dict[str, Bools] = {}
 
     def of(self, feature: str, chosen: Bools) -> Contrast | None:
@@ -52,30 +46,19 @@ class Contrasts:
         elif self._few(~covered & among):
             return None
         self._covered[feature] = covered
-        self._described.append(self._views(chosen))
+        self._described.add(chosen)
+        self._described_labelled.add(chosen[self.labelled])
         return self._contrast(chosen, among)
 
     def _few(self, rows: np.ndarray) -> bool:
         return bool(0 < np.count_nonzero(rows) < self.least)
 
-    def _views(self, chosen: Bools) -> list[_PackedRows]:
-        """The set among all the rows, and among the labelled ones."""
-        return [_PackedRows(int(rows.sum()), np.packbits(rows)) for rows in (chosen, chosen[self.labelled])]
-
     def _has_near_twin(self, chosen: Bools) -> bool:
         """Whether subtracting another set's totals from this one's, or from the other rows', leaves a few rows."""
-        pairs = (
-            pair
-            for views in (self._views(chosen), self._views(~chosen))
-            for described in self._described
-            for pair in zip(views, described, strict=True)
+        return any(
+            self._described.has_near_twin(rows) or self._described_labelled.has_near_twin(rows[self.labelled])
+            for rows in (chosen, ~chosen)
         )
-        for own, other in pairs:
-            if abs(own.size - other.size) < self.least:
-                differing = own.bits ^ other.bits
-                if self._few(differing) and self._few(np.unpackbits(differing)):
-                    return True
-        return False
 
     def _contrast(self, chosen: Bools, among: Bools) -> Contrast:
         outcomes = self.outcomes if among is self.labelled else None
