@@ -52,3 +52,9 @@ def listing(names: Iterable[str], most: int = 8, last: str = "and") -> str:
     if len(shown) > most:
         shown = [*shown[: most - 1], f"{len(shown) - most + 1:,} more"]
     return f" {last} ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def first_line(error: BaseException) -> str:
+    """An exception's type and the start of its message, as the end of a sentence."""
+    message = str(error).strip().partition("\n")[0][:300].rstrip(". :")
+    return f"{type(error).__name__}: {message}." if message else f"{type(error).__name__}."

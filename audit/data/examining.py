@@ -12,8 +12,9 @@ from audit.errors import InputError, listing
 from audit.models.model import AuditedRows, Model
 from audit.models.predicting import deciding_by_score, in_predicted_units
 from audit.models.scores import LABELS_ONLY, are_probabilities, indicators, require_probabilities
-from audit.models.steadiness import evenly_spread, unsteadiness
+from audit.models.steadiness import unsteadiness
 from audit.models.tasks import IF_A_CLASSIFIER
+from audit.stats.sampling import evenly_spread
 
 _TRIAL_ROWS = 5_000
 _MOST_LABELS = 50

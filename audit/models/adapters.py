@@ -8,7 +8,7 @@ import pandas as pd
 
 from audit.config.typed import as_text
 from audit.errors import InputError, listing, suggest
-from audit.models.libraries.family import Family, Input
+from audit.models.libraries.family import Family, Input, predicts
 
 
 class Adapter:
@@ -56,8 +56,7 @@ class FunctionAdapter(Adapter):
 
 
 def is_plain_function(thing: Any) -> bool:
-    has_methods = hasattr(thing, "predict") or hasattr(thing, "predict_proba")
-    return callable(thing) and not isinstance(thing, type) and not has_methods
+    return callable(thing) and not isinstance(thing, type) and not predicts(thing)
 
 
 def function_name(function: Any) -> str:

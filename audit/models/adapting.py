@@ -9,7 +9,7 @@ from audit.config.schema import ModelConfig
 from audit.errors import InputError, listing
 from audit.models.calling import Caller, quiet
 from audit.models.feeder import Feeder
-from audit.models.libraries.family import Family, descends_from, library_of
+from audit.models.libraries.family import Family, descends_from, library_of, not_fitted, predicts
 from audit.models.libraries.registry import LIBRARIES, Families, known_class
 from audit.models.matrices import Clipped
 from audit.models.meanings import meaning_of
@@ -29,7 +29,10 @@ def adapt(
     settings: ModelConfig | None = None,
     sparse_rows: bool = False,
 ) -> Model:
-    """The estimator as a `Model`. `names` are for one that stores no feature names."""
+    """The estimator as a `Model`.
+
+    `names` are for one that stores no feature names. With `sparse_rows`, it gets its rows as a sparse matrix.
+    """
     settings = settings or ModelConfig()
     with quiet():
         _require_fitted(estimator)
@@ -52,12 +55,14 @@ def _adapt(caller: Caller, families: Families, settings: ModelConfig, sparse_row
     if fitted_with_pandas_output(estimator, families):
         caller.sklearn_config["transform_output"] = "pandas"
     trace = Trace(estimator, width, families)
+    # The rows go first to code that isn't known, or that doesn't say what it takes.
     foreign = not width or not known_class([*steps, final][0])[0]
     feeder = Feeder(caller, steps, trace.inputs, names, foreign=foreign, sparse_rows=sparse_rows)
     libraries = [known for name, known in LIBRARIES.items() if name in {*caller.libraries, library_of(final)}]
     unplaced = _unplaced(estimator, families, width)
 
     def placed(strays: Strays) -> Model | None:
+        """`Model.placed`: the model adapted anew, if the data moves any of its categories."""
         changed = [inner.place(partial(_by_owner, strays, columns)) for inner, columns in unplaced]
         with quiet():
             return _adapt(caller, families, settings, sparse_rows) if any(changed) else None
@@ -124,12 +129,11 @@ def _require_fitted(estimator: Any) -> None:
         raise InputError(f"The model is the class {estimator.__name__}. Save an object of it, once fitted.")
     final = unwrap(estimator)[1]
     if known_class(final)[0] and hasattr(final, "fit") and not _is_fitted(final):
-        title = type(estimator).__name__
-        raise InputError(f"The model, a {title}, hasn't been fitted. Save it after calling fit.")
+        raise not_fitted(estimator)
 
 
 def _require_scores(interface: Any, final: Any) -> None:
-    if hasattr(interface, "predict") or hasattr(interface, "predict_proba"):
+    if predicts(interface):
         return
     remedy = "Save the fitted estimator itself, in a Pipeline if it has preprocessing."
     if descends_from(final, "LocalOutlierFactor"):

@@ -5,6 +5,7 @@ import threading
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, nullcontext
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -12,12 +13,15 @@ import pandas as pd
 import sklearn
 from threadpoolctl import ThreadpoolController
 
-from audit.errors import InputError
+from audit.errors import InputError, first_line
 from audit.models.adapters import Adapter, FunctionAdapter, is_plain_function
-from audit.models.libraries.family import library_of
+from audit.models.libraries.family import libraries_of, library_of
 from audit.models.libraries.registry import LIBRARIES, known_class
 from audit.models.own_code import importable, importable_now
 from audit.threads import limited, slices, spread
+
+_MOST_IN_ONE_CHUNK = 2_048  # rows
+_SMALL_CHUNK, _LARGE_CHUNK, _USUAL_CHUNKS = 8_192, 32_768, 32
 
 
 class _Quiet:
@@ -55,7 +59,9 @@ class Caller:
 
     def __init__(self, estimator: Any) -> None:
         estimator = _with_methods(estimator)
-        self.libraries: set[str] = set()
+        self.libraries: set[str] = (
+            set()
+        )  # the modules of those that it uses; "" stands for the team's own code
         self._code = importable_now()  # what it was loaded with, it may import when it is called
         # scikit-learn keeps its global settings by thread, so each worker is given them anew.
         self.sklearn_config = sklearn.get_config()
@@ -78,7 +84,7 @@ class Caller:
         self._attach()
 
     def _attach(self) -> None:
-        """To this process, once the model's libraries are loaded."""
+        """Finds this process's thread pools. The model's libraries must be loaded by now."""
         self._turn = threading.RLock()
         pools = ThreadpoolController()
         self._blas, self._openmp = pools.select(user_api="blas"), pools.select(user_api="openmp")
@@ -122,11 +128,7 @@ class Caller:
             values = list(thing.values())
             changed = self._single_threaded(values)
             return thing if changed is values else dict(zip(thing, changed, strict=True))
-        if isinstance(thing, type) or not hasattr(thing, "__dict__"):
-            return thing
-        if not any(hasattr(type(thing), name) for name in ("predict", "predict_proba", "transform", "fit")):
-            return thing
-        if isinstance(thing, pd.DataFrame | pd.Series):
+        if not _is_estimator(thing):
             return thing
         if id(thing) not in self._copies:
             self._copies[id(thing)] = thing  # ends a cycle
@@ -146,7 +148,7 @@ class Caller:
             self._thread_safe = False
         # A subclass that scores in its own way still has its library's threads.
         for known in LIBRARIES.values():
-            if known.own_threads and _descends_from(estimator, known.module):
+            if known.own_threads and known.module in libraries_of(estimator):
                 self.libraries.add(known.module)
                 return known.reader().single_threaded(estimator)
         changed = self._single_threaded(settings)
@@ -167,24 +169,25 @@ def _with_methods(thing: Any) -> Any:
     return FunctionAdapter(thing) if is_plain_function(thing) else thing
 
 
-def _descends_from(estimator: Any, library: str) -> bool:
-    return any(ancestor.__module__.startswith(f"{library}.") for ancestor in type(estimator).__mro__)
+def _is_estimator(thing: Any) -> bool:
+    """Whether it is a model or a step, with settings that can be read."""
+    has_methods = any(hasattr(type(thing), name) for name in ("predict", "predict_proba", "transform", "fit"))
+    return (
+        has_methods and not isinstance(thing, type | pd.DataFrame | pd.Series) and hasattr(thing, "__dict__")
+    )
 
 
 def _is_users(function: Any) -> bool:
+    """Whether a FunctionTransformer's function is the team's own, and not NumPy's or scikit-learn's."""
     function = getattr(function, "func", function)  # a partial
     module = getattr(function, "__module__", None) or ""
     return not (isinstance(function, np.ufunc | None) or module.startswith("sklearn."))
 
 
 def _chunks(rows: int) -> list[slice]:
-    if rows <= 2048:
+    """Equal chunks, in an even number so that two threads finish together."""
+    if rows <= _MOST_IN_ONE_CHUNK:
         return [slice(0, rows)]
-    pairs = -(-rows // (2 * min(max(8192, rows // 32), 32768)))
-    return slices(rows, -(-rows // (2 * pairs)))
-
-
-def first_line(error: BaseException) -> str:
-    """An exception's type and the start of its message, as the end of a sentence."""
-    message = str(error).strip().partition("\n")[0][:300].rstrip(". :")
-    return f"{type(error).__name__}: {message}." if message else f"{type(error).__name__}."
+    size = min(max(_SMALL_CHUNK, rows // _USUAL_CHUNKS), _LARGE_CHUNK)
+    count = 2 * ceil(rows / (2 * size))
+    return slices(rows, ceil(rows / count))

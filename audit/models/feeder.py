@@ -4,22 +4,22 @@ import copy
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import partial, reduce
+from functools import partial
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from audit.errors import InputError
 from audit.models.calling import Caller
 from audit.models.libraries.family import Input, library_of
 from audit.models.libraries.registry import LIBRARIES
-from audit.models.matrices import category_columns, codes_in, level_text
+from audit.models.matrices import category_columns, codes_in, level_text, to_sparse
 from audit.models.routes.route import RowChange
 from audit.models.sharing import FEW_ROWS, is_sharing, once
+from audit.models.wrappers import through
 
 # Beyond this many columns, a library's checks of a frame's columns can take longer than its predictions.
 _WIDE = 100
@@ -52,19 +52,24 @@ class Feeder:
         twin._change = change
         return twin
 
+    def with_steps(self, steps: Sequence[Any]) -> "Feeder":
+        """The same feeder, with these steps in place of its own."""
+        twin = copy.copy(self)
+        twin.steps = steps
+        return twin
+
     def whole(self, work: Callable[[Any], Any], rows: pd.DataFrame) -> Any:
+        """`work` on the rows as the whole model takes them, before any of its steps."""
         rows = self._change(rows) if self._change else rows
         return self.caller(lambda chunk: self._feed_either(work, chunk), rows)
 
     def encoded(self, work: Callable[[Any], Any], rows: pd.DataFrame) -> Any:
-        """As the last step takes them."""
+        """`work` on the rows as the final estimator takes them, after all the steps."""
         if len(rows) > FEW_ROWS or not is_sharing():
             return self.whole(lambda X: work(self.transformed(X)), rows)
         # For a few rows the steps and pandas take most of the time, so each is gone through at most once.
-        if (
-            not (self.steps or self._change)
-            and (numbers := once(self._numbers, self._numbers, rows)) is not None
-        ):
+        numbers = None if self.steps or self._change else once(self._numbers, self._numbers, rows)
+        if numbers is not None:
             with suppress(InputError):  # then a frame may do, or else it gives the right message
                 return self.caller.run(work, [numbers])
         changed = self._change(rows) if self._change else rows
@@ -92,7 +97,7 @@ class Feeder:
 
     def transformed(self, X: Any) -> Any:
         """What the steps make of what `whole` hands over."""
-        return from_polars(reduce(lambda X, step: step.transform(X), self.steps, X))
+        return from_polars(through(self.steps, X))
 
     def _frame(self, rows: pd.DataFrame) -> pd.DataFrame:
         frame = rows.copy()  # a step may write to its input
@@ -120,9 +125,10 @@ class Feeder:
         return found
 
     def _feed(self, work: Callable[[Any], Any], frame: pd.DataFrame) -> Any:
+        """As a frame if the model has names or categories, and otherwise as an array."""
         if self.sparse_rows:
-            return work(_sparse(frame.to_numpy()))
-        if self.foreign and not self.names:
+            return work(to_sparse(frame.to_numpy()))
+        if self.foreign and not self.names:  # unknown code may want either, so a frame is tried first
             try:
                 return work(frame)
             except (pd.errors.InvalidIndexError, KeyError, TypeError) as error:
@@ -155,48 +161,43 @@ def from_polars(made: Any) -> Any:
     return made.to_pandas() if library_of(made) == "polars" else made
 
 
-def unpacked(matrix: Any) -> Any:
-    """A sparse matrix as an array. A zero that was stored becomes -0.0, so that `_sparse` stores it again."""
-    stored = matrix.tocsr().tocoo()
-    values = stored.toarray().astype(stored.dtype if stored.dtype.kind == "f" else np.float64, copy=False)
-    zero = stored.data == 0
-    values[stored.row[zero], stored.col[zero]] = -0.0
-    return values
-
-
-def _sparse(values: Any) -> Any:
-    stored = np.nonzero((values != 0) | np.signbit(values))
-    return sparse.csr_matrix((values[stored], stored), values.shape)
-
-
 def _converted(column: pd.Series, wanted: Input) -> Any:
+    """A column in the form that the model wants. `Dataset.X` holds every category as objects."""
     if wanted.form == "categorical":
-        if not wanted.levels:
-            return column if pd.api.types.is_numeric_dtype(column) else column.astype("category")
-        levels = [str(level) if isinstance(level, str) else level for level in wanted.levels]
-        return pd.Categorical.from_codes(codes_in(wanted.levels, column), levels)
+        return _as_categorical(column, wanted)
     if wanted.form == "text":
-        places, distinct = pd.factorize(column)
-        if (places < 0).any():
-            raise InputError(
-                f"Column '{column.name}' has missing values, and CatBoost takes none in a category. "
-                "Fill them with the text that stood for them in training."
-            )
-        return pd.Series(
-            np.array([level_text(value, wanted.true_is_one) for value in distinct], object)[places],
-            dtype=object,
-        )
-    if (
-        wanted.form == "values"
-        and wanted.levels
-        and (
-            pd.api.types.is_numeric_dtype(column)
-            or all(isinstance(level, int | float) for level in wanted.levels)
-        )
-    ):
-        numbers = column.infer_objects()
-        if pd.api.types.is_numeric_dtype(numbers) and not (wanted.blank_is_none and numbers.hasnans):
-            return numbers
+        return _as_text(column, wanted)
+    if wanted.form == "values" and (numbers := _as_numeric_codes(column, wanted)) is not None:
+        return numbers
     if wanted.blank_is_none:
         return pd.Series(np.where(column.isna(), np.array(None), column.to_numpy(object)), dtype=object)
     return column.astype(object)
+
+
+def _as_categorical(column: pd.Series, wanted: Input) -> Any:
+    """With the training levels in their order, so that each has the code that it had then."""
+    if not wanted.levels:
+        return column if pd.api.types.is_numeric_dtype(column) else column.astype("category")
+    levels = [str(level) if isinstance(level, str) else level for level in wanted.levels]
+    return pd.Categorical.from_codes(codes_in(wanted.levels, column), levels)
+
+
+def _as_text(column: pd.Series, wanted: Input) -> pd.Series:
+    places, distinct = pd.factorize(column)
+    if (places < 0).any():
+        raise InputError(
+            f"Column '{column.name}' has missing values, and CatBoost takes none in a category. "
+            "Fill them with the text that stood for them in training."
+        )
+    spelled = np.array([level_text(value, wanted.true_is_one) for value in distinct], object)
+    return pd.Series(spelled[places], dtype=object)
+
+
+def _as_numeric_codes(column: pd.Series, wanted: Input) -> pd.Series | None:
+    """None unless the levels are numbers, and a numeric column can hold every cell."""
+    is_numeric = pd.api.types.is_numeric_dtype
+    if wanted.levels and (is_numeric(column) or all(isinstance(each, int | float) for each in wanted.levels)):
+        numbers = column.infer_objects()
+        if is_numeric(numbers) and not (wanted.blank_is_none and numbers.hasnans):
+            return numbers
+    return None

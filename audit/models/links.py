@@ -42,10 +42,12 @@ def log(tweedie_power: float | None = None) -> Link:
 
 
 def multinomial(classes: int) -> Link:
+    """A softmax over a score for each class. With two classes, the output is the difference of their scores."""
     return SOFTMAX if classes > 2 else Link("log_odds", expit, mix=(-1.0, 1.0))
 
 
 def one_against_all(classes: int) -> Link:
+    """A probability for each class on its own. Unlike ONE_AGAINST_REST, they aren't scaled to add up to 1."""
     return Link("log_odds", expit, mix=None if classes > 2 else (0.0, 1.0))
 
 

@@ -19,7 +19,11 @@ _SINGLE, _DOUBLE = 8 * 2.0**-24, 1e-9  # the relative errors allowed in float32 
 
 @dataclass(frozen=True)
 class Map:
-    """Members that are only added up share their scores, so a bag of trees has one score for each output."""
+    """The members' scores, and the function of them that gives the prediction.
+
+    Members that are only added up share their scores, so a bag of trees has one score for each output. Members
+    that are each mapped first, as a calibrator's folds are, have scores of their own.
+    """
 
     scores: RowFunction  # (rows, scores), from the user's own members
     mix: Floats  # (scores, outputs): `Model.output` is the scores times this
@@ -55,6 +59,11 @@ class Map:
 def mixed(scores: Floats, weights: Floats) -> Floats:
     """`scores @ weights`, added up in one order, so that a row's bits don't depend on the rows beside it."""
     total = np.zeros((*scores.shape[:-1], weights.shape[1]))
+    add_mixed(total, scores, weights)
+    return total
+
+
+def add_mixed(total: Floats, scores: Floats, weights: Floats) -> None:
+    """Adds `mixed(scores, weights)` to `total`, in place."""
     for score, output in zip(*np.nonzero(weights), strict=True):
         total[..., output] += weights[score, output] * scores[..., score]
-    return total

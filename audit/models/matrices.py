@@ -42,6 +42,23 @@ def dense(X: Any, columns: Ints, dtype: Any = np.float64, absent: float = 0.0) -
     return np.array(picked, np.float64, order="C")
 
 
+def from_sparse(matrix: Any) -> Any:
+    """A sparse matrix as an array. A zero that was stored becomes -0.0, so that `to_sparse` stores it again.
+
+    That matters to XGBoost, which takes a stored zero as a number and a gap as a blank.
+    """
+    stored = matrix.tocsr().tocoo()
+    values = stored.toarray().astype(stored.dtype if stored.dtype.kind == "f" else np.float64, copy=False)
+    zero = stored.data == 0
+    values[stored.row[zero], stored.col[zero]] = -0.0
+    return values
+
+
+def to_sparse(values: Any) -> Any:
+    stored = np.nonzero((values != 0) | np.signbit(values))
+    return sparse.csr_matrix((values[stored], stored), values.shape)
+
+
 def codes_in(levels: Sequence[Any], values: Any) -> Ints:
     """Each value's place among the levels; -1 for a missing or unknown one."""
     places, distinct = pd.factorize(values)

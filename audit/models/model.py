@@ -123,7 +123,12 @@ class Model:
     @property
     def derived(self) -> tuple[Derived, ...]:
         """A model that can only be called has none, since only its inputs can be changed."""
-        return self.derivation.features if self.derivation and not self.route.calls_only else ()
+        return () if self.route.calls_only else self.derived_so_far
+
+    @property
+    def derived_so_far(self) -> tuple[Derived, ...]:
+        """Whatever the route, for the code that is still building one."""
+        return self.derivation.features if self.derivation else ()
 
     @property
     def players(self) -> list[str]:

@@ -160,6 +160,7 @@ def pickled(thing: Any) -> bytes:
 
     class Pickler(cloudpickle.Pickler):
         def reducer_override(self, part: Any) -> Any:
+            """A module, class or function of the team's is pickled as its folder and its name."""
             is_module = isinstance(part, ModuleType)
             if is_module or callable(part):
                 module = part.__name__ if is_module else getattr(part, "__module__", None)

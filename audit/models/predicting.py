@@ -24,6 +24,7 @@ from audit.stats.columns import label_text
 def scoring_model(
     estimator: Any, family: Family, feeder: Feeder, meaning: Meaning, settings: ModelConfig
 ) -> Model:
+    """A Model that can be called, and has no features or route yet. `estimator` has scikit-learn's methods."""
     classes = classes_of(estimator, family, meaning, settings, lambda: _count_scores(estimator, feeder))
     scorer, link = _Scorer(estimator, family, feeder, classes), family.link
     says_regression = settings.task or family.says_regression or meaning.predicts != "mean"
@@ -50,6 +51,7 @@ def scoring_model(
 
 
 def _classifier(model: Model, scorer: "_Scorer") -> Model:
+    """The model with the best score that it offers: probabilities, or else margins, or else its labels alone."""
     estimator, family, link = scorer.estimator, scorer.family, scorer.family.link
     lists_classes = getattr(estimator, "classes_", None) is not None
     gives_labels = hasattr(estimator, "predict") and not family.labels_unusable
@@ -64,8 +66,7 @@ def _classifier(model: Model, scorer: "_Scorer") -> Model:
     elif hasattr(estimator, "decision_function") and not by_pairs:
         model = replace(model, predict=scorer.calling("decision_function"), probabilistic=False)
     elif lists_classes:
-        model = replace(model, predict=scorer.indicators, probabilistic=False)
-        model = replace(model, notes=(*model.notes, LABELS_ONLY))
+        model = replace(model, predict=scorer.indicators, probabilistic=False).noted(LABELS_ONLY)
     else:
         model = replace(model, predict=scorer.answers, probabilistic=False, unsettled="scores")
     return replace(model, decide=scorer.decide) if gives_labels else deciding_by_score(model)
@@ -76,6 +77,7 @@ def deciding_by_score(model: Model) -> Model:
 
 
 def in_predicted_units(model: Model) -> Model:
+    """The model with its prediction as the output to explain, for want of a score that adds up."""
     link = links.VALUE if not model.classes else links.PROBABILITY if model.probabilistic else links.MARGIN
     return replace(model, units=link.units, output=model.predict, inverse_link=None, map=None)
 
@@ -96,6 +98,7 @@ def only_called(model: Model, why: str) -> Model:
 class _Scorer:
     def __init__(self, estimator: Any, family: Family, feeder: Feeder, classes: tuple[str, ...]) -> None:
         self.estimator, self.family, self.feeder, self.classes = estimator, family, feeder, classes
+        self.listed_in = "its classes_" if hasattr(estimator, "classes_") else "model.classes"  # for messages
 
     def calling(self, method: str) -> RowFunction:
         return lambda rows: self._outputs(_numbers(self._call(method, rows), rows))
@@ -139,23 +142,22 @@ class _Scorer:
             distinct = distinct.astype(int)
         known = codes_in(self.classes, np.array([label_text(label) for label in distinct], object))
         if (known < 0).any():
-            where = "its classes_" if hasattr(self.estimator, "classes_") else "model.classes"
             raise InputError(
                 f"The model predicts '{distinct[known.argmin()]}', which isn't one of its classes "
-                f"({listing(self.classes)}). What its predict returns must be listed in {where}."
+                f"({listing(self.classes)}). What its predict returns must be listed in {self.listed_in}."
             )
         return known[places]
 
     def _outputs(self, scores: Floats) -> Floats:
+        """The scores with a column for each of the model's outputs. Any other number of columns is an error."""
         if len(self.classes) == scores.shape[1] == 2:
             scores = scores[:, 1:]
         if scores.shape[1] == (len(self.classes) if len(self.classes) > 2 else 1):
             return np.ascontiguousarray(scores)
         gives = f"The model gives {scores.shape[1]} numbers for each row"
         if self.classes:
-            where = "its classes_" if hasattr(self.estimator, "classes_") else "model.classes"
             raise InputError(
-                f"{gives}, but is taken to have {len(self.classes)} classes. List them all in {where}, in the "
+                f"{gives}, but is taken to have {len(self.classes)} classes. List them all in {self.listed_in}, in the "
                 "order of its scores. If it predicts several targets, audit each target's model on its own."
             )
         if self.family.says_regression:

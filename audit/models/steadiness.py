@@ -7,15 +7,11 @@ from audit.arrays import Floats, Ints
 from audit.errors import InputError
 from audit.models.model import Model
 from audit.results.base import Unsteady
+from audit.stats.sampling import evenly_spread
 
 _TRIAL_ROWS = 256
 # Of the largest score. Float32 sums differ by less when the batch changes their order.
 _ROUNDING = 256 * 2.0**-24
-
-
-def evenly_spread(rows: int, most: int) -> Ints:
-    """At most that many positions, from the first row to the last."""
-    return np.linspace(0, rows - 1, min(rows, most)).astype(np.int64)
 
 
 def unsteadiness(model: Model, X: pd.DataFrame) -> Unsteady | None:

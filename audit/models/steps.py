@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from sklearn.pipeline import Pipeline
 
 from audit.models.libraries.family import Input
 from audit.models.libraries.registry import Families, known_class
@@ -29,7 +30,11 @@ class Column(NamedTuple):
 
 
 class Trace:
-    """What a model's steps want of each input, and which input each of the last step's columns comes from."""
+    """What a model's steps want of each input, and which input each of the last step's columns comes from.
+
+    Each method takes the columns that go into a step, and gives those that come out. It gives None, and so
+    `columns` is None, once a step is met that may mix its columns.
+    """
 
     def __init__(self, estimator: Any, width: int, families: Families) -> None:
         self._families = families
@@ -117,6 +122,7 @@ class Trace:
         return [Column(int(owner), False) for owner in owners]
 
     def _want(self, columns: list[Column], wanted: Sequence[Input]) -> None:
+        """Notes what a step asks of its columns. That says something of an input only while it is unchanged."""
         for (owner, raw), new in zip(columns, wanted, strict=True):
             if new.read:
                 self.read.add(owner)
@@ -130,6 +136,12 @@ class Trace:
     def _joined(self, parts: list[list[Column] | None]) -> list[Column] | None:
         columns = [column for part in parts for column in part or ()]
         return self._unknown(columns) if None in parts else columns
+
+
+def traced_columns(steps: Sequence[Any], final: Any, width: int, families: Families) -> list[Column] | None:
+    """The columns that `final` gets from these steps; None if one of them isn't known."""
+    chain = Pipeline([(str(at), step) for at, step in enumerate([*steps, final])])
+    return Trace(chain, width, families).columns
 
 
 def category(levels: NDArray[Any]) -> Input:

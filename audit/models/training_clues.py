@@ -1,7 +1,7 @@
 """What a fitted model still shows of its training rows, which settles how to read a file for it."""
 
 from collections import deque
-from functools import reduce
+from collections.abc import Iterable
 from itertools import islice
 from types import FunctionType, ModuleType
 from typing import Any
@@ -11,7 +11,7 @@ import pandas as pd
 
 from audit.models.libraries.family import TreeFamily, Unsupported
 from audit.models.libraries.registry import Families, known_class
-from audit.models.wrappers import members, unwrap
+from audit.models.wrappers import members, through, unwrap
 
 _MOST_VISITED = 500_000
 
@@ -55,7 +55,7 @@ def landings(estimator: Any, families: Families, X: Any) -> int:
     XGBoost and histogram boosting put thresholds on training values, so rows encoded as in training hit them.
     """
     steps, final = unwrap(estimator)
-    X = reduce(lambda X, step: step.transform(X), steps, X)
+    X = through(steps, X)
     family = families.of(final)
     if not isinstance(family, TreeFamily):
         return sum(landings(member, families, X) for member in members(final))
@@ -85,15 +85,20 @@ def fitted_with_pandas_output(estimator: Any, families: Families) -> bool:
 
 
 def _made_names(step: Any, names: list[str] | None) -> bool:
-    """A pipeline can also be put together from parts that were fitted apart, under other names."""
+    """Whether the `names` that the next step was fitted on are this step's own.
+
+    They need not be, since a pipeline can be put together from parts that were fitted apart.
+    """
     try:
         made = step.get_feature_names_out() if names else None
     except (AttributeError, ValueError):  # one of its own parts gives no names
         return bool(names)
-    # LightGBM stores a space as an underscore.
-    return made is not None and [n.replace(" ", "_") for n in made] == [
-        n.replace(" ", "_") for n in names or ()
-    ]
+    return made is not None and _without_spaces(made) == _without_spaces(names or ())
+
+
+def _without_spaces(names: Iterable[str]) -> list[str]:
+    """As LightGBM stores them."""
+    return [name.replace(" ", "_") for name in names]
 
 
 def _has_own_output(step: Any) -> bool:

@@ -1,5 +1,6 @@
 """Pipelines, searches and other wrappers, and the estimators inside them."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -45,6 +46,13 @@ def unwrap(estimator: Any) -> tuple[list[Any], Any]:
         return [step for step in steps if hasattr(step, "transform")] + inner, final
     only = wrapped(estimator)
     return ([], estimator) if only is None else unwrap(only)
+
+
+def through(steps: Iterable[Any], X: Any) -> Any:
+    """What the steps make of `X`, one after another."""
+    for step in steps:
+        X = step.transform(X)
+    return X
 
 
 def wrapped(estimator: Any) -> Any:

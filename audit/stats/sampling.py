@@ -15,6 +15,11 @@ def _lowest(keys: Floats, count: int) -> Ints:
     return np.arange(len(keys)) if len(keys) <= count else np.sort(np.argpartition(keys, count)[:count])
 
 
+def evenly_spread(rows: int, most: int) -> Ints:
+    """At most that many positions, from the first row to the last."""
+    return np.linspace(0, rows - 1, min(rows, most)).astype(np.int64)
+
+
 def take(X: pd.DataFrame, rows: Ints | slice) -> pd.DataFrame:
     return X.iloc[rows].reset_index(drop=True)
 

@@ -12,7 +12,7 @@ from scipy import sparse
 from audit.data.feeding.dtypes import Boxed
 from audit.data.sources.table import Batch, Table, from_pandas
 from audit.errors import InputError
-from audit.models.feeder import unpacked
+from audit.models.matrices import from_sparse
 
 
 def in_memory(rows: Any) -> Any:
@@ -41,7 +41,7 @@ def frame_table(rows: Any, title: str, names: list[str]) -> Table:
         if rows.columns.equals(pd.RangeIndex(len(names))) and not set(names) <= set(map(str, rows.columns)):
             rows = rows.set_axis(names, axis=1)
         return Frame(rows, title)
-    rows = unpacked(rows) if sparse.issparse(rows) else rows
+    rows = from_sparse(rows) if sparse.issparse(rows) else rows
     array = np.atleast_2d(rows if isinstance(rows, np.ndarray) else np.array(rows, dtype=object))
     if array.ndim != 2 or (names and array.shape[1] != len(names)):
         raise InputError(

@@ -8,17 +8,17 @@ from sklearn.pipeline import Pipeline
 from audit.config.typed import as_text
 from audit.errors import InputError, listing, suggest
 from audit.models.adapters import is_plain_function
-from audit.models.libraries.family import descends_from
+from audit.models.libraries.family import descends_from, predicts
 from audit.models.wrappers import unwrap
 
 
 def is_bundle(thing: Any) -> bool:
-    return isinstance(thing, Mapping) and not _predicts(thing)
+    return isinstance(thing, Mapping) and not predicts(thing)
 
 
 def candidates(bundle: Mapping[Any, Any]) -> list[str]:
     """The keys that may hold the model. Functions count only if nothing has a predict."""
-    found = [key for key, part in bundle.items() if _predicts(part)]
+    found = [key for key, part in bundle.items() if predicts(part)]
     return list(map(as_text, found or [key for key, part in bundle.items() if is_plain_function(part)]))
 
 
@@ -54,14 +54,17 @@ def model_in(thing: Any, key: str | list[str] | None, name: str) -> Any:
 
 
 def _require_no_loose_steps(parts: dict[str, Any], key: str, name: str) -> None:
-    """A model would score unscaled rows without complaint, and every number would be wrong."""
+    """Stops if the dictionary also holds a step, such as a scaler, and the config doesn't say whether to use it.
+
+    The model would score unscaled rows without complaint, and every number would be wrong.
+    """
     loose = [
         each
         for each, part in parts.items()
         if each != key
         and hasattr(part, "transform")
         and hasattr(part, "fit")
-        and not _predicts(part)
+        and not predicts(part)
         and not descends_from(part, "LabelEncoder", "LabelBinarizer")
     ]
     if loose and not unwrap(parts[key])[0]:
@@ -80,7 +83,3 @@ def name_lists(thing: Any) -> dict[str, list[str]]:
         if isinstance(part, list | tuple) or getattr(part, "ndim", 0) == 1
     }
     return {key: list(map(str, part)) for key, part in lists.items() if all(isinstance(x, str) for x in part)}
-
-
-def _predicts(thing: Any) -> bool:
-    return not isinstance(thing, type) and (hasattr(thing, "predict") or hasattr(thing, "predict_proba"))

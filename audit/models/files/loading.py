@@ -11,9 +11,9 @@ from typing import Any
 
 from audit.config.schema import ModelConfig
 from audit.config.typed import is_registry_uri
-from audit.errors import InputError
+from audit.errors import InputError, first_line
 from audit.models.adapting import adapt
-from audit.models.calling import first_line, quiet
+from audit.models.calling import quiet
 from audit.models.files import formats, versions
 from audit.models.files.bundles import model_in
 from audit.models.files.folder import Contents, ModelFolder
@@ -101,6 +101,7 @@ def _load(path: Path, name: str, config: ModelConfig) -> LoadedModel:
 
 
 def _read(path: Path, name: str) -> tuple[ModelFolder, Contents, bool]:
+    """The model's files, what they say of themselves, and whether `path` is a folder."""
     marks = {library.folder_mark: library for library in LIBRARIES.values() if library.folder_mark}
     if not path.is_dir():
         if path.name in marks:
@@ -142,8 +143,8 @@ def _object(
     trusted = [*config.trusted, *(contents.trusted if config.allow_pickle else ())]
     try:
         return formats.parse(content, name, config.allow_pickle, trusted)
-    except InputError as error:
-        if contents.code and not config.allow_pickle and isinstance(error.__cause__, ImportError):
+    except ModuleNotFoundError as error:
+        if contents.code and not config.allow_pickle:
             raise InputError(f"{name} needs the code in its folder. {_RUNS_CODE}") from error
         raise
 

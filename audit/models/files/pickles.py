@@ -71,8 +71,6 @@ def _unpickled(content: bytes, name: str) -> Any:
 
     try:
         return joblib.load(io.BytesIO(content))
-    except ModuleNotFoundError as error:
-        raise InputError(missing_module(error.name or "", name)) from error
     except AttributeError as error:
         if "__main__" not in str(error):
             raise

@@ -11,7 +11,6 @@ import numpy as np
 
 from audit.arrays import Bools, Ints
 from audit.errors import InputError, listing
-from audit.models.files.pickles import missing_module
 from audit.models.files.versions import imported_libraries, require_known_version, require_same_sklearn
 from audit.models.libraries.family import library_of
 from audit.models.libraries.registry import LIBRARIES
@@ -72,8 +71,6 @@ def load_skops(content: bytes, name: str, trusted: Sequence[str]) -> Any:
         )
     try:
         estimator = skops.io.loads(content, trusted=needed)
-    except ModuleNotFoundError as error:
-        raise InputError(missing_module(error.name or "", name)) from error
     finally:  # loaded or not, a later version is the first thing to put right
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             parts = [part for part in archive.namelist() if not part.endswith(".npy")]

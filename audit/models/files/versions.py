@@ -87,6 +87,7 @@ def require_known_version(library: Library, blocks: Iterable[bytes], name: str) 
     """A booster reads a later version's model without complaint, and leaves out what it doesn't know."""
     if not library.version_mark or not (found := search(blocks, library.version_mark)):
         return
+    # See `Library.version_mark`: a named group holds a number as one byte, and any other holds digits.
     in_bytes = [ord(part) for part in found.groupdict().values() if part]
     saved = tuple(in_bytes or [int(part) for part in found.groups() if part])
     installed = sys.modules[library.module].__version__

@@ -52,7 +52,10 @@ class Unsupported(Exception):
 
 @contextmanager
 def reading(library: str) -> Iterator[None]:
-    """Around code that only reads a library's stored model, which a later version may lay out otherwise."""
+    """Put this around code that reads a library's stored model, which a later version may lay out otherwise.
+
+    The errors that such a change causes become Unsupported, so that the audit falls back to calling the model.
+    """
     try:
         yield
     except InputError:
@@ -94,6 +97,7 @@ class Family:
         return self.why_unread or f"{self.title} isn't a sum of trees or linear terms that can be read."
 
     def names(self) -> list[str] | None:
+        """Those of the columns that it was fitted on; None if they had none."""
         names = getattr(self.estimator, "feature_names_in_", None)
         return None if names is None else [str(name) for name in names]
 
@@ -101,6 +105,7 @@ class Family:
         return getattr(self.estimator, "n_features_in_", None) or len(self.names() or ()) or None
 
     def inputs(self, width: int) -> Sequence[Input]:
+        """What it wants in each of its `width` columns."""
         numbers = library_of(self.estimator) == "sklearn" and not self.why_unread
         return [Input("number" if numbers else "unknown")] * width
 
@@ -154,7 +159,7 @@ class TreeFamily(Family):
         raise NotImplementedError
 
     def shap_parts(self, output: int) -> Iterable[tuple[Any, float, int]]:
-        """Otherwise: models for shap to read, each with its weight and its score for `output`."""
+        """Without `own_shap`: models for shap to read, each with its weight and its score for `output`."""
         raise NotImplementedError
 
 
@@ -226,6 +231,22 @@ class TableFamily(AdditiveFamily):
 
 def library_of(thing: Any) -> str:
     return type(thing).__module__.partition(".")[0]
+
+
+def libraries_of(thing: Any) -> list[str]:
+    """The library of its class, and then of each ancestor."""
+    return [ancestor.__module__.partition(".")[0] for ancestor in type(thing).__mro__]
+
+
+def predicts(thing: Any) -> bool:
+    """Whether it is an object with one of scikit-learn's methods for predicting."""
+    return not isinstance(thing, type) and (hasattr(thing, "predict") or hasattr(thing, "predict_proba"))
+
+
+def not_fitted(estimator: Any) -> InputError:
+    return InputError(
+        f"The model ({type(estimator).__name__}) hasn't been fitted. Save it after calling fit."
+    )
 
 
 def descends_from(thing: Any, *classes: str) -> bool:

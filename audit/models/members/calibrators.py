@@ -69,9 +69,23 @@ def calibrated(response: Response, fold: Any, single_precision: bool) -> Respons
     return response.then(probabilities, f"{fold.method} calibration", units).turned(falling)
 
 
+def sigmoid_lines(estimator: Any) -> list[tuple[float, float]]:
+    """The slope and intercept in each fold of a binary model's sigmoid calibration; empty for any other model."""
+    try:
+        folds = [fold.calibrators for fold in estimator.calibrated_classifiers_]
+        return [_line(each[0]) for each in folds if len(each) == 1]
+    except AttributeError:
+        return []
+
+
+def _line(calibrator: Any) -> tuple[float, float]:
+    """scikit-learn's sigmoid is 1 / (1 + exp(a × score + b))."""
+    return -float(calibrator.a_), -float(calibrator.b_)
+
+
 def _sigmoid(calibrator: Any) -> tuple[Any, bool]:
     """The curve, and whether it falls."""
-    slope, intercept = -float(calibrator.a_), -float(calibrator.b_)
+    slope, intercept = _line(calibrator)
     return lambda values: expit(slope * values + intercept), slope < 0
 
 

@@ -1,7 +1,7 @@
 """Feeds one member of several, so that the steps that they share run once for them all."""
 
 from collections.abc import Callable, Sequence
-from functools import partial, reduce
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,7 @@ import pandas as pd
 
 from audit.models.feeder import Feeder, from_polars
 from audit.models.sharing import once
-from audit.models.wrappers import Selection
+from audit.models.wrappers import Selection, through
 
 
 class MemberFeeder(Feeder):
@@ -30,19 +30,15 @@ class MemberFeeder(Feeder):
 
         def on_chunk(places: pd.DataFrame) -> Any:
             X = chunks[places.index[0]]
-            return work(from_polars(_through(own, _own_copy(X, own))))
+            return work(from_polars(through(own, _own_copy(X, own))))
 
         # The caller cuts any frame of this length into the same chunks.
         return self.caller(on_chunk, pd.DataFrame(index=range(len(rows))))
 
     def _chunks(self, steps: Sequence[Any], rows: pd.DataFrame) -> dict[int, Any]:
         """What the steps make of each chunk of the rows, by the position of its first row."""
-        made = self.each(partial(_through, steps), rows)
+        made = self.each(partial(through, steps), rows)
         return dict(zip(np.cumsum([0, *(np.shape(X)[0] for X in made[:-1])]).tolist(), made, strict=True))
-
-
-def _through(steps: Sequence[Any], X: Any) -> Any:
-    return reduce(lambda X, step: step.transform(X), steps, X)
 
 
 def _own_copy(X: Any, steps: Sequence[Any]) -> Any:

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.pipeline import Pipeline
 
 from audit.arrays import Floats
 from audit.models.feeder import Feeder
@@ -23,7 +22,7 @@ from audit.models.predicting import in_predicted_units, only_called
 from audit.models.routes.combined import CombinedRoute
 from audit.models.routes.routing import Member, routed
 from audit.models.sharing import sharing
-from audit.models.steps import Trace
+from audit.models.steps import traced_columns
 from audit.models.wrappers import unwrap
 
 
@@ -52,11 +51,10 @@ def joined(
 
 
 def _member(one: Innermost, feeder: Feeder, families: Families) -> Member:
-    alone = Pipeline([(str(at), step) for at, step in enumerate([*one.steps, one.estimator])])
     return Member(
         family=families.of(one.estimator),
         feeder=MemberFeeder.beside(feeder, one.steps, one.shared),
-        columns=Trace(alone, len(feeder.inputs), families).columns,
+        columns=traced_columns(one.steps, one.estimator, len(feeder.inputs), families),
         one_output=len(one.loading) == 1,
     )
 
@@ -100,6 +98,7 @@ def _map(response: Response, members: list[Member], model: Model) -> Map:
 def _combined(
     response: Response, members: list[Member], inferred: bool, model: Model, alone: list[Model]
 ) -> Model:
+    """The whole model. `alone` has a copy of it for each member, with that member's route."""
     why_opaque = next((one.why_opaque for one in alone if not one.route.rebuilds), None)
     # A library's own SHAP values take no background, so they can't be added to those that need one.
     if why_opaque and any(one.route.needs_background for one in alone):
@@ -107,6 +106,8 @@ def _combined(
     loadings = tuple(one.loading for one in response.members)
     made = replace(_map(response, members, model), inferred=inferred)
     weights = [loading @ response.mix for loading in loadings]
+    # Each member may scale a feature in its own way, so the coefficients of several don't add up.
+    coefficients = alone[0].coefficients if len(alone) == 1 else None
     return replace(
         model,
         map=made,
@@ -115,10 +116,7 @@ def _combined(
         route=CombinedRoute(tuple(one.route for one in alone), loadings, response.offset, response.mix),
         why_opaque=why_opaque,
         impurity=_impurity(alone, weights),
-        # Each member may scale a feature in its own way, so the coefficients of several don't add up.
-        coefficients=weights[0].T @ own
-        if len(alone) == 1 and (own := alone[0].coefficients) is not None
-        else None,
+        coefficients=None if coefficients is None else weights[0].T @ coefficients,
     )
 
 

@@ -109,6 +109,7 @@ def _candidates(
         made = outputs(getattr(with_stand_ins(holder, made_up), method)(X))
         return np.stack([made, *map(outputs, answers)], axis=-1)
 
+    # The first column is what the class made of the members' answers, which are in the others.
     table = feeder.encoded(tried, trial).reshape(-1, len(calls) + 1)
     if len(calls) < 2 or len({id(call.member) for call in calls}) < len(calls):
         raise Unsupported(families.of(holder).why_no_link)

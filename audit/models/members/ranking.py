@@ -11,8 +11,8 @@ from audit.arrays import Floats
 from audit.models.maps import Map, mixed
 from audit.models.model import Model
 from audit.models.predicting import only_called
-from audit.models.steadiness import evenly_spread
 from audit.results.integrity import LEAST_RANK_CORRELATION
+from audit.stats.sampling import evenly_spread
 
 _FEWEST_ROWS, _MOST_ROWS = 50, 2_000  # with fewer, the correlation is mostly noise
 _ROUNDING = 1e-9

@@ -26,13 +26,17 @@ class Innermost(NamedTuple):
 
 
 def _rounding(values: Floats, relative: float) -> Floats:
-    """A sum's error is a share of its largest terms, which may have cancelled in this row."""
+    """The same allowance for every row, since a small sum may come from large terms that cancelled."""
     return np.full(values.shape, relative * np.abs(values).max())
 
 
 @dataclass(frozen=True)
 class Response:
-    """The scores are sums of the members' outputs. The response is `value` of them, and `mix` gets explained."""
+    """It is built from the inside out: a member's own scores, `then` a function of them, or several `added`.
+
+    The scores are `offset` plus each member's outputs times its loading. The response is `value(scores)`. What
+    the audit explains is `scores @ mix`, which is linear in the members, so their contributions add up to it.
+    """
 
     members: tuple[Innermost, ...]
     offset: Floats  # (scores,)
@@ -68,6 +72,7 @@ class Response:
         """This response, put through a function that keeps its shape. The scores stay as they are."""
 
         def leeway(scores: Floats, relative: float) -> Floats:
+            """Moves each of the function's inputs by its own leeway, and adds up how far the result moves."""
             given, errors = self(scores), self.leeway(scores, relative)
             made = function(given)
             total = relative * np.abs(made)
@@ -125,7 +130,11 @@ def added(parts: Sequence[Response], weights: Sequence[Floats], constant: Any, s
 
 
 def _mapped_apart(parts: Sequence[Response], weights: Sequence[Floats], constant: Floats) -> Response:
-    """No sum of contributions reaches such a response, so the weighted mean of the parts' scores is explained."""
+    """A sum of parts that each have a map of their own, such as a mean of probabilities.
+
+    No contributions add up to such a sum. So the parts' scores are kept side by side, and their weighted mean is
+    what gets explained.
+    """
     if len({part.scale for part in parts}) > 1:
         raise Unsupported(_UNLIKE)
     joined = np.vstack(weights)

@@ -83,6 +83,11 @@ def _without_level(origin: Origin | None, levels: dict[str, list[str]]) -> Origi
 def _of_same_inputs(
     inputs: tuple[int, ...], columns: dict[int, Origin | None], features: Sequence[str]
 ) -> Iterator[Mix]:
+    """Groups the encoded columns that are made from the same inputs, each of which comes with its origin.
+
+    One-hot bins of one thing are one feature. Any other column with a name of its own is another, and the
+    unnamed rest together make a last one.
+    """
     distinct = {origin.key: origin for origin in columns.values() if origin}
 
     def mix(name: str, among: list[Origin]) -> Mix:
@@ -94,7 +99,7 @@ def _of_same_inputs(
     flags = [origin for origin in rest if origin.flags is not None]
     if stem := _bins_of(flags):
         rest = [origin for origin in rest if origin.flags is None]
-        whole = [origin for origin in rest if origin.name == stem]
+        whole = [origin for origin in rest if origin.name == stem]  # the value that the bins were cut from
         rest = [origin for origin in rest if origin.name != stem]
         found.append(mix(stem, flags + whole)._replace(origins=whole[:1] or flags))
     if len(rest) <= _FEW_FEATURES:
@@ -112,6 +117,7 @@ def _of_same_inputs(
 
 def _bins_of(flags: list[Origin]) -> str:
     """What these columns are the one-hot bins of, going by their names; empty if they are no such thing."""
+    # No row is in two bins at once.
     if len(flags) < 2 or (np.array([origin.flags for origin in flags]).sum(axis=0) > 1).any():
         return ""
     shared = os.path.commonprefix([origin.name for origin in flags])  # noqa: RUF071 (names, not paths)
@@ -120,20 +126,24 @@ def _bins_of(flags: list[Origin]) -> str:
 
 
 def _own_name(origin: Origin, siblings: list[Origin]) -> str:
-    """Empty for a name that only numbers the step's columns, such as pca0."""
+    """The column's name, or else its branch's. Empty if they say nothing, as pca0 and pipeline-1 don't."""
     name, part, kind = origin.name.strip(), origin.tap.part, type(origin.tap.step).__name__.lower()
     stems = Counter(re.sub(r"\d+$", "", each.name) for each in siblings if each.name[-1:].isdigit())
     stem = re.sub(r"\d+$", "", name)
-    if not (_PLACEHOLDER.search(name) or (stem != name and (stem == kind or stems[stem] > 1))):
+    only_numbered = stem != name and (stem == kind or stems[stem] > 1)
+    if not (only_numbered or _PLACEHOLDER.search(name)):
         return name
-    alone = not name and sum(each.tap.place == origin.tap.place for each in siblings) == 1
-    return (
-        part if alone and not origin.column and not _UNNAMED_PART.fullmatch(part) and kind not in part else ""
-    )
+    only_column = not origin.column and sum(each.tap.place == origin.tap.place for each in siblings) == 1
+    part_is_named = not _UNNAMED_PART.fullmatch(part) and kind not in part
+    return part if not name and only_column and part_is_named else ""
 
 
 def _require_meaning(mix: Mix, features: Sequence[str], made_at: list[Origin | None]) -> None:
-    """Components, and inputs that are filled or scaled by all the others, are better explained by the inputs."""
+    """Raises for a mix that a reader couldn't make sense of, so that the model is explained by its inputs instead.
+
+    Those are principal components and the like, a nameless mix of many inputs, and an input that is filled or
+    scaled by all the others.
+    """
     is_named = mix.name and mix.name not in features
     components = not mix.origins and len(mix.columns) > 1 and len(mix.inputs) >= min(len(features), 3)
     keeps_all = mix.name in features and len(mix.inputs) == len(features)
@@ -148,6 +158,7 @@ def player_names(found: Sequence[Mix], features: Sequence[str]) -> list[str]:
     """The plainest name for each that no feature and no other derived feature has."""
 
     def choices(mix: Mix) -> list[str]:
+        """Three names, from the plainest to the most exact."""
         inputs = [features[at] for at in mix.inputs]
         if not mix.name:
             return [" × ".join(inputs)] * 3
@@ -179,6 +190,7 @@ def values_of(feeder: Feeder, found: Sequence[Mix], rows: pd.DataFrame) -> list[
 
 
 def _value(mix: Mix, columns: list[pd.Series], rows: int) -> pd.Series:
+    """One column is the value itself. Several are one-hot bins, and a row's value is then its bin's name."""
     if len(columns) == 1:
         column = columns[0].infer_objects()
         if column.dtype.kind in "fiub":

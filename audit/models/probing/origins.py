@@ -19,7 +19,7 @@ from audit.models.probing.encoding import as_numbers, changes, picked, stacked
 from audit.models.probing.probe import Probe
 from audit.models.probing.taps import Tap, as_table, column_names, run_tapped, with_rows_from
 from audit.models.sharing import FEW_ROWS
-from audit.models.steadiness import evenly_spread
+from audit.stats.sampling import evenly_spread
 
 _MOST_PROOFS, _ANY_PAIRS = 896, 128  # together, as many pairs of rows as the model is given in one call
 _TRIES = 8
@@ -84,7 +84,10 @@ def values_at(feeder: Feeder, wanted: list[Origin], rows: pd.DataFrame) -> list[
 
 
 def _pairs(probe: Probe, mixed: Ints) -> tuple[pd.DataFrame, Ints]:
-    """Rows in pairs, and the one input in which each of the first pairs differs. They show every column's needs."""
+    """Trial rows in pairs, and for each of the first pairs the one input in which its two rows differ.
+
+    Those pairs show each mixed column changing with each of its inputs. The later pairs are rows taken at random.
+    """
     random, pairs = np.random.default_rng(0), {}
     for column in mixed:
         proofs = {at: probe.proofs.get((column, at)) for at in np.flatnonzero(probe.needs[column]).tolist()}
@@ -102,6 +105,7 @@ def _pairs(probe: Probe, mixed: Ints) -> tuple[pd.DataFrame, Ints]:
 
 
 def _recorded(feeder: Feeder, rows: pd.DataFrame) -> tuple[Any, list[tuple[Tap, pd.DataFrame]]]:
+    """The encoded rows, and each step's output on the way."""
     outputs = []
 
     def record(tap: Tap, made: Any) -> Any:
@@ -130,8 +134,9 @@ def _following(
 ) -> dict[int, int]:
     """The encoded columns that follow from one of the step's candidates alone, each with that candidate.
 
-    The rows of each pair swap the candidates whose number has a given bit. Such a column then either swaps too
-    or stays as it was, which spells out the number.
+    The candidates are numbered from 1. In trial k, the two rows of each pair swap their values of the candidates
+    whose number has bit k set. A column that follows from one candidate swaps in just the trials of that
+    candidate's bits and is unchanged in the others, so the trials spell out the number in binary.
     """
     partner, numbers = np.arange(len(rows)) ^ 1, np.arange(1, len(candidates) + 1)
     usual = encoded[:, waiting]

@@ -28,7 +28,7 @@ def input_owners(probe: Probe, features: Sequence[str]) -> Ints:
     for span in spans:
         if len(seen := np.flatnonzero(probe.needs[span].any(axis=0))) == 1:
             owner[span] = seen[0]
-    # The columns of one input stand together, and are named after it.
+    # The columns of one input stand together and are named after it, so a neighbour's owner spreads each way.
     labels = probe.encode.labels or [""] * len(owner)
     for order in (range(1, len(owner)), range(len(owner) - 2, -1, -1)):
         for column in order:

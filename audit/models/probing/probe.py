@@ -35,7 +35,7 @@ from audit.models.probing.encoding import (
     stacked,
 )
 from audit.models.probing.kept_values import kept_values
-from audit.models.steadiness import evenly_spread
+from audit.stats.sampling import evenly_spread
 from audit.threads import slices
 
 _TRIAL_ROWS, _TRIAL_CELLS = 512, 200_000
@@ -78,6 +78,7 @@ class Probe:
         """Itself if every row behaves as it expects, and otherwise a probe that knows more."""
         with suppress(InputError):
             return self._tried_on(cells_of(rows))
+        # The steps refused a made-up value beside these rows' values, so only real values are tried.
         tame = copy.copy(self)
         tame.stock = self.own_values
         with _mixing_rows():
@@ -95,9 +96,9 @@ class Probe:
         return self if np.array_equal(twin.needs, self.needs) else twin
 
     def _assorted(self, written: set[Any]) -> Cells:
-        """Rows with every value in stock, where rare values meet each other far more often than in real rows.
+        """Made-up rows that hold every value in stock, so that rare values meet far more often than in real rows.
 
-        Those `written` in the steps' code, which are what rules look for, meet most often of all.
+        A rule in a step's code looks for the values that are `written` there, so half the rows favour those.
         """
         rows = max(min(_TRIAL_ROWS, _TRIAL_CELLS // len(self.stock)), *map(len, self.stock))
         columns = [self._random.permutation(np.resize(values, rows)) for values in self.stock]
@@ -109,7 +110,7 @@ class Probe:
         return stacked([columns, [self._random.choice(values, rows) for values in likely]])
 
     def _expects(self, cells: Cells) -> bool:
-        """A first look at a few rows, in one call, as someone may be waiting for their explanation."""
+        """Whether a few rows change only as expected. It takes one call, as someone may be waiting for them."""
         rows, (trials, expected) = len(cells[0]), self._planned
         own, random = picked(cells, np.tile(np.arange(rows), len(trials) + 1)), np.random.default_rng(0)
         for values, others, changing in zip(own, self.stock, np.repeat(trials, rows, axis=0).T, strict=True):
@@ -119,7 +120,10 @@ class Probe:
         return bool(expected[where // rows, columns].all())
 
     def _learn(self, cells: Cells) -> None:
-        """The rows in which a rule was seen to act are tried again, as they may show more of its inputs."""
+        """Adds all that these rows show to `needs`, and plans the trials that `_expects` makes.
+
+        Rows in which a column was seen to mix inputs are tried again, as they may show more of its inputs.
+        """
         for _ in range(_MOST_ROUNDS):
             known = set(self.proofs)
             self._settle(cells)
@@ -169,6 +173,7 @@ class Probe:
         sets = np.unique(self.needs[self.needs.sum(axis=1) > 1], axis=0)
 
         def tested(trial: Bools) -> Bools:
+            """(sets, inputs): the inputs that the trial changes while it leaves the whole set as it is."""
             return ~(sets & trial).any(axis=1)[:, None] & trial
 
         untested, added = ~sets, []
@@ -211,6 +216,11 @@ class Probe:
         self.needs[found, inputs[found]] = True
 
     def _walk(self, pairs: list[tuple[Ints, Cells, Cells]], unexplained: Bools) -> None:
+        """Finds the inputs behind changes that `needs` doesn't account for.
+
+        A walk turns a row before a trial into the row after it, one input at a time. A column that changes at
+        some step of the walk needs that step's input.
+        """
         width, starts, ends = self.needs.shape[1], [], []
         most = np.clip(_CELLS // ((width + 1) * max(width, self._dense_width)), 1, _MOST_WALKS)
         for (columns, before, after), wanted in zip(pairs, unexplained, strict=True):
@@ -223,7 +233,7 @@ class Probe:
         walks = [np.where(step > at, end[at][:, None], start[at][:, None]).ravel() for at in range(width)]
         encoded = self.encode(walks)
         rows, columns = changes(encoded[:-1], encoded[1:])
-        within = rows % (width + 1) < width
+        within = rows % (width + 1) < width  # and not from the end of one walk to the start of the next
         rows, columns = rows[within], columns[within]
         inputs = rows % (width + 1)
         if self.needs[columns, inputs].all():  # the change doesn't happen again in another batch
@@ -246,7 +256,7 @@ def first_probe(feeder: Feeder, features: Sequence[Feature], rows: pd.DataFrame)
 
 @contextmanager
 def _mixing_rows() -> Iterator[None]:
-    """If the steps fail on the real rows too, calling the model will say so."""
+    """Takes an error in the steps to be caused by the trial rows. If real rows fail too, scoring them will say so."""
     try:
         yield
     except InputError as error:

@@ -1,4 +1,7 @@
-"""A sum can't see credit given to the wrong input, so what was learned is tried against the model itself."""
+"""Tries what was learned against the model itself.
+
+Contributions still add up if a column is given to the wrong input. Shuffling that input shows the mistake.
+"""
 
 import numpy as np
 import pandas as pd
@@ -7,7 +10,7 @@ from audit.arrays import Floats
 from audit.errors import InputError
 from audit.models.model import Model
 from audit.models.routes.replacing import changed_rows, replaced_outputs
-from audit.models.steadiness import evenly_spread
+from audit.stats.sampling import evenly_spread
 
 _ROWS, _MOST_GROUPS = 48, 24
 _SHARE = 1e-5  # of the largest prediction, which allows for sums in float32
@@ -17,7 +20,7 @@ _TIMES_USUAL = 16
 def predicts_shuffled_rows(model: Model, X: pd.DataFrame) -> bool:
     """Whether the route gives the model's own predictions when one input after another is shuffled.
 
-    A route that is wrong even on the rows as they are passes, since that is reported as a fault of its own.
+    Any error that it has on the unshuffled rows is allowed for, since the fidelity check reports that itself.
     """
     if not model.route.rebuilds:
         return True

@@ -11,7 +11,7 @@ from audit.errors import InputError
 from audit.models.model import Feature
 from audit.models.probing.encoding import Cells, Encoder, Unlearnable, differ, picked, stacked
 from audit.models.probing.kept_values import Kept
-from audit.models.steadiness import evenly_spread
+from audit.stats.sampling import evenly_spread
 
 _NUMBERS, _LEVELS, _WRITTEN = 48, 2_000, 48  # the most of each to try in one input
 _FEW_VALUES = 12  # an input with no more than these says little of its scale
@@ -47,7 +47,10 @@ def united(first: Cells, second: Cells) -> Cells:
 def made_up(
     encode: Encoder, features: Sequence[Feature], cells: Cells, own: Cells, kept: Kept, kinds: int
 ) -> Cells:
-    """For each input, further values that the steps take without complaint."""
+    """For each input, further values that the steps take without complaint.
+
+    All are offered at once. If the steps refuse an offer, each half of it is offered in turn.
+    """
     by_input = [list(_kinds(feature, values, kept)) for feature, values in zip(features, own, strict=True)]
     offers = [
         (at, new)
@@ -70,12 +73,15 @@ def made_up(
 
 
 def _absent(values: Sequence[Any], own: np.ndarray) -> np.ndarray:
-    """`own` has no value twice, so what is new comes after it."""
+    """The distinct values that aren't among `own`, which itself has no value twice."""
     return pd.unique(np.concatenate([own, np.array(values, own.dtype)]))[len(own) :]
 
 
 def _taken(encode: Encoder, real: Cells, usual: Any, offers: list[Offer]) -> bool:
-    """Values that change how real rows are encoded count as refused: a blank can turn a column's 1 into 1.0."""
+    """Whether the steps take the offered values, and still encode the real rows beside them as usual.
+
+    They may not: one blank can turn a whole column's 1 into 1.0.
+    """
     given: dict[int, list[np.ndarray]] = {}
     for at, values in offers:
         given.setdefault(at, []).append(values)
@@ -91,7 +97,11 @@ def _taken(encode: Encoder, real: Cells, usual: Any, offers: list[Offer]) -> boo
 
 
 def _kinds(feature: Feature, own: np.ndarray, kept: Kept) -> Iterator[Sequence[Any]]:
-    """Four lists, from the likeliest to be taken to the least."""
+    """Four lists of values, from the likeliest to be taken to the least.
+
+    They are the known levels; positive whole numbers, dates or text from the steps' code; other numbers or
+    unseen text; and a blank.
+    """
     filled, is_text = own[~pd.isna(own)], own.dtype == object
     wanted = (lambda value: isinstance(value, str)) if is_text else (lambda value: not isinstance(value, str))
     known = set(filled.tolist()) - {0, 1}

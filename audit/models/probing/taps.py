@@ -2,7 +2,6 @@
 
 import copy
 from collections.abc import Callable, Sequence
-from functools import reduce
 from itertools import count
 from typing import Any, NamedTuple
 
@@ -12,7 +11,7 @@ import pandas as pd
 from audit.arrays import Ints
 from audit.models.feeder import from_polars
 from audit.models.libraries.registry import known_class
-from audit.models.wrappers import is_pipeline
+from audit.models.wrappers import is_pipeline, through
 
 # Where these keep their fitted parts, each as a name, a step and perhaps more.
 _PARTS = {"ColumnTransformer": "transformers_", "FeatureUnion": "transformer_list"}
@@ -42,7 +41,7 @@ def run_tapped(steps: Sequence[Any], X: Any, hook: Callable[[Tap, Any], Any]) ->
             vars(twin)["transform"] = lambda X: hook(tap, step.transform(X))
         return twin
 
-    return reduce(lambda X, step: step.transform(X), [tapped(step, "") for step in steps], X)
+    return through([tapped(step, "") for step in steps], X)
 
 
 def as_table(made: Any) -> pd.DataFrame | None:

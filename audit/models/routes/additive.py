@@ -23,8 +23,7 @@ from audit.results.attribution import SEVERAL_VALUES
 
 def with_joint_terms(model: Model, family: Family, owner: Ints, feeder: Feeder) -> Model:
     """The model with a derived feature for each term of several players, unless it has that one already."""
-    before = model.derivation
-    known = before.features if before else ()
+    before, known = model.derivation, model.derived_so_far
     terms = (family.terms() or ()) if isinstance(family, LinearFamily) else ()
     new = {made: term for term in terms if (made := _derived(model, term, owner)) and made not in known}
     if not new:
@@ -49,10 +48,11 @@ def with_joint_terms(model: Model, family: Family, owner: Ints, feeder: Feeder) 
 
 
 def _derived(model: Model, term: Term, owner: Ints) -> Derived | None:
+    """The derived feature that a term stands for; None for a term of just one player."""
     players, count = {int(owner[at]) for at in term.inputs}, len(model.features)
     if len(players) == 1:
         return None
-    known = model.derivation.features if model.derivation else ()
+    known = model.derived_so_far
     inputs = {
         at for player in players for at in ([player] if player < count else known[player - count].inputs)
     }
@@ -62,7 +62,7 @@ def _derived(model: Model, term: Term, owner: Ints) -> Derived | None:
 def with_additive_route(model: Model, family: AdditiveFamily, owner: Ints, feeder: Feeder) -> Model:
     """`owner` has the player of each column that the estimator takes. May raise Unsupported."""
     model = with_joint_terms(model, family, owner, feeder)
-    players = len(model.features) + (len(model.derivation.features) if model.derivation else 0)
+    players = len(model.features) + len(model.derived_so_far)
     if isinstance(family, TableFamily):
         return _with_tables(model, family, owner, players, feeder)
     assert isinstance(family, LinearFamily)
@@ -71,7 +71,7 @@ def with_additive_route(model: Model, family: AdditiveFamily, owner: Ints, feede
     weights, intercept = (family.link.of_raw(part[None])[0] for part in stored)
     if len(weights) != model.outputs:
         raise InputError(SEVERAL_TARGETS)
-    by_player = _membership(owner if terms is None else _term_owners(model, terms, owner), players)
+    by_player = membership(owner if terms is None else _term_owners(model, terms, owner), players)
 
     def on_values(rows: pd.DataFrame, work: Callable[[Any], Any], columns: Ints | None) -> Any:
         made = family.values if columns is None else partial(family.some_values, columns=columns.tolist())
@@ -87,13 +87,14 @@ def with_additive_route(model: Model, family: AdditiveFamily, owner: Ints, feede
     return replace(model, route=route, coefficients=np.where(columns > 1, np.nan, weights @ by_player))
 
 
-def _membership(owner: Ints, players: int) -> Any:
+def membership(owner: Ints, players: int) -> Any:
+    """A sparse (columns, players) matrix, with a 1 for each column's player."""
     return sparse.csr_array((np.ones(len(owner)), (np.arange(len(owner)), owner)), (len(owner), players))
 
 
 def _term_owners(model: Model, terms: list[Term], owner: Ints) -> Ints:
     """The player of each column of a linear family's values."""
-    known = model.derivation.features if model.derivation else ()
+    known = model.derived_so_far
     found = np.empty(sum(len(term.columns) for term in terms), np.intp)
     for term in terms:
         made = _derived(model, term, owner)
@@ -106,7 +107,7 @@ def _points(family: LinearFamily, owner: Ints, players: int, feeder: Feeder) -> 
         own = family.points()
     if own is None:
         return None
-    by_player = _membership(owner, players)
+    by_player = membership(owner, players)
     return own._replace(of=lambda rows: feeder.encoded(own.of, rows) @ by_player)
 
 

@@ -2,9 +2,7 @@
 
 from dataclasses import replace
 
-import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from audit.arrays import Floats, Ints
 from audit.errors import InputError
@@ -12,7 +10,7 @@ from audit.models.feeder import Feeder
 from audit.models.libraries.family import AdditiveFamily, Family, TreeFamily, Unsupported, reading
 from audit.models.links import Link
 from audit.models.model import Model
-from audit.models.routes.additive import with_additive_route
+from audit.models.routes.additive import membership, with_additive_route
 from audit.models.routes.library import LibraryRoute
 from audit.models.routes.route import Reference
 from audit.models.routes.shap_reference import own_shap, path_dependent
@@ -25,9 +23,9 @@ MAX_NODES = 200_000_000
 
 def with_route(model: Model, family: Family, owner: Ints, feeder: Feeder) -> Model:
     """The model with the best route that its family allows. `owner` has each encoded column's player."""
-    width, derived = len(owner), model.derivation.features if model.derivation else ()
+    width, derived = len(owner), model.derived_so_far
     players = len(model.features) + len(derived)
-    by_feature = sparse.csr_array((np.ones(width), (np.arange(width), owner)), (width, players))
+    by_player = membership(owner, players)
     try:
         if isinstance(family, AdditiveFamily):
             return with_additive_route(model, family, owner, feeder)
@@ -35,7 +33,7 @@ def with_route(model: Model, family: Family, owner: Ints, feeder: Feeder) -> Mod
         with reading(family.library):
             gains = family.impurity()
         if gains is not None and gains.sum() > 0:
-            model = replace(model, impurity=gains @ by_feature / gains.sum())
+            model = replace(model, impurity=gains @ by_player / gains.sum())
         return _trees(model, family, owner, players, feeder)
     except Unsupported as reason:
         # Without a route the derived features aren't players, and their share of the gains has no owner.
@@ -46,7 +44,7 @@ def with_route(model: Model, family: Family, owner: Ints, feeder: Feeder) -> Mod
 
     def library_shap(rows: pd.DataFrame, output: int) -> tuple[Floats, float]:
         values = feeder.encoded(lambda X: own_shap(family, X, output), rows)
-        return values[:, :-1] @ by_feature, float(values[0, -1])
+        return values[:, :-1] @ by_player, float(values[0, -1])
 
     return replace(model, route=LibraryRoute(library_shap))
 
@@ -81,6 +79,7 @@ def _trees(model: Model, family: TreeFamily, owner: Ints, players: int, feeder: 
 
 
 def _in_units(tree: Tree, link: Link) -> Tree:
+    """The tree with its values in the link's units, and not the library's raw scores."""
     if link.mix and tree.value.shape[1] == 1:
         return replace(tree, value=tree.value * link.mix[tree.output] * link.scale, output=0)
     return replace(tree, value=link.of_raw(tree.value))

@@ -9,8 +9,8 @@ import pandas as pd
 
 from audit.arrays import Floats, Ints
 from audit.errors import listing
-from audit.models.maps import mixed
-from audit.models.routes.pair_terms import PairTerms, weighted_sum
+from audit.models.maps import add_mixed, mixed
+from audit.models.routes.pair_terms import PairTerms, added_terms
 from audit.models.routes.route import (
     FAST_ROWS,
     FEWEST_EXACT_SHAP_ROWS,
@@ -85,7 +85,7 @@ class CombinedRoute(Route):
         with sharing():
             for member, loading in zip(self.members, self.loadings, strict=True):
                 own = member.rebuilt(X)
-                _add(scores, own.outputs, loading)
+                add_mixed(scores, own.outputs, loading)
                 # Adding up the members rounds once more for each of them.
                 error = own.error_scale + len(self.members) * np.abs(own.outputs).max()
                 error_scale = error_scale + error * np.abs(loading).sum(axis=0)
@@ -101,7 +101,7 @@ class CombinedRoute(Route):
                 for member, loading in zip(self.members, self.loadings, strict=True):
                     each = member.replaced(X, groups[batch], donors, picks)
                     for total, outputs in zip(totals, each, strict=True):
-                        _add(total, outputs, loading)
+                        add_mixed(total, outputs, loading)
             yield from totals
 
     @cached_property
@@ -148,12 +148,13 @@ class CombinedRoute(Route):
             return total
 
         parts = [terms._replace(values=partial(share, at)) for at, terms in enumerate(found)]
-        whole = weighted_sum(parts, [1.0] * len(parts))
+        whole = added_terms(parts)
         return whole._replace(values=sharing()(whole.values))
 
     def second_opinion(
         self, X: pd.DataFrame, output: int, ours: Floats, background: pd.DataFrame | None
     ) -> tuple[Floats, Reference] | str:
+        """Each member's reference is asked apart, and their values are added up as the members' own are."""
         rest, by_player = ours, np.zeros_like(ours)
         apart: list[tuple[Floats, Floats]] = []
         references = []
@@ -184,8 +185,3 @@ class CombinedRoute(Route):
 
     def _with(self, changed: Callable[[Route], Route]) -> Route:
         return replace(self, members=tuple(map(changed, self.members)))
-
-
-def _add(scores: Floats, outputs: Floats, loading: Floats) -> None:
-    for own, score in zip(*np.nonzero(loading), strict=True):
-        scores[..., score] += loading[own, score] * outputs[..., own]

@@ -29,15 +29,15 @@ def without_pairs(shap: Callable[[pd.DataFrame, int], tuple[Floats, float]], pla
     return PairTerms(np.arange(players).repeat(2).reshape(-1, 2), lambda X, output: shap(X, output)[0].T)
 
 
-def weighted_sum(parts: Sequence[PairTerms], weights: Sequence[float]) -> PairTerms:
-    """The terms of a weighted sum of models that have the same players."""
+def added_terms(parts: Sequence[PairTerms]) -> PairTerms:
+    """The terms of a sum of models that have the same players."""
     pairs, places = np.unique(np.concatenate([part.pairs for part in parts]), axis=0, return_inverse=True)
     by_part = np.split(places.ravel(), np.cumsum([len(part.pairs) for part in parts])[:-1])
 
     def values(X: pd.DataFrame, output: int) -> Floats:
         total = np.zeros((len(pairs), len(X)))
-        for part, place, weight in zip(parts, by_part, weights, strict=True):
-            total[place] += weight * part.values(X, output)
+        for part, place in zip(parts, by_part, strict=True):
+            total[place] += part.values(X, output)
         return total
 
     return PairTerms(pairs, values)

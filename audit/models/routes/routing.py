@@ -56,6 +56,7 @@ def _combined(model: Model, members: Sequence[Member], owners: list[Ints], combi
     ]
     for part in parts:
         model = with_joint_terms(model, *part)
+    # A member that scores one class of many is routed as a binary model is, with one output.
     narrow = replace(model, task="binary") if model.outputs > 1 else model
     each = zip(members, parts, strict=True)
     return combine(model, [with_route(narrow if one.one_output else model, *part) for one, part in each])
@@ -64,6 +65,7 @@ def _combined(model: Model, members: Sequence[Member], owners: list[Ints], combi
 def _learn(
     members: Sequence[Member], combine: Combine, known: list[_Learned], model: Model, rows: pd.DataFrame
 ) -> Model:
+    """`Model.learn`, once its first three arguments are bound. `known` is what earlier rows showed, if any."""
     bare = replace(model, route=Route(), why_opaque=None, impurity=None, coefficients=None, derivation=None)
     try:
         with quiet():
@@ -108,7 +110,7 @@ def _as_read(member: Member, model: Model) -> Feeder:
     """An estimator that picks columns by name has them in its own order, whatever order the steps give."""
     feeder = member.feeder.fed(model.feed)
     if names := _picked_names(member):
-        feeder.steps = [*feeder.steps, SimpleNamespace(transform=lambda X: X[names])]
+        return feeder.with_steps([*feeder.steps, SimpleNamespace(transform=lambda X: X[names])])
     return feeder
 
 

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from audit.arrays import Floats
-from audit.models.calling import first_line, quiet
+from audit.errors import first_line
+from audit.models.calling import quiet
 from audit.models.libraries.family import TreeFamily, Unsupported
 from audit.models.routes.route import Reference
 from audit.trees.ensemble import MISSING_LEFT, Ensemble

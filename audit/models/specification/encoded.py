@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.pipeline import Pipeline
 
 from audit.models.feeder import Feeder
 from audit.models.libraries.family import LinearFamily
@@ -14,8 +13,8 @@ from audit.models.model import Model
 from audit.models.probing.encoding import Unlearnable, as_numbers
 from audit.models.probing.owners import input_owners
 from audit.models.probing.probe import first_probe
-from audit.models.steadiness import evenly_spread
-from audit.models.steps import Trace
+from audit.models.steps import traced_columns
+from audit.stats.sampling import evenly_spread
 
 _PROBED_ROWS = 2_000
 
@@ -65,20 +64,18 @@ def encoded(model: Model, steps: Sequence[Any], rows: pd.DataFrame, linear: Line
 
 def _feeder(model: Model, steps: Sequence[Any]) -> Feeder:
     assert model.fitted
-    feeder = model.fitted[0].fed(model.feed)
-    feeder.steps = list(steps)
-    return feeder
+    return model.fitted[0].fed(model.feed).with_steps(steps)
 
 
 def _traced(model: Model, steps: Sequence[Any], taken: list[str], width: int) -> list[tuple[str, ...]]:
     """Empty unless every step is known to treat each column on its own."""
     assert model.fitted
-    chain = Pipeline([(str(at), step) for at, step in enumerate([*steps, "passthrough"])])
-    columns = Trace(chain, len(taken), model.fitted[1]).columns or ()
-    return [(taken[column.owner],) for column in columns if len(columns) == width]
+    columns = traced_columns(steps, "passthrough", len(taken), model.fitted[1]) or ()
+    return [(taken[column.owner],) for column in columns] if len(columns) == width else []
 
 
 def _probed(model: Model, steps: Sequence[Any], rows: pd.DataFrame, width: int) -> list[tuple[str, ...]]:
+    """Each column's inputs, as trying the steps on rows shows them."""
     some = rows.iloc[evenly_spread(len(rows), _PROBED_ROWS)].reset_index(drop=True)
     try:
         probe = first_probe(_feeder(model, steps), model.features, some).tried_on(some)
@@ -92,6 +89,7 @@ def _probed(model: Model, steps: Sequence[Any], rows: pd.DataFrame, width: int) 
 
 
 def _names(steps: Sequence[Any], names: Any, made: Any) -> list[str]:
+    """The names of the columns of `made`, which the steps made of columns with these `names`."""
     if steps and isinstance(made, pd.DataFrame) and all(isinstance(name, str) for name in made.columns):
         return list(made.columns)
     for step in steps:

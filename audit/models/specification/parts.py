@@ -7,7 +7,7 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import Any, Literal
 
-from audit.models.libraries.family import library_of
+from audit.models.libraries.family import libraries_of
 from audit.models.libraries.registry import LIBRARIES, Families, known_class
 from audit.models.specification.reader import Reader
 from audit.models.steps import places_in
@@ -62,10 +62,9 @@ class Piece:
 
 def reader_of(thing: Any, families: Families) -> Reader:
     """That of the nearest library among its class's ancestors, if that library's folder has one."""
-    names = (ancestor.__module__.partition(".")[0] for ancestor in type(thing).__mro__)
-    library = next((name for name in names if name in LIBRARIES), library_of(thing))
+    library = next((name for name in libraries_of(thing) if name in LIBRARIES), None)
     module = f"audit.models.libraries.{library}.specification"
-    kind = import_module(module).READER if library in LIBRARIES and find_spec(module) else Reader
+    kind = import_module(module).READER if library and find_spec(module) else Reader
     return kind(thing, partial(families.of, thing))
 
 

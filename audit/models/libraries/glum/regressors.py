@@ -9,9 +9,8 @@ import numpy as np
 from scipy import sparse
 
 from audit.arrays import Floats
-from audit.errors import InputError
 from audit.models.glm_links import glm_link
-from audit.models.libraries.family import Family, Input, LinearFamily, Term, descends_from
+from audit.models.libraries.family import Family, Input, LinearFamily, Term, descends_from, not_fitted
 from audit.models.matrices import codes_in
 from audit.models.steps import category
 
@@ -42,9 +41,8 @@ class GlumRegressor(LinearFamily):
         return self.estimator.linear_predictor(X)
 
     def weights(self) -> tuple[Floats, Floats]:
-        return self.estimator.coef_[None].astype(np.float64), np.array(
-            [self.estimator.intercept_], np.float64
-        )
+        intercept = np.array([self.estimator.intercept_], np.float64)
+        return self.estimator.coef_[None].astype(np.float64), intercept
 
     def column_names(self) -> list[str]:
         return [str(name) for name in self.estimator.feature_names_]
@@ -160,7 +158,5 @@ def family(estimator: Any, kind: str) -> Family | None:
     if not descends_from(estimator, "GeneralizedLinearRegressorBase"):
         return None
     if not hasattr(estimator, "coef_"):
-        raise InputError(
-            f"The model, a {type(estimator).__name__}, hasn't been fitted. Save it after calling fit."
-        )
+        raise not_fitted(estimator)
     return GlumOnFormula(estimator) if hasattr(estimator, "X_model_spec_") else GlumOnColumns(estimator)

@@ -8,9 +8,16 @@ from typing import Any
 import numpy as np
 
 from audit.arrays import Floats, Ints
-from audit.errors import InputError
 from audit.models import links
-from audit.models.libraries.family import Family, Input, TableFamily, TermTable, Unsupported, descends_from
+from audit.models.libraries.family import (
+    Family,
+    Input,
+    TableFamily,
+    TermTable,
+    Unsupported,
+    descends_from,
+    not_fitted,
+)
 
 _POWERS = {"poisson_deviance": 1.0, "gamma_deviance": 2.0, "tweedie_deviance": 1.5}
 
@@ -84,7 +91,5 @@ def family(estimator: Any, kind: str) -> Family | None:
     if not descends_from(estimator, "EBMModel"):
         return None
     if not hasattr(estimator, "term_scores_"):
-        raise InputError(
-            f"The model, an {type(estimator).__name__}, hasn't been fitted. Save it after calling fit."
-        )
+        raise not_fitted(estimator)
     return BoostingMachine(estimator) if hasattr(estimator, "eval_terms") else None

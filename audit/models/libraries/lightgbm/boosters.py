@@ -86,6 +86,7 @@ class LightGBM(TreeFamily):
         return found[1] if found else ""
 
     def _link(self, average: float) -> links.Link:
+        """`average` turns the trees' sum into their mean, in random forest mode, and is 1 otherwise."""
         settings = dict(option.partition(":")[::2] for option in self.options)
         scale = average * float(settings.get("sigmoid", 1))
         powers = {
@@ -158,12 +159,11 @@ class LightGBM(TreeFamily):
         if any(stored.get("is_linear") == "1" for stored in self.stored):
             self.has_own_shap = False
             raise Unsupported("LightGBM's linear trees have a linear model in each leaf, not a value.")
-        return [self._tree(stored, at % self.scores) for at, stored in enumerate(self.stored)], np.zeros(
-            self.scores
-        )
+        trees = [self._tree(stored, at % self.scores) for at, stored in enumerate(self.stored)]
+        return trees, np.zeros(self.scores)
 
     def _tree(self, stored: dict[str, str], output: int) -> Tree:
-        """Splits come first and leaves after them."""
+        """LightGBM numbers splits and leaves apart, and writes leaf n as ~n. Here the leaves follow the splits."""
 
         def numbers(key: str, dtype: Any = np.int64) -> Any:
             return (
@@ -180,13 +180,11 @@ class LightGBM(TreeFamily):
             child = numbers(key)
             return padded(np.where(child < 0, splits + ~child, child), -1)
 
-        rule, column, threshold = (
-            numbers("decision_type"),
-            numbers("split_feature"),
-            numbers("threshold", float),
-        )
+        rule, column = numbers("decision_type"), numbers("split_feature")
+        threshold = numbers("threshold", float)
         is_set, missing = (rule & _CATEGORY) > 0, rule >> 2
         self.zero_is_missing[column[~is_set & (missing == _ZERO_IS_MISSING)]] = True
+        # A column that had no blanks in training has any later blank read as zero.
         missing_left = ~is_set & np.where(
             missing == _NOTHING_IS_MISSING, threshold >= 0, (rule & _DEFAULT_LEFT) > 0
         )

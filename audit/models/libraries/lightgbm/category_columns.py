@@ -25,6 +25,7 @@ class CategoryColumns:
             [] if text == "none" else list(map(float, text.strip("[]").split(":"))) for text in ranges
         ]
         needed = np.array([self._levels_needed(at) for at in range(len(ranges))])
+        # These two are (lists of levels, columns): whether the list can be that column's, and at what cost.
         self.fits = needed <= np.array([len(known) for known in levels])[:, None]
         self.costs = np.where(self.fits, 0.0, np.inf)
         self.in_doubt = not np.array_equal(*_cheapest(self.costs))
@@ -83,6 +84,7 @@ def _cheapest(costs: Floats) -> tuple[Ints, Ints]:
 
 
 def _earliest(costs: Floats) -> Ints:
+    """By dynamic programming. `totals[row, column]` is the least cost so far if that row takes that column."""
     totals = costs.copy()
     for row in range(1, len(totals)):
         totals[row] += np.concatenate([[np.inf], np.minimum.accumulate(totals[row - 1])[:-1]])

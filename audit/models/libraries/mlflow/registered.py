@@ -6,8 +6,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
-from audit.errors import InputError
-from audit.models.calling import first_line
+from audit.errors import InputError, first_line
 from audit.models.libraries.mlflow import LIBRARY
 from audit.models.libraries.mlflow.pyfunc import only_errors_logged
 

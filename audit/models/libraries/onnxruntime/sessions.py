@@ -78,7 +78,9 @@ class OnnxAdapter(Adapter):
         """Exporters call margins "probabilities" too, so a made-up row shows which they are."""
         try:
             answer, chosen = (self._answers(name, self.tensors.made_up()) for name in (scores, label))
-        except Exception:  # its scores are still checked on the audited rows
+        except (
+            Exception
+        ):  # onnxruntime's errors share no other base; the audited rows' scores are still checked
             answer = chosen = None
         classes = graphs.classes(graph, label) if graph else []
         if isinstance(answer, list):  # a ZipMap: a dictionary by class for each row
@@ -96,9 +98,8 @@ class OnnxAdapter(Adapter):
             self.predict_proba = partial(self._run, scores)
         elif len(row) == len(classes) and classes[row.argmax()] == np.ravel(chosen)[0]:
             self.decision_function = partial(self._run, scores)
-        elif (
-            "SVMClassifier" in estimators and len(row) == len(classes) == 2
-        ):  # libsvm's margin is for the first class
+        elif "SVMClassifier" in estimators and len(row) == len(classes) == 2:
+            # libsvm's margin is for the first class.
             self.decision_function = partial(self._negated, scores)
         elif self.output:
             self.predict = partial(self._run, scores)

@@ -8,8 +8,7 @@ import numpy as np
 import pandas as pd
 
 from audit.arrays import Floats
-from audit.errors import InputError
-from audit.models.libraries.family import Family, Input, LinearFamily, Term, descends_from
+from audit.models.libraries.family import Family, Input, LinearFamily, Term, descends_from, not_fitted
 from audit.models.libraries.registry import Families
 from audit.models.routes.route import Points
 from audit.models.steps import category
@@ -135,7 +134,7 @@ def family(estimator: Any, kind: str) -> Family | None:
     if not descends_from(estimator, "Scorecard"):
         return None
     if estimator.estimator_ is None:
-        raise InputError("The model, a Scorecard, hasn't been fitted. Save it after calling fit.")
+        raise not_fitted(estimator)
     inner = Families().of(estimator.estimator_)
     if isinstance(inner, LinearFamily) and inner.terms() is None:
         return LinearScorecard(estimator, inner)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from audit.models.members.calibrators import sigmoid_lines
 from audit.models.specification.reader import Reader, by_position
 
 
@@ -19,19 +20,9 @@ class SklearnReader(Reader):
             if type(self.thing).__name__.endswith("CV") and hasattr(self.thing, name):
                 chosen = getattr(self.thing, name)
                 found[f"chosen {name.removeprefix('best_').rstrip('_')}"] = chosen
-        return found | self._calibration()
-
-    def _calibration(self) -> dict[str, Any]:
-        """A binary model's calibrators, one for each fold. They aren't documented, so they may be missing."""
-        folds = [
-            getattr(fold, "calibrators", []) for fold in getattr(self.thing, "calibrated_classifiers_", ())
-        ]
-        alone = [each[0] for each in folds if len(each) == 1]
-        found: dict[str, Any] = {}
-        if alone and all(hasattr(each, "a_") and hasattr(each, "b_") for each in alone):
-            # It gives 1 / (1 + exp(a × score + b)).
-            found["fitted slope"] = [round(-float(each.a_), 4) for each in alone]
-            found["fitted intercept"] = [round(-float(each.b_), 4) for each in alone]
+        if lines := sigmoid_lines(self.thing):
+            found["fitted slope"] = [round(slope, 4) for slope, _ in lines]
+            found["fitted intercept"] = [round(intercept, 4) for _, intercept in lines]
         return found
 
     def directions(self) -> Mapping[int, int]:

@@ -64,25 +64,26 @@ class FormulaResults(LinearResults):
         self.categories = {
             at for at, wanted in enumerate(self.inputs(len(names))) if wanted.kind == "category"
         }
-        reads = {}
+        reads = {}  # by a term's place in the design: its name, its inputs and its columns
         for place, (term, span) in enumerate(self.design.term_slices.items()):
             codes = [factor.name() if hasattr(factor, "name") else factor.expr for factor in term.factors]
-            found = [
-                name for code in codes for name in ([code] if code in names else self.variables_in(code))
-            ]
             if codes in ([], ["1"]):
                 self.constant = span.start
-            elif not found:
-                raise Unsupported(
-                    f"The formula's term {':'.join(codes)} names no column of the training data."
-                )
             else:
-                reads[place] = ":".join(codes), tuple(map(names.index, dict.fromkeys(found))), span
+                reads[place] = ":".join(codes), self._inputs_of(codes), span
         self.params_at = [at for at in range(len(self.design_names)) if at != self.constant]
         self.own_terms = {
             Term(name, inputs, tuple(map(self.params_at.index, range(span.start, span.stop)))): place
             for place, (name, inputs, span) in reads.items()
         }
+
+    def _inputs_of(self, codes: list[str]) -> tuple[int, ...]:
+        """The positions of the variables that a term reads, given its factors as the formula writes them."""
+        names = self.variables
+        found = [name for code in codes for name in ([code] if code in names else self.variables_in(code))]
+        if not found:
+            raise Unsupported(f"The formula's term {':'.join(codes)} names no column of the training data.")
+        return tuple(map(names.index, dict.fromkeys(found)))
 
     @property
     def design(self) -> Any:

@@ -34,6 +34,7 @@ from audit.models.model import Doubt
 from audit.trees.ensemble import Tree
 
 _LOGISTIC = ("binary:logistic", "reg:logistic")
+# The objectives with a log link, and the Tweedie power of each where it has a fixed one.
 _LOG = {
     "count:poisson": 1.0,
     "reg:gamma": 2.0,
@@ -61,6 +62,13 @@ def single_threaded(estimator: Any) -> Any:
         if isinstance(part, xgboost.Booster):
             setattr(twin, name, single_threaded(part))
     return twin
+
+
+def lacks_wrapper_settings(estimator: Any) -> bool:
+    """True of a bare booster, and of a wrapper that read its booster from a file and so has no n_estimators."""
+    if isinstance(estimator, xgboost.Booster):
+        return True
+    return estimator.n_estimators is None and estimator.base_score is not None
 
 
 def family(estimator: Any, kind: str) -> Family:
@@ -132,11 +140,8 @@ class _XGBoost(Family):
         if settings.base_margin is None and (power := self.link.tweedie_power):
             start = start_of(self.learner, self.model, float(self._base_score()[0]), power)
             doubts.append(partial(without_base_margin, start))
-        # A wrapper that read its booster from a file has a base_score but no n_estimators.
-        from_file = self.bare or (
-            self.estimator.n_estimators is None and self.estimator.base_score is not None
-        )
-        any_number = from_file and np.isnan(self.missing)
+        # Only a wrapper keeps `missing`, so otherwise any number may have stood for a blank.
+        any_number = lacks_wrapper_settings(self.estimator) and np.isnan(self.missing)
         # Without names, it may have been fitted on a sparse matrix, whose zeros it took as missing.
         if fed_directly and (any_number or not self.booster.feature_names):
             doubts.append(partial(require_no_missing_code, only_zero=not any_number))
@@ -236,9 +241,8 @@ class LinearBooster(_XGBoost, LinearFamily):
     def weights(self) -> tuple[Floats, Floats]:
         stored = np.array(self.model["weights"], np.float32).astype(np.float64).reshape(-1, self.scores)
         # The intercept is the score of a row of zeros: its share of base_score varies between versions.
-        return stored[:-1].T, np.ravel(self._predict(np.zeros((1, self.width())), output_margin=True)).astype(
-            float
-        )
+        intercept = self._predict(np.zeros((1, self.width())), output_margin=True)
+        return stored[:-1].T, np.ravel(intercept).astype(float)
 
     def values(self, X: Any) -> Any:
         if sparse.issparse(X):

@@ -15,14 +15,16 @@ def training_levels(stored: dict[str, Any]) -> tuple[Any, ...] | None:
     """A column's training levels; None if too little of them is left to tell them apart."""
     if "offsets" not in stored:
         return tuple(np.asarray(stored["values"]).tolist())
-    content, spans = (
-        bytes(int(value) % 256 for value in stored["values"]),
-        list(pairwise(map(int, stored["offsets"]))),
-    )
+    content = bytes(int(value) % 256 for value in stored["values"])
+    spans = list(pairwise(map(int, stored["offsets"])))
     whole = tuple(content[start:end].decode(errors="replace") for start, end in spans)
     if content.isascii() or not ("\ufffd" in "".join(whole) or _counts_characters()):
         return whole
-    # The offsets count characters, and the text was cut at as many bytes.
+    return _clipped_levels(content, spans)
+
+
+def _clipped_levels(content: bytes, spans: list[tuple[int, int]]) -> tuple[str, ...] | None:
+    """The spans count characters, but the text was cut at as many bytes, so the last levels are incomplete."""
     text = content.decode(errors="ignore")
     levels: list[str] = []
     for start, end in spans:

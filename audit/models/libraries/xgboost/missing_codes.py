@@ -6,6 +6,7 @@ audited rows divide in about the same shares.
 
 from collections import Counter
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -20,7 +21,7 @@ from audit.trees.ensemble import CATEGORY, MISSING_LEFT, Ensemble, Nodes
 
 _MOST_CODES = 5
 _FEW_VALUES = 10
-_TAIL = 0.008  # about two of XGBoost's 256 bins
+_TAIL = 0.008  # a share of rows too small to count: about two of XGBoost's 256 bins
 _MOST_TREES = 200
 # Later trees weigh rows by how wrong the earlier ones are, so only the first that can tell are asked.
 _WITNESSES = 3
@@ -47,7 +48,7 @@ def _lost_missing_code(model: Model, X: pd.DataFrame, only_zero: bool) -> tuple[
     ensemble, values = trees.ensemble, trees.encode(X)
     nodes = ensemble.nodes
     splits = nodes[(nodes["left"] != 0) & (nodes["rule"] & CATEGORY == 0)]
-    by_column = {at: splits[splits["rule"] >> 2 == at] for at in np.unique(splits["rule"] >> 2)}
+    by_column = {at: splits[_column_of(splits) == at] for at in np.unique(_column_of(splits))}
     outlying = {at: _outlying_codes(values[:, at]) for at in by_column}
     codes = {at: list(dict.fromkeys(outlying[at] + _spike(values[:, at]))) for at in by_column}
     tally = Counter(code for found in codes.values() for code in found)
@@ -100,7 +101,7 @@ def _has_own_branch(ensemble: Ensemble, at: int, column: Floats, code: float) ->
     """Whether some split sent many training rows where only the code goes, and the blanks another way."""
     rest, nodes = column[column != code], ensemble.nodes
     least_share = max(np.mean(column == code) / 2, _TAIL)
-    for node in np.flatnonzero((nodes["left"] != 0) & (nodes["rule"] >> 2 == at)):
+    for node in np.flatnonzero((nodes["left"] != 0) & (_column_of(nodes) == at)):
         goes_left = code <= nodes["threshold"][node]
         alone = np.mean((rest <= nodes["threshold"][node]) == goes_left) < _TAIL
         apart_from_blanks = goes_left != bool(nodes["rule"][node] & MISSING_LEFT)
@@ -122,6 +123,10 @@ def _reach(ensemble: Ensemble, node: int) -> float:
         left = ensemble.nodes["left"][root:node]
         node = root + np.flatnonzero((left != 0) & ((left == node) | (left == node - 1)))[0]
     return share
+
+
+def _column_of(nodes: Nodes) -> Any:
+    return nodes["rule"] >> 2  # above the two flags
 
 
 def _cuts(splits: Nodes) -> Floats:
@@ -153,9 +158,13 @@ def _is_whole(column: Floats) -> bool:
 
 
 def _fits_better(ensemble: Ensemble, values: Floats, code: float, holders: list[int], lacking: bool) -> bool:
-    """`lacking`: training had blanks that these rows lack, so it is enough that the trees don't disagree."""
+    """Whether the rows divide more as the training rows did once the code is read as a blank.
+
+    With `lacking`, training had blanks that these rows lack, so it is enough that they don't divide clearly worse.
+    """
     blanked = values.copy()
     blanked[:, holders] = np.where(values[:, holders] == code, np.nan, values[:, holders])
+    # With each node's own number as its value, a prediction names the leaf that a row reaches.
     numbered = replace(
         ensemble,
         value=np.arange(len(ensemble.nodes), dtype=np.float64)[:, None],
@@ -177,9 +186,7 @@ def _fits_better(ensemble: Ensemble, values: Floats, code: float, holders: list[
 
 
 def _clearly_less(misfit: float, other: float) -> bool:
-    """Whether one misfit is clearly below the other. Drift raises both, so the gap must be large in
-    proportion too.
-    """
+    """Drift raises both misfits, so the gap between them must be large in proportion too."""
     return bool(1.5 * misfit + _CLEARLY < other)
 
 
@@ -189,9 +196,9 @@ def _misfit(tree: Ensemble, leaves: Ints, columns: list[int]) -> float:
     counts, total = np.bincount(leaves - root, minlength=end - root), 0.0
     # A child comes after its parent, so going backwards fills in every count.
     for at in np.flatnonzero(tree.nodes["left"][root:end])[::-1]:
-        left, rule = tree.nodes["left"][root + at], tree.nodes["rule"][root + at]
+        left = tree.nodes["left"][root + at]
         sides = counts[left - root : left - root + 2]
         counts[at] = sides.sum()
-        if counts[at] and rule >> 2 in columns:
+        if counts[at] and _column_of(tree.nodes[root + at]) in columns:
             total += rel_entr(sides, counts[at] * np.maximum(tree.share[left : left + 2], 1e-12)).sum()
     return total

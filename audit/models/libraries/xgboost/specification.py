@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import xgboost
 
+from audit.models.libraries.xgboost.boosters import lacks_wrapper_settings
 from audit.models.specification.reader import Reader, by_position, changed, parsed, signature_defaults
 
 _NOT_KEPT = (
@@ -32,9 +33,7 @@ class XGBoostReader(Reader):
 
     def settings(self) -> dict[str, Any]:
         stored, defaults = self._stored, _defaults(self._stored["booster"])
-        # A wrapper that read its booster from a file has a base_score but no n_estimators.
-        bare = isinstance(self.thing, xgboost.Booster)
-        if bare or (self.thing.n_estimators is None and self.thing.base_score is not None):
+        if lacks_wrapper_settings(self.thing):
             found = changed(stored, _OBJECTIVES_DEFAULTS | defaults | {"booster": "gbtree"})
             # Training always names a metric, and a file never does.
             self.note = "" if found.pop("metrics", None) or "max_depth" in found else _NOT_KEPT
