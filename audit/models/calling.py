@@ -150,7 +150,7 @@ class Caller:
         for known in LIBRARIES.values():
             if known.own_threads and known.module in libraries_of(estimator):
                 self.libraries.add(known.module)
-                return known.reader().single_threaded(estimator)
+                return known.submodule().single_threaded(estimator)
         changed = self._single_threaded(settings)
         calm = {
             key: value for key, value in (("n_jobs", 1), ("verbose", 0)) if settings.get(key, value) != value
@@ -165,7 +165,7 @@ class Caller:
 def _with_methods(thing: Any) -> Any:
     """Something with scikit-learn's methods, for a model that is called in another way."""
     if (library := LIBRARIES.get(library_of(thing))) and library.adapts:
-        return library.reader().adapter(thing)
+        return library.submodule().adapter(thing)
     return FunctionAdapter(thing) if is_plain_function(thing) else thing
 
 

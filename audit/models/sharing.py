@@ -10,13 +10,13 @@ import pandas as pd
 FEW_ROWS = 16  # for so few, a call costs far more than its rows do
 
 Made = TypeVar("Made")
-Kept = dict[Hashable, tuple[pd.DataFrame, Any]]
+SharedResults = dict[Hashable, tuple[pd.DataFrame, Any]]
 
-_kept: ContextVar[Kept | None] = ContextVar("kept", default=None)
+_kept: ContextVar[SharedResults | None] = ContextVar("kept", default=None)
 
 
 @contextmanager
-def sharing(kept: Kept | None = None) -> Iterator[None]:
+def sharing(kept: SharedResults | None = None) -> Iterator[None]:
     """Inside this, `once` keeps its results. Give the same `kept` again to go on sharing them."""
     token = _kept.set({} if kept is None else kept)
     try:

@@ -23,7 +23,7 @@ from audit.errors import InputError, listing
 from audit.models.files import bundles
 from audit.models.files.loading import LoadedModel, load_model
 from audit.models.model import Model
-from audit.models.steadiness import evenly_spread
+from audit.stats.sampling import evenly_spread
 from audit.text import fold
 
 _TARGET_NAMES = {"target", "label", "y", "class", "outcome"}

@@ -32,7 +32,7 @@ def parse(content: bytes, name: str, allow_pickle: bool, trusted: Sequence[str])
     if library := owning_library(content):
         library.imported(name)
         require_known_version(library, [content], name)
-        return library.reader().load(content)
+        return library.submodule().load(content)
     if not is_pickle(start):
         for library in LIBRARIES.values():
             if library.old_format and re.search(library.old_format, content[:300]):
@@ -52,6 +52,6 @@ def _load_old_format(library: Library, content: bytes, name: str) -> Any:
     """The installed version may be old enough to read it."""
     library.imported(name)
     try:
-        return library.reader().load(content)
+        return library.submodule().load(content)
     except ValueError as error:
         raise InputError(f"{name} {library.why_old}") from error

@@ -59,7 +59,9 @@ def load_model(config: ModelConfig) -> LoadedModel:
         os.environ.update(library.environment)  # a pickle may import any of them
     if not is_registry_uri(config.path):
         return _load(config.path, Path(os.path.normpath(config.path.absolute())).name, config)
-    registry = next(each.reader(each.registry_reader) for each in LIBRARIES.values() if each.registry_reader)
+    registry = next(
+        each.submodule(each.registry_submodule) for each in LIBRARIES.values() if each.registry_submodule
+    )
     with tempfile.TemporaryDirectory() as folder, quiet():
         return _load(Path(folder), registry.download(config.path.as_posix(), Path(folder)), config)
 
@@ -111,7 +113,7 @@ def _read(path: Path, name: str) -> tuple[ModelFolder, Contents, bool]:
         return folder, Contents(file=path.name), False
     for mark, library in marks.items():
         if (path / mark).exists():
-            return (folder := ModelFolder(path)), library.reader().contents(folder), True
+            return (folder := ModelFolder(path)), library.submodule().contents(folder), True
     inner = [found.parent for mark in marks for found in sorted(path.glob(f"*/{mark}"))]
     nearest = f" There is one in its folder '{inner[0].name}'." if inner else ""
     raise InputError(
@@ -128,7 +130,9 @@ def _named_files(folder: ModelFolder, file: str, name: str) -> dict[str, bytes] 
         return None
     library.imported(name)
     beside = posixpath.dirname(file)
-    return {each: folder.read(posixpath.join(beside, each)) for each in library.reader().named_files(content)}
+    return {
+        each: folder.read(posixpath.join(beside, each)) for each in library.submodule().named_files(content)
+    }
 
 
 def _object(
@@ -138,7 +142,7 @@ def _object(
         return contents.load(config.output)
     content = folder.files[str(contents.file)]
     if named is not None and (library := formats.owning_library(content)):
-        return library.reader().load_with_files(content, named, config.output)
+        return library.submodule().load_with_files(content, named, config.output)
     # Whoever may run code may also choose types. Otherwise a folder can't vouch for itself.
     trusted = [*config.trusted, *(contents.trusted if config.allow_pickle else ())]
     try:

@@ -18,7 +18,7 @@ class Library:
     package: str  # as pip knows it
     # Modules of that folder, imported only when a model needs them. Each has `family(estimator, kind)`, which
     # gives a Family or None. The first also has the functions that the fields below call for.
-    readers: tuple[str, ...]
+    submodules: tuple[str, ...]
     only_called: bool = False  # its models are called as anyone's own class is, on one thread
     own_threads: bool = False  # calls for `single_threaded(estimator)`
     thread_unsafe: Mapping[str, str] = field(default_factory=dict)  # settings that rule out parallel calls
@@ -28,7 +28,7 @@ class Library:
 
     # These three are for models that are more than one file.
     folder_mark: str | None = None  # the file that its folders hold; calls for `contents(folder)`
-    registry_reader: str | None = None  # its module with `download(uri, into)`, for a models:/ URI
+    registry_submodule: str | None = None  # its module with `download(uri, into)`, for a models:/ URI
     names_files: bool = False  # its file may name others; calls for `named_files` and `load_with_files`
 
     # The next three are regular expressions for bytes.
@@ -53,8 +53,9 @@ class Library:
         package = f'"model-audit[{self.extra}]"' if self.extra else self.package
         return imported(module or self.module, package, needed_by)
 
-    def reader(self, name: str | None = None) -> Any:
-        return import_module(f"audit.models.libraries.{self.module}.{name or self.readers[0]}")
+    def submodule(self, name: str | None = None) -> Any:
+        """One of the audit's own modules for this library; without a name, the first."""
+        return import_module(f"audit.models.libraries.{self.module}.{name or self.submodules[0]}")
 
 
 def imported(module: str, package: str, needed_by: str) -> Any:

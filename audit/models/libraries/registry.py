@@ -79,9 +79,9 @@ def _family(estimator: Any) -> Family:
         return AdapterFamily(estimator)
     library, kind = known_class(estimator)
     known = LIBRARIES.get(library or library_of(estimator))
-    modules = (
-        [known.reader(name) for name in known.readers] if known and (library or known.only_called) else []
-    )
+    # A subclass that scores in its own way has no `library`, and mustn't be read as if it were its parent.
+    readable = known and (library or known.only_called)
+    modules = list(map(known.submodule, known.submodules)) if known and readable else []
     try:
         with reading(library or library_of(estimator)):
             found = filter(None, (module.family(estimator, kind) for module in modules))

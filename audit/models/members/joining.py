@@ -13,10 +13,10 @@ from audit.models.libraries.family import Unsupported
 from audit.models.libraries.registry import Families
 from audit.models.maps import Map, mixed
 from audit.models.members.calibrators import uncalibrated
-from audit.models.members.feeding import MemberFeeder
+from audit.models.members.member_feeder import MemberFeeder
 from audit.models.members.ranking import to_be_ranked
-from audit.models.members.reading import response_of
 from audit.models.members.responses import Innermost, Response
+from audit.models.members.sklearn_wrappers import response_of
 from audit.models.model import Model
 from audit.models.predicting import in_predicted_units, only_called
 from audit.models.routes.combined import CombinedRoute

@@ -17,8 +17,8 @@ from audit.models.libraries.family import Unsupported
 from audit.models.libraries.registry import Families
 from audit.models.maps import ScoreFunction
 from audit.models.members.joining import joined, reproduces, scoring_method
-from audit.models.members.reading import INVERSE_LINK, mean_stage, response_of
 from audit.models.members.responses import Response, added
+from audit.models.members.sklearn_wrappers import INVERSE_LINK, mean_stage, response_of
 from audit.models.members.stand_ins import (
     Handover,
     MemberCall,

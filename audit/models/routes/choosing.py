@@ -11,7 +11,7 @@ from audit.models.libraries.family import AdditiveFamily, Family, TreeFamily, Un
 from audit.models.links import Link
 from audit.models.model import Model
 from audit.models.routes.additive import membership, with_additive_route
-from audit.models.routes.library import LibraryRoute
+from audit.models.routes.library_shap import LibraryRoute
 from audit.models.routes.route import Reference
 from audit.models.routes.shap_reference import own_shap, path_dependent
 from audit.models.routes.trees import TreeRoute

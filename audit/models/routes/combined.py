@@ -23,7 +23,7 @@ from audit.models.routes.route import (
     TreeSize,
 )
 from audit.models.routes.trees import affordable_shap_rows
-from audit.models.sharing import Kept, once, sharing
+from audit.models.sharing import SharedResults, once, sharing
 from audit.results.attribution import ShapKind
 from audit.threads import slices
 
@@ -94,7 +94,7 @@ class CombinedRoute(Route):
     def replaced(
         self, X: pd.DataFrame, groups: Sequence[Sequence[int]], donors: pd.DataFrame, picks: Ints | None
     ) -> Iterator[Floats]:
-        shape, kept = (len(donors if picks is None else picks), len(X), len(self.offset)), Kept()
+        shape, kept = (len(donors if picks is None else picks), len(X), len(self.offset)), SharedResults()
         for batch in slices(len(groups), max(1, _HELD_CELLS // int(np.prod(shape)))):
             totals = [np.full(shape, self.offset) for _ in groups[batch]]
             with sharing(kept):

@@ -37,4 +37,4 @@ def test_no_other_code_names_a_library():
 def test_every_folder_is_registered_and_has_its_readers():
     assert {path.parent.name for path in FOLDERS.glob("*/__init__.py")} == set(LIBRARIES)
     for name, library in LIBRARIES.items():
-        assert all((FOLDERS / name / f"{reader}.py").exists() for reader in library.readers)
+        assert all((FOLDERS / name / f"{reader}.py").exists() for reader in library.submodules)

@@ -15,9 +15,9 @@ from audit.arrays import Ints
 from audit.config.schema import SqlConfig
 from audit.data.limits import MAX_COLUMNS
 from audit.data.names import locate
-from audit.data.sources.sql.columns import cells_of, whole_column
 from audit.data.sources.sql.hashing import hash_and_order
 from audit.data.sources.sql.spool import Spool
+from audit.data.sources.sql.values import as_arrow, whole_column
 from audit.data.sources.table import BATCH_CELLS, Batch, Table, is_mixed, text_of
 from audit.errors import InputError, listing
 from audit.results.inputs import Source
@@ -93,7 +93,7 @@ def _fetch(sql: SqlConfig) -> _Fetched:
 
         def take(rows: Sequence[Sequence[Any]]) -> None:
             for values in zip(*rows, strict=True):
-                batches.add(cells_of(values))
+                batches.add(as_arrow(values))
 
         names = fetch(sql, take)
         if not 0 < len(names) <= MAX_COLUMNS:

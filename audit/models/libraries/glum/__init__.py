@@ -6,6 +6,6 @@ LIBRARY = Library(
     module="glum",
     title="glum",
     package="glum",
-    readers=("regressors",),
+    submodules=("regressors",),
     only_called=True,
 )

@@ -6,6 +6,6 @@ LIBRARY = Library(
     module="interpret",
     title="InterpretML",
     package="interpret-core",
-    readers=("boosting_machines",),
+    submodules=("boosting_machines",),
     only_called=True,
 )

@@ -6,6 +6,6 @@ LIBRARY = Library(
     module="lifelines",
     title="lifelines",
     package="lifelines",
-    readers=("fitters",),
+    submodules=("fitters",),
     only_called=True,
 )

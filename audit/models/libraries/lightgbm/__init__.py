@@ -6,7 +6,7 @@ LIBRARY = Library(
     module="lightgbm",
     title="LightGBM",
     package="lightgbm",
-    readers=("boosters",),
+    submodules=("boosters",),
     own_threads=True,
     file_start=rb"(\xef\xbb\xbf)?tree\r?\n",
     # This is the version of its format. Inside a skops file, JSON spells the line break out.

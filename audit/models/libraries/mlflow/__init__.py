@@ -6,11 +6,11 @@ LIBRARY = Library(
     module="mlflow",
     title="MLflow",
     package="mlflow-skinny",
-    readers=("folders",),
+    submodules=("folders",),
     only_called=True,
     adapts=True,
     extra="mlflow",
     environment={"MLFLOW_DISABLE_TELEMETRY": "true"},
     folder_mark="MLmodel",
-    registry_reader="registered",
+    registry_submodule="registered",
 )

@@ -6,6 +6,6 @@ LIBRARY = Library(
     module="optbinning",
     title="optbinning",
     package="optbinning",
-    readers=("scorecards",),
+    submodules=("scorecards",),
     only_called=True,
 )

@@ -6,6 +6,6 @@ LIBRARY = Library(
     module="sklearn",
     title="scikit-learn",
     package="scikit-learn",
-    readers=("trees", "linear"),
+    submodules=("trees", "linear"),
     takes_arrays=True,
 )

@@ -6,6 +6,6 @@ LIBRARY = Library(
     module="statsmodels",
     title="statsmodels",
     package="statsmodels",
-    readers=("linear",),
+    submodules=("linear",),
     only_called=True,
 )

@@ -6,7 +6,7 @@ LIBRARY = Library(
     module="xgboost",
     title="XGBoost",
     package="xgboost",
-    readers=("boosters",),
+    submodules=("boosters",),
     own_threads=True,
     thread_unsafe={"booster": "gblinear"},
     # JSON or its binary form, UBJSON.

@@ -28,7 +28,7 @@ _PLAIN = {NoneType, bool, int, float, str, date, datetime}
 _EXACT = 2**53  # a float holds every whole number below it
 
 
-def cells_of(values: Sequence[Any]) -> pa.Array:
+def as_arrow(values: Sequence[Any]) -> pa.Array:
     """One batch of one column."""
     kinds = set(map(type, values))
     if not kinds <= _PLAIN:
@@ -48,7 +48,7 @@ def cells_of(values: Sequence[Any]) -> pa.Array:
 
 
 def whole_column(batches: list[pa.Array]) -> pa.Array:
-    """A whole column, in the type that `cells_of` would have given it at once."""
+    """A whole column, in the type that `as_arrow` would have given it at once."""
     kinds = {batch.type for batch in batches} - {pa.null()}
     if kinds == {pa.int64(), pa.float64()}:
         with suppress(pa.ArrowInvalid):
