@@ -70,6 +70,9 @@ class IndexEntry(Record):
 
     # Runs of 0.1.0 lack the rest.
     data_date: date | None = None
+    first_date: str | None = None  # of its data: an ISO day, or a month
+    varied: list[str] = []  # the keys that --set changed, except those that choose the period or the looks
+    one_off: bool = False
     labelled: float = 1  # the share of the rows
     gates: dict[str, GateReading] = {}  # by code
     raised: dict[str, Raised] = {}

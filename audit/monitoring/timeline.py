@@ -29,6 +29,7 @@ class Timeline:
     """Each point is one date's data, and the last of its runs stands for it.
 
     A run without a date can't be placed by its data, so it is a point of its own after all that were made before.
+    One-off runs are left out.
     """
 
     def __init__(self, runs: Iterable[PastRun] = ()) -> None:
@@ -36,6 +37,8 @@ class Timeline:
         self.points: list[list[PastRun]] = []
         self._last_day: date | None = None
         for run in runs:
+            if run.entry.one_off:
+                continue
             earlier, replaced, later = self.slot(
                 run.entry.data_date, run.entry.created, run.entry.model_sha256
             )

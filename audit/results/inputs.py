@@ -151,6 +151,7 @@ class Provenance(Record):
     config_file: str | None
     config_sha256: str | None
     overridden: list[str] = []  # the keys that --set changed, as they were typed
+    one_off: bool = False  # it is kept beside its history's runs, and is no part of their series
     templates_sha256: str
     config: str  # the config as YAML, with paths cut to file names and redacted IDs masked
     settings: dict[str, Any]  # the same with every default filled in

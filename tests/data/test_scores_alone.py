@@ -72,6 +72,16 @@ def test_points_that_run_against_their_stated_direction_fail():
     assert check(alone("points", model={"scores": "rising_points"}), "performance.skill").status == "fail"
 
 
+@pytest.mark.parametrize(("first_id", "status"), [(10_000, "not_applicable"), (0, "warn")])
+def test_other_people_who_agree_in_a_few_coarse_inputs_are_no_repeats(first_id, status):
+    random = np.random.default_rng(0)
+    train = TRAIN.assign(person=range(len(TRAIN)), limit=random.geometric(0.002, len(TRAIN)))
+    rows = ROWS.assign(person=first_id + np.arange(len(ROWS)), limit=random.geometric(0.02, len(ROWS)))
+    results = alone(rows=rows, train=train, target=None, data={"id": "person", "features": ["limit"]})
+    assert check(results, "data.overlap").status == status
+    assert check(results, "data.drift").status == "warn"
+
+
 def test_without_a_cut_off_no_decision_is_made_up():
     found = alone(model={"adverse": "high"}, segments="sex")
     measures = {*found.performance, *found.evidence.segments[0].measures}
@@ -120,6 +130,7 @@ def test_predicted_amounts():
             "a cut-off has no one place",
         ),
         ({"score": "points", "model": {"scores": "probabilities"}}, "lie from 0 to 1"),
+        ({"rows": ROWS.assign(y=np.nan)}, "no labels yet.*model.scores"),
         ({"target": "outcome"}, "model.positive_class"),
         ({"target": "key"}, "doesn't show what the scores predict"),
         ({"model": {"threshold": 40}}, "must be from 0 to 1"),

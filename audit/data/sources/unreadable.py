@@ -37,6 +37,10 @@ _PARTS = {
     "ppt/presentation.xml": "a PowerPoint presentation",
     "Index/Document.iwa": "a Numbers or Pages document",
 }
+HOW_TO_QUERY = (
+    "To read a database, put its URL in an environment variable such as WAREHOUSE_URL, and give the config's data "
+    "this in place of a path: sql: {url_env: WAREHOUSE_URL, query: select * from TABLE}."
+)
 
 
 def refuse_by_start(file: str, start: bytes) -> None:
@@ -52,4 +56,8 @@ def refuse_by_parts(file: str, parts: list[str]) -> None:
 
 
 def _refusal(file: str, kind: str) -> InputError:
+    if kind == "an SQLite database":
+        return InputError(
+            f"{file} is {kind}. {HOW_TO_QUERY} For this file, the URL is sqlite:/// and its path."
+        )
     return InputError(f"{file} is {kind}, which can't be read as data. Give the table as {READABLE}.")

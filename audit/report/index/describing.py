@@ -13,10 +13,23 @@ from audit.sections.listed import SECTIONS
 from audit.sections.prose import capital
 from audit.sections.results import Results
 from audit.sections.segments.limits import WITHOUT_LABELS
+from audit.text import fold
 from audit.verdict.gate_figures import deciding_figure
 from audit.verdict.gates import gates_of, measured
 
 _MOST_LABELS = 0.5  # with a smaller share, the rest may be still to come
+# Keys that say where a period's rows are, or that change no figure.
+_ROUTINE = (
+    "data.path",
+    "data.sql",
+    "data.outcomes",
+    "data.read",
+    "about",
+    "notes",
+    "report",
+    "time_limit",
+    "title",
+)
 
 
 def index_entry(results: Results) -> IndexEntry:
@@ -35,6 +48,9 @@ def index_entry(results: Results) -> IndexEntry:
         rows=results.data.test.rows_used,
         measures={key: found for section in SECTIONS for key, found in section.trends(results).items()},
         data_date=profile.data_date if profile else None,
+        first_date=profile.period.first if profile and profile.period else None,
+        varied=_varied(results),
+        one_off=results.provenance.one_off,
         labelled=_labelled(results),
         gates=_readings(results, gates),
         raised={check.code: _raised(results, check, gates.get(check.code)) for check in attention},
@@ -43,6 +59,16 @@ def index_entry(results: Results) -> IndexEntry:
         resolved=[check.code for check in results.checks if check.alarm == "resolved"],
         waivers=_waivers(results),
     )
+
+
+def _varied(results: Results) -> list[str]:
+    """A filter counts by its columns, however it was typed."""
+    typed, data = results.provenance.overridden, results.provenance.settings.get("data", {})
+    keys = [key for key in typed if not key.startswith((*_ROUTINE, "data.where"))]
+    if any(key.startswith("data.where") for key in typed):
+        columns = (name for name in data.get("where") or {} if fold(name) != fold(data.get("date") or ""))
+        keys += [f"data.where.{name}" for name in columns]
+    return keys
 
 
 def _labelled(results: Results) -> float:

@@ -36,6 +36,8 @@ def overview_of(runs: Sequence[PastRun], errors: Sequence[Attempt] = (), name: s
     # An audit that was still running when the next began has a run after all.
     finished = {run.entry.created for run in runs}
     errors = [each for each in errors if each.ending != "unfinished" or each.created not in finished]
+    one_offs = [run for run in runs if run.entry.one_off]
+    runs = [run for run in runs if not run.entry.one_off]
     if not runs:
         return Overview(name=name, errors=errors)
     timeline = Timeline(runs)
@@ -48,6 +50,7 @@ def overview_of(runs: Sequence[PastRun], errors: Sequence[Attempt] = (), name: s
         trends=trends,
         days=[run.entry.day for run in standing],
         runs=[(run, run is not point[-1]) for point in timeline.points for run in point][::-1],
+        one_offs=one_offs[::-1],
         errors=errors[::-1],
         endings=ENDINGS,
         link=link,

@@ -20,6 +20,8 @@ def trends_of(runs: Sequence[PastRun]) -> list[Trend]:
     entries = [run.entry for run in runs]
     gated = list(entries[-1].gates.items())
     subjects = {reading.subject for _, reading in gated}
+    if any(reading.measure == "gini" and not any(reading.subject[1:]) for _, reading in gated):
+        subjects.add(("roc_auc", None, (), None, False))  # the same curve on another scale
     # The newest runs may still lack their labels.
     usual = {key: _ungated(entry, key) for entry in entries for key in entry.measures}
     ungated = [(None, reading) for reading in usual.values() if reading.subject not in subjects]

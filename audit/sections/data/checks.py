@@ -48,6 +48,11 @@ def overlap(results: Results) -> Judgement:
     ids = f" IDs in both: {found.ids:,}." if found.ids else ""
     if not found.rows:
         return passed(f"No audited row repeats a training row.{ids}")
+    if found.tells_nothing(results.model.absent):
+        return not_applicable(
+            "No audited row has the ID of a training row. The listed inputs are too coarse to show any other "
+            "repeats."
+        )
     repeats = (
         f"Repeats of training rows make up {counted(found.rows, 'audited row')} ({percent(found.share)})"
     )

@@ -6,6 +6,8 @@ from typing import Literal
 from audit.results.base import Record, Value
 from audit.results.measures import Measure, declared
 
+_COARSE = 0.05  # the share of rows that equal a training row by chance
+
 
 class Level(Record):
     name: str
@@ -52,6 +54,10 @@ class Overlap(Record):
     share: float
     chance: float  # the share that coincidence would give, judged by repeats within the training rows
     ids: int | None = None  # audited rows whose ID is a training row's; None without IDs
+
+    def tells_nothing(self, scores_alone: bool) -> bool:
+        """With scores alone, the listed inputs may be a few of many, so that different people often agree in all."""
+        return scores_alone and self.ids == 0 and self.chance >= _COARSE
 
 
 class DataResult(Record):

@@ -8,7 +8,7 @@ from audit.results.base import Value
 from audit.results.inputs import Source
 from audit.results.numbers import ABSENT, counted, number, percent, value
 from audit.sections.cuts import Cut, cut
-from audit.sections.data.result import FeatureProfile, Overlap, Period, Profile
+from audit.sections.data.result import FeatureProfile, Period, Profile
 from audit.sections.data.source_sentences import filter_sentence, source_notes
 from audit.sections.importance.leading import on_inputs
 from audit.sections.importance.sentences import leading_importance
@@ -59,7 +59,7 @@ def data_lead(results: Results, label: Label) -> str:
         f"The audit uses {used} {read} read, which are {SAMPLES[results.data.sample]}.",
         filter_sentence(results, label),
         _missing(_features(results), label),
-        _repeats(results.evidence.overlap),
+        _repeats(results),
     )
 
 
@@ -74,9 +74,11 @@ def _missing(features: list[FeatureProfile], label: Label) -> str:
     )
 
 
-def _repeats(overlap: Overlap | None) -> str:
-    if overlap is None:
+def _repeats(results: Results) -> str:
+    if (overlap := results.evidence.overlap) is None:
         return ""
+    if overlap.tells_nothing(results.model.absent):
+        return "No audited row has the ID of a training row."
     if not overlap.rows:
         return "No audited row repeats a training row."
     return (

@@ -5,6 +5,11 @@ from audit.sections.naming import class_phrase
 from audit.sections.prose import joined
 from audit.sections.results import Results
 
+_OF_TRAINING_ROWS = (
+    "The rows that this report calls training rows are those given for comparison: the model may not have been "
+    "fitted on them."
+)
+
 
 def reading(results: Results) -> str:
     """How the scores were read, as it follows "read as"."""
@@ -32,5 +37,6 @@ def lead(results: Results) -> str:
         f"The model itself wasn't available, so this audit is of its scores. They are read as {reading(results)}.",
         "That direction was taken from the outcomes." if inferred else "",
         inputs,
+        _OF_TRAINING_ROWS if results.data.train else "",
         "The audit can't say what drives the scores, why a row got its score, or whether the model made them.",
     )

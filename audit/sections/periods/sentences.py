@@ -116,6 +116,18 @@ def other_departures(results: Results, others: list[Departure]) -> str:
     return f" Also out of line: {first_few(named)}." if named else ""
 
 
+def still_shifted(results: Results) -> str:
+    """Averaged over all the rows, a recent shift can look too small to matter. Empty, or with a leading space."""
+    summary = _summary(results)
+    last_two = {each.period for each in results.periods[-2:]}
+    shifted: dict[str, set[str]] = {}
+    for each in summary.departures:
+        if each.kind in ("score", "feature"):
+            shifted.setdefault(_measure(results, each), set()).update(each.periods)
+    lasting = [name for name, periods in shifted.items() if last_two <= periods]
+    return f" The shift in {first_few(lasting)} lasts to the latest {summary.length}." if lasting else ""
+
+
 def none_apart(results: Results) -> str:
     summary = _summary(results)
     shifts = "the score or a feature" if any(each.moved_most for each in results.periods) else "the score"

@@ -91,7 +91,10 @@ def _has_query(results: Results) -> bool:
 
 
 def query_note(results: Results) -> str:
-    note = "A query's hash is of the rows that it gave, in any order. The database's address isn't recorded."
+    note = (
+        "A query's hash is of its rows that pass any filter, in any order. For outcomes, it is of the IDs and labels "
+        "that were joined. The database's address isn't recorded."
+    )
     return note if _has_query(results) else ""
 
 

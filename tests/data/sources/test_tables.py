@@ -108,7 +108,8 @@ OTHER_FORMATS = [
 @pytest.mark.parametrize(("kind", "save"), OTHER_FORMATS, ids=[kind for kind, _ in OTHER_FORMATS])
 def test_another_format_is_named(tmp_path, kind, save):
     save(pd.DataFrame({"a": [1.5, 2], "b": [3, 4]}), path := tmp_path / "rows.npy")
-    with pytest.raises(InputError, match=f"rows.npy is .*{kind}.*CSV, Parquet, Excel"):
+    remedy = "url_env" if kind == "SQLite" else "CSV, Parquet, Excel"
+    with pytest.raises(InputError, match=f"rows.npy is .*{kind}.*{remedy}"):
         open_table(DataFile(path), ReadConfig(), ["a", "b"])
 
 

@@ -134,6 +134,7 @@ def test_jumps_need_no_labels_and_a_calendar_feature_makes_none():
     results = followed(rows, {"features": ["level", "year"]}, target=None)
     assert sorted(cases(results)) == ["2025-Q2: score", *(f"2026-Q{n}: level" for n in range(1, 5))]
     assert results.period_summary.ever_moving == ["year"]
+    assert check(results, CODE).message.endswith(" The shift in level lasts to the latest quarter.")
 
 
 @pytest.mark.parametrize(
