@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from audit.arrays import Bools, Floats, Ints
 from audit.config.schema import ReadConfig
 from audit.config.typed import as_text
-from audit.data.parsing.dates import Dates
+from audit.data.parsing.dates import Dates, wall_clock
 from audit.data.parsing.levels import Levels
 from audit.data.parsing.numbers import MISSING, SPELLED_MISSING, Numbers, flags
 from audit.data.parsing.remarks import Remarks
@@ -104,13 +104,15 @@ class ColumnParser:
 
     def observe(self, cells: pa.Array, name: str) -> None:
         """Notes whether a column holds only whole numbers or only booleans, as pandas would find."""
+        if self.spelled.get(name, "unseen") is None:
+            return
         text = pc.utf8_trim_whitespace(text_of(cells))
         text = text.filter(
             pc.invert(pc.is_in(text, pa.array([*MISSING, *self.numbers.missing(name)])))
         ).drop_null()
         if len(text) < len(cells):
             self.gappy.add(name)
-        if len(text) and self.spelled.get(name, "unseen") is not None:
+        if len(text):
             fits = (
                 t for t, shape in _SHAPES.items() if pc.all(pc.match_substring_regex(text, shape)).as_py()
             )
@@ -165,6 +167,8 @@ class ColumnParser:
         return np.asarray(text.to_numpy(zero_copy_only=False))
 
     def date(self, cells: pa.Array, name: str) -> NDArray[np.datetime64]:
+        if pa.types.is_timestamp(cells.type) and not self.numbers.missing(name):
+            cells = pa.array(wall_clock(cells).astype("datetime64[D]"))  # far fewer to spell out than moments
         text = pa.array(self._text(cells, name, Spelling()), pa.string(), from_pandas=True)
         return self.dates.read(text, name, self.remarks)
 

@@ -3,13 +3,14 @@
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from audit.data.parsing.remarks import Doubts, Remarks
 
 Moments = NDArray[np.datetime64]
 
-_ZONE = r"(?<=:\d\d)(?:\.\d+)? ?(?:Z|UTC|[-+]\d\d:?\d\d)$"
+_ZONE = r"(:\d\d)(?:\.\d+)? ?(?:Z|UTC|[-+]\d\d:?\d\d)$"
 _TIME = r"[T ,]+\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AaPp][Mm])?$"
 _CLOCK = r"[T ,](\d{1,2}):(\d\d)(?::(\d\d(?:\.\d+)?))?(?: ?([AaPp])[Mm])?"
 # The first and last days that databases hold, which stand for "none" or "not yet".
@@ -40,11 +41,8 @@ class Dates:
         return doubted and self.day_first is not None
 
     def read(self, text: pa.Array, name: str, remarks: Remarks | Doubts) -> Moments:
-        codes, spellings = pd.factorize(text.to_numpy(zero_copy_only=False))
-        bare = pd.Series(spellings, dtype=object).str.replace(_ZONE, "", regex=True)
-        bare = bare.str.replace(_TIME, "", regex=True)
-        again, spellings = pd.factorize(bare)
-        codes = np.append(again, -1)[codes]
+        bare = pc.replace_substring_regex(pc.replace_substring_regex(text, _ZONE, r"\1"), _TIME, "")
+        codes, spellings = pd.factorize(bare.to_numpy(zero_copy_only=False))
         days = pd.Series(spellings, dtype=object).str.replace(r"[-/., ]+", "-", regex=True)
         days = days.str.replace(r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3", regex=True)
         days = days.str.replace(r"^(\d{4})(\d\d)$", r"\1-\2", regex=True)
@@ -102,6 +100,8 @@ def wall_clock(cells: pa.Array) -> Moments:
 def _parse(days: pd.Series, *formats: str) -> pd.Series:
     dates = pd.Series(pd.NaT, index=days.index, dtype="datetime64[s]")
     for form in formats:
+        if dates.count() == days.count():
+            break
         parsed = pd.to_datetime(days.where(dates.isna()), format=form, errors="coerce")
         dates = dates.fillna(parsed.where(parsed.dt.year.between(1800, 2200)).astype(dates.dtype))
     return dates

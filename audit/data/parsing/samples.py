@@ -35,11 +35,13 @@ class CellSample:
     def add(self, text: pa.Array) -> None:
         self.head += text[: TRIAL_ROWS - len(self.head)].to_pylist()
         self.has_blanks |= text.null_count > 0
-        distinct = pc.unique(text).drop_null()
-        for shape in _SHAPES:
-            found = self.by_shape.setdefault(shape, {})
-            if len(found) < _OF_EACH_SHAPE:
-                matching = distinct.filter(pc.match_substring_regex(distinct, shape))
-                for cell in matching[:_OF_EACH_SHAPE].to_pylist():
-                    if len(found) < _OF_EACH_SHAPE:
-                        found[cell] = None
+        wanted = [shape for shape in _SHAPES if len(self.by_shape.setdefault(shape, {})) < _OF_EACH_SHAPE]
+        if not wanted:
+            return
+        # In a column of numbers nearly every cell is distinct and has none of the shapes, so one search goes first.
+        distinct = pc.unique(text.filter(pc.match_substring_regex(text, "|".join(wanted))))
+        for shape in wanted:
+            found, matching = self.by_shape[shape], distinct.filter(pc.match_substring_regex(distinct, shape))
+            for cell in matching[:_OF_EACH_SHAPE].to_pylist():
+                if len(found) < _OF_EACH_SHAPE:
+                    found[cell] = None

@@ -37,6 +37,7 @@ from audit.threads import made_ahead
 
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "vertical bars", " ": "spaces"}
 BLOCK = 1 << 23  # characters read at a time
+_COLUMNS_A_BLOCK = 1000  # a wider table takes several, since each batch costs some calls for every column
 
 # Python's own limit on a cell is shorter than a long note. It has only this one setting, for all readers.
 csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
@@ -116,10 +117,10 @@ class Delimited(Table):
         with self._text() as stream:
             for _ in range(self.above):
                 stream.readline()
-            line, held = self.above + 1, ""
+            line, held, size = self.above + 1, "", BLOCK * (1 + len(self.columns) // _COLUMNS_A_BLOCK)
             while True:
-                block = stream.read(BLOCK)
-                last = len(block) < BLOCK
+                block = stream.read(size)
+                last = len(block) < size
                 text = held + block + self._line(stream, line, before=(held, block))
                 text = text.removeprefix("\ufeff") if line == 1 else text
                 text += "" if not text or text.endswith("\n") else "\n"
