@@ -26,7 +26,7 @@ _UNJUDGED = {
 def memorises(results: Results) -> bool:
     """Whether training scores are unlike any that fresh rows would get."""
     model, lost = results.model, lost_skill(results)
-    fitted = skill(results, results.evidence.train_performance) or 0
+    fitted = skill(results, training=True) or 0
     if model.absent:  # skill may also be lost through the very drift that is in question
         return fitted > 0.99
     if not model.additive and fitted > 0.99:

@@ -18,7 +18,7 @@ from audit.sections.examples.choosing import Why, example_rows, why_no_errors
 from audit.sections.examples.distribution import Distribution
 from audit.sections.examples.result import Example, ExamplesResult, Placement
 from audit.sections.explanations import Covered, explain
-from audit.sections.privacy.stored import safe_examples, shown_id_columns
+from audit.sections.privacy.stored import masked_columns, safe_examples, shown_id_columns
 from audit.sections.reasons.giving import give_reasons
 from audit.sections.results import Results
 from audit.sections.section import Computed
@@ -89,6 +89,7 @@ def described(subject: ModelSubject, chosen: Mapping[int, list[Why]]) -> list[Ex
             points=None if points is None else points[at],
             decision=None if decided is None else model.classes[decided[row]],
             actual=_actual(subject, row),
+            exposure=_exposure(subject, row),
             adverse=None if adverse is None else bool(adverse[row]),
             lorax=attribution(explanations.lorax, row),
             shap=attribution(explanations.shap, row),
@@ -144,6 +145,11 @@ def _masked_id(subject: ModelSubject, row: int, number: int) -> str | list[str]:
         for column, part in zip(columns, [found] if isinstance(found, str) else found, strict=True)
     ]
     return parts if len(parts) > 1 else parts[0]
+
+
+def _exposure(subject: ModelSubject, row: int) -> float | None:
+    exposure, columns = subject.test.data.exposure, {subject.config.data.exposure, *subject.model.players}
+    return None if exposure is None or subject.once(masked_columns) & columns else float(exposure[row])
 
 
 def _actual(subject: ModelSubject, row: int) -> Value:

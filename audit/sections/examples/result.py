@@ -37,6 +37,7 @@ class Example(Record):
     points: float | None = None  # a scorecard's own score; None too if some features are masked
     decision: str | None = None  # the class decided
     actual: Value = None
+    exposure: float | None = None  # None too if it, or any feature that it might give away, is masked
     adverse: bool | None = None
     lorax: Attribution | None = None
     shap: Attribution | None = None

@@ -37,4 +37,6 @@ REVISIONS = [
     Revision(["examples.distribution"], checks=["examples.outside_data"], names=dated),
     # 0.2.0: special codes have no percentile, and are left out of the other values'.
     Revision(["examples.distribution"], names=_with_codes),
+    # 0.2.0: an example of a rate model has its exposure.
+    Revision(["examples.exposure"], when=lambda old, new: new.data.exposure),
 ]

@@ -1,10 +1,12 @@
 """The sentences of the examples section."""
 
+import math
+
 from audit.charts.text import Label
 from audit.errors import listing
 from audit.results.attribution import BAR_ERRORS, Attribution
 from audit.results.base import Units
-from audit.results.numbers import ABSENT, counted, fixed, scientific, score, shared_places, value
+from audit.results.numbers import ABSENT, counted, fixed, number, scientific, score, shared_places, value
 from audit.sections.examples.result import Example
 from audit.sections.naming import class_phrase
 from audit.sections.prose import joined
@@ -201,7 +203,9 @@ def example_columns(results: Results) -> list[tuple[str, float]]:
     ]
     if results.model.task != "regression":
         columns.append(("Decided", -11))
-    return [*columns, ("Actual count" if results.data.exposure else "Actual", -11)]
+    if results.data.exposure:
+        columns.append(("Exposure", -11))
+    return [*columns, ("Actual", -11)]
 
 
 def largest_feature(example: Example, label: Label) -> str:
@@ -216,16 +220,23 @@ def example_lead(results: Results, example: Example, label: Label) -> str:
         decided += f", and the decision is {class_phrase(results, example.decision)}"
     if example.adverse is not None:
         decided += f", which is {'adverse' if example.adverse else 'favourable'}"
-    outcome = "count" if results.data.exposure else "outcome"
     # Beside a decision of "class b", a bare "b" is clear enough.
     actual = class_phrase(results, str(example.actual)).removeprefix("class ")
     actual = actual if results.model.classes else value(example.actual)
     return joined(
         f"This row is {why_chosen(example)}. {decided}.",
         "" if example.points is None else f"The scorecard gives it {value(example.points, 4)} points.",
-        "" if example.actual is None else f"The actual {outcome} is {actual}.",
+        _expected(results, example),
+        "" if example.actual is None else f"The actual outcome is {actual}.",
         _largest_contribution(results, example, label),
     )
+
+
+def _expected(results: Results, example: Example) -> str:
+    if example.exposure is None:
+        return ""
+    total = number(example.prediction * example.exposure)
+    return f"Over its exposure of {value(example.exposure, 3)}, that comes to {total}."
 
 
 def _largest_contribution(results: Results, example: Example, label: Label) -> str:
@@ -235,9 +246,12 @@ def _largest_contribution(results: Results, example: Example, label: Label) -> s
     size = made.contributions[feature := largest(made)]
     total = explained_total(results, example, made)[0]
     tied = sum(abs(other) == abs(size) for other in made.contributions.values()) > 1
+    # On a log scale, a contribution is a factor on the prediction: what a rating table calls a relativity.
+    multiplies = explained_total(results, example, made)[2] == "log" and not results.integrity.map
+    factor = f" That multiplies the prediction by {number(math.exp(size))}." if multiplies else ""
     return (
         f"By {'SHAP' if example.shap else 'Lorax'}, {'a joint' if tied else 'the'} largest contribution is "
-        f"from {label(feature)}, and it {'raises' if size > 0 else 'lowers'} the {total}."
+        f"from {label(feature)}, and it {'raises' if size > 0 else 'lowers'} the {total}.{factor}"
     )
 
 

@@ -11,6 +11,8 @@ def _examples(results: Results) -> Iterator[Row]:
     for example in results.examples:
         row: Row = {"id": example.name, "why": " ".join(example.why), "class": example.label}
         row |= example.model_dump(include={"prediction", "output", "decision", "actual", "adverse"})
+        if results.data.exposure:
+            row["exposure"] = example.exposure
         for method, made in [("lorax", example.lorax), ("shap", example.shap)]:
             if made:
                 row |= {f"{method}_base": made.base, f"{method}_residual": made.residual}

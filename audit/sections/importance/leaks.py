@@ -121,7 +121,7 @@ def _by_importance(results: Results) -> Judgement:
         return not_applicable("There aren't several features with importances to compare.")
     top = ranking.entries[0]
     holds = f"{label(results, top.feature)} holds {percent(shares[top.feature], 0)} of all {ranking.kind}"
-    achieved = skill(results, results.performance)
+    achieved = skill(results)
     if shares[top.feature] < DOMINANT_SHARE:
         best = "".join(
             f" Alone, {label(results, each.feature)} predicts best, with a Gini of {fixed(_gini(each), 2)}."

@@ -31,7 +31,9 @@ def measure_definitions(results: Results) -> list[tuple[str, str]]:
 def measure_notes(results: Results) -> list[str]:
     used, power, notes = _measures_used(results), results.evidence.deviance_power, []
     if "deviance" in used and power is not None:
-        notes.append(f"The deviance is Tweedie's, of power {value(power)}.")
+        family = {1.0: "Poisson's", 2.0: "the gamma's"}.get(power, f"Tweedie's, of power {value(power)}")
+        over = ", and is a mean over the rows, not over their exposure" if results.data.exposure else ""
+        notes.append(f"The deviance is {family}{over}.")
     if results.data.exposure:
         notes.append(
             "Mean outcomes, mean predictions and the calibration error are per unit of exposure. "

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from audit.results.base import Estimate
 from audit.sections.performance.result import ClassPerformance, Confusion
-from audit.stats import intervals
+from audit.stats import intervals, losses
 from audit.stats.intervals import Measured
 from audit.stats.measures import class_shares, mean_target, quantiles
 from audit.stats.outcomes import Outcomes
@@ -42,6 +43,19 @@ def trivial(rows: Outcomes, train: Outcomes | None, name: Callable[[str], str] =
         f"{deciding if policy.decides else ''}."
     )
     return replace(rows, scores=scores, second=None, decided=np.full(count, commonest)), sentence
+
+
+def saved_loss(rows: Outcomes, train: Outcomes | None) -> Estimate | None:
+    """The share of the trivial baseline's deviance or pinball loss that the model saves, paired row by row."""
+    quantile, power = rows.policy.quantile, rows.power
+    if quantile is not None:
+        loss = partial(losses.pinball, rows.actual, quantile)
+    elif power is not None:
+        loss = partial(losses.unit_deviance, rows.actual, power)
+    else:
+        return None
+    own, other = loss(rows.expected), loss(trivial(rows, train)[0].expected)
+    return intervals.rescaled(intervals.positive_mean(own, rows.weight, other), -1, 1).estimate
 
 
 def confusion(rows: Outcomes) -> Confusion:

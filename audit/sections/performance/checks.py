@@ -15,6 +15,7 @@ from audit.stats.intervals import FEW_ROWS, errors_apart
 NO_LABELS = "The audited rows have no labels."
 # Limits on the skill lost between training and audited rows.
 LOST_SKILL, MUCH_LOST_SKILL = 0.15, 0.30
+_SOME_LOST_SKILL, _KEPT_SHARE = 0.02, 1 / 3
 # A forest's trees each fit their own rows by design, so it is overfitted only if it keeps less skill than this.
 FOREST_KEPT_SKILL = 0.15
 SIGNIFICANT = 0.01
@@ -25,22 +26,22 @@ BACKWARDS_SIGNIFICANT = 0.0005
 BACKWARDS, ONE_CLASS_BACKWARDS = -0.1, -0.3
 FEW_OF_A_CLASS = 5
 _OFTEN_RULED_OUT = 0.01  # of the labelled rows
-_SKILL_OF = {"roc_auc": "gini", "pinball_loss": "pinball_loss", "deviance": "deviance", "r2": "r2"}
+_SKILL_OF = {"roc_auc": "gini", "r2": "r2"}
 
 
-def skill(results: Results, performance: dict[str, Estimate]) -> float | None:
+def skill(results: Results, *, training: bool = False) -> float | None:
     """0 for a trivial model and 1 for a perfect one: Gini, R², or the share of the trivial loss that is saved."""
-    key = _SKILL_OF.get(results.evidence.headline or "")
-    if key is None or key not in performance or (figure := performance[key].value) is None:
-        return None
-    if MEASURES[key].better == "higher":
-        return figure
-    trivial = results.evidence.trivial_performance.get(key)
-    return 1 - figure / trivial.value if trivial and trivial.value else None
+    evidence, key = results.evidence, results.evidence.headline or ""
+    measures = evidence.train_performance if training else results.performance
+    if key in _SKILL_OF:
+        return found.value if (found := measures.get(_SKILL_OF[key])) else None
+    if saved := evidence.train_saved_loss if training else evidence.saved_loss:
+        return saved.value
+    return None
 
 
 def lost_skill(results: Results) -> float | None:
-    train, test = skill(results, results.evidence.train_performance), skill(results, results.performance)
+    train, test = skill(results, training=True), skill(results)
     return None if train is None or test is None else train - test
 
 
@@ -70,7 +71,7 @@ def ranks_backwards(results: Results) -> Judgement:
     gini = sum(each.gini for each in found) / len(found)
     limit = BACKWARDS if gini <= BACKWARDS else ONE_CLASS_BACKWARDS
     # A low quantile can rightly fall where the mean rises, and then it still beats a constant.
-    useful = results.model.quantile is not None and (skill(results, results.performance) or 0) > 0
+    useful = results.model.quantile is not None and (skill(results) or 0) > 0
     cases = [
         Case(
             name=each.label or "score",
@@ -111,6 +112,18 @@ def is_forest(results: Results) -> bool:
     return results.model.averaged and results.model.trees != 1
 
 
+def _loses_most(fitted: Estimate | None, kept: Estimate | None) -> bool:
+    """Rare events leave even a good model little skill to lose, so the share that it keeps counts too."""
+    if not (fitted and kept) or fitted.value is None or kept.value is None:
+        return False
+    return fitted.value - kept.value >= _SOME_LOST_SKILL and kept.value < _KEPT_SHARE * fitted.value
+
+
+def _against_trivial(saved: Estimate) -> str:
+    """Such as '0.7% below'."""
+    return f"{percent(abs(saved.value or 0))} {'above' if (saved.value or 0) < 0 else 'below'}"
+
+
 def overfit(results: Results) -> Judgement:
     key, lost = results.evidence.headline, lost_skill(results)
     if not results.performance:
@@ -124,22 +137,30 @@ def overfit(results: Results) -> Judgement:
         f"{MEASURES[key].name} is {point(train, key)} on the training rows and "
         f"{with_interval(test, key)} on the audited rows"
     )
-    clear = abs(errors_apart(train, test)) >= 2.5
-    by_design = is_forest(results) and (skill(results, results.performance) or 0) >= FOREST_KEPT_SKILL
-    if clear and lost >= LOST_SKILL and not by_design:
-        message = f"The model does much worse on the audited rows than on its training rows: {figures}."
-        return warn(
-            message, [Case(name=key, message=message)], "medium" if lost >= MUCH_LOST_SKILL else "low"
+    fitted, kept = results.evidence.train_saved_loss, results.evidence.saved_loss
+    if fitted and kept:
+        # A loss also moves with the rows' own outcomes, and the share that is saved doesn't.
+        train, test = fitted, kept
+        figures = (
+            f"{MEASURES[key].name} is {_against_trivial(fitted)} the trivial baseline's on the training rows, and "
+            f"{_against_trivial(kept)} it on the audited rows"
         )
+    clear = abs(errors_apart(train, test)) >= 2.5
+    by_design = is_forest(results) and (skill(results) or 0) >= FOREST_KEPT_SKILL
+    much = lost >= LOST_SKILL or _loses_most(fitted, kept)
+    if clear and much and not by_design:
+        message = f"The model does much worse on the audited rows than on its training rows: {figures}."
+        grave = lost >= MUCH_LOST_SKILL or (kept and (kept.high or 0) < 0)
+        return warn(message, [Case(name=key, message=message)], "medium" if grave else "low")
     if results.data.sample == "in_sample":
         return not_applicable(
             "The audited rows are the model's own training rows, so they can't show overfitting."
         )
     if reason := _too_few(results):
         return not_applicable(reason)
-    if train.low is None or test.low is None or (lost >= LOST_SKILL and not clear):
+    if train.low is None or test.low is None or (much and not clear):
         return not_applicable(f"There are too few rows to tell a gap from sampling noise: {figures}.")
-    if lost < LOST_SKILL:
+    if not much:
         worse = "doesn't do much worse" if lost > 0 else "does no worse"
         return passed(f"The model {worse} on the audited rows: {figures}.")
     return passed(
@@ -156,7 +177,7 @@ def _material_error(results: Results, bands: list[Band]) -> float:
         return 0.05
     if results.model.task == "binary":
         return min(0.05, 0.2 * min(level, 1 - level))
-    if (results.evidence.deviance_power or 0) > 0:
+    if results.evidence.errors_grow_with_the_mean:
         return 0.15 * abs(level)
     trivial = results.evidence.trivial_performance.get("rmse")
     return 0.15 * (trivial.value or 0) if trivial else 0.0

@@ -72,6 +72,8 @@ def _assess(
         },
         trivial=sentence,
         headline=breakdowns.headline(performance),
+        saved_loss=breakdowns.saved_loss(rows, train),
+        train_saved_loss=breakdowns.saved_loss(train, train) if train else None,
         deviance_power=rows.power,
         roc=rows.separations[0].roc() if task == "binary" else None,
         calibration=round_bounds(calibration.model_copy(update={"directions": directions(rows)}), least),

@@ -82,6 +82,9 @@ class PerformanceEvidence(Record):
     trivial_performance: dict[str, Estimate] = {}
     trivial: str | None = None  # what the trivial baseline does, as a sentence
     headline: str | None = None  # the key of the measure to lead with
+    # Where that is a loss: the share of the trivial baseline's that the model saves, on the same rows.
+    saved_loss: Estimate | None = None
+    train_saved_loss: Estimate | None = None
     deviance_power: float | None = None  # rate models: 1 is Poisson, 2 is gamma
     roc: Curve | None = None  # binary: false positive rate across, recall up
     calibration: Calibration | None = None
@@ -91,6 +94,11 @@ class PerformanceEvidence(Record):
     residuals: Residuals | None = None
     # Not for showing: each measure's sampling error by random fold of the rows, for paired comparisons.
     folds: dict[str, list[float]] = {}
+
+    @property
+    def errors_grow_with_the_mean(self) -> bool:
+        """As for counts and costs, where even a perfect model has larger errors in a group of higher risk."""
+        return (self.deviance_power or 0) > 0
 
 
 class PerformanceResult(PerformanceEvidence):

@@ -61,4 +61,10 @@ REVISIONS = [
     Revision(checks=["performance.overfit"], when=lambda old, new: new.model.averaged),
     # 0.2.0: a calibrated model is also measured without its calibrator.
     Revision(["evidence.uncalibrated"], when=lambda old, new: new.evidence.uncalibrated),
+    # 0.2.0: each set of rows' loss is set against its own trivial loss, and losing most skill is overfitting.
+    Revision(
+        ["evidence.saved_loss", "evidence.train_saved_loss"],
+        checks=["performance.overfit", "data.drift"],
+        when=lambda old, new: new.evidence.saved_loss,
+    ),
 ]

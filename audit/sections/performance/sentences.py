@@ -2,9 +2,9 @@
 
 from audit.errors import listing
 from audit.results.base import Estimate
-from audit.results.numbers import counted, interval, point, shared_places, value, with_interval
+from audit.results.numbers import counted, interval, percent, point, shared_places, value, with_interval
 from audit.sections.performance.result import Band, Confusion
-from audit.sections.prose import capital
+from audit.sections.prose import capital, joined
 from audit.sections.results import Results
 from audit.sections.wording import measure_name, outcome_noun
 
@@ -46,7 +46,18 @@ def headline(results: Results) -> str:
         having = "a label and a weight above zero" if weightless else "a label"
         rows = f"{counted(evidence.test.labelled, 'audited row')} with {having}"
     weighted = ", by weight," if results.data.weight else ""
-    return f"{capital(measure_name(key))}{weighted} is {point(estimate, key)} on the {rows}{bounds}{against}."
+    return joined(
+        f"{capital(measure_name(key))}{weighted} is {point(estimate, key)} on the {rows}{bounds}{against}.",
+        _saving(evidence.saved_loss, key),
+    )
+
+
+def _saving(saved: Estimate | None, key: str) -> str:
+    """The two losses' own intervals can overlap even where the model is clearly the better."""
+    if not saved or saved.value is None:
+        return ""
+    bounds = "" if saved.low is None else f" ({percent(saved.low)} to {percent(saved.high)})"
+    return f"On the same rows, the model saves {percent(saved.value)}{bounds} of the baseline's {measure_name(key)}."
 
 
 def _bands(results: Results) -> list[Band]:

@@ -7,7 +7,7 @@ from audit.charts.plot import Plot
 from audit.charts.style import ACCENT, GREY, ORANGE, PALE, SMALL
 from audit.charts.text import widest, wrap_apart
 from audit.charts.ticks import limits
-from audit.results.base import Curve
+from audit.results.base import Curve, Estimate
 from audit.results.numbers import number, percent, point
 from audit.sections.naming import label
 from audit.sections.rates.result import OneWay
@@ -17,6 +17,7 @@ from audit.sections.wording import mass_noun
 __all__ = ["rates"]
 
 _TALLEST_BAR = 0.3  # of the plot's height
+_THIN = 0.03  # of the largest band's exposure
 
 
 def rates(results: Results) -> list[Panel]:
@@ -43,8 +44,10 @@ def _lorenz(results: Results, curve: Curve, gini: str) -> Panel:
 def _one_way(results: Results, one: OneWay) -> Panel:
     bands = one.bands
     alt = "; ".join(f"{b.band}: actual {point(b.actual)}, expected {number(b.expected)}" for b in bands)
-    points = [y for band in bands for y in (band.expected, band.actual.value or 0)]
-    # One thin band's wide interval would otherwise flatten all the others.
+    exposures = [band.exposure for band in bands]
+    # One thin band's chance outcome or wide interval would otherwise flatten all the others.
+    solid = [band for band in bands if band.exposure >= _THIN * max(exposures)]
+    points = [*(band.expected for band in bands), *(band.actual.value or 0 for band in solid)]
     top = min(max(band.actual.high or 0 for band in bands), 1.5 * max(points))
     y_name = "Rate" if results.data.exposure else "Mean"
     plot = Plot(label(results, one.feature), alt, y_name=y_name, y_values=[0, top, *points], right=24)
@@ -53,20 +56,26 @@ def _one_way(results: Results, one: OneWay) -> Panel:
     plot.x_axis((-0.5, len(bands) - 0.5), {}, "")
     _name_bands(plot, [band.tick for band in bands])
 
-    exposures, height = [band.exposure for band in bands], _TALLEST_BAR * ceiling
+    height = _TALLEST_BAR * ceiling
     for at, exposure in enumerate(exposures):
         bar = Rectangle((at - 0.42, 0), 0.84, height * exposure / max(exposures), facecolor=PALE, linewidth=0)
         plot.add(bar)
     plot.write((1, _TALLEST_BAR), percent(max(exposures) / sum(exposures), 0), shift=(2, 0))
     plot.marks("line", [(at, band.expected) for at, band in enumerate(bands) if band.ordered], ORANGE)
     plot.marks("ring", enumerate(band.expected for band in bands), ORANGE, markersize=6.5)
-    within = [
-        b.actual.model_copy(update={"high": b.actual.high and min(b.actual.high, ceiling)}) for b in bands
-    ]
-    plot.estimates(range(len(bands)), within, size=4)
+    plot.estimates(range(len(bands)), [_cut_at(ceiling, band.actual) for band in bands], size=4)
+    for at, band in enumerate(bands):
+        if (band.actual.value or 0) > ceiling:
+            text = f"↑{number(band.actual.value, 2)}"
+            plot.write(((at + 0.5) / len(bands), 1), text, shift=(0, -5), align="center", color=ACCENT)
     mass = mass_noun(results).capitalize()
     plot.key([("dot", ACCENT, "Actual"), ("ring", ORANGE, "Expected"), ("bar", PALE, mass)], right=True)
     return plot
+
+
+def _cut_at(ceiling: float, found: Estimate) -> Estimate:
+    low, high = (None if end is None else min(end, ceiling) for end in (found.low, found.high))
+    return Estimate(value=None if (found.value or 0) > ceiling else found.value, low=low, high=high)
 
 
 def _name_bands(plot: Plot, names: list[str]) -> None:

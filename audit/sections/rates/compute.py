@@ -10,7 +10,7 @@ from audit.sections.importance.leading import important_features
 from audit.sections.privacy.groups import Pooling
 from audit.sections.privacy.stored import masked_columns
 from audit.sections.rates.banding import FeatureBand, feature_bands, with_the_rest
-from audit.sections.rates.result import OneWay, RateBand, RateReview, RatesResult
+from audit.sections.rates.result import OneWay, RateBand, RateReview, RatesResult, RateTotals
 from audit.sections.results import Results
 from audit.sections.section import Computed
 from audit.sections.segments.grouping import group_columns
@@ -48,6 +48,11 @@ def compute(subject: Subject, results: Results) -> Computed | Absence:
     }
     review = RateReview(
         rows=len(labelled),
+        totals=RateTotals(
+            actual=(rows.weight * rows.y).sum(),
+            expected=(rows.weight * rows.expected).sum(),
+            exposure=(rows.weight * rows.exposure).sum(),
+        ),
         gini=lorenz_gini(rows).estimate,
         lorenz=lorenz_curve(rows, least),
         by_importance=bool(features),

@@ -22,8 +22,17 @@ class OneWay(Record):
     bands: list[RateBand]
 
 
+class RateTotals(Record):
+    """Over the labelled rows, each counted by its weight."""
+
+    actual: float
+    expected: float
+    exposure: float
+
+
 class RateReview(Record):
     rows: int
+    totals: RateTotals | None = None
     gini: Estimate
     lorenz: Curve | None  # the share of outcomes against that of the exposure, from the lowest scores up
     by_importance: bool  # if not, the features are those along which the predictions vary most

@@ -1,6 +1,8 @@
 """The sentences of the rates section."""
 
-from audit.results.numbers import counted, percent, with_interval
+from statistics import NormalDist
+
+from audit.results.numbers import counted, number, percent, with_interval
 from audit.sections.naming import label
 from audit.sections.prose import joined
 from audit.sections.results import Results
@@ -22,7 +24,20 @@ def rates_lead(results: Results) -> str:
             f" The {percent(1 - x, 0)} of the {mass_noun(results)} with the highest predictions has "
             f"{percent(1 - y, 0)} of the total outcome."
         )
-    return joined(f"The Lorenz Gini is {with_interval(review.gini)}.{top}", _furthest(results))
+    return joined(
+        _totals(results), f"The Lorenz Gini is {with_interval(review.gini)}.{top}", _furthest(results)
+    )
+
+
+def _totals(results: Results) -> str:
+    totals = results.rates and results.rates.totals
+    if not totals:
+        return ""
+    over = f", over an exposure of {number(totals.exposure)}" if results.data.exposure else ""
+    return (
+        f"{'By weight, the' if results.data.weight else 'The'} outcomes add up to {number(totals.actual)}, against "
+        f"{number(totals.expected)} expected{over}."
+    )
 
 
 def _furthest(results: Results) -> str:
@@ -34,9 +49,12 @@ def _furthest(results: Results) -> str:
     if not bands:
         return ""
     feature, band = max(bands, key=lambda pair: abs(errors_above(pair[1].actual_expected, 1)))
+    # The furthest of many bands is far by chance, so the 5% is shared among them (Bonferroni's correction).
+    clear = abs(errors_above(band.actual_expected, 1)) > NormalDist().inv_cdf(1 - 0.025 / len(bands))
     return (
         f"Of the {len(bands)} bands shown, the one furthest from expected for its noise is "
-        f"{label(results, feature)} ({band.band}), where actual / expected is {with_interval(band.actual_expected)}."
+        f"{label(results, feature)} ({band.band}), where actual / expected is {with_interval(band.actual_expected)}. "
+        f"Among so many, that {'is more than chance would give' if clear else 'could be chance'}."
     )
 
 
@@ -50,7 +68,7 @@ def rates_note(results: Results) -> str:
         f"The features are those {which}{', but none that is redacted' * bool(results.presentation.redacted)}. "
         f"Bars show the share of the {mass_noun(results)}, with the largest marked on the right, and ranges are "
         "named by their upper ends. Lines through the dots are 95% intervals, so about one in twenty misses "
-        "by chance."
+        "by chance. A rate that lies above a chart is written at its top."
         if review.features
         else "",
     )

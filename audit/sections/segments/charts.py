@@ -13,7 +13,7 @@ from audit.sections.segments.result import CROSS
 from audit.sections.segments.sentences import segment_name
 from audit.sections.wording import measure_name
 
-__all__ = ["MOST_GROUPS", "leading_ratios", "ratios"]
+__all__ = ["MOST_GROUPS", "actual_expected", "leading_ratios", "ratios"]
 
 MOST_GROUPS = 20
 
@@ -26,14 +26,25 @@ def ratios(results: Results) -> list[Panel]:
 def leading_ratios(results: Results) -> list[list[Panel]]:
     """The panels of the first two ratios and of any that a gate limits, and then the others' panels."""
     panels = _by_measure(results)
-    leading = {*list(panels)[:2], *(gate["measure"] for gate in results.provenance.settings.get("gates", []))}
+    # Where errors grow with the mean, the error ratio says little more than which group has the higher risk.
+    telling = [
+        key for key in panels if key != "error_ratio" or not results.evidence.errors_grow_with_the_mean
+    ]
+    leading = {*telling[:2], *(gate["measure"] for gate in results.provenance.settings.get("gates", []))}
     return [
         [each for key in panels if (key in leading) == wanted for each in panels[key]]
         for wanted in (True, False)
     ]
 
 
-def _by_measure(results: Results) -> dict[str, list[Panel]]:
+def actual_expected(results: Results) -> list[Panel]:
+    """For a model of counts or costs, this takes the place of the error ratio."""
+    if not results.evidence.errors_grow_with_the_mean:
+        return []
+    return _by_measure(results, "actual_expected").get("actual_expected", [])
+
+
+def _by_measure(results: Results, ending: str = "_ratio") -> dict[str, list[Panel]]:
     by_measure: dict[str, list[tuple[str, Estimate]]] = {}
     for segment in results.evidence.segments:
         for group in cut_groups(results, segment.columns, segment.groups, MOST_GROUPS).shown:
@@ -41,7 +52,7 @@ def _by_measure(results: Results) -> dict[str, list[Panel]]:
             if len(segment.columns) > 1 and CROSS in group.name:
                 name = group_label(results, segment.columns, group.name)
             for key, estimate in group.measures.items():
-                if key.endswith("_ratio") and estimate.value is not None:
+                if key.endswith(ending) and estimate.value is not None:
                     by_measure.setdefault(key, []).append((name, estimate))
     return {
         key: [
@@ -59,7 +70,8 @@ def _forest(key: str, rows: list[tuple[str, Estimate]]) -> Panel:
     panel = Rows(capital(measure_name(key)), names, alt, figures={"": texts}, room=120)
     panel.key([("dot", ACCENT, "Ratio"), ("line", SOFT, "95% interval")])
     ends = [x for each in estimates for x in (each.low, each.value, each.high)]
-    panel.scale([1, *ends], "Ratio to the reference group", margin=0.06)
+    axis = "Ratio to the reference group" if key.endswith("_ratio") else "Total outcome over total predicted"
+    panel.scale([1, *ends], axis, margin=0.06)
     panel.upright(1)
     panel.whiskers([(each.low, each.high) for each in estimates], SOFT, 1.5)
     panel.marks("dot", [(each.value or 0, row) for row, each in enumerate(estimates)], ACCENT)

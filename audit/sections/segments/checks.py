@@ -203,7 +203,8 @@ def gap(results: Results) -> Judgement:
 
 
 def _gap_between_groups(results: Results, segments: list[Segment]) -> Judgement:
-    pairs = [pair for segment in segments for measure in MATERIAL for pair in _pairs(segment, measure)]
+    measures = [key for key in MATERIAL if key != "mae" or not results.evidence.errors_grow_with_the_mean]
+    pairs = [pair for segment in segments for measure in measures for pair in _pairs(segment, measure)]
     # Among many comparisons some are far apart by chance, so the bar rises with their number.
     bar = NormalDist().inv_cdf(1 - SIGNIFICANT / max(len(pairs), 1))
     material = [pair for pair in pairs if _is_material(pair)]
@@ -214,7 +215,7 @@ def _gap_between_groups(results: Results, segments: list[Segment]) -> Judgement:
     )
     if found := _clearest(clear, results) | _unshown(segments, results):
         return _warning(found)
-    alone = [s for s in segments if not any(_comparable(s, measure) for measure in MATERIAL)]
+    alone = [s for s in segments if not any(_comparable(s, measure) for measure in measures)]
     if len(alone) == len(segments):
         return not_applicable("No segment has two groups with outcomes to compare.")
     if material:

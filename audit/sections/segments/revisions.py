@@ -58,4 +58,6 @@ REVISIONS = [
     Revision(["reasons.protected"], checks=["protected.used"], when=_uses_other_inputs),
     # 0.2.0: bands of the score aren't compared with each other.
     Revision(checks=["segments.gap"], when=lambda old, new: any(s.of_score for s in new.evidence.segments)),
+    # 0.2.0: a group's larger MAE is no gap where errors grow with the mean.
+    Revision(checks=["segments.gap"], when=lambda old, new: new.evidence.errors_grow_with_the_mean),
 ]
