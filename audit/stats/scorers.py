@@ -10,11 +10,11 @@ import numpy as np
 
 from audit.arrays import Floats, Ints
 from audit.errors import InputError, suggest
+from audit.stats.areas import areas_under_curves
 from audit.stats.intervals import ratio_of_sums
 from audit.stats.losses import given_probability, log_loss, pinball, r2_terms, unit_deviance
 from audit.stats.policy import Policy, decisions
 from audit.stats.sampling import shares
-from audit.stats.separation import area_under_curve
 
 DEVIANCES = {1.0: "neg_mean_poisson_deviance", 2.0: "neg_mean_gamma_deviance"}
 TWEEDIE = "neg_mean_tweedie_deviance"  # at the model's own power
@@ -81,7 +81,7 @@ def _fast_measure(name: str, policy: Policy, y: Floats, share: Floats) -> Metric
         if (power := powers.get(name)) is not None:
             return _mean_loss(partial(unit_deviance, y, power), share)
     elif name == "roc_auc" and policy.task == "binary":
-        return partial(_auc, y * share, (1 - y) * share)
+        return partial(areas_under_curves, y * share, (1 - y) * share)
     elif name == "neg_log_loss" and policy.probabilistic:
         given = partial(given_probability, y.astype(np.int64), binary=policy.task == "binary")
         return _mean_loss(lambda scores: log_loss(given(scores)), share)
@@ -103,18 +103,6 @@ def _r2(y: Floats, share: Floats, scores: Floats) -> tuple[Floats, Floats]:
     variance = np.sum(share * spread)
     negated, influence = _negated_total(squares, share / variance, bottoms=share * spread / variance)
     return 1 + negated, influence
-
-
-def _auc(positive: Floats, negative: Floats, scores: Floats) -> tuple[Floats, Floats]:
-    """`positive` and `negative` are each row's weight in that class."""
-    positive, negative = positive / positive.sum(), negative / negative.sum()
-    areas, influence = np.empty(len(scores)), np.empty(scores.shape)
-    for at, row in enumerate(scores):
-        rank = np.unique(row, return_inverse=True)[1]
-        hits, misses = np.bincount(rank, positive), np.bincount(rank, negative)
-        areas[at], of_positive, of_negative = area_under_curve(hits, misses, positives=1.0, negatives=1.0)
-        influence[at] = positive * of_positive[rank] + negative * of_negative[rank]
-    return areas, influence
 
 
 def _from_scikit_learn(name: str, policy: Policy, y: Floats, weight: Floats | None, scores: Floats) -> Scorer:

@@ -38,17 +38,20 @@ def filled(row: Row) -> int:
 def find_header(rows: Sequence[Row], wanted: Collection[str], given: int | None) -> Header:
     """The row with the most wanted names; without any, the first that is as wide as the table."""
     names = {fold(name) for name in wanted}
-    widths = Counter(len(row) for row in rows if filled(row) > 1)
+    counts = [filled(row) for row in rows]
+    widths = Counter(len(row) for row, count in zip(rows, counts, strict=True) if count > 1)
     width = widths.most_common(1)[0][0] if widths else 1
-    fullest = max((filled(row) for row in rows if len(row) == width), default=0)
+    fullest = max((count for row, count in zip(rows, counts, strict=True) if len(row) == width), default=0)
     best, best_rank = Header(0, 0, given or 0), (0, False, False)
-    for at, row in enumerate(rows):
+    for at, (row, count) in enumerate(zip(rows, counts, strict=True)):
         if given in (None, at):
             known = len(names.intersection(fold(as_text(cell)) for cell in row if not is_blank(cell)))
             # A stored index leaves the first name blank.
-            wide = len(row) == width and filled(row) >= max(fullest - is_blank(row[0]), 1)
-            if (rank := (known, wide, filled(row) > 0)) > best_rank:
+            wide = len(row) == width and count >= max(fullest - is_blank(row[0]), 1)
+            if (rank := (known, wide, count > 0)) > best_rank:
                 best, best_rank = Header(known, width if wide else 0, at), rank
+            if best_rank == (len(names), True, True):  # no later row can do better
+                break
     return best
 
 

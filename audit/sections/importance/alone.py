@@ -1,5 +1,7 @@
 """How well each feature predicts the outcome alone, without the model."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 
@@ -12,7 +14,6 @@ from audit.stats import intervals
 from audit.stats.columns import is_number
 from audit.stats.dates import to_days
 from audit.stats.outcomes import Outcomes
-from audit.stats.ranks import centred_ranks
 from audit.stats.ties import significant
 
 _MOST_ROWS = 20_000
@@ -21,6 +22,17 @@ _MOST_BINS, _BIN_ROWS = 20, 25
 _FOLDS = 5
 _PRIOR_ROWS = 5  # a bin's mean is drawn towards the overall mean as if by so many rows
 _RELATED = 0.5  # the correlation of two features' predictions
+
+
+class _Order(NamedTuple):
+    """The rows' ranks. Where they go by cell they are kept so, since each feature has an order for each class."""
+
+    ranks: Floats
+    cells: Ints | None = None
+
+    @property
+    def by_row(self) -> Floats:
+        return self.ranks if self.cells is None else self.ranks[self.cells]
 
 
 def predicting_alone(subject: ModelSubject) -> list[Alone]:
@@ -32,33 +44,42 @@ def predicting_alone(subject: ModelSubject) -> list[Alone]:
         return []
     folds = np.random.default_rng(subject.config.seed).permutation(len(at)) % _FOLDS
     mass = rows.weight * rows.exposure
-    perfect = [_ranks(y / rows.exposure, mass) for y in targets]
-
     excesses = [y - rows.exposure * (rows.weight * y).sum() / mass.sum() for y in targets]
+    perfect = np.zeros(len(at))
+    for excess, y in zip(excesses, targets, strict=True):
+        perfect += excess * _ranks(y / rows.exposure, mass)
 
-    def judged(values: Floats, bins: Ints | None) -> tuple[Estimate, Floats]:
+    def judged(own: Floats, cells: Ints | None) -> tuple[Estimate, list[_Order]]:
         """By the values' own order, up or down, or by their bins' means if those do better."""
-        own, best = _ranks(values, mass), []
+        orders, best, reached = [_Order(own), _Order(-own)], [], np.zeros(len(own))
         for excess in excesses:
-            binned = [] if bins is None else [_ranks(_bin_means(bins, folds, excess, rows), mass)]
-            orders = np.array([own, -own, *binned])
-            best.append(orders[significant((orders * rows.weight * excess).sum(axis=1)).argmax()])
-        return _gini(excesses, best, perfect, rows.weight), np.concatenate(best)
+            tried = orders if cells is None else [*orders, _by_bin_means(cells, excess, rows)]
+            ranks = np.array([order.by_row for order in tried])
+            winner = significant((ranks * rows.weight * excess).sum(axis=1)).argmax()
+            best.append(tried[winner])
+            reached += excess * ranks[winner]
+        return _gini(reached, perfect, rows.weight), best
 
-    ginis, ranks, of_blank = {}, {}, {}
+    ginis, orders, of_blank = {}, {}, {}
     for name in (feature.name for feature in subject.model.features if not feature.dropped):
         values, bins = _values_and_bins(subject.test.data.X[name].iloc[at], name in subject.date_features)
-        ginis[name], ranks[name] = judged(values, bins)
-        if min((bins == 0).sum(), (bins > 0).sum()) >= subject.config.report.min_group:
-            of_blank[name] = judged(1.0 * (bins == 0), None)[0].value
+        ginis[name], orders[name] = judged(_ranks(values, mass), bins * _FOLDS + folds)
+        blank = (bins == 0).astype(np.int64)
+        if min(blank.sum(), len(blank) - blank.sum()) >= subject.config.report.min_group:
+            of_blank[name] = judged(_ranks_of_places(blank, mass)[blank], None)[0].value
     order = sorted(ginis, key=lambda name: -round(ginis[name].value or 0, 9))
-    first = ranks[order[0]] if order else np.zeros(0)
 
-    def related(other: Floats) -> bool:
+    def joined(name: str) -> Floats:
+        return np.concatenate([each.by_row for each in orders[name]])
+
+    first = joined(order[0]) if order else np.zeros(0)
+
+    def related(name: str) -> bool:
+        other = joined(name)
         return bool(first @ other >= _RELATED * np.sqrt((first @ first) * (other @ other)) > 0)
 
     return [
-        Alone(feature=name, gini=ginis[name], like_first=related(ranks[name]), of_blank=of_blank.get(name))
+        Alone(feature=name, gini=ginis[name], like_first=related(name), of_blank=of_blank.get(name))
         for name in order
     ]
 
@@ -96,25 +117,42 @@ def _values_and_bins(column: pd.Series, dated: bool) -> tuple[Floats, Ints]:
     return np.where(blank, middle, values), np.where(blank, 0, 1 + edges.searchsorted(values, "right"))
 
 
-def _bin_means(bins: Ints, folds: Ints, excess: Floats, rows: Outcomes) -> Floats:
-    """Each row's bin's excess over the mean outcome, in the other folds. So an ID predicts nothing."""
-    mass, cells = rows.weight * rows.exposure, bins * _FOLDS + folds
+def _by_bin_means(cells: Ints, excess: Floats, rows: Outcomes) -> _Order:
+    """By each row's bin's excess over the mean outcome, in the other folds. So an ID predicts nothing.
+
+    A cell is one fold of one bin.
+    """
+    mass, bins = rows.weight * rows.exposure, cells.max() // _FOLDS + 1
 
     def in_other_folds(amounts: Floats) -> Floats:
-        sums = np.bincount(cells, amounts, (bins.max() + 1) * _FOLDS).reshape(-1, _FOLDS)
+        sums = np.bincount(cells, amounts, bins * _FOLDS).reshape(-1, _FOLDS)
         return np.asarray(sums.sum(axis=1, keepdims=True) - sums)
 
     means = in_other_folds(rows.weight * excess) / (in_other_folds(mass) + _PRIOR_ROWS * mass.mean())
     # Rounding keeps equal means tied on every machine.
-    return np.asarray(np.round(means / (np.abs(means).max() or 1.0), 9)[bins, folds])
+    place = _places(np.round(means / (np.abs(means).max() or 1.0), 9).ravel())
+    return _Order(_ranks_of_places(place[cells], mass, len(place))[place], cells)
 
 
 def _ranks(values: Floats, mass: Floats) -> Floats:
-    return centred_ranks(np.unique(significant(values), return_inverse=True)[1], mass)
+    place = _places(values)
+    return _ranks_of_places(place, mass)[place]
 
 
-def _gini(excesses: list[Floats], ranks: list[Floats], perfect: list[Floats], weight: Floats) -> Estimate:
-    """The normalised Gini, which for a class is 2 AUC − 1. Of several classes, each counts by its variance."""
-    top, bottom = ((np.array(excesses) * order).sum(axis=0) for order in (ranks, perfect))
-    found = intervals.mean(top, weight, bottom).estimate
+def _places(values: Floats) -> Ints:
+    return np.unique(significant(values), return_inverse=True)[1]
+
+
+def _ranks_of_places(place: Ints, mass: Floats, places: int = 0) -> Floats:
+    """For each place in an order, from −0.5 to 0.5 by its rows' mass. Tied rows share their middle rank."""
+    tied = np.bincount(place, mass, places) / mass.sum()
+    return np.asarray(np.cumsum(tied) - tied / 2 - 0.5)
+
+
+def _gini(reached: Floats, perfect: Floats, weight: Floats) -> Estimate:
+    """The normalised Gini, which for a class is 2 AUC − 1. Of several classes, each counts by its variance.
+
+    It takes each row's excess times its rank, by the feature and by the outcome itself.
+    """
+    found = intervals.mean(reached, weight, perfect).estimate
     return Estimate(**{end: figure and min(max(figure, 0.0), 1.0) for end, figure in found})
