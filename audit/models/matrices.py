@@ -38,7 +38,10 @@ def dense(X: Any, columns: Ints, dtype: Any = np.float64, absent: float = 0.0) -
     if isinstance(X, pd.DataFrame):
         picked = X.iloc[:, columns].to_numpy(dtype, na_value=np.nan)
     else:
-        picked = np.asarray(X).take(columns, axis=1).astype(dtype, copy=False)
+        # A frame's values lie column by column, and `take` would first copy them all into rows.
+        values = np.asarray(X)
+        picked = values[:, columns] if values.flags.f_contiguous else values.take(columns, axis=1)
+        picked = picked.astype(dtype, copy=False)
     return np.array(picked, np.float64, order="C")
 
 
