@@ -109,5 +109,15 @@ def drift(results: Results) -> Judgement:
     return passed(
         f"No {feature} has moved materially and beyond sampling noise: the largest PSI is "
         f"{fixed(largest.psi.value, 3)}, for {name(largest)}{chance}. "
-        f"{IN_SAMPLE_NOTE if score_shift_is_doubtful(results) else of_score}"
+        f"{IN_SAMPLE_NOTE if score_shift_is_doubtful(results) else of_score}{_but_by_period(results)}"
+    )
+
+
+def _but_by_period(results: Results) -> str:
+    """Averaged over all the rows, a recent shift can look too small to matter."""
+    summary = results.period_summary
+    if not summary or not any(each.kind in ("score", "feature") for each in summary.departures):
+        return ""
+    return (
+        f" That is of all the audited rows together: some {summary.length}s do stand apart from the others."
     )

@@ -7,7 +7,7 @@ from audit.sections.importance.leading import may_be_important
 from audit.sections.judgement import Judgement, follows_from, not_applicable, passed, warn
 from audit.sections.performance.checks import at_least_as_grave, errs_safely
 from audit.sections.periods.result import Departure
-from audit.sections.periods.sentences import departed, none_apart, other_departures, still_shifted
+from audit.sections.periods.sentences import all_departed, departed, none_apart
 from audit.sections.results import Results
 
 CODE = "performance.period"
@@ -37,8 +37,7 @@ def period(results: Results) -> Judgement:
         )
         for severity, each in rated
     ]
-    first, *others = (each for _, each in rated)
-    message = cases[0].message + other_departures(results, others) + still_shifted(results)
+    first, message = rated[0][1], all_departed(results, [each for _, each in rated])
     if _raised_as_drift(results, rated):
         return follows_from("data.drift", message[:-1])
     unfinished = first.kind == "outcomes" and first.size < 0 and _is_latest(results, first)

@@ -1,5 +1,7 @@
 """The sentences of the periods section."""
 
+from itertools import takewhile
+
 from audit.errors import listing
 from audit.results.numbers import ABSENT, counted, fixed, number, percent, point
 from audit.sections.cuts import Cut, named_by_findings
@@ -108,7 +110,7 @@ def _measure(results: Results, found: Departure) -> str:
     return {"outcomes": "outcomes against prediction", "ranking": "discrimination"}.get(found.kind, score)
 
 
-def other_departures(results: Results, others: list[Departure]) -> str:
+def _other_departures(results: Results, others: list[Departure]) -> str:
     periods: dict[str, list[str]] = {}
     for each in others:
         periods.setdefault(_measure(results, each), []).append(each.name)
@@ -116,16 +118,26 @@ def other_departures(results: Results, others: list[Departure]) -> str:
     return f" Also out of line: {first_few(named)}." if named else ""
 
 
-def still_shifted(results: Results) -> str:
-    """Averaged over all the rows, a recent shift can look too small to matter. Empty, or with a leading space."""
-    summary = _summary(results)
-    last_two = {each.period for each in results.periods[-2:]}
-    shifted: dict[str, set[str]] = {}
-    for each in summary.departures:
-        if each.kind in ("score", "feature"):
-            shifted.setdefault(_measure(results, each), set()).update(each.periods)
-    lasting = [name for name, periods in shifted.items() if last_two <= periods]
-    return f" The shift in {first_few(lasting)} lasts to the latest {summary.length}." if lasting else ""
+def all_departed(results: Results, found: list[Departure]) -> str:
+    """`found` runs from the gravest down. A shift that lasts is told as one, and not by its worst period."""
+    first, *others = found
+    if len(lasting := _unbroken_to_the_end(results, first)) < 2 or first not in lasting:
+        return departed(results, first) + _other_departures(results, others)
+    least, most = (fixed(pick(each.value for each in lasting), 2) for pick in (min, max))
+    return (
+        f"From {lasting[0].name} on, the distribution of {_measure(results, first)} differs from that in "
+        f"{_the_others(results, first)}, with a PSI of {least if least == most else f'{least} to {most}'}."
+    ) + _other_departures(results, [each for each in others if each not in lasting])
+
+
+def _unbroken_to_the_end(results: Results, like: Departure) -> list[Departure]:
+    """The same shift in each of the last periods, from the earliest on."""
+    if like.kind not in ("score", "feature"):
+        return []
+    departures = _summary(results).departures
+    alike = {each.name: each for each in departures if (each.kind, each.feature) == (like.kind, like.feature)}
+    judged = [each.period for each in results.periods if "psi" in each.measures]
+    return [alike[name] for name in takewhile(alike.__contains__, reversed(judged))][::-1]
 
 
 def none_apart(results: Results) -> str:

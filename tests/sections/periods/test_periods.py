@@ -134,7 +134,19 @@ def test_jumps_need_no_labels_and_a_calendar_feature_makes_none():
     results = followed(rows, {"features": ["level", "year"]}, target=None)
     assert sorted(cases(results)) == ["2025-Q2: score", *(f"2026-Q{n}: level" for n in range(1, 5))]
     assert results.period_summary.ever_moving == ["year"]
-    assert check(results, CODE).message.endswith(" The shift in level lasts to the latest quarter.")
+    message = check(results, CODE).message
+    assert message.startswith("In 2025-Q2, the distribution of the score") and "level in 2026-Q1" in message
+
+
+def test_a_recent_shift_is_told_as_lasting_and_the_average_drift_points_to_it():
+    train, rows = loans(), loans()
+    rows.loc[rows.opened >= "2026-11-01", "level"] = "a"
+    data = {"score": "pd", "date": "opened", "features": ["level"]}
+    trial = Trial(None, rows, train, settings={"data": data, "periods": "month"})
+    results = trial.audited(["periods", "performance", "drift"])
+    assert check(results, CODE).message.startswith("From 2026-11 on, the distribution of level differs")
+    assert "Also" not in check(results, CODE).message
+    assert check(results, "data.drift").message.endswith("some months do stand apart from the others.")
 
 
 @pytest.mark.parametrize(
