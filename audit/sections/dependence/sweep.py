@@ -114,7 +114,10 @@ class Sweep:
         )
 
     def local_effects(self, curve: Dependence, partner: str, correlation: float) -> LocalEffects | None:
-        """Each row moves only across its own bin, so the model is asked nothing far from the data."""
+        """Accumulated local effects (Apley and Zhu, 2020).
+
+        Each row moves only across its own bin, so the model is asked nothing far from the data.
+        """
         points = [point for point in curve.grid if isinstance(point, float)]
         if curve.kind != "number" or len(points) < 2:
             return None

@@ -31,13 +31,17 @@ def _gini(found: Alone | None) -> float:
 
 
 def _rival(results: Results) -> Alone | None:
-    """The strongest feature unrelated to the first. Up to two more that are glaring may be leaks too."""
+    """The strongest feature that is unrelated to the first, against which a suspect is measured.
+
+    Up to two with a glaring Gini are passed over, since they may be leaks too.
+    """
     unrelated = [each for each in results.importance.alone if not each.like_first]
     modest = [each for each in unrelated[:3] if _gini(each) < GLARING]
     return next(iter(modest if modest and results.model.task != "multiclass" else unrelated), None)
 
 
 def _suspects(results: Results) -> list[Alone]:
+    """The important features that alone predict about twice as well as the rival, or that foresee an event too well."""
     alone, rival = results.importance.alone, _rival(results)
     if not alone or not rival:
         return []
@@ -57,6 +61,7 @@ def _is_of_blanks(found: Alone) -> bool:
 
 
 def _left_to_missingness(results: Results) -> set[str]:
+    """The features that predict mostly by being blank, but not so well that it suggests a leak."""
     leaned_on = {each.feature for each in blanks_leaned_on(results)}
     return {
         each.feature

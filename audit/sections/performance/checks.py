@@ -11,6 +11,7 @@ from audit.sections.prose import first_few
 from audit.sections.results import Results
 from audit.sections.wording import outcome_gap
 from audit.stats.intervals import FEW_ROWS, errors_apart
+from audit.stats.separation import FEW_OF_A_CLASS
 
 NO_LABELS = "The audited rows have no labels."
 # Limits on the skill lost between training and audited rows.
@@ -24,7 +25,6 @@ BACKWARDS_SIGNIFICANT = 0.0005
 # A score ranks backwards at this Gini or lower. A single class needs a lower one if the model as a whole
 # doesn't.
 BACKWARDS, ONE_CLASS_BACKWARDS = -0.1, -0.3
-FEW_OF_A_CLASS = 5
 _OFTEN_RULED_OUT = 0.01  # of the labelled rows
 _SKILL_OF = {"roc_auc": "gini", "r2": "r2"}
 
@@ -47,11 +47,8 @@ def lost_skill(results: Results) -> float | None:
 
 def _too_few(results: Results) -> str | None:
     """The reason why the audited rows are too few for a pass to mean anything, if they are."""
-    found, confusion, profile = (
-        results.evidence.calibration,
-        results.evidence.confusion,
-        results.evidence.test,
-    )
+    evidence = results.evidence
+    found, confusion, profile = evidence.calibration, evidence.confusion, evidence.test
     rows = sum(band.rows for band in found.bands) if found else 0
     if rows < FEW_ROWS:
         return f"With a label on only {counted(rows, 'audited row')}, there are too few to tell."
@@ -198,7 +195,10 @@ def _miscalibration(results: Results) -> Severity | None:
 
 
 def narrowed_to(results: Results) -> str | None:
-    """The finding whose periods or grades hold all of the miscalibration, if there is any and one does."""
+    """The code of the finding that explains the miscalibration, if there is any and one does.
+
+    It does so if the model is well calibrated outside the periods or the grades that the finding names.
+    """
     summaries = {"performance.period": results.period_summary, "grades.backtest": results.grade_summary}
     for code, summary in summaries.items() if _miscalibration(results) else ():
         if summary and (rest := summary.other_rows) and not _band_severity(results, rest.p_value, rest.error):
@@ -207,7 +207,7 @@ def narrowed_to(results: Results) -> str | None:
 
 
 def at_least_as_grave(results: Results, code: str, cases: list[Case]) -> list[Case]:
-    """A finding that stands in for the calibration's takes on its severity, in the first of its cases."""
+    """The cases of the finding `code`. If it stands in for the calibration finding, the first is at least as grave."""
     if not cases or narrowed_to(results) != code:
         return cases
     severity = min(_miscalibration(results) or "low", cases[0].severity or "low", key=SEVERITIES.index)

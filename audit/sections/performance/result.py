@@ -23,9 +23,8 @@ class Direction(Record):
     """Whether higher scores go with higher outcomes."""
 
     label: str | None  # the class whose score it is
-    gini: (
-        float  # 1 in the outcomes' own order, 0 by chance, -1 in reverse; for a class, twice the AUC less one
-    )
+    # 1 in the outcomes' own order, 0 by chance, -1 in reverse. For a class it is twice the AUC, less one.
+    gini: float
     p_value: float  # the chance that an unrelated score has a Gini this low
 
 
@@ -102,9 +101,8 @@ class PerformanceEvidence(Record):
 
 
 class PerformanceResult(PerformanceEvidence):
-    performance: dict[
-        str, Estimate
-    ] = {}  # of the audited rows: the measures that apply, in the order to show
+    # Of the audited rows: the measures that apply, in the order to show.
+    performance: dict[str, Estimate] = {}
 
 
 PERFORMANCE_MEASURES = declared(

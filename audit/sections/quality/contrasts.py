@@ -9,12 +9,16 @@ from audit.sections.quality.result import Contrast, Scale
 from audit.sections.quality.row_sets import RowSets
 from audit.sections.subject import Subject, weighted_rows
 from audit.stats import intervals
+from audit.stats.measures import deviation
 
 _MOST_ROWS = 100_000
 
 
 class Contrasts:
-    """It remembers the sets of rows that it has described, so that no two differ by only a few rows."""
+    """Compares sets of rows with all the others.
+
+    It remembers the sets that it has described, and refuses one that differs from any of them by only a few rows.
+    """
 
     def __init__(self, subject: Subject) -> None:
         test, data = subject.test, subject.test.data
@@ -74,7 +78,7 @@ class Contrasts:
             label=label,
             score=np.average(scores[inside], weights=mass[inside]),
             other_score=np.average(scores[~inside], weights=mass[~inside]),
-            score_deviation=_deviation(scores, mass),
+            score_deviation=deviation(scores, mass),
             adverse=self._adverse_share(chosen),
         )
         if not outcomes or actual is None:
@@ -89,7 +93,7 @@ class Contrasts:
             update={
                 "outcome": outcome,
                 "other_outcome": other,
-                "outcome_deviation": _deviation(actual / exposure, mass),
+                "outcome_deviation": deviation(actual / exposure, mass),
                 "scale": scale,
                 "comparable": outcomes.comparable and self.policy.predicts == "mean",
             }
@@ -104,10 +108,6 @@ class Contrasts:
 def _gap(columns: Floats, inside: Bools, mass: Floats) -> Floats:
     means = [np.average(columns[rows], axis=0, weights=mass[rows]) for rows in (inside, ~inside)]
     return np.asarray(means[0] - means[1])
-
-
-def _deviation(values: Floats, mass: Floats) -> float:
-    return float(np.sqrt(np.average(np.square(values - np.average(values, weights=mass)), weights=mass)))
 
 
 def _mean(actual: Floats, weight: Floats, exposure: Floats, scale: Scale) -> Estimate:

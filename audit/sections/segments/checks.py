@@ -205,7 +205,7 @@ def gap(results: Results) -> Judgement:
 def _gap_between_groups(results: Results, segments: list[Segment]) -> Judgement:
     measures = [key for key in MATERIAL if key != "mae" or not results.evidence.errors_grow_with_the_mean]
     pairs = [pair for segment in segments for measure in measures for pair in _pairs(segment, measure)]
-    # Among many comparisons some are far apart by chance, so the bar rises with their number.
+    # Among many comparisons some are far apart by chance, so the bar has Bonferroni's correction.
     bar = NormalDist().inv_cdf(1 - SIGNIFICANT / max(len(pairs), 1))
     material = [pair for pair in pairs if _is_material(pair)]
     order = list(MATERIAL)
@@ -220,7 +220,11 @@ def _gap_between_groups(results: Results, segments: list[Segment]) -> Judgement:
         return not_applicable("No segment has two groups with outcomes to compare.")
     if material:
         return not_applicable("Some gaps are large, but rest on too few rows to tell from sampling noise.")
-    message = "No two of the groups shown differ materially."
+    # They may still differ in what isn't compared, such as their mean prediction.
+    compared = [MEASURES[key].name for key in measures if any(_comparable(each, key) for each in segments)]
+    message = (
+        f"No two of the groups shown differ materially in {listing(compared, len(compared), last='or')}."
+    )
     if alone:
         names = listing(segment_label(results, segment.columns) for segment in alone)
         message += f" There are no two groups to compare by {names}."

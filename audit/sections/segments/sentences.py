@@ -28,7 +28,7 @@ def divided_by(results: Results) -> str:
 
 
 def clearest_gap(results: Results) -> str:
-    """With what the check of gaps found."""
+    """`divided_by`, with what the check of gaps found. Templates of 0.1.0 call it."""
     found = [check.message for check in results.checks if check.code == "segments.gap"]
     return " ".join([divided_by(results), *found])
 

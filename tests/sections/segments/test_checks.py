@@ -9,10 +9,11 @@ from scored_rows import BINARY, gathered, scored
 from sklearn.compose import make_column_transformer
 from sklearn.ensemble import GradientBoostingClassifier
 from sklearn.feature_selection import SelectKBest
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 from small_audits import CREATED, FEATURES, audited, check, configured, fitted, population
+from study.trials import Trial
 
 from audit.models.adapting import adapt
 from audit.sections.comparison.compare import compare
@@ -251,3 +252,12 @@ def test_a_column_that_the_pipeline_drops_is_not_accused(steps, status):
     results = audited(model, rows[:80], protected=["age"], examples={"highest": 0}, **quick)
     found = check(results, "protected.used")
     assert found.status == status and "age" in found.message
+
+
+def test_a_pass_names_what_was_compared():
+    rows = population(1).assign(sex=lambda rows: np.where(rows.a > 0, "F", "M"))
+    model = fitted(LinearRegression(), population(0), target="amount")
+    results = Trial(model, rows, target="amount", settings={"segments": "sex"}).audited(["segments"])
+    first, second = (each.measures["mean_prediction"].value for each in results.evidence.segments[0].groups)
+    assert first - second > 1
+    assert check(results, "segments.gap").message == "No two of the groups shown differ materially in MAE."
