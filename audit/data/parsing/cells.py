@@ -14,7 +14,7 @@ from audit.config.schema import ReadConfig
 from audit.config.typed import as_text
 from audit.data.parsing.dates import Dates, wall_clock
 from audit.data.parsing.levels import Levels
-from audit.data.parsing.numbers import MISSING, SPELLED_MISSING, Numbers, flags
+from audit.data.parsing.numbers import PANDAS_BLANKS, SPELLED_MISSING, Numbers, flags
 from audit.data.parsing.remarks import Remarks
 from audit.data.parsing.samples import CellSample
 from audit.data.parsing.spelling import MISSING_WORDS, VERBATIM, Spelling
@@ -25,7 +25,7 @@ from audit.models.model import Feature
 Objects = NDArray[np.object_]
 
 _ABSENT = "list it under data.read.missing"
-_ANY_CASE_MISSING = {spelling.lower() for spelling in MISSING}
+_ANY_CASE_MISSING = {spelling.lower() for spelling in PANDAS_BLANKS}
 _MANY_VALUES = 20
 _MOST_NON_ASCII = 500
 _SHAPES = {np.dtype(np.int64): r"^[-+]?\d+$", np.dtype(bool): r"(?i)^(true|false)$"}
@@ -108,7 +108,7 @@ class ColumnParser:
             return
         text = pc.utf8_trim_whitespace(text_of(cells))
         text = text.filter(
-            pc.invert(pc.is_in(text, pa.array([*MISSING, *self.numbers.missing(name)])))
+            pc.invert(pc.is_in(text, pa.array([*PANDAS_BLANKS, *self.numbers.missing(name)])))
         ).drop_null()
         if len(text) < len(cells):
             self.gappy.add(name)
@@ -293,6 +293,5 @@ def _objects(values: list[Any]) -> Objects:
 
 def _boxed(values: Floats) -> Objects:
     codes, distinct = pd.factorize(values)
-    return _objects([*(int(value) if value.is_integer() else value for value in distinct.tolist()), np.nan])[
-        codes
-    ]
+    values = [int(value) if value.is_integer() else value for value in distinct.tolist()]
+    return _objects([*values, np.nan])[codes]

@@ -6,7 +6,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from audit.data.parsing.remarks import Doubts, Remarks
+from audit.data.parsing.remarks import Remarks, UnreadCells
 
 Moments = NDArray[np.datetime64]
 
@@ -15,6 +15,7 @@ _TIME = r"[T ,]+\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AaPp][Mm])?$"
 _CLOCK = r"[T ,](\d{1,2}):(\d\d)(?::(\d\d(?:\.\d+)?))?(?: ?([AaPp])[Mm])?"
 # The first and last days that databases hold, which stand for "none" or "not yet".
 _NO_DATE = r"9999-12-31|(?:31-12|12-31|31-dec|dec-31)-9999|0001-01-01|01-01-0001"
+_MANY_YEARS = 15
 _UNAMBIGUOUS = (
     "%Y-%m-%d",
     "%Y-%m",
@@ -33,20 +34,18 @@ class Dates:
     """Days as written, whatever the time zone. 01/02/2024 is settled by a date such as 13/02/2024."""
 
     def __init__(self, day_first: bool | None) -> None:
-        self.day_first = day_first
+        self.day_first, self._order_is_given = day_first, day_first is not None
         self.doubted = False
 
     def revised(self) -> bool:
+        """Whether dates that were ambiguous in this pass have since been settled. Starts the next pass."""
         doubted, self.doubted = self.doubted, False
         return doubted and self.day_first is not None
 
-    def read(self, text: pa.Array, name: str, remarks: Remarks | Doubts) -> Moments:
+    def read(self, text: pa.Array, name: str, remarks: Remarks | UnreadCells) -> Moments:
         bare = pc.replace_substring_regex(pc.replace_substring_regex(text, _ZONE, r"\1"), _TIME, "")
         codes, spellings = pd.factorize(bare.to_numpy(zero_copy_only=False))
-        days = pd.Series(spellings, dtype=object).str.replace(r"[-/., ]+", "-", regex=True)
-        days = days.str.replace(r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3", regex=True)
-        days = days.str.replace(r"^(\d{4})(\d\d)$", r"\1-\2", regex=True)
-        days = days.str.replace(r"^(\d{2})([A-Za-z]{3})(\d{4})$", r"\1-\2-\3", regex=True)
+        days = _with_dashes(pd.Series(spellings, dtype=object))
 
         def rows(spelled: pd.Series) -> np.ndarray:
             return np.append(spelled.to_numpy(bool), False)[codes]
@@ -57,6 +56,12 @@ class Dates:
         dates = _parse(days, *_UNAMBIGUOUS, "%Y")
         rest = days.where(dates.isna())
         by_day, by_month = _parse(rest, "%d-%m-%Y", "%d-%m-%y"), _parse(rest, "%m-%d-%Y", "%m-%d-%y")
+        if not self._order_is_given and _may_start_with_the_year(rest):
+            why = (
+                "which is ambiguous: is the year first? If so, write it with four digits. If not, set "
+                "data.read.day_first to true or false."
+            )
+            remarks.fault(name, rows(rest.notna() & ~no_date), text, why)
         if self.day_first is None and by_day.count() != by_month.count():
             self.day_first = bool(by_day.count() > by_month.count())
         if self.day_first is None:
@@ -71,7 +76,7 @@ class Dates:
         remarks.fault(name, rows(dates.isna() & ~no_date), text, why)
         return np.append(dates.to_numpy(), np.datetime64("NaT", "s"))[codes]
 
-    def moments(self, text: pa.Array, name: str, doubts: Doubts, timed: bool) -> Moments:
+    def moments(self, text: pa.Array, name: str, doubts: UnreadCells, timed: bool) -> Moments:
         """For a filter: with the time of day if `timed`, and with 9999-12-31 as the day that it says."""
         earlier = len(doubts.found)
         moments = self.read(text, name, doubts).astype("datetime64[us]")
@@ -84,9 +89,8 @@ class Dates:
             clock = typed.str.extract(_CLOCK)
             hours, minutes, seconds = (clock[part].astype(float).fillna(0) for part in range(3))
             hours = hours.where(clock[3].isna(), hours % 12 + 12 * clock[3].isin(["P", "p"]))
-            moments += (
-                (1e6 * (3600 * hours + 60 * minutes + seconds)).round().to_numpy().astype("timedelta64[us]")
-            )
+            microseconds = 1e6 * (3600 * hours + 60 * minutes + seconds)
+            moments += microseconds.round().to_numpy().astype("timedelta64[us]")
         return moments
 
 
@@ -95,6 +99,20 @@ def wall_clock(cells: pa.Array) -> Moments:
     if getattr(cells.type, "tz", None):
         return np.asarray(cells.to_pandas().dt.tz_localize(None), "datetime64[us]")
     return np.asarray(cells.to_numpy(zero_copy_only=False)).astype("datetime64[us]")
+
+
+def _with_dashes(days: pd.Series) -> pd.Series:
+    """2024/02/01, 20240201 and 01FEB2024 with one dash between their parts."""
+    days = days.str.replace(r"[-/., ]+", "-", regex=True)
+    days = days.str.replace(r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3", regex=True)
+    days = days.str.replace(r"^(\d{4})(\d\d)$", r"\1-\2", regex=True)
+    return days.str.replace(r"^(\d{2})([A-Za-z]{3})(\d{4})$", r"\1-\2-\3", regex=True)
+
+
+def _may_start_with_the_year(days: pd.Series) -> bool:
+    """Whether dates such as 24-01-15 end in a day. Days take many values, and years only a few."""
+    parts = days.dropna().str.extract(r"^(\d\d)-(?:0[1-9]|1[0-2])-([0-2]\d|3[01])$").dropna()
+    return bool(parts[1].nunique() > max(2 * parts[0].nunique(), _MANY_YEARS))
 
 
 def _parse(days: pd.Series, *formats: str) -> pd.Series:

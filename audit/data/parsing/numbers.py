@@ -10,15 +10,15 @@ import pyarrow.compute as pc
 
 from audit.arrays import Bools, Floats
 from audit.config.schema import ReadConfig
-from audit.data.parsing.remarks import Doubts, Remarks
+from audit.data.parsing.remarks import Remarks, UnreadCells
 from audit.data.sources.table import is_mixed, text_of
 
 # As pandas spells them, so that a model trained through pandas sees what it saw then.
-MISSING = (
+PANDAS_BLANKS = (
     "", "NA", "N/A", "n/a", "NaN", "nan", "-NaN", "-nan", "NULL", "null", "None", "<NA>", "NaT",
     "#N/A", "#NA", "#N/A N/A", "1.#IND", "-1.#IND", "1.#QNAN", "-1.#QNAN",
 )  # fmt: skip
-_NO_NUMBER = (*(spelling.lower() for spelling in MISSING), ".", "\\n", "n.a.", "#null!", "missing")
+_NO_NUMBER = (*(spelling.lower() for spelling in PANDAS_BLANKS), ".", "\\n", "n.a.", "#null!", "missing")
 SPELLED_MISSING = "Words for a missing value were read as missing"
 
 _OTHER = {".": ",", ",": "."}
@@ -51,6 +51,7 @@ def _number(text: str) -> float:
 
 
 def _shape(decimal: str, groupers: Sequence[str]) -> str:
+    """A regex for a number with that decimal mark. Its digits may be grouped as in 1,234,567 or India's 12,34,567."""
     grouped = "".join(rf"|[1-9]\d{{0,2}}([{mark}]\d{{2,3}})*[{mark}]\d{{3}}" for mark in groupers)
     return rf"^[-+]?((\d+{grouped})([{decimal}]\d*)?|[{decimal}]\d+)(e[-+]?\d+)?$"
 
@@ -82,7 +83,7 @@ class Numbers:
         self.shown.pop(name, None)
         self.assumed = {entry for entry in self.assumed if entry[0] != name}
 
-    def read(self, cells: pa.Array, name: str, remarks: Remarks | Doubts) -> tuple[Floats, Bools]:
+    def read(self, cells: pa.Array, name: str, remarks: Remarks | UnreadCells) -> tuple[Floats, Bools]:
         """The values, NaN where missing, and which cells are neither numbers nor missing."""
         kind = cells.type
         if pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_boolean(kind):
@@ -101,7 +102,7 @@ class Numbers:
             remarks.note(SPELLED_MISSING, name, marked.sum())
         return values, bad
 
-    def _parse(self, text: pa.Array, name: str, remarks: Remarks | Doubts) -> tuple[Floats, Bools]:
+    def _parse(self, text: pa.Array, name: str, remarks: Remarks | UnreadCells) -> tuple[Floats, Bools]:
         values = self._plain(text, name)
         if values is None:
             text = pc.utf8_trim_whitespace(text)
@@ -143,7 +144,8 @@ class Numbers:
         self.shown[name], self._shown_under[name] = ".", self.separator
         return values
 
-    def _formatted(self, text: pa.Array, name: str, remarks: Remarks | Doubts) -> Floats:
+    def _formatted(self, text: pa.Array, name: str, remarks: Remarks | UnreadCells) -> Floats:
+        """The slow way, for thousands marks, currency signs, bracketed negatives and words such as true."""
         typed = text
         if pc.any(pc.match_substring_regex(text, r"[^-+\d.,e]|-$")).as_py():
             for pattern, replacement in _REWRITES:
@@ -163,7 +165,10 @@ class Numbers:
         words = pc.index_in(text, pa.array(list(_WORDS)))
         return np.where(flags(words.is_valid()), _floats(pa.array(_WORDS.values()).take(words)), values)
 
-    def _settle(self, text: pa.Array, fits: dict[str, Bools], name: str, remarks: Remarks | Doubts) -> str:
+    def _settle(
+        self, text: pa.Array, fits: dict[str, Bools], name: str, remarks: Remarks | UnreadCells
+    ) -> str:
+        """The decimal mark to read these cells by. `fits` says which of them are numbers under each mark."""
         proofs = {mark: int((fits[mark] & ~fits[_OTHER[mark]]).sum()) for mark in fits}
         if any(proofs.values()) and name not in self.shown:
             self.shown[name], self._shown_under[name] = max(proofs, key=proofs.__getitem__), self.separator
@@ -192,6 +197,7 @@ class Numbers:
         return decimal or "."
 
     def _decimal(self, name: str, seen: str, separator: str | None) -> str | None:
+        """The column's decimal mark, going by the other columns if need be. `seen` is the mark in its cells."""
         if name in self.shown:
             return self.shown[name]
         marks = set(self.shown.values())

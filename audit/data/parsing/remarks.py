@@ -11,7 +11,7 @@ from audit.data.sources.table import Table, text_of
 from audit.errors import listing
 
 
-class Doubts:
+class UnreadCells:
     """Takes the place of `Remarks` for a caller that only needs to know which cells couldn't be read."""
 
     def __init__(self) -> None:

@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 
 from audit.data.parsing.levels import Levels
-from audit.data.parsing.numbers import MISSING
+from audit.data.parsing.numbers import PANDAS_BLANKS
 
-MISSING_WORDS = frozenset(MISSING) - {""}
+MISSING_WORDS = frozenset(PANDAS_BLANKS) - {""}
 SPREADSHEET_BOOLEANS = {"TRUE": "True", "FALSE": "False"}
 
 

@@ -26,24 +26,28 @@ from audit.config.ranges import (
 from audit.config.schema import ConditionConfig, ReadConfig
 from audit.data.parsing.dates import Dates, Moments, wall_clock
 from audit.data.parsing.levels import loose
-from audit.data.parsing.numbers import MISSING, Numbers, flags
-from audit.data.parsing.remarks import Doubts
+from audit.data.parsing.numbers import PANDAS_BLANKS, Numbers, flags
+from audit.data.parsing.remarks import UnreadCells
 from audit.data.sources.table import is_labelled, is_text, text_of
 
 _ENDLESS = Decimal("Infinity")
 _CLOCK_CHANGE = pd.Timedelta(hours=2)  # the most by which clocks go back
 _ISO_MONTH = re.compile(r"\d{4}-\d\d(?=-)")
 
-Doubt = tuple[Bools, str]  # the rows that can't be judged, and why
+Unclear = tuple[Bools, str]  # the rows that can't be judged, and why
 
 
 class Passing(NamedTuple):
     rows: Bools
-    doubts: Sequence[Doubt] = ()
+    doubts: Sequence[Unclear] = ()
 
 
 class ColumnFilter:
-    """Each value or range is held as every kind of thing that it can stand for, and the cells' type chooses."""
+    """One column's condition: a list of values, or a range.
+
+    The config's 2026 may be a number, a year or text. So each value is kept in all the forms that it can take,
+    and the type of the cells decides which is compared.
+    """
 
     def __init__(self, column: str, config: ConditionConfig, read: ReadConfig) -> None:
         self.column, self.config = column, config
@@ -125,10 +129,10 @@ class ColumnFilter:
 
     def _by_spelling(self, cells: pa.Array, typed: bool) -> Passing:
         texts = [(text or "").strip() for text in text_of(cells).to_pylist()]
-        absent = self._missing | ({""} if typed else set(MISSING))
+        absent = self._missing | ({""} if typed else set(PANDAS_BLANKS))
         blank = np.array([text in absent for text in texts], bool)
         filled = pa.array(texts, pa.string(), mask=blank)
-        doubts = Doubts()
+        doubts = UnreadCells()
         if self._kind == "text":
             start, end = (text and in_text_order(text) for text in (self.config.start, self.config.end))
             rows = _each(texts, lambda text: (start or []) <= (key := in_text_order(text)) <= (end or key))
@@ -153,7 +157,7 @@ class ColumnFilter:
         # What is no number or date just isn't among the values.
         return Passing(rows, [(unclear, why) for unclear, why in doubts.found if "ambiguous" in why])
 
-    def _moments(self, text: pa.Array, doubts: Doubts) -> Moments:
+    def _moments(self, text: pa.Array, doubts: UnreadCells) -> Moments:
         return self.dates.moments(text, self.column, doubts, timed=self._timed)
 
     def _within_amounts(self, values: np.ndarray) -> Bools:

@@ -255,6 +255,18 @@ def test_an_ambiguous_date_needs_its_key(tmp_path):
         load_text(tmp_path, text + "1,2,45000\n", date="day", read={"day_first": True})
 
 
+def test_a_year_of_two_digits_at_the_start_is_not_taken_for_the_day(tmp_path):
+    days = pd.date_range("2022-01-01", "2024-12-31", freq="11D")
+
+    def written(form):
+        return "a,b,day\n" + "".join(f"1,2,{day:{form}}\n" for day in days)
+
+    with pytest.raises(InputError, match="'22-01-01', which is ambiguous: is the year first"):
+        load_text(tmp_path, written("%y-%m-%d"), date="day")
+    for form in ("%d-%m-%y", "%m/%d/%y"):
+        assert load_text(tmp_path, written(form), date="day").dates.tolist() == days.tolist()
+
+
 def test_a_workbooks_numbers_are_untouched_by_the_marks_of_its_text(tmp_path):
     pd.DataFrame({"a": [1.234, "2,5", "1.000"], "b": 1}).to_excel(tmp_path / "a.xlsx")
     inputs = load_inputs(read_config({}), model=numeric_model("a", "b"), data=tmp_path / "a.xlsx")
