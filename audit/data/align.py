@@ -142,7 +142,7 @@ def find_features(model: Model, table: Table) -> tuple[dict[str, int], list[str]
     positions, absent, problems = {}, [], []
     for name, places in found.items():
         if len(places) > 1:
-            problems.append(repeated_column(name, places, table))
+            problems.append(table.why_not_found(name, places))
         elif places and (claims[places[0]] == 1 or table.columns[places[0]] == name):
             positions[name] = places[0]
         else:
@@ -163,10 +163,3 @@ def find_features(model: Model, table: Table) -> tuple[dict[str, int], list[str]
                 for name in absent
             ]
     return positions, problems
-
-
-def repeated_column(name: str, positions: list[int], table: Table) -> str:
-    columns = listing(str(at + 1) for at in positions)
-    return (
-        f"{table.title}: the name '{name}' is repeated, in columns {columns}. Rename or remove all but one."
-    )

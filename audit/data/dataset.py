@@ -22,9 +22,8 @@ class Dataset:
     exposure: Floats | None = None
     score: Floats | None = None
     dates: pd.Series | None = None
-    segments: pd.DataFrame | None = (
-        None  # the columns of `segments`, `protected` and `grades`, numbers or text
-    )
+    # The columns of `segments`, `protected` and `grades`, as numbers or text.
+    segments: pd.DataFrame | None = None
     start: int = 0  # the number of its first row, if it is one batch of many
 
     def __len__(self) -> int:

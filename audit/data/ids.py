@@ -49,9 +49,8 @@ def typed_ids(typed: Iterable[str], columns: Sequence[str]) -> list[list[str]]:
 
 def find_in_batches(batches: Iterable[Dataset], count: int, keys: list[list[str]]) -> list[int]:
     """As `find_rows`, keeping only the IDs that may match and some to suggest. `count` is the number of rows."""
-    spellings = {_unpadded(key[0]) + padding for key in keys for padding in _PADDINGS} | {
-        key[0] for key in keys
-    }
+    firsts = {key[0] for key in keys}
+    spellings = firsts | {_unpadded(first) + padding for first in firsts for padding in _PADDINGS}
     kept = []
     for batch in batches:
         if batch.ids.columns.empty:

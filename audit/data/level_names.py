@@ -22,7 +22,10 @@ class LevelNames(NamedTuple):
 
 
 def level_names(config: Config, sides: Sequence[Dataset], classes: Sequence[str] = ()) -> LevelNames:
-    """A key that fits no level is kept, since other rows or the model itself may have that level."""
+    """The name of each level, for the columns of `data.values`. `sides` are the audited and the training rows.
+
+    A key that fits no level is kept, since other rows or the model itself may have that level.
+    """
     found = LevelNames({}, [], [])
     for column, typed in config.data.values.items():
         features = [side.X[column] for side in sides if column in side.X]
@@ -55,21 +58,23 @@ def _grouped(side: Dataset) -> Collection[Hashable]:
 
 def _levels(columns: Sequence[pd.Series], typed: Mapping[str, str]) -> set[str]:
     """An amount can have millions of values, so numbers count only if a key or a name could mean them."""
-    keys = (_key(text, of_answers=True) for pair in typed.items() for text in pair)
+    keys = (_as_answer(text) for pair in typed.items() for text in pair)
     numbers = [float(key) for key in keys if isinstance(key, Decimal)]
     kept = (cells[cells.isin([*numbers, 0, 1])] if is_number(cells) else cells for cells in columns)
     return {label_text(level) for cells in kept for level in cells.dropna().unique()}
 
 
-def _key(text: str, of_answers: bool) -> Hashable:
-    return _ANSWERS.get(loose(text), loose(text)) if of_answers else loose(text)
+def _as_answer(text: str) -> Hashable:
+    """As `loose`, except that yes and no are also 1 and 0."""
+    return _ANSWERS.get(loose(text), loose(text))
 
 
 def _meant(key: str, keys: Collection[str], levels: set[str], distinct: set[str]) -> list[str]:
     """The spellings of the level that a key means. `distinct` are those that the model tells apart."""
     alike = {level for level in levels if loose(level) == loose(key)}
-    if not alike and all(_key(level, of_answers=True) in (0, 1) for level in levels):
-        alike = {level for level in levels if _key(level, of_answers=True) == _key(key, of_answers=True)}
+    if not alike and all(_as_answer(level) in (0, 1) for level in levels):
+        alike = {level for level in levels if _as_answer(level) == _as_answer(key)}
+    # A key that is spelled exactly as one level doesn't also mean another that the model, or a key, tells apart.
     if key in distinct:
         alike -= distinct - {key}
     if key in levels:

@@ -33,6 +33,7 @@ REASON_KEYS = ("reasons.codes.{}",)
 
 
 def _visit(node: Any, steps: Sequence[str], keys: Keys, change: Callable[[Keys, str], str]) -> Any:
+    """A copy of part of the config, with `change` applied to each name that the remaining `steps` lead to."""
     if node is None:
         return None
     if not steps:
@@ -68,8 +69,8 @@ def mentions(config: Config, places: Sequence[str]) -> list[tuple[Keys, str]]:
 
 def respelled(config: Config, features: Sequence[str], columns: Sequence[str]) -> Config:
     """The config with one spelling for each column: the model's, or else the first that the config uses."""
-    places = (*COLUMN_KEYS, *FEATURE_KEYS, *LABEL_KEYS, *VALUE_KEYS)
-    names = [name for _, name in mentions(config, (*places, *REASON_KEYS))]
+    places = (*COLUMN_KEYS, *FEATURE_KEYS, *LABEL_KEYS, *VALUE_KEYS, *REASON_KEYS)
+    names = [name for _, name in mentions(config, places)]
     as_feature, as_column = locate(names, features), locate([*features, *names], columns)
     spelling: dict[int, str] = {}
     for name, positions in as_column.items():
@@ -83,7 +84,7 @@ def respelled(config: Config, features: Sequence[str], columns: Sequence[str]) -
             return spelling[as_column[name][0]]
         return features[as_feature[name][0]] if len(as_feature[name]) == 1 else name
 
-    return Config.model_validate(_rewritten(config, (*places, *REASON_KEYS), change))
+    return Config.model_validate(_rewritten(config, places, change))
 
 
 def segment_columns(config: Config) -> list[str]:

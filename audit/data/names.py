@@ -8,22 +8,20 @@ from audit.text import fold
 
 
 def locate(wanted: Iterable[str], columns: Sequence[str]) -> dict[str, list[int]]:
-    """Every position that each name could mean. The exact spelling wins over a folded one."""
+    """Every position that each name could mean.
+
+    The exact spelling wins, then one that differs only by spaces at its ends, and last one in another letter case.
+    """
     exact, folded = defaultdict(list), defaultdict(list)
     for position, column in enumerate(columns):
         exact[column.strip()].append(position)
         folded[fold(column)].append(position)
-    found = {name: exact.get(name.strip()) or folded.get(fold(name), []) for name in wanted}
-    return {
-        name: [at for at in positions if columns[at] == name]
-        if _told_apart(name, columns, positions)
-        else positions
-        for name, positions in found.items()
-    }
 
+    def positions(name: str) -> list[int]:
+        found = exact.get(name.strip()) or folded.get(fold(name), [])
+        return [at for at in found if columns[at] == name] or found
 
-def _told_apart(name: str, columns: Sequence[str], positions: list[int]) -> bool:
-    return len(positions) > 1 and any(columns[at] == name for at in positions)
+    return {name: positions(name) for name in wanted}
 
 
 def is_stored_index(column: str) -> bool:

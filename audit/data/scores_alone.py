@@ -9,7 +9,7 @@ import pandas as pd
 from audit.config.reader import ConfigFile
 from audit.config.schema import Config, ReadConfig, ScoreKind, SourceKey
 from audit.config.typed import as_text
-from audit.data.align import class_position, default_positive, repeated_column
+from audit.data.align import class_position, default_positive
 from audit.data.dataset import Dataset
 from audit.data.dataset_reader import ColumnPlan, DatasetReader
 from audit.data.level_names import level_for
@@ -26,12 +26,11 @@ from audit.data.loading.queried_labels import with_own_outcomes
 from audit.data.loading.rows import in_reading_order
 from audit.data.loading.tables import configured_table
 from audit.data.mentions import respelled
-from audit.data.names import locate
 from audit.data.parsing.levels import loose
 from audit.data.scored import Scored
 from audit.data.sources.table import Table
-from audit.data.stored_scores import kind_of_scores, scored_as_stored, with_a_score, with_kind
-from audit.errors import InputError, listing, suggest
+from audit.data.stored_scores import HIGHEST_SCORE, kind_of_scores, scored_as_stored, with_a_score, with_kind
+from audit.errors import InputError, listing
 from audit.models.model import Feature
 from audit.results.inputs import Patterns
 from audit.stats.policy import Policy
@@ -83,11 +82,9 @@ def load_scores(
     labels = outcome_table(config, audited, problems)
     problems.raise_if_any()
 
+    sources = {key: (tables[key], plans[key]) for key in tables}
     with problems.collecting("model", "task"):
-        classes = _classes(
-            config,
-            {key: (tables[key], plans[key]) for key in tables} | ({"outcomes": labels} if labels else {}),
-        )
+        classes = _classes(config, sources | {"outcomes": labels} if labels else sources)
     problems.raise_if_any()
     policy = _policy(config, classes, problems)
     outcomes = read_outcomes(config, labels, classes, problems)
@@ -99,7 +96,7 @@ def load_scores(
     with problems.collecting("model", "scores"):
         kind = kind_of_scores(config, policy, list(sides.values()))
         policy = with_kind(policy, kind)
-        most = {"probabilities": 1, "percentages": 100}.get(kind or "")
+        most = HIGHEST_SCORE.get(kind)
         if most and (fault := grades_off_scale(config, most)):
             problems.add(("grades",), fault)
     problems.raise_if_any()
@@ -111,15 +108,8 @@ def _plan(config: Config, table: Table, problems: ProblemList, *, audited: bool)
     """Only the listed features are read, since other columns may be personal, or none of the model's inputs."""
     plan, data = plan_columns(config, None, table, problems, audited=audited), config.data
     positions = dict(plan.positions)
-    for name, found in locate(data.features or [], table.columns).items():
-        if len(found) == 1:
-            positions[name] = found[0]
-        elif found:
-            problems.add((), repeated_column(name, found, table))
-        else:
-            problems.add(
-                ("data", "features"), f"{table.title} has no column '{name}'.{suggest(name, table.columns)}"
-            )
+    with problems.collecting("data", "features"):
+        positions |= table.positions(data.features or [])
     if not audited and data.score not in positions:
         problems.add(
             ("data", "train"), f"{table.title} has no column '{data.score}', and no model can score it."
@@ -142,9 +132,10 @@ def _classes(config: Config, tables: Mapping[SourceKey, tuple[Table, ColumnPlan]
         raise InputError("model.classes needs two labels, and model.task can then only be binary.")
     if listed or task == "regression" or (config.data.exposure and not task):
         return listed
-    wanted = task or config.model.positive_class or config.model.scores
+    # Any of these keys says that the outcome has classes.
+    has_classes = task or config.model.positive_class or config.model.scores
     if target is None:
-        return ("0", "1") if wanted else ()
+        return ("0", "1") if has_classes else ()
     outcomes = pd.concat(
         [
             _outcomes(config.data.source(key).read, table, plan, target)
@@ -156,9 +147,9 @@ def _classes(config: Config, tables: Mapping[SourceKey, tuple[Table, ColumnPlan]
     labels = {loose(text): text for text in sorted(map(as_text, outcomes.unique()[:_MOST_SPELLINGS]))}
     if len(labels) == 2:
         return tuple(labels.values())
-    if labels.keys() <= {0, 1} and (labels or wanted):
+    if labels.keys() <= {0, 1} and (labels or has_classes):
         return "0", "1"
-    if numbers and len(labels) > 2 and not wanted:
+    if numbers and len(labels) > 2 and not has_classes:
         return ()
     if not labels:
         raise InputError(

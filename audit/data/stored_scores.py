@@ -16,6 +16,7 @@ from audit.stats.separation import Separation
 from audit.stats.ties import settled
 
 _OF_CLASSES = ("probabilities", "percentages", "rising_points", "falling_points")
+HIGHEST_SCORE: dict[ScoreKind | None, int] = {"probabilities": 1, "percentages": 100}  # other kinds have none
 
 
 def kind_of_scores(config: Config, policy: Policy, sides: list[Dataset]) -> ScoreKind | None:
@@ -33,9 +34,9 @@ def kind_of_scores(config: Config, policy: Policy, sides: list[Dataset]) -> Scor
     if stated and stated not in _OF_CLASSES:
         raise InputError(f"The outcome has two classes, so the scores can't be {stated}.")
     span = f"The scores run from {scores.min():.4g} to {scores.max():.4g}"
-    most = 100 if stated == "percentages" else 1
+    most = HIGHEST_SCORE.get(stated, 1)
     within = scores.min() >= 0 and scores.max() <= most
-    if stated in ("probabilities", "percentages") and not within:
+    if stated in HIGHEST_SCORE and not within:
         raise InputError(
             f"{span}, and {stated} lie from 0 to {most}. List any code for no score in data.read.missing."
         )
@@ -50,7 +51,10 @@ def kind_of_scores(config: Config, policy: Policy, sides: list[Dataset]) -> Scor
 
 
 def _rates_unless_in_doubt(rows: Dataset) -> ScoreKind:
-    """An expected count grows with the exposure, so dividing by it takes spread away. From a rate it adds some."""
+    """Scores are taken as rates, unless they look like expected counts.
+
+    A count grows with the exposure, so it varies less once it is divided by the exposure. A rate varies more.
+    """
     assert rows.exposure is not None
     positive = stored_scores(rows) > 0
     score, exposure = np.log(stored_scores(rows)[positive]), np.log(rows.exposure[positive])
@@ -63,7 +67,10 @@ def _rates_unless_in_doubt(rows: Dataset) -> ScoreKind:
 
 
 def _direction_of_points(policy: Policy, sides: list[Dataset], span: str) -> ScoreKind:
-    """The training rows go first, so that the direction doesn't change from one audit to the next."""
+    """Which way the outcomes show the points to run.
+
+    The training rows go first, so that the direction doesn't change from one audit to the next.
+    """
     for rows in reversed(sides):
         at = measurable(rows)
         if rows.y is not None and at.any():
@@ -86,8 +93,7 @@ def with_kind(policy: Policy, kind: ScoreKind | None) -> Policy:
             "Counts are audited per unit of exposure, where a cut-off has no one place. Remove "
             "model.threshold, or store the scores as rates and give the cut-off as a rate."
         )
-    if threshold is not None and kind in ("probabilities", "percentages"):
-        most = 100 if kind == "percentages" else 1
+    if threshold is not None and (most := HIGHEST_SCORE.get(kind)):
         if not 0 <= threshold <= most:
             raise InputError(f"The scores are {kind}, so model.threshold must be from 0 to {most}.")
         threshold /= most
@@ -105,7 +111,7 @@ def scored_as_stored(rows: Dataset, policy: Policy, kind: ScoreKind | None) -> S
         if kind == "counts" and rows.exposure is not None:
             scores = scores / rows.exposure
         return Scored(rows, policy, scores, None)
-    scores = settled(scores / 100 if kind == "percentages" else scores)
+    scores = settled(scores / HIGHEST_SCORE.get(kind, 1))
     return Scored(rows, policy, scores, decisions(scores, policy) if policy.decides else None)
 
 

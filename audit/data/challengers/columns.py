@@ -8,16 +8,15 @@ import numpy as np
 from audit.arrays import Floats
 from audit.config.reader import ConfigFile
 from audit.config.schema import ChallengerConfig, Config, ModelConfig
-from audit.data.align import class_position, repeated_column
+from audit.data.align import class_position
 from audit.data.challengers.challenger import Challenger, turned
 from audit.data.dataset import Dataset
 from audit.data.dataset_reader import ColumnPlan, DatasetReader
 from audit.data.loading.problems import ProblemList
 from audit.data.loading.tables import configured_table
-from audit.data.names import locate
 from audit.data.scored import Scored
 from audit.data.stored_scores import kind_of_scores, scored_as_stored, stored_scores, with_a_score, with_kind
-from audit.errors import InputError, suggest
+from audit.errors import InputError
 from audit.results.origin import ChallengerSource
 from audit.text import fold
 
@@ -30,12 +29,7 @@ def read_scores(config: Config, column: str, data: Any, audited: Dataset) -> Flo
     table = configured_table(config.model_copy(update={"data": named}), "path", data, problems, model=None)
     problems.raise_if_any()
     assert table
-    found = locate([column], table.columns)[column]
-    if not found:
-        raise InputError(f"{table.title} has no column '{column}'.{suggest(column, table.columns)}")
-    if len(found) > 1:
-        raise InputError(repeated_column(column, found, table))
-    plan = ColumnPlan({column: found[0]}, roles={"score": column}, audited=False)
+    plan = ColumnPlan(table.positions([column]), roles={"score": column}, audited=False)
     reader = DatasetReader(table, plan, config.data.read)
     reader.columns.numbers.spared.pop(column, None)  # a vendor's code for "no score" is often 0
     rows = reader.whole()

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from audit.data.feeding.clues import Clues, Readings
-from audit.data.feeding.doubts import DATES, Doubt, Reading
+from audit.data.feeding.doubts import DATES, DoubtfulColumn, Reading
 from audit.data.feeding.rivals import rivals
 from audit.data.feeding.trials import alike
 from audit.data.parsing.spelling import MISSING_WORDS, VERBATIM
@@ -58,7 +58,7 @@ def _is_plausible(clues: Clues, name: str, candidate: Readings) -> bool:
     return len(new) > 0
 
 
-def _as_kept(clues: Clues, doubt: Doubt) -> Reading:
+def _as_kept(clues: Clues, doubt: DoubtfulColumn) -> Reading:
     """The cells as typed, if more of them are then found inside the model."""
     words = MISSING_WORDS.intersection(clues.kept)
     typed = Reading(replace(VERBATIM, words=words)) if doubt.may_respell else doubt.usual
@@ -66,7 +66,7 @@ def _as_kept(clues: Clues, doubt: Doubt) -> Reading:
     return max(doubt.usual, typed, key=lambda reading: clues.count_kept(doubt.values(cells, reading)))
 
 
-def _as_typed(doubt: Doubt) -> Reading:
+def _as_typed(doubt: DoubtfulColumn) -> Reading:
     is_text = doubt.usual.spelling or doubt.has_leading_zeros
     return Reading(VERBATIM) if doubt.may_respell and is_text else doubt.usual
 

@@ -13,7 +13,7 @@ import pyarrow as pa
 from audit.arrays import Floats
 from audit.config.schema import ReadConfig
 from audit.data.feeding.clues import Clues
-from audit.data.feeding.doubts import Cells, Doubt, Reading
+from audit.data.feeding.doubts import Cells, DoubtfulColumn, Reading
 from audit.data.feeding.dtypes import cast, types_that_matter, with_dtypes
 from audit.data.feeding.precision import single_precision_types
 from audit.data.feeding.settling import settle
@@ -88,7 +88,7 @@ class Feeding:
 
         return replace(with_dtypes(model, self.dtypes), features=tuple(map(typed, model.features)))
 
-    def _doubt(self, feature: Feature, X: pd.DataFrame) -> Doubt | None:
+    def _doubt(self, feature: Feature, X: pd.DataFrame) -> DoubtfulColumn | None:
         name, columns = feature.name, self.columns
         if feature.kind == "number" or feature.levels or feature.dropped:
             return None
@@ -101,7 +101,7 @@ class Feeding:
             sample = CellSample(head, has_blanks=True)
         assert sample
         spelling = VERBATIM if columns.table.typed else columns.spelling(feature)
-        return Doubt(
+        return DoubtfulColumn(
             sample=sample,
             usual=Reading(spelling if is_text else None, self.dtypes.get(name)),
             numbers=partial(self._numbers, name),

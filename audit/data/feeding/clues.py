@@ -6,7 +6,7 @@ from functools import cached_property
 
 import pandas as pd
 
-from audit.data.feeding.doubts import Doubt, Reading
+from audit.data.feeding.doubts import DoubtfulColumn, Reading
 from audit.data.feeding.trials import ModelTrial
 from audit.data.parsing.levels import Levels
 from audit.models.model import Model
@@ -18,7 +18,7 @@ Readings = dict[str, Reading]  # one for each doubtful column
 class Clues:
     model: Model
     rows: pd.DataFrame  # the first rows, in the types that the model is given
-    doubts: Mapping[str, Doubt]
+    doubts: Mapping[str, DoubtfulColumn]
 
     @property
     def usual(self) -> Readings:

@@ -28,7 +28,7 @@ class Reading:
 
 
 @dataclass(frozen=True)
-class Doubt:
+class DoubtfulColumn:
     """A feature whose levels or type the model doesn't state."""
 
     sample: CellSample

@@ -41,6 +41,7 @@ def single_precision_types(model: Model, X: pd.DataFrame, dtypes: Mapping[str, A
         if not any(rows.any() for rows in moved):
             return {}
         landings = [each.landings(X) for each in models if each.landings]
+        # Its thresholds lie on training values, but they can't be read, so the landings tell nothing.
         hidden = model.splits_on_values and not any(landings)
         # Each reading is tried alone, since a wrong one moves rows that were read rightly.
         suspect = [
@@ -74,8 +75,7 @@ def _moved_rows(models: list[Model], X: pd.DataFrame) -> list[Bools]:
 
 
 def _falls_short(model: Model, rows: pd.DataFrame, numbers: pd.DataFrame) -> bool:
-    """Whether the rows are rounded differently than in training, for an XGBoost model inside someone's own
-    class.
+    """Whether the rows are rounded otherwise than in training, for XGBoost inside someone's own class.
 
     Its thresholds can't be read, but they lie on training values, which go the same way as slightly larger
     values. So if nudging the rows upwards changes their scores, they were rounded differently in training.

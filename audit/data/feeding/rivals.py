@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from audit.data.feeding.doubts import DATES, Doubt, Reading
+from audit.data.feeding.doubts import DATES, DoubtfulColumn, Reading
 from audit.data.feeding.dtypes import Boxed
 from audit.data.parsing.levels import Levels
 from audit.data.parsing.spelling import MISSING_WORDS, Spelling
@@ -27,7 +27,7 @@ class Rival(NamedTuple):
     on_tie: OnTie = OnTie.LOSES
 
 
-def rivals(doubt: Doubt, present: Reading, kept: Levels) -> Iterator[Rival]:
+def rivals(doubt: DoubtfulColumn, present: Reading, kept: Levels) -> Iterator[Rival]:
     """In the order in which to try them. `kept` is the text found inside the model."""
     if present.spelling is None:
         yield from _for_numbers(doubt, kept)
@@ -40,7 +40,7 @@ def rivals(doubt: Doubt, present: Reading, kept: Levels) -> Iterator[Rival]:
         yield Rival(replace(present, dtype=Boxed.NONE_FOR_BLANK), "Blanks were given as None")
 
 
-def _respellings(doubt: Doubt, spelling: Spelling, dtype: Any, kept: Levels) -> Iterator[Rival]:
+def _respellings(doubt: DoubtfulColumn, spelling: Spelling, dtype: Any, kept: Levels) -> Iterator[Rival]:
     def changed(**change: Any) -> Reading:
         return Reading(replace(spelling, **change), dtype)
 
@@ -58,7 +58,7 @@ def _respellings(doubt: Doubt, spelling: Spelling, dtype: Any, kept: Levels) -> 
     yield Rival(changed(like=kept), note)
 
 
-def _for_numbers(doubt: Doubt, kept: Levels) -> Iterator[Rival]:
+def _for_numbers(doubt: DoubtfulColumn, kept: Levels) -> Iterator[Rival]:
     if not doubt.may_respell:
         return
     cells = doubt.filled_cells

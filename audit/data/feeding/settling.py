@@ -22,9 +22,7 @@ _MOST_ORDERED = 12  # levels
 @dataclass
 class Settlement:
     readings: Readings
-    notes: list[tuple[str, str]] = field(
-        default_factory=list
-    )  # a sentence, and the column that it is true of
+    notes: list[tuple[str, str]] = field(default_factory=list)  # a sentence, and the column it is true of
     unsettled: list[str] = field(default_factory=list)  # the columns whose spelling the user has to give
     ordered: list[str] = field(default_factory=list)  # those whose scores depend on the order of their levels
 
@@ -80,6 +78,7 @@ def _challenge(clues: Clues, settled: Settlement, name: str, trial: ModelTrial) 
 def _winner(
     clues: Clues, trial: ModelTrial, *, name: str, present: Reading, rival: Rival
 ) -> Literal["present", "rival", "unknown"]:
+    """Which of two readings the model was trained on, going by the cells on which they differ."""
     before, after = clues.doubts[name].differences(present, rival.reading)
     if not len(after) or (new := trial.scores(name, after)) is None:
         return "present"  # the rival changes nothing, or the model refuses it
@@ -93,7 +92,7 @@ def _winner(
     # A model that hashes its text scores two unseen levels differently, and so seems to know every value.
     unseen = trial.unseen_scores(name)
     hashes = unseen is not None and not alike(unseen[0], unseen[1])
-    lead = 0
+    lead = 0  # how many more of the rival's values the model knows
     if unseen is not None and not hashes:
         lead = int(alike(old, unseen[0]).sum()) - int(alike(new, unseen[0]).sum())
     # Digits found inside the model may be another column's levels, so they count only with leading zeros.

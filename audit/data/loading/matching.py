@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from audit.config.schema import Config
-from audit.data.align import find_features, name_by_order, repeated_column, with_spaces, without_unread
+from audit.data.align import find_features, name_by_order, with_spaces, without_unread
 from audit.data.dataset_reader import ColumnPlan
 from audit.data.feeding.category_columns import with_category_columns
 from audit.data.loading.problems import ProblemList
@@ -11,7 +11,6 @@ from audit.data.mentions import COLUMN_KEYS, ROLES, grouping_columns, mentions
 from audit.data.names import locate
 from audit.data.outcomes import OutcomeLookup
 from audit.data.sources.table import Table
-from audit.errors import suggest
 from audit.models.model import Model
 
 _NEEDED_IN_TRAINING_ROWS = (("data", "weight"), ("data", "exposure"))
@@ -88,12 +87,12 @@ def _named_columns(config: Config, table: Table, problems: ProblemList, *, audit
     found = locate([name for _, name in named], table.columns)
     joined = config.data.target if config.data.outcomes or problems.in_doubt("data", "outcomes") else None
     for keys, name in named:
+        # A target that comes from data.outcomes isn't in this table, though it may be named or redacted.
         if name == joined and not found[name] and keys[0] in ("data", "report"):
             continue
         if len(found[name]) > 1:
-            problems.add((), repeated_column(name, found[name], table))
+            problems.add((), table.why_not_found(name, found[name]))
         elif not found[name] and (audited or keys in _NEEDED_IN_TRAINING_ROWS):
-            nearest = suggest(name, filter(str.strip, table.columns))
             advice = _IF_DERIVED if keys[:2] == ("report", "redact") else ""
-            problems.add(keys, f"{table.title} has no column '{name}'.{nearest}{advice}")
+            problems.add(keys, table.why_not_found(name, []) + advice)
     return {name: places[0] for name, places in found.items() if len(places) == 1}

@@ -4,14 +4,13 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from audit.config.schema import Config
-from audit.data.align import repeated_column
 from audit.data.dataset_reader import ColumnPlan, DatasetReader
 from audit.data.loading.problems import ProblemList
 from audit.data.loading.tables import configured_table
 from audit.data.names import locate
 from audit.data.outcomes import OutcomeLookup
 from audit.data.sources.table import Table
-from audit.errors import InputError, suggest
+from audit.errors import InputError
 
 _KEYS = ("data", "outcomes")
 
@@ -35,23 +34,10 @@ def outcome_table(config: Config, audited: Table | None, problems: ProblemList) 
                 "Remove this key, or give the outcomes' column a name of its own and set data.target to it."
             )
         if table := configured_table(config, "outcomes", None, problems, model=None):
-            return OutcomeTable(table, _plan(table, data.id, data.target))
+            positions = table.positions([*data.id, data.target])
+            plan = ColumnPlan(positions, id=data.id, roles={"target": data.target}, may_be_empty=True)
+            return OutcomeTable(table, plan)
     return None
-
-
-def _plan(table: Table, ids: list[str], target: str) -> ColumnPlan:
-    found = locate([*ids, target], table.columns)
-    faults = [
-        repeated_column(name, places, table)
-        if places
-        else f"{table.title} has no column '{name}'.{suggest(name, filter(str.strip, table.columns))}"
-        for name, places in found.items()
-        if len(places) != 1
-    ]
-    if faults:
-        raise InputError(*faults)
-    positions = {name: places[0] for name, places in found.items()}
-    return ColumnPlan(positions, id=ids, roles={"target": target}, may_be_empty=True)
 
 
 def read_outcomes(

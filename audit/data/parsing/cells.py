@@ -292,6 +292,7 @@ def _objects(values: list[Any]) -> Objects:
 
 
 def _boxed(values: Floats) -> Objects:
+    """As objects, with whole numbers as integers."""
     codes, distinct = pd.factorize(values)
-    values = [int(value) if value.is_integer() else value for value in distinct.tolist()]
-    return _objects([*values, np.nan])[codes]
+    whole = [int(value) if value.is_integer() else value for value in distinct.tolist()]
+    return _objects([*whole, np.nan])[codes]

@@ -15,7 +15,7 @@ from audit.data.sources.data_file import DataFile
 from audit.data.sources.table import Batch, Table, gathered, plain
 
 # The types of pandas that can hold a blank. Arrow has no such distinction, so pandas notes it in the file.
-_NULLABLE = re.compile(r"U?Int(8|16|32|64)|Float(32|64)|boolean")
+_NULLABLE = re.compile(r"U?Int(8|16|32|64)|Float(32|64)|boolean|(u?int(8|16|32|64)|bool)\[pyarrow\]")
 
 
 class ArrowFile(Table):

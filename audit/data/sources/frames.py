@@ -12,6 +12,7 @@ from scipy import sparse
 from audit.data.feeding.dtypes import Boxed
 from audit.data.sources.table import Batch, Table, from_pandas
 from audit.errors import InputError
+from audit.models.libraries.family import library_of
 from audit.models.matrices import from_sparse
 
 
@@ -20,7 +21,7 @@ def in_memory(rows: Any) -> Any:
 
     A query can give its rows in another order each time, so call this once and keep the result.
     """
-    library = type(rows).__module__.partition(".")[0].lstrip("_")
+    library = library_of(rows).lstrip("_")
     if library == "duckdb":
         return rows.df()
     if library == "polars" and hasattr(rows, "collect"):
@@ -73,4 +74,6 @@ def _dtype(column: pd.Series | pd.Index) -> Any:
     """pandas keeps booleans that have blanks among them as objects."""
     if column.dtype != object or pd.api.types.infer_dtype(column) != "boolean":
         return column.dtype
+    if not column.hasnans:
+        return np.dtype(bool)
     return Boxed.BOOLEANS_OR_NONE if any(cell is None for cell in column) else Boxed.BOOLEANS

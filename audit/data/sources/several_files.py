@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from audit.arrays import Bools
 from audit.config.ranges import number_in
 from audit.data.names import locate
 from audit.data.sources.conditions import ColumnFilter
@@ -61,24 +62,14 @@ class SeveralFiles(Table):
         ]
 
     def _opened(self, files: Sequence[ListedFile], conditions: Sequence[ColumnFilter]) -> list[_Member]:
+        """The files to read. The others are noted in `_unread` or `_empty`."""
         first = next(filter(None, map(self._member, files)), None)
         if first is None:
             raise InputError(f"Every file in {self.title} is empty.")
         self._empty = []  # those before it are met again below
         # Where the files hold such a column themselves, it may say more than their folders do.
         self._from_folders = [key for key, at in locate(self._keys, first.table.columns).items() if not at]
-        by_folder = [
-            (condition, self._from_folders[found[0]])
-            for condition in conditions
-            if len(found := locate([condition.column], self._from_folders)[condition.column]) == 1
-        ]
-        possible = np.ones(len(files), bool)
-        for condition, key in by_folder:
-            # A file outside such folders may hold the column itself.
-            outside = np.array([key not in file.partitions for file in files])
-            possible &= outside | condition.may_pass(
-                _folder_cells([file.partitions.get(key) for file in files])
-            )
+        possible = self._possible(files, conditions)
         members = []
         for listed, is_possible in zip(files, possible, strict=True):
             if not is_possible:
@@ -95,6 +86,18 @@ class SeveralFiles(Table):
             del self._unread[first.listed.name]
             return [replace(first, table=self._open_file(first.file))]
         return members
+
+    def _possible(self, files: Sequence[ListedFile], conditions: Sequence[ColumnFilter]) -> Bools:
+        """Whether each file may hold a row that passes, going by its folders' names alone."""
+        possible = np.ones(len(files), bool)
+        for condition in conditions:
+            if len(found := locate([condition.column], self._from_folders)[condition.column]) == 1:
+                key = self._from_folders[found[0]]
+                # A file outside such folders may hold the column itself.
+                outside = np.array([key not in file.partitions for file in files])
+                cells = _folder_cells([file.partitions.get(key) for file in files])
+                possible &= outside | condition.may_pass(cells)
+        return possible
 
     def _member(self, listed: ListedFile) -> _Member | None:
         file = DataFile(listed.path, listed.name)
@@ -233,7 +236,7 @@ def _alike(cells: pa.Array, numeric: bool) -> pa.Array:
 def _folder_cells(values: Sequence[str | None]) -> pa.Array:
     """A folder's name has no type, so month=01 can be read as text or as a number."""
     text = pa.array(values, pa.string())
-    if not all(_folder_dtype(value) != [np.dtype(object)] for value in set(values)):
+    if any(_folder_dtype(value) == [np.dtype(object)] for value in set(values)):
         return text
     numbers = [None if value is None or number_in(value) is None else float(value) for value in values]
     return mixed(text, pa.array(numbers, pa.float64()))

@@ -119,15 +119,14 @@ class SasTransport(StatisticalFile):
             for frame in file:
                 frame = frame.replace({_PANDAS_ZERO: 0.0, -_PANDAS_ZERO: 0.0})
                 for name, unit in units.items():
-                    frame[name] = _SAS_EPOCH + (frame[name].to_numpy() * unit).round().astype(
-                        "timedelta64[ms]"
-                    )
+                    milliseconds = (frame[name].to_numpy() * unit).round()
+                    frame[name] = _SAS_EPOCH + milliseconds.astype("timedelta64[ms]")
                 yield frame
             yield pd.DataFrame(columns=file.columns)
 
 
 def _transported_rows(stream: IO[bytes], width: int) -> int:
-    """Counts from where the stream stands, and leaves it there."""
+    """How many rows of `width` bytes follow, less the padding at the end. The stream is left where it stands."""
     start, size, last = stream.tell(), 0, b""
     while block := stream.read(_CARD << 16):
         if b"HEADER RECORD*******MEMBER" in block:
@@ -156,9 +155,8 @@ class Stata(StatisticalFile):
         if not labels:
             return from_pandas(column)
         places, codes = pd.factorize(column)
-        text = pa.array([*(as_text(labels[code]) for code in codes), None], pa.string()).take(
-            places % (len(codes) + 1)
-        )
+        spelled = pa.array([as_text(labels[code]) for code in codes], pa.string())
+        text = spelled.take(pa.array(places, mask=places < 0))
         complete = all(isinstance(label, str) for label in labels.values())
         return mixed(text, from_pandas(column).cast(pa.float64()), labelled=complete)
 

@@ -14,8 +14,9 @@ import pyarrow.compute as pc
 
 from audit.arrays import Ints
 from audit.config.typed import as_text
+from audit.data.names import locate
 from audit.data.sources.data_file import DataFile
-from audit.errors import listing
+from audit.errors import InputError, listing, suggest
 from audit.results.inputs import Source
 
 if TYPE_CHECKING:
@@ -54,6 +55,20 @@ class Table(ABC):
     def dtypes(self, positions: Sequence[int]) -> dict[int, Any]:
         """The types that pandas gives these columns when they have no blanks, if the source keeps types."""
         return {}
+
+    def positions(self, names: Iterable[str]) -> dict[str, int]:
+        """Where each of these columns is. One InputError lists all that are absent or repeated."""
+        found = locate(names, self.columns)
+        if faults := [self.why_not_found(name, at) for name, at in found.items() if len(at) != 1]:
+            raise InputError(*faults)
+        return {name: at[0] for name, at in found.items()}
+
+    def why_not_found(self, name: str, positions: Sequence[int]) -> str:
+        """The message for a name that `locate` found at no position, or at several."""
+        if not positions:
+            return f"{self.title} has no column '{name}'.{suggest(name, filter(str.strip, self.columns))}"
+        columns = listing(str(at + 1) for at in positions)
+        return f"{self.title}: the name '{name}' is repeated, in columns {columns}. Rename or remove all but one."
 
     def place(self, number: int) -> str:
         return f"{self.title}, {self.unit} {number}"
@@ -99,7 +114,7 @@ def gathered(batches: Iterable[Batch]) -> Iterator[Batch]:
 
 
 def joined(batches: Sequence[Batch]) -> Batch:
-    """Those that have rows must have the same types."""
+    """The batches as one. Those that have rows must have the same types."""
     filled = [batch for batch in batches if len(batch.places)] or batches[:1]
     columns = {at: [batch.cells[at] for batch in filled] for at in filled[0].cells}
     return Batch(
@@ -155,13 +170,13 @@ def is_text(cells: pa.Array) -> bool:
 
 
 def plain(cells: pa.Array | pa.ChunkedArray) -> pa.Array:
+    """As one ordinary array, with no chunks, dictionary or views."""
     if isinstance(cells, pa.ChunkedArray):
         cells = cells.chunk(0) if cells.num_chunks == 1 else cells.combine_chunks()
     if pa.types.is_dictionary(cells.type):
         return plain(cells.dictionary).take(cells.indices)
-    if (
-        cells.type == pa.string_view()
-    ):  # Polars' text, which Arrow can't filter and, before version 18, can't cast
+    # Polars' text, which Arrow can't filter and, before version 18, can't cast.
+    if cells.type == pa.string_view():
         return pa.array(cells.to_numpy(zero_copy_only=False), pa.large_string())
     return cells
 

@@ -6,7 +6,7 @@ from typing import IO, Any
 from xml.etree.ElementTree import ParseError
 
 import numpy as np
-from python_calamine import CalamineError, CalamineWorkbook, CellError
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError
 
 from audit.config.schema import ReadConfig
 from audit.config.typed import as_text
@@ -41,27 +41,9 @@ class Workbook(Table):
                 ) from None
 
     def _load(self, stream: IO[bytes], file: str, read: ReadConfig, wanted: Collection[str]) -> None:
-        given = read.header_row and read.header_row - 1
         xml = SheetXml(stream, file)
         book = CalamineWorkbook.from_filelike(stream)
-        found: dict[str, Header] = {}
-        for name in _candidates(book.sheet_names, read.sheet, file):
-            xml.require_bounded(name)
-            sheet = book.get_sheet_by_name(name)
-            head = (
-                sheet.to_python(skip_empty_area=False, nrows=HEAD_ROWS + (given or 0)) if sheet.height else []
-            )
-            if len(head) > (given or 0):
-                header = find_header(head, [*wanted, *read.columns], given)
-                if all(header.known > other.known for other in found.values()):
-                    best = sheet
-                found[name] = header
-        if not found:
-            raise InputError(f"{file} has no table. Check data.read.sheet and data.read.header_row.")
-        header = found[best.name]
-        rivals = [f"'{name}'" for name, other in found.items() if other.known == header.known]
-        if len(rivals) > 1:
-            raise InputError(f"{file}: the sheets {listing(rivals)} fit equally well. Set data.read.sheet.")
+        best, header = _best_sheet(book, xml, read, wanted)
         self.title = f"{file}, sheet '{best.name}'"
         self.notes = []
         if len(book.sheet_names) > 1:
@@ -69,7 +51,7 @@ class Workbook(Table):
         rows: list[list[Any]] = best.to_python(skip_empty_area=False, preserve_errors=True)
         margin = best.start[1] if best.start else 0
         self.uncalculated = {column - margin: at for column, at in xml.uncalculated(best.name).items()}
-        listed = read.columns and not (given is None and names_any(rows[:HEAD_ROWS], read.columns))
+        listed = read.columns and not (read.header_row is None and names_any(rows[:HEAD_ROWS], read.columns))
         above = read.header_row or 0 if listed else header.row + 1
         self.first = above + 1
         self.cells = [row[margin:] if margin else row for row in rows[above:]]
@@ -114,6 +96,29 @@ class Workbook(Table):
                 )
         if problems:
             raise InputError(*problems)
+
+
+def _best_sheet(
+    book: CalamineWorkbook, xml: SheetXml, read: ReadConfig, wanted: Collection[str]
+) -> tuple[CalamineSheet, Header]:
+    """The one whose header has most of the wanted names."""
+    file, given = xml.title, read.header_row and read.header_row - 1
+    found: dict[str, Header] = {}
+    for name in _candidates(book.sheet_names, read.sheet, file):
+        xml.require_bounded(name)
+        sheet = book.get_sheet_by_name(name)
+        head = sheet.to_python(skip_empty_area=False, nrows=HEAD_ROWS + (given or 0)) if sheet.height else []
+        if len(head) > (given or 0):
+            header = find_header(head, [*wanted, *read.columns], given)
+            if all(header.known > other.known for other in found.values()):
+                best = sheet
+            found[name] = header
+    if not found:
+        raise InputError(f"{file} has no table. Check data.read.sheet and data.read.header_row.")
+    rivals = [f"'{name}'" for name, other in found.items() if other.known == found[best.name].known]
+    if len(rivals) > 1:
+        raise InputError(f"{file}: the sheets {listing(rivals)} fit equally well. Set data.read.sheet.")
+    return best, found[best.name]
 
 
 def _candidates(sheets: list[str], chosen: str | None, file: str) -> list[str]:

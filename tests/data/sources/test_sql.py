@@ -73,7 +73,7 @@ def database(request, use):
 
 @pytest.fixture
 def small_batches(monkeypatch):
-    monkeypatch.setattr(fetching, "BATCH_CELLS", 1)
+    monkeypatch.setattr(fetching, "CELLS_PER_FETCH", 1)
     monkeypatch.setattr(query_module, "BATCH_CELLS", 70)
 
 
@@ -369,12 +369,12 @@ def test_a_query_that_picks_rows_by_a_redacted_column_is_not_stored(query, maske
 
 
 def test_a_connection_lost_midway_leaves_no_run(postgres, small_batches, monkeypatch, tmp_path, caplog):
-    def end_its_backend(values, convert=query_module.cells_of):
+    def end_its_backend(values, convert=query_module.as_arrow):
         others = "datname = current_database() and pid <> pg_backend_pid()"
         execute(postgres, f"select pg_terminate_backend(pid, 5000) from pg_stat_activity where {others}")
         return convert(values)
 
-    monkeypatch.setattr(query_module, "cells_of", end_its_backend)
+    monkeypatch.setattr(query_module, "as_arrow", end_its_backend)
     query = "select generate_series(1, 100000) as id"
     assert "was lost after 100 rows" in refusal(query, postgres, caplog, ConnectionError)
     config = make_project(tmp_path, data={"sql": {"url_env": "WAREHOUSE", "query": query}}, **QUICK)

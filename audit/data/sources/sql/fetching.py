@@ -17,7 +17,7 @@ from audit.data.sources.sql.failures import failure_to_connect, failure_to_read
 from audit.data.sources.sql.statement import single_statement
 from audit.errors import InputError
 
-BATCH_CELLS = 200_000
+CELLS_PER_FETCH = 200_000
 _FEWEST_ROWS = 100
 _READ_ONLY = {
     **dict.fromkeys(("postgresql", "cockroachdb", "redshift", "oracle"), "SET TRANSACTION READ ONLY"),
@@ -25,10 +25,10 @@ _READ_ONLY = {
     "sqlite": "PRAGMA query_only = ON",
 }
 
-Take = Callable[[Sequence[Sequence[Any]]], None]
+TakeBatch = Callable[[Sequence[Sequence[Any]]], None]
 
 
-def fetch(sql: SqlConfig, take: Take) -> list[str]:
+def fetch(sql: SqlConfig, take: TakeBatch) -> list[str]:
     """Calls `take` with each batch of rows, and returns the columns' names."""
     with _silenced():
         outcome = _names_or_failure(sql, take)
@@ -50,7 +50,7 @@ def _silenced() -> Iterator[None]:
         logging.disable(before)
 
 
-def _names_or_failure(sql: SqlConfig, take: Take) -> list[str] | Exception:
+def _names_or_failure(sql: SqlConfig, take: TakeBatch) -> list[str] | Exception:
     try:
         url = _url(sql.url_env)
         statement = single_statement(sql.query, url.get_backend_name())
@@ -111,4 +111,4 @@ def _batches(connection: Connection, statement: str) -> Iterator[Sequence[Any]]:
     options = {"stream_results": True, "no_parameters": True}
     result = connection.exec_driver_sql(statement, execution_options=options)
     yield (names := list(result.keys()))
-    yield from result.partitions(max(BATCH_CELLS // max(len(names), 1), _FEWEST_ROWS))
+    yield from result.partitions(max(CELLS_PER_FETCH // max(len(names), 1), _FEWEST_ROWS))
