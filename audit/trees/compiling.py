@@ -46,16 +46,24 @@ def _announce(cached: bool) -> None:
         log.info("Compiling kernels. Set NUMBA_CACHE_DIR to a writable folder to keep them between runs.")
 
 
+def _checksum(content: bytes, codegen: Any) -> bytes:
+    return hashlib.sha256(repr(codegen.magic_tuple()).encode() + content).digest()
+
+
 class _Checksummed(CompileResultCacheImpl):
-    """Damaged machine code can load without an error, and then crash the process or give wrong numbers."""
+    """Damaged machine code can load without an error, and then crash the process or give wrong numbers.
+
+    So can another processor's. Numba's index tells them apart, but two machines that compile into one folder at
+    the same time both write its first file.
+    """
 
     def reduce(self, compiled: Any) -> tuple[bytes, bytes]:
         content = dumps(super().reduce(compiled))
-        return hashlib.sha256(content).digest(), content
+        return _checksum(content, compiled.codegen), content
 
     def rebuild(self, context: Any, stored: tuple[bytes, bytes]) -> Any:
         digest, content = stored
-        if hashlib.sha256(content).digest() != digest:
+        if _checksum(content, context.codegen()) != digest:
             return None
         return super().rebuild(context, pickle.loads(content))
 
@@ -72,6 +80,8 @@ class _Cache(FunctionCache):
             compiled = None
             with suppress(OSError):
                 self.flush()  # or saving would trip over the same index
+        if compiled is not None and tuple(compiled.signature.args) != tuple(signature):
+            compiled = None  # two processes can race for one file with different types, too
         if compiled is None:
             _announce(cached=True)
         return compiled
