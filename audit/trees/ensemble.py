@@ -59,17 +59,24 @@ class Ensemble:
     def depth(self) -> int:
         return int(self.depths.max(initial=0))
 
+    @property
+    def tree_size(self) -> int:
+        """The mean number of nodes."""
+        return len(self.nodes) // max(len(self.depths), 1)
+
     def trees_for(self, output: int) -> Ints:
         return np.flatnonzero(
             (self.tree_output <= output) & (output < self.tree_output + self.value.shape[1])
         )
 
+    def roots_for(self, output: int) -> tuple[Ints, Ints]:
+        """The roots of the trees that add to an output, and the place in each one's values that does."""
+        trees = self.trees_for(output)
+        return self.roots[trees], output - self.tree_output[trees]
+
     def base(self, output: int) -> float:
         """The output when nothing is known about the row."""
-        trees = self.trees_for(output)
-        return float(
-            self.offset[output] + self.value[self.roots[trees], output - self.tree_output[trees]].sum()
-        )
+        return float(self.offset[output] + self.value[self.roots_for(output)].sum())
 
 
 def flatten(trees: Sequence[Tree], offset: Floats) -> Ensemble:

@@ -11,10 +11,10 @@ import numpy as np
 
 from audit.arrays import Floats, Ints
 from audit.threads import spread
+from audit.trees.blocks import aligned_zeros, by_column, row_blocks
 from audit.trees.compiling import helper, inlined, kernel, unsigned
 from audit.trees.ensemble import Ensemble, Nodes
 from audit.trees.lanes import ALL_LANES, LANES, fill, load, store, where
-from audit.trees.paths import aligned_zeros, by_column, row_blocks
 from audit.trees.walk import (
     BLOCK,
     CHUNKS,
@@ -78,8 +78,7 @@ def meetings(ensemble: Ensemble, owner: Ints) -> Meetings:
 def pair_values(ensemble: Ensemble, X: Floats, output: int, met: Meetings) -> Floats:
     """(pairs, rows): each pair's whole interaction, and for a feature paired with itself its SHAP value."""
     e = ensemble
-    trees = e.trees_for(output)
-    roots, places = e.roots[trees], output - e.tree_output[trees]
+    roots, places = e.roots_for(output)
     points, weights = quadrature(e, met.owner)
     # An odd number of chunks keeps the pairs from competing for the same lines of the cache.
     credit = aligned_zeros(len(met.pairs), LANES * (-(-len(X) // LANES) | 1))

@@ -14,10 +14,10 @@ from scipy.special import beta
 
 from audit.arrays import Floats, Ints
 from audit.threads import spread
+from audit.trees.blocks import by_column, row_blocks
 from audit.trees.compiling import helper, kernel, unsigned
 from audit.trees.ensemble import Ensemble, Nodes, lanes_going_left
 from audit.trees.lanes import LANES, count_bits, either
-from audit.trees.paths import by_column, row_blocks
 
 _WORD = 64
 # Background rows at a node, in two words, and the last choice that they made.

@@ -104,6 +104,12 @@ def count_bits(builder: Any, bits: Any) -> Any:
     return builder.ctpop(bits)
 
 
+@_instruction(types.int64, types.int64)
+def lowest_bit(builder: Any, bits: Any) -> Any:
+    """Its position. At least one bit must be set."""
+    return builder.cttz(bits, ir.IntType(1)(1))
+
+
 @_instruction(types.int64, types.boolean, types.int64, types.int64)
 def either(builder: Any, condition: Any, chosen: Any, otherwise: Any) -> Any:
     """A choice between integers that stays free of branches, for conditions that a processor can't predict."""

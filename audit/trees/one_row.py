@@ -10,10 +10,10 @@ import numpy as np
 
 from audit.arrays import Floats, Ints
 from audit.threads import slices, spread
+from audit.trees.blocks import aligned_zeros
 from audit.trees.compiling import kernel, unsigned
 from audit.trees.ensemble import Ensemble, Nodes, goes_left
 from audit.trees.lanes import LANES, load, store
-from audit.trees.paths import aligned_zeros
 from audit.trees.walk import EMPTY_SHARE, quadrature
 
 _BATCH_NODES = 500_000  # a few milliseconds of work, and less isn't worth a thread
@@ -31,8 +31,7 @@ _SPLIT = np.dtype(
 def one_row(ensemble: Ensemble, row: Floats, output: int, owner: Ints, features: int) -> Floats:
     """A value for each feature. The trees are summed in the same batches for any number of threads."""
     e = ensemble
-    trees = e.trees_for(output)
-    roots, places = e.roots[trees], output - e.tree_output[trees]
+    roots, places = e.roots_for(output)
     points, weights = quadrature(e, owner)
 
     def explain(batch: slice) -> Floats:
@@ -55,7 +54,7 @@ def one_row(ensemble: Ensemble, row: Floats, output: int, owner: Ints, features:
         return np.asarray(credit.sum(axis=1))
 
     size = max(1, len(e.depths) * _BATCH_NODES // max(1, len(e.nodes)))
-    return sum(spread(explain, slices(len(trees), size)), np.zeros(features))
+    return sum(spread(explain, slices(len(roots), size)), np.zeros(features))
 
 
 @kernel

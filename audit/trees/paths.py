@@ -1,40 +1,20 @@
-"""Kernels that follow each row down its own path: prediction and Lorax contributions."""
+"""Kernels that follow each row down its own path: prediction and Lorax contributions.
 
-import math
+A block of rows goes down a tree together, as a list that each split divides in two. A node is then read once for
+all of them, and no branch depends on a row.
+"""
+
 from typing import Any
 
 import numpy as np
 
 from audit.arrays import Floats, Ints
-from audit.threads import jobs, slices, spread
+from audit.threads import spread
+from audit.trees.blocks import list_blocks
 from audit.trees.compiling import helper, inlined, kernel, unsigned
-from audit.trees.ensemble import Ensemble, Nodes, goes_left
-from audit.trees.lanes import either
+from audit.trees.ensemble import CATEGORY, MISSING_LEFT, Ensemble, Nodes, in_set
 
-# Rows that step down a tree together, so that their memory reads overlap.
-_ABREAST = 16
-
-
-def row_blocks(rows: int, most: int, multiple: int = 1) -> list[slice]:
-    """Equal blocks for all threads. Kernels treat each row alone, so the cut doesn't change results."""
-    count = jobs() * -(-rows // (most * jobs()))
-    return slices(rows, multiple * -(-rows // (max(count, 1) * multiple)) or 1)
-
-
-def aligned_zeros(*shape: int) -> Floats:
-    """Zeros that start on a cache line: lanes that straddle two are half as fast."""
-    size = math.prod(shape)
-    room = np.zeros(size + 8)
-    start = -room.ctypes.data % 64 // 8
-    return room[start : start + size].reshape(shape)
-
-
-def by_column(X: Floats, block: int) -> Floats:
-    """(blocks, columns * block): each block of rows transposed, the last one padded."""
-    blocks = aligned_zeros(-(-len(X) // block), X.shape[1], block)
-    for turned, rows in zip(blocks, slices(len(X), block), strict=True):
-        turned[:, : rows.stop - rows.start] = X[rows].T
-    return blocks.reshape(len(blocks), X.shape[1] * block)
+_BLOCK_ROWS = (1024, 4096)
 
 
 def predict(ensemble: Ensemble, X: Floats) -> Floats:
@@ -45,124 +25,146 @@ def predict(ensemble: Ensemble, X: Floats) -> Floats:
 def predict_with_peak(ensemble: Ensemble, X: Floats) -> tuple[Floats, float]:
     """Also the largest size that any running sum had, which bounds the error of adding up in float32."""
     e = ensemble
-    outputs = np.tile(e.offset, (len(X), 1))
-    peaks = spread(
-        lambda rows: _predict(
-            nodes=e.nodes,
-            value=e.value,
-            sets=e.sets,
-            roots=e.roots,
-            tree_output=e.tree_output,
-            X=X[rows],
-            outputs=outputs[rows],
-        ),
-        row_blocks(len(X), 4096, _ABREAST),
-    )
-    return outputs, max(peaks, default=0.0)
+    outputs = np.empty((len(X), e.outputs))
+
+    def add_up(rows: slice) -> float:
+        columns = np.ascontiguousarray(X[rows].T)
+        sums = np.repeat(e.offset[:, None], columns.shape[1], axis=1)
+        peak: float = _predict(e.nodes, e.value, e.sets, e.roots, e.tree_output, e.depth, columns, sums)
+        outputs[rows] = sums.T
+        return peak
+
+    return outputs, max(spread(add_up, list_blocks(e, len(X), *_BLOCK_ROWS)), default=0.0)
 
 
 def lorax(ensemble: Ensemble, X: Floats, output: int, owner: Ints, features: int) -> Floats:
     """(rows, features): each split's change in the score goes to the owner of its column."""
-    e = ensemble
-    trees = e.trees_for(output)
-    roots, places = e.roots[trees], output - e.tree_output[trees]
-    credit = np.zeros((len(X), features))
-    owner = np.asarray(owner, np.int64)
-    spread(
-        lambda rows: _lorax(
-            nodes=e.nodes,
-            value=e.value,
-            sets=e.sets,
-            roots=roots,
-            places=places,
-            owner=owner,
-            X=X[rows],
-            credit=credit[rows],
-        ),
-        row_blocks(len(X), 4096, _ABREAST),
-    )
-    return credit
+    e, owner = ensemble, np.asarray(owner, np.int64)
+    roots, places = e.roots_for(output)
+    values = np.empty((len(X), features))
 
+    def explain(rows: slice) -> None:
+        columns = np.ascontiguousarray(X[rows].T)
+        credit = np.zeros((features, columns.shape[1]))
+        _lorax(e.nodes, e.value, e.sets, roots, places, e.depth, owner, columns, credit)
+        values[rows] = credit.T
 
-@inlined
-def _step(nodes: Nodes, at: int, X: Floats, row: int, sets: Any) -> int:
-    """The child that the row goes to; a leaf leads to itself."""
-    node = nodes[unsigned(at)]
-    child = node.left + 1 - goes_left(node, X[unsigned(row), unsigned(node.rule >> 2)], sets)
-    return either(node.left != 0, child, at)
-
-
-@helper
-def _descend(nodes: Nodes, sets: Any, X: Floats, root: int, at: Ints) -> None:
-    """Moves `at` to the leaves of the first rows of X."""
-    for i in range(len(at)):
-        at[i] = root
-    moving = nodes[root].left
-    while moving:
-        moving = 0
-        for i in range(len(at)):
-            child = _step(nodes, at[i], X, i, sets)
-            at[i] = child
-            moving |= nodes[unsigned(child)].left
+    spread(explain, list_blocks(e, len(X), *_BLOCK_ROWS))
+    return values
 
 
 @kernel
 def _predict(
-    nodes: Nodes, value: Floats, sets: Any, roots: Ints, tree_output: Ints, X: Floats, outputs: Floats
-) -> float:
-    at = np.empty(len(X), np.int64)
-    peak = 0.0
-    for tree in range(len(tree_output)):
-        for start in range(0, len(X), _ABREAST):
-            _descend(nodes, sets, X[start:], roots[tree], at[start : start + _ABREAST])
-        for k in range(value.shape[1]):
-            output = unsigned(tree_output[tree] + k)
-            for row in range(len(X)):
-                outputs[row, output] += value[unsigned(at[row]), k]
-                peak = max(peak, abs(outputs[row, output]))
-    return peak
-
-
-@helper
-def _credit_paths(
     nodes: Nodes,
     value: Floats,
     sets: Any,
-    owner: Ints,
-    X: Floats,
-    root: int,
-    place: int,
-    at: Ints,
-    credit: Floats,
-) -> None:
-    for i in range(len(at)):
-        at[i] = root
-    moving, k = nodes[root].left, unsigned(place)
-    while moving:
-        moving = 0
-        for i in range(len(at)):
-            here, child = unsigned(at[i]), unsigned(_step(nodes, at[i], X, i, sets))
-            credit[i, unsigned(owner[unsigned(nodes[here].rule >> 2)])] += value[child, k] - value[here, k]
-            at[i] = child
-            moving |= nodes[child].left
+    roots: Ints,
+    tree_output: Ints,
+    deepest: int,
+    columns: Floats,
+    sums: Floats,
+) -> float:
+    size = columns.shape[1]
+    leaves, listed, waiting = (
+        np.empty(size, np.int64),
+        np.empty(2 * size + 2, np.int64),
+        np.empty((deepest, 2), np.int64),
+    )
+    peaks = np.zeros(size)
+    for tree in range(len(tree_output)):
+        follow(nodes, sets, roots[tree], columns, listed, waiting, leaves, None)
+        for k in range(value.shape[1]):
+            running = sums[tree_output[tree] + k]
+            for row in range(size):
+                running[row] += value[unsigned(leaves[row]), k]
+                peaks[row] = max(peaks[row], abs(running[row]))
+    return float(peaks.max())
 
 
 @kernel
 def _lorax(
-    nodes: Nodes, value: Floats, sets: Any, roots: Ints, places: Ints, owner: Ints, X: Floats, credit: Floats
+    nodes: Nodes,
+    value: Floats,
+    sets: Any,
+    roots: Ints,
+    places: Ints,
+    deepest: int,
+    owner: Ints,
+    columns: Floats,
+    credit: Floats,
 ) -> None:
-    at = np.empty(_ABREAST, np.int64)
+    listed, waiting = np.empty(2 * columns.shape[1] + 2, np.int64), np.empty((deepest, 2), np.int64)
     for tree in range(len(roots)):
-        for start in range(0, len(X), _ABREAST):
-            rows = at[: len(X) - start]
-            _credit_paths(
-                nodes=nodes,
-                value=value,
-                sets=sets,
-                owner=owner,
-                X=X[start:],
-                root=roots[tree],
-                place=places[tree],
-                at=rows,
-                credit=credit[start:],
-            )
+        crediting = (value, places[tree], owner, credit)
+        follow(nodes, sets, roots[tree], columns, listed, waiting, None, crediting)
+
+
+@helper
+def follow(
+    nodes: Nodes,
+    sets: Any,
+    root: int,
+    columns: Floats,
+    listed: Ints,
+    waiting: Ints,
+    leaves: Ints | None,
+    crediting: tuple[Floats, int, Ints, Floats] | None,
+) -> None:
+    """Takes all rows down one tree, depth first. Notes their `leaves`, or credits their splits as Lorax does.
+
+    The first half of `listed` is for a left child's rows. The second is a stack of the rows of the right children
+    that are `waiting`, each with its node and its place in that stack.
+    """
+    size = columns.shape[1]
+    for row in range(size):
+        listed[row] = row
+    at, start, stop, top, count = root, 0, size, size + 1, 0
+    while True:
+        node = nodes[unsigned(at)]
+        if node.left:
+            column, rows = unsigned(node.rule >> 2), (start, stop, top)
+            # Each kind of split gets a copy of the loop, which then holds no test of the kind.
+            if node.rule & CATEGORY:
+                stop, end = _divide(True, node, sets, columns[column], listed, rows)
+            else:
+                stop, end = _divide(False, node, sets, columns[column], listed, rows)
+            if crediting is not None:
+                value, place, owner, credit = crediting
+                before, owed = value[unsigned(at), unsigned(place)], credit[unsigned(owner[column])]
+                _add(value[unsigned(node.left), unsigned(place)] - before, listed, 0, stop, owed)
+                _add(value[unsigned(node.left + 1), unsigned(place)] - before, listed, top, end, owed)
+            waiting[unsigned(count), 0], waiting[unsigned(count), 1] = node.left + 1, top
+            count += end > top
+            at, start, top = node.left, 0, end
+            if stop:
+                continue
+        elif leaves is not None:
+            for index in range(start, stop):
+                leaves[unsigned(listed[unsigned(index)])] = at
+        if not count:
+            return
+        count -= 1
+        at, start, stop = waiting[unsigned(count), 0], waiting[unsigned(count), 1], top
+        top = start
+
+
+@inlined
+def _divide(
+    is_set: bool, node: Any, sets: Any, column: Floats, listed: Ints, rows: tuple[int, int, int]
+) -> tuple[int, int]:
+    """Where the left child's rows end, and the right child's. A row is written to both, and counted in one."""
+    start, stop, right = rows
+    left, threshold, missing_left = 0, node.threshold, node.rule & MISSING_LEFT != 0
+    for index in range(start, stop):
+        row = listed[unsigned(index)]
+        x = column[unsigned(row)]
+        goes = (x != x) & missing_left | (in_set(threshold, x, sets) if is_set else x <= threshold)
+        listed[unsigned(left)] = listed[unsigned(right)] = row
+        left, right = left + goes, right + 1 - goes
+    return left, right
+
+
+@inlined
+def _add(change: float, listed: Ints, start: int, stop: int, totals: Floats) -> None:
+    for index in range(start, stop):
+        totals[unsigned(listed[unsigned(index)])] += change

@@ -6,11 +6,11 @@ import numpy as np
 
 from audit.arrays import Floats, Ints
 from audit.threads import spread
+from audit.trees.blocks import aligned_zeros, by_column, row_blocks
 from audit.trees.compiling import helper, kernel
 from audit.trees.ensemble import Ensemble, Nodes
 from audit.trees.lanes import ALL_LANES, LANES, fill, load, store, where
 from audit.trees.one_row import one_row
-from audit.trees.paths import aligned_zeros, by_column, row_blocks
 from audit.trees.walk import (
     BLOCK,
     CHUNKS,
@@ -36,8 +36,7 @@ def path_dependent(ensemble: Ensemble, X: Floats, output: int, owner: Ints, feat
     e, owner = ensemble, np.asarray(owner, np.int64)
     if len(X) == 1 and len(e.nodes) >= _MANY_NODES:
         return one_row(e, X[0], output, owner, features)[None]
-    trees = e.trees_for(output)
-    roots, places = e.roots[trees], output - e.tree_output[trees]
+    roots, places = e.roots_for(output)
     points, weights = quadrature(e, owner)
     values = np.zeros((len(X), features))
 

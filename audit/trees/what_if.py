@@ -1,40 +1,86 @@
 """One walk for dependence, local effects and permutation: the outputs when a group of columns is replaced.
 
-Each replacement is a lane. A row walks its own path once. Where a split sends some of a group's lanes the other
-way, they leave as one party, which divides again only at that group's splits. Lanes are sets of bits rather than
-ranges, so category splits, missing values and several encoded columns for one feature need no special case.
+Each replacement is a lane. A block of rows goes down a tree as a list, as in `paths.py`. Where a split sends some of
+a group's lanes away from a row's own path, they leave as one *party*, in a second list. A party follows the row's own
+values, and divides again only at its group's splits. Lanes are sets of bits rather than ranges, so category splits,
+missing values and several encoded columns for one feature need no special case.
+
+Where all rows share their replacements, as on a grid, all of a group's parties at a node have the same lanes.
+These are then kept once for the group, and not in each party.
 """
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from audit.arrays import Bools, Floats, Ints
 from audit.threads import slices, spread
+from audit.trees.blocks import aligned_zeros, list_blocks
 from audit.trees.compiling import helper, inlined, kernel, unsigned
-from audit.trees.ensemble import CATEGORY, MISSING_LEFT, Ensemble, Nodes, in_set
-from audit.trees.lanes import LANES, at_most, either, load, store, where
-from audit.trees.paths import aligned_zeros, row_blocks
+from audit.trees.ensemble import CATEGORY, MISSING_LEFT, Ensemble, Nodes, goes_left, in_set
+from audit.trees.lanes import ALL_LANES, LANES, at_most, either, load, lowest_bit, store, where
+from audit.trees.paths import follow
 
 _SHARED_LANES = 64
-_ABREAST = 32
 _HELD_CELLS = 16_000_000  # outputs held at once
 _MOST_GROUPS = 320  # in one walk
-# Lanes at a node. `where` packs the row (16 bits), the group (16) and the node (32), to be written at once.
-_PARTY = np.dtype([("lanes", "i8"), ("where", "i8")], align=True)
-# A node with all that a step needs in one place. A leaf leads to itself, and belongs to no group.
-_SPLIT = np.dtype(
+_BLOCK_ROWS = (256, 2048)
+_LARGE_TREE = 2_000  # nodes
+
+# A party is one integer, which holds its row, its group and, if they aren't shared, its lanes.
+_ROW, _GROUP_SHIFT, _LANES_SHIFT = 0xFFFF, 16, 48
+_ROW_AND_GROUP = (1 << _LANES_SHIFT) - 1
+_GROUP = _ROW_AND_GROUP ^ _ROW
+
+# A split on the way from the root to the current node.
+_ABOVE = np.dtype(
     [
-        ("threshold", "f8"),
-        ("replaced", "i8"),  # the lanes that go left if rows share them, or else their place in a row's table
-        ("left", "i4"),
-        ("column", "i4"),  # in a resolved row; negative for a category split
-        ("group", "i4"),
-        ("is_leaf", "i4"),
-    ],
-    align=True,
+        ("group", "i8"),
+        ("lanes", "i8"),  # those of its group that reach it
+        ("lanes_right", "i8"),
+        ("right", "i8"),  # its right child, or 0 if nothing is waiting to go there
+        ("parties", "i8"),  # where the waiting lists start
+        ("rows", "i8"),
+    ]
 )
+
+
+class _Block(NamedTuple):
+    """Some of the rows, as `_resolved` gives them."""
+
+    rows: slice | Ints
+    own: Floats
+    own_place: Ints
+
+
+class _Columns(NamedTuple):
+    """What a split reads of a block's rows and of their replacements."""
+
+    group: Ints  # of each of the ensemble's columns; the last group is all that isn't replaced
+    own: Floats  # (columns, rows)
+    own_place: Ints
+    replacements: Floats  # (columns, rows * lanes), or (columns, lanes) if the rows share them
+    replacement_place: Ints
+
+
+class _Scratch(NamedTuple):
+    """One thread's working memory.
+
+    `rows` and `parties` each start with room for a left child's list. After it comes a stack of the lists that
+    are waiting for right children.
+    """
+
+    leaves: Ints  # each row's own
+    rows: Ints  # those on their own path
+    parties: Ints
+    party_room: int
+    dividing: Ints  # the parties of the current split's group
+    path: Any  # an _ABOVE for each depth
+    lanes: (
+        Ints  # by group: those that reach the node if they are shared, or else all until the group has split
+    )
+    staying: Any  # (groups, rows): the lanes that are still on the row's own path, if they aren't shared
 
 
 def what_if(
@@ -45,59 +91,102 @@ def what_if(
     `group` numbers each column's group, or is -1. Replacement r of row i comes from `donors[picks[r, i]]`, or,
     without `picks`, from `donors[r]`.
     """
-    resolved, own_place = _resolved(X, np.ones(len(group), bool))
-    cells = len(X) * len(donors if picks is None else picks) * ensemble.outputs
+    e = ensemble
+    # With like rows side by side, the few that reach a deep node share lines of the cache.
+    order = np.argsort(_leaf_places(e.nodes, e.sets, X)) if e.tree_size >= _LARGE_TREE else None
+    spans = list_blocks(e, len(X), *_BLOCK_ROWS)
+    every = np.ones(len(group), bool)
+    blocks = [
+        _Block(at, *_resolved(X[at], every))
+        for at in (spans if order is None else [order[span] for span in spans])
+    ]
+    cells = len(X) * len(donors if picks is None else picks) * e.outputs
     for batch in slices(groups, int(np.clip(_HELD_CELLS // cells, 1, _MOST_GROUPS))):
         count, inside = batch.stop - batch.start, (batch.start <= group) & (group < batch.stop)
         numbered = np.where(inside, group - batch.start, count).astype(np.int64)
-        yield from _batch(ensemble, resolved, own_place, numbered, count, donors, picks)
+        yield from _batch(e, blocks, numbered, count, donors, picks)
 
 
 def _batch(
-    e: Ensemble, X: Floats, own_place: Ints, group: Ints, groups: int, donors: Floats, picks: Ints | None
+    e: Ensemble, blocks: list[_Block], group: Ints, groups: int, donors: Floats, picks: Ints | None
 ) -> Floats:
-    """(groups, replacements, rows, outputs). `X` is resolved, and a column in no group has the number `groups`."""
+    """(groups, replacements, rows, outputs). A column in no group has the number `groups`."""
     replacements = len(donors if picks is None else picks)
-    outputs = np.empty((groups, replacements, len(X), e.outputs))
+    outputs = np.empty((groups, replacements, sum(block.own.shape[1] for block in blocks), e.outputs))
     donors, donor_place = _resolved(donors, group < groups)
     most = _SHARED_LANES if picks is None else LANES
     passes = slices(replacements, -(-replacements // -(-replacements // most)))
-    largest = int(np.diff(e.roots).max(initial=0))
 
-    def walk(task: tuple[slice, slice]) -> None:
-        lanes, rows = task
-        count, size = lanes.stop - lanes.start, rows.stop - rows.start
+    def walk(task: tuple[slice, _Block]) -> None:
+        lanes, (rows, own, own_place) = task
+        count, size = lanes.stop - lanes.start, own.shape[1]
         width = LANES * -(-count // LANES)
-        chosen = donors[None, lanes] if picks is None else donors[picks[lanes, rows].T]
-        table = aligned_zeros(len(chosen), donors.shape[1], width)
-        table[:, :, :count] = chosen.transpose(0, 2, 1)
-        own = np.tile(e.offset, (size, 1))
-        change = aligned_zeros(size, groups, e.outputs, width)
-        room = _ABREAST * min(e.depth, groups) * count + 2
-        stride = None if picks is None else table[0].size
-        replacing = (group, own_place, donor_place * width, table.reshape(-1), stride, count)
-        scratch = (np.empty(largest, _SPLIT), np.empty((3, room), _PARTY))
-        _walk(e.nodes, e.value, e.sets, e.roots, e.tree_output, X[rows], *replacing, *scratch, own, change)
-        np.add(change[..., :count].transpose(1, 3, 0, 2), own, out=outputs[:, lanes, rows])
+        chosen = donors[:, None, lanes] if picks is None else donors[:, picks[lanes, rows].T]
+        table = aligned_zeros(*chosen.shape[:2], width)
+        table[..., :count] = chosen
+        sums, change = np.tile(e.offset, (size, 1)), aligned_zeros(groups, size, e.outputs, width)
+        _walk(
+            nodes=e.nodes,
+            value=e.value,
+            sets=e.sets,
+            roots=e.roots,
+            tree_output=e.tree_output,
+            columns=_Columns(group, own, own_place, table.reshape(len(table), -1), donor_place),
+            row_stride=None if picks is None else width,
+            scratch=_scratch(e.depth, groups, size, count),
+            sums=sums,
+            change=change,
+        )
+        changed = change[..., :count].transpose(0, 3, 1, 2)
+        if isinstance(rows, slice):
+            np.add(changed, sums, out=outputs[:, lanes, rows])
+        else:
+            outputs[:, lanes, rows] = np.add(changed, sums, out=changed)
 
-    # Large trees are read from memory once a block, so they want long blocks; small ones want the rows in cache.
-    block = int(np.clip(len(e.nodes) / max(len(e.depths), 1) / 4, 256, 2048))
-    spread(walk, [(lanes, rows) for rows in row_blocks(len(X), block, _ABREAST) for lanes in passes])
+    spread(walk, [(lanes, block) for block in blocks for lanes in passes])
     return outputs
 
 
 def _resolved(X: Floats, wanted: Bools) -> tuple[Floats, Ints]:
-    """The wanted columns in a form that needs no test for NaN, and where each is: [column, missing goes left].
+    """(columns, rows) in a form that needs no test for NaN, and where each is: [column, missing goes left].
 
     NaN fails every comparison and so goes right. A column that has any gets a twin with minus infinity instead.
     """
     kept = np.flatnonzero(wanted) if wanted.any() else np.zeros(1, np.int64)
-    X = X if len(kept) == X.shape[1] else X.take(kept, axis=1)
-    gaps = np.flatnonzero(np.isnan(X).any(axis=0))
+    columns = X.T[kept]
+    gaps = np.flatnonzero(np.isnan(columns).any(axis=1))
     place = np.zeros((len(wanted), 2), np.int64)
     place[kept] = np.arange(len(kept))[:, None]
     place[kept[gaps], 1] = len(kept) + np.arange(len(gaps))
-    return np.ascontiguousarray(np.hstack([X, np.fmax(X.take(gaps, axis=1), -np.inf)])), place
+    return np.ascontiguousarray(np.vstack([columns, np.fmax(columns[gaps], -np.inf)])), place
+
+
+def _scratch(depth: int, groups: int, rows: int, replacements: int) -> _Scratch:
+    """At a node, a row has at most one party for each group above. No lane is in two waiting parties."""
+    room = rows * min(depth, groups) + 1
+    return _Scratch(
+        leaves=np.empty(rows, np.int64),
+        rows=np.empty(2 * (rows + 1), np.int64),
+        parties=np.empty(room * (1 + min(depth, replacements)), np.int64),
+        party_room=room,
+        dividing=np.empty(rows + 1, np.int64),
+        path=np.empty(depth, _ABOVE),
+        lanes=np.append(np.full(groups, -1 if replacements == 64 else (1 << replacements) - 1), 0),
+        staying=np.zeros((groups + 1, rows), np.uint16),
+    )
+
+
+@kernel
+def _leaf_places(nodes: Nodes, sets: Any, X: Floats) -> Floats:
+    """How far to the right each row's leaf is in the first tree, from 0 to 1."""
+    places = np.zeros(len(X))
+    for row in range(len(X)):
+        node, stride = nodes[0], 0.5
+        while node.left:
+            right = 1 - goes_left(node, X[row, node.rule >> 2], sets)
+            places[row] += stride * right
+            node, stride = nodes[node.left + right], stride / 2
+    return places
 
 
 @kernel
@@ -107,76 +196,143 @@ def _walk(
     sets: Any,
     roots: Ints,
     tree_output: Ints,
-    X: Floats,
-    group: Ints,
-    own_place: Ints,
-    donor_place: Ints,
-    table: Floats,
+    columns: _Columns,
     row_stride: int | None,
-    count: int,
-    splits: Any,
-    parties: Any,
-    own: Floats,
+    scratch: _Scratch,
+    sums: Floats,
     change: Floats,
 ) -> None:
-    """A row's replacements start at `table[row * row_stride]`; with no stride, all rows share them."""
-    groups, width = change.shape[1], change.shape[3]
-    every = -1 if count == 64 else (1 << count) - 1
-    staying = np.zeros((_ABREAST, groups + 1), np.int64)  # the last group is all that isn't replaced
-    at = np.empty(_ABREAST, np.int64)
+    """Adds the rows' own outputs to `sums`, and what each replacement changes to `change`.
+
+    `row_stride` is None if the rows share their replacements. Numba compiles the two cases apart.
+    """
+    waiting = np.empty((len(scratch.path), 2), np.int64)
     for tree in range(len(tree_output)):
-        root = roots[tree]
-        for index in range(roots[tree + 1] - root):
-            node, split = nodes[root + index], splits[index]
-            column, missing_left = unsigned(node.rule >> 2), unsigned(node.rule & MISSING_LEFT)
-            if not node.left:
-                split.threshold, split.left, split.column = np.inf, index, own_place[0, 1]
-                split.group, split.is_leaf, split.replaced = groups, 1, 0
-                continue
-            split.threshold, split.left = node.threshold, node.left - root
-            split.column = own_place[column, missing_left]
-            split.group, split.is_leaf, split.replaced = group[column], 0, donor_place[column, missing_left]
+        follow(nodes, sets, roots[tree], columns.own, scratch.rows, waiting, scratch.leaves, None)
+        for k in range(value.shape[1]):
+            for row in range(len(sums)):
+                sums[row, unsigned(tree_output[tree] + k)] += value[unsigned(scratch.leaves[row]), k]
+        _walk_tree(nodes, value, sets, roots[tree], tree_output[tree], columns, row_stride, scratch, change)
+
+
+@helper
+def _walk_tree(
+    nodes: Nodes,
+    value: Floats,
+    sets: Any,
+    root: int,
+    output: int,
+    columns: _Columns,
+    row_stride: int | None,
+    scratch: _Scratch,
+    change: Floats,
+) -> None:
+    """Depth first. `parties` and `rows` say where the node's list starts and stops, and where the stack ends."""
+    size, path, lanes = len(scratch.leaves), scratch.path, scratch.lanes
+    for row in range(size):
+        scratch.rows[row] = row
+    at, depth, parties, rows = root, 0, (0, 0, scratch.party_room), (0, size, size + 1)
+    while True:
+        node = nodes[unsigned(at)]
+        if node.left:
+            above, column = path[unsigned(depth)], unsigned(node.rule >> 2)
+            g, missing_left = columns.group[column], unsigned(node.rule & MISSING_LEFT)
+            own = columns.own[unsigned(columns.own_place[column, missing_left])]
+            replacements = columns.replacements[unsigned(columns.replacement_place[column, missing_left])]
+            above.group, above.lanes, above.parties, above.rows = g, lanes[unsigned(g)], parties[2], rows[2]
+            # Each kind of split gets a copy of the loops, which then hold no test of the kind.
             if node.rule & CATEGORY:
-                split.column = ~split.column
-            if row_stride is None:
-                lanes = 0
-                for lane in range(0, width, LANES):
-                    lanes |= _replaced_left(split, table, lane, sets) << lane
-                split.replaced = lanes
-        for start in range(0, len(X), _ABREAST):
-            rows = min(_ABREAST, len(X) - start)
-            for i in range(rows):
-                at[i] = 0
-                for g in range(groups):
-                    staying[i, g] = every
-            rows_table = table if row_stride is None else table[start * row_stride :]
-            view = (splits, sets, X[start:], rows_table, row_stride)
-            walking = _follow_own_paths(*view, at[:rows], staying, parties[0])
-            arrivals, turn = 0, 0
-            while walking:
-                walking, arrivals = _step(
-                    *view, parties[turn, :walking], parties[1 - turn], parties[2], arrivals
-                )
-                turn = 1 - turn
-            for k in range(value.shape[1]):
-                output = tree_output[tree] + k
-                for i in range(rows):
-                    own[start + i, output] += value[root + at[i], k]
-                _credit(parties[2, :arrivals], at, value[root:], k, output, change[start:])
+                split = (True, node.threshold, sets)
+                parties, rows = _divide(split, own, replacements, row_stride, above, parties, rows, scratch)
+            else:
+                split = (False, node.threshold, sets)
+                parties, rows = _divide(split, own, replacements, row_stride, above, parties, rows, scratch)
+            above.right = either((parties[2] > above.parties) | (rows[2] > above.rows), node.left + 1, 0)
+            at, depth = node.left, depth + 1
+            if parties[1] | rows[1]:
+                continue
+        else:
+            _credit(scratch.parties[parties[0] : parties[1]], value, at, output, row_stride, scratch, change)
+        while depth and not path[unsigned(depth - 1)].right:
+            depth -= 1
+            lanes[unsigned(path[unsigned(depth)].group)] = path[unsigned(depth)].lanes
+        if not depth:
+            return
+        above = path[unsigned(depth - 1)]
+        at, above.right, lanes[unsigned(above.group)] = above.right, 0, above.lanes_right
+        parties, rows = (above.parties, parties[2], above.parties), (above.rows, rows[2], above.rows)
 
 
 @inlined
-def _own_left(split: Any, X: Floats, row: int, sets: Any) -> int:
-    if split.column < 0:
-        return _in_set(split.threshold, X[unsigned(row), unsigned(~split.column)], sets)
-    return int(X[unsigned(row), unsigned(split.column)] <= split.threshold)
+def _divide(
+    split: Any,
+    own: Floats,
+    replacements: Floats,
+    row_stride: int | None,
+    above: Any,
+    parties: tuple[int, int, int],
+    rows: tuple[int, int, int],
+    scratch: _Scratch,
+) -> Any:
+    """Turns a split's two lists into its left child's, and stacks its right child's.
+
+    No branch depends on a row: it is written to both sides, and kept on a side by counting it there.
+    """
+    g, lanes, listed = above.group, above.lanes, scratch.parties
+    tag, staying = g << _GROUP_SHIFT, scratch.staying[unsigned(g)]
+    left, right, lanes_left, lanes_right = 0, parties[2], 0, 0
+    if row_stride is None:
+        for lane in range(0, len(replacements), LANES):
+            lanes_left |= _lanes_left(split, replacements, lane) << lane
+        lanes_left, lanes_right = lanes & lanes_left, lanes & ~lanes_left
+    scratch.lanes[unsigned(g)], above.lanes_right = lanes_left, lanes_right
+    any_left, any_right = int(lanes_left != 0), int(lanes_right != 0)
+
+    dividing = 0
+    for index in range(parties[0], parties[1]):
+        party = listed[unsigned(index)]
+        goes, divides = _left(split, own[unsigned(party & _ROW)]), party & _GROUP == tag
+        listed[unsigned(left)] = listed[unsigned(right)] = party
+        left += either(divides, any_left, goes)
+        right += either(divides, any_right, 1 - goes)
+        if row_stride is not None:
+            scratch.dividing[unsigned(dividing)] = party
+            dividing += divides
+    if row_stride is not None:
+        for index in range(dividing):
+            party = scratch.dividing[index]
+            goes = _lanes_left(split, replacements, (party & _ROW) * LANES) << _LANES_SHIFT
+            listed[unsigned(left)], listed[unsigned(right)] = party & (goes | _ROW_AND_GROUP), party & ~goes
+            left += unsigned(party & goes) > unsigned(_ROW_AND_GROUP)
+            right += unsigned(party & ~goes) > unsigned(_ROW_AND_GROUP)
+
+    rows_left, rows_right = 0, rows[2]
+    for index in range(rows[0], rows[1]):
+        row = scratch.rows[unsigned(index)]
+        goes, party = _left(split, own[unsigned(row)]), tag | row
+        scratch.rows[unsigned(rows_left)] = scratch.rows[unsigned(rows_right)] = row
+        rows_left, rows_right = rows_left + goes, rows_right + 1 - goes
+        if row_stride is not None:
+            here = np.int64(staying[unsigned(row)]) | lanes
+            leaving = here & (_lanes_left(split, replacements, row * LANES) ^ -goes)
+            staying[unsigned(row)] = here ^ leaving
+            party |= leaving << _LANES_SHIFT
+            any_left = any_right = int(leaving != 0)
+        listed[unsigned(left)] = listed[unsigned(right)] = party
+        left, right = left + (any_left & ~goes), right + (any_right & goes)
+    return (0, left, right), (0, rows_left, rows_right)
 
 
 @inlined
-def _replaced_left(split: Any, table: Floats, at: int, sets: Any) -> int:
-    if split.column < 0:
-        return _lanes_in_set(split.threshold, table, at + split.replaced, sets)
-    return at_most(load(table, at + split.replaced), split.threshold)
+def _left(split: Any, x: float) -> int:
+    is_set, threshold, sets = split
+    return _in_set(threshold, x, sets) if is_set else int(x <= threshold)
+
+
+@inlined
+def _lanes_left(split: Any, values: Floats, at: int) -> int:
+    is_set, threshold, sets = split
+    return _lanes_in_set(threshold, values, at, sets) if is_set else at_most(load(values, at), threshold)
 
 
 @helper
@@ -185,91 +341,35 @@ def _in_set(place: float, x: float, sets: Any) -> int:
 
 
 @helper
-def _lanes_in_set(place: float, table: Floats, at: int, sets: Any) -> int:
+def _lanes_in_set(place: float, values: Floats, at: int, sets: Any) -> int:
     lanes = 0
     for lane in range(LANES):
-        lanes |= _in_set(place, table[at + lane], sets) << lane
+        lanes |= _in_set(place, values[at + lane], sets) << lane
     return lanes
 
 
-@helper
-def _follow_own_paths(
-    splits: Any,
-    sets: Any,
-    X: Floats,
-    table: Floats,
+@inlined
+def _credit(
+    arrived: Ints,
+    value: Floats,
+    leaf: int,
+    output: int,
     row_stride: int | None,
-    at: Ints,
-    staying: Ints,
-    parties: Any,
-) -> int:
-    """Moves `at` to the rows' leaves, and lists the parties that leave on the way."""
-    tail, arrived = 0, 0
-    while not arrived:
-        arrived = 1
-        for row in range(len(at)):
-            split = splits[unsigned(at[row])]
-            first, g = split.left, unsigned(split.group)
-            left = _own_left(split, X, row, sets)
-            lanes = (
-                split.replaced if row_stride is None else _replaced_left(split, table, row * row_stride, sets)
-            )
-            leaving = staying[row, g] & (lanes ^ -left)
-            staying[row, g] ^= leaving
-            party = parties[unsigned(tail)]
-            party.lanes, party.where = leaving, (row << 16 | np.int64(g)) << 32 | first + left
-            tail += leaving != 0
-            at[row] = first + 1 - left
-            arrived &= splits[unsigned(first + 1 - left)].is_leaf
-    return tail
-
-
-@helper
-def _step(
-    splits: Any,
-    sets: Any,
-    X: Floats,
-    table: Floats,
-    row_stride: int | None,
-    parties: Any,
-    onward: Any,
-    arrived: Any,
-    arrivals: int,
-) -> tuple[int, int]:
-    """A step for every party, without branches: each outcome is written, and kept by counting it."""
-    tail = 0
-    for index in range(len(parties)):
-        lanes, where = parties[index].lanes, parties[index].where
-        row, split = where >> 48, splits[unsigned(where & 0xFFFFFFFF)]
-        replaced = (
-            split.replaced if row_stride is None else _replaced_left(split, table, row * row_stride, sets)
-        )
-        goes = either(split.group == where >> 32 & 0xFFFF, replaced, -_own_left(split, X, row, sets))
-        is_leaf, below = split.is_leaf, where & ~0xFFFFFFFF | split.left
-        party = arrived[unsigned(arrivals)]
-        party.lanes, party.where = lanes, where
-        arrivals += is_leaf
-        lanes &= is_leaf - 1
-        party = onward[unsigned(tail)]
-        party.lanes, party.where = lanes & goes, below
-        tail += lanes & goes != 0
-        party = onward[unsigned(tail)]
-        party.lanes, party.where = lanes & ~goes, below + 1
-        tail += lanes & ~goes != 0
-    return tail, arrivals
-
-
-@helper
-def _credit(arrived: Any, at: Ints, value: Floats, k: int, output: int, change: Floats) -> None:
-    """Adds, to each party's lanes, its leaf's value less that of the row's own leaf."""
-    groups, outputs, width = change.shape[1:]
-    for index in range(len(arrived)):
-        lanes, place = arrived[index].lanes, arrived[index].where
-        row, g = place >> 48, place >> 32 & 0xFFFF
-        gain = (
-            value[unsigned(place & 0xFFFFFFFF), unsigned(k)] - value[unsigned(at[unsigned(row)]), unsigned(k)]
-        )
-        first = ((row * groups + g) * outputs + output) * width
-        for lane in range(0, width, LANES):
-            before = load(change, first + lane)
-            store(change, first + lane, where(lanes >> lane, before + gain, before))
+    scratch: _Scratch,
+    change: Floats,
+) -> None:
+    """Adds, to each party's lanes, this leaf's value less that of the row's own leaf."""
+    rows, outputs, width = change.shape[1:]
+    for k in range(value.shape[1]):
+        reached = value[unsigned(leaf), k]
+        for index in range(len(arrived)):
+            party = arrived[index]
+            row, g = party & _ROW, (party & _GROUP) >> _GROUP_SHIFT
+            lanes = scratch.lanes[unsigned(g)] if row_stride is None else party >> _LANES_SHIFT & ALL_LANES
+            gain = reached - value[unsigned(scratch.leaves[unsigned(row)]), k]
+            first = ((g * rows + row) * outputs + output + k) * width
+            while lanes:  # most parties at a leaf have only a few, side by side
+                lane = lowest_bit(lanes) & -LANES
+                before = load(change, first + lane)
+                store(change, first + lane, where(lanes >> lane, before + gain, before))
+                lanes &= ~(ALL_LANES << lane)

@@ -15,7 +15,7 @@ from audit.trees.interactions import meetings, pair_values
 from audit.trees.interventional import interventional
 from audit.trees.one_row import one_row
 from audit.trees.shap import path_dependent
-from audit.trees.what_if import what_if
+from audit.trees.what_if import _LARGE_TREE, what_if
 
 COLUMNS = 5
 OWNER = np.array([0, 1, 1, 2, 3])  # two columns come from one feature
@@ -159,6 +159,20 @@ def test_what_if_equals_predicting_the_changed_rows(seed, replacements, shared, 
             changed = np.where(group == g, donors[r if shared else picks[r]], X)
             np.testing.assert_allclose(outputs[g, r], paths.predict(ensemble, changed), **EXACT)
     assert (outputs[3] == paths.predict(ensemble, X)).all()
+
+
+@pytest.mark.parametrize("shared", [True, False])
+def test_what_if_gives_the_rows_of_large_trees_back_in_their_order(shared):
+    random = np.random.default_rng(1)
+    trees = [random_tree(random, 17) for _ in range(2)]
+    ensemble = flatten(trees, np.array([0.5]))
+    assert ensemble.tree_size > _LARGE_TREE
+    X, donors = random_rows(random, 30), random_rows(random, 5)
+    picks = None if shared else random.integers(5, size=(5, len(X)))
+    for g, outputs in enumerate(what_if(ensemble, X, OWNER, 4, donors, picks)):
+        for r, found in enumerate(outputs):
+            changed = np.where(g == OWNER, donors[r if shared else picks[r]], X)
+            np.testing.assert_allclose(found[:, 0], [output_of(trees, row) for row in changed], **EXACT)
 
 
 def chain(depth):
