@@ -15,6 +15,7 @@ from audit.config.typed import as_text
 from audit.data.dataset import Dataset
 from audit.data.feeding.choices import Feeding
 from audit.data.feeding.dtypes import holding_blanks
+from audit.data.feeding.level_counts import LevelCounts
 from audit.data.feeding.misread_levels import misread_levels
 from audit.data.limits import MAX_CELLS, MAX_FILE_BYTES, MAX_ROWS
 from audit.data.outcomes import Matching, OutcomeLookup
@@ -71,6 +72,7 @@ class DatasetReader:
             spared[plan.roles["target"]] = {0.0, *Levels(plan.classes).numbers}
         self.source = Source(file=None, sha256=None)
         self.problems: list[str] = []  # of the last full pass
+        self.level_counts = LevelCounts(())  # likewise, and only of the audited rows
         self._matching: Matching | None = None
 
     def whole(self) -> Dataset:
@@ -109,7 +111,9 @@ class DatasetReader:
         while True:
             parts, used, filtered_out, unlabelled, weighty = [], 0, 0, 0, False
             left_out: Counter[str] = Counter()
+            self.level_counts = LevelCounts(self.plan.features if self.plan.audited else ())
             for batch, part in self._pass(sampling=True):
+                self.level_counts.add({name: part[role, name] for role, name in part if role == "feature"})
                 used += len(batch.places)
                 left_out += batch.left_out
                 filtered_out += batch.filtered_out

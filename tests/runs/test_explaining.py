@@ -4,8 +4,12 @@ import pandas as pd
 import pytest
 import shap
 from command_line import HTML_ONLY, call, make_project, stored
+from sklearn.linear_model import Ridge
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder
 
 from audit.data.dataset import Dataset
+from audit.data.sources import delimited
 from audit.explainers import background
 from audit.runs import every_row
 
@@ -88,3 +92,16 @@ def test_the_background_does_not_depend_on_how_the_rows_are_batched(monkeypatch)
     assert len(pooled(400)) == 50
     assert pooled(400).X.equals(pooled(30).X)
     assert list(pooled(30).weight) == list(pooled(30).X["a"] % 3)
+
+
+@pytest.mark.parametrize(
+    ("levels", "status"), [(["new"] * 100 + ["a", "b"] * 200, 0), (["a", "b"] * 50 + ["new"] * 400, 1)]
+)
+def test_unseen_levels_are_judged_on_the_whole_file(tmp_path, monkeypatch, levels, status):
+    monkeypatch.setattr(delimited, "BLOCK", 100)
+    config = make_project(tmp_path, data={"path": "test.csv"})
+    model = make_pipeline(OneHotEncoder(handle_unknown="ignore"), Ridge())
+    joblib.dump(model.fit(pd.DataFrame({"k": ["a", "b"] * 5}), [0, 1] * 5), tmp_path / "model.joblib")
+    pd.DataFrame({"k": levels}).to_csv(tmp_path / "test.csv", index=False)
+    ended = call("explain", config, "--out", tmp_path / "rows.csv")
+    assert (ended.status, "data.levels" in ended.out) == (status, bool(status))

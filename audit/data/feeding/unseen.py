@@ -1,8 +1,11 @@
 """How many rows have levels that the model never saw, which mostly means that a column was recoded."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
+from audit.data.feeding.level_counts import LevelCounts
 from audit.data.feeding.trials import ModelTrial, alike, objects
 from audit.data.parsing.samples import TRIAL_ROWS
 from audit.models.model import Feature, Model
@@ -15,25 +18,26 @@ _NEGLIGIBLE = 0.15
 _USED = 0.01  # of the impurity importance
 
 
-def unseen_shares(model: Model, X: pd.DataFrame, unstated: set[str]) -> dict[str, float]:
+def unseen_shares(model: Model, X: pd.DataFrame, counted: LevelCounts) -> dict[str, float]:
     """For each category feature, the share of its filled rows whose level the model never saw.
 
     A feature that is mostly unseen is left out if its levels hardly change the scores anyway.
-    `unstated` names the features whose type the model left open: numbers there may be codes for text.
+    `X` has the table's first rows, and `counted` the levels of all of them.
     """
     trial, shares = ModelTrial(model, X.iloc[:TRIAL_ROWS]), {}
     commonest: dict[str, pd.Series] = {}  # of the features whose levels the model doesn't list
     for feature in model.features:
-        name, is_category = feature.name, feature.kind == "category"
-        if feature.dropped or not (is_category or name in unstated) or (filled := X[name].dropna()).empty:
+        name = feature.name
+        if not (counts := counted.by_feature.get(name)):
             continue
         if feature.levels:
-            share = float((~filled.isin(feature.levels)).mean())
-            if share <= MOSTLY_UNSEEN or _matters(trial, feature, filled):
+            known, filled = set(feature.levels), counted.filled[name]
+            share = (filled - sum(counts[level] for level in known)) / filled
+            if share <= MOSTLY_UNSEEN or _matters(trial, feature, next(x for x in counts if x not in known)):
                 shares[name] = share
-        elif is_category or _may_be_codes(filled):
-            commonest[name] = pd.Series(filled.value_counts().index[:_MOST_TRIED], dtype=filled.dtype)
-            if is_category:
+        else:
+            commonest[name] = pd.Series([x for x, _ in counts.most_common(_MOST_TRIED)], dtype=X[name].dtype)
+            if feature.kind == "category":
                 shares[name] = 0.0
     known = trial.telling_apart(commonest)
     return shares | {
@@ -43,9 +47,8 @@ def unseen_shares(model: Model, X: pd.DataFrame, unstated: set[str]) -> dict[str
     }
 
 
-def _matters(trial: ModelTrial, feature: Feature, filled: pd.Series) -> bool:
+def _matters(trial: ModelTrial, feature: Feature, unseen: Any) -> bool:
     """Whether any level that the model knows would shift the scores noticeably from those of an unseen one."""
-    unseen = filled[~filled.isin(feature.levels)].iloc[0]
     scores = trial.scores(feature.name, objects([unseen, *feature.levels[:_MOST_KEPT_TRIED]]))
     if scores is None:
         return True
@@ -56,11 +59,6 @@ def _matters(trial: ModelTrial, feature: Feature, filled: pd.Series) -> bool:
     by_row = scores.reshape(len(scores), len(trial.rows), -1)
     largest_shift = np.sqrt(((by_row - by_row[0]) ** 2).mean(axis=(1, 2)).max())
     return bool(largest_shift > _NEGLIGIBLE * np.sqrt(by_row[0].var(axis=0).mean()))
-
-
-def _may_be_codes(numbers: pd.Series) -> bool:
-    head = numbers.iloc[:1000]
-    return head.nunique() <= max(_MOST_TRIED, len(head) // 4)
 
 
 def _knows_none(trial: ModelTrial, name: str, values: pd.Series) -> bool:

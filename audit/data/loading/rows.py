@@ -51,8 +51,7 @@ def read_rows(
             read.faults[key] = reader.problems or refusals(read.model or model, rows.X, reader.table.title)
             read.datasets[key] = rows
             if reader.plan.audited and not read.faults[key]:
-                unstated = {feature.name for feature in model.features if feature.kind == "unknown"}
-                read.unseen_levels = unseen_shares(fitted, rows.X, unstated)
+                read.unseen_levels = unseen_shares(fitted, rows.X, reader.level_counts)
                 read.model = examined(fitted, rows, config)
                 require_right_exposure(config, read.model, rows, reader.table, take)
     if read.model and read.model.derivation and "train" in read.datasets and not any(read.faults.values()):
