@@ -69,11 +69,18 @@ def _classifier(model: Model, scorer: "_Scorer") -> Model:
         model = replace(model, predict=scorer.indicators, probabilistic=False).noted(LABELS_ONLY)
     else:
         model = replace(model, predict=scorer.answers, probabilistic=False, unsettled="scores")
-    return replace(model, decide=scorer.decide) if gives_labels else deciding_by_score(model)
+    if not gives_labels:
+        return deciding_by_score(model)
+    # Only a library's own class has a link. Anyone else's predict may have rules that its scores don't show.
+    return replace(model, decide=scorer.decide, decides_by_score=link is not None)
 
 
 def deciding_by_score(model: Model) -> Model:
-    return replace(model, decide=lambda rows: best_scoring(model.predict(rows), model.probabilistic))
+    return replace(
+        model,
+        decide=lambda rows: best_scoring(model.predict(rows), model.probabilistic),
+        decides_by_score=True,
+    )
 
 
 def in_predicted_units(model: Model) -> Model:
