@@ -64,6 +64,11 @@ def background_source(model: Model, config: Config) -> str | None:
     return "test" if model.route.needs_background else None
 
 
+def candidates(subject: ModelSubject) -> dict[str, Candidates]:
+    """By side. They are shared, so that a sample is drawn, or a mean is taken, only once."""
+    return {name: Candidates([subject.side(name).data], subject.config.seed) for name in ("test", "train")}
+
+
 def background_from(rows: Candidates, model: Model, config: Config) -> Background:
     """An additive model needs only means over its background, so by default it takes all the rows on offer."""
     if model.route.whole_background and "background_rows" not in config.shap.model_fields_set:
@@ -96,7 +101,7 @@ def explain(subject: ModelSubject) -> Explanations:
     source = background_source(seen, config)
     background = None
     if source:
-        background = background_from(Candidates([subject.side(source).data], config.seed), seen, config)
+        background = background_from(subject.once(candidates)[source], seen, config)
     explainer, kind = shap_explainer(seen, background, config.seed)
     shap = cover(
         explainer, seen, "SHAP", config.shap.max_rows or seen.default_rows("shap", source is not None)

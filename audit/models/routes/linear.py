@@ -119,15 +119,14 @@ class LinearRoute(Route):
 
     def _means(self, background: Background | None) -> Floats:
         """Of each column's values."""
-
-        def sums(X: pd.DataFrame, weights: Floats) -> Floats:
-            chunks = self.on_values(X, _boxed, None)
-            ends = np.cumsum([chunk.shape[0] for chunk in chunks])[:-1]
-            parts = zip(chunks, np.split(weights, ends), strict=True)
-            return np.sum([(chunk * part[:, None]).sum(axis=0) for chunk, part in parts], axis=0).ravel()
-
         assert background is not None
-        return mean_over(background, sums)
+        return mean_over(background, self._column_sums)
+
+    def _column_sums(self, X: pd.DataFrame, weights: Floats) -> Floats:
+        chunks = self.on_values(X, _boxed, None)
+        ends = np.cumsum([chunk.shape[0] for chunk in chunks])[:-1]
+        parts = zip(chunks, np.split(weights, ends), strict=True)
+        return np.sum([(chunk * part[:, None]).sum(axis=0) for chunk, part in parts], axis=0).ravel()
 
     def reference(self, X: pd.DataFrame, output: int, background: Background | None) -> Reference | str:
         """The shap library's values by player, or why there are none."""

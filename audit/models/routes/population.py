@@ -1,7 +1,7 @@
 """A SHAP background of every row, for the routes that need only means over it."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TypeAlias
 
 import numpy as np
@@ -10,6 +10,7 @@ import pandas as pd
 from audit.arrays import Floats
 
 WeightedRows = tuple[pd.DataFrame, Floats]
+Sums = Callable[[pd.DataFrame, Floats], Floats]  # given rows and their weights, some weighted sums
 _BLOCK_ROWS = 16_384
 
 
@@ -19,6 +20,7 @@ class Population:
 
     batches: Callable[[], Iterable[WeightedRows]]
     rows: int
+    means: dict[Sums, Floats] = field(default_factory=dict)  # those found so far
 
     def __len__(self) -> int:
         return self.rows
@@ -27,13 +29,16 @@ class Population:
 Background: TypeAlias = pd.DataFrame | Population
 
 
-def mean_over(background: Background, sums: Callable[[pd.DataFrame, Floats], Floats]) -> Floats:
-    """The weighted mean of some numbers. Given rows and their weights, `sums` gives the weighted sums."""
-    batches = (
-        background.batches()
-        if isinstance(background, Population)
-        else [(background, np.ones(len(background)))]
-    )
+def mean_over(background: Background, sums: Sums) -> Floats:
+    """The weighted means. A population is read only once for the same `sums`."""
+    if not isinstance(background, Population):
+        return _mean([(background, np.ones(len(background)))], sums)
+    if sums not in background.means:
+        background.means[sums] = _mean(background.batches(), sums)
+    return background.means[sums]
+
+
+def _mean(batches: Iterable[WeightedRows], sums: Sums) -> Floats:
     total, weight = np.zeros(1), 0.0
     for X, weights in _blocks(batches):
         total, weight = total + sums(X, weights), weight + weights.sum()

@@ -6,14 +6,13 @@ import numpy as np
 
 from audit.arrays import Ints
 from audit.explainers.attribution import classes_to_explain
-from audit.explainers.background import Candidates
 from audit.explainers.interactions import EffectSizes, effect_sizes, why_no_interactions
 from audit.models.model import Model
 from audit.models.routes.pair_terms import PairTerms
 from audit.results.absence import Absence, Cause
 from audit.sections.dependence.compute import sweep_of
 from audit.sections.dependence.result import PairDependence
-from audit.sections.explanations import background_from, background_source
+from audit.sections.explanations import background_from, background_source, candidates
 from audit.sections.interactions.result import (
     SHOWN_PAIRS,
     InteractionsResult,
@@ -37,8 +36,8 @@ def compute(subject: ModelSubject, results: Results) -> Computed | Absence:
     model, config, test = subject.model, subject.config, subject.test
     background = None
     if model.route.needs_background and not model.route.calls_only:
-        source = subject.side(background_source(model, config) or "test")
-        background = background_from(Candidates([source.data], config.seed), model, config)
+        source = background_source(model, config) or "test"
+        background = background_from(subject.once(candidates)[source], model, config)
     terms = model.route.interactions(background)
     if terms is None:
         return _absent("not_applicable", why_no_interactions(model))
@@ -47,15 +46,15 @@ def compute(subject: ModelSubject, results: Results) -> Computed | Absence:
     if len(terms.pairs) > _MOST_PAIRS:
         reason = f"Interactions aren't ranked: over {_MOST_PAIRS:,} pairs of features meet in the model."
         return _absent("not_applicable", reason)
-    candidates, most = weighted_rows(test.data), affordable_rows(model, terms)
+    weighted, most = weighted_rows(test.data), affordable_rows(model, terms)
     most = min(most, config.shap.max_rows or most)
-    if min(len(candidates), most) < config.report.min_group:
+    if min(len(weighted), most) < config.report.min_group:
         reason = (
             f"No interactions are shown for fewer than {config.report.min_group} rows (report.min_group)."
         )
         return _absent("withheld", reason)
 
-    rows, fixed = subject.capped("Interactions", candidates, most), subject.explained_class
+    rows, fixed = subject.capped("Interactions", weighted, most), subject.explained_class
     classes = classes_to_explain(model, test.data.X, fixed, test.decided)[rows]
     sizes = effect_sizes(terms, model, take(test.data.X, rows), classes, pick(test.data.weight, rows))
     found = _summary(terms, sizes, model.players)

@@ -39,6 +39,15 @@ class RankedFactors(NamedTuple):
     order: Ints  # (rows, most reasons): the factors that are given, from the first on, and then −1
 
 
+class ReasonTally(NamedTuple):
+    """All that the summary needs of some ranked rows."""
+
+    # (rows, most reasons): a number for each factor in each of its two wordings; negative where none is given.
+    kinds: Ints
+    protected: dict[str, int]  # by protected feature, the rows whose reasons it is part of
+    uncertain_rows: int
+
+
 class Reasoner:
     """It reads the reference once. For an additive model it keeps only means over it."""
 
@@ -130,34 +139,39 @@ class Reasoner:
             fields["uncertain"] = np.array([bool(doubt["close_to"]) for doubt in doubts], bool)
         return rows, fields
 
-    def summarise(
-        self,
-        adverse_rows: int,
-        ranked: RankedFactors,
-        rows: Ints,
-        weight: Floats | None,
-        audited: Dataset | None = None,
-    ) -> ReasonsSummary:
-        """Counts the reasons of `rows`, which are positions among the ranked ones.
-
-        The `audited` rows show which features are dummies or copies of a protected column.
-        """
-        settings, factors, card = self.config.reasons, self.factors, self.model.route.points
-        assert settings
+    def protected_players(self, audited: Dataset | None) -> dict[str, list[int]]:
+        """By feature that is a protected column or, as the `audited` rows show, a dummy or a copy of one."""
         carriers = set(self.config.protected)
         if carriers and audited:
             found = protected_inputs(audited, self.config.protected, Importances(), None)
             carriers |= {each.feature for each in found}
-        carried = {
-            name: self.model.players_of([at]) for at, name in enumerate(self.model.names) if name in carriers
-        }
+        names = self.model.names
+        return {name: self.model.players_of([at]) for at, name in enumerate(names) if name in carriers}
+
+    def tally(self, ranked: RankedFactors, rows: Ints, protected: dict[str, list[int]]) -> ReasonTally:
+        """Of `rows`, which are positions among the ranked ones. `protected` is from `protected_players`."""
         order = ranked.order[rows]
         # Whether a player is part of one of a row's reasons, and itself counts against the row.
         telling = np.zeros((len(rows), len(self.model.players)), bool)
-        for at, members in enumerate(factors.values()):
+        for at, members in enumerate(self.factors.values()) if protected else ():
             telling[:, members] |= (order == at).any(axis=1, keepdims=True)
         telling &= self._against(ranked.explained)[rows] > ranked.explained.tolerance
-        protected = {name: int(telling[:, players].any(axis=1).sum()) for name, players in carried.items()}
+        doubted = self.reasons(ranked, rows) if self.estimates else []
+        return ReasonTally(
+            kinds=2 * order + np.take_along_axis(ranked.blank[rows], order, axis=1),
+            protected={
+                name: int(telling[:, players].any(axis=1).sum()) for name, players in protected.items()
+            },
+            uncertain_rows=sum(any(one.uncertain for one in given) for given in doubted),
+        )
+
+    def summarise(
+        self, adverse_rows: int, tallies: list[ReasonTally], weight: Floats | None
+    ) -> ReasonsSummary:
+        """`weight` is of the tallied rows, in their order."""
+        settings, card = self.config.reasons, self.model.route.points
+        assert settings
+        kinds = np.concatenate([tally.kinds for tally in tallies])
         return ReasonsSummary(
             reference=settings.reference,
             reference_rows=self.reference_rows,
@@ -165,28 +179,26 @@ class Reasoner:
             mean_points=None if card is None else card.base + np.sum(self.mean_points),
             top=settings.top,
             adverse_rows=adverse_rows,
-            explained_rows=len(rows),
-            without_reason=int((order[:, 0] < 0).sum()),
-            counts=self._counts(order, ranked.blank[rows], weight),
-            protected=protected,
+            explained_rows=len(kinds),
+            without_reason=int((kinds[:, 0] < 0).sum()),
+            counts=self._counts(kinds, weight),
+            protected={
+                name: sum(tally.protected[name] for tally in tallies) for name in tallies[0].protected
+            },
             of=self.of,
-            uncertain_rows=sum(any(one.uncertain for one in given) for given in self.reasons(ranked, rows))
-            if self.estimates
-            else None,
+            uncertain_rows=sum(tally.uncertain_rows for tally in tallies) if self.estimates else None,
         )
 
-    def _counts(self, order: Ints, blank: Bools, weight: Floats | None) -> list[ReasonCount]:
+    def _counts(self, kinds: Ints, weight: Floats | None) -> list[ReasonCount]:
         """Counts what people are told. A factor has a second text for blanks, and factors can share a text."""
-        # A number for each factor in each of its two wordings, which is negative where no reason is given.
-        kinds = 2 * order + np.take_along_axis(blank, order, axis=1)
         alike: dict[Told, list[int]] = defaultdict(list)
         behind: dict[Told, set[str]] = defaultdict(set)
-        for kind in pd.unique(kinds[order >= 0]):
+        for kind in pd.unique(kinds[kinds >= 0]):
             factor = list(self.factors)[kind // 2]
             words = self._wording(factor, bool(kind % 2))
             alike[words["code"], words["text"]].append(kind)
             behind[words["code"], words["text"]].add(factor)
-        share = shares(weight, len(order))
+        share = shares(weight, len(kinds))
         first = {told: share[np.isin(kinds[:, 0], own)].sum() for told, own in alike.items()}
         among = {told: share[np.isin(kinds, own).any(axis=1)].sum() for told, own in alike.items()}
         factors, names = self.factors, self.model.players

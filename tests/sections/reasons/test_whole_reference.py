@@ -14,6 +14,7 @@ from audit.data.dataset import Dataset
 from audit.explainers import background
 from audit.models.routes import population as populations
 from audit.models.routes.population import mean_over
+from audit.sections.reasons import giving
 
 LINEAR = fitted(LogisticRegression(), population(0))
 # Rounding makes rows tie at the cut-off.
@@ -26,6 +27,7 @@ def small_pool(monkeypatch):
     """There are then far more rows than a sampled background is drawn from."""
     monkeypatch.setattr(background, "FAST_ROWS", 50)
     monkeypatch.setattr(populations, "_BLOCK_ROWS", 128)
+    monkeypatch.setattr(giving, "_BATCH_ROWS", 200)
 
 
 def project(folder, estimator, rows, **settings):
