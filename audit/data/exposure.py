@@ -109,6 +109,7 @@ def require_right_exposure(
     if rows.y is None or model.task != "regression" or model.predicts != "mean":
         return
     data = config.data
+    inputs = {fold(feature.name) for feature in model.features if not feature.dropped}
     if rows.exposure is not None:
         if holds_rates(rows.y, rows.exposure):
             raise InputError(
@@ -116,8 +117,14 @@ def require_right_exposure(
                 f"'{data.exposure}'. With data.exposure, data.target must be the count. Name that column, or "
                 "else give the exposure as data.weight."
             )
+        # An input such as `log_exposure` lets the model allow for the exposure itself.
+        takes_it = any(fold(data.exposure or "") in name for name in inputs)
+        if takes_it and Totals(model, rows.X, rows.y, rows.exposure).shows() == "outcomes":
+            raise InputError(
+                f"The model takes '{data.exposure}' as an input, and its predictions add up to the outcomes as "
+                "they stand. So it predicts no rate, and the exposure would count twice. Remove data.exposure."
+            )
         return
-    inputs = {fold(feature.name) for feature in model.features if not feature.dropped}
     for name in named_like_exposure(table.columns):
         if fold(name) in inputs or fold(name) == fold(data.target or ""):
             continue

@@ -106,6 +106,14 @@ def test_a_target_is_not_divided_by_the_exposure_twice():
     assert (ended.status, "'claims' holds rates" in ended.err) == (2, True)
 
 
+def test_an_exposure_that_the_model_allows_for_is_not_counted_twice():
+    rows = ROWS.assign(log_exposure=np.log(YEARS))
+    inputs = rows[["age", "log_exposure"]]
+    keys = {"target": "claims", "exposure": "Exposure"}
+    assert "would count twice" in validated(PoissonRegressor(alpha=0).fit(inputs, CLAIMS), rows, **keys).err
+    assert validated(rate_model(X=inputs), rows, **keys).status == 0
+
+
 def test_a_model_of_counts_that_is_merely_off_is_audited():
     assert validated(PoissonRegressor(alpha=0).fit(X, CLAIMS * 0.6), target="claims").status == 0
 
