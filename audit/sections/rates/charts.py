@@ -4,7 +4,7 @@ from matplotlib.patches import Rectangle
 
 from audit.charts.panel import Panel
 from audit.charts.plot import Plot
-from audit.charts.style import ACCENT, GREY, ORANGE, PALE, SMALL
+from audit.charts.style import ACCENT, GREY, ORANGE, PALE, SMALL, WHITE
 from audit.charts.text import widest, wrap_apart
 from audit.charts.ticks import limits
 from audit.results.base import Curve, Estimate
@@ -17,6 +17,7 @@ from audit.sections.wording import mass_noun
 __all__ = ["rates"]
 
 _TALLEST_BAR = 0.3  # of the plot's height
+_CLEARED = {"facecolor": WHITE, "linewidth": 0, "pad": 1}
 _THIN = 0.03  # of the largest band's exposure
 
 
@@ -66,8 +67,8 @@ def _one_way(results: Results, one: OneWay) -> Panel:
     plot.estimates(range(len(bands)), [_cut_at(ceiling, band.actual) for band in bands], size=4)
     for at, band in enumerate(bands):
         if (band.actual.value or 0) > ceiling:
-            text = f"↑{number(band.actual.value, 2)}"
-            plot.write(((at + 0.5) / len(bands), 1), text, shift=(0, -5), align="center", color=ACCENT)
+            top_of_band, text = ((at + 0.5) / len(bands), 1), number(band.actual.value, 2)
+            plot.write(top_of_band, text, shift=(0, -5), align="center", color=ACCENT, bbox=_CLEARED)
     mass = mass_noun(results).capitalize()
     plot.key([("dot", ACCENT, "Actual"), ("ring", ORANGE, "Expected"), ("bar", PALE, mass)], right=True)
     return plot
