@@ -18,7 +18,7 @@ from audit.data.feeding.dtypes import holding_blanks
 from audit.data.feeding.level_counts import LevelCounts
 from audit.data.feeding.misread_levels import misread_levels
 from audit.data.limits import MAX_CELLS, MAX_FILE_BYTES, MAX_ROWS
-from audit.data.outcomes import Matching, OutcomeLookup
+from audit.data.outcome_lookup import Matching, OutcomeLookup
 from audit.data.parsing.cells import ColumnParser
 from audit.data.parsing.levels import Levels
 from audit.data.parsing.remarks import Remarks
@@ -52,6 +52,7 @@ class ColumnPlan:
     notes: Sequence[str] = ()
     outcomes: OutcomeLookup | None = None  # gives the labels, in place of a target
     may_be_empty: bool = False
+    scores_stand_alone: bool = False  # no model is behind the score, so a 0 there may be a code for no score
 
 
 class DatasetReader:
@@ -65,17 +66,14 @@ class DatasetReader:
         self.table, self.plan = table, plan
         self.columns = ColumnParser(table, read, set() if texts is None else texts)
         self.feeding = Feeding(self.columns, read)
-        # data.read.missing may list 0 for a model's features, but an outcome or a weight of 0 is still a value.
-        features, spared = {feature.name for feature in plan.features}, self.columns.numbers.spared
-        spared |= {name: {0.0} for name in plan.positions if name not in features}
-        if "target" in plan.roles:
-            spared[plan.roles["target"]] = {0.0, *Levels(plan.classes).numbers}
+        self.columns.numbers.spared = _never_missing(plan)
         self.source = Source(file=None, sha256=None)
         self.problems: list[str] = []  # of the last full pass
         self.level_counts = LevelCounts(())  # likewise, and only of the audited rows
         self._matching: Matching | None = None
 
     def whole(self) -> Dataset:
+        """All the rows. Faulty cells don't raise an error, so look at `problems` afterwards."""
         if self.table.size > MAX_FILE_BYTES:
             raise self._too_large(f"{MAX_FILE_BYTES:,} bytes")
         self._limit(self.table.rows or 0)
@@ -107,9 +105,13 @@ class DatasetReader:
             yield batch, self._convert(batch) if len(batch.places) else {}
 
     def _settle(self, keep: bool) -> list[Part]:
+        """Passes over the table until no decision changes, and sets `source` and `problems` from the last pass.
+
+        With `keep`, it returns that pass's batches.
+        """
         weight = self.plan.roles.get("weight")
         while True:
-            parts, used, filtered_out, unlabelled, weighty = [], 0, 0, 0, False
+            parts, used, filtered_out, unlabelled, any_weight = [], 0, 0, 0, False
             left_out: Counter[str] = Counter()
             self.level_counts = LevelCounts(self.plan.features if self.plan.audited else ())
             for batch, part in self._pass(sampling=True):
@@ -120,7 +122,7 @@ class DatasetReader:
                 if part and (labels := self._labels(part)) is not None:
                     unlabelled += int(np.isnan(labels).sum())
                 if part and weight:
-                    weighty |= bool(part["weight", weight].any())
+                    any_weight |= bool(part["weight", weight].any())
                 if keep:
                     self._limit(used + left_out.total())
                     parts += [part] if part else []
@@ -129,7 +131,7 @@ class DatasetReader:
         if not (used or self.plan.may_be_empty):
             raise InputError(self.table.why_empty())
         self.problems = self.columns.remarks.problems
-        if weight and not weighty:
+        if weight and not any_weight:
             self.problems.append(f"{self.table.title}: every weight in '{weight}' is 0. Check data.weight.")
         counts = {
             "rows_read": used + filtered_out + left_out.total(),
@@ -288,6 +290,17 @@ class DatasetReader:
 
     def _too_large(self, limit: str) -> InputError:
         return InputError(f"{self.table.title} is over the limit of {limit}. Audit a sample of it.")
+
+
+def _never_missing(plan: ColumnPlan) -> dict[str, set[float]]:
+    """data.read.missing may list 0 for a model's features, but an outcome or a weight of 0 is still a value."""
+    coded = {feature.name for feature in plan.features}
+    if plan.scores_stand_alone and "score" in plan.roles:
+        coded.add(plan.roles["score"])
+    spared = {name: {0.0} for name in plan.positions if name not in coded}
+    if "target" in plan.roles:
+        spared[plan.roles["target"]] = {0.0, *Levels(plan.classes).numbers}
+    return spared
 
 
 def _joined(parts: list[Part]) -> Part:

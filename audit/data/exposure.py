@@ -14,8 +14,7 @@ from audit.data.dataset_reader import ColumnPlan, DatasetReader
 from audit.data.sources.table import Table
 from audit.errors import InputError
 from audit.models.model import Model
-from audit.models.steadiness import evenly_spread
-from audit.stats.sampling import take
+from audit.stats.sampling import evenly_spread, take
 from audit.text import fold
 
 _NAME = re.compile(r"exposure|(^|_)expos?($|_)|(policy|car|vehicle|person)_?years|years_at_risk|^duration$")

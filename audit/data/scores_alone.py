@@ -118,6 +118,7 @@ def _plan(config: Config, table: Table, problems: ProblemList, *, audited: bool)
     return replace(
         plan,
         positions=positions,
+        scores_stand_alone=True,
         features=[Feature(name, "unknown") for name in data.features or []],
         roles=plan.roles | {role: name for role, name in named.items() if name and name in positions},
     )
@@ -207,8 +208,6 @@ def _read(
     }
     sides = {}
     for key, reader in in_reading_order(readers):
-        # A vendor's code for "no score" is often 0.
-        reader.columns.numbers.spared.pop(config.data.score or "", None)
         with problems.collecting():
             sides[key] = with_own_outcomes(with_a_score(reader.whole(), reader.table.title), key)
     for reader in readers.values():

@@ -6,7 +6,7 @@ import pandas as pd
 from audit.arrays import Floats, Ints
 from audit.models.model import Model
 from audit.models.scores import best_scoring
-from audit.models.steadiness import evenly_spread
+from audit.stats.sampling import evenly_spread
 
 _TRIAL_ROWS = 256
 _NEAR_TIE = 1e-5  # a library may compare its scores in float32, or before the link

@@ -9,7 +9,7 @@ from audit.config.public_sources import masked_path
 from audit.config.schema import SOURCE_KEYS, Config
 from audit.data.loading.tables import ChosenFiles
 from audit.data.sources.data_file import DataFile
-from audit.data.sources.listing import list_files
+from audit.data.sources.file_lists import list_files
 from audit.errors import InputError
 from audit.record.verifying import Verification
 from audit.results.inputs import SOURCE_NAMES, Source

@@ -151,7 +151,7 @@ def test_na_is_missing_unless_the_model_knows_it(tmp_path):
     model = make_pipeline(OneHotEncoder(handle_unknown="ignore"), LinearRegression()).fit(frame, [1, 2, 3])
     rows = load_text(tmp_path, "a,b\nNone,1.0\nNA,None\nnew,7\n", model=model)
     assert rows.X.fillna("-").to_dict("list") == {"a": ["None", "-", "new"], "b": [1, "-", 7]}
-    assert "wasn't trained on were passed to it as they are: a (1) and b (1)." in " ".join(rows.source.notes)
+    assert "wasn't trained on: a (1) and b (1)." in " ".join(rows.source.notes)
 
 
 def test_values_that_the_model_cannot_take_are_named(tmp_path):

@@ -29,9 +29,10 @@ def read_scores(config: Config, column: str, data: Any, audited: Dataset) -> Flo
     table = configured_table(config.model_copy(update={"data": named}), "path", data, problems, model=None)
     problems.raise_if_any()
     assert table
-    plan = ColumnPlan(table.positions([column]), roles={"score": column}, audited=False)
+    plan = ColumnPlan(
+        table.positions([column]), roles={"score": column}, audited=False, scores_stand_alone=True
+    )
     reader = DatasetReader(table, plan, config.data.read)
-    reader.columns.numbers.spared.pop(column, None)  # a vendor's code for "no score" is often 0
     rows = reader.whole()
     if reader.problems:
         raise InputError(*reader.problems)

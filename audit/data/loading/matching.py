@@ -9,7 +9,7 @@ from audit.data.feeding.category_columns import with_category_columns
 from audit.data.loading.problems import ProblemList
 from audit.data.mentions import COLUMN_KEYS, ROLES, grouping_columns, mentions
 from audit.data.names import locate
-from audit.data.outcomes import OutcomeLookup
+from audit.data.outcome_lookup import OutcomeLookup
 from audit.data.sources.table import Table
 from audit.models.model import Model
 

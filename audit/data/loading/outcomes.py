@@ -8,7 +8,7 @@ from audit.data.dataset_reader import ColumnPlan, DatasetReader
 from audit.data.loading.problems import ProblemList
 from audit.data.loading.tables import configured_table
 from audit.data.names import locate
-from audit.data.outcomes import OutcomeLookup
+from audit.data.outcome_lookup import OutcomeLookup
 from audit.data.sources.table import Table
 from audit.errors import InputError
 

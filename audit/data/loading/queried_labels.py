@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from audit.data.dataset import Dataset
-from audit.data.outcomes import NONE_MATCHED
+from audit.data.outcome_lookup import NONE_MATCHED
 from audit.data.sources.sql.hashing import hash_of_batches
 from audit.results.inputs import Source
 

@@ -225,9 +225,7 @@ class ColumnParser:
         levels = self._levels[name]
         codes, seen, found = self._match(cells, name, levels, {""} if self.table.typed else _ANY_CASE_MISSING)
         unknown = np.array([*(at is None for at in found), False])[codes]
-        self.remarks.note(
-            "Levels that the model wasn't trained on were passed to it as they are", name, unknown.sum()
-        )
+        self.remarks.note("These have levels that the model wasn't trained on", name, unknown.sum())
         values = [value if at is None else levels.values[at] for value, at in zip(seen, found, strict=True)]
         return _objects([*values, np.nan])[codes]
 

@@ -12,10 +12,10 @@ from audit.data.limits import MAX_COLUMNS
 from audit.data.names import locate
 from audit.data.sources.conditions import ColumnFilter
 from audit.data.sources.data_file import DataFile
+from audit.data.sources.file_lists import list_files
 from audit.data.sources.filtered import Filtered
 from audit.data.sources.formats import FORMATS, TEXT, FileFormat
 from audit.data.sources.layout import lacks_names
-from audit.data.sources.listing import list_files
 from audit.data.sources.no_files import NoFiles
 from audit.data.sources.sql.filtered_query import FilteredQuery
 from audit.data.sources.sql.query import Query

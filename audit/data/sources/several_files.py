@@ -16,7 +16,7 @@ from audit.config.ranges import number_in
 from audit.data.names import locate
 from audit.data.sources.conditions import ColumnFilter
 from audit.data.sources.data_file import DataFile
-from audit.data.sources.listing import ListedFile
+from audit.data.sources.file_lists import ListedFile
 from audit.data.sources.parquet import rows_in
 from audit.data.sources.table import Batch, Table, gathered, is_text, mixed
 from audit.errors import InputError, listing
