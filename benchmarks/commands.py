@@ -8,11 +8,13 @@ from pathlib import Path
 from typing import Any
 
 import joblib
+import pandas as pd
 import yaml
 from lightgbm import LGBMClassifier
+from sklearn.linear_model import LogisticRegression
 
 from benchmarks.timing import Timed, duration, line, process
-from benchmarks.workloads import CACHE, data_file, synthetic
+from benchmarks.workloads import CACHE, data_file, many_classes, synthetic
 
 AUDIT = (sys.executable, "-m", "audit")
 IMPORTS = (
@@ -80,19 +82,40 @@ def start_up(name: str) -> Iterator[str]:
 def _project(rows: int, features: int, examples: int) -> Path:
     folder = CACHE / f"scale-{rows}-{features}-{examples}"
     if not (folder / "config.yaml").exists():
-        folder.mkdir(parents=True, exist_ok=True)
         X, y = synthetic(rows + 20_000, features)
-        joblib.dump(
-            LGBMClassifier(n_estimators=200, verbose=-1).fit(X[rows:], y[rows:]), folder / "model.joblib"
-        )
-        X.assign(y=y)[:rows].to_csv(folder / "rows.csv", index=False)
-        config = {
-            "model": {"path": "model.joblib", "allow_pickle": True},
-            "data": {"path": "rows.csv", "target": "y"},
-            "examples": {"highest": examples},
-        }
-        (folder / "config.yaml").write_text(yaml.safe_dump(config))
+        _write_project(folder, LGBMClassifier(n_estimators=200, verbose=-1), X, y, rows, examples)
     return folder
+
+
+def _wide_project(features: int) -> Path:
+    folder = CACHE / f"features-{features}"
+    if not (folder / "config.yaml").exists():
+        # Coarse bins and a share of the columns only shorten the training.
+        model = LGBMClassifier(n_estimators=200, max_bin=31, colsample_bytree=0.3, verbose=-1)
+        _write_project(folder, model, *synthetic(10_000, features), rows=5_000)
+    return folder
+
+
+def _multiclass_project(classes: int) -> Path:
+    folder = CACHE / f"classes-{classes}"
+    if not (folder / "config.yaml").exists():
+        _write_project(folder, LogisticRegression(), *many_classes(50_000, 20, classes), rows=25_000)
+    return folder
+
+
+def _write_project(
+    folder: Path, model: Any, X: pd.DataFrame, y: pd.Series, rows: int, examples: int = 6
+) -> None:
+    """The first `rows` are audited, and the model is trained on the rest."""
+    folder.mkdir(parents=True, exist_ok=True)
+    joblib.dump(model.fit(X[rows:], y[rows:]), folder / "model.joblib")
+    X.assign(y=y)[:rows].to_csv(folder / "rows.csv", index=False)
+    config = {
+        "model": {"path": "model.joblib", "allow_pickle": True},
+        "data": {"path": "rows.csv", "target": "y"},
+        "examples": {"highest": examples},
+    }
+    (folder / "config.yaml").write_text(yaml.safe_dump(config))
 
 
 def scale(job: str) -> Iterator[str]:
@@ -106,8 +129,21 @@ def scale(job: str) -> Iterator[str]:
         yield f"| {' | '.join(cells)} |"
 
 
+def shape(job: str) -> Iterator[str]:
+    """5,000 rows of many features for LightGBM, or 25,000 rows of many classes for a logistic regression."""
+    size, unit = job.split()
+    project = _wide_project if unit == "features" else _multiclass_project
+    for command, out in [("run", "out"), ("explain", "rows.parquet")]:
+        cells = [f"`{command}`"]
+        for count in (int(size), int(size) // 10):
+            took = _audit(project(count), command, "config.yaml", out=out)
+            cells += [f"{count:,} {unit}", duration(took.seconds), f"{took.megabytes / 1024:.2f} GB"]
+        yield f"| {' | '.join(cells)} |"
+
+
 CASES = {
     "housing": [(housing, "housing")],
     "start": [(start_up, "cancer")],
     "scale": [(scale, job) for job in ("1000000 rows", "500 features", "200 examples")],
+    "shapes": [(shape, job) for job in ("5000 features", "100 classes")],
 }

@@ -59,6 +59,14 @@ def synthetic(rows: int, features: int) -> Table:
     return pd.DataFrame(X, columns=[f"f{at}" for at in range(features)]), pd.Series(signal > 0).astype(int)
 
 
+def many_classes(rows: int, features: int, classes: int) -> Table:
+    """Each class's log-odds are linear in the features."""
+    random = np.random.default_rng(0)
+    X = random.normal(size=(rows, features)).round(4)
+    utility = X @ random.normal(0, 0.5, (features, classes)) + random.gumbel(size=(rows, classes))
+    return pd.DataFrame(X, columns=[f"f{at}" for at in range(features)]), pd.Series(utility.argmax(axis=1))
+
+
 def _with_text() -> Table:
     X, y = demo_table("credit")
     return X.astype(dict.fromkeys(["SEX", "EDUCATION", "MARRIAGE", "PAY_0", "PAY_2", "PAY_3"], str)), y
