@@ -12,6 +12,8 @@ from audit import progress
 Item = TypeVar("Item")
 Returned = TypeVar("Returned")
 
+_LONG_COLUMN = 20_000  # rows
+
 _limit: ContextVar[int | None] = ContextVar("jobs", default=None)
 
 
@@ -63,6 +65,12 @@ def spread(work: Callable[[Item], Returned], tasks: Sequence[Item]) -> list[Retu
         return _collect(pool.map(work, tasks), len(tasks))
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def spread_by_column(work: Callable[[Item], Returned], columns: Sequence[Item], rows: int) -> list[Returned]:
+    """`spread` for NumPy's work on columns. On short ones, threads only wait for each other."""
+    with limited(1 if rows < _LONG_COLUMN else None):
+        return spread(work, columns)
 
 
 def made_ahead(items: Generator[Item, None, None]) -> Iterator[Item]:

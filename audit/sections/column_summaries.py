@@ -25,6 +25,8 @@ def summarise_columns(subject: Subject) -> list[ColumnSummary]:
     drifts = subject.train and "drift" not in subject.config.skip
     codes = subject.once(special_codes) if drifts else {}
 
+    rows = max(len(subject.side(name).data) for name in ("test", "train"))
+
     def summarise(name: str) -> ColumnSummary:
         redacted, dated = name in report.redact, name in subject.date_features
         test = tally(subject.test.data.X[name], subject.test.data.weight, dated)
@@ -35,7 +37,7 @@ def summarise_columns(subject: Subject) -> list[ColumnSummary]:
         moved = shift(name, train, test, sizes, redacted, codes=codes.get(name, ())) if drifts else None
         return ColumnSummary(profile, describe(name, train, report.min_group, redacted), moved)
 
-    return threads.spread(summarise, list(subject.test.data.X.columns))
+    return threads.spread_by_column(summarise, list(subject.test.data.X), rows)
 
 
 def drift_sizes(subject: Subject) -> Sizes:

@@ -1,6 +1,7 @@
 """Rows in bands of about equal weight, by their scores."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from audit.arrays import Floats, Ints
 
@@ -47,3 +48,14 @@ def aligned(bands: list[Ints], scores: Floats, groups: Ints, min_rows: int) -> l
     nearest = fixed[np.abs(fixed - edges[:, None]).argmin(axis=1)]
     moved = np.unique(np.where(np.abs(nearest - edges) < min_rows, nearest, edges))
     return [np.sort(band) for band in np.split(order, moved)]
+
+
+def edges_passed(edges: Floats, values: Floats, *, touching: bool) -> NDArray[np.uint8]:
+    """How many of a few edges lie below each value or, with `touching`, at it too. None lies below a blank.
+
+    A binary search guesses wrong at every other step, and takes three times as long.
+    """
+    passed, passes = np.zeros(len(values), np.uint8), np.greater_equal if touching else np.greater
+    for edge in edges:
+        passed += passes(values, edge).view(np.uint8)
+    return passed

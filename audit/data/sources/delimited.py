@@ -171,7 +171,7 @@ class Delimited(Table):
         if len(unnamed):
             each = text.split("\n")
             data[[at for at in unnamed.to_pylist() if not each[at].strip(f'{self.separator}" \t')]] = False
-            table = table.filter(data)
+            table = table if data.all() else table.filter(data)
         cells = {at: plain(table[str(at)]) for at in positions}
         return Batch(cells, line + np.flatnonzero(data), +Counter({EMPTY: lines - len(table)})), lines, ""
 

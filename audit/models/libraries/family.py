@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from audit.arrays import Floats, Ints
 from audit.config.schema import ModelConfig
 from audit.errors import InputError
 from audit.models.links import Link
-from audit.models.matrices import dense
 from audit.models.model import Doubt, Strays
 from audit.models.routes.route import Points
 from audit.results.base import Predicts
@@ -186,9 +186,11 @@ class LinearFamily(AdditiveFamily):
 
     def values(self, X: Any) -> Any:
         """The numbers that the coefficients multiply, as an array or a sparse matrix."""
-        return (
-            sparse.csr_array(X, dtype=np.float64) if sparse.issparse(X) else dense(X, np.arange(X.shape[1]))
-        )
+        if sparse.issparse(X):
+            return sparse.csr_array(X, dtype=np.float64)
+        # By column, as a frame's values lie and as the route multiplies them.
+        values = X.to_numpy(np.float64, na_value=np.nan) if isinstance(X, pd.DataFrame) else X
+        return np.asfortranarray(values, np.float64)
 
     def column_names(self) -> list[str] | None:
         """The library's names for the columns of `values`."""

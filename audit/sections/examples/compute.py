@@ -26,7 +26,7 @@ from audit.sections.subject import ModelSubject
 from audit.stats.columns import is_number
 from audit.stats.dates import to_days
 from audit.stats.sampling import take
-from audit.threads import spread
+from audit.threads import spread_by_column
 
 _BEYOND = 0.25  # of the training range: a fresh sample's extremes often pass the old ones by a little
 
@@ -72,7 +72,7 @@ def described(subject: ModelSubject, chosen: Mapping[int, list[Why]]) -> list[Ex
         distribution = Distribution(audited[name], test.data.weight, name in dates, codes.get(name, ()))
         return _place(distribution, audited[name].iloc[rows], seen, dated=name in dates)
 
-    placements = spread(place, model.players)
+    placements = spread_by_column(place, model.players, len(test.data))
 
     def attribution(covered: Covered | None, row: int) -> Attribution | None:
         if covered is None:
@@ -115,25 +115,27 @@ def _place(
         return places
     if dated:
         values, seen = pd.Series(to_days(values)), pd.Series(to_days(seen))
+    outside, far = _beyond_training(values, seen)
     return [
-        place.model_copy(update={"outside": bool(outside), "far_outside": bool(outside and far)})
-        for place, outside, far in zip(places, _outside(values, seen), _far(values, seen), strict=True)
+        place.model_copy(update={"outside": bool(out), "far_outside": bool(out and far_out)})
+        for place, out, far_out in zip(places, outside, far, strict=True)
     ]
 
 
-def _outside(values: pd.Series, seen: pd.Series) -> Bools:
-    ordered = is_number(values) and is_number(seen)
-    within = values.between(seen.min(), seen.max()) if ordered else values.isin(seen.unique())
-    return np.where(values.isna(), not seen.isna().any(), ~within)
-
-
-def _far(values: pd.Series, seen: pd.Series) -> Bools:
+def _beyond_training(values: pd.Series, seen: pd.Series) -> tuple[Bools, Bools]:
+    """Which values are unlike any that was seen, and which are numbers far from them."""
+    blank, new_blank = pd.isna(values.to_numpy()), not pd.isna(seen.to_numpy()).any()
     if not (is_number(values) and is_number(seen)):
-        return np.zeros(len(values), bool)
-    low, middle, high = seen[np.isfinite(seen)].agg(["min", "median", "max"])
+        return np.where(blank, new_blank, ~values.isin(seen.unique())), np.zeros(len(values), bool)
+    own, known = values.to_numpy(np.float64), seen.to_numpy(np.float64)
+    outside = np.where(blank, new_blank, ~((own >= np.fmin.reduce(known)) & (own <= np.fmax.reduce(known))))
+    finite = known[np.isfinite(known)]
+    if not (outside.any() and len(finite)):
+        return outside, outside & ~blank
+    low, middle, high = finite.min(), np.median(finite), finite.max()
     # On the long side of a skewed feature, the next extreme can be much further out.
     skew, room = (high - middle) - (middle - low), _BEYOND * (high - low)
-    return np.asarray(values.notna() & ~values.between(low - max(room, -skew), high + max(room, skew)))
+    return outside, (own < low - max(room, -skew)) | (own > high + max(room, skew))
 
 
 def _masked_id(subject: ModelSubject, row: int, number: int) -> str | list[str]:

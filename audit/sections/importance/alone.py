@@ -11,6 +11,7 @@ from audit.results.base import Estimate
 from audit.sections.importance.result import Alone
 from audit.sections.subject import ModelSubject
 from audit.stats import intervals
+from audit.stats.bands import edges_passed
 from audit.stats.columns import is_number
 from audit.stats.dates import to_days
 from audit.stats.outcomes import Outcomes
@@ -114,7 +115,8 @@ def _values_and_bins(column: pd.Series, dated: bool) -> tuple[Floats, Ints]:
     common = marks[after - first >= len(present) / (2 * count)]
     edges = np.union1d(marks, np.nextafter(common, np.inf))
     blank, middle = np.isnan(values), present[len(present) // 2] if len(present) else 0.0
-    return np.where(blank, middle, values), np.where(blank, 0, 1 + edges.searchsorted(values, "right"))
+    bins = 1 + edges_passed(edges, values, touching=True).astype(np.int64)
+    return np.where(blank, middle, values), np.where(blank, 0, bins)
 
 
 def _by_bin_means(cells: Ints, excess: Floats, rows: Outcomes) -> _Order:

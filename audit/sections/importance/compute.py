@@ -113,7 +113,8 @@ def _sampled_shap(subject: ModelSubject) -> tuple[Floats, Floats]:
     """The sample's SHAP values, and a column of each row's share of the weight."""
     explained = subject.once(explain).shap
     # A value that isn't finite fails the additivity check; it mustn't also cost the report.
-    shap = np.nan_to_num(explained.sample_values, posinf=0.0, neginf=0.0)
+    shap = explained.sample_values
+    shap[~np.isfinite(shap)] = 0.0
     return shap, shares(pick(subject.test.data.weight, explained.sample), len(shap))[:, None]
 
 

@@ -65,7 +65,7 @@ def period_drift(subject: Subject, results: Results, calendar: Calendar) -> Peri
         apart = shares.apart(_SIGNIFICANT / len(features))
         return None if _always_moves(apart, bins, calendar.days[rows]) else (shares, apart)
 
-    examined = dict(zip(features, threads.spread(examine, features), strict=True))
+    examined = dict(zip(features, threads.spread_by_column(examine, features, len(rows)), strict=True))
     found.ever_moving = [name for name, each in examined.items() if not each]
     if steady := {name: each for name, each in examined.items() if each}:
         found.moved_most = _moved_most(steady, names)

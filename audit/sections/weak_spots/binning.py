@@ -12,6 +12,7 @@ from audit.config.typed import as_text
 from audit.results.numbers import value
 from audit.sections.privacy.values import round_to
 from audit.sections.weak_spots.result import Condition
+from audit.stats.bands import edges_passed
 from audit.stats.columns import is_number
 from audit.stats.special_codes import code_name
 
@@ -73,7 +74,7 @@ def binned(column: pd.Series, codes: list[float], least: int) -> Binned:
 def _of_numbers(feature: str, numbers: Floats, codes: list[float], least: int) -> Binned:
     amounts = np.sort(numbers[~np.isnan(numbers) & ~np.isin(numbers, codes)])
     edges = _edges(amounts, least)
-    bins = np.searchsorted(edges, numbers).astype(np.uint8)
+    bins = edges_passed(edges, numbers, touching=False)
     ranges = len(edges) + 1 if len(amounts) else 0
     for at, code in enumerate(codes):
         bins[numbers == code] = min(ranges + 1 + at, _NOT_SEARCHED)
