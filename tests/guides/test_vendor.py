@@ -51,7 +51,7 @@ def test_the_reader_sees_what_the_guide_says(public_data, tmp_path, monkeypatch)
     assert "pass gate.gini" in again.out and "[continuing since" in again.out
 
     rows, index = done.names["rows"], pd.read_csv("reports/index.csv")
-    months = {month: each for month, each in rows.groupby(rows.day.str[:7])}
+    months = dict(list(rows.groupby(rows.day.str[:7])))
     june = months.pop("2025-06")
     assert index.kind.value_counts()[["run", "replaced run"]].tolist() == [3, 1]
     drawn = index[index.kind == "measure"].groupby("check").value.agg(list)

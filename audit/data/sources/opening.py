@@ -20,7 +20,7 @@ from audit.data.sources.no_files import NoFiles
 from audit.data.sources.sql.filtered_query import FilteredQuery
 from audit.data.sources.sql.query import Query
 from audit.data.sources.table import Table
-from audit.data.sources.unreadable import refuse_by_start
+from audit.data.sources.unreadable import refuse_by_start, refuse_url
 from audit.errors import InputError
 
 _START_BYTES = 4096
@@ -38,6 +38,8 @@ def open_source(
 
     The `wanted` column names tell which sheet, separator and header row are right. The rest is as in `list_files`.
     """
+    for path in () if rows else source.path:
+        refuse_url(path)
     conditions = [ColumnFilter(column, kept, source.read) for column, kept in source.where.items()]
     wanted = [*wanted, *source.where]
     open_file = partial(open_table, read=source.read, wanted=wanted)

@@ -1,6 +1,8 @@
 """Formats that aren't read, known by their first bytes so that the refusal can name them."""
 
+import os
 import re
+from pathlib import Path
 
 from audit.data.sources.formats import READABLE
 from audit.errors import InputError
@@ -37,10 +39,16 @@ _PARTS = {
     "ppt/presentation.xml": "a PowerPoint presentation",
     "Index/Document.iwa": "a Numbers or Pages document",
 }
-HOW_TO_QUERY = (
+_HOW_TO_QUERY = (
     "To read a database, put its URL in an environment variable such as WAREHOUSE_URL, and give the config's data "
     "this in place of a path: sql: {url_env: WAREHOUSE_URL, query: select * from TABLE}."
 )
+
+
+def refuse_url(path: Path) -> None:
+    """The message about a missing file would repeat any password. As a path, a URL has lost one of its slashes."""
+    if any(re.fullmatch(r"\w[\w+]+:", part) for part in path.parts[:-1]) and not os.path.lexists(path):
+        raise InputError(f"A path can't be a URL. {_HOW_TO_QUERY}")
 
 
 def refuse_by_start(file: str, start: bytes) -> None:
@@ -58,6 +66,6 @@ def refuse_by_parts(file: str, parts: list[str]) -> None:
 def _refusal(file: str, kind: str) -> InputError:
     if kind == "an SQLite database":
         return InputError(
-            f"{file} is {kind}. {HOW_TO_QUERY} For this file, the URL is sqlite:/// and its path."
+            f"{file} is {kind}. {_HOW_TO_QUERY} For this file, the URL is sqlite:/// and its path."
         )
     return InputError(f"{file} is {kind}, which can't be read as data. Give the table as {READABLE}.")

@@ -463,3 +463,10 @@ def test_no_rows_repeated_names_and_a_bad_cell(project, query, problem):
         f"--set=data.sql={{url_env: WAREHOUSE, query: '{query}'}}",
     )
     assert ended.status == (2 if problem else 0) and (problem or "") in ended.err, ended
+
+
+@pytest.mark.parametrize("url", ["postgresql+psycopg://quokka:wombat@127.0.0.1/bilby", "sqlite:///bilby.db"])
+def test_init_given_a_url_shows_how_to_query_and_repeats_none_of_it(url, tmp_path):
+    ended = call("init", url, "--score", "score", cwd=tmp_path)
+    assert ended.status == 2 and "sql: {url_env:" in ended.err
+    assert "wombat" not in ended.err and "bilby" not in ended.err
