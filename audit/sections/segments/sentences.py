@@ -54,10 +54,10 @@ _SECONDARY = ("mean_prediction", "selection_rate", "accuracy")
 _SECONDARY_FOR_RATES = ("bias", "r2", "rmse", "mae")
 
 
-def segment_measures(results: Results, segment: Segment) -> list[str]:
+def segment_measures(segment: Segment, of_rates: bool = False) -> list[str]:
     """As many measures as a page's width holds. The ratios have a chart of their own."""
     keys = [key for key in segment.measures if not key.endswith("_ratio")]
-    if results.evidence.errors_grow_with_the_mean:
+    if of_rates:
         return [key for key in keys if key not in _SECONDARY_FOR_RATES][:6]
     kept = sorted(keys, key=lambda key: key in _SECONDARY)[:6]
     return [key for key in keys if key in kept]
