@@ -3,6 +3,7 @@
 import gc
 import os
 import re
+import ssl
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, redirect_stdout
@@ -85,7 +86,8 @@ def _fetcher(refused: list[str]) -> Any:
                 raise ValueError("A report loads nothing from outside itself.")
             return super().fetch(url, headers)
 
-    return EmbeddedOnly()
+    # Without a context of its own, it would first load all the system's certificates.
+    return EmbeddedOnly(ssl_context=ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT))
 
 
 @contextmanager

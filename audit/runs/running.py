@@ -1,8 +1,9 @@
 """One config in, one run's folder out. Scientific libraries load only once the config is found sound."""
 
+import gc
 import os
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
@@ -22,6 +23,8 @@ from audit.threads import bounded
 if TYPE_CHECKING:
     from audit.monitoring.timeline import PastRun
     from audit.sections.results import Results
+
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 def run_audit(
@@ -107,7 +110,7 @@ def build_run(
 
     `past` has the runs of the history that it joins, if it joins one. `options` are `prepare`'s.
     """
-    with bounded(jobs):
+    with _seldom_collecting(), bounded(jobs):
         from audit.record.writing import run_files
         from audit.report.formats import require_support
         from audit.runs.joining import in_history
@@ -116,6 +119,20 @@ def build_run(
         results = compute_results(config_file, created, jobs, **options)
         results = results if past is None else in_history(results, past)
         return results, run_files(results)
+
+
+@contextmanager
+def _seldom_collecting() -> Iterator[None]:
+    """Imports, charts and pages make many objects that stay alive. Searching them for garbage costs half a second."""
+    before = gc.get_threshold()
+    if not 0 < before[0] < _OBJECTS_BETWEEN_COLLECTIONS:
+        yield
+        return
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*before)
 
 
 def compute_results(
