@@ -41,7 +41,7 @@ class _NamedRowsOnly(ModelSubject):
     """Where an audit explains a sample, this explains the named rows."""
 
     def capped(self, method: str, rows: Ints, most: int) -> Ints:
-        return np.intersect1d(rows, self.named_rows)
+        return rows[np.isin(rows, self.named_rows)]
 
 
 def write_row_pages(config_file: ConfigFile, path: Path, ids: Sequence[str], out: Path) -> list[Check]:

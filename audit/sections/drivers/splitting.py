@@ -113,7 +113,7 @@ class Splitter:
         same_output = not covered.model.classes or self.subject.explained_class == explained
         have = side.rows[:0]
         if side.source == "test" and same_output:
-            have = np.intersect1d(side.rows, covered.sample)
+            have = np.intersect1d(side.rows, covered.sample, assume_unique=True)
             affordable = len(have)
         else:
             # There is one set of training rows, but there can be many groups.
