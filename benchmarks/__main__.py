@@ -44,7 +44,7 @@ def main() -> int:
     functions.compile_kernels()
     agreed, header = True, None
     for group in asked.groups or CASES:
-        if header != (header := commands.SCALE_HEADER if group in ("scale", "shapes") else HEADER):
+        if header != (header := commands.SCALE_HEADER if group in ("scale", "rows", "shapes") else HEADER):
             print(f"\n{header}")
         for case, name in CASES[group]:
             for row in case(name) if asked.only in name else ():

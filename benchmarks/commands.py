@@ -13,6 +13,7 @@ import yaml
 from lightgbm import LGBMClassifier
 from sklearn.linear_model import LogisticRegression
 
+from benchmarks import many_rows
 from benchmarks.timing import Timed, duration, line, process
 from benchmarks.workloads import CACHE, data_file, many_classes, synthetic
 
@@ -79,6 +80,24 @@ def start_up(name: str) -> Iterator[str]:
     yield line("`--help`", "", _best([*AUDIT, "--help"], folder), peer, imports)
 
 
+def other_commands(name: str) -> Iterator[str]:
+    folder = _demo(name)
+    imports = _best([sys.executable, "-c", IMPORTS], folder)
+    copies = [shutil.copy(folder / "cancer.yaml", folder / f"copy-{at}.yaml") for at in range(3)]
+    in_python = "import audit, shutil; shutil.rmtree(audit.run('cancer.yaml', 'from-python').folder)"
+    starting = ("init", "model.joblib", "test.csv", "--allow-pickle")
+    timings = {
+        "`init`": _audit(folder, *starting, out="first.yaml", tries=3),
+        "`render`": _audit(folder, "render", "run", tries=3),
+        "`diff`, PDF included": _audit(folder, "diff", "run", "run", tries=3),
+        "`verify`": _best([*AUDIT, "verify", "run"], folder),
+        "`run` on three configs": _audit(folder, "run", *copies, tries=2),
+        "`audit.run`, imports included": _best([sys.executable, "-c", in_python], folder),
+    }
+    for work, took in timings.items():
+        yield line(work, "the default demo", took, "importing the libraries", imports)
+
+
 def _project(rows: int, features: int, examples: int) -> Path:
     folder = CACHE / f"scale-{rows}-{features}-{examples}"
     if not (folder / "config.yaml").exists():
@@ -129,6 +148,26 @@ def scale(job: str) -> Iterator[str]:
         yield f"| {' | '.join(cells)} |"
 
 
+def some_rows(job: str) -> Iterator[str]:
+    for what, out in [("a page", "page.html"), ("a table", "row.csv")]:
+        cells = [f"`explain --id`, {what}"]
+        for count in (int(job.split()[0]), int(job.split()[0]) // 10):
+            took = _audit(_project(count, 50, 6), "explain", "config.yaml", "--id", 77_777, out=out)
+            cells += [f"{count:,} rows", duration(took.seconds), f"{took.megabytes / 1024:.2f} GB"]
+        yield f"| {' | '.join(cells)} |"
+
+
+def other_rows(kind: str) -> Iterator[str]:
+    for command, out in [("run", "out"), ("explain", "explained.parquet")][
+        : 1 if kind == "scores alone" else 2
+    ]:
+        cells = [f"`{command}`, {kind}"]
+        for count in (1_000_000, 100_000):
+            took = _audit(many_rows.project(kind, count), command, "config.yaml", out=out)
+            cells += [f"{count:,} rows", duration(took.seconds), f"{took.megabytes / 1024:.2f} GB"]
+        yield f"| {' | '.join(cells)} |"
+
+
 def shape(job: str) -> Iterator[str]:
     """5,000 rows of many features for LightGBM, or 25,000 rows of many classes for a logistic regression."""
     size, unit = job.split()
@@ -143,7 +182,8 @@ def shape(job: str) -> Iterator[str]:
 
 CASES = {
     "housing": [(housing, "housing")],
-    "start": [(start_up, "cancer")],
+    "start": [(start_up, "cancer"), (other_commands, "cancer")],
     "scale": [(scale, job) for job in ("1000000 rows", "500 features", "200 examples")],
+    "rows": [(some_rows, "1000000 rows, by ID"), *((other_rows, kind) for kind in many_rows.RECIPES)],
     "shapes": [(shape, job) for job in ("5000 features", "100 classes")],
 }
