@@ -89,7 +89,13 @@ class Feeder:
         ):
             return None
         values = rows.to_numpy()
-        return values.copy(order="K") if values.dtype == np.float64 else None
+        if values.dtype != np.float64:
+            return None
+        if self.steps or len(values) <= FEW_ROWS:
+            return values.copy(order="K")  # a step may write to its input
+        view = values.view()
+        view.flags.writeable = False
+        return view
 
     def each(self, work: Callable[[Any], Any], rows: pd.DataFrame) -> list[Any]:
         """Like `whole`, with the chunks' results left apart."""

@@ -40,7 +40,8 @@ def dense(X: Any, columns: Ints, dtype: Any = np.float64, absent: float = 0.0) -
     else:
         # A frame's values lie column by column, and `take` would first copy them all into rows.
         values = np.asarray(X)
-        picked = values[:, columns] if values.flags.f_contiguous else values.take(columns, axis=1)
+        by_column = values.strides[0] < values.strides[1]
+        picked = values[:, columns] if by_column else values.take(columns, axis=1)
         picked = picked.astype(dtype, copy=False)
     return np.array(picked, np.float64, order="C")
 

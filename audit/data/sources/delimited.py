@@ -141,12 +141,12 @@ class Delimited(Table):
         encoded, lines = self._utf8(text, line), text.count("\n")
         names = [str(at) for at in range(len(self.columns))]
         kept = [names[at] for at in sorted({0, *positions})]
-        table = None
+        table, block_size = None, MAX_LINE * (1 + len(names) // _COLUMNS_A_BLOCK)
         if lines and ('"' not in text or (f'{self.separator} "' not in text and '\n "' not in text)):
             with suppress(pa.ArrowInvalid):
                 table = pyarrow.csv.read_csv(
                     pa.BufferReader(encoded),
-                    pyarrow.csv.ReadOptions(column_names=names, block_size=MAX_LINE, use_threads=False),
+                    pyarrow.csv.ReadOptions(column_names=names, block_size=block_size, use_threads=False),
                     pyarrow.csv.ParseOptions(
                         delimiter=self.separator, newlines_in_values=True, ignore_empty_lines=False
                     ),

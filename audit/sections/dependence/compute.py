@@ -12,7 +12,7 @@ from audit.sections.importance.leading import best_ranking, on_inputs
 from audit.sections.results import Results
 from audit.sections.section import Computed
 from audit.sections.subject import ModelSubject, weighted_rows
-from audit.stats.correlation import STRONG, strongest_partners
+from audit.stats.correlation import MOST_PAIRS, STRONG, strongest_partners
 from audit.stats.sampling import pick
 
 _DEFAULT_FEATURES = 8
@@ -37,7 +37,8 @@ def compute(subject: ModelSubject, results: Results) -> Computed | Absence:
     rows = subject.capped("Partial dependence", weighted_rows(side.data), most)
     sweep = sweep_of(subject, settings.data, rows)
 
-    partners = strongest_partners(side.data.X, config.seed, features)
+    alone = _known_to_be_uncorrelated(results) if side is subject.test else set()
+    partners = strongest_partners(side.data.X, config.seed, set(features) - alone)
     curves = []
     for curve in sweep.curves(features, settings.grid, config.seed):
         partner, correlation = partners.get(curve.feature, ("", 0.0))
@@ -55,6 +56,15 @@ def compute(subject: ModelSubject, results: Results) -> Computed | Absence:
         f"{config.report.min_group} rows have (report.min_group)."
     )
     return Computed(found, [Absence(part="dependence.withheld", cause="withheld", reason=reason)])
+
+
+def _known_to_be_uncorrelated(results: Results) -> set[str]:
+    """The features for which the importance section sought a strong partner in the audited rows, and found none."""
+    pairs, searched = results.evidence.correlations, results.evidence.correlations_of
+    if not results.importance.shap or len(pairs) >= MOST_PAIRS:
+        return set()
+    paired = {name for pair in pairs for name in pair.features}
+    return set(results.model.features if searched is None else searched) - paired
 
 
 def sweep_of(subject: ModelSubject, source: str, rows: Ints) -> Sweep:

@@ -27,7 +27,8 @@ class RowSets:
         return any(0 < (own ^ self._sets[at]).bit_count() < self.least for at in candidates)
 
     def _parts(self, rows: Bools) -> list[tuple[int, bytes]]:
-        return [(part, np.packbits(rows[part :: self.least]).tobytes()) for part in range(self.least)]
+        dealt = np.append(rows, np.zeros(-len(rows) % self.least, bool)).reshape(-1, self.least)
+        return list(enumerate(map(bytes, np.packbits(dealt.T.copy(), axis=1))))
 
 
 def _bits(rows: Bools) -> int:

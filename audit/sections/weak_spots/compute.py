@@ -48,8 +48,9 @@ def compute(subject: Subject, results: Results) -> Computed | Absence:
     # The variance that a row's score implies is averaged with its own squared gap, so that rows with noisy
     # outcomes don't lead the ranking.
     variances = (gaps.variances + np.square(gaps.gaps)) / 2
-    candidates = SpotFinder(columns, np.asfortranarray(bins[searched]), gaps.gaps, variances, smallest).best()
-    signs = [np.sign(gaps.z(inside(spot, bins[searched]))) for spot in candidates]
+    searched_bins = bins.T.compress(searched, axis=1).T  # each column stays in one piece
+    candidates = SpotFinder(columns, searched_bins, gaps.gaps, variances, smallest).best()
+    signs = [np.sign(gaps.z(inside(spot, searched_bins))) for spot in candidates]
     return Computed(
         _confirmed(
             dict(zip(candidates, signs, strict=True)),
