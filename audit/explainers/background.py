@@ -27,7 +27,7 @@ class Candidates:
     @cached_property
     def whole(self) -> Population:
         """Every row that has any weight."""
-        return Population(self._weighted, sum(len(weight) for _, weight in self._weighted()))
+        return Population(self._weighted)
 
     def _weighted(self) -> Iterator[WeightedRows]:
         for batch in self.batches:

@@ -14,15 +14,17 @@ Sums = Callable[[pd.DataFrame, Floats], Floats]  # given rows and their weights,
 _BLOCK_ROWS = 16_384
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Population:
     """Rows and their weights. They are read anew for each mean, so they needn't fit in memory."""
 
     batches: Callable[[], Iterable[WeightedRows]]
-    rows: int
+    rows: int | None = None  # None: not counted yet
     means: dict[Sums, Floats] = field(default_factory=dict)  # those found so far
 
     def __len__(self) -> int:
+        if self.rows is None:
+            self.rows = sum(len(weights) for _, weights in self.batches())
         return self.rows
 
 
@@ -32,17 +34,18 @@ Background: TypeAlias = pd.DataFrame | Population
 def mean_over(background: Background, sums: Sums) -> Floats:
     """The weighted means. A population is read only once for the same `sums`."""
     if not isinstance(background, Population):
-        return _mean([(background, np.ones(len(background)))], sums)
+        return _mean([(background, np.ones(len(background)))], sums)[0]
     if sums not in background.means:
-        background.means[sums] = _mean(background.batches(), sums)
+        background.means[sums], background.rows = _mean(background.batches(), sums)
     return background.means[sums]
 
 
-def _mean(batches: Iterable[WeightedRows], sums: Sums) -> Floats:
-    total, weight = np.zeros(1), 0.0
+def _mean(batches: Iterable[WeightedRows], sums: Sums) -> tuple[Floats, int]:
+    """Also counts the rows, to spare a pass over a file."""
+    total, weight, rows = np.zeros(1), 0.0, 0
     for X, weights in _blocks(batches):
-        total, weight = total + sums(X, weights), weight + weights.sum()
-    return total / weight
+        total, weight, rows = total + sums(X, weights), weight + weights.sum(), rows + len(X)
+    return total / weight, rows
 
 
 def _blocks(batches: Iterable[WeightedRows]) -> Iterator[WeightedRows]:
