@@ -80,10 +80,13 @@ def pair_values(ensemble: Ensemble, X: Floats, output: int, met: Meetings) -> Fl
     e = ensemble
     roots, places = e.roots_for(output)
     points, weights = quadrature(e, met.owner)
-    # An odd number of chunks keeps the pairs from competing for the same lines of the cache.
-    credit = aligned_zeros(len(met.pairs), LANES * (-(-len(X) // LANES) | 1))
+    values = np.empty((len(met.pairs), len(X)))
 
     def explain(rows: slice) -> None:
+        count = rows.stop - rows.start
+        # Threads that add to neighbouring memory slow each other down, so each block has its own. An odd number
+        # of chunks keeps the pairs from competing for the same lines of the cache.
+        credit = aligned_zeros(len(met.pairs), LANES * (-(-count // LANES) | 1))
         _explain(
             nodes=e.nodes,
             value=e.value,
@@ -95,14 +98,14 @@ def pair_values(ensemble: Ensemble, X: Floats, output: int, met: Meetings) -> Fl
             points=points,
             weights=weights,
             X=by_column(X[rows], BLOCK),
-            start=rows.start,
-            stop=rows.stop,
+            rows=count,
             scratch=_scratch(e, points),
             credit=credit,
         )
+        values[:, rows] = credit[:, :count]
 
     spread(explain, row_blocks(len(X), 1024, LANES))
-    return credit[:, : len(X)]
+    return values
 
 
 def _scratch(ensemble: Ensemble, points: Floats) -> _Scratch:
@@ -153,8 +156,7 @@ def _explain(
     points: Floats,
     weights: Floats,
     X: Floats,
-    start: int,
-    stop: int,
+    rows: int,
     scratch: _Scratch,
     credit: Floats,
 ) -> None:
@@ -166,7 +168,7 @@ def _explain(
         for q in range(n):
             scratch.h[q] = -1.0 / (1.0 - points[n, q])
         for block in range(len(X) if count else 0):
-            row = start + block * BLOCK
+            row = block * BLOCK
             scratch.products[: n * BLOCK] = 1.0
             _replay(
                 steps=scratch.steps[:count],
@@ -178,7 +180,7 @@ def _explain(
                 n=n,
                 X=X[block],
                 row=row,
-                chunks=min(CHUNKS, (stop - row + LANES - 1) // LANES),
+                chunks=min(CHUNKS, (rows - row + LANES - 1) // LANES),
                 scratch=scratch,
                 credit=credit,
             )
