@@ -85,7 +85,10 @@ def fill(builder: Any, lanes: Any) -> Any:
 
 @_instruction(_lanes, types.int64, _lanes, _lanes)
 def where(builder: Any, bits: Any, chosen: Any, otherwise: Any) -> Any:
-    flags = builder.bitcast(builder.trunc(bits, ir.IntType(LANES)), ir.VectorType(ir.IntType(1), LANES))
+    words = ir.VectorType(ir.IntType(64), LANES)
+    first = builder.insert_element(words(ir.Undefined), bits, ir.IntType(32)(0))
+    every = builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
+    flags = builder.icmp_signed("<", builder.shl(every, words([63 - lane for lane in range(LANES)])), words(None))
     return builder.select(flags, chosen, otherwise)
 
 

@@ -153,7 +153,7 @@ def _replay(
                 for q in range(n):
                     p = load(products, a + q * LANES)
                     f0, f1, f2, f3 = four(factors, q, stride)
-                    total = where(left, p * f0, where(right, p * f1, p * (c_left + c_right)))
+                    total = p * where(left, f0, where(right, f1, c_left + c_right))
                     store(products, a + q * LANES, total)
                     if_left, if_right = if_left + p * f2, if_right + p * f3
             else:

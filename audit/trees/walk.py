@@ -137,8 +137,8 @@ def descend(
         for q in range(n):
             p = load(products, a + q * LANES)
             f0, f1, f2, f3 = four(factors, q, stride)
-            store(products, a + q * LANES, where(left, p * f0, where(right, p * f1, p * c_left)))
-            store(products, b + q * LANES, where(right, p * f2, where(left, p * f3, p * c_right)))
+            store(products, a + q * LANES, p * where(left, f0, where(right, f1, c_left)))
+            store(products, b + q * LANES, p * where(right, f2, where(left, f3, c_right)))
 
 
 @inlined
