@@ -1,6 +1,5 @@
 """Whole commands, each in a process of its own."""
 
-import json
 import shutil
 import sys
 from collections.abc import Iterator
@@ -27,7 +26,7 @@ SCALE_HEADER = (
 )
 
 
-def _audit(folder: Path, *arguments: Any, out: str = "out", tries: int = 1) -> Timed:
+def timed_audit(folder: Path, *arguments: Any, out: str = "out", tries: int = 1) -> Timed:
     runs = []
     for _ in range(tries):
         shutil.rmtree(folder / out, ignore_errors=True)
@@ -37,10 +36,10 @@ def _audit(folder: Path, *arguments: Any, out: str = "out", tries: int = 1) -> T
     return min(runs, key=lambda run: run.seconds)
 
 
-def _demo(name: str) -> Path:
+def demo_folder(name: str) -> Path:
     if not (CACHE / name).exists():
         CACHE.mkdir(exist_ok=True)
-        _audit(CACHE, "demo", name, *(["--data", data_file(name)] if data_file(name) else []), out=name)
+        timed_audit(CACHE, "demo", name, *(["--data", data_file(name)] if data_file(name) else []), out=name)
     return CACHE / name
 
 
@@ -48,50 +47,35 @@ def _best(command: list[Any], folder: Path) -> Timed:
     return min((process(command, folder) for _ in range(5)), key=lambda run: run.seconds)
 
 
-def housing(name: str) -> Iterator[str]:
-    folder = _demo(name)
-    ours = _audit(folder, "run", "housing.yaml", out="run", tries=2)
-    results = json.loads((folder / "run/results.json").read_text())
-    numbers = [
-        results["performance"]["r2"]["value"],
-        *(entry["mean"] for side in ("test", "train") for entry in results["importance"][side]),
-        *(value for curve in results["dependence"] for value in curve["average"]),
-        *(value for example in results["examples"] for value in example["shap"]["contributions"].values()),
-    ]
-    script = process([sys.executable, Path(__file__).with_name("plain_audit.py")], folder)
-    plain = json.loads((folder / "plain.json").read_text())
-    theirs = Timed(script.seconds + plain["untimed_seconds"], plain["numbers"])
-    subject = f"housing forest (peak memory {ours.megabytes / 1024:.1f} GB)"
-    yield line("`run`, PDF included", subject, Timed(ours.seconds, numbers), "a plain script", theirs)
-
-
 def start_up(name: str) -> Iterator[str]:
-    folder = _demo(name)
+    folder = demo_folder(name)
     imports = _best([sys.executable, "-c", IMPORTS], folder)
     peer = "importing the libraries"
     yield line(
         "`run`, PDF included",
         "the default demo",
-        _audit(folder, "run", "cancer.yaml", tries=5),
+        timed_audit(folder, "run", "cancer.yaml", tries=5),
         peer,
         imports,
     )
-    yield line("`demo`, with training", "the default demo", _audit(folder, "demo", tries=5), peer, imports)
+    yield line(
+        "`demo`, with training", "the default demo", timed_audit(folder, "demo", tries=5), peer, imports
+    )
     yield line("`--help`", "", _best([*AUDIT, "--help"], folder), peer, imports)
 
 
 def other_commands(name: str) -> Iterator[str]:
-    folder = _demo(name)
+    folder = demo_folder(name)
     imports = _best([sys.executable, "-c", IMPORTS], folder)
     copies = [shutil.copy(folder / "cancer.yaml", folder / f"copy-{at}.yaml") for at in range(3)]
     in_python = "import audit, shutil; shutil.rmtree(audit.run('cancer.yaml', 'from-python').folder)"
     starting = ("init", "model.joblib", "test.csv", "--allow-pickle")
     timings = {
-        "`init`": _audit(folder, *starting, out="first.yaml", tries=3),
-        "`render`": _audit(folder, "render", "run", tries=3),
-        "`diff`, PDF included": _audit(folder, "diff", "run", "run", tries=3),
+        "`init`": timed_audit(folder, *starting, out="first.yaml", tries=3),
+        "`render`": timed_audit(folder, "render", "run", tries=3),
+        "`diff`, PDF included": timed_audit(folder, "diff", "run", "run", tries=3),
         "`verify`": _best([*AUDIT, "verify", "run"], folder),
-        "`run` on three configs": _audit(folder, "run", *copies, tries=2),
+        "`run` on three configs": timed_audit(folder, "run", *copies, tries=2),
         "`audit.run`, imports included": _best([sys.executable, "-c", in_python], folder),
     }
     for work, took in timings.items():
@@ -143,7 +127,7 @@ def scale(job: str) -> Iterator[str]:
         cells = [f"`{command}`"]
         for count in (int(size), int(size) // 10):
             shape = {"rows": 20_000, "features": 50, "examples": 6} | {unit: count}
-            took = _audit(_project(**shape), command, "config.yaml", out=out)
+            took = timed_audit(_project(**shape), command, "config.yaml", out=out)
             cells += [f"{count:,} {unit}", duration(took.seconds), f"{took.megabytes / 1024:.2f} GB"]
         yield f"| {' | '.join(cells)} |"
 
@@ -152,7 +136,7 @@ def some_rows(job: str) -> Iterator[str]:
     for what, out in [("a page", "page.html"), ("a table", "row.csv")]:
         cells = [f"`explain --id`, {what}"]
         for count in (int(job.split()[0]), int(job.split()[0]) // 10):
-            took = _audit(_project(count, 50, 6), "explain", "config.yaml", "--id", 77_777, out=out)
+            took = timed_audit(_project(count, 50, 6), "explain", "config.yaml", "--id", 77_777, out=out)
             cells += [f"{count:,} rows", duration(took.seconds), f"{took.megabytes / 1024:.2f} GB"]
         yield f"| {' | '.join(cells)} |"
 
@@ -163,7 +147,7 @@ def other_rows(kind: str) -> Iterator[str]:
     ]:
         cells = [f"`{command}`, {kind}"]
         for count in (1_000_000, 100_000):
-            took = _audit(many_rows.project(kind, count), command, "config.yaml", out=out)
+            took = timed_audit(many_rows.project(kind, count), command, "config.yaml", out=out)
             cells += [f"{count:,} rows", duration(took.seconds), f"{took.megabytes / 1024:.2f} GB"]
         yield f"| {' | '.join(cells)} |"
 
@@ -175,13 +159,12 @@ def shape(job: str) -> Iterator[str]:
     for command, out in [("run", "out"), ("explain", "rows.parquet")]:
         cells = [f"`{command}`"]
         for count in (int(size), int(size) // 10):
-            took = _audit(project(count), command, "config.yaml", out=out)
+            took = timed_audit(project(count), command, "config.yaml", out=out)
             cells += [f"{count:,} {unit}", duration(took.seconds), f"{took.megabytes / 1024:.2f} GB"]
         yield f"| {' | '.join(cells)} |"
 
 
 CASES = {
-    "housing": [(housing, "housing")],
     "start": [(start_up, "cancer"), (other_commands, "cancer")],
     "scale": [(scale, job) for job in ("1000000 rows", "500 features", "200 examples")],
     "rows": [(some_rows, "1000000 rows, by ID"), *((other_rows, kind) for kind in many_rows.RECIPES)],

@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import sys
 from collections.abc import Callable, Iterator
 from functools import cache, partial
 from typing import Any
@@ -18,7 +17,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import audit
-from benchmarks.timing import Timed, line, process, timed
+from benchmarks.commands import timed_audit
+from benchmarks.timing import Timed, line, timed
 from benchmarks.workloads import CACHE, Table, demo_table, synthetic
 
 _ROWS, _BACKGROUND, _TRAINING = 10, 100, 3_000
@@ -122,7 +122,7 @@ def wide_audit(name: str) -> Iterator[str]:
     }
     for out, config, more in [("plain", plain, ""), ("full", full, ", with training rows and reasons")]:
         (folder / "audit.yaml").write_text(yaml.safe_dump(config), encoding="utf-8")
-        ours = process([sys.executable, "-m", "audit", "run", "audit.yaml", "--out", out], folder)
+        ours = timed_audit(folder, "run", "audit.yaml", out=out)
         examples = json.loads((folder / out / "results.json").read_bytes())["examples"]
         totals = [each["shap"]["base"] + sum(each["shap"]["contributions"].values()) for each in examples]
         own = model.predict_proba(X.iloc[[int(each["id"]) for each in examples]])[:, 1]

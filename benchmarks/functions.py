@@ -1,6 +1,6 @@
 """The Python functions beside their peers. Our times include reading the model and checking the answers."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
@@ -9,11 +9,14 @@ import pandas as pd
 import shap
 import shapiq
 import xgboost
+from joblib import Parallel, delayed
 from sklearn import inspection, metrics
 from woodelf import WoodelfExplainer
 
 import audit
-from benchmarks.timing import Timed, line, timed
+from audit.sections.dependence.grids import make_grid
+from benchmarks.peers import FLOAT32, Explainer, as_the_model_sees, fastest, our_time, scaled
+from benchmarks.timing import Timed, extended, line, timed
 from benchmarks.workloads import Workload, workload
 
 FORESTS = ("housing forest", "credit forest", "small extra trees")
@@ -23,21 +26,8 @@ BOOSTERS = (
     "credit XGBoost, depth 6",
     "wide LightGBM",
 )
-FLOAT32 = 2e-4  # XGBoost, Woodelf and the interventional peers compute in single precision
-Explainer = Callable[[pd.DataFrame], Any]
-
-
-def scaled(make: Callable[[], Explainer], X: pd.DataFrame, enough: float = 5) -> Timed:
-    """Set-up is counted once. Rows are added until they take `enough` seconds, and that time is scaled to all."""
-    made = timed(make, patience=1)
-    first = timed(lambda: made.answer(X[:1]), patience=1e-9)  # which may finish the set-up
-    rows = 2
-    while True:
-        part = timed(lambda rows=rows: made.answer(X[:rows]), patience=1)
-        if rows >= len(X) or part.seconds > enough:
-            setup = made.seconds + max(first.seconds - part.seconds / rows, 0)
-            return Timed(setup + part.seconds * len(X) / rows, part.answer)
-        rows = min(len(X), int(rows * np.clip(1.4 * enough / part.seconds, 2, 30)))
+_REPEATS, _FEW_REPEATS = 10, 3
+_PEER_POINTS = 3  # of each feature's grid
 
 
 def _shap(w: Workload, background: pd.DataFrame | None = None) -> Explainer:
@@ -48,11 +38,6 @@ def _shap(w: Workload, background: pd.DataFrame | None = None) -> Explainer:
         return values[..., 1] if values.ndim == 3 else values
 
     return explain
-
-
-def as_the_model_sees(w: Workload, X: pd.DataFrame) -> Any:
-    """shapiq compares in float64, so it is given the values as the model rounds them."""
-    return X.to_numpy(float if "LGBM" in type(w.model).__name__ else np.float32).astype(float)
 
 
 def _shapiq(w: Workload, background: pd.DataFrame | None = None) -> Explainer:
@@ -68,30 +53,10 @@ def _own(w: Workload, X: pd.DataFrame) -> Any:
     return w.model.predict(X, pred_contrib=True)[:, :-1]
 
 
-def fastest(work: str, subject: str, ours: Timed, peers: dict[str, Timed], tolerance: float) -> str:
-    name = min(peers, key=lambda peer: peers[peer].seconds)
-    return line(
-        work,
-        subject,
-        ours,
-        f"{name} (faster than {' and '.join(p for p in peers if p != name)})",
-        peers[name],
-        tolerance,
-    )
-
-
-def compile_kernels() -> None:
-    w = workload("small extra trees")
-    for options in ({}, {"method": "lorax"}, {"background": w.test}):
-        audit.explain(w.model, w.test, **options)
-    audit.permutation_importance(w.model, w.test, w.y)
-    audit.partial_dependence(w.model, w.test, [0])
-
-
 def forest_shap(name: str) -> Iterator[str]:
     w = workload(name)
     X = w.train[:2000]
-    ours, subject = timed(lambda: audit.explain(w.model, X).values), f"{name}, {len(X):,} rows"
+    ours, subject = our_time(name, lambda model: audit.explain(model, X).values), f"{name}, {len(X):,} rows"
     yield line("SHAP", subject, ours, "shap", scaled(lambda: _shap(w), X))
     yield line("SHAP", subject, ours, "shapiq", scaled(lambda: _shapiq(w), X))
 
@@ -104,14 +69,18 @@ def boosted_shap(name: str) -> Iterator[str]:
         "Woodelf": timed(lambda: WoodelfExplainer(w.model).shap_values(X, verbose=False)),
     }
     yield fastest(
-        "SHAP", f"{name}, {len(X):,} rows", timed(lambda: audit.explain(w.model, X).values), peers, FLOAT32
+        "SHAP",
+        f"{name}, {len(X):,} rows",
+        our_time(name, lambda model: audit.explain(model, X).values),
+        peers,
+        FLOAT32,
     )
 
 
 def interventional_shap(name: str) -> Iterator[str]:
     w = workload(name)
     X, background = w.test[:1000], w.train[:100]
-    ours = timed(lambda: audit.explain(w.model, X, background=background).values)
+    ours = our_time(name, lambda model: audit.explain(model, X, background=background).values)
     peers = {
         "shap": scaled(lambda: _shap(w, background), X),
         "shapiq": scaled(lambda: _shapiq(w, background), X),
@@ -123,52 +92,69 @@ def _auc(model: Any, X: pd.DataFrame, y: pd.Series) -> float:
     return float(metrics.roc_auc_score(y, model.predict_proba(X)[:, 1].round(12)))
 
 
+def _sklearn_permutation(w: Workload, model_jobs: int, column_jobs: int | None) -> Timed:
+    """Where it is slow it makes a few repeats, and is scaled. Its answer has the drops, (repeats, features)."""
+
+    def shuffled(repeats: int) -> Any:
+        options = {"scoring": _auc if w.classifies else "r2", "random_state": 42, "n_jobs": column_jobs}
+        return inspection.permutation_importance(
+            w.model, w.test, w.y, n_repeats=repeats, **options
+        ).importances.T
+
+    w.model.set_params(n_jobs=model_jobs)
+    if column_jobs:  # its processes start, and import the model's library, outside the timing
+        Parallel(column_jobs)(delayed(repr)(type(w.model)) for _ in range(8))
+    once = timed(lambda: shuffled(1), patience=0)
+    repeats = _REPEATS if once.seconds * _REPEATS < 5 else _FEW_REPEATS
+    found = timed(lambda: shuffled(repeats))
+    w.model.set_params(n_jobs=-1)
+    return Timed(extended((1, once.seconds), (repeats, found.seconds), _REPEATS), found.answer)
+
+
 def permutation(name: str) -> Iterator[str]:
     w = workload(name)
-    ours = timed(lambda: audit.permutation_importance(w.model, w.test, w.y).mean)
-    settings = {}
-    for label, inner, outer in [("threads in the model", -1, None), ("processes over columns", 1, -1)]:
-        w.model.set_params(n_jobs=inner)
-        options = {
-            "scoring": _auc if w.classifies else "r2",
-            "n_repeats": 10,
-            "random_state": 42,
-            "n_jobs": outer,
-        }
-        settings[label] = timed(
-            lambda o=options: inspection.permutation_importance(w.model, w.test, w.y, **o).importances_mean
-        )
-    w.model.set_params(n_jobs=-1)
-    best = min(settings, key=lambda label: settings[label].seconds)
+    X, y = w.test, w.y
+    ours = our_time(name, lambda model: audit.permutation_importance(model, X, y, repeats=_REPEATS).repeats.T)
+    peers = {
+        "scikit-learn's threads": _sklearn_permutation(w, model_jobs=-1, column_jobs=None),
+        "scikit-learn's processes": _sklearn_permutation(w, model_jobs=1, column_jobs=-1),
+    }
     tolerance = FLOAT32 if "XGBoost" in name else 1e-9
-    yield line(
-        "Permutation importance",
-        f"{name}, {len(w.test):,} rows",
-        ours,
-        f"scikit-learn, {best}",
-        settings[best],
-        tolerance,
-    )
+    yield fastest("Permutation importance", f"{name}, {len(X):,} rows", ours, peers, tolerance)
 
 
 def dependence(name: str) -> Iterator[str]:
-    """At our default grid and at scikit-learn's. It is timed on two features, and scaled by the grid points."""
+    """At our default grid and at scikit-learn's. It predicts once a point, so it is timed on a few and scaled."""
     w = workload(name)
     X = w.train[:15_480]
     features = [column for column in X if X[column].nunique() > 50][:8]
 
-    def brute(feature: str, grid: Any) -> Any:
-        options = {"custom_values": {feature: grid}, "method": "brute", "kind": "both"}
+    def brute(feature: str, points: Any) -> Any:
+        options = {"custom_values": {feature: points}, "method": "brute", "kind": "both"}
         return inspection.partial_dependence(w.model, X, [feature], **options).individual[0]
 
+    def brute_at(grids: dict[str, Any], few: int) -> Any:
+        return np.hstack([brute(feature, grid[_spread_over(grid, few)]) for feature, grid in grids.items()])
+
     for size in (50, 100):
-        ours = timed(lambda size=size: audit.partial_dependence(w.model, X, features, size), patience=6)
-        curves = list(ours.answer.items())
-        some = timed(lambda curves=curves: np.hstack([brute(name, curve.grid) for name, curve in curves[:2]]))
-        ice = np.hstack([curve.ice for _, curve in curves])
-        theirs = Timed(some.seconds * ice.shape[1] / some.answer.shape[1], some.answer.T)
+        grids = {feature: make_grid(X[feature], size).points for feature in features}
+        ours = our_time(name, partial(_ice_at_a_few_points, X, features, size))
+        once, some = (timed(partial(brute_at, grids, few)) for few in (1, _PEER_POINTS))
+        points = sum(map(len, grids.values()))
+        seconds = extended((len(grids), once.seconds), (some.answer.shape[1], some.seconds), points)
         work, subject = f"Dependence with ICE, 8 features, {size} points", f"{name}, {len(X):,} rows"
-        yield line(work, subject, Timed(ours.seconds, ice.T), "scikit-learn, brute", theirs)
+        yield line(work, subject, ours, "scikit-learn, brute", Timed(seconds, some.answer))
+
+
+def _spread_over(grid: Any, few: int) -> Any:
+    """The positions of a few points, away from the ends."""
+    return (2 * np.arange(few) + 1) * len(grid) // (2 * few)
+
+
+def _ice_at_a_few_points(X: pd.DataFrame, features: list[str], size: int, model: Any) -> Any:
+    """It computes the whole grid, and returns what the peer's answer covers."""
+    curves = audit.partial_dependence(model, X, features, size).values()
+    return np.hstack([curve.ice[:, _spread_over(curve.grid, _PEER_POINTS)] for curve in curves])
 
 
 def one_row(name: str) -> Iterator[str]:

@@ -10,7 +10,7 @@ import xgboost
 from woodelf import WoodelfExplainer
 
 import audit
-from benchmarks.functions import FLOAT32, Explainer, as_the_model_sees, fastest, scaled
+from benchmarks.peers import FLOAT32, Explainer, as_the_model_sees, fastest, our_time, scaled
 from benchmarks.timing import Timed, line, timed
 from benchmarks.workloads import Workload, workload
 
@@ -22,13 +22,11 @@ _BOOSTERS = {
     "wide LightGBM": 1_000,
 }
 _FORESTS = {"housing forest": 256, "credit forest": 512, "small extra trees": 331}
-_ENOUGH = 1.5  # seconds of a peer's work to scale from
 _CHECKED = 50  # rows of shapiq's answer
 
 
-def _ours(w: Workload, X: pd.DataFrame) -> Timed:
-    audit.interactions(w.model, X[:1])  # compiles the kernel
-    return timed(lambda: audit.interactions(w.model, X).values, patience=2)
+def _ours(name: str, X: pd.DataFrame) -> Timed:
+    return our_time(name, lambda model: audit.interactions(model, X).values)
 
 
 def _shapiq(w: Workload, X: pd.DataFrame) -> Timed:
@@ -42,7 +40,7 @@ def _shapiq(w: Workload, X: pd.DataFrame) -> Timed:
         halves = row.get_n_order_values(2) / 2
         return halves + np.diag(row.get_n_order_values(1) - halves.sum(axis=1))
 
-    found = scaled(make, X, _ENOUGH)
+    found = scaled(make, X)
     return Timed(
         found.seconds, [laid_out(found.answer[at]) for at in range(min(_CHECKED, len(found.answer)))]
     )
@@ -60,15 +58,15 @@ def boosted(name: str) -> Iterator[str]:
         "Woodelf": timed(lambda: WoodelfExplainer(w.model).shap_interaction_values(X, verbose=False)),
     }
     if isinstance(w.model, xgboost.XGBModel):  # LightGBM has none of its own
-        peers["its own"] = scaled(lambda: lambda rows: _own(w, rows), X, _ENOUGH)
-    yield fastest("Interaction values", f"{name}, {len(X):,} rows", _ours(w, X), peers, FLOAT32)
+        peers["its own"] = scaled(lambda: lambda rows: _own(w, rows), X)
+    yield fastest("Interaction values", f"{name}, {len(X):,} rows", _ours(name, X), peers, FLOAT32)
 
 
 def forest(name: str) -> Iterator[str]:
     """scikit-learn has none of its own, and Woodelf takes seconds for each full-depth tree."""
     w = workload(name)
     X = w.train[: _FORESTS[name]]
-    yield line("Interaction values", f"{name}, {len(X):,} rows", _ours(w, X), "shapiq", _shapiq(w, X))
+    yield line("Interaction values", f"{name}, {len(X):,} rows", _ours(name, X), "shapiq", _shapiq(w, X))
 
 
 CASES = {"interactions": [*((boosted, name) for name in _BOOSTERS), *((forest, name) for name in _FORESTS)]}

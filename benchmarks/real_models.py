@@ -4,6 +4,7 @@ Our times include reading the model, learning its steps and checking the answers
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,13 +13,12 @@ import shap
 import xgboost
 
 import audit
-from benchmarks.functions import FLOAT32, Explainer, scaled
+from benchmarks.peers import FLOAT32, Explainer, our_time, scaled
 from benchmarks.timing import Timed, line, timed
 from benchmarks.workloads import Workload, workload
 
 _MODELS = ("credit XGBoost, calibrated in five folds", "credit XGBoost, five derived features")
 _ROWS, _CHECKED, _BACKGROUND = 15_000, 100, 100
-_ENOUGH = 4  # seconds of the permutation explainer's work to scale from
 
 
 def _bare(w: Workload, X: pd.DataFrame) -> tuple[list[Any], pd.DataFrame]:
@@ -38,7 +38,7 @@ def _members(w: Workload, X: pd.DataFrame) -> Timed:
 
     boosters, columns = _bare(w, X[:_CHECKED])
     theirs = [one.get_booster().predict(xgboost.DMatrix(columns), pred_contribs=True) for one in boosters]
-    return Timed(timed(explain, patience=8).seconds, np.mean(theirs, axis=0)[:, :-1])
+    return Timed(timed(explain).seconds, np.mean(theirs, axis=0)[:, :-1])
 
 
 def _permutation(w: Workload, X: pd.DataFrame) -> Timed:
@@ -53,16 +53,22 @@ def _permutation(w: Workload, X: pd.DataFrame) -> Timed:
         return lambda rows: explainer(rows, silent=True)
 
     make()(X[:1])  # compiles its masker
-    return Timed(scaled(make, X, _ENOUGH).seconds)
+    return Timed(scaled(make, X).seconds)
 
 
 def real_model(name: str) -> Iterator[str]:
     w = workload(name)
     X = w.train[:_ROWS]
     subject = f"{name}, {len(X):,} rows"
-    audit.explain(w.model, X[:1])  # imports what the model needs
-    ours = timed(lambda: audit.explain(w.model, X).values, patience=8)
-    yield line("SHAP", subject, ours, "our own, on the bare members", _members(w, X), FLOAT32)
+    ours = our_time(name, lambda model: audit.explain(model, X).values)
+    yield line(
+        "SHAP",
+        subject,
+        replace(ours, with_avx2=None),
+        "our own, on the bare members",
+        _members(w, X),
+        FLOAT32,
+    )
     yield line("SHAP", subject, ours, "shap's estimates, of the probability", _permutation(w, X))
 
 

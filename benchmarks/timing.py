@@ -12,7 +12,8 @@ from typing import Any
 import numpy as np
 
 HEADER = (
-    "| Work | Input | model-audit | Peer | Peer's time | Times as fast | Largest difference |\n|" + "---|" * 7
+    "| Work | Input | model-audit | Peer | Peer's time | Times as fast | With AVX2 | Its times as fast "
+    "| Largest difference |\n|" + "---|" * 9
 )
 
 # A process inherits its parent's peak memory, so a small one stands in between.
@@ -29,16 +30,23 @@ class Timed:
     seconds: float
     answer: Any = None
     megabytes: float = 0.0
+    with_avx2: "Timed | None" = None
 
 
-def timed(work: Callable[[], Any], patience: float = 3.0) -> Timed:
-    """The best of up to seven tries, stopping when `patience` seconds have gone."""
+def timed(work: Callable[[], Any], patience: float = 2.0) -> Timed:
+    """The best of one to seven tries, stopping when `patience` seconds have gone."""
     times: list[float] = []
-    while len(times) < 7 and sum(times) < patience:
+    while not times or (len(times) < 7 and sum(times) < patience):
         start = time.perf_counter()
         answer = work()
         times.append(time.perf_counter() - start)
     return Timed(min(times), answer)
+
+
+def extended(fewer: tuple[int, float], more: tuple[int, float], count: int) -> float:
+    """The seconds for `count` units of work, from two smaller counts and theirs. A fixed cost is counted once."""
+    (few, short), (many, long) = fewer, more
+    return long + max(long - short, 0) / (many - few) * (count - many)
 
 
 def process(command: Sequence[Any], folder: Path) -> Timed:
@@ -63,21 +71,27 @@ def duration(seconds: float) -> str:
     )
 
 
+def _times(ratio: float) -> str:
+    return f"{ratio:,.{2 if ratio < 3 else 0 if ratio > 20 else 1}f}"
+
+
 def line(work: str, subject: str, ours: Timed, peer: str, theirs: Timed, tolerance: float = 1e-9) -> str:
     """A row of the table. A peer's answer may cover just the first rows; it must agree with ours."""
-    gap = ""
+    gap, narrow = "", ours.with_avx2
     if theirs.answer is not None:
         expected = np.asarray(theirs.answer)
-        difference = np.abs(np.asarray(ours.answer)[: len(expected)] - expected).max()
+        answers = [np.asarray(each.answer)[: len(expected)] for each in (ours, narrow) if each]
+        difference = np.abs(np.array(answers) - expected).max()
         gap = f"{difference:.0e}" + ("" if difference <= tolerance else " DISAGREES")
-    ratio = theirs.seconds / ours.seconds
     cells = (
         work,
         subject,
         duration(ours.seconds),
         peer,
         duration(theirs.seconds),
-        f"{ratio:,.{2 if ratio < 3 else 0 if ratio > 20 else 1}f}",
+        _times(theirs.seconds / ours.seconds),
+        duration(narrow.seconds) if narrow else "",
+        _times(theirs.seconds / narrow.seconds) if narrow else "",
         gap,
     )
     return f"| {' | '.join(cells)} |"
