@@ -1,6 +1,6 @@
-"""Sixteen float64 numbers that kernels treat as one, so that vector instructions don't depend on a compiler's mood.
+"""Sixteen float64 numbers that kernels treat as one, since LLVM doesn't vectorise their loops by itself.
 
-LLVM splits them to fit the processor. A set of lanes is an integer, with one bit for each.
+It splits them to fit the processor. A set of lanes is an integer, with one bit for each.
 """
 
 import operator
@@ -52,10 +52,13 @@ def _convert(context: Any, builder: Any, given: Any, value: Any, wanted: Any) ->
     if wanted is None:
         return context.make_array(given)(context, builder, value).data
     if wanted == _lanes and given != _lanes:
-        number = context.cast(builder, value, given, types.float64)
-        first = builder.insert_element(_VECTOR(ir.Undefined), number, ir.IntType(32)(0))
-        return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
+        return _in_every_lane(builder, context.cast(builder, value, given, types.float64))
     return context.cast(builder, value, given, wanted)
+
+
+def _in_every_lane(builder: Any, number: Any) -> Any:
+    first = builder.insert_element(ir.VectorType(number.type, LANES)(ir.Undefined), number, ir.IntType(32)(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
 
 
 def _address(builder: Any, data: Any, at: Any) -> Any:
@@ -85,10 +88,12 @@ def fill(builder: Any, lanes: Any) -> Any:
 
 @_instruction(_lanes, types.int64, _lanes, _lanes)
 def where(builder: Any, bits: Any, chosen: Any, otherwise: Any) -> Any:
+    """where(bits, chosen, otherwise): lane i comes from `chosen` if bit i is set."""
+    # Each lane's bit is moved to its sign, which AVX2 blends by. Given the bits as flags, LLVM unpacks them
+    # again on every turn of a loop.
     words = ir.VectorType(ir.IntType(64), LANES)
-    first = builder.insert_element(words(ir.Undefined), bits, ir.IntType(32)(0))
-    every = builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
-    flags = builder.icmp_signed("<", builder.shl(every, words([63 - lane for lane in range(LANES)])), words(None))
+    signs = builder.shl(_in_every_lane(builder, bits), words([63 - lane for lane in range(LANES)]))
+    flags = builder.icmp_signed("<", signs, words(None))
     return builder.select(flags, chosen, otherwise)
 
 

@@ -65,12 +65,8 @@ def _predict(
     sums: Floats,
 ) -> float:
     size = columns.shape[1]
-    leaves, listed, waiting = (
-        np.empty(size, np.int64),
-        np.empty(2 * size + 2, np.int64),
-        np.empty((deepest, 2), np.int64),
-    )
-    peaks = np.zeros(size)
+    listed, waiting = np.empty(2 * size + 2, np.int64), np.empty((deepest, 2), np.int64)
+    leaves, peaks = np.empty(size, np.int64), np.zeros(size)
     for tree in range(len(tree_output)):
         follow(nodes, sets, roots[tree], columns, listed, waiting, leaves, None)
         for k in range(value.shape[1]):

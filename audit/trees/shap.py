@@ -88,7 +88,7 @@ def _explain(
     credit: Floats,
 ) -> None:
     alive = np.full((2 * deepest + 1) * CHUNKS, ALL_LANES, np.uint16)
-    factors = np.empty(6 * points.shape[1])
+    factors = np.empty(4 * points.shape[1])
     for tree in range(len(roots)):
         count, distinct = plan(
             nodes=nodes,
@@ -135,6 +135,7 @@ def _replay(
     products: Floats,
     credit: Floats,
 ) -> None:
+    """Takes one block of rows through a tree's steps, with `n` quadrature points."""
     stride = len(points)
     for index in range(len(steps)):
         step = steps[index]

@@ -9,7 +9,7 @@ Where all rows share their replacements, as on a grid, all of a group's parties 
 These are then kept once for the group, and not in each party.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -24,7 +24,7 @@ from audit.trees.paths import follow
 
 _SHARED_LANES = 64
 _HELD_CELLS = 16_000_000  # outputs held at once
-_MOST_GROUPS = 320  # in one walk
+_MOST_GROUPS = 320  # in one walk, since a block keeps a row of lanes for each
 _BLOCK_ROWS = (256, 2048)
 _LARGE_TREE = 2_000  # nodes
 
@@ -92,19 +92,21 @@ def what_if(
     without `picks`, from `donors[r]`.
     """
     e = ensemble
-    # With like rows side by side, the few that reach a deep node share lines of the cache.
-    order = np.argsort(_leaf_places(e.nodes, e.sets, X)) if e.tree_size >= _LARGE_TREE else None
-    spans = list_blocks(e, len(X), *_BLOCK_ROWS)
-    every = np.ones(len(group), bool)
-    blocks = [
-        _Block(at, *_resolved(X[at], every))
-        for at in (spans if order is None else [order[span] for span in spans])
-    ]
+    blocks = [_Block(rows, *_resolved(X[rows], np.ones(len(group), bool))) for rows in _cut(e, X)]
     cells = len(X) * len(donors if picks is None else picks) * e.outputs
     for batch in slices(groups, int(np.clip(_HELD_CELLS // cells, 1, _MOST_GROUPS))):
         count, inside = batch.stop - batch.start, (batch.start <= group) & (group < batch.stop)
         numbered = np.where(inside, group - batch.start, count).astype(np.int64)
         yield from _batch(e, blocks, numbered, count, donors, picks)
+
+
+def _cut(e: Ensemble, X: Floats) -> Sequence[slice | Ints]:
+    """Each block's rows. For large trees like rows go together, so that the few at a deep node are near in memory."""
+    spans = list_blocks(e, len(X), *_BLOCK_ROWS)
+    if e.tree_size < _LARGE_TREE:
+        return spans
+    order = np.argsort(_leaf_places(e.nodes, e.sets, X))
+    return [order[span] for span in spans]
 
 
 def _batch(
