@@ -50,6 +50,11 @@ def announce_error(error: BaseException, prefix: str = "") -> int:
         tell(f"{prefix}Error: {error.strerror or error}{place}.")
     elif isinstance(error, MemoryError):
         tell(f"{prefix}Error: out of memory. {error}".rstrip())
+    elif isinstance(error, ImportError) and "pyarrow requires NumPy" in str(error):
+        # Its packages don't declare this, so an installer puts it beside NumPy 1 without a word.
+        tell(
+            f'{prefix}Error: {error}. To keep this NumPy, install an older pyarrow: pip install "pyarrow<26"'
+        )
     else:
         # The exception's own text can hold a name, so it gets one line; only the stack has several.
         for part in traceback.format_exception(error):

@@ -202,3 +202,14 @@ def test_diff_says_what_changed(recorded, tmp_path):
     assert "Model: changed" in ended.out and "Audited data: the same" in ended.out and "AUC: " in ended.out
     assert set(contents(tmp_path / "diff")) == {"diff.html", "diff.pdf", "diff.json"}
     assert "Model: the same" in call("diff", recorded[1], recorded[1]).out
+
+
+def test_a_pyarrow_too_new_for_numpy_gets_the_remedy(tmp_path, monkeypatch):
+    def refuse(*arguments, **options):
+        raise ImportError("pyarrow requires NumPy 2.0 or newer, found 1.26.4")
+
+    monkeypatch.setattr("audit.runs.starter.write_starter", refuse)
+    ended = call("init", "model.joblib", "test.csv", cwd=tmp_path)
+    assert ended.status == 3
+    assert ended.err.strip().endswith('pip install "pyarrow<26"')
+    assert "Traceback" not in ended.err
