@@ -1,6 +1,6 @@
 """A model that is ready to explain rows, and checks every answer against the model's own output."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -26,6 +26,7 @@ class Answer(NamedTuple):
     method: Attributor
     classes: Ints
     data: pd.DataFrame  # the players' values
+    class_names: Mapping[str, str] = {}  # what a config calls the classes
 
 
 @dataclass

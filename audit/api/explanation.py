@@ -1,6 +1,6 @@
 """Every row's contributions, for scripts and notebooks. They come from the same code as an audit's."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
@@ -44,6 +44,8 @@ class Explanation:
     error : DataFrame or None
         The standard errors of `values`, where `kind` is "estimated". They cover the sampling within the
         background, and not the choice of background.
+    class_names : dict
+        What the report calls each class, if the explainer was made from a config. `plot` uses these names.
 
     Examples
     --------
@@ -66,6 +68,7 @@ class Explanation:
     kind: str
     data: pd.DataFrame
     error: pd.DataFrame | None = None
+    class_names: dict[str, str] = field(default_factory=dict)
 
     def _repr_html_(self) -> str:
         about = pd.concat([self.classes, self.output, self.base], axis=1)
@@ -149,4 +152,5 @@ def explanation(answer: Answer, index: pd.Index) -> Explanation:
         kind=kind,
         data=answer.data.set_axis(index),
         error=None if explained.error is None else pd.DataFrame(explained.error, index, players),
+        class_names=dict(answer.class_names),
     )

@@ -39,7 +39,8 @@ _MOST_ROWS = 30  # whose own curves are drawn
 def plot_explanation(found: "Explanation", ax: Axes | None) -> Figure:
     noun = "Lorax contribution" if found.kind == "lorax" else "SHAP value"
     classes = [] if found.classes is None else found.classes.unique()
-    about = {0: "", 1: f" for class {next(iter(classes), '')}"}.get(len(classes), " for the predicted class")
+    named = [f"“{name}”" if (name := found.class_names.get(each)) else f"class {each}" for each in classes]
+    about = f" for {named[0] if len(named) == 1 else 'the predicted class'}" if named else ""
     if len(found.values) == 1:
         bars = examples.Bars(found.values.iloc[0].to_dict(), _MOST_BARS, str, "feature")
         pitch, base, output = pitch_for(bars.names) + 3, found.base.iloc[0], found.output.iloc[0]

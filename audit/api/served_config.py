@@ -13,6 +13,7 @@ from audit.config.reader import read_config
 from audit.data.align import class_position
 from audit.data.dataset import Dataset
 from audit.data.dataset_reader import DatasetReader
+from audit.data.level_names import level_names
 from audit.errors import InputError
 from audit.explainers.attribution import Attributor
 from audit.explainers.fidelity import call, made_opaque
@@ -30,6 +31,7 @@ class ServedConfig:
         # Imported here, so that `audit.explain` starts without the sections.
         from audit.runs.every_row import job_for, learned_from_all
         from audit.runs.explaining import inputs_to_explain
+        from audit.sections.naming import class_names
 
         config_file = read_config(config)
         if config_file.config.time_limit:
@@ -41,6 +43,10 @@ class ServedConfig:
             model = made_opaque(inputs.model)
         self._job, self._source = job_for(inputs, model), inputs.test_source
         self._answerer = Answerer(model, partial(_only, model, self._job.methods["shap"]))
+        data, names = inputs.config.data, level_names(inputs.config, [], model.classes).names
+        self._class_names = (
+            class_names(model.classes, None, data.target, names, data.labels) if data.target else {}
+        )
         assert isinstance(inputs.test, DatasetReader)
         # Text is tidied as the file's was, if the model lists no levels to match it with.
         unlisted = [each for each in model.features if each.kind == "category" and not each.levels]
@@ -49,7 +55,7 @@ class ServedConfig:
     def explain(self, rows: Any, pred_class: Any) -> Answer:
         job = self._job
         chosen = job.explained_class if pred_class is None else class_position(job.model, pred_class)
-        return self._answerer.explain(self._read(rows), chosen)
+        return self._answerer.explain(self._read(rows), chosen)._replace(class_names=self._class_names)
 
     def reasons(self, rows: Any) -> pd.DataFrame:
         import pyarrow as pa

@@ -70,15 +70,21 @@ def group_name(names: Names, columns: Sequence[str], group: str) -> str:
 
 
 def _class_names(results: Results) -> dict[str, str]:
-    """0 and 1 say nothing to a reader, so unless they are named they go by the target: 'default', 'not default'."""
     model, data = results.model, results.data
-    given = {each: name for each in model.classes if (name := level_name(data.values, data.target, each))}
-    if (flags := tuple(sorted(model.classes))) not in _FLAGS:
+    return class_names(model.classes, model.positive_class, data.target, data.values, data.labels)
+
+
+def class_names(
+    classes: Sequence[str], positive: str | None, target: str | None, names: Names, labels: Mapping[str, str]
+) -> dict[str, str]:
+    """0 and 1 say nothing to a reader, so unless they are named they go by the target: 'default', 'not default'."""
+    given = {each: name for each in classes if (name := level_name(names, target, each))}
+    if (flags := tuple(sorted(classes))) not in _FLAGS:
         return given
-    if not data.target:
-        return {each: "positive" if each == model.positive_class else "negative" for each in flags}
+    if not target:
+        return {each: "positive" if each == positive else "negative" for each in flags}
     no, yes = flags
-    event = given.get(yes) or (f"not {given[no]}" if given else data.labels.get(data.target, data.target))
+    event = given.get(yes) or (f"not {given[no]}" if given else labels.get(target, target))
     return {yes: event, no: given.get(no, f"not {event}")}
 
 

@@ -1,5 +1,6 @@
 from io import BytesIO
 
+import joblib
 import matplotlib
 import numpy as np
 import pandas as pd
@@ -124,3 +125,15 @@ def test_plots_draw_on_the_axes_given_and_leave_all_else_alone():
     assert dict(matplotlib.rcParams.copy()) == settings
     with pytest.raises(audit.InputError, match="one Matplotlib Axes"):
         results[0].plot(ax=axes)
+
+
+@pytest.mark.parametrize(("values", "name"), [({}, "late"), ({"late": {0: "Paid", 1: "Missed"}}, "Missed")])
+def test_an_explainer_from_a_config_names_the_class_as_the_report_does(tmp_path, values, name):
+    rows = X.assign(late=(SIGNAL > 0).astype(int))
+    joblib.dump(RandomForestClassifier(2, random_state=0).fit(X, rows.late), tmp_path / "model.joblib")
+    rows.to_parquet(tmp_path / "rows.parquet")
+    model = {"path": tmp_path / "model.joblib", "allow_pickle": True}
+    data = {"path": tmp_path / "rows.parquet", "target": "late", "values": values}
+    found = audit.Explainer.from_config({"model": model, "data": data}).explain(X[:1])
+    assert only_axes(found.plot()).get_title("left").startswith(f"SHAP values for “{name}”")
+    assert found.classes.tolist() == ["1"]
