@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from audit.results.checks import Case, Check, Severity, Status
+from audit.sections.headlines import HEADLINES
 from audit.sections.results import Results
 
 
@@ -44,7 +45,9 @@ def fail(message: str, cases: Sequence[Case]) -> Judgement:
 
 def follows_from(code: str, what: str) -> Judgement:
     """One cause gives one finding. `what` is a sentence, without its full stop, on what was seen."""
-    return not_applicable(f"{what}. That follows from the finding {code}, so it isn't raised again.")
+    return not_applicable(
+        f"{what}. That follows from the finding “{HEADLINES[code]}”, so it isn't raised again."
+    )
 
 
 def passed(message: str) -> Judgement:

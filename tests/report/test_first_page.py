@@ -12,11 +12,11 @@ from audit.record.stored import read_results
 from audit.report import document
 from audit.report.entries import entries
 from audit.report.first_page import fitted_entries
-from audit.report.headlines import HEADLINES
 from audit.report.key_figures import key_figures
 from audit.report.outline import numbered
 from audit.results.checks import Case, Check
 from audit.results.inputs import Clause
+from audit.sections.headlines import HEADLINES
 from audit.sections.reconciliation.checks import CODES
 from audit.verdict.findings import findings_for
 from audit.verdict.judging import judge

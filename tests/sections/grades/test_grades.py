@@ -73,7 +73,10 @@ def test_a_wrong_grade_is_one_finding():
     found = check(results, "grades.backtest")
     assert [case.name for case in found.cases] == ["B"]
     assert "10.0%, against 5.0% predicted (100 events in 1,000 rows)" in found.message
-    assert "follows from the finding grades.backtest" in check(results, "performance.calibration").message
+    assert (
+        "follows from the finding “Some grades fail their back-test”"
+        in check(results, "performance.calibration").message
+    )
 
 
 def test_a_gap_must_be_material_and_caution_is_less_grave():

@@ -86,7 +86,7 @@ def test_a_lasting_change_names_the_wrong_periods_and_is_one_finding(since, name
     results = followed(rows, grades={"A": 0.2, "B": 1})
     assert sorted(cases(results)) == [f"{name}: outcomes" for name in sorted(set(rows.quarter))[-named:]]
     for code in ("performance.calibration", "grades.backtest"):
-        assert f"follows from the finding {CODE}" in check(results, code).message
+        assert "follows from the finding “Some periods stand apart”" in check(results, code).message
 
 
 def test_a_grade_that_fails_through_a_bad_quarter_alone_isnt_raised_again():
@@ -98,7 +98,7 @@ def test_a_grade_that_fails_through_a_bad_quarter_alone_isnt_raised_again():
         )
         return check(followed(rows, grades={"A": 0.2, "B": 1}), "grades.backtest")
 
-    assert f"follows from the finding {CODE}" in grades_check(1).message
+    assert "follows from the finding “Some periods stand apart”" in grades_check(1).message
     assert [case.name for case in grades_check(1.5).cases] == ["A"]
 
 
