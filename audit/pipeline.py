@@ -9,7 +9,7 @@ from audit.data.challengers.challenger import Challenger
 from audit.data.date_features import date_features
 from audit.data.inputs import Inputs
 from audit.data.patterns import with_derived
-from audit.data.scored import score
+from audit.data.scored import deciding_by_policy, score
 from audit.data.scores_alone import ScoresAlone
 from audit.explainers.attribution import pattern_columns
 from audit.explainers.fidelity import verify
@@ -95,14 +95,15 @@ def _examine(inputs: Inputs, baseline: Results | None) -> ModelSubject:
     frames = [data.X for data in sides.values()]
     model, called, fidelity = verify(inputs.model, frames)
     calls = dict(zip(sides, called, strict=True))
-    scored = {name: score(model, sides[name], calls[name].prediction, policy_of(inputs)) for name in sides}
+    policy = policy_of(inputs)
+    scored = {name: score(model, sides[name], calls[name].prediction, policy) for name in sides}
     return ModelSubject(
         config=inputs.config,
         test=scored["test"],
         train=scored.get("train"),
         date_features=date_features(model, *frames),
         baseline=baseline,
-        model=model,
+        model=deciding_by_policy(model, policy),
         calls=calls,
         patterns=pattern_columns(with_derived(inputs.patterns, model), model.players),
         explained_class=explained_class(inputs),

@@ -8,7 +8,7 @@ import pandas as pd
 
 from audit.api import arguments
 from audit.api.html import table_html
-from audit.data.scored import labelled_rows, policy_for
+from audit.data.scored import deciding_by_policy, labelled_rows, policy_for
 from audit.errors import InputError
 from audit.explainers.permutation import permute
 from audit.results.base import Task
@@ -170,7 +170,7 @@ def permutation_importance(
     metric = metric or default_metric(policy)
     alone = {name: [at] for at, name in enumerate(adapted.names)}
     found = permute(
-        adapted,
+        deciding_by_policy(adapted, policy),
         policy,
         X=called.X,
         y=target[rows],

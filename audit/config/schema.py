@@ -93,10 +93,14 @@ class ModelConfig(ConfigPart):
         None, "For binary models. Required unless the labels are 0 and 1, or booleans."
     )
     threshold: float | None = key(
-        None, "A score at or above it is positive. Without it, the model's own predict decides."
+        None,
+        "A score at or above it is positive. A scorecard's may be in points: if they fall with the probability, "
+        "a row below it is positive. Without it, the model's own predict decides.",
     )
     adverse: Literal["high", "low"] | None = key(
-        None, "Which end of the score counts against a person. Reasons and favourable rates need it."
+        None,
+        "Which end of the score counts against a person, on the scale of the threshold. Reasons and favourable "
+        "rates need it.",
     )
     # This stays last, since it hides the function of the same name from the lines below it.
     key: Text | list[Text] | None = key(
@@ -391,7 +395,7 @@ class SegmentConfig(ConfigPart):
 class GradesConfig(ConfigPart):
     highest: dict[Text, float] = key(
         {},
-        "Each grade's highest score, on the scale of model.threshold. The grades can stand alone, without this key.",
+        "Each grade's highest score, or a scorecard's highest points. The grades can stand alone, without this key.",
     )
     column: Text | None = key(None, "A column that holds each row's grade.")
 

@@ -1,16 +1,18 @@
 """A data set with the model's score and decision for every row."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
 from audit.arrays import Bools, Floats, Ints
 from audit.data.dataset import Dataset
+from audit.data.points import are_points, points_fall, total_points
 from audit.models.model import Model
 from audit.stats.losses import pinball
 from audit.stats.outcomes import Outcomes
-from audit.stats.policy import Policy, class_scores, decisions, sort_keys
+from audit.stats.policy import InPoints, Policy, class_scores, decisions, decisions_by_points, sort_keys
 from audit.stats.ties import reaches, settled, significant
 
 
@@ -25,11 +27,20 @@ class Scored:
     # The second class's probability, where the first is the positive one. It is kept because 1 - p rounds to 1
     # for a tiny p, so `scores` alone would tie rows that differ.
     second: Floats | None = None
+    points: Floats | None = None  # a scorecard's own, if the policy uses them
 
     @property
     def order(self) -> Floats:
         """Numbers that sort as the scores do, and are equal only where those truly tie."""
         return sort_keys(self.scores, self.second, self.policy)
+
+    @property
+    def deciding_order(self) -> Floats:
+        """As `order`, but by a scorecard's points if the cut-off is in points."""
+        card = self.policy.points
+        if not card or card.cut_off is None or self.points is None:
+            return self.order
+        return -self.points if card.falling else self.points
 
     @property
     def adverse(self) -> Bools | None:
@@ -68,9 +79,18 @@ def policy_for(
     positive: int | None = None,
     threshold: float | None = None,
     adverse: Literal["high", "low"] | None = None,
+    grades: Iterable[float] = (),
 ) -> Policy:
+    """`adverse` is an end of the scale that `threshold` is on, and `grades` are the grades' highest scores."""
     if model.task == "binary" and positive is None:
         positive = 1
+    points, cut_off = None, threshold if are_points(model, [threshold]) else None
+    if (graded := are_points(model, grades)) or cut_off is not None:
+        points = InPoints(points_fall(model, positive), cut_off, graded)
+    if points and cut_off is not None:
+        threshold = None
+        if adverse and points.falling:  # a policy's adverse end is always that of the probability
+            adverse = "high" if adverse == "low" else "low"
     return Policy(
         task=model.task,
         classes=model.classes,
@@ -81,17 +101,30 @@ def policy_for(
         tweedie_power=model.tweedie_power,
         predicts=model.predicts,
         quantile=model.quantile,
+        points=points,
     )
+
+
+def deciding_by_policy(model: Model, policy: Policy) -> Model:
+    """The model, whose own decisions on any rows follow the policy's cut-off in points, if it has one."""
+    if policy.points_cut_off is None:
+        return model
+    return replace(model, decide=lambda X: decisions_by_points(total_points(model, X), policy))
 
 
 def score(model: Model, data: Dataset, prediction: Floats, policy: Policy) -> Scored:
     scores = class_scores(prediction, policy)
     if model.decide is None:
         return Scored(data, policy, scores, None)
-    by_threshold = policy.task == "binary" and policy.threshold is not None
-    decided = decisions(scores, policy) if by_threshold else model.decide(data.X)
+    points = total_points(model, data.X) if policy.points else None
+    if points is not None and policy.points_cut_off is not None:
+        decided = decisions_by_points(points, policy)
+    elif policy.task == "binary" and policy.threshold is not None:
+        decided = decisions(scores, policy)
+    else:
+        decided = model.decide(data.X)
     second = settled(prediction[:, 0]) if policy.positive == 0 and policy.probabilistic else None
-    return Scored(data, policy, scores, decided, second)
+    return Scored(data, policy, scores, decided, second, points)
 
 
 def weights(data: Dataset) -> Floats:

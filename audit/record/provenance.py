@@ -11,13 +11,25 @@ from audit.data.inputs import Inputs
 from audit.data.level_names import level_names
 from audit.data.scores_alone import ScoresAlone
 from audit.report.presentation import templates_sha256
-from audit.results.inputs import DataInfo, ModelInfo, Presentation, Provenance
+from audit.results.inputs import DataInfo, ModelInfo, PointsCutOff, Presentation, Provenance
 from audit.sections.listed import SECTIONS
 from audit.sections.privacy.stored import safe_source, shown_id_columns
 from audit.sections.subject import ModelSubject, Subject
+from audit.stats.policy import Policy
 from audit.version import __version__
 
-_LIBRARIES = ("numpy", "pandas", "scipy", "scikit-learn", "numba", "shap", "pyarrow", "jinja2", "weasyprint")
+_LIBRARIES = (
+    "numpy",
+    "pandas",
+    "scipy",
+    "scikit-learn",
+    "numba",
+    "shap",
+    "pyarrow",
+    "matplotlib",
+    "jinja2",
+    "weasyprint",
+)
 
 
 def model_info(inputs: Inputs, subject: ModelSubject) -> ModelInfo:
@@ -41,6 +53,7 @@ def model_info(inputs: Inputs, subject: ModelSubject) -> ModelInfo:
         classes=list(model.classes),
         positive_class=None if policy.positive is None else model.classes[policy.positive],
         threshold=policy.threshold,
+        points_cut_off=_points_cut_off(policy),
         adverse=policy.adverse,
         averaged=model.averaged,
         trees=size.trees,
@@ -48,6 +61,12 @@ def model_info(inputs: Inputs, subject: ModelSubject) -> ModelInfo:
         depth=size.depth,
         notes=list(model.notes),
     )
+
+
+def _points_cut_off(policy: Policy) -> PointsCutOff | None:
+    if not policy.points or policy.points.cut_off is None:
+        return None
+    return PointsCutOff(points=policy.points.cut_off, falling=policy.points.falling)
 
 
 def scores_info(inputs: ScoresAlone) -> ModelInfo:

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 
-from audit.results.numbers import moment, point, value
+from audit.results.numbers import moment, point
 from audit.sections.comparison import sentences
 from audit.sections.comparison.result import Comparison
 from audit.sections.naming import label
 from audit.sections.prose import joined
 from audit.sections.readable import readable
 from audit.sections.results import Results
+from audit.sections.wording import cut_off_text
 
 
 def comparison_lines(results: Results) -> Iterator[str]:
@@ -20,7 +21,7 @@ def comparison_lines(results: Results) -> Iterator[str]:
     yield joined(compared.summary, sentences.ratios_lead(results))
     yield ""
     for side, run, model in zip(("Old", "New"), (compared.old, compared.new), compared.models, strict=True):
-        cut_off = "" if model.threshold is None else f", at a cut-off of {value(model.threshold, 10)}"
+        cut_off = f", at a cut-off of {text}" if (text := cut_off_text(model)) else ""
         yield f"{side}: {sentences.run_title(run)}, audited {moment(run.created)}"
         yield f"     {sentences.model_title(model)}{cut_off}"
     if features := sentences.features_note(compared, lambda name: label(results, name)):

@@ -13,13 +13,13 @@ from audit.report.key_figures import key_figures
 from audit.report.notes.opinion import opinion_opening
 from audit.report.notes.placing import reviewers_tally
 from audit.report.outline import Numbered, in_columns, only_listed, parts
-from audit.results.numbers import counted, value
+from audit.results.numbers import counted
 from audit.sections.data.source_sentences import filter_clause
 from audit.sections.importance.leading import best_ranking
 from audit.sections.naming import class_phrase, label
 from audit.sections.prose import ended, joined
 from audit.sections.results import Results
-from audit.sections.wording import SAMPLES, score_name
+from audit.sections.wording import SAMPLES, cut_off_text, score_name
 
 # Heights and widths are the stylesheet's, in pixels of the printed page.
 _PAGE = {"A4": 986, "Letter": 927}
@@ -48,22 +48,24 @@ def decides(results: Results) -> str:
     if model.absent:
         gives = "This audit is of a model's scores alone: the model itself wasn't available."
     else:
-        gives = f"The model gives the {score_name(results)} from {counted(len(model.features), 'feature')}."
+        gives = (
+            f"The model gives the {score_name(results)} from {counted(len(model.features_read), 'feature')}."
+        )
     return joined(gives, _rule(results), _relies_on(results))
 
 
 def _rule(results: Results) -> str:
     model = results.model
-    noun = "probability" if model.classes and model.probabilistic else "score"  # a scorecard has points too
-    against = f"a {model.adverse} {noun} counts against a person" if model.adverse else ""
-    if model.threshold is not None:
-        side = "below" if model.scores == "falling_points" else "at or above"
+    # A scorecard has both a probability and a score.
+    noun = "probability" if model.classes and model.probabilistic and not model.points_cut_off else "score"
+    against = f"a {model.adverse_score} {noun} counts against a person" if model.adverse else ""
+    if cut_off := cut_off_text(model):
         meaning = (
             "counts as high"
             if model.task == "regression"
             else f"is decided as {class_phrase(results, model.positive_class)}"
         )
-        rule = f"A {noun} {side} {value(model.threshold, 10)} {meaning}"
+        rule = f"A {noun} {model.positive_side} {cut_off} {meaning}"
     elif model.absent or model.task == "regression":
         rule = "No cut-off is set"
     else:

@@ -20,7 +20,8 @@ UI = (
 )  # fmt: skip
 _SHARED: dict[ModuleType, str] = {
     names: (
-        "SAMPLES SOURCES UNITS all_clear measure_name metric_change outcome_figure outcome_name score_name"
+        "SAMPLES SOURCES UNITS all_clear cut_off_text measure_name metric_change outcome_figure outcome_name "
+        "score_name"
     ),
     wording: (
         "RUN_STATUSES STATUSES attention decision_facts individual_rows ordered_checks period status_word "

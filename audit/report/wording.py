@@ -6,14 +6,14 @@ from audit.errors import listing
 from audit.results.absence import Cause
 from audit.results.checks import SEVERITIES, Check, Status
 from audit.results.integrity import UNSTEADY
-from audit.results.numbers import counted, value
+from audit.results.numbers import counted
 from audit.sections.data.result import Period
 from audit.sections.listed import SECTIONS
 from audit.sections.model.scores_alone import reading
 from audit.sections.naming import class_definition, class_name
 from audit.sections.results import Results
 from audit.sections.section import Section
-from audit.sections.wording import quantile_name
+from audit.sections.wording import cut_off_text, quantile_name
 
 STATUSES: dict[Status, str] = {
     "fail": "Failed",
@@ -109,17 +109,16 @@ def decision_facts(results: Results) -> list[tuple[str, str]]:
         facts.append(("Positive class", class_definition(results, model.positive_class)))
     if model.task == "multiclass":
         facts.append(("Classes", listing(class_name(results, each) for each in model.classes)))
-    if model.threshold is not None:
-        side = "below" if model.scores == "falling_points" else "at or above"
+    if cut_off := cut_off_text(model):
         meaning = "counts as high" if model.task == "regression" else "is positive"
-        facts.append(("Cut-off", f"{value(model.threshold, 10)}; a score {side} it {meaning}"))
+        facts.append(("Cut-off", f"{cut_off}; a score {model.positive_side} it {meaning}"))
     elif model.task == "regression":
         facts.append(("Cut-off", "None"))
     else:
         facts.append(
             ("Cut-off", f"None set; {'no decision is examined' if model.absent else 'the model decides'}")
         )
-    adverse = f"A {model.adverse} score counts against a person" if model.adverse else "Not stated"
+    adverse = f"A {model.adverse_score} score counts against a person" if model.adverse else "Not stated"
     return [*facts, ("Adverse direction", adverse)]
 
 

@@ -14,6 +14,13 @@ from audit.results.origin import ModelOrigin
 Route = Literal["trees", "linear", "additive", "mixed", "library", "agnostic", "none"]
 
 
+class PointsCutOff(Record):
+    """A cut-off in a scorecard's own points."""
+
+    points: float
+    falling: bool  # more points make the positive class less likely, so a row below the cut-off is positive
+
+
 class ModelInfo(Record):
     file: str | None  # a bare name; None for an object handed over in Python
     sha256: str | None
@@ -33,7 +40,8 @@ class ModelInfo(Record):
     dropped: list[str] = []  # the features that its pipeline discards unread
     classes: list[str] = []
     positive_class: str | None = None
-    threshold: float | None = None  # None: the model's own predict decides
+    threshold: float | None = None  # None: `points_cut_off` decides, or else the model's own predict
+    points_cut_off: PointsCutOff | None = None
     adverse: Literal["high", "low"] | None = None
     averaged: bool = False  # a forest or the like, which fits its training rows closely by design
     trees: int | None = None
@@ -46,6 +54,24 @@ class ModelInfo(Record):
     def players(self) -> list[str]:
         """What Lorax and SHAP give a value to."""
         return [*self.features, *self.derived]
+
+    @property
+    def features_read(self) -> list[str]:
+        dropped = set(self.dropped)
+        return [name for name in self.features if name not in dropped]
+
+    @property
+    def positive_side(self) -> str:
+        """Where a positive row's score lies from the cut-off."""
+        falling = self.points_cut_off.falling if self.points_cut_off else self.scores == "falling_points"
+        return "below" if falling else "at or above"
+
+    @property
+    def adverse_score(self) -> Literal["high", "low"] | None:
+        """`adverse` on the scale of the cut-off. The two differ where a scorecard's points fall."""
+        if self.adverse and self.points_cut_off and self.points_cut_off.falling:
+            return "low" if self.adverse == "high" else "high"
+        return self.adverse
 
     def made_from(self, features: Collection[str]) -> list[str]:
         """The derived features that any of these goes into."""

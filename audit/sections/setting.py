@@ -6,8 +6,9 @@ from audit.stats.policy import Policy
 
 
 def policy_of(setting: Setting) -> Policy:
-    chosen = setting.config.model
-    return policy_for(setting.model, setting.positive, chosen.threshold, chosen.adverse)
+    chosen, grades = setting.config.model, setting.config.grades
+    ends = grades.highest.values() if grades else ()
+    return policy_for(setting.model, setting.positive, chosen.threshold, chosen.adverse, ends)
 
 
 def explained_class(setting: Setting) -> int | None:

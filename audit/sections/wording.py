@@ -4,6 +4,7 @@ from audit.results.base import Units
 from audit.results.inputs import ModelInfo
 from audit.results.measures import MEASURES
 from audit.results.numbers import number, percent, value
+from audit.sections.comparison.result import ModelNote
 from audit.sections.naming import class_phrase, class_share
 from audit.sections.results import Results
 
@@ -104,6 +105,13 @@ def outcome_figure(results: Results, figure: float | None) -> str:
     if results.model.task == "regression" or figure is None:
         return number(figure)
     return percent(figure, 1 if figure >= 0.01 else 2)
+
+
+def cut_off_text(model: ModelInfo | ModelNote) -> str:
+    """Empty if none is set."""
+    if model.points_cut_off:
+        return f"{value(model.points_cut_off.points, 10)} points"
+    return "" if model.threshold is None else value(model.threshold, 10)
 
 
 def all_clear(results: Results, code: str) -> str:

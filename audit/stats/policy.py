@@ -1,7 +1,7 @@
 """How scores are read and turned into decisions."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -16,6 +16,14 @@ _WHY_UNJUDGED = {
     "anomaly": "This is an anomaly model. Its score says how unusual a row is and predicts no outcome",
     "quantile": "This is a quantile model, but it doesn't say which quantile it predicts",
 }
+
+
+class InPoints(NamedTuple):
+    """How a scorecard's points are used, where the config gives its cut-off or its grades in them."""
+
+    falling: bool  # more points make the positive class less likely
+    cut_off: float | None  # it decides in place of `Policy.threshold`
+    grades: bool
 
 
 @dataclass(frozen=True)
@@ -34,6 +42,11 @@ class Policy:
     # These two differ from their defaults only for scores that come without a model.
     falling: bool = False  # points of which more make the positive class less likely
     decides: bool = True  # False: nobody has said where the cut-off is
+    points: InPoints | None = None
+
+    @property
+    def points_cut_off(self) -> float | None:
+        return self.points.cut_off if self.points else None
 
     @property
     def why_unjudged(self) -> str | None:
@@ -71,4 +84,11 @@ def decisions(scores: Floats, policy: Policy) -> Ints:
     else:
         middle = 0.5 if policy.probabilistic else 0.0
         positive = scores > middle if policy.positive == 1 else scores >= middle
+    return np.where(positive, policy.positive, 1 - policy.positive)
+
+
+def decisions_by_points(points: Floats, policy: Policy) -> Ints:
+    """A row with exactly the cut-off's points is on the side of those with more."""
+    assert policy.points and policy.points.cut_off is not None and policy.positive is not None
+    positive = reaches(points, policy.points.cut_off) != policy.points.falling
     return np.where(positive, policy.positive, 1 - policy.positive)

@@ -67,7 +67,9 @@ def _subject(gate: Gate, trial: GateFigure, results: Results) -> str:
     if trial.group and (segment := segment_of(gate, results)):
         named = (group_label(results, segment.columns, g.name) for g in (trial.group, trial.against) if g)
         of_groups = f", for {' against '.join(named)},"
-    return f"The {measured(gate, results, of_groups)}"
+    # A count is named for what it counts, in the plural.
+    number_of = "number of " if MEASURES[gate.measure].whole and not gate.change else ""
+    return f"The {number_of}{measured(gate, results, of_groups)}"
 
 
 def _why_unknown(gate: Gate, trial: GateFigure, results: Results) -> str:

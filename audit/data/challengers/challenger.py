@@ -36,12 +36,17 @@ def turned(
     """`own` has the challenger's scores under its own policy, with the classes in the audited order."""
     policy, scores, second = own.policy, own.scores, own.second
     reverse = policy.falling != (policy.positive != audited.policy.positive)
+    cut_scores, cut_off, backwards = settled(scores), policy.threshold, reverse
+    if policy.points and own.points is not None:
+        cut_scores, cut_off, backwards = own.points, policy.points.cut_off, reverse != policy.points.falling
     if settings.adverse:
-        _check_adverse(high_is_adverse=(settings.adverse == "high") != reverse, audited=audited)
-    above = None if policy.threshold is None else reaches(settled(scores), policy.threshold) != reverse
+        _check_adverse(high_is_adverse=(settings.adverse == "high") != backwards, audited=audited)
+    above = None if cut_off is None else reaches(cut_scores, cut_off) != backwards
     if reverse:
         scores, second = (settled(1 - scores), scores) if policy.probabilistic else (-scores, None)
-    common = replace(audited.policy, probabilistic=policy.probabilistic, falling=False, decides=False)
+    common = replace(
+        audited.policy, probabilistic=policy.probabilistic, falling=False, decides=False, points=None
+    )
     return Challenger(name, source, Scored(audited.data, common, scores, None, second), above)
 
 

@@ -13,6 +13,7 @@ from audit.data.challengers.challenger import Challenger, turned
 from audit.data.challengers.columns import require_same_table
 from audit.data.inputs import Inputs, load_inputs
 from audit.data.parsing.levels import Levels
+from audit.data.points import total_points
 from audit.data.scored import Scored, policy_for
 from audit.errors import InputError, listing
 from audit.models.files.loading import LoadedModel
@@ -38,7 +39,8 @@ def of_model(
     model = inputs.model
     require_same_table(inputs.test, audited.data)
     _require_like(model, config, audited.policy)
-    prediction = model.predict(inputs.test.X if kept is None else take(inputs.test.X, np.flatnonzero(kept)))
+    X = inputs.test.X if kept is None else take(inputs.test.X, np.flatnonzero(kept))
+    prediction = model.predict(X)
     if broken := int((~np.isfinite(prediction)).any(axis=1).sum()):
         raise InputError(
             f"Its output is missing or infinite for {counted(broken, 'row')}. Look for missing or extreme values."
@@ -51,7 +53,9 @@ def of_model(
         scores = scores[:, np.argsort(places)]
     elif policy.positive is not None:
         policy = replace(policy, positive=places[policy.positive] if places else audited.policy.positive)
-    own = Scored(audited.data, policy, scores, None, second)
+    own = Scored(
+        audited.data, policy, scores, None, second, total_points(model, X) if policy.points else None
+    )
     challenger = turned(name, _source(inputs, audited), own, settings, audited)
     return replace(challenger, libraries=tuple(model.libraries))
 

@@ -10,6 +10,7 @@ from audit.data.loading.problems import ProblemList
 from audit.data.mentions import FEATURE_KEYS, LABEL_KEYS, REASON_KEYS, VALUE_KEYS, mentions
 from audit.data.names import locate
 from audit.data.patterns import match_patterns
+from audit.data.points import has_points
 from audit.errors import InputError, listing, suggest
 from audit.models.model import Model
 from audit.models.tasks import class_hint
@@ -69,9 +70,10 @@ def check_model_settings(config: Config, model: Model, problems: ProblemList) ->
             problems.add(("reasons",), "Reasons need a binary or regression model. Remove this section.")
         if config.grades:
             problems.add(("grades",), "Grades need a binary or regression model. Remove this key.")
-    if model.task == "binary" and model.probabilistic and (fault := grades_off_scale(config, 1)):
+    only_probabilities = model.task == "binary" and model.probabilistic and not has_points(model)
+    if only_probabilities and (fault := grades_off_scale(config, 1)):
         problems.add(("grades",), fault)
-    if model.task == "binary" and model.probabilistic and not 0 <= (settings.threshold or 0) <= 1:
+    if only_probabilities and not 0 <= (settings.threshold or 0) <= 1:
         problems.add(("model", "threshold"), "The scores are probabilities, so it must be from 0 to 1.")
     if model.task == "regression" and config.reasons and settings.threshold is None:
         remedy = "A regression model makes decisions only with a cut-off. Set model.threshold."

@@ -5,6 +5,7 @@ from typing import Literal
 
 from audit.results.base import Estimate, Record, Value
 from audit.results.checks import Check, Status
+from audit.results.inputs import PointsCutOff
 
 # noise: the interval of the change includes zero. better, worse: it doesn't. changed: likewise, for a measure
 # with no better direction. unclear: there is no interval, or the runs share their rows and it is too wide.
@@ -25,6 +26,7 @@ class ModelNote(Record):
     file: str | None
     sha256: str | None
     threshold: float | None = None
+    points_cut_off: PointsCutOff | None = None
 
 
 class InputChange(Record):

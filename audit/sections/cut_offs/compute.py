@@ -25,6 +25,10 @@ def compute(subject: Subject, results: Results) -> Computed | Absence:
     if policy.adverse is None:
         return Absence(part="cut_offs", cause="not_asked", reason="Approval rates need model.adverse.")
     scores, weight, adverse = settled(test.scores), weights(test.data), test.adverse
+    threshold, high_is_adverse, falling = policy.threshold, policy.adverse == "high", policy.falling
+    if policy.points and policy.points.cut_off is not None and test.points is not None:
+        scores, threshold, falling = test.points, policy.points.cut_off, policy.points.falling
+        high_is_adverse = high_is_adverse != falling
     outcomes = None if policy.why_unjudged else test.outcomes()
     labelled, groups = measurable(test.data), ProtectedGroups(subject, results)
     if not outcomes and not groups.segments:
@@ -32,10 +36,10 @@ def compute(subject: Subject, results: Results) -> Computed | Absence:
         return Absence(part="cut_offs", cause="not_applicable", reason=reason)
 
     everyone = Ladder(scores[weight > 0], least)
-    known = [_labelled_ladder(subject, results, scores[labelled])] if outcomes else []
+    known = [_labelled_ladder(subject, results, scores[labelled], falling)] if outcomes else []
     current = None
     if adverse is not None:
-        below = ~adverse if policy.adverse == "high" else adverse
+        below = ~adverse if high_is_adverse else adverse
         current = weight[below].sum() / weight.sum()
         everyone.taken.add(int(np.count_nonzero(weight[below])))
         for ladder in known:
@@ -58,19 +62,24 @@ def compute(subject: Subject, results: Results) -> Computed | Absence:
             lowest_ratio=groups.lowest(approved),
         )
 
-    found = [at(each, reaches(scores, each) == (policy.adverse == "low")) for each in chosen]
+    found = [at(each, reaches(scores, each) != high_is_adverse) for each in chosen]
     if adverse is not None:
-        found.append(at(policy.threshold, ~adverse, is_current=True))
+        found.append(at(threshold, ~adverse, is_current=True))
     return Computed(CutOffsResult(cut_offs=sorted(found, key=lambda each: each.favourable_rate.value or 0)))
 
 
-def _labelled_ladder(subject: Subject, results: Results, scores: Floats) -> Ladder:
+def _labelled_ladder(subject: Subject, results: Results, scores: Floats, falling: bool) -> Ladder:
     """The calibration bands and the grades publish outcomes between boundaries of their own."""
     calibration = results.evidence.calibration
     bands = sorted(calibration.bands, key=lambda band: (band.low, band.high)) if calibration else []
-    counts = list(accumulate(band.rows for band in bands))
-    if scale := RatingScale.of(subject.config, subject.test.policy):
-        counts += [int((scores <= edge).sum()) for edge in scale.cut_offs]
+    test = subject.test
+    # Bands go by the model's scores, which run against a scorecard's falling points.
+    counts = list(
+        accumulate(band.rows for band in (bands if falling == test.policy.falling else bands[::-1]))
+    )
+    if scale := RatingScale.of(subject.config, test.policy):
+        sizes = np.bincount(scale.grade_of(test)[measurable(test.data)]).tolist()
+        counts += accumulate(sizes[::-1] if falling else sizes)
     return Ladder(scores, subject.config.report.min_group, counts)
 
 

@@ -85,9 +85,10 @@ def cut_offs_lead(results: Results) -> str:
 
 
 def cut_offs_note(results: Results) -> str:
-    entries = results.cut_offs
+    entries, model = results.cut_offs, results.model
     return joined(
-        f"A score {'below' if results.model.adverse == 'high' else 'at or above'} the cut-off is approved.",
+        f"A score {'below' if model.adverse_score == 'high' else 'at or above'} the cut-off is approved.",
+        "Cut-offs are in points." if model.points_cut_off else "",
         "Outcomes are of the labelled rows, which may not stand for people who were turned down."
         if any(each.approved_outcome for each in entries)
         else "",

@@ -54,7 +54,10 @@ def _choose(subject: ModelSubject) -> dict[int, list[Why]]:
     if scores.ndim == 2:
         scores = scores.max(axis=1) if subject.explained_class is None else scores[:, subject.explained_class]
     wrong = [] if why_no_errors(subject) else _largest(errors(subject.test), settings.errors)
-    close: Why = "close_call" if subject.test.policy.threshold is None else "near_cut_off"
+    policy = subject.test.policy
+    close: Why = (
+        "close_call" if policy.threshold is None and policy.points_cut_off is None else "near_cut_off"
+    )
     rows: dict[Why, Sequence[int]] = {
         "named": subject.named_rows,
         "highest": _largest(scores, settings.highest),
@@ -82,7 +85,7 @@ def _closeness(test: Scored) -> Floats:
 
     Of two sides, the candidates are on the adverse one, which has reasons, or else on the positive one.
     """
-    policy, order = test.policy, test.order
+    policy, order = test.policy, test.deciding_order
     if order.ndim == 2:
         second, first = np.sort(test.scores, axis=1)[:, -2:].T
         return np.asarray(second - first)

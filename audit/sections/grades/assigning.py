@@ -28,7 +28,7 @@ class Graded:
 def graded(test: Scored, counted: Bools, config: Config) -> Graded:
     """A declared grade without rows stays on the scale. One with too few of the `counted` rows doesn't."""
     if scale := RatingScale.of(config, test.policy):
-        names, own = scale.names, scale.grade_of(test.scores)
+        names, own = scale.names, scale.grade_of(test)
     else:
         names, own = _from_column(test, config)
     codes = shown_codes(own, counted, test.data, config, of_labels=True)

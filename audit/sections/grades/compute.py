@@ -9,6 +9,7 @@ from audit.results.base import Estimate
 from audit.sections.grades.assigning import graded
 from audit.sections.grades.backtests import backtested, reversals
 from audit.sections.grades.result import Grade, GradesResult, GradeSummary
+from audit.sections.grades.scale import RatingScale
 from audit.sections.performance.calibration import other_rows, promised_variance
 from audit.sections.periods.dating import calendar_of
 from audit.sections.privacy.neighbours import ASIDE
@@ -58,6 +59,10 @@ def compute(subject: Subject, results: Results) -> Computed | Absence:
         )
         if place < count or len(at)
     ]
+    if declared := RatingScale.of(config, test.policy):
+        grades = [
+            each.model_copy(update=declared.range_of(each.grade)) if each.ranked else each for each in grades
+        ]
     tested = rows and rows.comparable and test.policy.predicts == "mean"
     if rows and tested:
         grades = backtested(grades, rows, codes)
@@ -69,6 +74,7 @@ def compute(subject: Subject, results: Results) -> Computed | Absence:
     passed = np.flatnonzero(counted)[~np.isin(codes, failed)]
     summary = GradeSummary(
         column=config.grades.column,
+        in_points=bool(declared and declared.in_points),
         labelled=rows is not None,
         measures=measures,
         variation=variation,

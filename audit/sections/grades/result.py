@@ -13,6 +13,9 @@ class Grade(Record):
     share: float  # of the weight, or of the exposure
     joined: bool = False  # the rows of grades that are too small to show are counted with it
     ranked: bool = True  # False for the rows without a grade, which come last
+    # The declared range of scores, which includes its top. None at an open end, or for a column's grades.
+    above: float | None = None
+    highest: float | None = None
     events: int | None = None  # unweighted: positive rows, or the total of a count
     predicted: float | None = None  # the mean score
     observed: Estimate | None = None  # share of positive rows, mean outcome, or outcomes per unit of exposure
@@ -36,6 +39,7 @@ class Reversal(Record):
 
 class GradeSummary(Record):
     column: str | None  # None: the grades follow from the score
+    in_points: bool = False  # the grades' ranges are in a scorecard's points
     labelled: bool
     measures: dict[str, Estimate]
     variation: float | None  # the coefficient of variation of the grades' shares

@@ -1,13 +1,21 @@
 """The sentences of the grades section."""
 
 from audit.errors import listing
-from audit.results.numbers import ABSENT, counted, fixed, number, percent, with_interval
+from audit.results.numbers import ABSENT, counted, fixed, number, percent, value, with_interval
 from audit.sections.grades.result import Grade, Reversal
 from audit.sections.naming import label
 from audit.sections.results import Results
 from audit.sections.wording import outcome_figure, outcome_name
 
-__all__ = ["grade_columns", "grade_method", "grade_name", "grade_p", "grade_scale", "grade_score"]
+__all__ = [
+    "grade_columns",
+    "grade_method",
+    "grade_name",
+    "grade_p",
+    "grade_range",
+    "grade_scale",
+    "grade_score",
+]
 
 _TESTS = {"jeffreys_p": "Jeffreys p", "binomial_p": "Binomial p", "normal_p": "Normal p"}
 
@@ -22,6 +30,19 @@ def _in_grade(grade: Grade) -> str:
 
 def grade_p(p_value: float | None) -> str:
     return ABSENT if p_value is None else "<0.0001" if p_value < 0.0001 else fixed(p_value, 4)
+
+
+def grade_range(results: Results, grade: Grade) -> str:
+    """The scores that the config gives the grade. Probabilities read as the column beside them does."""
+    assert results.grade_summary
+    as_shares = results.model.classes and results.model.probabilistic and not results.grade_summary.in_points
+    low, high = (
+        end if end is None else f"{value(100 * end, 10)}%" if as_shares else value(end, 10)
+        for end in (grade.above, grade.highest)
+    )
+    if low and high:
+        return f"over {low} to {high}"
+    return f"over {low}" if low else f"up to {high}" if high else ""
 
 
 def grade_score(results: Results, grade: Grade) -> str:
@@ -85,7 +106,7 @@ def grades_lead(results: Results) -> str:
         )
     if any(grade.events and grade.predicted == 0 for grade in results.grades if results.model.classes):
         return (
-            "A grade has events at a probability of 0, which the finding performance.calibration covers. No other "
+            "A grade has events at a probability of 0, which the check of calibration covers. No other "
             "grade's outcomes differ from prediction materially and beyond sampling noise."
         )
     return "No grade's outcomes differ from prediction, or are out of order, materially and beyond sampling noise."

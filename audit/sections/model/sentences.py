@@ -4,6 +4,7 @@ from audit.errors import listing
 from audit.results.inputs import ModelInfo, Patterns
 from audit.results.numbers import counted, value
 from audit.sections.model import bin_layout, layout, scores_alone
+from audit.sections.naming import label
 from audit.sections.prose import joined
 from audit.sections.results import Results
 from audit.sections.wording import UNITS, score_name
@@ -39,13 +40,19 @@ def model_lead(results: Results) -> str:
     model = results.model
     if model.absent:
         return scores_alone.lead(results)
-    features = counted(len(model.features), "feature")
+    features = counted(len(model.features_read), "feature")
     return joined(
         f"The model, {model.description}, gives the {score_name(results)} from {features}.",
+        _unread(results),
         _size(model),
         f"Its {'SHAP values' if results.shap_of_prediction else 'explanations'} are in {UNITS[results.shap_units]}.",
         layout.to_prediction(results),
     )
+
+
+def _unread(results: Results) -> str:
+    names = [label(results, name) for name in results.model.dropped]
+    return f"It is also given {listing(names)}, which it doesn't read." if names else ""
 
 
 def _size(model: ModelInfo) -> str:

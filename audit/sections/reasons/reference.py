@@ -65,7 +65,8 @@ def _accepted(model: Model, policy: Policy, data: Dataset) -> tuple[Ints, Floats
     scored = score(model, data, model.predict(data.X), policy)
     assert scored.adverse is not None
     accepted = np.flatnonzero(~scored.adverse & (True if data.weight is None else data.weight > 0))
-    return accepted, -towards_adverse(policy) * scored.scores
+    scores = scored.scores if policy.points_cut_off is None else scored.deciding_order
+    return accepted, -towards_adverse(policy) * scores
 
 
 def towards_adverse(policy: Policy) -> int:

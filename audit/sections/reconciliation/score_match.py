@@ -3,6 +3,7 @@
 import numpy as np
 
 from audit.arrays import Floats
+from audit.data.points import are_points, total_points
 from audit.explainers.fidelity import SINGLE, agreement
 from audit.results.integrity import Agreement
 from audit.sections.subject import ModelSubject
@@ -37,7 +38,12 @@ def score_match(subject: ModelSubject) -> Agreement | None:
     if side.data.exposure is not None:
         readings["the stored scores, read as expected counts"] = ours * side.data.exposure
     scale, own = np.abs(stored[rows]).max(), called.link_tolerance or (called.mapped or called).tolerance
-    if subject.model.classes and subject.model.probabilistic:
+    if are_points(subject.model, [np.median(stored[rows])]):
+        readings = {"the stored scores, read as points": total_points(subject.model, side.data.X)}
+        # Whole points are usual, however short the scale.
+        whole = (stored[rows] % 1 == 0).all()
+        own, scale = 0.0, max(scale, 1 / _COARSEST) if whole else scale
+    elif subject.model.classes and subject.model.probabilistic:
         # On a scale of 1, any two tiny probabilities would agree.
         scale = min(1.0, _HEADROOM * ours.max()) or 1.0
         own = min(own, _COARSEST * scale)

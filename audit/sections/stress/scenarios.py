@@ -95,7 +95,7 @@ def scenario(name: str, subject: ModelSubject, results: Results) -> Scenario:
     ).estimate
     grades = []
     if scale := RatingScale.of(config, before.policy):
-        was, now = scale.grade_of(before.scores), scale.grade_of(after.scores)
+        was, now = scale.grade_of(before), scale.grade_of(after)
         measures["changed_grades"] = intervals.share(was != now, weight).estimate
         grades = grade_moves(before, now - was, config)
     return Scenario(
