@@ -23,6 +23,7 @@ from audit.errors import InputError, listing
 from audit.models.files import bundles
 from audit.models.files.loading import LoadedModel, load_model
 from audit.models.model import Model
+from audit.runs.hints import points_hints
 from audit.stats.sampling import evenly_spread
 from audit.text import fold
 
@@ -55,6 +56,7 @@ class Draft:
         self.spare: dict[str, int] = {}  # the columns that nothing has claimed, with their positions
         self.patterns: dict[str, str] = {}
         self.task = "regression"
+        self.in_points: tuple[list[str], str] | None = None
 
     @property
     def data_keys(self) -> dict[str, Any]:
@@ -98,7 +100,8 @@ class Draft:
         self._guess_classes(model)
         if not (self.exposure or model.classes or self.model_keys.get("task")):
             self._guess_exposure(loaded)
-        checked = self._with_offset_settled(loaded).model
+        inputs = self._with_offset_settled(loaded)
+        checked, self.in_points = inputs.model, points_hints(inputs)
         self.task, self.counts = checked.task, is_for_counts(checked)
         self.patterns = propose_patterns(_read_names(checked))
         if self.patterns:

@@ -13,6 +13,7 @@ import yaml
 from audit.config.typed import is_registry_uri
 from audit.errors import InputError
 from audit.runs.guessing import Draft
+from audit.runs.hints import protected_columns, training_file
 
 _TEMPLATE = """\
 # Check it with `model-audit validate`, and audit with `model-audit run`. Paths are relative to this file.
@@ -25,12 +26,16 @@ model:
 data:
 {data}
   # values: {{sex: {{1: Male, 2: Female}}}}   # readable names for levels and, under the target, classes
-  # train: train.csv      # adds {of_training}
+  # train: {train:<14} # adds {of_training}
   # sample: holdout       # or in_sample or out_of_time; unstated, the rows aren't called held out
 
-{explaining}# protected: [sex, age]               # compares groups, and looks for proxies
-{expect}# gates:                              # limits that fail the run
+{explaining}# protected: {protected:<24} # compares groups, and looks for proxies
+{expect}{grades}# challengers:                        # other models, or columns of scores, to compare on the same rows
+#   rival: {{path: rival.joblib, allow_pickle: true}}
+# gates:                              # limits that fail the run
 #   - {gate}
+# notes: notes.yaml                   # your own opinion and findings
+# report: {{formats: [html, pdf, docx]}}   # docx is Word, and needs the docx extra
 """
 _EXPLAINING = """\
 examples:                 # rows that are explained one by one; without this key, no ID is shown
@@ -150,10 +155,8 @@ def _text(draft: Draft, folder: Path) -> str:
     model, data = (_lines(draft, sections[name]) for name in ("model", "data"))
     if draft.counts and not (draft.exposure or draft.weight):
         data.append("  # exposure: column_name   # if the model predicts a rate, such as claims a year")
-    if draft.task == "binary":
-        model.append("  # threshold: 0.5        # a score at or above it is positive")
-    if draft.task != "multiclass":
-        model.append("  # adverse: high         # which end of the score counts against a person")
+    model += _decision_lines(draft)
+    train = training_file(draft.data)
     if not path and draft.spare:
         data.append("  # To examine the inputs too, keep those of these columns that the model takes:")
         data.append(f"  # features: {_flow(list(draft.spare))}")
@@ -166,10 +169,30 @@ def _text(draft: Draft, folder: Path) -> str:
         model="\n".join(model),
         data="\n".join(data),
         of_training="importance on the training rows, and drift" if path else "drift; it needs scores too",
+        train=_flow(
+            Path(sections["data"]["path"]).with_name(train.name).as_posix() if train else "train.csv"
+        ),
+        protected=_flow(protected_columns(draft.table.columns) or ["sex", "age"]),
+        grades=_grades_line(draft),
         explaining=explaining if path else "",
         expect=_EXPECT if path else "",
         gate=_gate(draft),
     )
+
+
+def _decision_lines(draft: Draft) -> list[str]:
+    if draft.in_points:
+        return draft.in_points[0]
+    threshold = "  # threshold: 0.5        # a score at or above it is positive"
+    adverse = "  # adverse: high         # which end of the score counts against a person"
+    return {"binary": [threshold, adverse], "regression": [adverse], "multiclass": []}[draft.task]
+
+
+def _grades_line(draft: Draft) -> str:
+    if draft.task != "binary":
+        return ""
+    ends, unit = (draft.in_points[1], "points") if draft.in_points else ("{A: 0.05, B: 0.2, C: 1}", "score")
+    return f"# grades: {ends:<27} # each rating grade's highest {unit}, to back-test them\n"
 
 
 def _gate(draft: Draft) -> str:

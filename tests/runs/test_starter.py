@@ -1,3 +1,5 @@
+import re
+
 import joblib
 import numpy as np
 import pandas as pd
@@ -6,10 +8,11 @@ from command_line import call
 from data_files import loan_model, loans
 from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
-from sklearn.linear_model import LinearRegression
+from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.metrics import accuracy_score, r2_score, roc_auc_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
+from small_audits import FEATURES, population
 
 import audit
 from audit.config.reader import read_config
@@ -145,3 +148,30 @@ def test_a_model_that_needs_an_exposure_names_the_option(tmp_path):
     model = formulas.poisson("claims ~ age", rows, exposure=rows.years).fit(disp=0)
     with pytest.raises(InputError, match="Set --exposure to the column"):
         start(tmp_path, model, rows, target="claims")
+
+
+def uncommented(out, *keys):
+    """The config with the hints for these keys taken up."""
+    out.write_text(re.sub(rf"# ({'|'.join(keys)}):", r"\1:", out.read_text()))
+    return load_inputs(read_config(out))
+
+
+def test_the_hints_name_the_users_own_columns_and_training_file(tmp_path):
+    rows = loans().assign(Gender="F", MARITAL_STATUS="single", account_age=1)
+    for name in ("cards_test.csv", "cards_train.csv"):
+        rows.to_csv(tmp_path / name, index=False)
+    _, out = start(tmp_path, loan_model(), tmp_path / "cards_test.csv")
+    inputs = uncommented(out, "train", "protected", "grades")
+    assert inputs.train.source.file == "cards_train.csv"
+    assert inputs.config.protected == ["sex", "Gender", "MARITAL_STATUS"]
+
+
+def test_a_scorecards_hints_are_in_its_points(tmp_path):
+    optbinning, rows = pytest.importorskip("optbinning"), population()
+    steps, scale = optbinning.BinningProcess(FEATURES, max_n_prebins=4), {"min": 300, "max": 850}
+    card = optbinning.Scorecard(steps, LogisticRegression(), "min_max", scale).fit(rows[FEATURES], rows.y)
+    _, out = start(tmp_path, card, rows)
+    config, points = uncommented(out, "threshold", "adverse", "grades").config, card.score(rows[FEATURES])
+    assert config.model.adverse == "low"
+    assert (points < config.model.threshold).mean() == pytest.approx(1 / 3, abs=0.03)
+    assert config.grades.highest["A"] == np.ceil(points.max())
