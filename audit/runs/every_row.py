@@ -36,7 +36,8 @@ from audit.stats.policy import Policy
 from audit.stats.sampling import take
 from audit.threads import slices
 
-_PARTITION_ROWS = 8192
+_PARTITION_ROWS = 32_768  # with fewer, the threads spend much of their time starting and waiting
+_MULTICLASS_PARTITION_ROWS = 8192  # each row has a score for every class
 _SLOW_PARTITION_ROWS = 64
 _REASON_FIELDS = {
     "text": pa.string(),
@@ -105,8 +106,9 @@ def partitions(batches: Iterable[Dataset], job: Job) -> Iterator[Dataset]:
     """The rows in parts whose size depends only on the model, so that a cluster and one machine compute the
     same bits.
     """
-    slow = job.methods["shap"].model.route.calls_only
-    size = _SLOW_PARTITION_ROWS if slow else _PARTITION_ROWS
+    size = _PARTITION_ROWS if job.model.outputs == 1 else _MULTICLASS_PARTITION_ROWS
+    if job.methods["shap"].model.route.calls_only:
+        size = _SLOW_PARTITION_ROWS
     for batch in batches:
         for rows in slices(len(batch), size):
             start = batch.start + rows.start
