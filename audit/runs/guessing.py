@@ -23,7 +23,7 @@ from audit.errors import InputError, listing
 from audit.models.files import bundles
 from audit.models.files.loading import LoadedModel, load_model
 from audit.models.model import Model
-from audit.runs.hints import points_hints
+from audit.runs.hints import hints_for_points, points_hints
 from audit.stats.sampling import evenly_spread
 from audit.text import fold
 
@@ -74,7 +74,23 @@ class Draft:
         self._guess_roles(None)
         if len(labels := self._labels(self.target)) == 2:
             self._guess_positive_class(labels)
-        self.task = load_scores(self._config(), data=self.data).test.policy.task
+        loaded = load_scores(self._config(), data=self.data)
+        policy = loaded.test.policy
+        self.task = policy.task
+        if loaded.kind in ("rising_points", "falling_points"):
+            # Written down, since a later run may have no labels yet to show the direction.
+            self.model_keys["scores"] = loaded.kind
+            self.guesses["scores"] = (
+                "The scores were taken for points. The outcomes show that more of them make the positive class "
+                f"{'less' if policy.falling else 'more'} likely."
+            )
+            self.in_points = hints_for_points(loaded.test.scores, policy.falling)
+        elif not self.target:
+            self.guesses["scores"] = (
+                "Without outcomes, the scores are read as plain numbers. If they rank a risk, set model.scores to "
+                "probabilities, rising_points or falling_points."
+            )
+            self.model_keys["scores"] = None
 
     def of_model(self) -> None:
         loaded = load_model(ModelConfig(**self.model_keys))

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from audit.arrays import Floats
 from audit.data.inputs import Inputs
 from audit.data.points import has_points, points_fall, total_points
 from audit.text import fold
@@ -34,10 +35,14 @@ def points_hints(inputs: Inputs) -> tuple[list[str], str] | None:
     if not has_points(inputs.model):
         return None
     points = total_points(inputs.model, inputs.test.X)
+    return hints_for_points(points, points_fall(inputs.model, inputs.positive))
+
+
+def hints_for_points(points: Floats, falling: bool) -> tuple[list[str], str] | None:
+    """The same for any points. If `falling`, more of them make the positive class less likely."""
     low, high, top = np.ceil(np.quantile(points, [1 / 3, 2 / 3, 1])).astype(int).tolist()
     if not 1 < low < high < top:
         return None
-    falling = points_fall(inputs.model, inputs.positive)
     cut_off, side, adverse = (low, "with fewer", "low") if falling else (high, "with as many or more", "high")
     lines = [
         f"  # threshold: {cut_off:<10} # your cut-off in points; a row {side} is positive",

@@ -142,6 +142,19 @@ def test_scores_alone(tmp_path):
     assert call("validate", tmp_path / "audit.yaml").status == 0
 
 
+def test_a_vendors_points_keep_their_direction_for_rows_without_labels(tmp_path):
+    points = np.arange(400, 800)
+    rows = pd.DataFrame({"points": points, "bad": (points % 7 + points / 50 < 13).astype(int)})
+    rows.to_csv(tmp_path / "rows.csv", index=False)
+    assert call("init", "rows.csv", "--score", "points", "--target", "bad", cwd=tmp_path).status == 0
+    text = (tmp_path / "audit.yaml").read_text()
+    assert "\n  scores: falling_points" in text and "# threshold: 533 " in text and "# adverse: low" in text
+    rows.assign(bad=None).to_csv(tmp_path / "rows.csv", index=False)
+    assert call("validate", tmp_path / "audit.yaml").status == 0
+    unlabelled = call("init", "rows.csv", "--score", "points", "--out", "other.yaml", cwd=tmp_path)
+    assert "set model.scores" in unlabelled.out
+
+
 def test_a_model_that_needs_an_exposure_names_the_option(tmp_path):
     formulas = pytest.importorskip("statsmodels.formula.api")
     rows = pd.DataFrame({"age": np.arange(20.0), "years": 0.5, "claims": np.arange(20) % 3})
