@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
@@ -93,19 +93,21 @@ class TreeRoute(Route):
         return values, self.ensemble.base(output)
 
     def shap(self, background: pd.DataFrame | None) -> tuple[Explainer, ShapKind]:
-        return partial(self._shap, background), "path_dependent" if background is None else "interventional"
+        if background is None:
+            return partial(self._shap, None), "path_dependent"
+        return partial(self._shap, _Background(self, background)), "interventional"
 
     def _shap(
-        self, background: pd.DataFrame | None, X: pd.DataFrame, output: int, by_column: bool = False
+        self, background: "_Background | None", X: pd.DataFrame, output: int, by_column: bool = False
     ) -> tuple[Floats, float]:
         """By player or, with `by_column`, with each encoded column as a player of its own."""
         ensemble, encoded = self.ensemble, self.encode(X)
         players = (np.arange(len(self.owner)), len(self.owner)) if by_column else (self.owner, self.players)
         if background is None:
             return path_dependent(ensemble, encoded, output, *players), ensemble.base(output)
-        behind = self.encode(background)
-        base = float(paths.predict(ensemble, behind)[:, output].mean())
-        return interventional(ensemble, encoded, behind, output, *players), base
+        return interventional(ensemble, encoded, background.encoded, output, *players), background.bases[
+            output
+        ]
 
     def interactions(self, background: pd.DataFrame | None) -> PairTerms:
         met = meetings(self.ensemble, self.owner)
@@ -135,7 +137,8 @@ class TreeRoute(Route):
         # shap can't treat a feature's several columns as one player, so the kernels also explain column by
         # column for this comparison.
         if other_mode or len(np.unique(self.owner)) < len(self.owner):
-            return self._shap(background, X, output, by_column=True)[0], theirs
+            behind = None if background is None else _Background(self, background)
+            return self._shap(behind, X, output, by_column=True)[0], theirs
         by_feature = np.zeros_like(ours)
         by_feature[:, self.owner] = theirs.values
         return ours, theirs._replace(values=by_feature)
@@ -147,3 +150,19 @@ class TreeRoute(Route):
 
     def narrowed(self, kept: list[int]) -> Route:
         return replace(self, owner=np.searchsorted(kept, self.owner), players=len(kept))
+
+
+@dataclass
+class _Background:
+    """Rows that are encoded and scored once, however many rows and classes are explained against them."""
+
+    route: TreeRoute
+    rows: pd.DataFrame
+
+    @cached_property
+    def encoded(self) -> Floats:
+        return self.route.encode(self.rows)
+
+    @cached_property
+    def bases(self) -> list[float]:
+        return [float(outputs.mean()) for outputs in paths.predict(self.route.ensemble, self.encoded).T]

@@ -127,12 +127,16 @@ def ranked_by(results: Results) -> dict[str, str]:
     return {field: heading for field, heading in headings.items() if getattr(results.importance, field)}
 
 
+def correlation_scope(results: Results) -> str:
+    """Empty where every pair of numeric features was compared."""
+    if (searched := results.evidence.correlations_of) is None:
+        return ""
+    leading = counted(len(searched), "leading feature")
+    return f"Strong correlations were sought only between {leading} and all the others."
+
+
 def closest_pair(results: Results, label: Label) -> str:
-    pairs, searched = results.evidence.correlations, results.evidence.correlations_of
-    scope = ""
-    if searched is not None:
-        leading = counted(len(searched), "leading feature")
-        scope = f"Strong correlations were sought only between {leading} and all the others."
+    pairs, scope = results.evidence.correlations, correlation_scope(results)
     if not pairs:
         return scope
     first, second = map(label, pairs[0].features)

@@ -4,11 +4,19 @@ from audit.results.attribution import BAR_ERRORS, Explainers
 from audit.results.measures import MEASURES
 from audit.results.numbers import counted, value
 from audit.sections.examples.sentences import SHAP_KINDS
+from audit.sections.importance.sentences import correlation_scope
 from audit.sections.prose import capital
 from audit.sections.results import Results
 from audit.sections.wording import SOURCES
 
-__all__ = ["error_meaning", "measure_definitions", "measure_notes", "row_samples", "shap_method"]
+__all__ = [
+    "correlation_scope",
+    "error_meaning",
+    "measure_definitions",
+    "measure_notes",
+    "row_samples",
+    "shap_method",
+]
 
 
 def row_samples(results: Results) -> list[str]:
