@@ -16,6 +16,7 @@ from typer import Argument, Option
 from audit.cli import endings
 from audit.cli.console import lost_output, say, say_exactly, tell, watching
 from audit.cli.endings import DONE
+from audit.errors import InputError
 from audit.version import __version__
 
 if TYPE_CHECKING:
@@ -141,7 +142,6 @@ def init(
     out: Annotated[Path, Option(metavar="FILE", help="The config to write.")] = Path("audit.yaml"),
 ) -> int:
     """Write a commented config for your own model and data."""
-    from audit.errors import InputError
     from audit.runs.starter import write_starter
 
     if data is None and not score:
@@ -227,7 +227,6 @@ def explain(
 ) -> int:
     """Write the contributions of every row, or of some, and their reasons if the config asks for them."""
     from audit.config.reader import read_config
-    from audit.errors import InputError
     from audit.runs.child import within
     from audit.threads import bounded
 
@@ -295,7 +294,6 @@ def verify(
     overrides: Overrides = None,
 ) -> int:
     """Check a run's hashes and signatures."""
-    from audit.errors import InputError
     from audit.record import verifying
 
     if overrides and not replay:

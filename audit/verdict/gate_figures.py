@@ -19,9 +19,8 @@ from audit.sections.segments.limits import (
 )
 from audit.sections.segments.result import Segment
 from audit.stats import intervals
-from audit.stats.intervals import UNKNOWN
+from audit.stats.intervals import FEW_ROWS, UNKNOWN
 
-FEW_ROWS = 30
 _OF_ONE_CLASS = ("recall", "false_positive_rate")  # these never look at the other class
 _ONE = Estimate(value=1, low=1, high=1)
 

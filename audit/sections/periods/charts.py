@@ -78,10 +78,10 @@ def _measure(results: Results, key: str, title: str, name: str, line: float | No
         if _has(each, key)
     ]
     many = len(shown) > 2 * MOST_SHOWN
-    # The wide interval of one thin period would flatten all the others.
+    # The wide interval of one thin period would flatten all the others, so it is cut short and drawn in dashes.
     values = [y.value or 0 for _, _, y in shown] + ([] if line is None else [line])
     widths = sorted((y.high or 0) - (y.low or 0) for _, _, y in shown)
-    reach = widths[len(widths) // 2]
+    reach = max(widths[len(widths) // 2], max(values) - min(values))
     estimates = [
         Estimate(value=y.value) if many else _within(y, min(values) - reach, max(values) + reach)
         for _, _, y in shown
@@ -90,12 +90,14 @@ def _measure(results: Results, key: str, title: str, name: str, line: float | No
     plot = _plot(results, title, name, alt, [*values, *(end for y in estimates for end in (y.low, y.high))])
     if line is not None:
         plot.marks("dashes", [(x, line) for x in plot.ax.get_xlim()], GREY, linewidth=0.7)
-    bars = [(x, y.low, y.high) for (_, x, _), y in zip(shown, estimates, strict=True)]
-    plot.lines(
-        [[(x, low), (x, high)] for x, low, high in bars if low is not None and high is not None],
-        SOFT,
-        linewidth=0.9,
-    )
+    whole: list[list[tuple[float, float]]] = []
+    cut: list[list[tuple[float, float]]] = []
+    for (_, x, own), drawn in zip(shown, estimates, strict=True):
+        if drawn.low is not None and drawn.high is not None:
+            is_whole = (drawn.low, drawn.high) == (own.low, own.high)
+            (whole if is_whole else cut).append([(x, drawn.low), (x, drawn.high)])
+    plot.lines(whole, SOFT, linewidth=0.9)
+    plot.lines(cut, SOFT, linewidth=0.9, linestyle="dashed")
     points: dict[str, list[tuple[float, float]]] = {}
     for each, x, y in shown:
         kind = (
@@ -111,7 +113,10 @@ def _measure(results: Results, key: str, title: str, name: str, line: float | No
     plot.marks("dot", points.get("Apart", []), ORANGE, markersize=1.5 * size)
     plot.marks("ring", points.get("Not judged", []), GREY, markersize=size)
     entries: list[tuple[Mark, str, str]] = [("dot", ORANGE, "Apart"), ("ring", GREY, "Not judged")]
-    if entries := [entry for entry in entries if entry[2] in points]:
+    entries = [entry for entry in entries if entry[2] in points]
+    if cut:
+        entries.append(("dashes", SOFT, "Cut short"))
+    if entries:
         plot.key(entries, right=True)
     return plot
 

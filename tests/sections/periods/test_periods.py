@@ -44,6 +44,13 @@ def in_quarter(name, factor):
     return lambda frame: np.where(frame.quarter == name, factor, 1)
 
 
+def test_an_interval_that_the_chart_cuts_short_is_marked():
+    rows = loans(40_000)
+    assert "Cut short" not in report(followed(rows, periods="quarter")).html()
+    thin = rows[(rows.quarter != "2026-Q4") | (rows.index % 100 == 0)]
+    assert "Cut short" in report(followed(thin, periods="quarter")).html()
+
+
 def test_the_figures_are_those_of_each_quarters_rows():
     rows = loans()
     results = followed(rows, {"weight": "w"}, model={"threshold": 0.3, "adverse": "high"})
