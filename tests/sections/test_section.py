@@ -172,7 +172,10 @@ SECTION = Section(
 }
 ENTRIES = {
     "sections/listed.py": ('        "comparison",\n', '        "toy",\n'),
-    "config/schema.py": ("    seed: int = key(", '    toy: float = key(0.5, "A score above it is high.")\n'),
+    "config/schema/__init__.py": (
+        "    seed: int = key(",
+        '    toy: float = key(0.5, "A score above it is high.")\n',
+    ),
     "sections/results.py": ("    checks: list[Check]", "    toy: float | None = None\n"),
 }
 COMMANDS = """
