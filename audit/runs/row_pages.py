@@ -31,7 +31,6 @@ from audit.sections.privacy.redaction import redacted
 from audit.sections.privacy.stored import masked_columns, secret_players
 from audit.sections.reconciliation.checks import integrity_checks
 from audit.sections.results import Results
-from audit.sections.segments.compute import proxies_of_any_feature
 from audit.sections.subject import ModelSubject
 from audit.verdict.findings import levels_failure
 
@@ -77,8 +76,7 @@ def row_results(config_file: ConfigFile, path: Path, ids: Sequence[str]) -> Resu
             hidden = _hidden(replace(subject, baseline=_baseline(config_file, path)), results, examples)
             examples = [redacted(example, hidden, results.patterns.members) for example in examples]
         if any(example.reasons for example in examples):
-            results = with_sections(results, named, [BY_NAME["reasons"]])  # for their reference
-            results = results.including(proxies_of_any_feature(subject))
+            results = with_sections(results, named, [BY_NAME["reasons"]])  # for their reference and proxies
     checks = [*integrity_checks(results), *levels_failure(inputs.unseen_levels, config, run_time().date())]
     return results.model_copy(update={"examples": examples, "checks": checks})
 

@@ -134,3 +134,14 @@ def test_a_reason_that_rests_on_a_proxy_is_marked(patterns, marked):
         assert {count.text for count in results.reasons.counts if f"{count.text} ‡" in text} == marked
         assert "can stand in for a protected column: a for sex." in text
     assert csv_tables(results)["reasons.csv"].count('"sex"') == 1
+
+
+def test_a_minor_feature_that_is_a_proxy_is_marked_as_a_reason():
+    estimator = fitted(LogisticRegression(), population(0))
+    estimator.coef_[0, 0] = 0.01
+    results = audit(
+        estimator, unequal(), sections=["reasons", "importance"], model={"adverse": "high"}, reasons={}
+    )
+    assert "a" not in {each.feature for each in results.evidence.proxies}
+    assert results.reasons.proxies == {"a": ["sex"]}
+    assert "can stand in for a protected column: a for sex." in report(results).html()

@@ -13,7 +13,6 @@ from audit.sections.challengers.result import GroupRatio, Swap, SwapSet
 from audit.sections.privacy.groups import Pooling
 from audit.sections.segments.by_group import segments
 from audit.sections.segments.group_measures import Measurer, Measures
-from audit.sections.segments.grouping import group_columns
 from audit.sections.segments.result import Group, Segment
 from audit.stats import intervals
 from audit.stats.measures import mean_outcome
@@ -99,11 +98,8 @@ def _ratios(test: Scored, chosen: Floats, instead: Floats, config: Config) -> li
     """The groups, their pooling and the rule for the reference are those of the segments section."""
     if not config.protected or test.data.segments is None:
         return []
-    columns, ungated = group_columns(test.data.segments, config), config.model_copy(update={"gates": []})
-    pooling = Pooling(columns, config, counted=weights(test.data) > 0, labelled=measurable(test.data))
-    before, after = (
-        segments(_Approvals(test, each), columns, pooling, ungated) for each in (chosen, instead)
-    )
+    pooling, ungated = Pooling.of(test.data, config), config.model_copy(update={"gates": []})
+    before, after = (segments(_Approvals(test, each), pooling, ungated) for each in (chosen, instead))
     return [
         GroupRatio(columns=old.columns, group=was.name, model=_ratio(old, was), challenger=_ratio(new, now))
         for old, new in zip(before, after, strict=True)

@@ -9,11 +9,10 @@ from audit.data.scored import measurable, weights
 from audit.results.absence import Absence
 from audit.sections.cut_offs.choosing import Ladder, round_cut_offs
 from audit.sections.cut_offs.result import CutOff, CutOffsResult, LowestRatio
-from audit.sections.grades.scale import RatingScale
 from audit.sections.results import Results
 from audit.sections.section import Computed
 from audit.sections.segments.group_measures import REFERENCE_ROWS
-from audit.sections.segments.label_free import label_free_groups
+from audit.sections.segments.shared_groups import segment_groups
 from audit.sections.subject import Subject
 from audit.stats import intervals
 from audit.stats.measures import mean_outcome
@@ -69,17 +68,15 @@ def compute(subject: Subject, results: Results) -> Computed | Absence:
 
 
 def _labelled_ladder(subject: Subject, results: Results, scores: Floats, falling: bool) -> Ladder:
-    """The calibration bands and the grades publish outcomes between boundaries of their own."""
+    """The calibration bands and the grades publish outcomes between boundaries of their own.
+
+    `falling` says that `scores` are points, of which more make the positive class less likely.
+    """
     calibration = results.evidence.calibration
-    bands = sorted(calibration.bands, key=lambda band: (band.low, band.high)) if calibration else []
-    test = subject.test
-    # Bands go by the model's scores, which run against a scorecard's falling points.
-    counts = list(
-        accumulate(band.rows for band in (bands if falling == test.policy.falling else bands[::-1]))
-    )
-    if scale := RatingScale.of(subject.config, test.policy):
-        sizes = np.bincount(scale.grade_of(test)[measurable(test.data)]).tolist()
-        counts += accumulate(sizes[::-1] if falling else sizes)
+    bands = [band.rows for band in reversed(calibration.bands)] if calibration else []
+    grades = [grade.rows for grade in results.grades if grade.ranked]
+    # Both now run from the lowest predicted outcome up.
+    counts = [count for sizes in (bands, grades) for count in accumulate(sizes[::-1] if falling else sizes)]
     return Ladder(scores, subject.config.report.min_group, counts)
 
 
@@ -89,7 +86,7 @@ class ProtectedGroups:
     def __init__(self, subject: Subject, results: Results) -> None:
         self.weight, self.segments = weights(subject.test.data), []
         for segment in (each for each in results.evidence.segments if each.protected):
-            codes = subject.once(label_free_groups)[1].shown(segment.columns).groups.codes
+            codes = subject.once(segment_groups).shown(segment.columns).groups.codes
             large = np.bincount(codes, self.weight > 0) >= REFERENCE_ROWS
             judged = np.flatnonzero(large & [group.can_be_reference for group in segment.groups])
             if len(judged) > 1:

@@ -21,7 +21,7 @@ from audit.sections.privacy.stored import secret_players
 from audit.sections.results import Results
 from audit.sections.section import Computed
 from audit.sections.segments.group_measures import REFERENCE_ROWS
-from audit.sections.segments.label_free import label_free_groups
+from audit.sections.segments.shared_groups import segment_groups
 from audit.sections.subject import ModelSubject
 from audit.stats import intervals
 from audit.stats.bands import members
@@ -72,7 +72,7 @@ def _contrasts(subject: ModelSubject, results: Results) -> Iterator[GapSides]:
     counted = masses(subject.test.data) > 0
     for segment in results.evidence.segments:
         if segment.protected and len(segment.columns) == 1 and segment.reference:
-            groups = subject.once(label_free_groups)[1].shown(segment.columns).groups
+            groups = subject.once(segment_groups).shown(segment.columns).groups
             parts = members(groups.codes, len(groups.labels))
             sides = {
                 name: Side("test", rows[counted[rows]])

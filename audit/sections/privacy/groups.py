@@ -6,17 +6,21 @@ until every such difference is large enough. This is known as complementary cell
 """
 
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 from scipy import sparse
 
 from audit.arrays import Bools, Floats, Ints
 from audit.config.schema import Config
+from audit.data.dataset import Dataset
+from audit.data.scored import measurable, weights
 from audit.sections.segments.grouping import (
     Grouping,
     GroupLabel,
     a_row_of_each,
     cross,
+    group_columns,
     occupied,
     segment_specs,
 )
@@ -40,12 +44,12 @@ class Shown:
 
 
 class Pooling:
-    """Decides which groups to pool. `counted` marks the rows that have weight, and `labelled` those with a
-    label too.
-    """
+    """Decides which groups to pool. `unpooled` has each column's own groups, and `columns` those that are shown."""
 
     def __init__(self, columns: dict[str, Grouping], config: Config, counted: Bools, labelled: Bools) -> None:
+        """`counted` marks the rows that have weight, and `labelled` those with a label too."""
         self.least, self.counted, self.measurable = config.report.min_group, counted, labelled
+        self.unpooled = columns
         self.segments = [spec.columns for spec in segment_specs(config)]
         self.columns = {
             name: self._pooled(_masked(column) if name in config.report.redact else column)
@@ -53,7 +57,14 @@ class Pooling:
         }
         self._shown: dict[tuple[str, ...], Shown] = {}
 
+    @classmethod
+    def of(cls, data: Dataset, config: Config) -> Self:
+        """For the config's segments and protected columns, of which there must be some."""
+        assert data.segments is not None
+        return cls(group_columns(data.segments, config), config, weights(data) > 0, measurable(data))
+
     def shown(self, columns: list[str]) -> Shown:
+        """The groups of the segment that crosses these columns."""
         key = tuple(columns)
         if key not in self._shown:
             cells, margins = cross([self.columns[name] for name in columns]), self._margins(columns)
@@ -67,6 +78,7 @@ class Pooling:
         return [self.shown(own.get(part, sorted(part))) for part in sorted(shared, key=sorted)]
 
     def _pooled(self, groups: Grouping) -> Grouping:
+        """Small groups as one pool. If that would be too small itself, they join the largest group instead."""
         sizes = _count(groups, self.counted)
         small = sizes < self.least
         if small.all() or not small.any() or sizes[small].sum() >= self.least:
@@ -77,6 +89,7 @@ class Pooling:
         return occupied(np.where(small[groups.codes], host, groups.codes), labels)
 
     def _alone(self, cells: Grouping) -> Shown:
+        """For a segment that shares no column with another, so only the overall total can be subtracted from."""
         groups = self._pooled(cells)
         sizes = _count(groups, self.measurable)
         together = (sizes > 0) & (sizes < self.least)
@@ -87,6 +100,7 @@ class Pooling:
         return Shown(groups, together, host)
 
     def _beside(self, cells: Grouping, margins: list[Shown]) -> Shown:
+        """For a segment whose cells add up to totals that other segments show."""
         rows = a_row_of_each(cells.codes)
         sizes, labelled = _count(cells, self.counted), _count(cells, self.measurable)
         totals = [margin.groups.codes[rows] for margin in margins]

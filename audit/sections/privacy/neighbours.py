@@ -5,7 +5,6 @@ import numpy as np
 from audit.arrays import Bools, Ints
 from audit.config.schema import Config
 from audit.data.dataset import Dataset
-from audit.data.scored import measurable, weights
 from audit.sections.privacy.groups import Pooling
 from audit.sections.segments.grouping import cross_codes, group_columns
 
@@ -26,7 +25,7 @@ def shown_codes(codes: Ints, counted: Bools, data: Dataset, config: Config, of_l
         return np.full(len(codes), ASIDE)
     if not ((sizes > 0) & (sizes < least)).any():
         return codes
-    if (pools := _segment_pools(codes, data, config, of_labels)) is not None:
+    if (pools := segment_pools(codes, data, config, of_labels)) is not None:
         hosts = np.full(pools.max() + 1, ASIDE)
         at = np.isin(codes, large)
         hosts[pools[at]] = codes[at]
@@ -39,11 +38,14 @@ def shown_codes(codes: Ints, counted: Bools, data: Dataset, config: Config, of_l
     return codes
 
 
-def _segment_pools(codes: Ints, data: Dataset, config: Config, of_labels: bool) -> Ints | None:
-    """How a segment that has the same groups pools them. Two ways of pooling could be subtracted."""
+def segment_pools(codes: Ints, data: Dataset, config: Config, of_labels: bool) -> Ints | None:
+    """Each row's pooled group in the segment that has the same groups as `codes`. None if no segment has.
+
+    If the same groups were pooled in two ways, one table could be subtracted from the other.
+    """
     columns = {} if data.segments is None else group_columns(data.segments, config)
     for name, column in columns.items():
         if len(np.unique(codes)) == len(column.labels) == cross_codes([column.codes, codes + 1]).max() + 1:
-            shown = Pooling(columns, config, weights(data) > 0, measurable(data)).shown([name])
+            shown = Pooling.of(data, config).shown([name])
             return shown.label_codes if of_labels else shown.groups.codes
     return None

@@ -3,17 +3,16 @@
 import numpy as np
 
 from audit.arrays import Ints
-from audit.data.scored import measurable, weights
+from audit.data.scored import measurable
 from audit.results.absence import Absence
 from audit.sections.codes import special_codes
 from audit.sections.importance.leading import important_features
-from audit.sections.privacy.groups import Pooling
 from audit.sections.privacy.stored import masked_columns
 from audit.sections.rates.banding import FeatureBand, feature_bands, with_the_rest
 from audit.sections.rates.result import OneWay, RateBand, RateReview, RatesResult, RateTotals
 from audit.sections.results import Results
 from audit.sections.section import Computed
-from audit.sections.segments.grouping import group_columns
+from audit.sections.segments.shared_groups import segment_groups
 from audit.sections.subject import Subject
 from audit.stats import intervals
 from audit.stats.bands import members
@@ -86,8 +85,7 @@ def _bands(subject: Subject, name: str, rows: Outcomes, labelled: Ints) -> list[
         column, is_date = data.X[name].iloc[labelled], name in subject.date_features
         return feature_bands(column, mass, list(subject.once(special_codes).get(name, ())), least, is_date)
     # A segment keeps its groups here. Two ways of cutting one column could differ by just a few rows.
-    pooling = Pooling(group_columns(data.segments, config), config, weights(data) > 0, measurable(data))
-    shown = pooling.shown([name])
+    shown = subject.once(segment_groups).shown([name])
     parts = members(shown.label_codes[labelled], len(shown.together) + 1)
     bands = [FeatureBand(text, text, at) for text, at in zip(shown.groups.names, parts, strict=False)]
     largest = sorted(range(len(bands)), key=lambda at: -mass[bands[at].rows].sum())[:_MOST_GROUPS]

@@ -48,6 +48,8 @@ class ReasonsSummary(Record):
     protected: dict[str, int] = {}
     of: ShapOf = "inner"
     uncertain_rows: int | None = None  # for estimates: the explained rows with an uncertain reason
+    # Each input behind a reason that is a clear proxy, with the protected columns that it can stand in for.
+    proxies: dict[str, list[str]] = {}
 
 
 class ReasonsResult(Record):

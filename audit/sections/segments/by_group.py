@@ -13,7 +13,9 @@ from audit.sections.segments.unshown import Unshown
 from audit.stats.bands import members
 
 
-def segments(of: Measurer, columns: dict[str, Grouping], pooling: Pooling, config: Config) -> list[Segment]:
+def segments(of: Measurer, pooling: Pooling, config: Config) -> list[Segment]:
+    """Each of the config's segments, with whatever `of` measures for each group that may be shown."""
+    columns = pooling.unpooled
     everyone = np.arange(len(of.weight))
     overall, found = of(everyone, everyone), []
     # An input or a protected column that settles the score is the very thing to report.

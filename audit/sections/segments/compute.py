@@ -2,15 +2,15 @@
 
 from audit.results.absence import Absence
 from audit.sections.importance.leading import important_features
-from audit.sections.privacy.groups import Pooling
 from audit.sections.results import Results
 from audit.sections.section import Computed
 from audit.sections.segments import proxies
 from audit.sections.segments.by_group import segments
 from audit.sections.segments.group_measures import Measurer
-from audit.sections.segments.grouping import Grouping, group_columns, segment_specs
+from audit.sections.segments.grouping import segment_specs
 from audit.sections.segments.protected_inputs import protected_inputs
 from audit.sections.segments.result import SegmentsResult
+from audit.sections.segments.shared_groups import segment_groups
 from audit.sections.subject import ModelSubject, Subject
 
 _NO_FAVOURABLE_RATES = {
@@ -25,7 +25,7 @@ def compute(subject: Subject, results: Results) -> Computed | Absence:
     if test.data.segments is None or not segment_specs(config):
         reason = "The config names no segments or protected columns."
         return Absence(part="segments", cause="not_asked", reason=reason)
-    columns, measurer, pooling = _groups(subject)
+    pooling = subject.once(segment_groups)
     inputs, stand_ins = [], []
     if protected := {name: pooling.columns[name] for name in config.protected}:
         # Without the model or its importances, every feature is taken to be used and to matter.
@@ -34,28 +34,9 @@ def compute(subject: Subject, results: Results) -> Computed | Absence:
         inputs = protected_inputs(test.data, config.protected, results.importance, model)
         stand_ins = proxies.proxies(test.data, protected, features, config.report.min_group, config.seed)
         subject.note_cap("Proxies", len(test.data), proxies.MAX_ROWS)
-    groups = segments(measurer, columns, pooling, config)
+    groups = segments(Measurer(test), pooling, config)
     found = SegmentsResult(segments=groups, proxies=stand_ins, protected_inputs=inputs)
     if test.adverse is not None:
         return Computed(found)
     reason = _NO_FAVOURABLE_RATES[test.policy.task if test.policy.decides else "regression"]
     return Computed(found, [Absence(part="segments.favourable", cause="not_applicable", reason=reason)])
-
-
-def proxies_of_any_feature(subject: Subject) -> SegmentsResult:
-    """The proxies alone. Without importances to choose by, every feature is tried."""
-    config, data = subject.config, subject.test.data
-    if not config.protected or "segments" in config.skip:
-        return SegmentsResult()
-    pooled = _groups(subject)[2].columns
-    protected = {name: pooled[name] for name in config.protected}
-    found = proxies.proxies(data, protected, list(data.X), config.report.min_group, config.seed)
-    return SegmentsResult(proxies=found)
-
-
-def _groups(subject: Subject) -> tuple[dict[str, Grouping], Measurer, Pooling]:
-    config, test = subject.config, subject.test
-    assert test.data.segments is not None
-    columns, measurer = group_columns(test.data.segments, config), Measurer(test)
-    pooling = Pooling(columns, config, counted=measurer.weight > 0, labelled=measurer.measurable)
-    return columns, measurer, pooling

@@ -13,8 +13,8 @@ from audit.sections.grades.scale import RatingScale
 from audit.sections.results import Results
 from audit.sections.segments.by_group import segments
 from audit.sections.segments.group_measures import Measurer, Measures, with_ratios
-from audit.sections.segments.label_free import label_free_groups
 from audit.sections.segments.result import Segment
+from audit.sections.segments.shared_groups import label_free_groups
 from audit.sections.stress.changing import RowChanger, amounts
 from audit.sections.stress.deciding import decisions_of
 from audit.sections.stress.grade_moves import grade_moves
@@ -145,7 +145,7 @@ def _by_group(name: str, subject: ModelSubject, results: Results, measurer: Chan
     specs = [spec for spec in config.segments if tuple(spec.columns) in before]
     narrowed = config.model_copy(update={"segments": specs, "gates": gates})
     found = []
-    for segment in segments(measurer, *subject.once(label_free_groups), narrowed):
+    for segment in segments(measurer, subject.once(label_free_groups), narrowed):
         # The reference stays, so that a ratio can be set beside what it was.
         kept = before[tuple(segment.columns)].model_dump(include={"reference", "reference_by", "of_score"})
         found.append(with_ratios(segment.model_copy(update=kept | {"overall": {}})))
