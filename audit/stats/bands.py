@@ -1,5 +1,7 @@
 """Rows in bands of about equal weight, by their scores."""
 
+from collections.abc import Iterable
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -31,23 +33,31 @@ def bands_of(scores: Floats, weight: Floats, most: int, min_rows: int) -> list[I
     return members(np.minimum(merged, count - 1)[band][place], count)
 
 
-def aligned(bands: list[Ints], scores: Floats, groups: Ints, min_rows: int) -> list[Ints]:
-    """The bands, with each edge that lies under `min_rows` from an edge between `groups` moved onto it.
+def aligned(bands: list[Ints], scores: Floats, groupings: Iterable[Ints], min_rows: int) -> list[Ints]:
+    """The bands, with each edge that lies under `min_rows` from an edge between groups moved onto it.
 
-    Otherwise the rows between the two edges could be had by subtraction. Groups that aren't ranges of the score
-    have no such edges.
+    Otherwise the outcomes of the rows between the two edges could be had by subtraction. Each of `groupings`
+    numbers every row's group in another table. An edge that would leave a band too small isn't moved to.
     """
-    order = np.argsort(scores, kind="stable")
-    fixed = np.flatnonzero(np.diff(groups[order])) + 1
-    if len(fixed) != len(np.unique(groups)) - 1:
+    order, fixed = np.argsort(scores, kind="stable"), list[int]()
+    for groups in groupings:
+        for edge in _edges_between(groups[order], scores[order]):
+            if all(abs(edge - other) >= min_rows for other in (0, len(scores), *fixed)):
+                fixed.append(edge)
+    if not fixed:
         return bands
-    fixed = fixed[scores[order[fixed - 1]] < scores[order[fixed]]]  # ties stay together
-    edges = np.cumsum([len(band) for band in bands])[:-1]
-    if not len(fixed):
-        return bands
-    nearest = fixed[np.abs(fixed - edges[:, None]).argmin(axis=1)]
+    edges, targets = np.cumsum([len(band) for band in bands])[:-1], np.sort(fixed)
+    nearest = targets[np.abs(targets - edges[:, None]).argmin(axis=1)]
     moved = np.unique(np.where(np.abs(nearest - edges) < min_rows, nearest, edges))
     return [np.sort(band) for band in np.split(order, moved)]
+
+
+def _edges_between(groups: Ints, scores: Floats) -> list[int]:
+    """Where each group starts, among rows sorted by score. Nothing unless the groups are ranges of the score."""
+    starts = np.flatnonzero(np.diff(groups)) + 1
+    if len(starts) != len(np.unique(groups)) - 1:
+        return []
+    return [int(at) for at in starts if scores[at - 1] < scores[at]]  # ties stay together
 
 
 def edges_passed(edges: Floats, values: Floats, *, touching: bool) -> NDArray[np.uint8]:

@@ -8,9 +8,10 @@ import pandas as pd
 
 from audit.arrays import Bools, Floats, Ints
 from audit.config.schema import Config
-from audit.data.scored import Scored
+from audit.data.scored import Scored, measurable
 from audit.sections.grades.scale import RatingScale
-from audit.sections.privacy.neighbours import ASIDE, shown_codes
+from audit.sections.privacy.cut_off import above_cut_off, clear_of_cut_off
+from audit.sections.privacy.neighbours import ASIDE, segment_pools, shown_codes
 from audit.sections.segments.grouping import group_column
 
 # Such names have an order of their own: 7, 10.5, 4a, B or B2. Agency ratings don't, as AA comes before A.
@@ -23,6 +24,7 @@ class Graded:
     names: list[str]  # from the lowest predicted outcome up
     codes: Ints  # each row's position in `names`, or ASIDE
     joined: Bools  # whether each grade holds other grades' rows too
+    edge_moved: bool  # a few rows next to the model's cut-off are counted with the next grade
 
 
 def graded(test: Scored, counted: Bools, config: Config) -> Graded:
@@ -31,16 +33,31 @@ def graded(test: Scored, counted: Bools, config: Config) -> Graded:
         names, own = scale.names, scale.grade_of(test)
     else:
         names, own = _from_column(test, config)
-    codes = shown_codes(own, counted, test.data, config, of_labels=True)
-    before, after = (np.bincount(each[counted] + 1, minlength=len(names) + 1)[1:] for each in (own, codes))
-    kept = after > 0
+    pooled = shown_codes(own, counted, test.data, config, of_labels=True)
+    codes = _away_from_cut_off(pooled, own, test, config)
+
+    def sizes(grades: Ints) -> Ints:
+        return np.bincount(grades[counted] + 1, minlength=len(names) + 1)[1:]
+
+    kept, joined = sizes(codes) > 0, sizes(pooled) > sizes(own)
     if scale:
-        kept |= (before == 0) & (np.arange(len(names)) != scale.beyond)
-    names = [name for name, keep in zip(names, kept, strict=True) if keep]
+        kept |= (sizes(own) == 0) & (np.arange(len(names)) != scale.beyond)
+    shown = [name for name, keep in zip(names, kept, strict=True) if keep]
     if config.grades and config.grades.column in config.report.redact:
-        names = [f"masked {at + 1} of {len(names)}" for at in range(len(names))]
+        shown = [f"masked {at + 1} of {len(shown)}" for at in range(len(shown))]
     places = np.append(np.where(kept, np.cumsum(kept) - 1, ASIDE), ASIDE)
-    return Graded(names, places[codes], (after > before)[kept])
+    return Graded(shown, places[codes], joined[kept], edge_moved=bool((codes != pooled).any()))
+
+
+def _away_from_cut_off(pooled: Ints, own: Ints, test: Scored, config: Config) -> Ints:
+    above = above_cut_off(test)
+    if above is None or test.policy.why_unjudged:
+        return pooled
+    moved = clear_of_cut_off(pooled, above, measurable(test.data), config.report.min_group)
+    # Grades that are also a segment's groups stay as that table has them, or the two could be subtracted.
+    if (moved == pooled).all() or segment_pools(own, test.data, config, of_labels=True) is not None:
+        return pooled
+    return moved
 
 
 def _from_column(test: Scored, config: Config) -> tuple[list[str], Ints]:

@@ -82,6 +82,7 @@ def compute(subject: Subject, results: Results) -> Computed | Absence:
         can_tell=can_tell,
         from_periods=bool(rows and _fail_by_period(subject, results, rows, codes, failed)),
         other_rows=other_rows(test.outcomes(passed), config.report.min_group) if failed else None,
+        edge_moved=scale.edge_moved,
     )
     return Computed(GradesResult(grades=grades, grade_summary=summary))
 
@@ -124,6 +125,7 @@ def _fail_by_period(
 
 
 def _can_tell(grade: Grade, rows: Outcomes) -> bool:
+    """Whether the grade's interval is narrow enough to show a large gap."""
     found = grade.observed
     if not found or found.low is None or found.high is None:
         return False

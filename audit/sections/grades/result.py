@@ -47,6 +47,7 @@ class GradeSummary(Record):
     can_tell: bool  # whether some grade has the rows to show a large gap
     from_periods: bool  # whether the grades that failed did so only through periods that stand apart
     other_rows: OtherRows | None = None  # those outside the grades that failed, if any did
+    edge_moved: bool = False  # a few rows next to the model's cut-off are counted with the next grade
 
 
 class GradesResult(Record):

@@ -169,6 +169,11 @@ def grade_method(results: Results) -> str:
         sentences += ["The tests use Kish's effective number of rows."] * ("binomial_p" in fields)
     if any(grade.joined for grade in results.grades):
         sentences.append("A grade with too few rows to show is counted with another, in every figure.")
+    if summary.edge_moved:
+        sentences.append(
+            f"Fewer than {results.min_group} labelled rows lie between the cut-off and a grade's edge. They are "
+            "counted with the next grade, since subtraction would otherwise give their outcomes."
+        )
     if any(not grade.ranked for grade in results.grades):
         sentences.append("The last line has the rows whose grade is blank or can't be shown.")
     return " ".join(sentences)

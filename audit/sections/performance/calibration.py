@@ -1,5 +1,7 @@
 """Actual against predicted, by bands of the score."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from scipy import special
 
@@ -16,11 +18,14 @@ from audit.stats.ties import significant
 _LEAST_DIVISOR = 1e-100  # a ratio to anything smaller may overflow
 
 
-def calibrate(rows: Outcomes, min_rows: int, grades: Ints | None = None) -> tuple[Calibration, Measured]:
-    """The deciles, and the calibration error over them. `grades` has each row's, if they are published too."""
+def calibrate(rows: Outcomes, min_rows: int, beside: Sequence[Ints] = ()) -> tuple[Calibration, Measured]:
+    """The deciles, and the calibration error over them.
+
+    `beside` has each row's group in the other tables that give outcomes by ranges of the score.
+    """
     mass = rows.weight * rows.exposure
     parts = bands_of(rows.order, mass, 10, min_rows)
-    parts = (parts if grades is None else aligned(parts, rows.order, grades, min_rows))[::-1]
+    parts = (aligned(parts, rows.order, beside, min_rows) if beside else parts)[::-1]
     counts, of_mean = rows.counts, rows.policy.quantile is None
     outcomes = np.array([(rows.weight[at] * rows.actual[at]).sum() for at in parts])
     shares = np.array([mass[at].sum() for at in parts]) / mass.sum()

@@ -13,6 +13,7 @@ from audit.sections.performance import breakdowns
 from audit.sections.performance.calibration import calibrate, residuals
 from audit.sections.performance.direction import directions
 from audit.sections.performance.result import PerformanceResult, Uncalibrated
+from audit.sections.privacy.cut_off import above_cut_off
 from audit.sections.privacy.scores import round_bounds
 from audit.sections.results import Results
 from audit.sections.section import Computed, Need
@@ -48,27 +49,35 @@ def compute(subject: Subject, results: Results) -> Computed | Absence:
     if rows.policy.classes and not rows.policy.decides:
         reason = "Measures of decisions, such as recall, need the cut-off: model.threshold isn't set."
         absences.append(Absence(part="performance.decisions", cause="not_applicable", reason=reason))
-    labelled = measurable(subject.test.data)
-    grades = graded(subject.test, labelled, subject.config).codes[labelled] if subject.config.grades else None
-    found = _assess(rows, train, subject.config.report.min_group, grades, results)
-    return Computed(found.model_copy(update={"uncalibrated": _uncalibrated(subject, grades)}), absences)
+    beside = _other_tables(subject)
+    found = _assess(rows, train, subject.config.report.min_group, beside, results)
+    return Computed(found.model_copy(update={"uncalibrated": _uncalibrated(subject, beside)}), absences)
+
+
+def _other_tables(subject: Subject) -> list[Ints]:
+    """Each labelled row's grade and its side of the cut-off, if the report gives outcomes by those."""
+    test, labelled = subject.test, measurable(subject.test.data)
+    found = [graded(test, labelled, subject.config).codes] if subject.config.grades else []
+    if (above := above_cut_off(test)) is not None:
+        found.append(above.astype(int))
+    return [groups[labelled] for groups in found]
 
 
 def _assess(
-    rows: Outcomes, train: Outcomes | None, least: int, grades: Ints | None, results: Results
+    rows: Outcomes, train: Outcomes | None, least: int, beside: list[Ints], results: Results
 ) -> PerformanceResult:
     task, measured = rows.policy.task, measure(rows)
-    calibration, error = calibrate(rows, least, grades)
+    calibration, error = calibrate(rows, least, beside)
     if rows.comparable:
         measured["calibration_error"] = error
     trivial, sentence = breakdowns.trivial(rows, train, lambda label: class_name(results, label))
     performance = estimates(measured)
     return PerformanceResult(
         performance=performance,
-        train_performance=_beside(train, least) if train else {},
+        train_performance=_for_comparison(train, least) if train else {},
         trivial_performance={
             key: Estimate(value=found.value) if key in _FIXED_WHEN_TRIVIAL else found
-            for key, found in _beside(trivial, least).items()
+            for key, found in _for_comparison(trivial, least).items()
         },
         trivial=sentence,
         headline=breakdowns.headline(performance),
@@ -84,13 +93,13 @@ def _assess(
     )
 
 
-def _beside(rows: Outcomes, least: int) -> dict[str, Estimate]:
+def _for_comparison(rows: Outcomes, least: int) -> dict[str, Estimate]:
     """The measures of other rows or other scores, to show beside the audited ones."""
     found = estimates(measure(rows))
     return found | {"calibration_error": calibrate(rows, least)[1].estimate} if rows.comparable else found
 
 
-def _uncalibrated(subject: Subject, grades: Ints | None) -> Uncalibrated | None:
+def _uncalibrated(subject: Subject, beside: list[Ints]) -> Uncalibrated | None:
     if not isinstance(subject, ModelSubject) or not subject.model.uncalibrated:
         return None
     test, least = subject.test, subject.config.report.min_group
@@ -98,7 +107,7 @@ def _uncalibrated(subject: Subject, grades: Ints | None) -> Uncalibrated | None:
     inner = replace(subject.model, decide=lambda _: best_scoring(before, probabilistic=True))
     rows = score(inner, test.data, before, test.policy).outcomes()
     assert rows
-    calibration, error = calibrate(rows, least, grades)
+    calibration, error = calibrate(rows, least, beside)
     found = estimates(measure(rows) | {"calibration_error": error})
     return Uncalibrated(
         measures={key: found[key] for key in _CALIBRATOR_CHANGES if key in found},

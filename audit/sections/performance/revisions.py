@@ -1,5 +1,7 @@
 """How the performance section's results have changed, from the oldest change on."""
 
+from itertools import accumulate
+
 from audit.sections.performance.result import PERFORMANCE_MEASURES
 from audit.sections.results import Results, place_of
 from audit.sections.revision import Revision, hides_rows, interval_ends, is_thin, now_has, predicts_no_mean
@@ -28,6 +30,17 @@ def _near_zero(old: Results, new: Results) -> set[str]:
     sets = {"performance": new.performance} | {name: getattr(new.evidence, name) for name in _OTHER_SETS}
     errors = {name: measures.get("calibration_error") for name, measures in sets.items()}
     return {name for name, error in errors.items() if error and error.low == 0}
+
+
+def _moved_an_edge(old: Results, new: Results) -> bool:
+    """Whether the bands of scores differ, but only by edges that moved a few rows."""
+    before, now = (
+        set(accumulate(band.rows for band in run.evidence.calibration.bands))
+        if run.evidence.calibration
+        else set()
+        for run in (old, new)
+    )
+    return before != now and all(any(abs(edge - at) < new.min_group for at in now) for edge in before)
 
 
 REVISIONS = [
@@ -66,5 +79,16 @@ REVISIONS = [
         ["evidence.saved_loss", "evidence.train_saved_loss"],
         checks=["performance.overfit", "data.drift"],
         when=lambda old, new: new.evidence.saved_loss,
+    ),
+    # 0.2.0: an edge of a band that lies a few rows from the cut-off moves onto it.
+    Revision(
+        [
+            *(f"evidence.calibration.{field}" for field in ("bands", "p_value", "worst")),
+            "performance.calibration_error",
+            "evidence.folds.calibration_error",
+            "cut_offs",  # they keep clear of the bands' edges
+        ],
+        checks=["performance.calibration"],
+        when=_moved_an_edge,
     ),
 ]
