@@ -9,6 +9,7 @@ import numpy as np
 from audit.arrays import Bools, Floats, Ints
 from audit.data.dataset import Dataset
 from audit.data.points import are_points, points_fall, total_points
+from audit.models.deciding import own_decisions
 from audit.models.model import Model
 from audit.stats.losses import pinball
 from audit.stats.outcomes import Outcomes
@@ -109,7 +110,9 @@ def deciding_by_policy(model: Model, policy: Policy) -> Model:
     """The model, whose own decisions on any rows follow the policy's cut-off in points, if it has one."""
     if policy.points_cut_off is None:
         return model
-    return replace(model, decide=lambda X: decisions_by_points(total_points(model, X), policy))
+    return replace(
+        model, decide=lambda X: decisions_by_points(total_points(model, X), policy), decides_by_score=False
+    )
 
 
 def score(model: Model, data: Dataset, prediction: Floats, policy: Policy) -> Scored:
@@ -122,7 +125,7 @@ def score(model: Model, data: Dataset, prediction: Floats, policy: Policy) -> Sc
     elif policy.task == "binary" and policy.threshold is not None:
         decided = decisions(scores, policy)
     else:
-        decided = model.decide(data.X)
+        decided = own_decisions(model, data.X, prediction)
     second = settled(prediction[:, 0]) if policy.positive == 0 and policy.probabilistic else None
     return Scored(data, policy, scores, decided, second, points)
 

@@ -84,7 +84,9 @@ class Model:
     map: Map | None = None  # for a model that holds other models
     uncalibrated: RowFunction | None = None  # the probabilities that it would give without its calibrator
     probabilistic: bool = True
-    decides_by_score: bool = False  # `decide` is known to depend on nothing but the scores
+    decides_by_score: bool = (
+        False  # `decide` depends on the scores alone; whoever replaces it must reset this
+    )
     tweedie_power: float | None = None  # log-link models: 1 is Poisson, 2 is gamma
     predicts: Predicts = "mean"
     quantile: float | None = None  # which one, from 0 to 1

@@ -104,7 +104,9 @@ def _uncalibrated(subject: Subject, beside: list[Ints]) -> Uncalibrated | None:
         return None
     test, least = subject.test, subject.config.report.min_group
     before = subject.model.uncalibrated(test.data.X)
-    inner = replace(subject.model, decide=lambda _: best_scoring(before, probabilistic=True))
+    inner = replace(
+        subject.model, decide=lambda _: best_scoring(before, probabilistic=True), decides_by_score=False
+    )
     rows = score(inner, test.data, before, test.policy).outcomes()
     assert rows
     calibration, error = calibrate(rows, least, beside)
