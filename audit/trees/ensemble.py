@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from audit.arrays import Bools, Floats, Ints
 from audit.threads import slices, spread
-from audit.trees.compiling import inlined, kernel, unsigned
+from audit.trees.compiling import helper, inlined, kernel, unsigned
 from audit.trees.lanes import LANES, at_most, load, missing
 
 # Sixteen bytes. The right child follows the left one, and a leaf has left == 0. `rule` is the column times
@@ -209,18 +209,23 @@ def in_set(place: float, x: float, sets: Ints) -> bool:
 
 
 @inlined
-def goes_left(node: Any, x: float, sets: Ints) -> bool:
-    absent = (x != x) & (node.rule & MISSING_LEFT != 0)
-    return absent | (in_set(node.threshold, x, sets) if node.rule & CATEGORY else x <= node.threshold)
+def goes_left(rule: int, threshold: float, x: float, sets: Ints) -> bool:
+    absent = (x != x) & (rule & MISSING_LEFT != 0)
+    return absent | (in_set(threshold, x, sets) if rule & CATEGORY else x <= threshold)
 
 
 @inlined
-def lanes_going_left(node: Any, values: Floats, at: int, sets: Ints) -> int:
+def lanes_going_left(rule: int, threshold: float, values: Floats, at: int, sets: Ints) -> int:
     """`goes_left` for the lanes that start at `values[at]`."""
-    if node.rule & CATEGORY:
-        bits = np.int64(0)
-        for lane in range(LANES):
-            bits |= np.int64(goes_left(node, values[at + lane], sets)) << lane
-        return int(bits)
+    if rule & CATEGORY:
+        return _each_going_left(rule, threshold, values, at, sets)
     x = load(values, at)
-    return at_most(x, node.threshold) | (missing(x) & -np.int64(node.rule & MISSING_LEFT))
+    return at_most(x, threshold) | (missing(x) & -np.int64(rule & MISSING_LEFT))
+
+
+@helper
+def _each_going_left(rule: int, threshold: float, values: Floats, at: int, sets: Ints) -> int:
+    bits = np.int64(0)
+    for lane in range(LANES):
+        bits |= np.int64(goes_left(rule, threshold, values[at + lane], sets)) << lane
+    return int(bits)

@@ -250,10 +250,10 @@ def _write_h(step: Any, points: Floats, n: int, h: Floats) -> None:
 def _ascend(step: Any, n: int, chunks: int, stride: int, scratch: _Scratch, credit: Floats, own: int) -> int:
     """Sums the children's products, credits the split's feature and fills `gains`. Counts the lively chunks."""
     products, both, twig = scratch.products, step.weight_left + step.weight_right, step.kind == TWIG
-    lively = 0
+    slot, depth, lively = step.slot, step.depth, 0
     for chunk in range(chunks):
-        left, right = sorted_rows(step, chunk, scratch.alive)
-        a, b = places_of(step, chunk, n)
+        left, right = sorted_rows(depth, chunk, scratch.alive)
+        a, b = places_of(slot, depth, chunk, n)
         first = chunk * (n + 1) * LANES
         total, if_dead = fill(0.0), fill(0.0)
         for q in range(n):

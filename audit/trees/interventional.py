@@ -90,7 +90,10 @@ def _mark(nodes: Nodes, sets: Any, root: int, earlier: Ints, block: Floats, rows
         if node.left:
             left = 0
             for lane in range(0, _WORD, LANES):
-                left |= lanes_going_left(node, block, (node.rule >> 2) * _WORD + lane, sets) << lane
+                left |= (
+                    lanes_going_left(node.rule, node.threshold, block, (node.rule >> 2) * _WORD + lane, sets)
+                    << lane
+                )
             alive[node.left - root] = alive[earlier[at]] & left
             alive[node.left - root + 1] = alive[earlier[at]] & ~left
 

@@ -97,7 +97,7 @@ def _explain(
                     )
                     split.z_left = split.z * max(share[unsigned(at)], EMPTY_SHARE)
                     split.z_right = split.z * max(share[unsigned(at + 1)], EMPTY_SHARE)
-                    split.alive_left = split.alive * goes_left(node, row[column], sets)
+                    split.alive_left = split.alive * goes_left(node.rule, node.threshold, row[column], sets)
                     split.alive_right = split.alive - split.alive_left
                     p = p * (1.0 / (t * split.alive + s * split.z))
                     store(held, depth * LANES, p * (t * split.alive_right + s * split.z_right))

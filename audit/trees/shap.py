@@ -146,9 +146,10 @@ def _replay(
             descend(step, n, chunks, alive, factors, stride, products)
             continue
         kind, c_left, c_right, feature = step.kind, step.weight_left, step.weight_right, step.feature
+        slot, depth = step.slot, step.depth
         for chunk in range(chunks):
-            left, right = sorted_rows(step, chunk, alive)
-            a, b = places_of(step, chunk, n)
+            left, right = sorted_rows(depth, chunk, alive)
+            a, b = places_of(slot, depth, chunk, n)
             if_left, if_right = fill(0.0), fill(0.0)
             if kind == TWIG:
                 for q in range(n):

@@ -7,6 +7,8 @@ all that feature's splits. With the shares moved into the leaves' weights, the f
 (1 - t) + t / z for a live row and 1 - t for a dead one. Going down, a row's product of factors is updated.
 Coming up, it is replaced by the weighted sum over the leaves below, and the split's feature is credited with
 that sum times the change in g, where g = 1 / ((1 - t) z factor) for a live row and 0 for a dead one.
+
+A step's fields are read before a loop that stores anything, or LLVM would read them again on every turn.
 """
 
 from functools import cache
@@ -104,25 +106,26 @@ def plan(
 @inlined
 def sort_rows(step: Any, nodes: Nodes, sets: Any, X: Floats, chunks: int, alive: Any) -> None:
     """Notes which rows are alive for the split's feature in each of its children."""
-    node, left_lanes = nodes[step.node], (2 * step.depth + 1) * CHUNKS
+    rule, threshold = nodes[step.node].rule, nodes[step.node].threshold
+    before, left_lanes = step.alive * CHUNKS, (2 * step.depth + 1) * CHUNKS
     for chunk in range(chunks):
-        left = lanes_going_left(node, X, (node.rule >> 2) * BLOCK + chunk * LANES, sets)
-        live = alive[unsigned(step.alive * CHUNKS + chunk)]
+        left = lanes_going_left(rule, threshold, X, (rule >> 2) * BLOCK + chunk * LANES, sets)
+        live = alive[unsigned(before + chunk)]
         alive[unsigned(left_lanes + chunk)] = live & left
         alive[unsigned(left_lanes + CHUNKS + chunk)] = live & ~left
 
 
 @inlined
-def sorted_rows(step: Any, chunk: int, alive: Any) -> tuple[int, int]:
+def sorted_rows(depth: int, chunk: int, alive: Any) -> tuple[int, int]:
     """The lanes that `sort_rows` left alive in the left child, and in the right."""
-    left_lanes = (2 * step.depth + 1) * CHUNKS + chunk
+    left_lanes = (2 * depth + 1) * CHUNKS + chunk
     return alive[unsigned(left_lanes)], alive[unsigned(left_lanes + CHUNKS)]
 
 
 @inlined
-def places_of(step: Any, chunk: int, n: int) -> tuple[int, int]:
+def places_of(slot: int, depth: int, chunk: int, n: int) -> tuple[int, int]:
     """Where the products of the split and its left child start, and where its right child's do."""
-    return (step.slot * CHUNKS + chunk) * n * LANES, ((step.depth + 1) * CHUNKS + chunk) * n * LANES
+    return (slot * CHUNKS + chunk) * n * LANES, ((depth + 1) * CHUNKS + chunk) * n * LANES
 
 
 @inlined
@@ -130,10 +133,10 @@ def descend(
     step: Any, n: int, chunks: int, alive: Any, factors: Floats, stride: int, products: Floats
 ) -> None:
     """Turns the split's products into its children's."""
-    c_left, c_right = step.weight_left, step.weight_right
+    slot, depth, c_left, c_right = step.slot, step.depth, step.weight_left, step.weight_right
     for chunk in range(chunks):
-        left, right = sorted_rows(step, chunk, alive)
-        a, b = places_of(step, chunk, n)
+        left, right = sorted_rows(depth, chunk, alive)
+        a, b = places_of(slot, depth, chunk, n)
         for q in range(n):
             p = load(products, a + q * LANES)
             f0, f1, f2, f3 = four(factors, q, stride)

@@ -185,7 +185,7 @@ def _leaf_places(nodes: Nodes, sets: Any, X: Floats) -> Floats:
     for row in range(len(X)):
         node, stride = nodes[0], 0.5
         while node.left:
-            right = 1 - goes_left(node, X[row, node.rule >> 2], sets)
+            right = 1 - goes_left(node.rule, node.threshold, X[row, node.rule >> 2], sets)
             places[row] += stride * right
             node, stride = nodes[node.left + right], stride / 2
     return places
