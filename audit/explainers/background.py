@@ -10,7 +10,7 @@ import pandas as pd
 from audit.data.dataset import Dataset
 from audit.models.routes.population import Population, WeightedRows
 from audit.models.routes.route import FAST_ROWS
-from audit.stats.sampling import _lowest, pick, take
+from audit.stats.sampling import lowest_keys, pick, take
 
 
 @dataclass
@@ -47,7 +47,7 @@ def pool(batches: Iterable[Dataset], seed: int) -> Dataset:
             weight = None if weight is None or kept.weight is None else np.concatenate([kept.weight, weight])
         keys = np.concatenate([keys, random.random(len(batch))])
         rows = np.arange(len(X)) if weight is None else np.flatnonzero(weight > 0)
-        rows = rows[_lowest(keys[rows], FAST_ROWS)]
+        rows = rows[lowest_keys(keys[rows], FAST_ROWS)]
         keys, X = keys[rows], take(X, rows)
         kept = Dataset(X, X[[]], batch.source, weight=pick(weight, rows))
     assert kept is not None

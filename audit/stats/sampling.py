@@ -8,10 +8,11 @@ from audit.arrays import Floats, Ints
 
 def sample(rows: int, count: int, seed: int) -> Ints:
     """Up to `count` positions, in order."""
-    return _lowest(np.random.default_rng(seed).random(rows), count)
+    return lowest_keys(np.random.default_rng(seed).random(rows), count)
 
 
-def _lowest(keys: Floats, count: int) -> Ints:
+def lowest_keys(keys: Floats, count: int) -> Ints:
+    """The positions of up to `count` of the lowest, in order."""
     return np.arange(len(keys)) if len(keys) <= count else np.sort(np.argpartition(keys, count)[:count])
 
 
