@@ -64,7 +64,7 @@ class _Columns(NamedTuple):
     replacement_place: Ints
 
 
-class _Scratch(NamedTuple):
+class _WalkScratch(NamedTuple):
     """One thread's working memory.
 
     `rows` and `parties` each start with room for a left child's list. After it comes a stack of the lists that
@@ -163,10 +163,10 @@ def _resolved(X: Floats, wanted: Bools) -> tuple[Floats, Ints]:
     return np.ascontiguousarray(np.vstack([columns, np.fmax(columns[gaps], -np.inf)])), place
 
 
-def _scratch(depth: int, groups: int, rows: int, replacements: int) -> _Scratch:
+def _scratch(depth: int, groups: int, rows: int, replacements: int) -> _WalkScratch:
     """At a node, a row has at most one party for each group above. No lane is in two waiting parties."""
     room = rows * min(depth, groups) + 1
-    return _Scratch(
+    return _WalkScratch(
         leaves=np.empty(rows, np.int64),
         rows=np.empty(2 * (rows + 1), np.int64),
         parties=np.empty(room * (1 + min(depth, replacements)), np.int64),
@@ -200,7 +200,7 @@ def _walk(
     tree_output: Ints,
     columns: _Columns,
     row_stride: int | None,
-    scratch: _Scratch,
+    scratch: _WalkScratch,
     sums: Floats,
     change: Floats,
 ) -> None:
@@ -226,7 +226,7 @@ def _walk_tree(
     output: int,
     columns: _Columns,
     row_stride: int | None,
-    scratch: _Scratch,
+    scratch: _WalkScratch,
     change: Floats,
 ) -> None:
     """Depth first. `parties` and `rows` say where the node's list starts and stops, and where the stack ends."""
@@ -274,7 +274,7 @@ def _divide(
     above: Any,
     parties: tuple[int, int, int],
     rows: tuple[int, int, int],
-    scratch: _Scratch,
+    scratch: _WalkScratch,
 ) -> Any:
     """Turns a split's two lists into its left child's, and stacks its right child's.
 
@@ -357,7 +357,7 @@ def _credit(
     leaf: int,
     output: int,
     row_stride: int | None,
-    scratch: _Scratch,
+    scratch: _WalkScratch,
     change: Floats,
 ) -> None:
     """Adds, to each party's lanes, this leaf's value less that of the row's own leaf."""
