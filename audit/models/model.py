@@ -24,6 +24,7 @@ MAX_FEATURES = 5_000
 _SHUFFLED_CELLS, _FEWEST_SHUFFLED, _FEWEST_SHUFFLES = 500_000_000, 500, 3
 _ESTIMATED_CELLS, _FEWEST_ESTIMATED = 20_000, 25
 _ROWS_THROUGH_STEPS = {"importance": 10_000, "dependence": 2_500}
+_CLASS_SCORES = 2_500_000  # rows times classes, for each shuffle or point of a curve
 
 # Takes a feature's position, and levels or else the range of a number; gives the share of its cells outside them.
 Strays = Callable[[int, list[Any] | range], float]
@@ -150,7 +151,9 @@ class Model:
         return [*features, *(len(self.features) + at for at in fed)]
 
     def default_rows(self, method: Method, interventional: bool = False) -> int:
-        """Fewer than the route would take, if changed rows must go through the steps or a wide model's predict."""
+        """Fewer than the route would take, with very many classes, or if changed rows must go through the steps or a
+        wide model's predict.
+        """
         rows, width = self.route.default_rows(method, interventional), len(self.features)
         if method == "shap":
             return (
@@ -158,6 +161,7 @@ class Model:
                 if self.route.calls_only
                 else rows
             )
+        rows = min(rows, _CLASS_SCORES // self.outputs)
         if method == "importance" and not self.route.rebuilds:
             return min(rows, max(_SHUFFLED_CELLS // (_FEWEST_SHUFFLES * width**2), _FEWEST_SHUFFLED))
         return min(rows, _ROWS_THROUGH_STEPS[method]) if self.derived and self.learn else rows

@@ -11,6 +11,7 @@ _SHAP = [
     "comparison.examples",
     "integrity.shap",
 ]
+_ON_FEWER_ROWS = ["dependence", "pairs", "caps", "comparison.importance", "comparison.dependence"]
 _RANKED_BY_SHAP = ["importance.dominant", "importance.correlated"]
 _BY_ROUTE = [
     *(f"model.{field}" for field in ("route", "units", "trees", "nodes", "depth")),
@@ -72,5 +73,11 @@ REVISIONS = [
         ["evidence.correlations"],
         checks=["importance.correlated"],
         when=lambda old, new: new.evidence.correlations_of is not None,
+    ),
+    # 0.2.0: with over 100 classes, fewer rows are shuffled and swept.
+    Revision(
+        [*(f"importance.{field}" for field in _PERMUTED.split()), *_ON_FEWER_ROWS],
+        checks=["importance.", "dependence."],
+        when=lambda old, new: len(new.model.classes) > 100,
     ),
 ]
