@@ -4,6 +4,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from audit.config.copying import with_settings
 from audit.config.schema import Config
 from audit.errors import InputError
 from audit.sections.results import Results
@@ -40,15 +41,6 @@ def settings_asked_for(error: InputError, config: Config, recorded: Results) -> 
         "model.task": recorded.model.task,
     }
     return {key: value for key, value in assumed.items() if key in said and not _is_set(config, key)}
-
-
-def with_settings(part: Any, settings: dict[str, Any]) -> Any:
-    """A copy of a config, or of a part of one, as if those dotted keys had been typed."""
-    for key, value in settings.items():
-        name, _, rest = key.partition(".")
-        changed = with_settings(getattr(part, name), {rest: value}) if rest else value
-        part = part.model_copy(update={name: changed})
-    return part
 
 
 def _is_set(part: BaseModel, key: str) -> bool:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from audit.config.reader import ConfigFile
+from audit.config.schema import Config
 from audit.data.challengers.loading import load_challengers
 from audit.data.inputs import Inputs, load_inputs
 from audit.data.level_names import level_names
@@ -23,6 +24,7 @@ from audit.record.stored import read_results
 from audit.report.notes.reading import read_notes
 from audit.report.presentation import load_presentation
 from audit.runs.baselines import LatestBaseline
+from audit.sections.results import Results
 from audit.sections.setting import policy_of
 from audit.sections.stress.trying import try_scenarios
 from audit.stats.policy import class_scores
@@ -75,11 +77,8 @@ def prepare(
             presentation = load_presentation(config)
         with collecting():
             notes = read_notes(config.notes, check_codes(config)) if config.notes else None
-        if isinstance(earlier, LatestBaseline):
-            earlier = earlier.chosen_for(inputs) if inputs else None
-            compared = earlier is not None
         with collecting("baseline"):
-            baseline = read_results(earlier or config.baseline) if config.baseline and compared else None
+            baseline = read_baseline(config, inputs, compared, earlier)
         if isinstance(inputs, Inputs) and "importance" not in config.skip:
             with collecting("importance.metric"):
                 _try_metric(inputs)
@@ -90,6 +89,19 @@ def prepare(
         if problems or not inputs:
             raise InputError(*problems)
     return Prepared(inputs, presentation, baseline, challengers, notes)
+
+
+def read_baseline(
+    config: Config,
+    inputs: Inputs | ScoresAlone | None,
+    compared: bool = True,
+    earlier: Path | LatestBaseline | None = None,
+) -> Results | None:
+    """The run to compare with, if there is one. `compared` and `earlier` are as for `prepare`."""
+    if isinstance(earlier, LatestBaseline):
+        earlier = earlier.chosen_for(inputs) if inputs else None
+        compared = earlier is not None
+    return read_results(earlier or config.baseline) if config.baseline and compared else None
 
 
 def _naming_problems(inputs: Inputs | ScoresAlone) -> list[str]:

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 import yaml
 
+from audit.config.copying import with_settings
 from audit.config.reader import ConfigFile, read_config
 from audit.config.schema import Config, ModelConfig
 from audit.config.typed import is_registry_uri
@@ -25,7 +26,7 @@ from audit.record.stored import parse_results, stored_bytes
 from audit.record.verifying import Verification
 from audit.results.inputs import Provenance
 from audit.runs.child import within
-from audit.runs.first_release import settings_asked_for, with_old_defaults, with_settings
+from audit.runs.first_release import settings_asked_for, with_old_defaults
 from audit.runs.recorded_files import recorded_files
 from audit.runs.running import compute_results
 from audit.sections.comparison.result import Comparison

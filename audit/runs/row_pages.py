@@ -7,19 +7,19 @@ from pathlib import Path
 import numpy as np
 
 from audit.arrays import Ints
+from audit.config.copying import with_settings
 from audit.config.reader import ConfigFile
 from audit.config.schema import ExamplesConfig
 from audit.data.ids import find_rows, typed_ids
-from audit.data.inputs import load_inputs
+from audit.data.inputs import Inputs, load_inputs
 from audit.pipeline import Prepared, begin, with_sections
 from audit.progress import stage
-from audit.record.stored import read_results
 from audit.report import document
 from audit.report.pdf import require_pdf_support
 from audit.report.presentation import load_presentation
 from audit.results.checks import Check
 from audit.runs.explaining import new_file, require_model, require_new
-from audit.runs.first_release import with_settings
+from audit.runs.preparing import read_baseline
 from audit.runs.running import default_baseline, run_time
 from audit.sections.examples.choosing import example_rows
 from audit.sections.examples.compute import described
@@ -73,7 +73,7 @@ def row_results(config_file: ConfigFile, path: Path, ids: Sequence[str]) -> Resu
         examples = described(named, {row: ["requested"] for row in rows})
         results = with_sections(results, named, [BY_NAME["reconciliation"]])
         if subject.once(masked_columns) & set(subject.model.players):
-            hidden = _hidden(replace(subject, baseline=_baseline(config_file, path)), results, examples)
+            hidden = _hidden(replace(subject, baseline=_baseline(inputs, path)), results, examples)
             examples = [redacted(example, hidden, results.patterns.members) for example in examples]
         if any(example.reasons for example in examples):
             results = with_sections(results, named, [BY_NAME["reasons"]])  # for their reference and proxies
@@ -99,7 +99,5 @@ def _hidden(subject: ModelSubject, results: Results, requested: list[Example]) -
     return secret_players(results.model_copy(update={"examples": examples}), subject)
 
 
-def _baseline(config_file: ConfigFile, path: Path) -> Results | None:
-    options = default_baseline(path, config_file)
-    run = options.get("earlier") or config_file.config.baseline
-    return read_results(run) if run and options["compared"] else None
+def _baseline(inputs: Inputs, path: Path) -> Results | None:
+    return read_baseline(inputs.config, inputs, **default_baseline(path, inputs.config_file))

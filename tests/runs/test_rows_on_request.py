@@ -129,6 +129,15 @@ def test_the_reports_own_cover_hides_a_redacted_feature(tmp_path):
     )
 
 
+def test_a_redacted_page_finds_a_baseline_of_latest(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    report = HTML_ONLY | {"redact": ["debt"]}
+    config = changed(make_project(tmp_path, **SETTINGS), report=report, baseline="reports/changed/latest")
+    assert call("run", config).status == 0
+    (page,) = on_request(config, ["A252"])
+    assert page.distribution["debt"].redacted
+
+
 def test_a_misreading_that_only_another_row_shows_still_counts(config, tmp_path, monkeypatch):
     monkeypatch.setattr(every_row, "_PARTITION_ROWS", 40)
     rebuilt, last = fidelity._rebuilt, pd.read_csv(config.parent / "test.csv").iloc[-1]
