@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PureWindowsPath
 from typing import Any, TypeVar
@@ -82,16 +82,23 @@ class ConfigFile:
             settings["data"] = with_masked_values(data, self.config.report.redact)
         if self.config.report.frameworks:
             settings["report"]["frameworks"] = [_bare(entry) for entry in self.config.report.frameworks]
-        if self.config.report.redact and self.config.examples.ids:
-            settings["examples"]["ids"] = [MASK] * len(self.config.examples.ids)
-        redacted = {fold(column) for column in self.config.report.redact}
-        for column in self.config.data.values:
-            if fold(column) in redacted:  # the names, in their order, would tell which masked group is which
-                del settings["data"]["values"][column]
-        for segment in settings.get("segments", []):
-            if segment.get("reference") and set(segment["column"]) & set(self.config.report.redact):
-                segment["reference"] = MASK
+        if self.config.report.redact:
+            _mask_redacted(settings, self.config)
         return settings
+
+
+def _mask_redacted(settings: dict[str, Any], config: Config) -> None:
+    """Takes the examples' IDs, and the levels of redacted columns, out of `settings`."""
+    # These names are still as they were typed, so one column may be spelled in two ways.
+    redacted = {fold(column) for column in config.report.redact}
+    if config.examples.ids:
+        settings["examples"]["ids"] = [MASK] * len(config.examples.ids)
+    for column in config.data.values:
+        if fold(column) in redacted:  # the names, in their order, would tell which masked group is which
+            del settings["data"]["values"][column]
+    for segment in settings.get("segments", []):
+        if segment.get("reference") and redacted.intersection(map(fold, segment["column"])):
+            segment["reference"] = MASK
 
 
 class _Dumper(yaml.SafeDumper):
@@ -151,7 +158,11 @@ def _validate(document: ParsedYaml, origin: ConfigFile, folder: Path) -> ConfigF
 def validated(
     schema: type[Validated], document: ParsedYaml, where: Callable[[Keys], str], folder: Path
 ) -> tuple[Validated, list[str], list[Keys]]:
-    """What is valid, the problems, and the keys that were left out so that one mistake doesn't hide another."""
+    """The valid part of the document, its problems, and the keys that were left out to make it valid.
+
+    Pydantic skips a section's own validators while one of its keys is bad. So the bad keys are dropped and the
+    rest is validated again, until it passes, and one mistake doesn't hide another.
+    """
     content = document.content
     problems: list[tuple[Keys, str]] = []
     dropped: list[Keys] = []
@@ -162,20 +173,23 @@ def validated(
             errors = failure.errors()
         else:
             break
-        touched = {keys[:length] for keys in dropped for length in range(1, len(keys) + 1)}
-        in_lists = {
-            keys[:place] for keys in dropped for place, key in enumerate(keys) if isinstance(key, int)
-        }
-        for error in errors:
-            keys = error["loc"]
-            # An error that only arose because we left a key out is not reported.
-            if keys not in touched and not any(keys[:length] in in_lists for length in range(len(keys))):
-                problems.append((keys, f"{where(keys)}: {describe(error, schema)}"))
+        for error in _own_errors(errors, dropped):
+            problems.append((error["loc"], f"{where(error['loc'])}: {describe(error, schema)}"))
         bad = {_present(content, error["loc"]) for error in errors}
         dropped += bad
         content = _without(content, bad)
     problems.sort(key=lambda problem: document.lines.get(_present(document.content, problem[0]), 0))
     return valid, [*document.problems, *dict.fromkeys(message for _, message in problems)], dropped
+
+
+def _own_errors(errors: Iterable[Mapping[str, Any]], dropped: list[Keys]) -> Iterator[Mapping[str, Any]]:
+    """Those that can't have been caused by dropping a key, or by the renumbering of a list that lost an item."""
+    touched = {keys[:length] for keys in dropped for length in range(1, len(keys) + 1)}
+    lists = {keys[:place] for keys in dropped for place, key in enumerate(keys) if isinstance(key, int)}
+    for error in errors:
+        keys = error["loc"]
+        if keys not in touched and not any(keys[:length] in lists for length in range(len(keys))):
+            yield error
 
 
 def _present(content: Any, keys: Keys) -> Keys:
@@ -189,6 +203,7 @@ def _present(content: Any, keys: Keys) -> Keys:
 
 
 def _without(content: Any, bad: set[Keys], keys: Keys = ()) -> Any:
+    """A copy that lacks the `bad` keys. `keys` is the place of `content` in the whole document."""
     if not isinstance(content, dict | list) or len(keys) > MAX_DEPTH:
         return content
     items = content.items() if isinstance(content, dict) else enumerate(content)

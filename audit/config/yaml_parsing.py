@@ -143,7 +143,7 @@ class _Builder:
     def _mapping(self, keys: Keys) -> dict[str, Any]:
         own: dict[str, Any] = {}
         merged: dict[str, Any] = {}
-        seen: dict[str, int] = {}
+        seen: dict[str, int] = {}  # the line of each key that is written here
         while not self.parser.check_event(yaml.MappingEndEvent):
             event = self.parser.get_event()
             if not isinstance(event, yaml.ScalarEvent):
@@ -162,9 +162,8 @@ class _Builder:
                     if not isinstance(source, dict):
                         raise self._refusal(event, "'<<' merges mappings only.")
                     merged = source | merged
-            elif is_null and null_unsets((*keys, name)):
-                merged.pop(name, None)
-            else:
+            elif not (is_null and null_unsets((*keys, name))):
                 own[name] = value
         self.parser.get_event()
-        return merged | own
+        # A key that is written here replaces a merged one, even if it is null and comes before the merge.
+        return {name: value for name, value in merged.items() if name in own or name not in seen} | own

@@ -229,3 +229,15 @@ def test_the_reference_is_current_and_describes_every_key():
 def test_no_scientific_library_is_imported():
     code = "import sys, audit.config.reader; print({'numpy', 'pandas', 'pyarrow'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+@pytest.mark.parametrize("column", ["marital_status", "Marital Status", "[age, MARITAL_STATUS]"])
+def test_redaction_masks_a_segments_reference_however_its_column_is_spelled(read, column):
+    found = read(f"segments: [{{column: {column}, reference: Widowed}}]\nreport: {{redact: marital_status}}")
+    assert "Widowed" not in found.public_yaml() + str(found.public_settings())
+
+
+@pytest.mark.parametrize("second", ["{<<: *first, max: null}", "{max: null, <<: *first}"])
+def test_null_unsets_a_merged_key_wherever_it_stands(read, second):
+    gates = read(f"gates: [&first {{measure: psi, min: 0, max: 1}}, {second}]").config.gates
+    assert [(gate.min, gate.max) for gate in gates] == [(0, 1), (0, None)]
