@@ -5,9 +5,10 @@ from collections.abc import Iterable
 from datetime import UTC, date, datetime
 
 from audit.results.base import Estimate, Value
-from audit.results.measures import MEASURES
+from audit.results.measures import MEASURES, Measure
 
 ABSENT = "–"
+_PLAIN_NUMBER = Measure("", None, "")  # for a figure that is no declared measure
 # The standard library's names follow the locale.
 _MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
 
@@ -67,9 +68,9 @@ def percent(share: float | None, decimals: int = 1) -> str:
         return ABSENT
     step = 10**-decimals
     if 0 < 100 * share < step / 2:
-        return f"<{step:g}%"
+        return f"<{fixed(step, decimals)}%"
     if 100 - step / 2 <= 100 * share < 100 - 1e-9:
-        return f">{100 - step:g}%"
+        return f">{fixed(100 - step, decimals)}%"
     return fixed(100 * share, decimals) + "%"
 
 
@@ -82,25 +83,31 @@ def value(x: Value, digits: int = 6) -> str:
     return text.replace(",", "") if abs(x) < 10_000 else text
 
 
-def _parts(estimate: Estimate, measure: str, signed: bool, like: Estimate | None) -> list[str]:
-    """The value and its two bounds as text, rounded to two significant digits of the interval's width.
+def _decimals(estimate: Estimate, measure: Measure) -> int:
+    """Enough for two significant digits of the interval's width, or without an interval for three of the value."""
+    scale = 100 if measure.share else 1
+    size = abs(estimate.value or 0) * scale
+    # One decimal of a percentage is enough for an estimate. An exact share may break a small limit by less.
+    if measure.share and not (measure.exact and size):
+        size = max(size, 10)
+    if measure.whole:
+        return 0
+    if estimate.low is not None and estimate.high is not None and estimate.high > estimate.low:
+        spread = (estimate.high - estimate.low) * scale
+        return min(places(spread, 2), places(max(size, spread), 4))
+    return places(size) if size else 3
 
-    With `like`, that estimate's interval sets the digits, so that the two line up.
-    """
-    share = measure in MEASURES and MEASURES[measure].share
-    scale = 100 if share else 1
-    guide = estimate if like is None or like.value is None else like
-    size = max(abs(guide.value or 0), 0.1 if share else 0) * scale
-    decimals = places(size) if size else 3
-    if guide.low is not None and guide.high is not None and guide.high > guide.low:
-        spread = (guide.high - guide.low) * scale
-        decimals = min(places(spread, 2), places(max(size, spread), 4))
-    if measure in MEASURES and MEASURES[measure].whole:
-        decimals = 0
+
+def _parts(estimate: Estimate, key: str, signed: bool, like: Estimate | None) -> list[str]:
+    """The value with its unit, and its two bounds. With `like`, they get that estimate's digits, to line up."""
+    measure = MEASURES.get(key, _PLAIN_NUMBER)
+    decimals = _decimals(estimate if like is None or like.value is None else like, measure)
+    scale = 100 if measure.share else 1
     figures = (estimate.value, estimate.low, estimate.high)
-    unit = "" if not share else " pp" if signed else "%"
-    texts = [ABSENT if x is None else fixed(x * scale, decimals, signed) for x in figures]
-    return [texts[0] + unit * (estimate.value is not None), *texts[1:]]
+    text, *bounds = (ABSENT if x is None else fixed(x * scale, decimals, signed) for x in figures)
+    if measure.share and estimate.value is not None:
+        text = f"{text} pp" if signed else percent(estimate.value, decimals)
+    return [text, *bounds]
 
 
 def point(

@@ -1,5 +1,6 @@
 import pytest
 
+import audit.sections.results  # noqa: F401 (it declares the measures)
 from audit.results import numbers
 from audit.results.base import Estimate
 
@@ -33,6 +34,12 @@ from audit.results.base import Estimate
             "+2.0 pp (−1.0 to +5.0)",
         ),
         (numbers.with_interval, (Estimate(value=None),), "–"),
+        # A share that breaks a limit of 0%, 1% or 100% mustn't read as that limit.
+        (numbers.point, (Estimate(value=1 / 4000), "missing"), "0.0250%"),
+        (numbers.point, (Estimate(value=0.0104), "missing"), "1.04%"),
+        (numbers.point, (Estimate(value=0), "missing"), "0.0%"),
+        (numbers.point, (Estimate(value=1e-5, low=2e-6, high=6e-5), "false_positive_rate"), "<0.01%"),
+        (numbers.point, (Estimate(value=0.99999, low=0.99994, high=1), "recall"), ">99.99%"),
     ],
 )
 def test_printing(function, arguments, text):
