@@ -5,20 +5,22 @@ import os
 import re
 import ssl
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, redirect_stdout
 from datetime import datetime
+from functools import partial
 from io import BytesIO, StringIO
 from threading import Lock
 from typing import Any
 
 from audit.charts.text import FACES, font_file
 from audit.errors import InputError, listing
+from audit.progress import log
 
 _CAPTION = re.compile(r'<p class="caption">(.*?)</p>', re.DOTALL)
 # The report's fonts have no italic, and WeasyPrint doesn't slant them as a browser does.
 _EMPHASIS = "em, i { font-weight: 600 }"
-_ONE_AT_A_TIME = Lock()  # the environment and the collector belong to the whole process
+_ONE_AT_A_TIME = Lock()  # the environment variables and the garbage collector belong to the whole process
 _INSTALL = {
     "darwin": "brew install pango",
     "win32": "pacman -S mingw-w64-x86_64-pango (in MSYS2)",
@@ -39,24 +41,34 @@ def require_pdf_support() -> None:
 
 
 def to_pdf(html: str, attachments: Mapping[str, bytes], created: datetime) -> bytes:
+    from audit.report.pdf_structure import UnfamiliarTags, tidy_structure
+
     require_pdf_support()
     with _ONE_AT_A_TIME, _as_of(created), _collector_paused():
-        pdf, missing = _write(html, attachments, created)
+        write = partial(_write, attachments=attachments, created=created, finisher=tidy_structure)
+        try:
+            pdf, missing = write(html)
+        except UnfamiliarTags:
+            log.warning(
+                "The PDF keeps this WeasyPrint's own tags, which make it larger and slower to read aloud."
+            )
+            write = partial(write, finisher=None)
+            pdf, missing = write(html)
         if missing:
             # A character that no font has would print as a blank, and PDF/A forbids that.
-            spelled = html.translate({code: f"[U+{code:04X}]" for code in missing})
-            pdf, _ = _write(spelled, attachments, created)
+            pdf, _ = write(html.translate({code: f"[U+{code:04X}]" for code in missing}))
     return pdf
 
 
-def _write(html: str, attachments: Mapping[str, bytes], created: datetime) -> tuple[bytes, set[int]]:
+def _write(
+    html: str, attachments: Mapping[str, bytes], created: datetime, finisher: Callable[..., None] | None
+) -> tuple[bytes, set[int]]:
     """The PDF, and the code points that no font could draw."""
     from weasyprint import CSS, HTML, Attachment
 
-    from audit.report.pdf_structure import tidy_structure
-
     refused: list[str] = []
-    html = _CAPTION.sub(r'<figcaption class="caption">\1</figcaption>', html)  # which is tagged as a caption
+    # WeasyPrint tags a <figcaption> as a caption, and a <p> only as a paragraph.
+    html = _CAPTION.sub(r'<figcaption class="caption">\1</figcaption>', html)
     document = HTML(string=html, url_fetcher=_fetcher(refused)).render(stylesheets=[CSS(string=_EMPHASIS)])
     files = [
         Attachment(
@@ -64,7 +76,7 @@ def _write(html: str, attachments: Mapping[str, bytes], created: datetime) -> tu
         )
         for name, content in sorted(attachments.items())
     ]
-    pdf = document.write_pdf(pdf_variant="pdf/a-3a", attachments=files, finisher=tidy_structure)
+    pdf = document.write_pdf(pdf_variant="pdf/a-3a", attachments=files, finisher=finisher)
     if refused:
         raise InputError(
             f"report.templates: a template asks for {listing(refused)}, but a report loads nothing from "
@@ -92,7 +104,7 @@ def _fetcher(refused: list[str]) -> Any:
 
 @contextmanager
 def _as_of(created: datetime) -> Iterator[None]:
-    """Font subsets are stamped with this variable's time, or else with the clock's."""
+    """Makes the PDF repeatable: fontTools stamps each font with this variable's time, or else with the clock's."""
     before = os.environ.get("SOURCE_DATE_EPOCH")
     os.environ["SOURCE_DATE_EPOCH"] = str(int(created.timestamp()))
     try:

@@ -28,8 +28,19 @@ class Tag:
 Kid: TypeAlias = Tag | int | Dictionary
 
 
+class UnfamiliarTags(Exception):
+    """The tags aren't laid out as expected. Their layout is no part of WeasyPrint's public interface."""
+
+
 def tidy_structure(document: Any, pdf: PDF) -> None:
-    """A finisher for `write_pdf`."""
+    """A finisher for `write_pdf`. If it raises, the PDF may be half rewritten, and has to be made again."""
+    try:
+        _rewrite(pdf)
+    except (LookupError, AttributeError, TypeError, ValueError) as error:
+        raise UnfamiliarTags from error
+
+
+def _rewrite(pdf: PDF) -> None:
     root = _object(pdf, pdf.catalog["StructTreeRoot"])
     top = _object(pdf, root["K"][0])
     tags = [
@@ -55,7 +66,8 @@ def _read(pdf: PDF, reference: bytes | int, within: str) -> list[Kid]:
     if element["Type"] == "/OBJR":
         return [Dictionary(element)]
     kind, page = element["S"], element["Pg"]
-    # An element's anonymous boxes repeat its tag. Only a list really lies straight inside its like.
+    # An element that means nothing is passed over, and its content kept. That includes one with its parent's
+    # tag, which is only an anonymous box of the layout, unless it is a list inside a list.
     passing = kind in _INLINE or kind in _CONTAINERS or kind == within != "/L"
     kids = [kid for each in element["K"] for kid in _read(pdf, each, within if passing else kind)]
     if kind == "/Span" and (charts := [kid for kid in kids if _is(kid, "/Figure")]):

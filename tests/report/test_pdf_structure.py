@@ -96,3 +96,14 @@ def test_another_process_writes_the_same_tags(monkeypatch):
     )
     done = subprocess.run([sys.executable, "-c", code, LONG_TABLE], capture_output=True, check=True)
     assert done.stdout == Document(LONG_TABLE, [], CREATED).pdf()
+
+
+def test_tags_of_an_unfamiliar_form_are_left_as_they_are(monkeypatch, caplog):
+    def failing(*_):
+        raise KeyError("Pg")
+
+    monkeypatch.setattr("audit.report.pdf_structure._mark_artifacts", failing)  # after the tree has changed
+    reader = PdfReader(BytesIO(Document(LONG_TABLE, [], CREATED).pdf()))
+    assert "Row 29" in reader.pages[-1].extract_text()
+    assert len(of_kind(reader, "/Table")) == len(reader.pages) > 1
+    assert "WeasyPrint's own tags" in caplog.text
