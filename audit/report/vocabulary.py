@@ -7,7 +7,7 @@ sections' `__all__`, and never remove a name or change what it takes.
 from types import ModuleType
 from typing import Any
 
-from audit.report import columns, entries, first_page, key_figures, outline, wording
+from audit.report import entries, first_page, key_figures, layout, outline, settings, wording
 from audit.report.index import trends
 from audit.report.notes import opinion, placing
 from audit.sections import cuts, naming, prose
@@ -24,7 +24,7 @@ _SHARED: dict[ModuleType, str] = {
         "score_name"
     ),
     wording: (
-        "RUN_STATUSES STATUSES attention decision_facts individual_rows ordered_checks period status_word "
+        "RUN_STATUSES STATUSES attention decision_facts individual_rows ordered_checks status_word "
         "summary_facts rest_of_tally tally tally_sentence verdict"
     ),
     entries: "entries is_cited limits_met needs_attention reviewers_entries",
@@ -34,9 +34,10 @@ _SHARED: dict[ModuleType, str] = {
     opinion: "opinion_byline opinion_opening",
     placing: "finding_headline follow_up remarks_elsewhere remarks_on reviewers_tally",
     cuts: "cut cut_cases cut_groups cut_ratios first_of",
-    naming: "class_name class_phrase labeller",
+    naming: "class_name class_phrase",
     prose: "capital",
-    columns: "columns figure_parts measure_columns settings",
+    layout: "columns figure_parts measure_columns panel_rows",
+    settings: "settings",
 }
 
 
