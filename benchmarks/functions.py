@@ -27,6 +27,7 @@ BOOSTERS = (
     "wide LightGBM",
 )
 _REPEATS, _FEW_REPEATS = 10, 3
+_SLOW_SECONDS = 30
 _PEER_POINTS = 3  # of each feature's grid
 
 
@@ -102,10 +103,11 @@ def _sklearn_permutation(w: Workload, model_jobs: int, column_jobs: int | None) 
         ).importances.T
 
     w.model.set_params(n_jobs=model_jobs)
-    if column_jobs:  # its processes start, and import the model's library, outside the timing
-        Parallel(column_jobs)(delayed(repr)(type(w.model)) for _ in range(8))
+    if column_jobs:  # its processes start, and import what they will need, outside the timing
+        needed = (type(w.model), _auc, inspection.permutation_importance)
+        Parallel(column_jobs, batch_size=1)(delayed(repr)(needed) for _ in range(8))
     once = timed(lambda: shuffled(1), patience=0)
-    repeats = _REPEATS if once.seconds * _REPEATS < 5 else _FEW_REPEATS
+    repeats = _REPEATS if once.seconds * _REPEATS < _SLOW_SECONDS else _FEW_REPEATS
     found = timed(lambda: shuffled(repeats))
     w.model.set_params(n_jobs=-1)
     return Timed(extended((1, once.seconds), (repeats, found.seconds), _REPEATS), found.answer)
