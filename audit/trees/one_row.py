@@ -17,7 +17,7 @@ from audit.trees.ensemble import Ensemble, Nodes, goes_left
 from audit.trees.lanes import LANES, load, store
 from audit.trees.walk import EMPTY_SHARE, quadrature
 
-_BATCH_NODES = 100_000  # a millisecond of work, and less isn't worth a thread
+_BATCH_NODES = 500_000  # a few milliseconds of work, and less isn't worth a thread
 
 # A split on the way down. `right` is its right child, and 0 once that has been entered. The rest are its feature's
 # z and whether the row is alive for it, as 1 or 0: before the split, and in each child.
