@@ -19,7 +19,7 @@ from audit.sections.importance.leading import best_ranking
 from audit.sections.naming import class_phrase, label
 from audit.sections.prose import ended, joined
 from audit.sections.results import Results
-from audit.sections.wording import SAMPLES, cut_off_text, score_name
+from audit.sections.wording import SAMPLES, cut_off_noun, cut_off_text, score_name
 
 # Heights and widths are the stylesheet's, in pixels of the printed page.
 _PAGE = {"A4": 986, "Letter": 927}
@@ -56,8 +56,11 @@ def decides(results: Results) -> str:
 
 def _rule(results: Results) -> str:
     model = results.model
-    # A scorecard has both a probability and a score.
-    noun = "probability" if model.classes and model.probabilistic and not model.points_cut_off else "score"
+    noun = (
+        "probability"
+        if model.classes and model.probabilistic and not model.points_cut_off
+        else cut_off_noun(model)
+    )
     against = f"a {model.adverse_score} {noun} counts against a person" if model.adverse else ""
     if cut_off := cut_off_text(model):
         meaning = (

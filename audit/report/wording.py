@@ -13,7 +13,7 @@ from audit.sections.model.scores_alone import reading
 from audit.sections.naming import class_definition, class_name
 from audit.sections.results import Results
 from audit.sections.section import Section
-from audit.sections.wording import cut_off_text, quantile_name
+from audit.sections.wording import cut_off_noun, cut_off_text, quantile_name
 
 STATUSES: dict[Status, str] = {
     "fail": "Failed",
@@ -104,21 +104,21 @@ def rest_of_tally(counts: CheckCounts) -> str:
 
 def decision_facts(results: Results) -> list[tuple[str, str]]:
     """The positive class, the cut-off and the adverse direction in force."""
-    model, facts = results.model, []
+    model, noun, facts = results.model, cut_off_noun(results.model), []
     if model.task == "binary":
         facts.append(("Positive class", class_definition(results, model.positive_class)))
     if model.task == "multiclass":
         facts.append(("Classes", listing(class_name(results, each) for each in model.classes)))
     if cut_off := cut_off_text(model):
         meaning = "counts as high" if model.task == "regression" else "is positive"
-        facts.append(("Cut-off", f"{cut_off}; a score {model.positive_side} it {meaning}"))
+        facts.append(("Cut-off", f"{cut_off}; a {noun} {model.positive_side} it {meaning}"))
     elif model.task == "regression":
         facts.append(("Cut-off", "None"))
     else:
         facts.append(
             ("Cut-off", f"None set; {'no decision is examined' if model.absent else 'the model decides'}")
         )
-    adverse = f"A {model.adverse_score} score counts against a person" if model.adverse else "Not stated"
+    adverse = f"A {model.adverse_score} {noun} counts against a person" if model.adverse else "Not stated"
     return [*facts, ("Adverse direction", adverse)]
 
 

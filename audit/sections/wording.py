@@ -114,6 +114,11 @@ def cut_off_text(model: ModelInfo | ModelNote) -> str:
     return "" if model.threshold is None else value(model.threshold, 10)
 
 
+def cut_off_noun(model: ModelInfo) -> str:
+    """What the cut-off is set on. Elsewhere a scorecard's "score" is its probability, which may run the other way."""
+    return "total" if model.points_cut_off else "score"
+
+
 def all_clear(results: Results, code: str) -> str:
     """A check's own words, for a section's lead. Empty if it needs attention, as the section then opens with it."""
     return next(

@@ -95,8 +95,8 @@ def test_stress_counts_the_decisions_and_grades_that_points_change():
 
 def test_the_report_words_the_rule_in_points():
     page = " ".join(report(in_points()).page.split())
-    assert "A score below 100 points is decided as “y”; a low score counts against a person." in page
-    assert "A score at or above the cut-off is approved. Cut-offs are in points." in page
+    assert "A total below 100 points is decided as “y”; a low total counts against a person." in page
+    assert "A total at or above the cut-off is approved. Cut-offs are in points." in page
     assert "over 95 to 105" in page
     assert "No cut-off is set" not in page
 

@@ -6,7 +6,7 @@ from audit.sections.cuts import Cut
 from audit.sections.naming import group_label, label
 from audit.sections.prose import joined
 from audit.sections.results import Results
-from audit.sections.wording import outcome_noun
+from audit.sections.wording import cut_off_noun, outcome_noun
 
 __all__ = [
     "approved_outcome",
@@ -86,8 +86,9 @@ def cut_offs_lead(results: Results) -> str:
 
 def cut_offs_note(results: Results) -> str:
     entries, model = results.cut_offs, results.model
+    side = "below" if model.adverse_score == "high" else "at or above"
     return joined(
-        f"A score {'below' if model.adverse_score == 'high' else 'at or above'} the cut-off is approved.",
+        f"A {cut_off_noun(model)} {side} the cut-off is approved.",
         "Cut-offs are in points." if model.points_cut_off else "",
         "Outcomes are of the labelled rows, which may not stand for people who were turned down."
         if any(each.approved_outcome for each in entries)

@@ -39,7 +39,7 @@ def score_match(subject: ModelSubject) -> Agreement | None:
         readings["the stored scores, read as expected counts"] = ours * side.data.exposure
     scale, own = np.abs(stored[rows]).max(), called.link_tolerance or (called.mapped or called).tolerance
     if are_points(subject.model, [np.median(stored[rows])]):
-        readings = {"the stored scores, read as points": total_points(subject.model, side.data.X)}
+        readings = {"the stored points": total_points(subject.model, side.data.X)}
         # Whole points are usual, however short the scale.
         whole = (stored[rows] % 1 == 0).all()
         own, scale = 0.0, max(scale, 1 / _COARSEST) if whole else scale
