@@ -20,6 +20,7 @@ _ABOUT_TWICE = 1.8
 _CROWD = 3  # other features that say the same about as well, as measures of the economy do
 # An event is seldom foreseen this well by one feature, so it is enough that the model rests on it.
 _OF_AN_EVENT, _RESTS_ON = 0.55, 0.4  # a Gini, and a share of all importance
+_WELL_ABOVE = 1.5  # times the rival's share, since one of two equal drivers is no suspect
 _BLANK_LEAK = 0.65  # the Gini of being blank; under it, the blanks' own finding says more
 # Whatever the Ginis: a share of all importance, and the model's skill.
 DOMINANT_SHARE, DOMINANT_SKILL = 0.9, 0.7
@@ -50,8 +51,9 @@ def _suspects(results: Results) -> list[Alone]:
     least = max(GLARING if crowded else SUSPECT, _ABOUT_TWICE * _gini(rival))
     found = [each for each in alone if _gini(each) >= least]
     if not found and results.model.task == "binary" and not crowded and _gini(first) >= _OF_AN_EVENT:
-        share = importance_shares(best_ranking(results.importance).entries).get(first.feature, 0)
-        found = [first] if share >= _RESTS_ON else []
+        shares = importance_shares(best_ranking(results.importance).entries)
+        least_share = max(_RESTS_ON, _WELL_ABOVE * shares.get(rival.feature, 0))
+        found = [first] if shares.get(first.feature, 0) >= least_share else []
     used = important_features(results)
     return [each for each in found if each.feature in used and (each.gini.low or 0) >= _SURELY_ABOVE]
 
