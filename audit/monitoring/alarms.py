@@ -37,25 +37,31 @@ def _entries(*points: list[PastRun]) -> list[IndexEntry]:
 
 @dataclass(frozen=True)
 class _Judge:
+    """Gives one check of `run` its alarm. The other runs are split as in `slot`, by the dates of their data."""
+
     check: Check
     trail: Trail
     run: IndexEntry
     slot: Slot
     earlier: list[IndexEntry]
-    replaced: list[IndexEntry]
-    later: list[IndexEntry]
+    replaced: list[IndexEntry]  # of the same data as `run`
+    later: list[IndexEntry]  # there are some only if `run` goes back over an old period
 
     @property
     def before(self) -> list[IndexEntry]:
         return [*self.earlier, *self.replaced]
 
     def state(self) -> AlarmState:
-        trail, run = self.trail, self.run
-        raised = run.raised.get(trail.code)
-        if raised and any(raised.cases.values()):
-            return self._found({case: gravity for case, gravity in raised.cases.items() if gravity})
+        raised = self.run.raised.get(self.trail.code)
+        if raised and (unwaived := {case: gravity for case, gravity in raised.cases.items() if gravity}):
+            return self._with_evidence(unwaived)
         if raised and raised.status == "waived":
             return AlarmState()
+        return self._nothing_found()
+
+    def _nothing_found(self) -> AlarmState:
+        """The run has no evidence against the model. That resolves an open case only if the run could judge it."""
+        trail, run = self.trail, self.run
         # A later period has the last word on every case that it could judge.
         pending = {
             case: episode
@@ -64,9 +70,8 @@ class _Judge:
         }
         unknown = trail.unknown(run)
         still_open = trail.open_cases([*self.before, *self.later]) if unknown else pending
-        if unjudged := [
-            each for case in still_open if not trail.judges(run, case) for each in still_open[case]
-        ]:
+        unjudged = [each for case in still_open if not trail.judges(run, case) for each in still_open[case]]
+        if unjudged:
             return AlarmState("unjudged", trail.since(unjudged))
         if unknown:
             return self._without_evidence(unknown)
@@ -74,16 +79,18 @@ class _Judge:
         passes = trail.code in (run.passed or ())
         return AlarmState("resolved" if passes and (pending or was_unknown) else None)
 
-    def _found(self, cases: dict[str, int]) -> AlarmState:
+    def _with_evidence(self, cases: dict[str, int]) -> AlarmState:
+        """The alarm is new if a case wasn't open before, or is graver than in every run that reported it."""
         trail = self.trail
-        heard = {case: self._heard(case) for case in cases}
-        known = [run for runs in (*heard.values(), *trail.open_cases(self.before).values()) for run in runs]
+        reported = {case: self._reported_by(case) for case in cases}
+        episodes = (*reported.values(), *trail.open_cases(self.before).values())
+        known = [run for runs in episodes for run in runs]
         since = trail.since([*known, self.run])
-        fresh = [case for case in cases if not heard[case]]
+        fresh = [case for case in cases if not reported[case]]
         worse = [
-            gravity
-            for case, gravity in cases.items()
-            if heard[case] and all(gravity > (trail.gravity(run, case) or WAIVED) for run in heard[case])
+            cases[case]
+            for case, runs in reported.items()
+            if runs and all(cases[case] > (trail.gravity(run, case) or WAIVED) for run in runs)
         ]
         if not fresh and not worse:
             return AlarmState("continuing", since)
@@ -97,17 +104,22 @@ class _Judge:
         ]
         return AlarmState("new", since, "; ".join(filter(None, news)) or None)
 
-    def _heard(self, case: str) -> list[IndexEntry]:
-        """The runs that have already told of the case."""
+    def _reported_by(self, case: str) -> list[IndexEntry]:
+        """The runs that have already reported the case, so that it is no news now."""
         trail = self.trail
         if not (later := list(trail.judging(self.later, case))):
             return trail.episode(self.before, case)
-        # An old period tells nothing new if it said so before, or if its neighbours or the newest period did.
+        # This run is of an old period. The case is also known if that period's previous run had it, or if the
+        # period after it or the newest one does.
         others = [*self.replaced, later[0], later[-1]]
         return [*trail.episode(self.earlier, case), *(run for run in others if trail.gravity(run, case))]
 
     def _without_evidence(self, cases: dict[str, int]) -> AlarmState:
-        """Labels that always come late are news once, though each period's rerun has them."""
+        """The alarm of a check that can't be judged, most often because the labels haven't come yet.
+
+        Where labels always come late, each period's first run lacks them and its rerun has them. So the lack
+        counts as reported if any run of a neighbouring period had it, even one that has been replaced since.
+        """
         trail = self.trail
 
         def lacking(point: list[PastRun]) -> list[IndexEntry]:
@@ -115,9 +127,9 @@ class _Judge:
 
         previous = takewhile(bool, map(lacking, reversed(self.slot.earlier)))
         nearby = map(lacking, [self.slot.replaced, *self.slot.later[:1], *self.slot.later[-1:]])
-        heard = [run for runs in (*previous, *nearby) for run in runs]
-        told = all(
-            any(trail.unknown(run).get(case, WAIVED) >= cases[case] for run in heard) for case in cases
+        reported = [run for runs in (*previous, *nearby) for run in runs]
+        all_known = all(
+            any(trail.unknown(run).get(case, WAIVED) >= cases[case] for run in reported) for case in cases
         )
-        since = min(run.created.date() for run in [*heard, self.run])
-        return AlarmState("continuing" if told else "new", since)
+        since = min(run.created.date() for run in [*reported, self.run])
+        return AlarmState("continuing" if all_known else "new", since)

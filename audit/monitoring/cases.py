@@ -22,7 +22,7 @@ def gravities(check: Check, gate: Gate | None, awaits_labels: bool) -> tuple[dic
 
 
 def _lasting_name(check: Check, case: Case) -> str:
-    """Tomorrow's rows have other IDs and other periods, though the cause is the same."""
+    """The case's name without the example or the period that it is about, which the next run won't share."""
     if check.section == "examples":
         return ANY_CASE
     return case.name.split(": ", 1)[-1] if check.code == "performance.period" else case.name

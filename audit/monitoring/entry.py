@@ -8,7 +8,7 @@ from pydantic import model_validator
 from audit.results.base import Estimate, Record
 from audit.results.checks import Severity, Status
 
-# How grave a case is. Only a rise is news.
+# A case's gravity runs from waived, through the severities, to failing the run. Only a rise in it is news.
 WAIVED, FAILING = 0, 4
 GRAVITY: dict[Severity, int] = {"low": 1, "medium": 2, "high": 3}
 ANY_CASE = "*"  # stands for all the cases of a check whose cases aren't followed

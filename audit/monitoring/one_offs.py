@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from audit.errors import listing
 from audit.monitoring.entry import IndexEntry
 
-_MUCH = 2  # times as many rows
+_MUCH = 2  # one run has many more rows than another if it has over this many times as many
 
 
 def why_one_off(run: IndexEntry, series: Sequence[IndexEntry]) -> str | None:

@@ -46,23 +46,12 @@ class Timeline:
             self._last_day = max(filter(None, [self._last_day, run.entry.data_date]), default=None)
 
     def slot(self, day: date | None, created: datetime, model_sha256: str | None) -> Slot:
-        """Where one more run would go."""
-        if day is None:
-            return Slot(self.points, [], [])
-        if self._last_day is None or day > self._last_day:  # the usual night
+        """Where one more run would go. `day` is the date of its data."""
+        if day is None or self._last_day is None or day > self._last_day:
             return Slot(self.points, [], [])
         own = [point for point in self.points if point[-1].entry.data_date == day]
-        # One extract with dates in the future must not turn every later night into a backfill.
-        ahead = day > last_likely_day(created) or any(_is_ahead(point[0].entry) for point in own)
-        first_later = next(
-            (
-                at
-                for at, point in enumerate(self.points)
-                if (entry := point[-1].entry).data_date
-                and entry.data_date > day
-                and (ahead or not _is_ahead(entry))
-            ),
-            len(self.points),
+        first_later = self._first_after(
+            day, ahead=day > last_likely_day(created) or any(_is_ahead(point[0].entry) for point in own)
         )
         earlier, later = self.points[:first_later], self.points[first_later:]
         # A retrained model on the newest data is a step forward, and no correction of the run before.
@@ -73,13 +62,26 @@ class Timeline:
         # With no later data it is the latest, even if runs without a usable date have come between.
         return Slot(before, own[-1], after) if later else Slot(before + after, own[-1], [])
 
+    def _first_after(self, day: date, ahead: bool) -> int:
+        """The position of the first point whose data is later than `day`, or the end if there is none.
+
+        Data that is dated in the future counts only if `day` is `ahead` too. Otherwise one wrong date would make
+        every later run look like a rerun of an old period.
+        """
+        for at, point in enumerate(self.points):
+            entry = point[-1].entry
+            if entry.data_date and entry.data_date > day and (ahead or not _is_ahead(entry)):
+                return at
+        return len(self.points)
+
     @property
     def standing(self) -> list[PastRun]:
+        """The run that stands for each point."""
         return [point[-1] for point in self.points]
 
     @property
     def runs(self) -> list[PastRun]:
-        """Replaced ones too."""
+        """Every run, including those that a rerun has replaced."""
         return list(flattened(self.points))
 
 
@@ -88,4 +90,5 @@ def flattened(points: Iterable[list[PastRun]]) -> Iterator[PastRun]:
 
 
 def _is_ahead(entry: IndexEntry) -> bool:
+    """Whether the run's data is dated after the run was made."""
     return entry.data_date is not None and entry.data_date > last_likely_day(entry.created)

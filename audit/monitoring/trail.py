@@ -6,12 +6,13 @@ from itertools import takewhile
 
 from audit.monitoring.entry import ANY_CASE, WAIVED, IndexEntry
 
-# Without its labels a run can pass these, for want of the evidence against it.
+# The starts of the codes of checks that need labels to find anything. A run with few labels may pass them unfairly.
 _OF_LABELS = (
     "performance.", "segments.", "importance.", "grades.", "challenger.", "data.special_codes", "data.missingness",
     "data.outliers",
 )  # fmt: skip
-_ENOUGH_LABELS = 0.5  # of the smallest labelled share with which the case was ever raised
+# To close such a case, a run needs this part of the smallest share of labelled rows that has ever revealed it.
+_ENOUGH_LABELS = 0.5
 
 
 class Trail:
@@ -33,11 +34,12 @@ class Trail:
         return raised.cases.get(case, raised.cases.get(ANY_CASE)) if raised else None
 
     def judges(self, run: IndexEntry, case: str) -> bool:
+        """Whether the run raised the case, or had the evidence to raise it and didn't."""
         if self.gravity(run, case) is not None:
             return True
         if raised := run.raised.get(self.code):
             judged = raised.judged and case not in raised.unknown
-        else:
+        else:  # runs of 0.1.0 don't list the checks that they passed
             judged = run.passed is None or self.code in run.passed
         return judged and run.labelled >= self._labels[case]
 
@@ -45,7 +47,7 @@ class Trail:
         return (run for run in runs if self.judges(run, case))
 
     def episode(self, runs: Sequence[IndexEntry], case: str) -> list[IndexEntry]:
-        """The last of the runs that raised the case with no break, from the newest back. Empty if it isn't open."""
+        """The runs that have raised the case since it was last passed, newest first. Empty if it isn't open."""
         return list(takewhile(lambda run: self.gravity(run, case), self.judging(reversed(runs), case)))
 
     def open_cases(self, runs: Sequence[IndexEntry]) -> dict[str, list[IndexEntry]]:
@@ -62,5 +64,5 @@ class Trail:
         return {case: gravity for case, gravity in raised.unknown.items() if gravity} if raised else {}
 
     def since(self, runs: Iterable[IndexEntry]) -> date:
-        """When the check was first raised, by these runs' account. It holds though older runs are deleted."""
+        """When the check was first raised. Each run stores that date, so deleting older runs doesn't lose it."""
         return min(run.raised[self.code].since or run.created.date() for run in runs)

@@ -18,7 +18,8 @@ from audit.sections.wording import measure_name
 from audit.verdict.gate_figures import deciding_figure
 from audit.verdict.gates import gates_of, limits_text, measured
 
-_MOST, _USUAL = 5, 4
+_MOST = 5  # gates in the strip
+_USUAL = 4  # figures without a limit fill it up to so many
 _STANDINGS = {"pass": "Met", "fail": "Not met", "inconclusive": "Inconclusive", "waived": "Waived"}
 
 
@@ -49,10 +50,15 @@ def key_figures(results: Results) -> list[KeyFigure]:
     return shown + usual[: max(_USUAL - len(shown), 0)]
 
 
+def figure_name(gate: Gate, results: Results) -> str:
+    """The heading of the one figure that stands for a gate."""
+    return capital(measured(gate, results)) + (", worst group" if gate.segment else "")
+
+
 def _of_gate(gate: Gate, check: Check, results: Results, known: dict[FigureKey, Estimate]) -> KeyFigure:
     found = deciding_figure(gate, check, results, known)
     return KeyFigure(
-        name=capital(measured(gate, results)) + (", worst group" if gate.segment else ""),
+        name=figure_name(gate, results),
         value=point(found, gate.measure, gate.change),
         interval=interval(found, gate.measure, gate.change),
         limit=capital(limits_text(gate)),

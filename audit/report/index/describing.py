@@ -7,17 +7,17 @@ from audit.monitoring.cases import gravities
 from audit.monitoring.entry import GateReading, IndexEntry, Raised, WaiverTerm
 from audit.report import wording
 from audit.report.headlines import headline_of
+from audit.report.key_figures import figure_name
 from audit.results.checks import Check
 from audit.sections.figures import figures
 from audit.sections.listed import SECTIONS
-from audit.sections.prose import capital
 from audit.sections.results import Results
 from audit.sections.segments.limits import WITHOUT_LABELS
 from audit.text import fold
 from audit.verdict.gate_figures import deciding_figure
-from audit.verdict.gates import gates_of, measured
+from audit.verdict.gates import gates_of
 
-_MOST_LABELS = 0.5  # with a smaller share, the rest may be still to come
+_MOST_LABELS = 0.5  # with a smaller share of the rows labelled, the other labels may be still to come
 # Keys that say where a period's rows are, or that change no figure.
 _ROUTINE = (
     "data.path",
@@ -62,7 +62,7 @@ def index_entry(results: Results) -> IndexEntry:
 
 
 def _varied(results: Results) -> list[str]:
-    """A filter counts by its columns, however it was typed."""
+    """The keys that --set changed, except routine ones. A filter gives one key for each column but the date."""
     typed, data = results.provenance.overridden, results.provenance.settings.get("data", {})
     keys = [key for key in typed if not key.startswith((*_ROUTINE, "data.where"))]
     if any(key.startswith("data.where") for key in typed):
@@ -80,7 +80,7 @@ def _readings(results: Results, gates: dict[str, Gate]) -> dict[str, GateReading
     known = figures(results)
     return {
         check.code: GateReading(
-            name=capital(measured(gate, results)) + (", worst group" if gate.segment else ""),
+            name=figure_name(gate, results),
             estimate=deciding_figure(gate, check, results, known),
             status=check.status,
             **gate.model_dump(exclude={"name", "inconclusive"}),

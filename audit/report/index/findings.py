@@ -9,8 +9,8 @@ from audit.monitoring.trail import Trail
 from audit.results.base import Record
 from audit.results.checks import SEVERITIES, Alarm, Severity, Status
 
-_RECENT = timedelta(7)
-_SAME_NIGHT = timedelta(hours=12)
+_RECENT = timedelta(7)  # a resolved finding is listed for so long
+_SAME_NIGHT = timedelta(hours=12)  # a new one stays new until a run is made this much later
 
 
 class Followed(Record):
@@ -38,25 +38,20 @@ def followed_findings(timeline: Timeline) -> list[Followed]:
         _open(runs),
         key=lambda each: (not each.fails_run, [*SEVERITIES, None].index(each.severity), each.code),
     )
-    made = sorted(runs, key=lambda run: run.entry.created)
-    recent = [run for run in made if made[-1].entry.created - run.entry.created < _RECENT]
-    resolving = {code: run for run in recent for code in run.entry.resolved}
-    headlines = {code: raised.headline for run in made for code, raised in run.entry.raised.items()}
-    # Tonight's lack of labels doesn't hide that the failure which they had shown is over.
+    # A resolved finding isn't listed if it is open again, unless that is only for the latest run's lack of labels.
     awaited = {code for code, raised in runs[-1].entry.raised.items() if not raised.cases}
     raised_again = {each.code for each in found if each.code not in awaited or each.run != runs[-1].folder}
-    return found + [
-        Followed(
-            code=code,
-            alarm="resolved",
-            since=None,
-            status="pass",
-            headline=headlines.get(code, ""),
-            **_of(run),
-        )
-        for code, run in resolving.items()
-        if code not in raised_again
-    ]
+    return found + [each for each in _resolved_lately(runs) if each.code not in raised_again]
+
+
+def _resolved_lately(runs: list[PastRun]) -> Iterator[Followed]:
+    made = sorted(runs, key=lambda run: run.entry.created)
+    recent = [run for run in made if made[-1].entry.created - run.entry.created < _RECENT]
+    headlines = {code: raised.headline for run in made for code, raised in run.entry.raised.items()}
+    resolving = {code: run for run in recent for code in run.entry.resolved}
+    for code, run in resolving.items():
+        headline = headlines.get(code, "")
+        yield Followed(code=code, alarm="resolved", since=None, status="pass", headline=headline, **_of(run))
 
 
 def _open(runs: list[PastRun]) -> Iterator[Followed]:
@@ -66,6 +61,7 @@ def _open(runs: list[PastRun]) -> Iterator[Followed]:
     for code in dict.fromkeys([*latest.codes, *last_made.codes]):
         trail = Trail(code, entries)
         episodes = trail.open_cases(entries).values()
+        # The last run to raise each open case. The one with the gravest case speaks for the check.
         witnesses = [episode[0] for episode in episodes] or [latest] * bool(trail.unknown(latest))
         if not witnesses:
             continue
@@ -74,11 +70,10 @@ def _open(runs: list[PastRun]) -> Iterator[Followed]:
             key=lambda run: max(run.entry.raised[code].cases.values(), default=0),
         )
         raised = run.entry.raised[code]
+        is_new = raised.new and last_made.created - run.entry.created < _SAME_NIGHT
         yield Followed(
             code=code,
-            alarm="new"
-            if raised.new and last_made.created - run.entry.created < _SAME_NIGHT
-            else "continuing",
+            alarm="new" if is_new else "continuing",
             since=trail.since([each for episode in episodes for each in episode] or witnesses),
             status=raised.status,
             fails_run=code in run.entry.failed,

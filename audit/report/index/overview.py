@@ -28,7 +28,7 @@ class Overview(Record):
     waivers: list[WaiverTerm] = []
     errors: list[Attempt] = []  # the earlier ones, from the oldest on
     html: str = ""  # its charts and its list of runs
-    csv: str = ""  # the same, and the findings
+    csv: str = ""  # its measures, runs and findings
 
 
 def overview_of(runs: Sequence[PastRun], errors: Sequence[Attempt] = (), name: str = "") -> Overview:
@@ -55,7 +55,8 @@ def overview_of(runs: Sequence[PastRun], errors: Sequence[Attempt] = (), name: s
         endings=ENDINGS,
         link=link,
     ).html()
-    own = sha256(folder.encode(errors="surrogateescape")).hexdigest()[:8]  # every model's charts count from 0
+    # Each model's charts are numbered from 0, so their IDs need a prefix to share a page.
+    own = sha256(folder.encode(errors="surrogateescape")).hexdigest()[:8]
     return Overview(
         name=latest.name,
         runs=len(runs),

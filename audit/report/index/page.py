@@ -27,7 +27,7 @@ class Monitored:
 
     @property
     def error(self) -> Attempt | None:
-        """The one that still calls for action. A backfill that went well doesn't make up for a lost night."""
+        """The error that still calls for action. A good run of an older period doesn't make up for it."""
         latest = self.overview.latest
         unmended = (
             each for each in reversed(self.overview.errors) if latest and each.created > latest.created
