@@ -44,10 +44,13 @@ def number(x: float | None, digits: int = 3, signed: bool = False) -> str:
     return ABSENT if x is None else fixed(x, places(x, digits), signed)
 
 
-def score(x: float, cut_off: float | None = None) -> str:
-    """A prediction, with enough digits that it doesn't seem to lie on the other side of the cut-off."""
+def score(x: float, cut_off: float | None = None, decimals: int | None = None) -> str:
+    """A prediction, with enough digits that it doesn't seem to lie on the other side of the cut-off.
+
+    It has at least `decimals`, or by default four significant digits.
+    """
     # Decisions are made on scores rounded to twelve digits, so the comparison uses the same.
-    decimals, settled = places(x, 4), float(f"{x:.12g}")
+    decimals, settled = places(x, 4) if decimals is None else decimals, float(f"{x:.12g}")
     while (
         cut_off is not None
         and decimals < places(x, 12)

@@ -21,6 +21,8 @@ from audit.results.base import Estimate
         (numbers.score, (0.299996, 0.3), "0.299996"),
         (numbers.score, (0.30001, 0.3), "0.3000"),
         (numbers.score, (0.1 + 0.2 - 1e-16, 0.3), "0.3000"),
+        (numbers.score, (0.2996, 0.3, 2), "0.2996"),
+        (numbers.score, (0.01234, 0.3, 2), "0.01"),
         (numbers.counted, (1, "row"), "1 row"),
         (
             numbers.with_interval,
