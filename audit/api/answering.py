@@ -31,23 +31,28 @@ class Answer(NamedTuple):
 
 @dataclass
 class Answerer:
+    """Explains rows in the quickest of three ways whose values prove to add up to the model's own output."""
+
     model: Model
     choose: Choosing
-    _method: Attributor | None = None
-    _tolerance: float = np.inf  # the least that any rows have been allowed
+    _method: Attributor | None = None  # kept once one is found that serves any rows
+    _tolerance: float = np.inf  # the strictest that the fuller check has set for any small table
 
     def explain(self, X: pd.DataFrame, fixed_class: int | None) -> Answer:
+        # First, for a few rows: call the model once, and rely on what earlier rows have shown.
         if len(X) <= FEW_ROWS:
             with sharing():
                 if answer := self._quickly(X, fixed_class):
                     return answer
         model, classes = self.model, classes_to_explain(self.model, X, fixed_class)
+        # Then: compare the trees or terms, as they were read, with the model on a sample of the rows.
         if model.route.rebuilds and (called := spot_check(model, X)):
             answer = self._answer(model, called, classes)
             if answer.explained.reconcile().holds:
                 if len(X) <= FEW_ROWS:
                     self._tolerance = min(self._tolerance, called.tolerance)
                 return answer
+        # Last: compare them on every row, and fall back to the model's predictions if they disagree.
         model, called = arguments.proven(model, X)
         answer = self._answer(model, called, classes)
         require_additive(answer.explained.reconcile(), model.unsteady)
@@ -70,7 +75,7 @@ class Answerer:
         return answer if (np.abs(answer.explained.residual) <= self._tolerance).all() else None
 
     def _clear_winners(self, output: Floats) -> Ints | None:
-        """A multiclass model of trees or terms decides on its highest output, which saves asking it."""
+        """Each row's predicted class, read off a multiclass model's output to save calling it. None if any is close."""
         if self.model.task != "multiclass" or self.model.map:
             return None
         second, first = np.sort(output, axis=1)[:, -2:].T

@@ -63,9 +63,8 @@ class Explainer:
         task: Task | None = None,
         classes: Sequence[Any] | None = None,
     ) -> None:
-        settings = {"task": task, "classes": classes}
         self._served: ServedModel | ServedConfig = ServedModel(
-            model, settings, background, method=method, of=of, seed=seed
+            model, background, task=task, classes=classes, method=method, of=of, seed=seed
         )
 
     @classmethod
@@ -248,8 +247,9 @@ def explain(
     >>> bool(abs(e.base + e.values.sum(axis=1) - model.predict(X)).max() < 1e-9)
     True
     """
-    settings = {"task": task, "classes": classes}
-    served = ServedModel(model, settings, background, method=method, of=of, seed=seed, one_call=True)
+    served = ServedModel(
+        model, background, task=task, classes=classes, method=method, of=of, seed=seed, one_call=True
+    )
     return _explained(served, X, pred_class)
 
 

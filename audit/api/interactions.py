@@ -1,15 +1,14 @@
 """SHAP interaction values, for scripts and notebooks. They come from the same code as an audit's."""
 
-import os
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from math import inf
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
+import psutil
 
 from audit.api import arguments
 from audit.api.html import table_html
@@ -194,7 +193,7 @@ def _terms(model: Model, X: pd.DataFrame, given: Any) -> PairTerms:
 
 
 def _laid_out(terms: PairTerms, model: Model, X: pd.DataFrame, classes: Ints) -> tuple[Floats, Floats]:
-    """The values in `shap`'s layout, and above the diagonal and on it the mean sizes."""
+    """The values in `shap`'s layout, and a matrix of their mean sizes that is empty below its diagonal."""
     count, (first, second) = len(model.players), terms.pairs.T
     values, sizes = np.zeros((len(X), count, count)), np.zeros((count, count))
     for rows, found in effects(terms, model, X, classes):
@@ -215,10 +214,8 @@ def _require_room(rows: int, features: int) -> None:
 
 
 def _memory() -> float:
-    """In bytes. Windows doesn't say, but unlike Linux it refuses at once an array that can't fit."""
-    limits = [inf]
-    with suppress(AttributeError, ValueError, OSError):
-        limits.append(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"))
+    """The machine's memory in bytes, or a container's limit, which psutil doesn't know."""
+    limits = [psutil.virtual_memory().total]
     for path in _CONTAINER_LIMITS:
         with suppress(OSError, ValueError):
             limits.append(int(Path(path).read_text(encoding="ascii")))

@@ -99,19 +99,14 @@ class TheLorax:
         self._row_of = _unique_rows(self._ids)
         self._features = pd.Index(self._model.players, name="feature")
         self._values = X.to_numpy()
-        self._distributions = [Distribution(column) for _, column in X.items()]
-        numbers = [
-            X[name].to_numpy() if each.number else np.full(len(X), np.nan) for name, each in self._named
+        self._distributions = {name: Distribution(column) for name, column in X.items()}
+        pairs = [
+            (each, X[name].to_numpy() if each.number else np.full(len(X), np.nan))
+            for name, each in self._distributions.items()
         ]
-        pairs = list(zip(self._distributions, numbers, strict=True))
         self._percentiles = np.column_stack([each.percentile(values) for each, values in pairs])
         self._z_scores = np.column_stack([each.z_score(values) for each, values in pairs])
-        self._summary = np.array(
-            [
-                [d.mean, d.mean_percentile, d.deviation, *d.quantiles([0.5, 0.05, 0.95])]
-                for d in self._distributions
-            ]
-        )
+        self._summary = np.array([_summary(each) for each in self._distributions.values()])
         self._groups: dict[str, list[int]] = {}
         if name_patterns is not None:
             self.set_name_patterns(name_patterns)
@@ -216,10 +211,6 @@ class TheLorax:
             table.columns.name = f"class {table.attrs['class']}"  # printed in the table's corner
         return table
 
-    @property
-    def _named(self) -> Iterable[tuple[str, Distribution]]:
-        return zip(self._model.players, self._distributions, strict=True)
-
     def _find(self, example_id: Any) -> int:
         parts = example_id if isinstance(example_id, list | tuple) else [example_id]
         row = self._row_of.get(tuple(map(str, parts)))
@@ -253,6 +244,7 @@ class TheLorax:
         )
 
     def _overall(self, position: int) -> Floats:
+        """Each feature's coefficient for that class, or else its impurity importance. NaN if there is neither."""
         model = self._model
         if model.coefficients is None:
             return np.full(len(model.players), np.nan) if model.impurity is None else model.impurity
@@ -261,7 +253,7 @@ class TheLorax:
         return np.asarray(for_class(model.coefficients[0], model.task, position))
 
     def _chart(self, row: int, position: int, explained: Explained, bars: int, how: Any) -> "Figure":
-        from audit.report.notebook import lorax_figure
+        from audit.api.plots import plot_lorax
 
         model, parts = self._model, list(self._ids.iloc[row])
         example = Example(
@@ -273,13 +265,19 @@ class TheLorax:
             lorax=explained.attribution(0, model.players, self._groups),
             distribution={
                 name: each.place(value)
-                for (name, each), value in zip(self._named, self._values[row], strict=True)
+                for (name, each), value in zip(self._distributions.items(), self._values[row], strict=True)
             },
         )
-        return lorax_figure(example, model.units, {}, bars, how)
+        return plot_lorax(example, model.units, bars, how)
+
+
+def _summary(values: Distribution) -> list[float]:
+    """The figures that `_SUMMARY` names."""
+    return [values.mean, values.mean_percentile, values.deviation, *values.quantiles([0.5, 0.05, 0.95])]
 
 
 def _descending(values: Floats) -> Any:
+    """The positions of the values that aren't zero, from the most positive down."""
     order = np.argsort(-values, kind="stable")
     return order[values[order] != 0]
 

@@ -22,11 +22,16 @@ class Read(NamedTuple):
     model: Model  # as it takes these rows: named, typed and given their dtypes
     X: pd.DataFrame
     dtypes: Mapping[str, Any]
-    way: Hashable  # equal for two readings whose models are alike
+    way: (
+        Hashable  # the features and dtypes. Tables that share it can be explained by the same prepared model.
+    )
 
 
 class RowReader:
-    """A frame goes to the model in its own types, as in a call of the model's own predict.
+    """Reads rows for one model. A frame goes to the model in its own types, as in a call of its own predict.
+
+    The full reader takes far longer than explaining one row does. So after it has read a small table, later ones
+    with the same columns and types take a shortcut that only copies their cells.
 
     The `usual` rows, such as a background, settle what other rows can't show: the types of a dict's values, and
     whether a column holds numbers, text, categories or dates.
@@ -35,6 +40,7 @@ class RowReader:
     def __init__(self, model: Model) -> None:
         self._model = model
         self.usual: Read | None = None
+        # By layout: an empty reading to copy, and where each feature is among the columns.
         self._shortcuts: dict[Hashable, tuple[Read, list[int]]] = {}
 
     def read(self, rows: Any, title: str = "X") -> Read:
@@ -96,16 +102,21 @@ def _lacks_types(rows: Any) -> bool:
 
 
 def _holds_the_same(found: Read, usual: Read) -> bool:
+    """Whether each column was read as the same kind of value as in the usual rows."""
     if [(f.kind, f.levels) for f in found.model.features] != [
         (f.kind, f.levels) for f in usual.model.features
     ]:
         return False
     # Plain text doesn't stand for a category or a date, whose levels and units a model's own code may rely on.
     pairs = zip(found.model.names, usual.model.names, strict=True)
-    return all(_is_rich(found.dtypes.get(own)) or not _is_rich(usual.dtypes.get(name)) for own, name in pairs)
+    return all(
+        _is_category_or_date(found.dtypes.get(own))
+        for own, name in pairs
+        if _is_category_or_date(usual.dtypes.get(name))
+    )
 
 
-def _is_rich(dtype: Any) -> bool:
+def _is_category_or_date(dtype: Any) -> bool:
     return isinstance(dtype, pd.CategoricalDtype) or getattr(dtype, "kind", "") == "M"
 
 
@@ -121,6 +132,7 @@ class _SmallTable(NamedTuple):
 
 
 def _small_table(rows: Any) -> _SmallTable | None:
+    """None if the rows are too many for a shortcut, or come in a form that has none."""
     if isinstance(rows, dict | pd.Series):
         labels, cells = list(rows.keys()), [cell for _, cell in rows.items()]
         return _SmallTable((dict, *labels, *map(type, cells)), labels, [cells])

@@ -1,4 +1,4 @@
-"""The `.plot()` of each function's result, drawn by the same code as the report's charts."""
+"""The figures of the Python interface, drawn by the same code as the report's charts."""
 
 from collections.abc import Callable
 from datetime import datetime
@@ -14,10 +14,12 @@ from audit.charts.rows import pitch_for
 from audit.charts.style import styled
 from audit.errors import InputError
 from audit.results.attribution import BAR_ERRORS
-from audit.results.base import Value
+from audit.results.base import Units, Value
+from audit.results.numbers import number
 from audit.sections.dependence import charts as dependence
 from audit.sections.dependence.result import Dependence, PairDependence
 from audit.sections.examples import charts as examples
+from audit.sections.examples.result import Example
 from audit.sections.importance import charts as importance
 from audit.sections.importance.result import Importance
 from audit.sections.importance.swarms import swarms
@@ -113,6 +115,24 @@ def plot_interactions(found: "Interactions", ax: Axes | None) -> Figure:
         ax,
         depth=_depth_of_rows(interactions.bar_names(summary, str)),
     )
+
+
+def plot_lorax(example: Example, units: Units, num_features: int, how: str) -> Figure:
+    """The contributions as bars and, if they are by feature, where each value lies in the data."""
+    assert example.lorax
+    by_feature = how == "features"
+    contributions = example.lorax.contributions if by_feature else example.lorax.groups
+    bars = examples.Bars(contributions, num_features, str, how.removesuffix("s"))
+    of_class = "" if example.label is None else f" for class {example.label}"
+    heading = f"Example {example.name}: the prediction{of_class} is {number(example.prediction, 4)}"
+    pitch = pitch_for(bars.names) + 3
+    with styled():
+        figure = figure_for(len(bars.names) * pitch, panels=2 if by_feature else 1, heading=heading)
+        title = f"Lorax contributions{'' if by_feature else ' by pattern'}{of_class}"
+        examples.lorax_bars(bars, title, units, pitch=pitch, ax=figure.axes[0])
+        if by_feature:
+            examples.placements(example, bars, pitch, ax=figure.axes[1])
+    return figure
 
 
 def _score_name(label: str | None) -> str:

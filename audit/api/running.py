@@ -49,9 +49,9 @@ class AuditRun(Results):
     __str__ = __repr__
 
     def _repr_html_(self) -> str:
-        from audit.report.notebook import summary_html
+        from audit.report.document import notebook_summary
 
-        return summary_html(self)
+        return notebook_summary(self)
 
 
 def run(

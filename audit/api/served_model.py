@@ -1,7 +1,7 @@
 """What an `Explainer` keeps of a model that it was given as an object."""
 
 import warnings
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable
 from functools import partial
 from typing import Any
 
@@ -17,18 +17,22 @@ from audit.explainers.shapley import as_explained, shap_explainer
 from audit.models.model import Model
 from audit.results.attribution import ShapOf
 
-_MOST_WAYS = 32
+_MOST_WAYS = 32  # prepared models that are kept
 
 
 class ServedModel:
-    """It is prepared anew only for rows that go to the model in other types, or that show more of its steps."""
+    """Keeps a prepared model for each set of column types that rows have come in.
+
+    A model is prepared again only if new rows show something of its pipeline's steps that earlier ones didn't.
+    """
 
     def __init__(
         self,
         estimator: Any,
-        settings: Mapping[str, Any],
         background: Any,
         *,
+        task: Any,
+        classes: Any,
         method: str,
         of: ShapOf,
         seed: int,
@@ -36,7 +40,7 @@ class ServedModel:
     ) -> None:
         """`one_call`: it explains one table only, whose rows may then be their own background."""
         _require_method(method, of, background)
-        self._estimator, self._settings = estimator, settings
+        self._adapted = partial(arguments.adapted, estimator, task=task, classes=classes)
         self._method, self._of, self._seed = method, of, arguments.require_seed(seed)
         self._one_call = one_call
         self._readers: dict[bool, RowReader] = {}
@@ -51,7 +55,7 @@ class ServedModel:
     def _reader(self, sparse_rows: bool) -> RowReader:
         """A sparse matrix goes to the model as one, since XGBoost takes its gaps as missing and not as zero."""
         if sparse_rows not in self._readers:
-            reader = RowReader(arguments.adapted(self._estimator, **self._settings, sparse_rows=sparse_rows))
+            reader = RowReader(self._adapted(sparse_rows=sparse_rows))
             if self._background is not None:
                 reader.usual = reader.read(self._background, "background")
             self._readers[sparse_rows] = reader
@@ -105,6 +109,7 @@ def _chosen(
     model: Model,
     X: pd.DataFrame,
 ) -> tuple[Attributor, bool]:
+    """The method for these rows, and whether it serves others too. It doesn't if they are its background."""
     if method == "lorax":
         if explainer := model.route.lorax():
             return Attributor(explainer, method, model), True

@@ -24,20 +24,7 @@ from audit.sections.naming import labeller
 from audit.sections.readable import readable
 from audit.sections.results import Results
 
-# What a section's template may use.
-TEMPLATE_NAMES = {
-    "results",
-    "example",
-    "sections",
-    "label",
-    "gap",
-    "other_gaps",
-    "ui",
-    "charts",
-    "say",
-    "MEASURES",
-}
-# Users' text is escaped, so it can't be mistaken for one of these.
+# The comments that the macros leave in a page. Users' text is escaped, so it can't be mistaken for one of them.
 _SLOT = re.compile(r"<!--(?:chart (\d+)|fonts)-->")
 _FULL_TABLE = re.compile(r"<!--table (\d+)-->")
 _ELSEWHERE = re.compile(r"<!--elsewhere (.*?)-->")
@@ -92,44 +79,46 @@ def diff(results: Results) -> Document:
     return of_run("diff.html", results, {})
 
 
-def lay_out(template: str, created: datetime, overrides: Mapping[str, str], **names: Any) -> Document:
-    pictures: list[Picture] = []
-    counts: Counter[str] = Counter()
-    full_tables: list[FullTable] = []
-    folded = False
+def notebook_summary(results: Results) -> str:
+    """A fragment of HTML with the verdict, the findings and the main facts."""
+    return of_run("notebook.html", results, {}).html()
 
-    def place(picture: Picture) -> Markup:
-        pictures.append(picture)
-        return Markup(f"<!--chart {len(pictures) - 1}-->")
 
-    def on_screen(what: Markup, table: Markup, replaces: bool) -> Markup:
-        full_tables.append(FullTable(str(what), re.sub(r"\s*\n", "\n", str(table)), replaces))
-        return Markup(f"<!--table {len(full_tables) - 1}-->")
+class _Slots:
+    """Collects what the macros place, and leaves a comment in the page for each format to fill in its own way."""
 
-    def next_number(kind: str) -> str:
-        if folded:
+    def __init__(self) -> None:
+        self.pictures: list[Picture] = []
+        self.full_tables: list[FullTable] = []
+        self._counts: Counter[str] = Counter()
+        self._folded = False
+
+    def place(self, picture: Picture) -> Markup:
+        self.pictures.append(picture)
+        return Markup(f"<!--chart {len(self.pictures) - 1}-->")
+
+    def on_screen(self, what: Markup, table: Markup, replaces: bool) -> Markup:
+        self.full_tables.append(FullTable(str(what), re.sub(r"\s*\n", "\n", str(table)), replaces))
+        return Markup(f"<!--table {len(self.full_tables) - 1}-->")
+
+    def next_number(self, kind: str) -> str:
+        """As in "Table 3". What only a screen has takes no number, since paper would then skip one."""
+        if self._folded:
             return ""
-        counts[kind] += 1
-        return f"{kind} {counts[kind]}"
+        self._counts[kind] += 1
+        return f"{kind} {self._counts[kind]}"
 
-    def folded_away(content: Callable[[], Markup]) -> Markup:
-        """What only a screen has takes no numbers, which would leave gaps in them on paper."""
-        nonlocal folded
-        within, folded = folded, True
-        drawn, folded = content(), within
-        return drawn if within or not drawn.strip() else Markup("<!--detail-->{}<!--/detail-->").format(drawn)
+    def folded_away(self, content: Callable[[], Markup]) -> Markup:
+        """Draws `content`, marked as something that only a screen has."""
+        nested, self._folded = self._folded, True
+        drawn, self._folded = content(), nested
+        return drawn if nested or not drawn.strip() else Markup("<!--detail-->{}<!--/detail-->").format(drawn)
 
-    sandbox = environment(overrides)
-    macros = sandbox.get_template("macros.html")
-    made = macros.make_module(
-        {
-            "place": place,
-            "on_screen": on_screen,
-            "next_number": next_number,
-            "folded_away": folded_away,
-            "say": SAY,
-        }
-    )
+
+def lay_out(template: str, created: datetime, overrides: Mapping[str, str], **names: Any) -> Document:
+    """Runs a template, which can use `names` as well as the shared ones. `overrides` are the user's templates."""
+    sandbox, slots = environment(overrides), _Slots()
+    made = sandbox.get_template("macros.html").make_module({"slots": slots, "say": SAY})
     names |= {
         "ui": {name: getattr(made, name) for name in UI},
         "charts": as_pictures(CHARTS),
@@ -149,10 +138,11 @@ def lay_out(template: str, created: datetime, overrides: Mapping[str, str], **na
                 f"report.templates: '{name}', line {line}: {error}. Mend or remove it."
             ) from error
         raise
-    return Document(re.sub(r"\n\s*\n", "\n", page).lstrip(), pictures, created, full_tables)
+    return Document(re.sub(r"\n\s*\n", "\n", page).lstrip(), slots.pictures, created, slots.full_tables)
 
 
 def of_run(template: str, results: Results, sections: Numbered) -> Document:
+    """Lays out a template about one run, and keeps track of the reasons for absence that it has printed."""
     labels, stated = labeller(results.data.labels), {check.message for check in results.checks}
 
     def gap(key: str) -> str:

@@ -13,7 +13,7 @@ from audit.config.schema import Config
 from audit.errors import InputError, suggest
 from audit.report.formats import require_word_support
 from audit.report.logo import logo_uri
-from audit.report.templating import OVERRIDABLE, STYLESHEET, built_in, environment
+from audit.report.templating import OVERRIDABLE, STYLESHEET, TEMPLATE_NAMES, built_in, environment
 from audit.results.inputs import Presentation, WordTemplate
 from audit.sections.results import Results
 
@@ -95,8 +95,6 @@ def _is_property(name: str) -> bool:
 
 def _unknown_names(tree: nodes.Template) -> Iterator[str]:
     """Slips that would otherwise show only once the whole audit has run."""
-    from audit.report.document import TEMPLATE_NAMES
-
     assigned = {name.name for name in tree.find_all(nodes.Name) if name.ctx != "load"}
     assigned |= {macro.name for macro in tree.find_all(nodes.Macro)}
     for word in sorted(meta.find_undeclared_variables(tree) - TEMPLATE_NAMES - assigned):

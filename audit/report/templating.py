@@ -18,6 +18,10 @@ from audit.text import shown
 
 STYLESHEET = "style.css"
 OVERRIDABLE = (*(f"{name}.html" for name in ("summary", "example", *BY_NAME)), STYLESHEET)
+# What a section's template may use.
+TEMPLATE_NAMES = {
+    "results", "example", "sections", "label", "gap", "other_gaps", "ui", "charts", "say", "MEASURES",
+}  # fmt: skip
 _FILTERS = (
     listing,
     numbers.counted,
@@ -54,7 +58,7 @@ class _Sandbox(ImmutableSandboxedEnvironment):
 
 
 def _shown(value: Any) -> Any:
-    """Every value that a template prints comes through here. Markup is made of values that already have."""
+    """Makes each text that a template prints safe to show. The texts in markup have been through here before."""
     return shown(value) if isinstance(value, str) and not isinstance(value, Markup) else value
 
 

@@ -13,6 +13,7 @@ from matplotlib.colors import rgb_to_hsv, to_rgb
 from matplotlib.dates import date2num, num2date
 from report_samples import LONG, SAMPLES, laid_out, presented, sample
 
+from audit.api.plots import plot_lorax
 from audit.charts.style import ACCENT, INK, LOWERS, RAISES, styled
 from audit.charts.text import shorten, width, wrap, wrap_apart
 from audit.charts.ticks import date_ticks, limits, number_ticks
@@ -20,7 +21,6 @@ from audit.errors import InputError
 from audit.monitoring.entry import GateReading
 from audit.report import document
 from audit.report.index.series import Trend
-from audit.report.notebook import lorax_figure
 from audit.report.pictures import picture
 from audit.report.vocabulary import CHARTS
 from audit.results.base import Estimate
@@ -299,7 +299,7 @@ def test_another_process_draws_the_same_bytes():
 )
 def test_the_lorax_figure_has_real_axes_and_names_its_class(how, panels, name):
     example = sample("review").examples[0]
-    figure = lorax_figure(example, "probability", {}, 20, how)
+    figure = plot_lorax(example, "probability", 20, how)
     assert figure.canvas.manager is None
     assert [ax.axison for ax in figure.axes] == [True] * panels
     ax = figure.axes[0]

@@ -8,8 +8,8 @@ from xml.etree import ElementTree
 import pytest
 from report_samples import ALPHABETS, SAMPLES, Page, laid_out, sample
 
+from audit.report.document import notebook_summary
 from audit.report.junit import junit_xml
-from audit.report.notebook import summary_html
 from audit.report.summary import summary_markdown
 from audit.report.tables import csv_tables, spreadsheet_text
 
@@ -86,7 +86,7 @@ def test_markdown_reads_as_the_same_text():
 
 
 def test_the_notebook_summary_is_a_fragment_with_the_verdict():
-    page = Page(summary_html(sample("review")))
+    page = Page(notebook_summary(sample("review")))
     assert not {"script", "style", "html"} & {tag for tag, _ in page.tags}
     assert "1 check failed." in page.text
     assert "gate.roc_auc" in page.text

@@ -19,8 +19,8 @@ from audit.cli.console import watching
 from audit.cli.endings import announce_checks, announce_error
 from audit.errors import InputError
 from audit.report import document
+from audit.report.document import notebook_summary
 from audit.report.junit import junit_xml
-from audit.report.notebook import summary_html
 from audit.report.summary import summary_markdown
 from audit.report.tables import csv_tables
 from audit.text import escaped, fenced, spelled
@@ -103,7 +103,7 @@ def test_every_document_fences_names_and_spells_control_characters(results):
     junit = ElementTree.fromstring(junit_xml(results))
     texts = [
         page.text,
-        Page(summary_html(results)).text,
+        Page(notebook_summary(results)).text,
         summary_markdown(results),
         "".join(junit.itertext()),
     ]

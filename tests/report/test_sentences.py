@@ -11,8 +11,8 @@ from sklearn.linear_model import LinearRegression
 from small_audits import audited, fitted, population
 
 from audit.report import document, wording
+from audit.report.document import notebook_summary
 from audit.report.junit import junit_xml
-from audit.report.notebook import summary_html
 from audit.report.summary import summary_markdown
 from audit.report.tables import csv_tables
 from audit.results.checks import Case, Check, WaiverNote
@@ -43,7 +43,11 @@ def ranked(**figures):
 
 def page_ones(results):
     html = document.report(results).html().partition("<nav>")[0]
-    return [Page(html).text, Page(summary_html(results)).text, summary_markdown(results).replace(" | ", " ")]
+    return [
+        Page(html).text,
+        Page(notebook_summary(results)).text,
+        summary_markdown(results).replace(" | ", " "),
+    ]
 
 
 SHAP = ranked(c=(0.95, None), a=(0.03, None), b=(0.02, None))
