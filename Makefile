@@ -4,6 +4,8 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(if $(shell command -v uv),uv pip install --python $(BIN)/python,$(BIN)/python -m pip install)
 HAS_PANGO := import ctypes; [ctypes.CDLL(f"lib{n}.so.0") for n in ("pango-1.0", "pangoft2-1.0", "harfbuzz-subset")]
+# The tests start many processes, and each would compile every library again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test findings benchmark lint pango clean
 .DELETE_ON_ERROR:
@@ -11,8 +13,11 @@ HAS_PANGO := import ctypes; [ctypes.CDLL(f"lib{n}.so.0") for n in ("pango-1.0", 
 demo: pango $(VENV)/.product
 	$(BIN)/model-audit demo
 
-test: pango lint
-	$(BIN)/pytest -n 2 --dist loadfile
+# The linters run beside the tests, and have the last word on the screen.
+test: pango $(VENV)/.development
+	@$(MAKE) --no-print-directory lint >$(VENV)/lint.log 2>&1 & \
+		$(BIN)/pytest -n 2 --dist loadgroup --no-loadscope-reorder; status=$$?; \
+		wait $$! || status=1; cat $(VENV)/lint.log; exit $$status
 
 lint: $(VENV)/.development
 	$(BIN)/ruff check .
