@@ -29,7 +29,6 @@ from audit.config.reader import read_config
 from audit.data.inputs import load_inputs
 
 TASKS = REGRESSION, BINARY, MULTICLASS = "regression", "binary", "multiclass"
-CLASSIFIERS = BINARY, MULTICLASS
 NUMBERS = ["income", "age", "debt ratio"]
 CATEGORIES = ["region", "grade"]
 

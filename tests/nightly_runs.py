@@ -1,9 +1,8 @@
 """Histories made from checks alone, without auditing anything."""
 
 from datetime import UTC, date, datetime, timedelta
-from functools import cache
 
-from report_samples import sample
+from report_samples import bare
 
 from audit.config.schema import Gate
 from audit.monitoring.timeline import PastRun, Timeline
@@ -16,7 +15,7 @@ from audit.runs.joining import in_history
 from audit.sections.data.result import Profile
 from audit.sections.figures import figures
 from audit.sections.judgement import not_applicable, passed, warn
-from audit.sections.results import Evidence, Results
+from audit.sections.results import Evidence
 from audit.verdict.gates import check_gate
 from audit.verdict.severity import rated
 from audit.verdict.waivers import waive
@@ -32,12 +31,6 @@ def found(*names, severity="low"):
     """A finding with these cases, or a pass."""
     cases = [Case(name=name, message=name) for name in names]
     return warn(f"It found {', '.join(names)}.", cases, severity) if names else passed("It found nothing.")
-
-
-@cache
-def _bare():
-    run = sample("regression")
-    return Results(title="Cards", model=run.model, data=run.data, provenance=run.provenance)
 
 
 class Nights:
@@ -59,11 +52,11 @@ class Nights:
         }
         profile = Profile(rows=100, labelled=round(100 * labelled), data_date=day and march(day))
         made = {"created": created, "name": self.name, "settings": settings}
-        run = _bare().model_copy(
+        run = bare().model_copy(
             update={
                 "title": self.title,
-                "model": _bare().model.model_copy(update={"sha256": model}),
-                "provenance": _bare().provenance.model_copy(update=made),
+                "model": bare().model.model_copy(update={"sha256": model}),
+                "provenance": bare().provenance.model_copy(update=made),
                 "evidence": Evidence(test=profile, headline="roc_auc" if auc else None),
                 "performance": {"roc_auc": Estimate(value=auc, low=auc - 0.02, high=auc + 0.02)}
                 if auc

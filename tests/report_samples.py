@@ -1,5 +1,6 @@
 """Real results of small audits of many shapes, and ways to read a report back."""
 
+import re
 from datetime import UTC, datetime
 from functools import cache
 from html.parser import HTMLParser
@@ -19,6 +20,7 @@ from audit.config.reader import read_config
 from audit.report import document
 from audit.runs.running import compute_results
 from audit.sections.comparison.compare import compare
+from audit.sections.results import Results
 
 CREATED = datetime(2027, 3, 4, 5, 6, 7, tzinfo=UTC)
 MARKUP = ["<script>", "{{7*7}}", "$x^$", "=1+1"]
@@ -131,6 +133,12 @@ def sample(name):
     return SAMPLES[name]()
 
 
+def bare(**parts):
+    """A run that holds only `parts`, and so has next to nothing to draw."""
+    run = sample("regression")
+    return Results(**{"title": run.title} | parts, model=run.model, data=run.data, provenance=run.provenance)
+
+
 @cache
 def laid_out(name):
     return document.report(sample(name))
@@ -145,8 +153,14 @@ def presented(results, **changes):
     return results.model_copy(update={"presentation": results.presentation.model_copy(update=changes)})
 
 
+@cache
 def pdf_pages(content):
     return [" ".join(page.extract_text().split()) for page in PdfReader(BytesIO(content)).pages]
+
+
+def section(name, html):
+    """The text of one section of a page."""
+    return Page(re.search(f'<section id="{name}">.*?</section>', html, re.DOTALL)[0]).text
 
 
 class Page(HTMLParser):

@@ -9,7 +9,7 @@ from itertools import count
 from pathlib import Path
 
 import pytest
-from command_line import HTML_ONLY, STAMP, call, contents, finish, make_project, start, stored
+from command_line import QUICK, STAMP, call, contents, finish, make_project, start, stored
 
 import audit
 from audit.errors import InputError
@@ -47,21 +47,22 @@ def test_a_kill_at_any_stage_leaves_no_run(recorded, earlier, tmp_path, lines, b
 
 
 @pytest.mark.slow
-def test_a_kill_while_writing_leaves_no_run_and_the_next_is_unharmed(recorded, earlier, tmp_path):
+def test_a_kill_while_writing_leaves_no_run_and_the_next_is_unharmed(earlier, tmp_path):
+    config = make_project(tmp_path, **QUICK)
     die_at_third_file = (
         "import glob, os\n"
         "os.fsync = lambda _: len(glob.glob('reports/tiny/.*.partial/*')) < 3 or os.kill(os.getpid(), 9)"
     )
-    assert finish(start("run", recorded[0], cwd=tmp_path, first=die_at_third_file)).status == -9
+    assert finish(start("run", config, cwd=tmp_path, first=die_at_third_file)).status == -9
     assert visible(earlier.parent) == ONE_RUN and list(earlier.parent.glob(".*.partial"))
-    assert call("run", recorded[0], cwd=tmp_path).status == 0
+    assert call("run", config, cwd=tmp_path).status == 0
     assert call("verify", earlier.parent / "latest").status == 0
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("formats", "full"), [(["html"], "reports/tiny"), (["pdf"], "scratch")])
 def test_a_disk_that_takes_no_more_is_named_and_nothing_is_left(earlier, tmp_path, formats, full):
-    config = make_project(tmp_path, report={"formats": formats})
+    config = make_project(tmp_path, **QUICK | {"report": {"formats": formats}})
     (tmp_path / "scratch").mkdir()
     limit = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))"
     ended = finish(start("run", config, cwd=tmp_path, first=limit, TMPDIR=str(tmp_path / "scratch")))
@@ -73,7 +74,7 @@ def test_a_disk_that_takes_no_more_is_named_and_nothing_is_left(earlier, tmp_pat
 @pytest.mark.slow
 @pytest.mark.parametrize(("streams", "status"), [([2], 0), ([1, 2], 3)])
 def test_a_log_on_a_full_disk_stops_no_audit_and_passes_for_no_failed_check(tmp_path, streams, status):
-    configs = [make_project(tmp_path, name, report=HTML_ONLY) for name in ("first", "second")]
+    configs = [make_project(tmp_path, name, **QUICK) for name in ("first", "second")]
     fill = f"import os\nfor stream in {streams}: os.dup2(os.open('/dev/full', os.O_WRONLY), stream)"
     assert finish(start("run", *configs, "--out", "out", cwd=tmp_path, first=fill)).status == status
     assert [call("verify", tmp_path / "out" / config.stem).status for config in configs] == [0, 0]

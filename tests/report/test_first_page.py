@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 import pytest
-from report_samples import SAMPLES, Page, laid_out, pdf, pdf_pages, presented, sample
+from report_samples import SAMPLES, Page, laid_out, pdf, pdf_pages, presented, sample, section
 
 from audit.config.notes import FiledNotes
 from audit.config.reader import read_config
@@ -22,10 +22,6 @@ from audit.verdict.findings import findings_for
 from audit.verdict.judging import judge
 
 LONG = "The share of something that matters is far from what it should be in these rows, " * 2 + "as shown."
-
-
-def part(name, html):
-    return Page(re.search(f'<section id="{name}">.*?</section>', html, re.DOTALL)[0]).text
 
 
 def finding(code, severity="low", message=LONG, section="data", **more):
@@ -61,7 +57,7 @@ def test_it_gives_the_decision_the_limits_and_the_findings_from_the_gravest_down
 
 @pytest.mark.parametrize("name", SAMPLES)
 def test_it_has_no_code_and_no_class_name(name):
-    results, text = sample(name), part("summary", laid_out(name).html())
+    results, text = sample(name), section("summary", laid_out(name).html())
     assert not [check.code for check in results.checks if check.code in text]
     assert not [word for word in re.findall(r"[A-Z]\w+", results.model.description) if word in text]
     assert "None " not in text.replace("None shown", "")
@@ -90,8 +86,8 @@ def test_a_regular_expression_waits_for_the_section():
     html = document.report(
         results.model_copy(update={"data": results.data.model_copy(update={"labels": labels})})
     ).html()
-    assert "No. Of loans and St. Louis are correlated (0.92). Section" in part("summary", html)
-    assert message in part("importance", html)
+    assert "No. Of loans and St. Louis are correlated (0.92). Section" in section("summary", html)
+    assert message in section("importance", html)
 
 
 def test_the_sentence_of_a_partly_waived_finding_is_of_what_is_left():
@@ -147,7 +143,7 @@ def test_a_key_figure_is_the_one_that_its_gate_quotes(gate):
 
 
 def test_a_run_of_the_first_release_has_headlines_without_severities():
-    text = part(
+    text = section(
         "summary", document.report(read_results(Path(__file__).parents[1] / "record/format-1")).html()
     )
     assert "Warning The trees' own ranking of features misleads" in text
@@ -186,7 +182,7 @@ def test_quiet_evidence_is_on_screen_alone_and_takes_no_number():
         page = document.report(results.model_copy(update={"checks": [*others, check]}))
         paper = page.on_paper(lambda picture: "", None)
         assert caption in page.html() and (caption in paper) == printed
-        assert part("drift", paper).count("It has moved.") == 1
+        assert section("drift", paper).count("It has moved.") == 1
         numbers = [int(number) for number in re.findall(r"<b>Figure (\d+)</b>", paper)]
         assert numbers == list(range(1, len(numbers) + 1))
 
@@ -201,7 +197,7 @@ def test_a_quiet_section_prints_what_a_gate_or_the_index_cites():
     for frameworks in ([], index):
         page = document.report(quiet.model_copy(update={"frameworks": frameworks}))
         paper = page.on_paper(lambda picture: "", None)
-        assert "Limits met. The PSI is low." in part("drift", paper)
+        assert "Limits met. The PSI is low." in section("drift", paper)
         assert ("Each challenger beside the model" in paper) == bool(frameworks)
 
 
@@ -209,4 +205,4 @@ def test_an_example_says_when_its_reasons_have_another_reference():
     said = (
         "Reasons are measured against 100 rows drawn from all the audited rows and the SHAP chart against the"
     )
-    assert said in part("examples", laid_out("long_names").html())
+    assert said in section("examples", laid_out("long_names").html())

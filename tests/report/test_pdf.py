@@ -73,11 +73,12 @@ def test_bytes_depend_on_the_results_alone(monkeypatch):
     assert PdfReader(BytesIO(again)).metadata.creation_date == CREATED
 
 
+@pytest.fixture(scope="module")
 def unprintable():
-    """Its title and one chart label hold a character that Unicode hasn't assigned, so no font has it."""
+    """A PDF whose title and one chart label hold a character that Unicode hasn't assigned, so no font has it."""
     results = sample("regression")
     data = results.data.model_copy(update={"labels": {"area": "are\U000e0fa0\u0378"}})
-    return results.model_copy(update={"title": "Title \u0378 مرحبا 🙂", "data": data})
+    return document.report(results.model_copy(update={"title": "Title \u0378 مرحبا 🙂", "data": data})).pdf()
 
 
 def test_emphasis_is_printed_though_the_fonts_have_no_italic():
@@ -91,17 +92,17 @@ def test_emphasis_is_printed_though_the_fonts_have_no_italic():
     assert fonts["not"] != fonts["It is"]
 
 
-def test_a_character_that_no_font_has_is_spelled_out():
-    text = " ".join(pdf_pages(document.report(unprintable()).pdf()))
+def test_a_character_that_no_font_has_is_spelled_out(unprintable):
+    text = " ".join(pdf_pages(unprintable))
     assert "Title [U+0378]" in text
     assert "\u0378" not in text
 
 
 @pytest.mark.slow
-def test_awkward_reports_are_valid_archives(verapdf, tmp_path):
+def test_awkward_reports_are_valid_archives(unprintable, verapdf, tmp_path):
     files = {
         tmp_path / "names.pdf": pdf("compared"),
-        tmp_path / "blank.pdf": document.report(unprintable()).pdf(),
+        tmp_path / "blank.pdf": unprintable,
     }
     for path, content in files.items():
         path.write_bytes(content)

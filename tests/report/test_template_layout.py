@@ -1,11 +1,11 @@
 """The built-in templates stay readable, and cope with a run that holds little."""
 
 import pytest
-from report_samples import Page, sample
+from report_samples import Page, bare, sample
 
 from audit.report import document
 from audit.report.templating import built_in
-from audit.sections.results import Evidence, Results
+from audit.sections.results import Evidence
 
 
 @pytest.mark.parametrize("name", built_in())
@@ -14,16 +14,12 @@ def test_lines_are_short(name):
 
 
 def test_a_run_whose_sections_are_all_empty_claims_nothing_of_them():
-    run = sample("regression")
-    bare = Results(title=run.title, model=run.model, data=run.data, provenance=run.provenance)
-    text = Page(document.report(bare).html()).text
+    text = Page(document.report(bare()).html()).text
     assert "No explanation was made" in text
     assert "SHAP values are Shapley values" not in text
 
 
 def test_features_are_said_to_be_in_order_of_importance_only_if_it_was_measured():
-    run = sample("regression")
-    evidence = Evidence(test=run.evidence.test)
-    bare = Results(title="", model=run.model, data=run.data, provenance=run.provenance, evidence=evidence)
-    text = Page(document.report(bare).html()).text
+    evidence = Evidence(test=sample("regression").evidence.test)
+    text = Page(document.report(bare(title="", evidence=evidence)).html()).text
     assert "The features in the audited rows Feature" in text

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from PIL import Image
 from pypdf import PdfReader
-from report_samples import Page, laid_out, presented, sample
+from report_samples import Page, bare, laid_out, presented, sample
 
 from audit.config.schema import Config
 from audit.errors import InputError, listing
@@ -27,8 +27,8 @@ def load(folder, files):
     return load_presentation(Config(report={"templates": folder}))
 
 
-def drawn(templates):
-    return document.report(presented(sample("review"), templates=templates))
+def drawn(templates, results=None):
+    return document.report(presented(results or bare(), templates=templates))
 
 
 def test_an_override_replaces_one_section_and_travels_with_the_results(tmp_path):
@@ -45,7 +45,8 @@ def test_an_override_replaces_one_section_and_travels_with_the_results(tmp_path)
 def test_a_copy_of_any_built_in_template_is_a_valid_override(tmp_path):
     presentation = load(tmp_path, {name: built_in()[name] for name in OVERRIDABLE})
     copied, original = (
-        Page(made.html()).text for made in (drawn(presentation.templates), laid_out("review"))
+        Page(made.html()).text
+        for made in (drawn(presentation.templates, sample("review")), laid_out("review"))
     )
     # Provenance names the overrides.
     assert copied.replace(listing(presentation.templates), "Built in") == original
@@ -99,11 +100,9 @@ def test_a_stylesheet_cannot_leave_its_element():
 
 def test_the_pdf_reads_no_file(tmp_path):
     Image.new("RGB", (4, 4)).save(tmp_path / "seal.png")
-    results = presented(
-        sample("regression"), templates={"signoff.html": f'<img src="{(tmp_path / "seal.png").as_uri()}">'}
-    )
+    page = drawn({"signoff.html": f'<img src="{(tmp_path / "seal.png").as_uri()}">'})
     with pytest.raises(InputError, match="loads nothing from outside"):
-        document.report(results).pdf()
+        page.pdf()
 
 
 def logo(path):
@@ -147,7 +146,7 @@ def test_a_vector_logo_keeps_its_shapes_and_loses_its_author(tmp_path):
 @pytest.mark.slow
 def test_a_print_shop_logo_is_shown_and_keeps_the_pdf_archival(tmp_path, verapdf):
     Image.new("CMYK", (3000, 1000), (200, 50, 0, 0)).save(tmp_path / "logo.jpg")
-    content = document.report(presented(sample("regression"), logo=logo(tmp_path / "logo.jpg"))).pdf()
+    content = document.report(presented(bare(), logo=logo(tmp_path / "logo.jpg"))).pdf()
     assert [image.image.size for image in PdfReader(BytesIO(content)).pages[0].images] == [(720, 240)]
     (tmp_path / "report.pdf").write_bytes(content)
     verapdf(tmp_path / "report.pdf")
@@ -158,7 +157,8 @@ def test_the_manual_s_override_and_filters_work(tmp_path):
     override = re.search("```jinja\n(.*?)```", manual, re.DOTALL)[1]
     filters = re.findall(r"^\| `(.+?) \\\| (.+?)` \| `(.+?)` \|$", manual, re.MULTILINE)
     override += " / ".join(f"{{{{ {value} | {name} }}}}" for value, name, _ in filters)
-    text = Page(drawn(load(tmp_path, {"signoff.html": override}).templates).html()).text
+    templates = load(tmp_path, {"signoff.html": override}).templates
+    text = Page(drawn(templates, sample("review")).html()).text
     assert "under policy MR-7. 1 check failed." in text
     assert "gate.roc_auc Failed" in text
     assert len(filters) == 5

@@ -5,16 +5,12 @@ from io import BytesIO
 
 import pytest
 from pypdf import PdfReader
-from report_samples import ALPHABETS, MARKUP, SAMPLES, Page, laid_out, pdf, pdf_pages, sample
+from report_samples import ALPHABETS, MARKUP, SAMPLES, Page, laid_out, pdf, pdf_pages, sample, section
 
 from audit.report import document
 from audit.report.templating import built_in
 from audit.results.inputs import RowCap
 from audit.sections.listed import SECTIONS
-
-
-def section(name, html):
-    return Page(re.search(f'<section id="{name}">.*?</section>', html, re.DOTALL)[0]).text
 
 
 def figures(text):
@@ -24,13 +20,13 @@ def figures(text):
     ]
 
 
-@pytest.mark.parametrize("name", MARKUP + ALPHABETS)
-def test_names_arrive_as_text_in_tables_and_charts(name):
+def test_names_arrive_as_text_in_tables_and_charts():
     html = laid_out("compared").html()
-    charts = Page("".join(re.findall("<svg.*?</svg>", html)))
-    assert name in charts.text
-    assert name in Page(re.sub("<svg.*?</svg>", "", html)).text
-    assert name in " ".join(pdf_pages(pdf("compared")))
+    charts, rest = Page("".join(re.findall("<svg.*?</svg>", html))), Page(re.sub("<svg.*?</svg>", "", html))
+    for name in MARKUP + ALPHABETS:
+        assert name in charts.text
+        assert name in rest.text
+        assert name in " ".join(pdf_pages(pdf("compared")))
 
 
 def test_markup_in_names_makes_no_element():

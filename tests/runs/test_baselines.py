@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 import yaml
 from command_line import QUICK, call, contents, make_project, stored
-from test_docs import ROOT, blocks, commands
+from guide_steps import ROOT, blocks, commands
 
 from audit.record import overviews
 from audit.record.history import refresh_history

@@ -10,7 +10,7 @@ import pandas as pd
 import psutil
 import pytest
 from arriving import NUMBERS, ROWS, card_project, write_config
-from command_line import HTML_ONLY, HangsOnLoading, call, contents, make_project, stored
+from command_line import HTML_ONLY, QUICK, HangsOnLoading, call, contents, make_project, stored
 
 from audit.runs import cluster, every_row
 
@@ -85,9 +85,7 @@ def test_a_killed_worker_loses_nothing_and_each_worker_gets_the_model_once(addre
 def test_time_limit_ends_hung_models_and_leaves_the_workers_usable(address, tmp_path):
     hung = [make_project(tmp_path / "hung", name, time_limit=0.3) for name in ("first", "second")]
     (tmp_path / "hung" / "model.joblib").write_bytes(pickle.dumps(HangsOnLoading()))
-    sound = make_project(
-        tmp_path, "sound", time_limit=600, report=HTML_ONLY, skip=["importance", "dependence", "challengers"]
-    )
+    sound = make_project(tmp_path, "sound", time_limit=600, **QUICK)
     with distributed.Client(address, set_as_default=False) as client:
         client.wait_for_workers(2)
         workers = client.run(os.getpid)
@@ -113,7 +111,7 @@ def test_a_portfolio_equals_the_local_runs_though_a_worker_dies(address, recorde
 
 def test_a_worker_gets_the_history_for_its_baseline_and_its_alarms(address, tmp_path):
     gates = [{"measure": "roc_auc", "min": 0.999}]
-    config = make_project(tmp_path, baseline="reports/tiny/latest", gates=gates, report=HTML_ONLY)
+    config = make_project(tmp_path, baseline="reports/tiny/latest", gates=gates, **QUICK)
     call("run", config, cwd=tmp_path)
     ended = call("run", config, "--scheduler", address, cwd=tmp_path, SOURCE_DATE_EPOCH="1700086400")
     assert "0.999. [continuing since 2023-11-14]" in ended.out and "New:" not in ended.out, ended

@@ -10,6 +10,7 @@ from command_line import HTML_ONLY, call, finish, start, stored
 from pypdf import PdfReader
 from report_samples import pdf_pages
 from sklearn import datasets
+from sklearn.ensemble import RandomForestRegressor
 from sklearn.utils import Bunch
 
 from audit.runs.demos import CREDIT, DEMOS, HOUSING
@@ -120,10 +121,14 @@ def test_the_housing_demo_gives_the_known_figures(public_data, tmp_path):
     quick = {"skip": ["dependence", "interactions", "drivers", "stress"], "shap": {"max_rows": 20}}
     settings = yaml.safe_load((CONFIGS / "housing.yaml").read_bytes()) | quick | {"report": HTML_ONLY}
     (config := tmp_path / "housing.yaml").write_text(yaml.safe_dump(settings))
-    with mock.patch("audit.runs.demos.example_config", return_value=config):
+    first_trees = RandomForestRegressor(50)  # they give the figures of all 300, within these margins
+    with (
+        mock.patch("audit.runs.demos.example_config", return_value=config),
+        mock.patch("audit.runs.demo_models.RandomForestRegressor", return_value=first_trees) as forest,
+    ):
         ended = call("demo", "housing", "--data", public_data / "california.csv", "--out", tmp_path / "demo")
     assert ended.status == 0, ended.out + ended.err
-    (tmp_path / "demo/model.joblib").unlink()  # 400 MB
+    forest.assert_called_once_with(300)
     results = stored(tmp_path / "demo/run")
     assert results["performance"]["r2"]["value"] == pytest.approx(0.81, abs=0.01)
     top = {entry["feature"]: entry["mean"] for entry in results["importance"]["test"][:3]}

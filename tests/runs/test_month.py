@@ -11,11 +11,11 @@ import pandas as pd
 import pytest
 import yaml
 from command_line import QUICK, call, stored
+from guide_steps import ROOT, blocks, commands
 from nightly_runs import march
 from report_samples import Page
 from scipy.special import expit, ndtri
 from sklearn.linear_model import LogisticRegression
-from test_docs import ROOT, blocks, commands
 
 pytestmark = pytest.mark.slow
 PAGE = ROOT / "docs" / "scheduling.md"

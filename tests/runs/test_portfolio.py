@@ -5,7 +5,7 @@ import signal
 from pathlib import Path
 
 import pytest
-from command_line import HTML_ONLY, STAMP, call, finish, make_project, start, stored
+from command_line import QUICK, STAMP, call, finish, make_project, start, stored
 
 from audit.record.history import refresh_history
 from audit.runs.portfolio import folder_names
@@ -22,8 +22,8 @@ def test_a_portfolio_carries_on_and_its_log_tells_each_ending(tmp_path):
     (tmp_path / "crash" / "model.joblib").write_bytes(pickle.dumps(Dies()))
     make_project(tmp_path / "typo", "typo", titel="x")
     make_project(tmp_path / "lost", "lost", data={"path": "test.csv", "target": "lat"})
-    make_project(tmp_path / "cards", "audit", report=HTML_ONLY)
-    make_project(tmp_path / "loans", "audit", report=HTML_ONLY, gates=[{"measure": "roc_auc", "min": 0.999}])
+    make_project(tmp_path / "cards", "audit", **QUICK)
+    make_project(tmp_path / "loans", "audit", **QUICK, gates=[{"measure": "roc_auc", "min": 0.999}])
     configs = ["crash/crash.yaml", "typo/typo.yaml", "lost/lost.yaml", "cards/audit.yaml", "loans/audit.yaml"]
     ended = finish(start("run", *configs, cwd=tmp_path))
 
@@ -60,7 +60,7 @@ def test_a_portfolio_carries_on_and_its_log_tells_each_ending(tmp_path):
 
 @pytest.mark.slow
 def test_with_out_each_config_has_its_own_folder_and_none_is_overwritten(tmp_path):
-    configs = [make_project(tmp_path, name, report=HTML_ONLY) for name in ("first", "second")]
+    configs = [make_project(tmp_path, name, **QUICK) for name in ("first", "second")]
     (tmp_path / "out" / "first").mkdir(parents=True)
     (tmp_path / "out" / "first" / "notes.txt").write_text("mine")
     assert call("run", *configs, "--out", tmp_path / "out").status == 2
@@ -121,7 +121,7 @@ def test_someone_elses_index_and_latest_are_left_alone(recorded, tmp_path):
 
 def nightly(folder, baseline="reports/tiny/latest"):
     gate = {"measure": "roc_auc", "change": True, "min": -0.01}
-    return make_project(folder, baseline=baseline, gates=[gate], report=HTML_ONLY)
+    return make_project(folder, baseline=baseline, gates=[gate], **QUICK)
 
 
 @pytest.mark.slow

@@ -2,7 +2,7 @@ import json
 import shutil
 
 import pytest
-from command_line import HTML_ONLY, STAMP, call, finish, make_project, start, stored
+from command_line import HTML_ONLY, QUICK, STAMP, call, finish, make_project, start, stored
 from PIL import Image
 
 from audit.record import pack
@@ -28,7 +28,7 @@ def test_replay_catches_one_forged_number_and_names_other_versions(recorded, run
     results["examples"][0]["shap"]["contributions"]["debt"] += 1e-7
     results["provenance"]["libraries"]["numpy"] = "0.1"
     (tmp_path / "results.json").write_text(json.dumps(results))
-    call("render", tmp_path / "results.json", "--out", tmp_path / "forged")
+    call("render", tmp_path / "results.json", "--out", tmp_path / "forged", "--formats", "html")
     assert call("verify", tmp_path / "forged").status == 0
     ended = call("verify", tmp_path / "forged", "--replay", recorded[0])
     assert ended.status == 1 and "Replay: 1 of" in ended.out
@@ -45,7 +45,7 @@ def test_replay_on_a_processor_that_rounds_differently(recorded, tmp_path):
 def test_replay_is_as_of_the_recorded_date(tmp_path):
     waiver = {"check": "gate.roc_auc", "reason": "Known", "owner": "Model risk", "expires": "2023-12-31"}
     gates = [{"measure": "roc_auc", "min": 0.999}]
-    config = make_project(tmp_path, gates=gates, waivers=[waiver], report=HTML_ONLY)
+    config = make_project(tmp_path, gates=gates, waivers=[waiver], **QUICK)
     assert call("run", config, "--out", tmp_path / "then").status == 0
     assert call("run", config, "--out", tmp_path / "now", SOURCE_DATE_EPOCH="").status == 1
     assert call("verify", tmp_path / "then", "--replay", config, SOURCE_DATE_EPOCH="").status == 0
