@@ -146,7 +146,7 @@ def test_what_cannot_be_done_gets_a_message(monkeypatch):
 
 @pytest.mark.parametrize("model", [FOREST, KNeighborsRegressor().fit(X, AMOUNT)], ids=["trees", "opaque"])
 def test_dependence_on_a_pair_equals_predicting_the_changed_rows(model, monkeypatch):
-    monkeypatch.setattr("audit.sections.dependence.sweep._PAIR_CELLS", 1_000)
+    monkeypatch.setattr("audit.sections.dependence.sweep._HELD_CELLS", 1_000)
     rows, weight = X[:40].assign(d=np.sign(X["d"])), np.arange(40.0)
     found = audit.partial_dependence(model, rows, [("d", "b"), "b", [0, 1]], 6, sample_weight=weight)
     assert list(found) == [("d", "b"), "b", (0, 1)] and found[0, 1].features == ("a", "b")
