@@ -36,11 +36,14 @@ _MARKS: dict[Mark, dict[str, Any]] = {
 
 
 class Panel:
-    """Make it inside `styled()`.
+    """One chart. Make it inside `styled()`.
 
     Without `ax` it is a report's panel: a figure of its own, whose margins are worked out from the widths of
     the texts, since that is much faster than a layout engine. With `ax` it draws on a user's axes, and
     leaves their place to the user's figure. `alt` says in words what the chart shows.
+
+    `across` and `height` are the whole panel's size, and `left`, `right` and `below` its margins around the axes,
+    all in points. `aside` is a short text to the right of the title.
     """
 
     def __init__(
@@ -77,7 +80,7 @@ class Panel:
         for number, line in enumerate(reversed(upper), 1):
             shift = (-left, 25 + _TITLE_LINE * number)
             self.write((0, 1), line, shift=shift, size=TITLE, color=INK, weight="bold")
-        # A title whose height is given isn't measured against everything else on the axes.
+        # Giving `y` saves Matplotlib from measuring everything else on the axes to place the title.
         heading = ax.set_title(whole, loc="left", y=1, size=TITLE, weight="bold", color=INK)
         heading.set_transform(self.moved(ax.transAxes, -left, 21.5))
         self.adopt(heading)
@@ -93,7 +96,7 @@ class Panel:
         return offset_copy(transform, self.ax.get_figure(root=True), right, up, units="points")
 
     def adopt(self, text: Text) -> None:
-        """On a user's figure, Matplotlib shows the text itself, and later, under the user's settings."""
+        """Fixes a text's font and keeps it from being read as maths, as a user's figure is drawn outside `styled()`."""
         if self.editable:
             text.set(parse_math=False, usetex=False, family=families_for(text.get_text()))
 
@@ -175,6 +178,7 @@ class Panel:
             # How many points each outer tick must keep from its end of the axis.
             before = max(width(ticks[min(ticks)], SMALL) / 2 + 0.5 - self.left, 0)
             after = max(width(ticks[max(ticks)], SMALL) / 2 + 0.5 - self.right, 0)
+            # The axis's units to a point: the least at which both limits and both outer labels fit.
             per_point = max(
                 (end - start) / (self.length - start_inset - end_inset)
                 for start, start_inset in [(low, 0), (first, before)]

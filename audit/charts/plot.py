@@ -64,6 +64,7 @@ class Plot(Panel):
             self.x_numbers(limits(xs), name, whole=all(x % 1 == 0 for x in xs))
 
     def _x_in_even_steps(self, points: Sequence[float], name: str) -> None:
+        """An axis on which the grid's points are evenly spaced, whatever their values."""
         from scipy.interpolate import make_interp_spline  # slow to import, and seldom needed
 
         steps = range(len(points))

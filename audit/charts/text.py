@@ -80,6 +80,7 @@ def shorten(text: str, room: float, size: float, bold: bool = False) -> str:
 
 
 def wrap(text: str, room: float, size: float, lines: int, bold: bool = False) -> tuple[str, ...]:
+    """The text on at most `lines` lines, broken between words where it can be. The last is shortened to fit."""
     text = one_line(text)
     if lines == 1 or width(text, size, bold) <= room:
         return (shorten(text, room, size, bold),)
@@ -107,6 +108,6 @@ def wrap_apart(names: Sequence[str], room: float, size: float, lines: int) -> li
     return wrapped
 
 
-def lines(text: str, room: float, size: float) -> int:
+def line_count(text: str, room: float, size: float) -> int:
     """How many lines a text takes at most, allowing for the space lost where they break."""
     return ceil(width(text, size) / (0.94 * room))

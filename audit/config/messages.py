@@ -43,7 +43,9 @@ def _all_keys(section: type[ConfigPart], above: Keys = ()) -> Iterator[Keys]:
 
 
 def _unknown(keys: Keys, schema: type[ConfigPart]) -> str:
+    """The message for an unknown key, with the nearest key beside it and any other place where it belongs."""
     *above, name = (key for key in keys if isinstance(key, str))
+    # Below these keys come names of the user's own, which the schema doesn't have.
     if above[:2] == ["reasons", "codes"]:
         above = above[:2]
     if above[:1] in (["challengers"], ["scenarios"]):
@@ -53,6 +55,7 @@ def _unknown(keys: Keys, schema: type[ConfigPart]) -> str:
     known = list(_all_keys(schema))
     nearest = suggest(name, (str(valid[-1]) for valid in known if list(valid[:-1]) == above))
     homes = [dotted(valid) for valid in known if name in (valid[-1], dotted(valid))]
+    # These repeat the keys of `model` and `data`, so they are offered only if nothing else is.
     repeats = ("challengers.", "data.train.", "data.outcomes.")
     homes = [home for home in homes if not home.startswith(repeats)] or homes
     moved = f" If you meant {' or '.join(homes)}, check the indentation." if homes else ""

@@ -12,6 +12,7 @@ from audit.config.typed import ShellText
 from audit.config.yaml_parsing import MAX_DEPTH, Keys, ParsedYaml, null_unsets, parse
 from audit.errors import InputError
 
+# One part of a dotted key: a quoted name, or text up to the next dot, bracket or equals sign.
 _STEP = r"""(?:"[^"]*"|'[^']*'|(?!["'])[^.=\[\]]+)"""
 _ASSIGNMENT = re.compile(
     rf"\s*(?P<key>(?=[\w.\"']+[.=\[ ]){_STEP}(?:\.{_STEP}|\[\d+\])*)=(?P<value>.*)", re.S
@@ -147,7 +148,10 @@ class _Change:
 
 
 def _name(steps: list[str], mapping: dict[str, Any], ends_here: bool) -> tuple[str, list[str]]:
-    """A name may hold dots if it is quoted, is in the config already, or can have no keys below it."""
+    """The next key's name, and the steps that are left after it.
+
+    A name may hold dots if it is quoted, if the config has it already, or if no key can come below it (`ends_here`).
+    """
     bare = [step[1:-1] if step.startswith(("'", '"')) else step for step in steps]
     present = (length for length in range(len(bare), 1, -1) if ".".join(bare[:length]) in mapping)
     length = len(bare) if ends_here else next(present, 1)
@@ -175,7 +179,7 @@ def _is_section(kind: Any) -> bool:
 
 
 def _is_in_list(step: str, content: Any, kinds: list[Any]) -> bool:
-    """One value may stand for a list, and a list may be short for a mapping."""
+    """Whether the step goes into a list. The content can't say alone, as one value or a list may be a shorthand."""
     if step.isdecimal():
         return isinstance(content, list) or any(get_origin(kind) in (list, tuple) for kind in kinds)
     return isinstance(content, list) and not any(

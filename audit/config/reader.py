@@ -47,8 +47,9 @@ class ConfigFile:
     folder: Path | None = None  # what its paths are relative to
 
     def where(self, key: str = "", *within: str | int) -> str:
-        """A key's place, such as 'credit.yaml, line 12' or '--set seed'. One that isn't given gets its section's.
+        """A key's place, such as 'credit.yaml, line 12' or '--set seed'.
 
+        A key that the config lacks gets the place of the section that would hold it.
         `key` is dotted, as in 'gates.0.min'. `within` adds further steps, which may hold dots themselves.
         """
         keys = (*(int(part) if part.isdecimal() else part for part in key.split(".") if part), *within)

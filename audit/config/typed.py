@@ -48,7 +48,7 @@ def _as_in_shell(value: Any) -> Any:
 
 
 def one_alone(values: list[Any]) -> Any:
-    """A list as it would be typed."""
+    """A list as it would be typed: one value stands alone, and no values are None."""
     return values[0] if len(values) == 1 else values or None
 
 
@@ -67,7 +67,7 @@ def _located(path: Path, info: ValidationInfo) -> Path:
 
 
 def _without_credentials(value: Any) -> Any:
-    """The message about a missing file would repeat them."""
+    """Refuses a URL with a user or a password, which the message about a missing file would repeat."""
     if isinstance(value, str) and re.match(r"[\w+]+://.*@", value):
         raise ValueError(
             "A path can't be a URL. For a database, use sql, with the URL in an environment variable."

@@ -37,7 +37,7 @@ class ParsedYaml:
     cut_short: list[Keys] = field(default_factory=list)  # unquoted text that a comment ends, as in "see #12"
 
     def line_of(self, keys: Keys) -> int:
-        """That of the nearest key above it, if the file lacks it."""
+        """The key's line or, if the file lacks the key, that of the nearest one around it."""
         return self.lines[keys] if keys in self.lines else self.line_of(keys[:-1])
 
 
@@ -59,7 +59,7 @@ def parse(raw: bytes, file: str, at: Keys = ()) -> ParsedYaml:
 
 
 def null_unsets(keys: Keys) -> bool:
-    """In a filter it doesn't, since there it stands for a blank cell."""
+    """Whether null unsets the key at this place. In a filter it stands for a blank cell instead."""
     return keys[-2:-1] != ("where",)
 
 
@@ -81,7 +81,7 @@ class _Builder:
         self.parser = yaml.BaseLoader(text)
         self.text, self.file = text, file
         self.document = ParsedYaml()
-        self.anchors: dict[str, tuple[Any, int]] = {}
+        self.anchors: dict[str, tuple[Any, int]] = {}  # each anchor's value, and how many values it holds
         self.values = 0
 
     def build(self, at: Keys) -> ParsedYaml:
@@ -115,13 +115,7 @@ class _Builder:
         elif event.tag not in _PLAIN_TAGS:
             raise self._refusal(event, "tags are not supported. Quote text that starts with !.")
         elif isinstance(event, yaml.ScalarEvent):
-            value = event.value if event.value or event.style else None
-            if keys[-2:] == ("sql", "query") and self._joins_lines_after_comment(event):
-                raise self._refusal(
-                    event, "YAML joins these lines, so -- would hide the rest of the query. Write 'query: |'."
-                )
-            if not event.style and event.end_mark and _HASH_IN_TEXT.match(self.text, event.end_mark.index):
-                self.document.cut_short.append(keys)
+            value = self._scalar(event, keys)
         elif isinstance(event, yaml.SequenceStartEvent):
             value = []
             while not self.parser.check_event(yaml.SequenceEndEvent):
@@ -135,8 +129,20 @@ class _Builder:
             self.anchors[event.anchor] = value, self.values - before
         return value
 
+    def _scalar(self, event: Any, keys: Keys) -> str | None:
+        if keys[-2:] == ("sql", "query") and self._joins_lines_after_comment(event):
+            raise self._refusal(
+                event, "YAML joins these lines, so -- would hide the rest of the query. Write 'query: |'."
+            )
+        if not event.style and event.end_mark and _HASH_IN_TEXT.match(self.text, event.end_mark.index):
+            self.document.cut_short.append(keys)
+        return event.value if event.value or event.style else None
+
     def _joins_lines_after_comment(self, event: Any) -> bool:
-        """A blank line keeps two lines apart. In double quotes, a last backslash only carries a line on."""
+        """Whether YAML folds the line after a SQL comment into that comment.
+
+        It doesn't across a blank line. A line that ends in a backslash was meant to go on, so it doesn't count.
+        """
         typed = self.text[event.start_mark.index : event.end_mark.index]
         return event.style != "|" and bool(re.search(r"--.*(?<!\\)\n[ \t]*\S", typed))
 

@@ -23,7 +23,7 @@ from audit.sections.results import Results
 
 # From the gravest down. "Warning" and "Inconclusive" are for runs of 0.1.0, which rated nothing.
 MARKS = ("Failed", "High", "Medium", "Warning", "Inconclusive", "Low", "Waived")
-_LONGEST = 170  # characters of the reviewer's, in a headline or a sentence
+_LONGEST = 170  # characters of the reviewer's own words, in a headline or a sentence
 # A word that ends in a full stop or a question mark, and the start of the next.
 _ENDING = re.compile(r"\w*[.?](?= (\S\w*))")
 
@@ -57,7 +57,7 @@ def is_cited(results: Results, section: str) -> bool:
 
 
 def limits_met(results: Results, section: str) -> str:
-    """What the section's gates found, but for those that it opens with."""
+    """The sentences of the section's gates that passed. The section opens with the others."""
     return joined(*(gate.message for gate in _gates_in(results, section) if gate.status == "pass"))
 
 

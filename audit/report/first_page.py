@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from textwrap import shorten
 from typing import NamedTuple
 
-from audit.charts.text import lines
+from audit.charts.text import line_count
 from audit.errors import listing
 from audit.report import wording
 from audit.report.entries import MARKS, Entry, with_the_reviewers
@@ -21,13 +21,15 @@ from audit.sections.prose import ended, joined
 from audit.sections.results import Results
 from audit.sections.wording import SAMPLES, cut_off_noun, cut_off_text, score_name
 
-# Heights and widths are the stylesheet's, in pixels of the printed page.
+# Page one must fit on one sheet before it has been laid out, so its height is estimated here. The heights, widths
+# and font sizes are those of templates/style.css, in pixels of the printed page.
 _PAGE = {"A4": 986, "Letter": 927}
 _FIXED = 205  # the masthead, the verdict, the headings and the gaps between them
-_STRIP = 140
+_STRIP = 140  # the key figures
+# How much of a finding is shown: a row with its sentence, a row without, its headline among others, or a count.
 _WHOLE, _HEADLINE, _NAMED, _COUNTED = range(4)
 _GRAVE, _MIDDLING, _SLIGHT = MARKS[:2], MARKS[2:5], MARKS[5:]
-# What gives way first. A grave finding is always named.
+# While the findings don't fit, those with these marks are cut to these forms, in order. A grave one is always named.
 _CUTS = [
     (_SLIGHT, _HEADLINE),
     (_SLIGHT, _NAMED),
@@ -38,7 +40,8 @@ _CUTS = [
     (_MIDDLING, _COUNTED),
     (_GRAVE, _NAMED),
 ]
-_LAST_CUTS = [cut for cut in _CUTS if cut[1] == _COUNTED]  # only these leave the reviewer's findings unnamed
+# The reviewer's findings stay named through all of those, and are only counted if there is still no room.
+_LAST_CUTS = [cut for cut in _CUTS if cut[1] == _COUNTED]
 _KINDS = {"linear": "A linear model", "additive": "An additive model", "mixed": "A combination of models"}
 
 
@@ -110,12 +113,12 @@ def first_facts(results: Results) -> list[tuple[str, str]]:
     return [(name, text) for name, text in facts if text]
 
 
-class Fitted(NamedTuple):
+class FittedEntries(NamedTuple):
     rows: list[Entry]  # the last may have lost their sentences
     rest: list[tuple[str, str]]  # by mark, the headlines or the number of the others
 
 
-def fitted_entries(results: Results) -> Fitted:
+def fitted_entries(results: Results) -> FittedEntries:
     """As much of each finding as page one has room for."""
     ranked, room = with_the_reviewers(results), _room(results)
     forms = [_WHOLE] * len(ranked)
@@ -135,29 +138,30 @@ def contents_fit(results: Results, sections: Numbered) -> bool:
     absent = " ".join(
         f"{why}: {'; '.join(titles)}." for why, titles in only_listed(results, sections).items()
     )
-    height = 45 + 18.3 * (longest + 1) + 15 * lines(f"Not in this report. {absent}", 650, 10.8)
+    height = 45 + 18.3 * (longest + 1) + 15 * line_count(f"Not in this report. {absent}", 650, 10.8)
     return height + _height(fitted_entries(results)) <= _room(results)
 
 
-def _in_forms(ranked: Sequence[Entry], forms: Sequence[int]) -> Fitted:
+def _in_forms(ranked: Sequence[Entry], forms: Sequence[int]) -> FittedEntries:
     rows, named, unnamed = [], dict[str, list[str]](), Counter[str]()
     for entry, form in zip(ranked, forms, strict=True):
         if form <= _HEADLINE:
             rows.append(entry if form == _WHOLE else entry._replace(sentence=""))
         else:
-            named.setdefault(entry.mark, []).extend([ended(entry.headline)] * (form == _NAMED))
-            unnamed[entry.mark] += form == _COUNTED
-    more = {
-        mark: f"{count} more, {'each ' * (count > 1)}in its section."
-        for mark, count in unnamed.items()
-        if count
-    }
-    return Fitted(rows, [(mark, joined(*texts, more.get(mark))) for mark, texts in named.items()])
+            headlines = named.setdefault(entry.mark, [])
+            if form == _NAMED:
+                headlines.append(ended(entry.headline))
+            else:
+                unnamed[entry.mark] += 1
+    more = {mark: f"{count} more, {'each ' * (count > 1)}in its section." for mark, count in unnamed.items()}
+    return FittedEntries(rows, [(mark, joined(*texts, more.get(mark))) for mark, texts in named.items()])
 
 
-def _height(fitted: Fitted) -> float:
-    rows = [lines(entry.headline, 490, 13) + lines(entry.sentence, 490, 12.6) for entry in fitted.rows]
-    return sum(16.4 * count + 9 for count in rows + [lines(text, 490, 13) for _, text in fitted.rest])
+def _height(fitted: FittedEntries) -> float:
+    rows = [
+        line_count(entry.headline, 490, 13) + line_count(entry.sentence, 490, 12.6) for entry in fitted.rows
+    ]
+    return sum(16.4 * count + 9 for count in rows + [line_count(text, 490, 13) for _, text in fitted.rest])
 
 
 def _room(results: Results) -> float:
@@ -165,10 +169,10 @@ def _room(results: Results) -> float:
     title_room = 450 if results.presentation.logo else 650
     taken = (
         _FIXED
-        + 36 * lines(results.title, title_room, 35)
-        + 20 * lines(decides(results), 650, 15.7)
+        + 36 * line_count(results.title, title_room, 35)
+        + 20 * line_count(decides(results), 650, 15.7)
         + sum(
-            5 + 16.4 * max(lines(name, 105, 12.6), lines(text, 530, 12.6))
+            5 + 16.4 * max(line_count(name, 105, 12.6), line_count(text, 530, 12.6))
             for name, text in first_facts(results)
         )
         + (opinion.height if (opinion := opinion_opening(results)) else 0)

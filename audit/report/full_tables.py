@@ -30,7 +30,10 @@ class FullTable(NamedTuple):
         return self._replace(table=table)
 
     def within(self, room: int) -> str:
-        """With as many rows as fit. If that isn't all, the cut table stays in view, as it has the named rows."""
+        """The HTML, with as many rows as fit in `room` bytes.
+
+        If some are lost, it doesn't hide the cut table, which has every row that a finding names.
+        """
         if size(whole := self.html()) <= room:
             return whole
         head, _, rest = self.table.partition("<tbody>")

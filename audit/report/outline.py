@@ -46,7 +46,7 @@ def _of_the_run(results: Results) -> list[Section]:
 
 
 def _part(name: str, results: Results) -> str:
-    """Without groups of people to compare, two sections answer other questions."""
+    """The question that a section answers. Two of them move to another if no groups of people are compared."""
     if name == "drivers" and not any(gap.column for gap in results.drivers):
         return _SOUND
     if name == "cut_offs" and not any(each.lowest_ratio for each in results.cut_offs):
@@ -103,7 +103,7 @@ def only_listed(results: Results, sections: Numbered) -> dict[str, list[str]]:
 
 
 def in_columns(by_part: Mapping[str, list[str]]) -> list[list[tuple[str, list[str]]]]:
-    """The parts of the contents, in the three columns of which the longest is shortest."""
+    """The parts of the contents, in three columns that are as even in height as they can be."""
     items = list(by_part.items())
     cuts = combinations_with_replacement(range(len(items) + 1), 2)
     return min(

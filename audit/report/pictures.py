@@ -155,7 +155,7 @@ def _finish_text(element: Element, text: str | None, gid: str | None) -> None:
 
 
 def _from_its_start(text: Element) -> Element:
-    """The same text anchored at its left end, since WeasyPrint makes a PDF object of any other."""
+    """The same text anchored at its left end. WeasyPrint makes a separate PDF object for text with any other anchor."""
     moved = Element("text", text.attrib)
     moved.text = text.text
     _, share = _ALIGN[moved.attrib.pop("text-anchor", "start")]
@@ -169,6 +169,7 @@ def _size(text: Element) -> float:
 
 
 def _span(text: Element, scale: float) -> str:
+    """An SVG text as HTML in the same place. It is aligned in a wide box, since its own width isn't known."""
     align, share = _ALIGN[text.get("text-anchor", "start")]
     size = _size(text) * scale
     left, top = float(text.attrib["x"]) * scale - 600 * share, float(text.attrib["y"]) * scale - 0.33 * size

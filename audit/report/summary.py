@@ -99,7 +99,7 @@ def _reviewers_finding(finding: ReviewerFinding) -> str:
 
 
 def _quoted(markdown: str | None) -> str:
-    """Only its words, since another program's Markdown might run or load what ours leaves as text."""
+    """The words without their markup, since another Markdown viewer might run or load what ours shows as text."""
     return "\n>\n".join(f"> {_text(line)}" for line in plain_lines(markdown or ""))
 
 

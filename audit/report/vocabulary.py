@@ -1,7 +1,7 @@
 """Everything that templates know as `say`, `charts` and `ui`.
 
-Templates are stored with their runs and must render in every later version. So add to these lists and to the
-sections' `__all__`, and never remove a name or change what it takes.
+Users' templates are stored with their runs and must render in every later version. So once a name in these lists or
+in a section's `__all__` has been released, never remove it or change what it takes.
 """
 
 from types import ModuleType

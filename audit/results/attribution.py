@@ -31,9 +31,8 @@ class Explainers(Record):
     """How the explanations were made."""
 
     shap_kind: ShapKind
-    of: ShapOf = (
-        "inner"  # prediction: SHAP values are of that, on the input columns, unlike Lorax contributions
-    )
+    # With "prediction", SHAP values are on the input columns and add up to that. Lorax contributions never do.
+    of: ShapOf = "inner"
     background: Literal["train", "test"] | None = None
     background_rows: int | None = None
     label: str | None = Field(None, alias="class")  # None for multiclass: each row's predicted class

@@ -66,7 +66,7 @@ class Check(Record):
 
     @property
     def gravest_left(self) -> Case | None:
-        """The case that speaks for the check if others are waived, since its message may open with one of those."""
+        """The gravest unwaived case, if only some are waived. The check's own message may open with a waived one."""
         left = [case for case in self.cases if not case.waived]
         if self.status == "waived" or not 0 < len(left) < len(self.cases):
             return None

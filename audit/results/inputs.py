@@ -11,7 +11,7 @@ from audit.results.origin import ModelOrigin
 # trees: compiled kernels. linear: closed form. library: the library's own SHAP. agnostic: predictions only.
 # additive: closed form, for terms that are looked up in bins. none: there is no model, only its scores.
 # mixed: members on more than one of the routes trees, linear and additive.
-Route = Literal["trees", "linear", "additive", "mixed", "library", "agnostic", "none"]
+RouteName = Literal["trees", "linear", "additive", "mixed", "library", "agnostic", "none"]
 
 
 class PointsCutOff(Record):
@@ -29,14 +29,13 @@ class ModelInfo(Record):
     task: Task
     features: list[str]
     units: Units
-    route: Route
+    route: RouteName
     probabilistic: bool  # whether a classifier's scores are probabilities
     predicts: Predicts = "mean"
     quantile: float | None = None  # which one, from 0 to 1
     unsteady: Unsteady | None = None
-    derived: dict[
-        str, list[str]
-    ] = {}  # the features that its steps make from several inputs, with those inputs
+    # The features that its steps make from several inputs, with those inputs.
+    derived: dict[str, list[str]] = {}
     dropped: list[str] = []  # the features that its pipeline discards unread
     classes: list[str] = []
     positive_class: str | None = None
@@ -109,7 +108,7 @@ class Source(Record):
     # The files that `where` ruled out by their folders' names or their statistics, and their rows if known.
     unread_files: int = 0
     unread_rows: int | None = 0
-    # Stands for which of the rows were taken, and in what order, unless it was all of them as they come.
+    # Identifies which of the rows were taken, and in what order. None if it was all of them, as they come.
     selection: str | None = None
     outcomes: "Source | None" = None  # where the labels came from; its rows used are those that matched
     unmatched: int = 0  # the rows whose ID isn't among the outcomes
@@ -117,6 +116,10 @@ class Source(Record):
     def same_rows(self, other: "Source") -> bool:
         """Whether both are the same rows of the same files, in the same order. Joined labels may differ."""
         return bool(self.sha256) and (self.sha256, self.selection) == (other.sha256, other.selection)
+
+
+# The share of a feature's rows with unseen levels past which `data.levels` fails.
+MOSTLY_UNSEEN = 0.5
 
 
 class DataInfo(Record):
@@ -224,7 +227,3 @@ class Presentation(Record):
     templates: dict[str, str] = {}  # the user's overrides, by file name
     word_template: WordTemplate | None = None
     redacted: list[str] = []
-
-
-# The share of a feature's rows with unseen levels past which `data.levels` fails.
-MOSTLY_UNSEEN = 0.5

@@ -93,7 +93,7 @@ class SqlConfig(ConfigPart):
     @model_validator(mode="before")
     @classmethod
     def _holds_no_url(cls, given: Any) -> Any:
-        """Other messages repeat what was typed."""
+        """Refuses a URL before any other check can, since their messages repeat what was typed."""
         if not isinstance(given, dict) or any(name == "url" or "://" in name for name in given):
             raise ValueError(
                 "Put the URL in an environment variable, and write "

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from markdown_it.rules_inline import StateInline
     from markdown_it.token import Token
 
-# What Markdown would otherwise take characters from.
+# These are kept as they were typed. Markdown would read their asterisks or brackets as markup, and drop them.
 _AS_TYPED = re.compile(
     r"""
       </?[A-Za-z][\w-]*(?:\s[^<>]{0,500})?/?>    # an HTML tag
@@ -76,7 +76,7 @@ def _tokens(text: str) -> list["Token"]:
 
 
 def _drops_cells(tokens: Sequence["Token"], lines: Sequence[str]) -> bool:
-    """A table's row loses any cells that its heading lacks."""
+    """Whether Markdown has lost any words, as it does from a row with more cells than its table has headings."""
     rows = {token.map[0]: "" for token in tokens if token.type == "tr_open" and token.map}
     for token in tokens:
         if token.type == "inline" and token.map and token.map[0] in rows:

@@ -3,7 +3,7 @@
 import textwrap
 from typing import NamedTuple
 
-from audit.charts.text import lines
+from audit.charts.text import line_count
 from audit.config.notes import Opinion
 from audit.report.notes.markdown import as_html, plain_lines
 from audit.report.notes.placing import notes_of
@@ -45,7 +45,9 @@ def opinion_opening(results: Results) -> OpinionOpening | None:
         outcome, byline = shortened(outcome), shortened(byline)
         text = shortened(" ".join(paragraphs), _OPENING)
         height = _height([text]) + _LINE
-    return OpinionOpening(outcome, byline, text, whole, _FRAME + 26 * lines(outcome, _WIDTH, 21) + height)
+    return OpinionOpening(
+        outcome, byline, text, whole, _FRAME + 26 * line_count(outcome, _WIDTH, 21) + height
+    )
 
 
 def shortened(text: str, most: int = _HEADING) -> str:
@@ -55,4 +57,4 @@ def shortened(text: str, most: int = _HEADING) -> str:
 
 
 def _height(paragraphs: list[str]) -> float:
-    return sum(_GAP + _LINE * lines(paragraph, _WIDTH, 13) for paragraph in paragraphs)
+    return sum(_GAP + _LINE * line_count(paragraph, _WIDTH, 13) for paragraph in paragraphs)

@@ -31,7 +31,7 @@ def contents(headings: dict[str, str], style: str, room: int) -> list[WordParagr
 
 
 def _for_word(marks: list[Xml]) -> Phrase:
-    """LibreOffice fills in a page number on opening only outside a TOC field, so only Word is shown that field."""
+    """The marks, hidden from all but Word. LibreOffice wouldn't fill in page numbers inside a TOC field."""
     runs = []
     for mark in marks:
         alternatives = parse_xml(_FOR_WORD)

@@ -253,7 +253,7 @@ class HtmlToWord:
         self._reach(source)
         blocks = [] if cell.merge == "continue" else self._inside(source, around)
         cell.blocks = closed(blocks, style, self.styles)
-        if not row.is_header:  # which the table's style draws
+        if not row.is_header:  # the table's style draws the header's
             cell.fill = source.background
             cell.borders = {side: self.styles.recoloured(source.border(side)) for side in ("top", "bottom")}
         for side in ("left", "right"):

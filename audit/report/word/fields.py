@@ -8,7 +8,8 @@ from lxml import etree
 
 from audit.report.word.elements import Xml
 
-# These read only the report itself. Others read files, run programs, or cite the template's dropped body.
+# The fields that may stay live, as they read only the report itself.
+# Others read files, run programs, or cite the template's dropped body.
 _LIVE = {"PAGE", "NUMPAGES", "SECTIONPAGES", "SECTION", "TITLE", "SUBJECT", "FILENAME", "STYLEREF", "IF", "="}
 _LIVE |= {"DATE", "TIME", "CREATEDATE", "SAVEDATE", "PRINTDATE"}
 _SIMPLE, _MARK, _INSTRUCTION, _TEXT = (qn(f"w:{tag}") for tag in ("fldSimple", "fldChar", "instrText", "t"))
@@ -30,6 +31,7 @@ class WordField:
 
 
 def fields_in(root: Xml) -> Iterator[WordField]:
+    """Word writes a field either as one element, or as a begin mark and an end mark, with other fields between."""
     unfinished: list[WordField] = []
     for element in root.iter(_SIMPLE, _MARK, _INSTRUCTION, _TEXT):
         kind, found = element.get(qn("w:fldCharType")), WordField()

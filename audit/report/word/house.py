@@ -33,7 +33,7 @@ _WITH_MACROS = re.compile(rb"ms-word\.\w+\.macroEnabled\w*\.main")
 _PARTS = {RELATION.STYLES, RELATION.NUMBERING, RELATION.THEME, RELATION.FONT_TABLE, RELATION.SETTINGS}
 _MEDIA = ("/image", "/hdphoto", "/font")
 _PAGE_SET_UP = ("pgSz", "pgMar", "pgBorders", "titlePg")
-# The others may name files, people and databases, or lock the document.
+# The settings that are kept. The others may name files, people and databases, or lock the document.
 _SETTINGS = (
     *("embedTrueTypeFonts", "mirrorMargins", "gutterAtTop", "defaultTabStop", "autoHyphenation"),
     *("evenAndOddHeaders", "themeFontLang", "clrSchemeMapping"),
@@ -108,7 +108,7 @@ def _as_document(content: bytes) -> bytes:
 
 
 def cut_down(document: Document) -> list[str]:
-    """Drops the body, the authors, and all that could run or fetch anything. Gives what `opened` does."""
+    """Drops the body, the authors, and all that could run or fetch anything. Names the links and fields it cut."""
     section, root, package = _body_section(document), document.element, document.part.package
     root[:] = [w("body", section)]
     used = set(section.xpath("*/@r:id"))
@@ -141,6 +141,7 @@ def _body_section(document: Document) -> Xml:
 
 
 def _unlink(part: Part, custom_styles: set[str]) -> list[str]:
+    """Cuts a part's links and unsafe fields, and names them. Refuses a part that needs anything from outside."""
     root, unlinked = part.element if isinstance(part, XmlPart) else w("p"), []
     for key, relation in list(part.rels.items()):
         users = [(each, name) for each in root.iter("{*}*") for name, value in each.items() if value == key]

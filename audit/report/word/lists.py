@@ -28,7 +28,7 @@ def new_list(part: DocumentPart, start: int | None) -> int:
 
 
 def detach_styles(part: DocumentPart, style_ids: Collection[str | None]) -> None:
-    """A list may name a style, which Word then numbers."""
+    """Takes these styles out of the template's lists, since Word numbers any style that a list names."""
     for link in _numbering(part).xpath("w:abstractNum/w:lvl/w:pStyle"):
         if link.get(qn("w:val")) in style_ids:
             link.getparent().remove(link)

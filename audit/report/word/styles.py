@@ -52,7 +52,7 @@ class WordStyles:
         return None if colour == _INK else self.accent if colour == _ACCENT else colour
 
     def _unnumber(self, key: str | None) -> None:
-        """The page numbers its own headings and captions, and its text cites those numbers."""
+        """Stops Word from numbering a style, since the report's headings have numbers already, which its text cites."""
         seen = set()
         while key in self.by_id and key not in seen:
             seen.add(key)
@@ -77,12 +77,12 @@ class WordStyles:
 
 
 def _legible(colour: str) -> str:
-    """A heading may be pale, on a dark band of its own."""
+    """The colour, if it is dark enough for white paper. A template's heading may be pale on a dark band."""
     is_dark = re.fullmatch("[0-9A-Fa-f]{6}", colour) and sum(bytes.fromhex(colour)) < _PALE
     return colour if is_dark else "auto"
 
 
 def _key(style: Xml) -> tuple[str, str]:
-    """A name may be followed by its aliases."""
+    """A style's type and its name, without the aliases that may follow the name after a comma."""
     name = style.xpath("string(w:name/@w:val)")
     return style.get(qn("w:type"), "paragraph"), name.partition(",")[0].lower()

@@ -1,7 +1,7 @@
 """Tables: their grid, the widths of their columns, and their XML."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
 
@@ -119,6 +119,7 @@ def grid(table: Printed) -> list[tuple[Printed, WordRow]]:
 
 
 def _placed(row: Printed, number: int, spanning: dict[int, tuple[WordCell, int]]) -> list[WordCell]:
+    """The cells of the row with that number, around those that reach down into it. It adds its own to `spanning`."""
     cells: list[WordCell] = []
     waiting, column = [child for child in row.children if child.tag in ("td", "th")], 0
     while waiting or any(start >= column for start in spanning):
@@ -143,9 +144,27 @@ def column_widths(rows: list[WordRow], room: int) -> list[int]:
     A column is then widened, at the cost of those with room to spare, until its words and numbers fit.
     """
     count = max(row.cells[-1].column + row.cells[-1].span for row in rows)
+    asked, least, most = _needs(rows, count, room)
+    for wishes in (_second_lines(rows, count), _wide_headings(rows, count)):
+        if sum(roomier := [*map(max, least, wishes)]) <= room:
+            least = roomier
+    rest = max(room - sum(asked.values()), 1)
+    demand = sum(each for column, each in enumerate(most) if column not in asked)
+    wanted = [asked.get(column) or rest * each / demand for column, each in enumerate(most)]
+    # Each column gets its least width, and the room that is left goes to those that want more.
+    spare = [max(each * room / sum(wanted) - floor, 0) for each, floor in zip(wanted, least, strict=True)]
+    share = max(room - sum(least), 0) / (sum(spare) or 1)
+    widths = [floor + share * extra for floor, extra in zip(least, spare, strict=True)]
+    # Rounding the edges, and not the widths, keeps their sum exact.
+    edges = [round(edge * room / sum(widths)) for edge in accumulate(widths, initial=0.0)]
+    return [right - left for left, right in pairwise(edges)]
+
+
+def _needs(rows: list[WordRow], count: int, room: int) -> tuple[dict[int, float], list[float], list[float]]:
+    """By column: the width that the page asks for, the least that keeps words whole, and that of its longest line."""
     asked: dict[int, float] = {}
     least, most = [4.0 * PADDING] * count, [4.0 * PADDING] * count
-    for cell in (cell for row in rows for cell in row.cells if cell.span == 1):
+    for cell in _single_cells(rows):
         if pixels := cell.source.pixels("width", room / TWIPS):
             asked.setdefault(cell.column, pixels * TWIPS)
         content = _lines(cell.source)
@@ -153,23 +172,17 @@ def column_widths(rows: list[WordRow], room: int) -> list[int]:
         unbroken = max(_LONGEST_WORD, _STRETCH * asked.get(cell.column, 0))
         least[cell.column] = max(least[cell.column], min(longest, unbroken))
         most[cell.column] = max(most[cell.column], min(_across(content), room))
-    for wishes in (_second_lines(rows, count), _wide_headings(rows, count)):
-        if sum(roomier := [*map(max, least, wishes)]) <= room:
-            least = roomier
-    rest = max(room - sum(asked.values()), 1)
-    demand = sum(each for column, each in enumerate(most) if column not in asked)
-    wanted = [asked.get(column) or rest * each / demand for column, each in enumerate(most)]
-    spare = [max(each * room / sum(wanted) - floor, 0) for each, floor in zip(wanted, least, strict=True)]
-    share = max(room - sum(least), 0) / (sum(spare) or 1)
-    widths = [floor + share * extra for floor, extra in zip(least, spare, strict=True)]
-    edges = [round(edge * room / sum(widths)) for edge in accumulate(widths, initial=0.0)]
-    return [right - left for left, right in pairwise(edges)]
+    return asked, least, most
+
+
+def _single_cells(rows: Iterable[WordRow]) -> Iterator[WordCell]:
+    return (cell for row in rows for cell in row.cells if cell.span == 1)
 
 
 def _second_lines(rows: list[WordRow], count: int) -> list[float]:
     """For each column, the width at which no small line under a figure, such as its interval, wraps."""
     widths = [0.0] * count
-    for cell in (cell for row in rows for cell in row.cells if cell.span == 1):
+    for cell in _single_cells(rows):
         for child in cell.source.children:
             if child.tag == "small" and child.is_block:
                 across = min(_across(_lines(child), _SMALL_MEASURED_AT), _LONGEST_WORD)
@@ -180,7 +193,7 @@ def _second_lines(rows: list[WordRow], count: int) -> list[float]:
 def _wide_headings(rows: list[WordRow], count: int) -> list[float]:
     """For each column, the width at which its heading's words stay whole if a wide font stands in for ours."""
     widths = [0.0] * count
-    for cell in (cell for row in rows if row.is_header for cell in row.cells if cell.span == 1):
+    for cell in _single_cells(row for row in rows if row.is_header):
         across = max(_across(word, _WIDE_MEASURED_AT) for word in _BREAKS.split(_lines(cell.source)))
         widths[cell.column] = max(widths[cell.column], min(across, _LONGEST_WORD))
     return widths

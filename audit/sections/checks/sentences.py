@@ -4,7 +4,7 @@ from audit.errors import listing
 from audit.results.checks import Check, WaiverNote
 from audit.results.numbers import day, value
 
-__all__ = ["case_lines", "waiver_note"]
+__all__ = ["waiver_note"]
 
 
 def waiver_note(check: Check) -> str:

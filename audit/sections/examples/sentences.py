@@ -30,7 +30,6 @@ __all__ = [
     "lorax_meaning",
     "map_line",
     "method_name",
-    "pooled_features",
     "pooled_note",
     "reason_figures",
     "reason_notes",

@@ -9,7 +9,6 @@ from audit.sections.reasons.result import ReasonCount, ReasonsSummary
 from audit.sections.results import Results
 
 __all__ = [
-    "commonest_reason",
     "proxies_among",
     "proxies_behind",
     "proxy_note",
