@@ -82,6 +82,8 @@ def _negatives(values: Floats, rows: Ints, least: int) -> int:
 
 def _apart(values: Floats, rows: Ints, least: int) -> int:
     """How many of the highest values stand apart from the rest as codes do."""
+    if not (rows[-_MOST_AT_AN_END:] >= least).any():
+        return 0
     for count in range(min(_MOST_AT_AN_END, len(values) - 3), 0, -1):
         top, rest = values[-count:], values[:-count]
         if not _mostly_repeated(rows[-count:], least):
