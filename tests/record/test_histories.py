@@ -32,7 +32,7 @@ def night(day, *configs):
 
 
 def project(folder=".", **settings):
-    return make_project(Path(folder), report=HTML_ONLY, **settings)
+    return make_project(Path(folder), **QUICK | settings)
 
 
 def index():
@@ -107,7 +107,7 @@ def test_mappings_go_by_the_models_file_or_else_the_title_or_else_the_object():
 @pytest.mark.slow
 def test_a_namesake_compares_with_its_own_runs_and_replays(tmp_path):
     cards, loans = (
-        project(name, title=name, baseline="../reports/tiny/latest") for name in ("cards", "loans")
+        project(name, title=name, baseline="../reports/tiny/latest", skip=[]) for name in ("cards", "loans")
     )
     night(0, cards)
     assert "no earlier run" in night(1, loans).err

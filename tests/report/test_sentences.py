@@ -42,7 +42,7 @@ def ranked(**figures):
 
 
 def page_ones(results):
-    html = document.report(results).html().partition("<nav>")[0]
+    html = document.of_run("report.html", results, {"model": (1, "The model")}).html().partition("<nav>")[0]
     return [
         Page(html).text,
         Page(notebook_summary(results)).text,
