@@ -64,7 +64,7 @@ class DatasetReader:
         """`texts` collects the columns of unstated type that hold text. Readers may share one set."""
         read = read or ReadConfig()
         self.table, self.plan = table, plan
-        self.columns = ColumnParser(table, read, set() if texts is None else texts)
+        self.columns = ColumnParser(table, read, set() if texts is None else texts, plan.audited)
         self.feeding = Feeding(self.columns, read)
         self.columns.numbers.spared = _never_missing(plan)
         self.source = Source(file=None, sha256=None)

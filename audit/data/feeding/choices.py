@@ -1,9 +1,9 @@
 """Settles how a table's columns are given to a model: their spellings, their types and their precision."""
 
 import copy
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -15,14 +15,20 @@ from audit.config.schema import ReadConfig
 from audit.data.feeding.clues import Clues
 from audit.data.feeding.doubts import Cells, DoubtfulColumn, Reading
 from audit.data.feeding.dtypes import cast, types_that_matter, with_dtypes
+from audit.data.feeding.objects import LongIntegers, PythonObjects
 from audit.data.feeding.precision import single_precision_types
 from audit.data.feeding.settling import settle
+from audit.data.feeding.trials import ModelTrial, alike
 from audit.data.parsing.cells import ColumnParser
 from audit.data.parsing.remarks import Remarks
 from audit.data.parsing.samples import TRIAL_ROWS, CellSample
 from audit.data.parsing.spelling import VERBATIM
+from audit.data.sources.table import from_pandas, text_of
 from audit.errors import listing
 from audit.models.model import Feature, Model
+from audit.stats.sampling import evenly_spread, take
+
+_DECIMAL_ROWS = 2000
 
 
 class Feeding:
@@ -41,13 +47,12 @@ class Feeding:
         """
         if self.read.float32:
             stored = {**stored, **dict.fromkeys(X.select_dtypes(np.float64), np.dtype(np.float32))}
-        self.dtypes = types_that_matter(model, stored)
+        self.dtypes = types_that_matter(model, {**stored, **self._long_types(X, stored)})
+        self._settle_objects(model, X)
         doubts = {f.name: doubt for f in model.features if (doubt := self._doubt(f, X))}
         if not doubts:
             return False
-        head = X.iloc[:TRIAL_ROWS]
-        head = pd.DataFrame({name: cast(column, self.dtypes.get(name)) for name, column in head.items()})
-        settled = settle(Clues(model, head, doubts))
+        settled = settle(Clues(model, _in_types(X.iloc[:TRIAL_ROWS], self.dtypes), doubts))
         self.choices += settled.notes  # the table may be read again, and earlier choices still stand
         if unsettled := settled.unsettled:
             setting = ", ".join(f"{name!r}: true" for name in unsettled)
@@ -72,6 +77,60 @@ class Feeding:
                 again = True
         return again
 
+    def _long_types(self, X: pd.DataFrame, stored: Mapping[str, Any]) -> dict[str, Any]:
+        types = {}
+        for name in self.columns.long:
+            dtype = stored.get(name)
+            if not self.columns.table.typed and self.columns.spelled.get(name) == np.int64:
+                # As pandas reads a text file: signed if they fit, and floats if there is a blank.
+                dtype = pd.to_numeric(X[name], errors="coerce").dtype if dtype else np.dtype(float)
+            if dtype is not None and pd.api.types.is_numeric_dtype(dtype):
+                types[name] = LongIntegers(dtype)
+        return types
+
+    def _settle_objects(self, model: Model, X: pd.DataFrame) -> None:
+        """Python objects go to the model as they were stored, unless it takes them only as text or floats."""
+        objects = {name: dtype for name, dtype in self.dtypes.items() if isinstance(dtype, PythonObjects)}
+        if not objects:
+            return
+        # Decimals are slow and raise an error on division by zero, so floats stand in where they score the same.
+        decimals = [name for name in objects if objects[name].form == "decimal" and X[name].dtype != object]
+        rows = take(X, evenly_spread(len(X), _DECIMAL_ROWS if decimals else TRIAL_ROWS))
+
+        def without(names: Collection[str]) -> dict[str, Any]:
+            return {name: dtype for name, dtype in self.dtypes.items() if name not in names}
+
+        @cache
+        def scores(*plain: str) -> Floats | None:
+            return ModelTrial(model, _in_types(rows, without(plain))).own_scores
+
+        options = ((), decimals, objects, *([name, *decimals] for name in objects))
+        plain = next((names for names in options if scores(*names) is not None), ())
+        first, second = scores(*plain), scores(*plain or decimals)
+        if first is not None and second is not None and alike(first, second).all():
+            plain = plain or decimals
+        self.dtypes = without(plain)
+        trial = ModelTrial(model, _in_types(X.iloc[:TRIAL_ROWS], self.dtypes))
+        for name, dtype in objects.items():
+            if name not in plain and dtype.examples:
+                self._require_restored(trial, name, dtype)
+
+    def _require_restored(self, trial: ModelTrial, name: str, dtype: PythonObjects) -> None:
+        """Some objects can't be told from their text, such as 12 beside "12". That matters to some models."""
+        own = pd.Series(dtype.examples, dtype=object)
+        texts = text_of(from_pandas(own)).to_pylist()
+        given = dtype.restored(pd.Series(texts if name in self.columns.texts else self._numbers(name, texts)))
+        lost = own.map(repr) != given.map(repr)
+        if not lost.any() or (wanted := trial.scores(name, own[lost])) is None:
+            return
+        found = trial.scores(name, given[lost])
+        if found is None or not alike(wanted, found).all():
+            self.problems.append(
+                f"{self.columns.table.title}: '{name}' holds Python objects that the model tells from their "
+                f"text, such as {own[lost].iloc[0]!r:.60}, and the audit can't keep them. Give the column one "
+                "plain type, such as text, and convert it in the model's first step."
+            )
+
     def settle_precision(self, model: Model, X: pd.DataFrame) -> None:
         if self.read.float32 is None and (single := single_precision_types(model, X, self.dtypes)):
             self.dtypes |= single
@@ -95,7 +154,8 @@ class Feeding:
         is_text, sample = feature.kind == "category" or name in columns.texts, columns.samples.get(name)
         if columns.table.typed:
             # Such a source keeps its values exactly, but not whether a blank was None or NaN.
-            if feature.kind == "category" or not is_text or not X[name].hasnans:
+            restored = isinstance(self.dtypes.get(name), PythonObjects | LongIntegers | pd.PeriodDtype)
+            if feature.kind == "category" or restored or not is_text or not X[name].hasnans:
                 return None
             head = [None if pd.isna(value) else value for value in X[name].iloc[:TRIAL_ROWS]]
             sample = CellSample(head, has_blanks=True)
@@ -114,3 +174,7 @@ class Feeding:
         remarks = Remarks(self.columns.table)
         remarks.places = np.arange(len(cells))
         return copy.deepcopy(self.columns.numbers).read(pa.array(cells, pa.string()), name, remarks)[0]
+
+
+def _in_types(rows: pd.DataFrame, dtypes: Mapping[str, Any]) -> pd.DataFrame:
+    return pd.DataFrame({name: cast(column, dtypes.get(name)) for name, column in rows.items()})

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from audit.config.typed import as_text
+from audit.data.feeding.objects import LongIntegers, PythonObjects
 from audit.models.matrices import codes_in
 from audit.models.model import Model
 
@@ -72,6 +73,8 @@ def cast(column: pd.Series, dtype: Any) -> Any:
         return column
     if isinstance(dtype, Boxed):
         return _boxed(column, dtype)
+    if isinstance(dtype, PythonObjects | LongIntegers):
+        return dtype.restored(column)
     if isinstance(dtype, pd.CategoricalDtype):
         return _categorical(column, dtype)
     if isinstance(dtype, np.dtype) and dtype.kind in "iub" and column.dtype == np.float64:
@@ -82,14 +85,22 @@ def cast(column: pd.Series, dtype: Any) -> Any:
         return whole if (whole == values).all() else column
     try:
         if dtype.kind == "M":
-            moments = pd.to_datetime(column, format="ISO8601")
-            zone = getattr(dtype, "tz", None)
-            return moments.dt.tz_localize(zone, ambiguous=np.ones(len(column), bool)).astype(dtype)
+            return _moments(column, getattr(dtype, "tz", None)).astype(dtype)
+        if isinstance(dtype, pd.PeriodDtype):  # a year has been read as a number
+            return column.map(as_text, na_action="ignore").astype(dtype)
         with np.errstate(all="ignore"):
             typed = column.astype(dtype)
     except (TypeError, ValueError):
         return column
     return typed if dtype.kind not in "iub" or typed.astype(np.float64).equals(column) else column
+
+
+def _moments(column: pd.Series, zone: Any) -> pd.Series:
+    """Times on the zone's clock. An offset marks the second pass through the hour that autumn repeats."""
+    clock = column.replace(r"(:\d\d(?:\.\d+)?)[-+]\d\d:\d\d$", r"\1", regex=True) if zone else column
+    first = (clock == column).to_numpy() if zone else "raise"
+    moments = pd.to_datetime(clock, format="ISO8601")
+    return moments.dt.tz_localize(zone, ambiguous=first, nonexistent="shift_forward")
 
 
 def _boxed(column: pd.Series, dtype: Boxed) -> pd.Series:

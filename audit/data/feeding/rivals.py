@@ -9,8 +9,11 @@ import numpy as np
 
 from audit.data.feeding.doubts import DATES, DoubtfulColumn, Reading
 from audit.data.feeding.dtypes import Boxed
+from audit.data.feeding.objects import LongIntegers
 from audit.data.parsing.levels import Levels
 from audit.data.parsing.spelling import MISSING_WORDS, Spelling
+
+_AS_DECIMALS = "Whole numbers were given as decimals"
 
 
 class OnTie(Enum):
@@ -31,6 +34,11 @@ def rivals(doubt: DoubtfulColumn, present: Reading, kept: Levels) -> Iterator[Ri
     """In the order in which to try them. `kept` is the text found inside the model."""
     if present.spelling is None:
         yield from _for_numbers(doubt, kept)
+        return
+    if isinstance(present.dtype, LongIntegers):
+        if doubt.may_respell:
+            yield _digits_as_text(doubt)
+            yield Rival(replace(present, dtype=LongIntegers(np.dtype(float))), _AS_DECIMALS)
         return
     if doubt.may_respell:
         yield from _respellings(doubt, present.spelling, present.dtype, kept)
@@ -68,10 +76,14 @@ def _for_numbers(doubt: DoubtfulColumn, kept: Levels) -> Iterator[Rival]:
     has_fractions = (numbers[np.isfinite(numbers)] % 1).any()
     if has_fractions and not (doubt.has_leading_zeros or doubt.repeats_values or in_model):
         return
-    on_tie = OnTie.ASKS if doubt.has_leading_zeros else OnTie.LOSES
-    yield Rival(Reading(Spelling()), "Digits were read as text, not as numbers", on_tie)
+    yield _digits_as_text(doubt)
     if any(cell != level for cell, level in in_model.items()):
         yield Rival(Reading(Spelling(like=kept)), "Digits were matched to codes kept in the model")
     if doubt.has_leading_zeros or not has_fractions:
         yield Rival(Reading(None, Boxed.WHOLE_NUMBERS), "Whole numbers were given as integers")
-        yield Rival(Reading(None), "Whole numbers were given as decimals")
+        yield Rival(Reading(None), _AS_DECIMALS)
+
+
+def _digits_as_text(doubt: DoubtfulColumn) -> Rival:
+    on_tie = OnTie.ASKS if doubt.has_leading_zeros else OnTie.LOSES
+    return Rival(Reading(Spelling()), "Digits were read as text, not as numbers", on_tie)

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from audit.arrays import Bools, Floats, Ints
 from audit.config.schema import ReadConfig
 from audit.config.typed import as_text
-from audit.data.parsing.dates import Dates, wall_clock
-from audit.data.parsing.levels import Levels
+from audit.data.parsing.dates import Dates, wall_clock, with_repeated_hours
+from audit.data.parsing.levels import LONG, Levels
 from audit.data.parsing.numbers import PANDAS_BLANKS, SPELLED_MISSING, Numbers, flags
 from audit.data.parsing.remarks import Remarks
 from audit.data.parsing.samples import CellSample
@@ -28,6 +28,7 @@ _ABSENT = "list it under data.read.missing"
 _ANY_CASE_MISSING = {spelling.lower() for spelling in PANDAS_BLANKS}
 _MANY_VALUES = 20
 _MOST_NON_ASCII = 500
+_LONG_TRIED = 1000
 _SHAPES = {np.dtype(np.int64): r"^[-+]?\d+$", np.dtype(bool): r"(?i)^(true|false)$"}
 # In a segment column, NA and None stay as group names: NA may be North America.
 _AS_GROUPS = Spelling(words=frozenset({"NA", "None"}))
@@ -36,9 +37,10 @@ _AS_GROUPS = Spelling(words=frozenset({"NA", "None"}))
 class ColumnParser:
     """Holds every decision about a table's types, so that all batches and passes share them."""
 
-    def __init__(self, table: Table, read: ReadConfig, texts: set[str]) -> None:
+    def __init__(self, table: Table, read: ReadConfig, texts: set[str], audited: bool) -> None:
         self.table, self.verbatim = table, read.verbatim
         self.texts = texts  # the columns of unstated type that turned out to hold text
+        self._audited = audited  # only the audited rows decide the types that the model is given
         self.numbers = Numbers(read, table.separator)
         self.dates = Dates(read.day_first)
         self.remarks = Remarks(table)
@@ -49,6 +51,7 @@ class ColumnParser:
         self.samples: dict[str, CellSample] = {}  # of the features whose levels the model doesn't list
         self.spelled: dict[str, Any] = {}  # the type that a text file's cells all look like, or None
         self.gappy: set[str] = set()  # of the observed columns, those that have blanks
+        self.long: set[str] = set()  # the features that are held as text, since floats would lose digits
         self.non_ascii: dict[str, set[str]] = {}  # by feature, the values that depend on a guessed encoding
         self.numbered_ids: set[str] = set()  # the ID columns that are stored as numbers
 
@@ -62,8 +65,8 @@ class ColumnParser:
         """Comes before the batch's cells are read."""
         self.remarks.places = batch.places
         self.numbers.separator = batch.separator or self.table.separator
-        if self.dates.day_first is None:
-            self.dates.day_first = self.table.day_first()
+        if self.dates.day_first is None and (shown := self.table.day_first()) is not None:
+            self.dates.day_first, self.dates.order_is_given = shown, True
 
     def revised(self) -> bool:
         """Whether later rows changed a decision that earlier rows of this pass were read by."""
@@ -87,6 +90,8 @@ class ColumnParser:
             self.texts.add(name)
         if feature.kind == "unknown" and (values := self._either(cells, name, codes=False)) is not None:
             return values
+        if getattr(cells.type, "tz", None):
+            cells = with_repeated_hours(text_of(cells), cells)
         return self._text(cells, name, self.spelling(feature))
 
     def spelling(self, feature: Feature) -> Spelling:
@@ -121,7 +126,7 @@ class ColumnParser:
 
     def observe_blanks(self, values: Floats | Objects, name: str) -> None:
         """For a feature from a source that keeps types, once its cells have been read."""
-        if values.dtype == np.float64 and np.isnan(values).any():
+        if (values.dtype == np.float64 or name in self.long) and pd.isna(values).any():
             self.gappy.add(name)
 
     def segment(self, cells: pa.Array, name: str) -> Floats | Objects:
@@ -202,13 +207,17 @@ class ColumnParser:
                 # A few words among many different numbers are mistakes, not levels.
                 few = bad.sum() <= max(1, len(bad) // 50)
                 numeric = not bad.any() or (few and len(np.unique(values)) > _MANY_VALUES)
+                may_be_long = self._audited and not bad.any() and name not in self.verbatim
+                if may_be_long and _loses_digits(cells, values):
+                    numeric = False
+                    self.long.add(name)
             if numeric:
                 self._as_numbers.add(name)
                 return self._checked(values, bad, cells, name, finite=codes)
             self.texts.add(name)
             self.numbers.forget(name)
             self.remarks.forget(name)
-        if not codes:
+        if not codes and name not in self.long:
             self.remarks.note("The model doesn't state the type of these, which were read as text", name)
         return None
 
@@ -241,8 +250,12 @@ class ColumnParser:
             mixed = _boxed(values)
             if bad.any():
                 mixed[bad] = text_of(cells.filter(pa.array(bad))).to_pylist()
+            exact = levels.has_long_integers and _loses_digits(cells, values)
+            if exact:
+                filled = ~np.isnan(values)
+                mixed[filled] = list(map(int, text_of(cells.filter(pa.array(filled))).to_pylist()))
             codes, distinct = pd.factorize(mixed)
-            found = [levels.numbers.get(value) for value in distinct]
+            found = [levels.find(str(value)) if exact else levels.numbers.get(value) for value in distinct]
             textual = isinstance(levels.values[0], str)
             return codes, [as_text(value) if textual else value for value in distinct], found
         text = text_of(cells)
@@ -274,6 +287,17 @@ def _labels_are_levels(cells: pa.Array, levels: Levels) -> bool:
     if not (is_labelled(cells) and isinstance(levels.values[0], str)):
         return False
     return set(pc.unique(text_of(cells)).drop_null().to_pylist()) <= levels.exact.keys()
+
+
+def _loses_digits(cells: pa.Array, values: Floats) -> bool:
+    """Whether the cells are whole numbers, such as 64-bit hashes, that differ from their floats in `values`."""
+    long = np.flatnonzero(np.abs(values) >= LONG)[:_LONG_TRIED]
+    if not len(long) or pa.types.is_floating(cells.type):
+        return False
+    text = text_of(cells)
+    if not pc.all(pc.match_substring_regex(text.filter(~np.isnan(values)), r"^\s*[-+]?\d{1,40}\s*$")).as_py():
+        return False
+    return list(map(int, text.take(long).to_pylist())) != values[long].tolist()
 
 
 def _has_codes(text: pa.Array) -> bool:

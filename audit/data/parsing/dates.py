@@ -15,7 +15,8 @@ _TIME = r"[T ,]+\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AaPp][Mm])?$"
 _CLOCK = r"[T ,](\d{1,2}):(\d\d)(?::(\d\d(?:\.\d+)?))?(?: ?([AaPp])[Mm])?"
 # The first and last days that databases hold, which stand for "none" or "not yet".
 _NO_DATE = r"9999-12-31|(?:31-12|12-31|31-dec|dec-31)-9999|0001-01-01|01-01-0001"
-_MANY_YEARS = 15
+_MOST_YEARS = 25  # a part that takes more values is the day
+_LAST_DAYS = 3  # a month's last working day is at most this far from its end
 _UNAMBIGUOUS = (
     "%Y-%m-%d",
     "%Y-%m",
@@ -34,13 +35,15 @@ class Dates:
     """Days as written, whatever the time zone. 01/02/2024 is settled by a date such as 13/02/2024."""
 
     def __init__(self, day_first: bool | None) -> None:
-        self.day_first, self._order_is_given = day_first, day_first is not None
+        self.day_first, self.order_is_given = day_first, day_first is not None
         self.doubted = False
+        self._short: set[str] = set()  # all dates so far that are written like 24-01-15
+        self._year_in_doubt = False
 
     def revised(self) -> bool:
         """Whether dates that were ambiguous in this pass have since been settled. Starts the next pass."""
         doubted, self.doubted = self.doubted, False
-        return doubted and self.day_first is not None
+        return doubted and self.day_first is not None and not self._year_in_doubt
 
     def read(self, text: pa.Array, name: str, remarks: Remarks | UnreadCells) -> Moments:
         bare = pc.replace_substring_regex(pc.replace_substring_regex(text, _ZONE, r"\1"), _TIME, "")
@@ -56,12 +59,18 @@ class Dates:
         dates = _parse(days, *_UNAMBIGUOUS, "%Y")
         rest = days.where(dates.isna())
         by_day, by_month = _parse(rest, "%d-%m-%Y", "%d-%m-%y"), _parse(rest, "%m-%d-%Y", "%m-%d-%y")
-        if not self._order_is_given and _may_start_with_the_year(rest):
+        short = rest.str.fullmatch(r"\d\d?-\d\d?-\d\d?", na=False).astype(bool)
+        if not self._short.issuperset(rest[short]):
+            self._short.update(rest[short])
+            self._year_in_doubt = _may_start_with_the_year(pd.Series(list(self._short), dtype=object))
+        self._year_in_doubt &= not self.order_is_given
+        if self._year_in_doubt:
+            self.doubted = True
             why = (
                 "which is ambiguous: is the year first? If so, write it with four digits. If not, set "
                 "data.read.day_first to true or false."
             )
-            remarks.fault(name, rows(rest.notna() & ~no_date), text, why)
+            remarks.fault(name, rows(short), text, why)
         if self.day_first is None and by_day.count() != by_month.count():
             self.day_first = bool(by_day.count() > by_month.count())
         if self.day_first is None:
@@ -101,6 +110,14 @@ def wall_clock(cells: pa.Array) -> Moments:
     return np.asarray(cells.to_numpy(zero_copy_only=False)).astype("datetime64[us]")
 
 
+def with_repeated_hours(text: pa.Array, cells: pa.Array) -> pa.Array:
+    """The `text` of times in a zone, with the offset wherever the clock shows that time for the second time."""
+    moments = cells.to_pandas()
+    first = moments.dt.tz_localize(None).dt.tz_localize(moments.dt.tz, ambiguous=np.ones(len(cells), bool))
+    again = (moments > first).to_numpy()
+    return pc.replace_with_mask(text, pa.array(again), pa.array(list(map(str, moments[again])), pa.string()))
+
+
 def _with_dashes(days: pd.Series) -> pd.Series:
     """2024/02/01, 20240201 and 01FEB2024 with one dash between their parts."""
     days = days.str.replace(r"[-/., ]+", "-", regex=True)
@@ -110,9 +127,18 @@ def _with_dashes(days: pd.Series) -> pd.Series:
 
 
 def _may_start_with_the_year(days: pd.Series) -> bool:
-    """Whether dates such as 24-01-15 end in a day. Days take many values, and years only a few."""
-    parts = days.dropna().str.extract(r"^(\d\d)-(?:0[1-9]|1[0-2])-([0-2]\d|3[01])$").dropna()
-    return bool(parts[1].nunique() > max(2 * parts[0].nunique(), _MANY_YEARS))
+    """Whether dates such as 24-01-15 make sense with the year first, and nothing shows that it comes last."""
+    early, late = _parse(days, "%y-%m-%d"), _parse(days, "%d-%m-%y")
+    if early.isna().any() or early.equals(late) or early.dt.year.nunique() > _MOST_YEARS:
+        return False
+    if (late.dt.days_in_month - late.dt.day <= _LAST_DAYS).all():  # month ends, such as 31/01/24
+        return False
+    years = early.dt.year
+    ends_in_days = early.dt.day.nunique() >= years.nunique()
+    snapshots = early.dt.is_month_start.all() or early.dt.is_month_end.all()
+    # The days of several months would be scattered, where years run on.
+    run_of_years = np.ptp(years) + 1 == years.nunique() and early.dt.month.nunique() > 1
+    return bool(ends_in_days or snapshots or run_of_years)
 
 
 def _parse(days: pd.Series, *formats: str) -> pd.Series:

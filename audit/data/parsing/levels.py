@@ -4,6 +4,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from decimal import Decimal, InvalidOperation
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ import pandas as pd
 
 from audit.config.typed import as_text
 
+LONG = 2**53  # a float holds every whole number below it
 _TYPESET = str.maketrans("‘’“”–—", "''\"\"--", "\u200b\u200e\u200f\ufeff")
 
 
@@ -42,6 +44,13 @@ class Levels:
                 float(level): at for at, level in enumerate(self.values) if isinstance(level, np.float32)
             }
             self.numbers |= single
+
+    @cached_property
+    def has_long_integers(self) -> bool:
+        """Whether a level has more digits than a float keeps, and was no float in training."""
+        return any(
+            abs(key) >= LONG and not isinstance(self.values[at], float) for key, at in self.numbers.items()
+        )
 
     def find(self, text: str) -> int | None:
         return self.exact.get(text, self.exact.get(text.strip(), self.alike.get(loose(text))))

@@ -11,11 +11,14 @@ import pyarrow.compute as pc
 
 from audit.arrays import Ints
 from audit.config.schema import ReadConfig
+from audit.data.feeding.objects import type_in_pandas
 from audit.data.sources.data_file import DataFile
-from audit.data.sources.table import Batch, Table, gathered, plain
+from audit.data.sources.table import Batch, Table, from_pandas, gathered, plain
 
-# The types of pandas that can hold a blank. Arrow has no such distinction, so pandas notes it in the file.
-_NULLABLE = re.compile(r"U?Int(8|16|32|64)|Float(32|64)|boolean|(u?int(8|16|32|64)|bool)\[pyarrow\]")
+# The types of pandas that Arrow lacks, and that pandas notes in the file: periods, and those that can hold a blank.
+_NOTED = re.compile(
+    r"U?Int(8|16|32|64)|Float(32|64)|boolean|(u?int(8|16|32|64)|bool)\[pyarrow\]|period\[.+\]"
+)
 
 
 class ArrowFile(Table):
@@ -26,10 +29,10 @@ class ArrowFile(Table):
         self.file, self.title, self.notes = file, file.name, []
         self.schema, self.stored, self.rows = schema, schema.names, rows
         described = schema.pandas_metadata or {}
-        self._nullable = {
+        self._noted = {
             column.get("field_name"): column["numpy_type"]
             for column in described.get("columns", [])
-            if _NULLABLE.fullmatch(str(column.get("numpy_type")))
+            if _NOTED.fullmatch(str(column.get("numpy_type")))
         }
         # pandas stores an evenly spaced index as a description, not as a column.
         self.ranges = [
@@ -47,18 +50,25 @@ class ArrowFile(Table):
 
     def dtype_of(self, name: str, cells: pa.Array) -> Any:
         """One column's entry in `dtypes`, given any of its cells."""
-        if name in self._nullable:
-            return pd.api.types.pandas_dtype(self._nullable[name])
+        if name in self._noted:
+            return pd.api.types.pandas_dtype(self._noted[name])
         if pa.types.is_dictionary(cells.type):  # Polars stores its levels in types that pandas doesn't take
             levels = plain(cells.dictionary).drop_null().to_pandas()
             return pd.CategoricalDtype(levels.unique(), ordered=cells.type.ordered)
-        return plain(cells[:0]).to_pandas().dtype
+        return type_in_pandas(plain(cells[:0]))
 
     def batch(self, part: pa.RecordBatch, positions: Sequence[int], rows: Ints) -> Batch:
-        cells = {at: _sound(plain(part[name])) for at, name in self.names_at(positions).items()}
+        cells = {at: self._cells(part[name], name) for at, name in self.names_at(positions).items()}
         for at, index in enumerate(self.ranges, len(self.stored)):
             cells[at] = pa.array(index["start"] + index["step"] * rows)
         return Batch(cells, rows)
+
+    def _cells(self, stored: pa.Array, name: str) -> pa.Array:
+        if not self._noted.get(name, "").startswith("period"):
+            return _sound(plain(stored))
+        # A period is stored as a count from 1970, and the lowest integer is pandas' blank.
+        counts = getattr(stored, "storage", stored).fill_null(np.iinfo(np.int64).min).to_numpy()
+        return from_pandas(pd.Series(pd.arrays.PeriodArray(counts, self.dtype_of(name, stored))))
 
 
 class Feather(ArrowFile):

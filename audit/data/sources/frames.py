@@ -10,6 +10,7 @@ import pandas as pd
 from scipy import sparse
 
 from audit.data.feeding.dtypes import Boxed
+from audit.data.feeding.objects import type_of_objects
 from audit.data.sources.table import Batch, Table, from_pandas
 from audit.errors import InputError
 from audit.models.libraries.family import library_of
@@ -71,9 +72,11 @@ class Frame(Table):
 
 
 def _dtype(column: pd.Series | pd.Index) -> Any:
-    """pandas keeps booleans that have blanks among them as objects."""
-    if column.dtype != object or pd.api.types.infer_dtype(column) != "boolean":
+    if column.dtype != object:
         return column.dtype
+    if pd.api.types.infer_dtype(column) != "boolean":
+        return type_of_objects(column)
+    # pandas keeps booleans that have blanks among them as objects.
     if not column.hasnans:
         return np.dtype(bool)
     return Boxed.BOOLEANS_OR_NONE if any(cell is None for cell in column) else Boxed.BOOLEANS

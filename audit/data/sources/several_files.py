@@ -13,6 +13,7 @@ import pyarrow as pa
 
 from audit.arrays import Bools
 from audit.config.ranges import number_in
+from audit.data.feeding.objects import PythonObjects
 from audit.data.names import locate
 from audit.data.sources.conditions import ColumnFilter
 from audit.data.sources.data_file import DataFile
@@ -258,6 +259,7 @@ def _common_dtype(dtypes: Sequence[Any]) -> Any:
         return pd.CategoricalDtype(list(levels), ordered=all(dtype.ordered for dtype in dtypes))
     distinct = list(dict.fromkeys(dtypes))
     distinct = [dtype for dtype in distinct if pd.api.types.is_numeric_dtype(dtype)] or distinct
+    distinct = [dtype for dtype in distinct if isinstance(dtype, PythonObjects)][:1] or distinct
     if len(distinct) > 1 and pd.api.types.is_numeric_dtype(distinct[0]):
         return np.result_type(*(getattr(dtype, "numpy_dtype", dtype) for dtype in distinct))
     return distinct[0] if len(distinct) == 1 else np.dtype(object)

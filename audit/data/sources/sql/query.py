@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 
 from audit.arrays import Ints
 from audit.config.schema import SqlConfig
+from audit.data.feeding.objects import type_in_pandas
 from audit.data.limits import MAX_COLUMNS
 from audit.data.names import locate
 from audit.data.sources.sql.hashing import hash_and_order
@@ -73,7 +74,7 @@ class Query(Table):
             yield Batch(cells, np.arange(rows.start, rows.stop))
 
     def dtypes(self, positions: Sequence[int]) -> dict[int, Any]:
-        return {at: self._cells[at][:0].to_pandas().dtype for at in positions}
+        return {at: type_in_pandas(self._cells[at]) for at in positions}
 
     def place(self, number: int) -> str:
         """A row's number follows our own order, so only its ID helps to find it in the database."""
