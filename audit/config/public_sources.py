@@ -16,6 +16,9 @@ MASK = "redacted"
 _LISTED_COLUMN = re.compile(
     r"""(?i)(?:\b(?:select|distinct|by)\b|,)\s*(?:\w+\.)*(?:\w+|"[^"]*"|`[^`]*`|\[[^]]*])\s*(?=,|;|$|from\b)"""
 )
+# A partition, which is masked by its key, a numbered part of one, or a wildcard.
+_TELLS_NOTHING = re.compile(r"[^=]+=.*|part-\d.*|\*+(\.\w+)*")
+_ENDING = re.compile(r"\.[a-z]\w*$")
 
 Settings = dict[str, Any]  # of `data` or of one source, as they are stored
 
@@ -44,8 +47,12 @@ def with_masked_values(data: Settings, redact: Collection[str]) -> Settings:
         named = (re.search(rf"(?<![^\W_]){re.escape(fold(name))}(?![^\W_])", used) for name in redact)
         return sql | {"query": MASK} if any(named) else sql
 
+    def masked_paths(paths: str | list[str]) -> Any:
+        mask = masked_file if isinstance(paths, list) and len(paths) > 1 else masked_path
+        return _each(paths, lambda path: mask(path, redact))
+
     data = _with_changed(data, "sql", masked_query)
-    data = _with_changed(data, "path", lambda paths: _each(paths, lambda path: masked_path(path, redact)))
+    data = _with_changed(data, "path", masked_paths)
     return _with_changed(data, "where", masked)
 
 
@@ -56,6 +63,16 @@ def masked_path(path: str, redact: Collection[str]) -> str:
         )
 
     return re.sub(r"([^/=]+)=([^/]*)", masked, path)
+
+
+def masked_file(path: str, redact: Collection[str]) -> str:
+    """For one of several files. Nothing shows whether names such as north.csv or N/1.csv give a column's values."""
+    if not redact:
+        return path
+    return "/".join(
+        name if _TELLS_NOTHING.fullmatch(name) else MASK + "".join(_ENDING.findall(name))
+        for name in masked_path(path, redact).split("/")
+    )
 
 
 def _reveals(column: str, redact: Collection[str]) -> bool:

@@ -5,11 +5,11 @@ from collections.abc import Collection
 from pathlib import Path
 
 from audit.config.paths import names_one_file
-from audit.config.public_sources import masked_path
+from audit.config.public_sources import masked_file
 from audit.config.schema import SOURCE_KEYS, Config
 from audit.data.loading.tables import ChosenFiles
 from audit.data.sources.data_file import DataFile
-from audit.data.sources.file_lists import list_files
+from audit.data.sources.file_lists import ListedFile, list_files
 from audit.errors import InputError
 from audit.record.verifying import Verification
 from audit.results.inputs import SOURCE_NAMES, Source
@@ -29,7 +29,7 @@ def recorded_files(config: Config, recorded: Results, found: Verification) -> Ch
         if not (read and paths) or names_one_file(paths):
             continue
         try:
-            present = [file.path for file in list_files(paths, may_be_empty=True)]
+            present = list_files(paths, may_be_empty=True)
         except InputError:  # reading the source reports it, with the config's line
             continue
         names, title = _recorded_names(present, read, config.report.redact), SOURCE_NAMES[role].lower()
@@ -47,13 +47,17 @@ def recorded_files(config: Config, recorded: Results, found: Verification) -> Ch
     return chosen
 
 
-def _recorded_names(present: Collection[Path], read: Source, redact: Collection[str]) -> dict[Path, str]:
+def _recorded_names(
+    present: Collection[ListedFile], read: Source, redact: Collection[str]
+) -> dict[Path, str]:
     """Those that the run read, each with the name that it had then, unmasked."""
     recorded = {*read.files, *(_NUMBERED.sub("", name) for name in read.files)}
     names = {}
-    for path in present:
+    for path, present_name, _ in present:
         endings = (escaped("/".join(path.parts[start:])) for start in range(1, len(path.parts)))
-        if name := next((each for each in endings if masked_path(each, redact) in recorded), None):
+        # Masked names match many endings, so the name that the file has now is tried first.
+        tried = (present_name, *endings) if redact else endings
+        if name := next((each for each in tried if masked_file(each, redact) in recorded), None):
             names[path] = name
     if len(names) > len(read.files):  # a newer file has the name of an older one
         hashes = set(read.files.values())

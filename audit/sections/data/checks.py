@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from audit.results.checks import Case
 from audit.results.inputs import MOSTLY_UNSEEN
 from audit.results.numbers import counted, percent
+from audit.sections.data.result import OVERLAP_SHARE
 from audit.sections.judgement import Judgement, absent, fail, not_applicable, passed, warn
 from audit.sections.prose import first_few
 from audit.sections.results import Results
@@ -37,7 +38,7 @@ def judge_levels(shares: Mapping[str, float], labels: Mapping[str, str]) -> Judg
     )
 
 
-OVERLAP_SHARE, MUCH_OVERLAP = 0.01, 0.10
+MUCH_OVERLAP = 0.10
 
 
 def overlap(results: Results) -> Judgement:

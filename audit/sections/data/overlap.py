@@ -8,12 +8,13 @@ import pandas as pd
 from audit.arrays import Bools, Floats, Ints
 from audit.data.dataset import Dataset
 from audit.data.scored import weights
-from audit.sections.data.result import FeatureProfile, Overlap
+from audit.sections.data.result import OVERLAP_SHARE, FeatureProfile, Overlap
 from audit.stats.columns import is_number
 
 _MANY_VALUES = 50
 _SINGLE_WHOLE = 2**24  # single precision holds every whole number up to this
 _LARGE_TRIED = 200
+_RAKINGS = 10
 # If fewer than this share of identical rows also resemble another row, the rest are taken as copies.
 _FEW = 0.1
 
@@ -28,12 +29,12 @@ def overlap(test: Dataset, train: Dataset, features: list[FeatureProfile]) -> Ov
             pd.util.hash_pandas_object(d.ids, index=False, categorize=False) for d in (test, train)
         )
         ids = int(mine.isin(theirs).sum())
-    return Overlap(
-        rows=int(repeated.sum()),
-        share=float(np.average(repeated, weights=weights(test))),
-        chance=_chance(train, seen, features),
-        ids=ids,
-    )
+    share, twinned = float(np.average(repeated, weights=weights(test))), _twinned(train, seen, features)
+    chance = float(np.average(twinned, weights=weights(train)))
+    if chance and share - chance >= OVERLAP_SHARE:
+        # A population that has drifted towards the commonest rows repeats more of them by coincidence.
+        chance = max(chance, _share_in_audited_mix(twinned, test, train))
+    return Overlap(rows=int(repeated.sum()), share=share, chance=chance, ids=ids)
 
 
 def repeated_rows(test: Dataset, train: Dataset) -> Bools:
@@ -44,10 +45,15 @@ def repeated_rows(test: Dataset, train: Dataset) -> Bools:
 
 def _fingerprints_of_both(test: Dataset, train: Dataset) -> list[pd.Series]:
     """The training rows' come first."""
+    return list(map(_fingerprints, zip(*_compared_columns(test, train), strict=True)))
+
+
+def _compared_columns(test: Dataset, train: Dataset) -> list[tuple[pd.Series, pd.Series]]:
+    """Each feature and the label, in the training rows and then in the audited ones."""
     pairs = [(train.X[name], test.X[name]) for name in test.X]
     if all(data.y is not None and not np.isnan(data.y).any() for data in (test, train)):
         pairs.append((pd.Series(train.y), pd.Series(test.y)))
-    return list(map(_fingerprints, zip(*(_in_one_precision(*pair) for pair in pairs), strict=True)))
+    return [_in_one_precision(*pair) for pair in pairs]
 
 
 def _in_one_precision(first: pd.Series, second: pd.Series) -> tuple[pd.Series, pd.Series]:
@@ -89,11 +95,8 @@ def _copies(values: pd.Series) -> Ints:
     return np.bincount(codes)[codes]
 
 
-def _chance(train: Dataset, fingerprints: pd.Series, features: list[FeatureProfile]) -> float:
-    """The share of new rows that would equal a training row by coincidence.
-
-    It is estimated by the share of training rows that equal another training row.
-    """
+def _twinned(train: Dataset, fingerprints: pd.Series, features: list[FeatureProfile]) -> Bools:
+    """The training rows that equal another. New rows would equal one by coincidence about as often."""
     copies = _copies(fingerprints)
     twinned = copies > 1
     finest_first = sorted(features, key=lambda feature: -feature.distinct)
@@ -109,4 +112,31 @@ def _chance(train: Dataset, fingerprints: pd.Series, features: list[FeatureProfi
         crowded = twinned & (halves[0] | halves[1])
         if crowded.sum() < _FEW * twinned.sum():
             twinned = crowded
-    return float(np.average(twinned, weights=weights(train)))
+    return twinned
+
+
+def _share_in_audited_mix(twinned: Bools, test: Dataset, train: Dataset) -> float:
+    """The share of `twinned` training rows, once they are weighted to resemble the audited rows.
+
+    The weights come from raking (Deming and Stephan, 1940), on each coarse column and on how crowded a row's
+    neighbourhood is. A row's own twins don't count as neighbours, so a copy looks like any other row.
+    """
+    size = len(train)
+    columns = [pd.concat(pair, ignore_index=True) for pair in _compared_columns(test, train)]
+
+    def training_rows_alike(part: list[pd.Series]) -> Ints:
+        codes, distinct = pd.factorize(_fingerprints(part))
+        return np.bincount(codes[:size], minlength=len(distinct))[codes]
+
+    twins, middle = training_rows_alike(columns), len(columns) // 2
+    halves = columns[::2], columns[1::2], columns[:middle], columns[middle:]
+    crowding = [np.log2(1 + training_rows_alike(half) - twins).astype(int) for half in halves if half]
+    coded = (pd.factorize(column, use_na_sentinel=False)[0] for column in columns)
+    margins = [*(codes for codes in coded if codes.max() < _MANY_VALUES), *crowding]
+    wanted = [np.bincount(codes[size:], weights(test), codes.max() + 1) for codes in margins]
+    mix = np.array(weights(train), float)
+    for _ in range(_RAKINGS):
+        for codes, totals in zip(margins, wanted, strict=True):
+            found = np.bincount(codes[:size], mix, len(totals))
+            mix *= np.divide(totals, found, out=np.zeros(len(found)), where=found > 0)[codes[:size]]
+    return float(mix[twinned].sum() / weights(test).sum())

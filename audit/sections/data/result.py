@@ -6,6 +6,7 @@ from typing import Literal
 from audit.results.base import Record, Value
 from audit.results.measures import Measure, declared
 
+OVERLAP_SHARE = 0.01  # the least excess over coincidence that is a finding
 _COARSE = 0.05  # the share of rows that equal a training row by chance
 
 

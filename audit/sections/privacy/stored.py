@@ -1,12 +1,13 @@
 """What a run may store of single rows, its own and those of its baseline."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from audit.config.public_sources import MASK, masked_path, with_masked_values
+from audit.config.public_sources import MASK, masked_file, masked_path, with_masked_values
 from audit.config.schema import Config
 from audit.data.dataset import Dataset
 from audit.results.inputs import Source
@@ -27,14 +28,16 @@ def shown_id_columns(config: Config) -> list[str]:
 
 
 def safe_source(source: Source, redact: Sequence[str]) -> Source:
-    """Without the values of redacted columns that partition folders give. Names that become alike are numbered."""
+    """Without the values of redacted columns that files and folders name. Names that become alike are numbered."""
     files: dict[str, str] = {}
     uses: Counter[str] = Counter()
     for name, sha256 in source.files.items():
-        uses[shown := masked_path(name, redact)] += 1
+        uses[shown := masked_file(name, redact)] += 1
         files[shown if uses[shown] == 1 else f"{shown} ({uses[shown]})"] = sha256
+    listed = re.fullmatch(r"(.+)( and [\d,]+ more)", source.file or "")
+    title = masked_file(listed[1], redact) + listed[2] if listed else source.file
     changes = {
-        "file": source.file and masked_path(source.file, redact),
+        "file": title and masked_path(title, redact),
         "files": files,
         "outcomes": source.outcomes and safe_source(source.outcomes, redact),
     }
