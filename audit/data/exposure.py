@@ -65,11 +65,15 @@ def holds_rates(y: Floats, exposure: Floats) -> bool:
 class Totals:
     """The total outcome against the total prediction, on a sample of the labelled rows."""
 
-    def __init__(self, model: Model, X: pd.DataFrame, y: Floats, exposure: Floats) -> None:
+    def __init__(self, model: Model | Floats, X: pd.DataFrame, y: Floats, exposure: Floats) -> None:
+        """`model` may be its predictions for the rows of `X`."""
         usable = np.flatnonzero(~np.isnan(y) & (exposure > 0))
         at = usable[evenly_spread(len(usable), _TRIAL_ROWS)]
         self.y, self.exposure = y[at], exposure[at]
-        self.predicted = model.predict(take(X, at))[:, 0] if len(at) else self.y
+        if isinstance(model, np.ndarray):
+            self.predicted = model[at]
+        else:
+            self.predicted = model.predict(take(X, at))[:, 0] if len(at) else self.y
 
     def ratio(self, per_exposure: bool) -> float:
         """Actual over expected, with the predictions read as rates or else as they stand."""

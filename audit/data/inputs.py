@@ -83,16 +83,25 @@ def load_inputs(
     data: Any = None,
     train: Any = None,
     further: Further | None = None,
+    may_predict_counts: bool = False,
 ) -> Inputs:
     """The model and all its rows. One InputError lists every problem.
 
     `model`, `data` and `train` are objects or paths to use in place of the config's paths. `further` makes
     the caller's own checks, whose problems join the list.
+    A challenger `may_predict_counts` despite an exposure, since its own key can say so.
     """
     problems = ProblemList(config_file)
     opened = _open(config_file.config, problems, model=model, data=data, train=train)
     config = opened.config
-    read = read_rows(config, opened.model, opened.readers, take=DatasetReader.whole, problems=problems)
+    read = read_rows(
+        config,
+        opened.model,
+        opened.readers,
+        take=DatasetReader.whole,
+        problems=problems,
+        may_predict_counts=may_predict_counts,
+    )
     read.datasets = {key: with_own_outcomes(rows, key) for key, rows in read.datasets.items()}
     test, example_rows = read.datasets.get("path"), []
     if test is not None and len(test.ids.columns) == len(config.data.id):

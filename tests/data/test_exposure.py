@@ -11,7 +11,11 @@ from command_line import call
 from sklearn.linear_model import PoissonRegressor
 from sklearn.tree import DecisionTreeRegressor
 
+from audit.config.reader import read_config
+from audit.data.challengers.loading import load_challengers
 from audit.data.exposure import holds_rates, named_like_exposure
+from audit.data.inputs import load_inputs
+from audit.errors import InputError
 
 random = np.random.default_rng(0)
 X = pd.DataFrame({"age": random.normal(size=4000).round(2), "power": random.normal(size=4000).round(2)})
@@ -112,6 +116,26 @@ def test_an_exposure_that_the_model_allows_for_is_not_counted_twice():
     keys = {"target": "claims", "exposure": "Exposure"}
     assert "would count twice" in validated(PoissonRegressor(alpha=0).fit(inputs, CLAIMS), rows, **keys).err
     assert validated(rate_model(X=inputs), rows, **keys).status == 0
+
+
+@pytest.mark.parametrize("inputs", [["age", "log_exposure"], ["age", "log_years"], ["age"]])
+@pytest.mark.parametrize("form", [{"path": "other.joblib", "allow_pickle": True}, {"score": "expected"}])
+def test_a_challengers_counts_are_not_multiplied_by_the_exposure(inputs, form):
+    rows = ROWS.assign(log_exposure=np.log(YEARS), log_years=np.log(YEARS))
+    other = PoissonRegressor(alpha=0).fit(rows[inputs], CLAIMS)
+    joblib.dump(other, "other.joblib")
+    rows["expected"] = other.predict(rows[inputs])
+
+    def rates(**keys):
+        data = {"target": "claims", "exposure": "Exposure"}
+        config = read_config({"data": data, "challengers": {"other": form | keys}})
+        (found,) = load_challengers(config, load_inputs(config, model=rate_model(), data=rows), rows)
+        return found.scored.scores
+
+    with pytest.raises(InputError, match=r"challengers\.other\.scores to counts"):
+        rates()
+    np.testing.assert_allclose(rates(scores="counts") * YEARS, rows.expected)
+    np.testing.assert_allclose(rates(scores="rates"), rows.expected)
 
 
 def test_a_model_of_counts_that_is_merely_off_is_audited():

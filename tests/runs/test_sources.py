@@ -146,6 +146,22 @@ def test_a_redacted_column_shows_in_no_filter_or_folder_and_no_label_is_needed(p
     assert stored(project / "masked")["data"]["test"]["unmatched"] == (AUDITED.sex == "F").sum()
 
 
+@pytest.mark.parametrize("path", ["sides", "[sides/windward.csv, sides/leeward]"])
+def test_files_named_by_a_redacted_columns_values_are_masked_and_replay(project, tmp_path, path):
+    shutil.copytree(project, tmp_path, dirs_exist_ok=True, ignore=shutil.ignore_patterns("run"))
+    (tmp_path / "sides/leeward").mkdir(parents=True)
+    rows = ROWS.drop(columns="y")
+    rows[:700].assign(side="windward").to_csv(tmp_path / "sides/windward.csv", index=False)
+    rows[700:].assign(side="leeward").to_csv(tmp_path / "sides/leeward/all.csv", index=False)
+    changes = f"data.path={path}", "report.redact=side"
+    made = run(tmp_path, "by-side", *changes)
+    assert not [name for name, text in contents(made).items() if b"windward" in text or b"leeward" in text]
+    ended = call(
+        "verify", made, "--replay", "audit.yaml", *(f"--set={each}" for each in changes), cwd=tmp_path
+    )
+    assert ended.status == 0, ended
+
+
 def test_explain_and_init(project):
     assert call("explain", "audit.yaml", "--out", "rows.parquet", cwd=project).status == 0
     found = pd.read_parquet(project / "rows.parquet").set_index("key").prediction

@@ -178,6 +178,20 @@ def test_overlap_counts_rows_and_ids(random):
     assert (found.rows, found.share, found.chance, found.ids) == (20, 0.2, 0, 5)
 
 
+def test_drift_towards_common_bands_is_coincidence_and_copies_are_not(random):
+    def banded(shift):
+        values = random.normal(shift, 0.5, (4000, 1)) + random.normal(size=(4000, 7))
+        return pd.DataFrame(1.0 * np.digitize(values, [-0.3, 0.5, 1.2, 1.8])).add_prefix("x")
+
+    train, fresh = banded(0), banded(-0.5)
+    found = gathered(rows_of(fresh), rows_of(train))[1].overlap
+    assert found.share > train.duplicated(keep=False).mean() + 0.15
+    assert found.chance == pytest.approx(found.share, abs=0.03)
+    half_copied = pd.concat([fresh[:2000], train[:2000]], ignore_index=True)
+    found = gathered(rows_of(half_copied), rows_of(train))[1].overlap
+    assert found.share - found.chance == pytest.approx((~train.duplicated(keep=False)).mean() / 2, abs=0.03)
+
+
 def test_coarse_rows_coincide_by_chance(random):
     test, train = (rows_of({name: 1.0 * random.integers(0, 4, 1000) for name in "abcde"}) for _ in range(2))
     found = gathered(test, train)[1].overlap

@@ -36,7 +36,9 @@ class ModelConfig(ConfigPart):
     classes: Texts = key([], "The labels of a classifier that doesn't list them, in the order of its scores.")
     base_margin: bool | None = key(None, "Whether XGBoost was fitted with log(exposure) as its base margin.")
     scores: ScoreKind | None = key(
-        None, "Without a model: what data.score holds. Falling points make the positive class less likely."
+        None,
+        "Without a model: what data.score holds. Falling points make the positive class less likely. "
+        "A challenger's model may state rates or counts.",
     )
     positive_class: Text | None = key(
         None, "For binary models. Required unless the labels are 0 and 1, or booleans."
@@ -72,6 +74,6 @@ class ChallengerConfig(ModelConfig):
         of_a_column = {"score", "scores", "positive_class", "threshold", "adverse"}
         if self.score is not None and (others := sorted(self.model_fields_set - of_a_column)):
             raise ValueError(f"A column of scores takes no {' or '.join(others)}.")
-        if self.path and self.scores:
-            raise ValueError("The key scores is for a column. Remove it.")
+        if self.path and self.scores not in (None, "rates", "counts"):
+            raise ValueError("For a model, the key scores can only be rates or counts.")
         return self

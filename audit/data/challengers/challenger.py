@@ -5,10 +5,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from audit.arrays import Bools
-from audit.config.schema import ChallengerConfig
+from audit.config.schema import ChallengerConfig, Config, ModelConfig, ScoreKind
+from audit.data.dataset import Dataset
+from audit.data.exposure import Totals
 from audit.data.scored import Scored
+from audit.data.stored_scores import kind_of_scores, stored_scores
 from audit.errors import InputError
 from audit.results.origin import ChallengerSource
+from audit.stats.policy import Policy
 from audit.stats.ties import reaches, settled
 
 
@@ -28,6 +32,25 @@ class Challenger:
         """Whether each row has a score."""
         scores = self.scored.scores
         return np.asarray(~np.isnan(scores.reshape(len(scores), -1)[:, 0]))
+
+
+def challengers_kind(
+    settings: ChallengerConfig, config: Config, policy: Policy, rows: Dataset
+) -> ScoreKind | None:
+    """As `kind_of_scores`. Counts that were taken for rates would be multiplied by the exposure again, and lose."""
+    own = config.model_copy(update={"model": ModelConfig(scores=settings.scores)})
+    try:
+        kind = kind_of_scores(own, policy, [rows])
+    except InputError as error:
+        raise InputError(*(text.replace("this key", "model.scores") for text in error.problems)) from None
+    if settings.scores or rows.y is None or rows.exposure is None or policy.predicts != "mean":
+        return kind
+    if Totals(stored_scores(rows), rows.X, rows.y, rows.exposure).shows() == "outcomes":
+        raise InputError(
+            "Its scores add up to the outcomes as they stand, without the exposure. If they are counts, set "
+            "model.scores to counts; if they are per unit of exposure, set it to rates."
+        )
+    return kind
 
 
 def turned(

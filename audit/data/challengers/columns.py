@@ -7,15 +7,15 @@ import numpy as np
 
 from audit.arrays import Floats
 from audit.config.reader import ConfigFile
-from audit.config.schema import ChallengerConfig, Config, ModelConfig
+from audit.config.schema import ChallengerConfig, Config
 from audit.data.align import class_position
-from audit.data.challengers.challenger import Challenger, turned
+from audit.data.challengers.challenger import Challenger, challengers_kind, turned
 from audit.data.dataset import Dataset
 from audit.data.dataset_reader import ColumnPlan, DatasetReader
 from audit.data.loading.problems import ProblemList
 from audit.data.loading.tables import configured_table
 from audit.data.scored import Scored
-from audit.data.stored_scores import kind_of_scores, scored_as_stored, stored_scores, with_a_score, with_kind
+from audit.data.stored_scores import scored_as_stored, stored_scores, with_a_score, with_kind
 from audit.errors import InputError
 from audit.results.origin import ChallengerSource
 from audit.text import fold
@@ -63,12 +63,7 @@ def of_column(name: str, scores: Floats, config: Config, audited: Scored) -> Cha
         raise InputError(f"The column '{settings.score}' is blank in every audited row.")
     rows = replace(audited.data, score=scores)
     filled = with_a_score(replace(rows, X=rows.X[[]]), f"the column '{settings.score}'")
-    try:
-        kind = kind_of_scores(
-            config.model_copy(update={"model": ModelConfig(scores=settings.scores)}), policy, [filled]
-        )
-    except InputError as error:
-        raise InputError(*(text.replace("this key", "model.scores") for text in error.problems)) from None
+    kind = challengers_kind(settings, config, policy, filled)
     with np.errstate(invalid="ignore"):
         own = scored_as_stored(rows, with_kind(policy, kind), kind)
     source = ChallengerSource(column=settings.score, scores=kind, notes=_notes(settings, own, kind))

@@ -9,12 +9,13 @@ from audit.arrays import Bools
 from audit.config.reader import ConfigFile
 from audit.config.schema import ChallengerConfig, Config, ModelConfig
 from audit.data.align import class_position
-from audit.data.challengers.challenger import Challenger, turned
+from audit.data.challengers.challenger import Challenger, challengers_kind, turned
 from audit.data.challengers.columns import require_same_table
 from audit.data.inputs import Inputs, load_inputs
 from audit.data.parsing.levels import Levels
 from audit.data.points import total_points
 from audit.data.scored import Scored, policy_for
+from audit.data.stored_scores import scored_as_stored, with_kind
 from audit.errors import InputError, listing
 from audit.models.files.loading import LoadedModel
 from audit.models.model import Model
@@ -35,7 +36,7 @@ def of_model(
     """`data` is given in place of `data.path`. `kept` marks the table's rows that are audited, if not all are."""
     settings = config.challengers[name]
     own_config = _as_audit(settings, loaded.adapted(settings), config, audited.policy)
-    inputs = load_inputs(ConfigFile(own_config), model=loaded, data=data)
+    inputs = load_inputs(ConfigFile(own_config), model=loaded, data=data, may_predict_counts=True)
     model = inputs.model
     require_same_table(inputs.test, audited.data)
     _require_like(model, config, audited.policy)
@@ -47,6 +48,11 @@ def of_model(
         )
     policy = policy_for(model, inputs.positive, settings.threshold)
     scores = class_scores(prediction, policy)
+    rows = replace(audited.data, score=scores)
+    if (settings.scores or rows.exposure is not None) and (
+        kind := challengers_kind(settings, config, policy, rows)
+    ):
+        scores = scored_as_stored(rows, with_kind(policy, kind), kind).scores
     second = settled(prediction[:, 0]) if policy.positive == 0 and policy.probabilistic else None
     places = _places(model, audited.policy)
     if policy.task == "multiclass":
@@ -56,13 +62,13 @@ def of_model(
     own = Scored(
         audited.data, policy, scores, None, second, total_points(model, X) if policy.points else None
     )
-    challenger = turned(name, _source(inputs, audited), own, settings, audited)
+    challenger = turned(name, _source(inputs, audited, settings), own, settings, audited)
     return replace(challenger, libraries=tuple(model.libraries))
 
 
 def _as_audit(settings: ChallengerConfig, model: Model, config: Config, audited: Policy) -> Config:
     """A config that has the challenger for its model, and the same table."""
-    keys = {key: getattr(settings, key) for key in ModelConfig.model_fields}
+    keys = {key: getattr(settings, key) for key in ModelConfig.model_fields} | {"scores": None}
     if model.classes:
         keys["positive_class"] = _positive_class(settings, model, audited)
     read = config.data.read.model_copy(update={"float32": settings.float32, "verbatim": settings.verbatim})
@@ -116,12 +122,13 @@ def _require_like(model: Model, config: Config, audited: Policy) -> None:
         raise InputError(f"The outcome '{target}' is one of its inputs, so it can't be compared.")
 
 
-def _source(inputs: Inputs, audited: Scored) -> ChallengerSource:
+def _source(inputs: Inputs, audited: Scored, settings: ChallengerConfig) -> ChallengerSource:
     model, loaded = inputs.model, inputs.loaded
     unseen = [name for name, share in inputs.unseen_levels.items() if share > MOSTLY_UNSEEN]
     notes = [
         version_warning(loaded.other_versions),
         *(note for note in inputs.test.source.notes if note not in audited.data.source.notes),
+        f"Its scores are read as {settings.scores}." if settings.scores else "",
         "Its scores are random, so another run can give other numbers." if model.unsteady == "random" else "",
     ]
     return ChallengerSource(

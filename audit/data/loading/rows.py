@@ -35,6 +35,7 @@ def read_rows(
     readers: Mapping[str, DatasetReader],
     take: Take,
     problems: ProblemList,
+    may_predict_counts: bool = False,
 ) -> RowsRead:
     """Without a model, or if a table lacks some of its features, the cells are still checked."""
     read = RowsRead(model)
@@ -53,7 +54,8 @@ def read_rows(
             if reader.plan.audited and not read.faults[key]:
                 read.unseen_levels = unseen_shares(fitted, rows.X, reader.level_counts)
                 read.model = examined(fitted, rows, config)
-                require_right_exposure(config, read.model, rows, reader.table, take)
+                if not (may_predict_counts and config.data.exposure):
+                    require_right_exposure(config, read.model, rows, reader.table, take)
     if read.model and read.model.derivation and "train" in read.datasets and not any(read.faults.values()):
         read.model = read.model.learned(read.datasets["train"].X)
     return read

@@ -267,6 +267,24 @@ def test_a_year_of_two_digits_at_the_start_is_not_taken_for_the_day(tmp_path):
         assert load_text(tmp_path, written(form), date="day").dates.tolist() == days.tolist()
 
 
+@pytest.mark.parametrize(
+    ("start", "periods", "every"),
+    [("2024-01-01", 12, "MS"), ("2022-01-01", 36, "MS"), ("2024-01-15", 5, "7D"), ("2015-12-31", 10, "YE")],
+)
+def test_snapshots_with_a_short_year_first_are_not_misread(tmp_path, start, periods, every):
+    days = pd.date_range(start, periods=periods, freq=every)
+    with pytest.raises(InputError, match="is the year first"):
+        load_text(tmp_path, "a,b,day\n" + "".join(f"1,2,{day:%y-%m-%d}\n" for day in days), date="day")
+
+
+@pytest.mark.parametrize("form", ["%d/%m/%y", "%m/%d/%y"])
+@pytest.mark.parametrize(("periods", "every"), [(1, "ME"), (60, "BME"), (40, "QE"), (10, "D"), (6, "7D")])
+def test_dates_that_show_a_short_year_last_need_no_question(tmp_path, form, periods, every):
+    days = pd.date_range("2014-03-10", periods=periods, freq=every)
+    text = "a,b,day\n" + "".join(f"1,2,{day:{form}}\n" for day in days)
+    assert load_text(tmp_path, text, date="day").dates.tolist() == days.tolist()
+
+
 def test_a_workbooks_numbers_are_untouched_by_the_marks_of_its_text(tmp_path):
     pd.DataFrame({"a": [1.234, "2,5", "1.000"], "b": 1}).to_excel(tmp_path / "a.xlsx")
     inputs = load_inputs(read_config({}), model=numeric_model("a", "b"), data=tmp_path / "a.xlsx")
