@@ -259,7 +259,8 @@ def _common_dtype(dtypes: Sequence[Any]) -> Any:
         return pd.CategoricalDtype(list(levels), ordered=all(dtype.ordered for dtype in dtypes))
     distinct = list(dict.fromkeys(dtypes))
     distinct = [dtype for dtype in distinct if pd.api.types.is_numeric_dtype(dtype)] or distinct
-    distinct = [dtype for dtype in distinct if isinstance(dtype, PythonObjects)][:1] or distinct
+    if objects := [dtype for dtype in distinct if isinstance(dtype, PythonObjects)]:
+        return objects[0]
     if len(distinct) > 1 and pd.api.types.is_numeric_dtype(distinct[0]):
         return np.result_type(*(getattr(dtype, "numpy_dtype", dtype) for dtype in distinct))
     return distinct[0] if len(distinct) == 1 else np.dtype(object)

@@ -11,8 +11,7 @@ from sklearn.linear_model import LinearRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
 
-from audit.config.reader import ConfigFile
-from audit.config.schema import Config
+from audit.config.reader import read_config
 from audit.data.inputs import load_inputs
 from audit.errors import InputError
 
@@ -49,8 +48,8 @@ def fitted(step, rows):
 
 
 def predicted(model, rows=None, path=None):
-    config = Config.model_validate({"data": {"path": str(path)}} if path else {})
-    inputs = load_inputs(ConfigFile(config), model=model, data=None if path else rows)
+    config = read_config({"data": {"path": str(path)}} if path else {})
+    inputs = load_inputs(config, model=model, data=None if path else rows)
     return inputs.model.predict(inputs.test.X)[:, 0]
 
 
@@ -68,6 +67,26 @@ def test_a_step_gets_what_pandas_gives(name, form, tmp_path):
     path, rows = saved(pd.DataFrame({"k": COLUMNS[name][0], "a": 0.5}), form, tmp_path)
     model = fitted(spelled, rows)
     assert predicted(model, rows, path) == pytest.approx(model.predict(rows))
+
+
+def test_a_step_gets_a_querys_dates_hashes_and_mixed_values(tmp_path, monkeypatch):
+    engine = pytest.importorskip("sqlalchemy").create_engine(f"sqlite:///{tmp_path}/rows.db?detect_types=1")
+    monkeypatch.setenv("ROWS_URL", str(engine.url))
+    with engine.begin() as database:
+        database.exec_driver_sql("create table t (day date, hash integer, mixed)")
+        database.exec_driver_sql(
+            "insert into t values (?, ?, ?)", list(zip(map(str, DAYS), HASHES, [1, "A", 2.5], strict=True))
+        )
+    for column in ("day", "hash", "mixed"):
+        query = f"select {column} as k from t"
+        rows = pd.read_sql(query, engine)
+        model = fitted(spelled, rows)
+        config = read_config({"data": {"sql": {"url_env": "ROWS_URL", "query": query}}})
+        inputs = load_inputs(config, model=model)
+        assert sorted(inputs.model.predict(inputs.test.X)[:, 0]) == pytest.approx(
+            model.predict(rows), abs=1e-6
+        )
+    engine.dispose()
 
 
 def test_long_codes_in_a_text_file_stay_text_for_a_model_of_text(tmp_path):
