@@ -82,7 +82,8 @@ def _write(
             f"report.templates: a template asks for {listing(refused)}, but a report loads nothing from "
             "outside itself. Embed it as a data: URL."
         )
-    return pdf, {code for font in document.fonts.values() for code in font.missing}
+    # `missing` isn't part of WeasyPrint's public interface. Without it, such characters print as blanks.
+    return pdf, {code for font in document.fonts.values() for code in getattr(font, "missing", ())}
 
 
 def _fetcher(refused: list[str]) -> Any:

@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from operator import countOf
 
 from audit.config.typed import as_text
 from audit.results.base import Value
@@ -27,8 +28,11 @@ def labeller(labels: Mapping[str, str]) -> dict[str, str]:
 
 
 def label(results: Results, column: str) -> str:
-    """The column's readable name from `data.labels`, or else its own."""
-    return results.data.labels.get(column, column)
+    """The column's readable name from `data.labels`, or else its own. A shared one is told apart as by `labeller`."""
+    labels = results.data.labels
+    if column not in labels:
+        return column
+    return f"{labels[column]} ({column})" if countOf(labels.values(), labels[column]) > 1 else labels[column]
 
 
 def segment_label(results: Results, columns: Sequence[str]) -> str:

@@ -11,6 +11,7 @@ from small_audits import FEATURES, audited, check, fitted, population, rejudged
 
 from audit.sections.importance.checks import propose_pattern
 from audit.sections.importance.sentences import closest_pair
+from audit.sections.naming import label
 
 REVIEW = {
     "protected": ["sex", "age"],
@@ -303,3 +304,8 @@ def test_severity_is_that_of_the_worst_case_that_is_not_waived():
     assert all(
         (each.severity is None) == (each.status in ("pass", "not_applicable")) for each in results.checks
     )
+
+
+def test_two_columns_with_one_label_are_told_apart():
+    results = audited(data={"labels": {"a": "Income", "b": "Income", "c": "Debt"}})
+    assert [label(results, name) for name in "abcd"] == ["Income (a)", "Income (b)", "Debt", "d"]
