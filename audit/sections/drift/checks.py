@@ -15,6 +15,9 @@ IN_SAMPLE_NOTE = (
     "The score's PSI says little of drift here: the model fits its training rows so closely that their scores "
     "are unlike those of any other rows."
 )
+# Signs that a model fits its training rows closely: its skill on them, the skill that it loses on the audited
+# rows, and the depth of its trees. Depth counts for averaged trees, and for any if the loss of skill is unknown.
+_NEARLY_PERFECT, _LOST_SKILL, _DEEP = 0.99, 0.05, 10
 _UNJUDGED = {
     "constant": "there is one value throughout",
     "blank": "every row is blank",
@@ -28,11 +31,11 @@ def memorises(results: Results) -> bool:
     model, lost = results.model, lost_skill(results)
     fitted = skill(results, training=True) or 0
     if model.absent:  # skill may also be lost through the very drift that is in question
-        return fitted > 0.99
-    if not model.additive and fitted > 0.99:
+        return fitted > _NEARLY_PERFECT
+    if not model.additive and fitted > _NEARLY_PERFECT:
         return True
-    deep = (model.depth or 0) > 10
-    return deep if lost is None else lost >= 0.05 or (deep and model.averaged)
+    deep = (model.depth or 0) > _DEEP
+    return deep if lost is None else lost >= _LOST_SKILL or (deep and model.averaged)
 
 
 def why_unjudged(shift: Shift) -> str:
