@@ -23,6 +23,7 @@ _TRIAL_ROWS = 20_000
 _NEAR, _FAR = 1.25, 3.0
 _CLEAR = 4  # standard errors
 _FEWEST_FRACTIONS = 10
+_FLAT = 0.15  # of the rise with exposure that a rate implies; real claims can show as little as half of it
 
 
 def named_like_exposure(columns: Iterable[str]) -> list[str]:
@@ -65,7 +66,14 @@ def holds_rates(y: Floats, exposure: Floats) -> bool:
 class Totals:
     """The total outcome against the total prediction, on a sample of the labelled rows."""
 
-    def __init__(self, model: Model | Floats, X: pd.DataFrame, y: Floats, exposure: Floats) -> None:
+    def __init__(
+        self,
+        model: Model | Floats,
+        X: pd.DataFrame,
+        y: Floats,
+        exposure: Floats,
+        weight: Floats | None = None,
+    ) -> None:
         """`model` may be its predictions for the rows of `X`."""
         usable = np.flatnonzero(~np.isnan(y) & (exposure > 0))
         at = usable[evenly_spread(len(usable), _TRIAL_ROWS)]
@@ -74,6 +82,8 @@ class Totals:
             self.predicted = model[at]
         else:
             self.predicted = model.predict(take(X, at))[:, 0] if len(at) else self.y
+        if weight is not None:
+            self.y, self.predicted = self.y * weight[at], self.predicted * weight[at]
 
     def ratio(self, per_exposure: bool) -> float:
         """Actual over expected, with the predictions read as rates or else as they stand."""
@@ -94,8 +104,26 @@ class Totals:
             return None
         as_rates, as_outcomes = (abs(np.log(self.ratio(each))) for each in (True, False))
         if self.is_off(False) and as_rates < as_outcomes / 3:
-            return "rates"
+            return None if self.ignores_exposure() else "rates"
         return "outcomes" if self.is_off(True) and as_outcomes < as_rates / 3 else None
+
+    def ignores_exposure(self) -> bool:
+        """Whether the outcomes clearly don't rise with the exposure, as those of a rate would.
+
+        A model of claim sizes that is merely too high can match the totals of a rate by chance.
+        """
+        long = self.exposure > np.median(self.exposure)
+        halves = [(self.y[at], self.predicted[at], self._expected(True)[at]) for at in (~long, long)]
+        if not all(own.sum() > 0 for _, own, _ in halves):
+            return False
+        seen = [y.sum() / own.sum() for y, own, _ in halves]
+        implied = [self.ratio(True) * as_rates.sum() / own.sum() for _, own, as_rates in halves]
+        variance = sum(
+            np.square((y - ratio * own) / own.sum()).sum()
+            for (y, own, _), ratio in zip(halves, seen, strict=True)
+        )
+        rise, of_a_rate = seen[1] - seen[0], implied[1] - implied[0]
+        return bool(rise < _FLAT * of_a_rate and of_a_rate - rise > _CLEAR * np.sqrt(variance))
 
     def _expected(self, per_exposure: bool) -> Floats:
         return self.predicted * self.exposure if per_exposure else self.predicted
@@ -122,7 +150,7 @@ def require_right_exposure(
             )
         # An input such as `log_exposure` lets the model allow for the exposure itself.
         takes_it = any(fold(data.exposure or "") in name for name in inputs)
-        if takes_it and Totals(model, rows.X, rows.y, rows.exposure).shows() == "outcomes":
+        if takes_it and Totals(model, rows.X, rows.y, rows.exposure, rows.weight).shows() == "outcomes":
             raise InputError(
                 f"The model takes '{data.exposure}' as an input, and its predictions add up to the outcomes as "
                 "they stand. So it predicts no rate, and the exposure would count twice. Remove data.exposure."
@@ -134,9 +162,11 @@ def require_right_exposure(
         exposure = numbers_in(table, table.columns.index(name), data.read, take_rows)
         if exposure is None or len(exposure) != len(rows) or holds_rates(rows.y, exposure):
             continue
-        totals = Totals(model, rows.X, rows.y, exposure)
-        if totals.shows() == "rates" or (is_for_counts(model) and totals.is_off(False, _FAR)):
-            instead = ", in place of data.weight" if fold(data.weight or "") == fold(name) else ""
+        is_weight = fold(data.weight or "") == fold(name)
+        totals = Totals(model, rows.X, rows.y, exposure, None if is_weight else rows.weight)
+        far_off = is_for_counts(model) and totals.is_off(False, _FAR) and not totals.ignores_exposure()
+        if far_off or totals.shows() == "rates":
+            instead = ", in place of data.weight" if is_weight else ""
             raise InputError(
                 f"The model seems to predict a rate per unit of '{name}': as they stand, the outcomes add up "
                 f"to {totals.ratio(False):.2f} times its predictions. Set data.exposure: {name}{instead}. If "

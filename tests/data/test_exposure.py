@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 import yaml
 from command_line import call
-from sklearn.linear_model import PoissonRegressor
+from sklearn.linear_model import GammaRegressor, PoissonRegressor
 from sklearn.tree import DecisionTreeRegressor
 
 from audit.config.reader import read_config
@@ -140,6 +140,19 @@ def test_a_challengers_counts_are_not_multiplied_by_the_exposure(inputs, form):
 
 def test_a_model_of_counts_that_is_merely_off_is_audited():
     assert validated(PoissonRegressor(alpha=0).fit(X, CLAIMS * 0.6), target="claims").status == 0
+
+
+def test_a_model_of_claim_sizes_that_is_off_by_the_mean_exposure_is_no_rate_model():
+    sizes = np.random.default_rng(1).gamma(2, 500 * np.exp(0.2 * X.age))
+    model, rows = GammaRegressor(alpha=0).fit(X, sizes / YEARS.mean()), ROWS.assign(claims=sizes)
+    # This also validates the config, which then has no exposure.
+    assert "exposure" not in started(model, "--target", "claims", rows=rows)[0]["data"]
+
+
+def test_weights_that_restore_dropped_rows_are_no_sign_of_a_rate():
+    kept = (CLAIMS > 0) | (X.index % 10 == 0)
+    rows = ROWS.assign(w=np.where(CLAIMS > 0, 1, 10))[kept]
+    assert validated(PoissonRegressor(alpha=0).fit(X, CLAIMS), rows, target="claims", weight="w").status == 0
 
 
 def test_few_rows_prove_nothing():

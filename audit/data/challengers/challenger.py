@@ -45,7 +45,7 @@ def challengers_kind(
         raise InputError(*(text.replace("this key", "model.scores") for text in error.problems)) from None
     if settings.scores or rows.y is None or rows.exposure is None or policy.predicts != "mean":
         return kind
-    if Totals(stored_scores(rows), rows.X, rows.y, rows.exposure).shows() == "outcomes":
+    if Totals(stored_scores(rows), rows.X, rows.y, rows.exposure, rows.weight).shows() == "outcomes":
         raise InputError(
             "Its scores add up to the outcomes as they stand, without the exposure. If they are counts, set "
             "model.scores to counts; if they are per unit of exposure, set it to rates."
