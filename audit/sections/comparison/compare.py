@@ -45,6 +45,7 @@ SAME_SUMMARIES = (
     "The runs' rows agree in their number and their summaries, so they are taken to be the same rows."
 )
 NEW_LABELS = "The runs' rows have different labels."
+_CHOOSE_ROWS = ("data.path", "data.where", "data.sql", "data.train", "data.outcomes")
 
 
 def compare(old: Results, new: Results, revisited: Sequence[Example] = ()) -> Comparison:
@@ -69,7 +70,7 @@ def compare(old: Results, new: Results, revisited: Sequence[Example] = ()) -> Co
         if not part:
             gaps.setdefault(name, f"The runs have no {name} in common that can be compared.")
     settings = _differences(_flat(old.provenance.settings), _flat(new.provenance.settings))
-    inputs = _inputs(old, new, bool(settings), rows_agree)
+    inputs = _inputs(old, new, settings, rows_agree)
     headline = next((change for change in measures if change.measure == new.evidence.headline), None)
     return Comparison(
         old=_note(old),
@@ -193,7 +194,15 @@ def _source_change(what: str, before: Source | None, after: Source | None) -> In
     )
 
 
-def _inputs(old: Results, new: Results, settings_differ: bool, rows_agree: bool | None) -> list[InputChange]:
+def _set_differently(old: Results, new: Results, settings: list[SettingChange]) -> bool:
+    """Whether --set made two runs of one config differ, in more than which rows they read."""
+    parts = tuple(each.key.partition(".")[0] for each in settings if not each.key.startswith(_CHOOSE_ROWS))
+    return any(key.startswith(parts) for run in (old, new) for key in run.provenance.overridden)
+
+
+def _inputs(
+    old: Results, new: Results, settings: list[SettingChange], rows_agree: bool | None
+) -> list[InputChange]:
     def change(what: str, before: str | None, after: str | None, unhashed: bool | None = None) -> InputChange:
         return InputChange(
             what=what, old=before, new=after, changed=before != after if before and after else unhashed
@@ -210,9 +219,10 @@ def _inputs(old: Results, new: Results, settings_differ: bool, rows_agree: bool 
         before, after = (run.data.sources.get(role) for run in (old, new))
         if before or after:
             found.append(_source_change(SOURCE_NAMES[role], before, after))
+    config = change("Config", old.provenance.config_sha256, new.provenance.config_sha256, bool(settings))
     return [
         *found,
-        change("Config", old.provenance.config_sha256, new.provenance.config_sha256, settings_differ),
+        config.model_copy(update={"changed": True}) if _set_differently(old, new, settings) else config,
         change("Templates", old.provenance.templates_sha256, new.provenance.templates_sha256),
     ]
 

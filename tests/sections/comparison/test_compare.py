@@ -37,6 +37,18 @@ def test_a_run_against_itself(old):
     assert [(each.code, each.change) for each in comparison.checks] == [("expect.a", "remains")]
 
 
+@pytest.mark.parametrize(("part", "key", "changed"), [("model", "threshold", True), ("data", "where", False)])
+def test_one_config_file_is_changed_by_set_unless_that_only_chooses_the_rows(old, part, key, changed):
+    def made(**fields):
+        provenance = old.provenance.model_copy(update={"config_sha256": "0" * 64, **fields})
+        return old.model_copy(update={"provenance": provenance})
+
+    settings = old.provenance.settings
+    other = made(overridden=[f"{part}.{key}"], settings=settings | {part: settings[part] | {key: 0.3}})
+    for comparison in (compare(made(), other), compare(other, made())):
+        assert ("The config changed." in comparison.summary) == changed
+
+
 def test_a_fresh_sample_is_noise_and_a_broken_one_is_not(old):
     fresh = population(2)
     comparison = compare(old, audited(test=fresh))
