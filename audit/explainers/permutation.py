@@ -140,11 +140,12 @@ def _drops_and_error(
 def _deciding(model: Model, policy: Policy, X: pd.DataFrame, scores: Floats) -> Model:
     """The model, changed if need be so that the class with the highest score is the one that it decides on.
 
-    The two can differ for a model with a tuned cut-off, and for an SVM.
+    The two can differ for a model with a tuned cut-off or one in points, and for an SVM.
     """
     decide = model.decide
     assert decide
-    if model.route.rebuilds and np.array_equal(decide(X), decisions(scores, policy)):
+    by_score = model.route.rebuilds and policy.points_cut_off is None
+    if by_score and np.array_equal(decide(X), decisions(scores, policy)):
         return model
     scores_of_class = np.eye(model.outputs) if model.task == "multiclass" else np.array([[0.0], [1.0]])
     return replace(model, route=Route(), predict=lambda rows: scores_of_class[decide(rows)])

@@ -46,7 +46,7 @@ def hints_for_points(points: Floats, falling: bool) -> tuple[list[str], str] | N
     cut_off, side, adverse = (low, "with fewer", "low") if falling else (high, "with as many or more", "high")
     lines = [
         f"  # threshold: {cut_off:<10} # your cut-off in points; a row {side} is positive",
-        f"  # adverse: {adverse:<12} # which end of the points counts against a person",
+        f"  # adverse: {adverse:<12} # only with that threshold: which end of the points counts against a person",
     ]
     first, last = "CA" if falling else "AC"
     return lines, f"{{{first}: {low}, B: {high}, {last}: {top}}}"

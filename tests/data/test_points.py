@@ -141,6 +141,21 @@ def test_served_reasons_and_importance_decide_by_points(tmp_path):
     assert found.score == pytest.approx(accuracy_score(TEST.y, declined))
 
 
+def test_changed_rows_are_decided_by_points_where_the_audited_rows_agree_with_the_probability():
+    points, probability = card().score(X), card().predict_proba(X)[:, 1]
+    rows = TEST[(points < 103) == (probability > 0.5)]
+    inputs, declined = rows[FEATURES], card().score(rows[FEATURES]) < 103
+    results = audited(card(), rows, skip=SKIP[1:], model={"threshold": 103}, importance={"repeats": 1})
+    for each in results.sensitivity.features:
+        blank = card().score(inputs.assign(**{each.feature: np.nan})) < 103
+        assert each.blank.changed_decisions.value == pytest.approx((blank != declined).mean())
+
+
+def test_an_adverse_end_beside_grades_in_points_needs_the_cut_offs_scale():
+    with pytest.raises(InputError, match="an end of the points or of the probability"):
+        audited(card(), TEST, model={"adverse": "low"}, grades={"B": 100, "A": 200})
+
+
 def test_a_model_without_points_takes_only_probabilities():
     with pytest.raises(InputError, match="must be from 0 to 1"):
         audited(model={"threshold": 100})

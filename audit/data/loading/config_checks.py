@@ -10,7 +10,7 @@ from audit.data.loading.problems import ProblemList
 from audit.data.mentions import FEATURE_KEYS, LABEL_KEYS, REASON_KEYS, VALUE_KEYS, mentions
 from audit.data.names import locate
 from audit.data.patterns import match_patterns
-from audit.data.points import has_points
+from audit.data.points import are_points, has_points
 from audit.errors import InputError, listing, suggest
 from audit.models.model import Model
 from audit.models.tasks import class_hint
@@ -75,6 +75,13 @@ def check_model_settings(config: Config, model: Model, problems: ProblemList) ->
         problems.add(("grades",), fault)
     if only_probabilities and not 0 <= (settings.threshold or 0) <= 1:
         problems.add(("model", "threshold"), "The scores are probabilities, so it must be from 0 to 1.")
+    graded_in_points = config.grades and are_points(model, config.grades.highest.values())
+    if graded_in_points and settings.adverse and settings.threshold is None:
+        remedy = (
+            "The grades are in points, so it could mean an end of the points or of the probability. Set "
+            "model.threshold, in points or as a probability: adverse is then an end of that scale."
+        )
+        problems.add(("model", "adverse"), remedy)
     if model.task == "regression" and config.reasons and settings.threshold is None:
         remedy = "A regression model makes decisions only with a cut-off. Set model.threshold."
         problems.add(("reasons",), remedy)

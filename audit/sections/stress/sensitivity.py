@@ -82,9 +82,10 @@ class Responder:
         self.X = take(test.data.X, rows)
         self.weight, self.mass = weights(test.data)[rows], masses(test.data)[rows]
         self.decided = decisions_of(test)
-        # A classifier can have a cut-off of its own, which only its predict knows.
-        self.follows_scores = test.decided is None or np.array_equal(
-            test.decided, decisions(test.scores, test.policy)
+        # A classifier can have a cut-off of its own, which only its predict knows. One in points is no score.
+        self.follows_scores = test.decided is None or (
+            test.policy.points_cut_off is None
+            and np.array_equal(test.decided, decisions(test.scores, test.policy))
         )
 
     def responses(self, columns: Mapping[str, Any], unproved: bool = False) -> dict[str, ChangeEffect | None]:
