@@ -1,11 +1,11 @@
 """Rows in bands of about equal weight, by their scores."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-from audit.arrays import Floats, Ints
+from audit.arrays import Bools, Floats, Ints
 
 
 def members(codes: Ints, count: int) -> list[Ints]:
@@ -33,23 +33,37 @@ def bands_of(scores: Floats, weight: Floats, most: int, min_rows: int) -> list[I
     return members(np.minimum(merged, count - 1)[band][place], count)
 
 
-def aligned(bands: list[Ints], scores: Floats, groupings: Iterable[Ints], min_rows: int) -> list[Ints]:
+def aligned(bands: list[Ints], scores: Floats, groupings: Sequence[Ints], min_rows: int) -> list[Ints]:
     """The bands, with each edge that lies under `min_rows` from an edge between groups moved onto it.
 
     Otherwise the outcomes of the rows between the two edges could be had by subtraction. Each of `groupings`
     numbers every row's group in another table. An edge that would leave a band too small isn't moved to.
+    Where groups overlap a little in score, as by a scorecard's rounded points, there is none to move to, so the
+    two bands become one.
     """
     order, fixed = np.argsort(scores, kind="stable"), list[int]()
     for groups in groupings:
         for edge in _edges_between(groups[order], scores[order]):
             if all(abs(edge - other) >= min_rows for other in (0, len(scores), *fixed)):
                 fixed.append(edge)
-    if not fixed:
-        return bands
-    edges, targets = np.cumsum([len(band) for band in bands])[:-1], np.sort(fixed)
-    nearest = targets[np.abs(targets - edges[:, None]).argmin(axis=1)]
-    moved = np.unique(np.where(np.abs(nearest - edges) < min_rows, nearest, edges))
-    return [np.sort(band) for band in np.split(order, moved)]
+    edges = moved = np.cumsum([len(band) for band in bands])[:-1]
+    if fixed:
+        targets = np.sort(fixed)
+        nearest = targets[np.abs(targets - edges[:, None]).argmin(axis=1)]
+        moved = np.unique(np.where(np.abs(nearest - edges) < min_rows, nearest, edges))
+    for groups in groupings:
+        moved = moved[~_nearly_between(groups[order], moved, min_rows)]
+    return bands if np.array_equal(moved, edges) else [np.sort(band) for band in np.split(order, moved)]
+
+
+def _nearly_between(groups: Ints, edges: Ints, min_rows: int) -> Bools:
+    """Which edges part the sorted rows as an edge between groups does, except for a few rows."""
+    near = np.zeros(len(edges), bool)
+    for group in np.unique(groups)[:-1]:
+        lower = np.cumsum(groups <= group)
+        differing = edges + lower[-1] - 2 * lower[edges - 1]
+        near |= (differing > 0) & (differing < min_rows)
+    return near
 
 
 def _edges_between(groups: Ints, scores: Floats) -> list[int]:

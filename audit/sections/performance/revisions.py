@@ -33,14 +33,14 @@ def _near_zero(old: Results, new: Results) -> set[str]:
 
 
 def _moved_an_edge(old: Results, new: Results) -> bool:
-    """Whether the bands of scores differ, but only by edges that moved a few rows."""
+    """Whether the bands of scores differ, but only by edges that moved a few rows or were dropped."""
     before, now = (
         set(accumulate(band.rows for band in run.evidence.calibration.bands))
         if run.evidence.calibration
         else set()
         for run in (old, new)
     )
-    return before != now and all(any(abs(edge - at) < new.min_group for at in now) for edge in before)
+    return before != now and all(any(abs(edge - at) < new.min_group for at in before) for edge in now)
 
 
 REVISIONS = [

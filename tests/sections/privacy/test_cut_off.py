@@ -8,6 +8,7 @@ import pytest
 from study.trials import Trial
 
 from audit.report.document import report
+from audit.stats.bands import aligned
 
 ROWS = 400
 SCORES = (np.arange(ROWS) + 0.5) / ROWS
@@ -58,3 +59,11 @@ def test_a_grade_that_the_cut_off_splits_in_two_small_parts_joins_its_neighbours
 def test_grades_that_are_a_segment_keep_its_groups():
     results = audited(107, {"column": "grade"}, segments="grade")
     assert [each.rows for each in results.grades] == [104, 160, 136]
+
+
+def test_bands_are_joined_where_rounded_points_cut_the_rows_almost_as_their_edge_does():
+    scores = np.arange(400.0)
+    above = scores >= 200
+    above[[198, 203]] = True, False
+    bands = aligned(np.split(np.arange(400), 4), scores, [above.astype(int)], 10)
+    assert [len(band) for band in bands] == [100, 200, 100]
