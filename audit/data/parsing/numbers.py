@@ -117,6 +117,8 @@ class Numbers:
             bad = np.isnan(values) & flags(text.is_valid())
         else:
             bad = np.zeros(len(text), bool)
+            # Arrow reads the word nan as a number.
+            remarks.note(SPELLED_MISSING, name, np.isnan(values).sum() - text.null_count)
         if (self.given or self.shown.get(name)) == ",":
             remarks.note("The decimal mark is a comma", name)
         return values, bad
@@ -138,8 +140,6 @@ class Numbers:
         try:
             values = _floats(text)
         except pa.ArrowInvalid:
-            return None
-        if np.isnan(values).sum() > text.null_count:  # words for a missing value, which are to be counted
             return None
         self.shown[name], self._shown_under[name] = ".", self.separator
         return values

@@ -382,3 +382,12 @@ def test_limits(tmp_path, monkeypatch, module, limit, name):
     monkeypatch.setattr(module, limit, 5)
     with pytest.raises(InputError, match="limit"):
         load_loans(tmp_path / name)
+
+
+@pytest.mark.parametrize("number", ["0.5", "7"])
+def test_nan_is_counted_as_a_word_in_every_batch(tmp_path, monkeypatch, number):
+    monkeypatch.setattr(delimited, "BLOCK", 200)
+    cells = [number, "nan", "", "NaN", "-nan", number] * 50
+    rows = load_text(tmp_path, "a,b\n" + "".join(f"1,{cell}\n" for cell in cells))
+    assert rows.X["b"].isna().sum() == 200
+    assert rows.source.notes == ["Words for a missing value were read as missing: b (150)."]
