@@ -17,7 +17,7 @@ from audit.data.feeding.choices import Feeding
 from audit.data.feeding.dtypes import holding_blanks
 from audit.data.feeding.level_counts import LevelCounts
 from audit.data.feeding.misread_levels import misread_levels
-from audit.data.limits import MAX_CELLS, MAX_FILE_BYTES, MAX_ROWS
+from audit.data.limits import MAX_CELLS, MAX_CLASS_SCORES, MAX_FILE_BYTES, MAX_ROWS
 from audit.data.outcome_lookup import Matching, OutcomeLookup
 from audit.data.parsing.cells import ColumnParser
 from audit.data.parsing.levels import Levels
@@ -71,6 +71,7 @@ class DatasetReader:
         self.problems: list[str] = []  # of the last full pass
         self.level_counts = LevelCounts(())  # likewise, and only of the audited rows
         self._matching: Matching | None = None
+        self._classes = 0  # of the model that is to score the rows
 
     def whole(self) -> Dataset:
         """All the rows. Faulty cells don't raise an error, so look at `problems` afterwards."""
@@ -232,6 +233,7 @@ class DatasetReader:
 
         `read` makes a full pass, and gives the rows or their first batch.
         """
+        self._classes = len(model.classes)
         rows = read()
         if self.feeding.settle(model, rows.X, self._stored_types(model)):
             rows = read()
@@ -287,6 +289,11 @@ class DatasetReader:
     def _limit(self, rows: int) -> None:
         if rows > MAX_ROWS or rows * len(self.plan.positions) > MAX_CELLS:
             raise self._too_large(f"{MAX_ROWS:,} rows or {MAX_CELLS:,} cells")
+        if rows * self._classes > MAX_CLASS_SCORES:
+            raise self._too_large(
+                f"{MAX_CLASS_SCORES:,} rows times classes, which is {MAX_CLASS_SCORES // self._classes:,} rows "
+                f"for the model's {self._classes:,} classes"
+            )
 
     def _too_large(self, limit: str) -> InputError:
         return InputError(f"{self.table.title} is over the limit of {limit}. Audit a sample of it.")

@@ -297,3 +297,19 @@ def test_streamed_batches_are_the_whole_in_parts(folder, monkeypatch, name):
     (folder / name).write_bytes((folder / name).read_bytes() + b"\n")
     with pytest.raises(InputError, match="changed while it was being read"):
         list(streamed.test)
+
+
+@pytest.mark.parametrize("form", ["csv", "parquet"])
+def test_rows_times_classes_are_limited_unless_streamed(tmp_path, monkeypatch, form):
+    frame, path = pd.DataFrame({"a": np.arange(40.0)}), tmp_path / f"rows.{form}"
+    getattr(frame, f"to_{form}")(path, index=False)
+    joblib.dump(DecisionTreeClassifier().fit(frame, np.arange(40) % 5), tmp_path / "model.joblib")
+    config = read_config(
+        {"model": {"path": str(tmp_path / "model.joblib"), "allow_pickle": True}, "data": {"path": str(path)}}
+    )
+    monkeypatch.setattr("audit.data.dataset_reader.MAX_CLASS_SCORES", 200)
+    assert len(load_inputs(config).test) == 40
+    monkeypatch.setattr("audit.data.dataset_reader.MAX_CLASS_SCORES", 199)
+    with pytest.raises(InputError, match=r"39 rows for the model's 5 classes\. Audit a sample"):
+        load_inputs(config)
+    assert sum(map(len, stream_inputs(config).test)) == 40
