@@ -11,10 +11,10 @@ from audit.sections.importance.leaks import leaking_blanks
 from audit.sections.judgement import Judgement, follows_from, not_applicable, passed, warn
 from audit.sections.naming import label, level_name
 from audit.sections.performance.checks import NO_LABELS
-from audit.sections.prose import MOST_NAMED
+from audit.sections.prose import MOST_NAMED, joined
 from audit.sections.quality import judging
 from audit.sections.quality.result import FAR, Blanks, Outliers, SpecialCode
-from audit.sections.quality.wording import code_text, compared, outcomes
+from audit.sections.quality.wording import code_text, compared, outcomes, probe_cap_text
 from audit.sections.results import Results
 
 _NO_NUMBERS = "No feature that the model reads is a number."
@@ -30,7 +30,12 @@ def _summary(cases: list[Case], others: list[str], kind: str) -> str:
 def special_codes(results: Results) -> Judgement:
     quality = results.quality
     assert quality
-    rated = [(code, severity) for code in quality.codes if (severity := judging.code_severity(results, code))]
+    matter = judging.features_that_matter(results)
+    rated = [
+        (code, severity)
+        for code in quality.codes
+        if (severity := judging.code_severity(results, code, code.feature in matter))
+    ]
     if not rated:
         return _no_code_matters(results)
     rated.sort(key=lambda pair: (SEVERITIES.index(pair[1]), -pair[0].rows))
@@ -44,7 +49,7 @@ def special_codes(results: Results) -> Judgement:
         empty = f"In {counted(quality.only_codes, 'row')}, every numeric feature is a code or blank."
         cases.append(Case(name="rows made only of codes", message=empty, severity="medium"))
         message += f" {empty}"
-    return warn(message, cases, next_step=_declaring(codes))
+    return warn(joined(message, probe_cap_text(results, "codes")), cases, next_step=_declaring(codes))
 
 
 def _no_code_matters(results: Results) -> Judgement:
@@ -54,7 +59,12 @@ def _no_code_matters(results: Results) -> Judgement:
         return not_applicable(_NO_NUMBERS)
     if idle := [code for code in quality.codes if not code.declared]:
         named = listing(_by_code(results, idle), MOST_NAMED)
-        return passed(f"What may be codes ({named}) weren't found to matter to the scores or the outcomes.")
+        return passed(
+            joined(
+                f"What may be codes ({named}) weren't found to matter to the scores or the outcomes.",
+                probe_cap_text(results, "codes"),
+            )
+        )
     if quality.codes:
         return passed("Every special code that was found is declared in data.special.")
     if profile.rows < _SEARCHED_ROWS:
@@ -119,6 +129,7 @@ def missingness(results: Results) -> Judgement:
     quality, profile = results.quality, results.evidence.test
     assert quality and profile
     leaned_on, leaking = judging.blanks_leaned_on(results), leaking_blanks(results)
+    cap = probe_cap_text(results, "blanks")
     if found := [each for each in leaned_on if each.feature not in leaking]:
         found.sort(key=lambda each: SEVERITIES.index(judging.blank_severity(each)))
         cases = [
@@ -128,14 +139,23 @@ def missingness(results: Results) -> Judgement:
             for each in found
         ]
         others = [label(results, each.feature) for each in found[1:]]
-        return warn(_summary(cases, others, "Other such blanks are in"), cases)
+        return warn(joined(_summary(cases, others, "Other such blanks are in"), cap), cases)
     if leaned_on:
         names = listing((label(results, each.feature) for each in leaned_on), MOST_NAMED)
         return follows_from("importance.dominant", f"Being blank in {names} predicts the outcome strongly")
-    if ignored := judging.informative_blanks(results):
+    informative = judging.informative_blanks(results)
+    if ignored := [each for each in informative if each.lean is not None]:
         return passed(
-            f"Being blank in {label(results, ignored[0].feature)} predicts the outcome, but the scores hardly "
-            f"follow it: {outcomes(results, ignored[0].contrast)}."
+            joined(
+                f"Being blank in {label(results, ignored[0].feature)} predicts the outcome, but the scores hardly "
+                f"follow it: {outcomes(results, ignored[0].contrast)}.",
+                cap,
+            )
+        )
+    if informative:
+        name = label(results, informative[0].feature)
+        return not_applicable(
+            f"Being blank in {name} predicts the outcome, but its effect on the scores wasn't tested. {cap}"
         )
     if not any(each.missing for each in profile.features if each.feature not in results.model.dropped):
         return passed("No feature that the model reads has blanks.")
@@ -162,8 +182,11 @@ def _about_blanks(results: Results, found: Blanks) -> str:
 def outliers(results: Results) -> Judgement:
     quality = results.quality
     assert quality
+    matter, cap = judging.features_that_matter(results), probe_cap_text(results, "outliers")
     rated = [
-        (each, rating) for each in quality.outliers if (rating := judging.outlier_severity(results, each))
+        (each, rating)
+        for each in quality.outliers
+        if (rating := judging.outlier_severity(results, each, each.feature in matter))
     ]
     rated.sort(key=lambda pair: (SEVERITIES.index(pair[1]), -pair[0].rows))
     if rated:
@@ -172,10 +195,10 @@ def outliers(results: Results) -> Judgement:
             for each, severity in rated
         ]
         others = [label(results, each.feature) for each, _ in rated[1:]]
-        return warn(_summary(cases, others, "There are also outliers in"), cases)
+        return warn(joined(_summary(cases, others, "There are also outliers in"), cap), cases)
     if quality.outliers:
         names = listing((label(results, each.feature) for each in quality.outliers), MOST_NAMED)
-        return passed(f"The only outliers found are in features that matter little: {names}.")
+        return passed(joined(f"The only outliers found are in features that matter little: {names}.", cap))
     if not quality.sized:
         reason = "There are too few values to tell outliers." if quality.searched else _NO_NUMBERS
         return not_applicable(reason)

@@ -4,7 +4,7 @@ from scipy import special
 
 from audit.results.base import Estimate
 from audit.results.checks import Severity
-from audit.sections.importance.leading import may_be_important
+from audit.sections.importance.leading import important_features
 from audit.sections.quality.result import Blanks, Contrast, Outliers, SpecialCode
 from audit.sections.results import Results
 from audit.stats.intervals import errors_apart
@@ -23,14 +23,18 @@ def _beyond_noise(results: Results, first: Estimate | None, second: Estimate | N
     return bool(first and second and abs(errors_apart(first, second)) >= needed)
 
 
-def _matters(results: Results, feature: str) -> bool:
-    """Whether the feature is important to the model, or predicts the outcome well alone.
+def features_that_matter(results: Results) -> set[str]:
+    """Those that are important to the model, or predict the outcome well alone. Without importances, all.
 
     The second counts because absurd values can flatten a model's slope until the feature seems unimportant.
     """
+    assert results.quality
+    if results.absence("importance"):
+        return set(results.quality.searched)
     alone = {each.feature: each.gini.low or 0 for each in results.importance.alone}
-    predicts = alone.get(feature, 0) > max(alone.values(), default=0) / 2
-    return predicts or may_be_important(results, feature)
+    half = max(alone.values(), default=0) / 2
+    predicting = {name for name in results.quality.searched if alone.get(name, 0) > half}
+    return predicting.union(important_features(results))
 
 
 def is_mispredicted(results: Results, found: Contrast | None, tests: int) -> bool:
@@ -47,13 +51,13 @@ def is_amount(code: SpecialCode) -> bool:
     return (code.as_amount or 0) >= _MOVES
 
 
-def code_severity(results: Results, code: SpecialCode) -> Severity | None:
-    """None for a code that is declared, or that makes no difference."""
+def code_severity(results: Results, code: SpecialCode, matters: bool) -> Severity | None:
+    """None for a code that is declared, or that makes no difference. `matters` is of its feature."""
     assert results.quality
     found, tests = code.contrast, len(results.quality.codes)
     if code.declared:
         return None
-    wrong, matters = is_mispredicted(results, found, tests), _matters(results, code.feature)
+    wrong = is_mispredicted(results, found, tests)
     if wrong and is_amount(code) and code.share >= _VERY_COMMON:
         return "high"
     if wrong or is_amount(code) or (code.new and matters):
@@ -87,9 +91,8 @@ def blank_severity(blanks: Blanks) -> Severity:
     return "medium" if blanks.share >= _COMMON else "low"
 
 
-def outlier_severity(results: Results, found: Outliers) -> Severity | None:
+def outlier_severity(results: Results, found: Outliers, matters: bool) -> Severity | None:
     assert results.quality
-    matters = _matters(results, found.feature)
     if found.extrapolated or (
         matters and is_mispredicted(results, found.contrast, len(results.quality.outliers))
     ):

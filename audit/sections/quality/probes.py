@@ -1,6 +1,6 @@
 """What a code, a blank or an outlier does to its rows' scores, found by scoring them again without it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -14,6 +14,9 @@ from audit.stats.policy import class_scores
 from audit.stats.sampling import sample, take
 
 _MOST_ROWS = 200
+# A probe's cost grows with the number of features, so the more there are, the fewer are probed.
+_MOST_PROBES_TIMES_FEATURES = 100_000
+_FEWEST_PROBED = 20  # features, for each kind of probe
 _DONORS = 4  # for each row
 _ALONGSIDE = 0.9  # of a blank's rows, which are blank in another feature too
 # The two points in the gap, as shares of the way to the code. Trees split at the start of the gap or half way
@@ -29,6 +32,25 @@ class Probes:
         self.model, self.seed, self.test = subject.model, subject.config.seed, subject.test
         self.X = subject.test.data.X
         self.deviation = float(np.max(np.std(subject.test.scores, axis=0))) or np.inf
+
+    def affordable(self, candidates: Mapping[str, Bools]) -> set[str]:
+        """The features to probe, given each one's rows: all, or those whose rows' scores stand out most.
+
+        Features that the model's trees never split on come last, and heavier use breaks a tie.
+        """
+        most = max(_FEWEST_PROBED, _MOST_PROBES_TIMES_FEATURES // self.X.shape[1])
+        if len(candidates) <= most:
+            return set(candidates)
+        scores = self.test.scores.reshape(len(self.X), -1)
+        centred, impurity = scores - scores.mean(axis=0), self.model.impurity
+        uses = {} if impurity is None else dict(zip(self.model.players, impurity, strict=False))
+
+        def strength(name: str) -> tuple[bool, float, float]:
+            rows, use = candidates[name], uses.get(name, 1.0)
+            error = np.sqrt(max(rows.sum() * (1 - rows.mean()), 1))
+            return use > 0, float(np.abs(centred[rows].sum(axis=0)).max() / error), use
+
+        return set(sorted(candidates, key=strength, reverse=True)[:most])
 
     def as_amount(self, feature: str, code: float, nearest: float) -> float | None:
         """How far the code moves scores, if the model takes it as an amount. None if it doesn't.

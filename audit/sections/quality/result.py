@@ -8,6 +8,7 @@ from pydantic import Field
 from audit.results.base import Estimate, Record
 from audit.results.measures import Measure, declared
 
+Kind = Literal["codes", "blanks", "outliers"]
 Scale = Literal["odds", "ratio", "difference"]
 # What makes a strong gap: an odds ratio, a ratio of rates, or a difference in standard deviations.
 STRONG: dict[Scale, float] = {"odds": 3, "ratio": 2, "difference": 0.5}
@@ -76,7 +77,14 @@ class Outliers(Record):
     # At least `min_group` of them are this many times as large, rounded down. None if there are fewer.
     times: float | None = None
     contrast: Contrast | None = None
-    extrapolated: bool = False  # their size moves their scores materially
+    extrapolated: bool | None = False  # their size moves their scores materially. None: it wasn't tested
+
+
+class ProbeCap(Record):
+    """Among very many features, only some had their rows scored again without the code, blank or outlier."""
+
+    features: int
+    of: int
 
 
 class Quality(Record):
@@ -88,6 +96,7 @@ class Quality(Record):
     outliers: list[Outliers] = []
     searched: list[str] = []  # the numeric features that the model reads
     sized: list[str] = []  # those with enough values to look for outliers
+    probe_caps: dict[Kind, ProbeCap] = {}
 
 
 class QualityResult(Record):

@@ -10,7 +10,7 @@ from audit.sections.naming import class_phrase, level_name
 from audit.sections.prose import joined
 from audit.sections.quality.judging import informative_blanks
 from audit.sections.quality.result import FAR, Blanks, Contrast, Outliers, SpecialCode
-from audit.sections.quality.wording import code_text, outcome_text, score_text
+from audit.sections.quality.wording import code_text, outcome_text, probe_cap_text, score_text
 from audit.sections.results import Results
 
 __all__ = ["quality_lead", "quality_lines", "quality_notes"]
@@ -123,4 +123,5 @@ def quality_notes(results: Results) -> list[str]:
         notes.append("Beside an outcome, the mean score is of the labelled rows.")
     if any(line.figures[-1] == ABSENT for line in quality_lines(results, str).every):
         notes.append("Figures that would single out a few rows are withheld.")
-    return notes
+    assert results.quality
+    return notes + [probe_cap_text(results, kind) for kind in results.quality.probe_caps]

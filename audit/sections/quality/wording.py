@@ -1,9 +1,26 @@
 """The phrases that the findings and the report share."""
 
-from audit.results.numbers import number, percent, value
+from audit.results.numbers import counted, number, percent, value
 from audit.sections.naming import class_phrase, class_share
-from audit.sections.quality.result import Contrast, SpecialCode
+from audit.sections.quality.result import Contrast, Kind, SpecialCode
 from audit.sections.results import Results
+
+_CANDIDATES: dict[Kind, str] = {
+    "codes": "codes",
+    "blanks": "blanks whose outcomes differ strongly",
+    "outliers": "outliers",
+}
+
+
+def probe_cap_text(results: Results, kind: Kind) -> str:
+    """Nothing if every feature of the kind was probed."""
+    assert results.quality
+    if not (cap := results.quality.probe_caps.get(kind)):
+        return ""
+    return (
+        f"Of the {counted(cap.of, 'feature')} with {_CANDIDATES[kind]}, the model's response was tested for "
+        f"only the {counted(cap.features)} that seemed likeliest to move its scores."
+    )
 
 
 def code_text(code: SpecialCode) -> str:

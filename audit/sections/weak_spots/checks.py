@@ -6,7 +6,7 @@ from audit.results.checks import Case, Severity
 from audit.results.numbers import counted
 from audit.sections.judgement import Judgement, follows_from, passed, warn
 from audit.sections.naming import level_name
-from audit.sections.quality.judging import code_severity
+from audit.sections.quality.judging import code_severity, features_that_matter
 from audit.sections.results import Results
 from audit.sections.weak_spots.result import WeakSpot
 from audit.sections.weak_spots.sentences import described, none_found, spot_place
@@ -34,10 +34,11 @@ def weak_spot(results: Results) -> Judgement:
 
 def _is_a_raised_code(results: Results, spot: WeakSpot) -> bool:
     codes = results.quality.codes if results.quality else []
+    matter = features_that_matter(results) if results.quality else set()
     raised = {
         (code.feature, name)
         for code in codes
-        if code.value is not None and code_severity(results, code)
+        if code.value is not None and code_severity(results, code, code.feature in matter)
         for name in (code_name(code.value), level_name(results.data.values, code.feature, code.value))
         if name
     }

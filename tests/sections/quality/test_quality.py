@@ -5,13 +5,17 @@ import pandas as pd
 import pytest
 import yaml
 from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
+from sklearn.pipeline import make_pipeline
 from small_audits import check
 from study.trials import Trial
 
 from audit.errors import InputError
 from audit.sections.dependence.charts import dependence
+from audit.sections.quality import probes
+from audit.sections.quality.sentences import quality_notes
 
 FEATURES = ["months", "ratio", "usage"]
 
@@ -186,3 +190,36 @@ def test_the_gini_of_a_feature_alone():
     assert alone["key"].low == 0
     found = check(results, "importance.dominant")
     assert (found.severity, [case.name for case in found.cases]) == ("high", ["later"])
+
+
+def test_among_many_features_only_the_strongest_are_probed_and_the_report_says_so(monkeypatch):
+    random = np.random.default_rng(0)
+    rows = pd.DataFrame({f"{kind}{at}": random.random(1500) for kind in "cbo" for at in range(3)})
+    risk = random.logistic(size=1500) - 2
+    for at in range(3):
+        blank = random.random(1500) < 0.15
+        rows.loc[blank, f"b{at}"], risk = np.nan, risk + 2.5 * blank
+        rows.loc[random.random(1500) < 0.1, f"c{at}"] = -99
+        rows.loc[random.random(1500) < 0.008, f"o{at}"] *= 2e4
+    model = make_pipeline(SimpleImputer(strategy="constant", fill_value=-1), LogisticRegression())
+    model.fit(rows.clip(-1, 1), risk > 0)
+    model[-1].coef_[:] = [0, -0.02, 0, 0, 0, -2, 0, 3e-4, 0]
+    rows["default"] = (risk > 0).astype(int)
+    full = audited(rows, model)
+    monkeypatch.setattr(probes, "_FEWEST_PROBED", 1)
+    monkeypatch.setattr(probes, "_MOST_PROBES_TIMES_FEATURES", 1)
+    capped = audited(rows, model)
+
+    assert not full.quality.probe_caps
+    for kind, figure, strongest, code in (
+        ("codes", "as_amount", 1, "data.special_codes"),
+        ("blanks", "lean", 2, "data.missingness"),
+        ("outliers", "extrapolated", 1, "data.outliers"),
+    ):
+        whole, found = (
+            [getattr(each, figure) for each in getattr(run.quality, kind)] for run in (full, capped)
+        )
+        assert whole[strongest]
+        assert found == [whole[at] if at == strongest else None for at in range(3)]
+        assert "tested for only the 1 that" in check(capped, code).message
+    assert sum(note.startswith("Of the 3 features with") for note in quality_notes(capped)) == 3
