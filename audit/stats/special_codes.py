@@ -25,14 +25,22 @@ def find_codes(columns: Mapping[str, Floats], least: int) -> dict[str, list[floa
     that has it in mostly the same rows, as happens when a whole record is missing.
     """
     least = max(least, FEWEST_ROWS)
-    found = {name: set(_at_the_ends(column, least)) for name, column in columns.items()}
-    for code in set().union(*found.values()):
-        known = np.logical_or.reduce([columns[name] == code for name in found if code in found[name]])
+    found: dict[str, set[float]] = {}
+    repeated: dict[str, Floats] = {}
+    for name, column in columns.items():
+        values, rows = np.unique(column[np.isfinite(column)], return_counts=True)
+        found[name], repeated[name] = set(_at_the_ends(values, rows, least)), values[rows >= least]
+    # Only the columns that repeat a code are searched for it, as there may be as many codes as columns.
+    repeating: dict[float, list[str]] = {code: [] for code in set().union(*found.values())}
+    for name, values in repeated.items():
+        for code in repeating.keys() & values.tolist():
+            repeating[code].append(name)
+    for code, names in repeating.items():
+        known = np.logical_or.reduce([columns[name] == code for name in names if code in found[name]])
         if known.mean() > 0.5:  # with so many rows coded, any value would seem to go with them
             continue
-        for name, column in columns.items():
-            holders = known[column == code]
-            if len(holders) >= least and holders.mean() >= _TOGETHER:
+        for name in names:
+            if known[columns[name] == code].mean() >= _TOGETHER:
                 found[name].add(code)
     return {name: sorted(codes) for name, codes in found.items() if codes}
 
@@ -49,9 +57,8 @@ def as_stored(code: float, column: Floats) -> float:
     return rounded if rounded != code and code not in column and rounded in column else code
 
 
-def _at_the_ends(column: Floats, least: int) -> list[float]:
+def _at_the_ends(values: Floats, rows: Ints, least: int) -> list[float]:
     """The column's lowest and highest values that look like codes, going by that column alone."""
-    values, rows = np.unique(column[np.isfinite(column)], return_counts=True)
     below = _negatives(values, rows, least)
     high = _apart(values[below:], rows[below:], least)
     stop = len(values) - high

@@ -94,3 +94,19 @@ def test_a_skewed_features_grid_follows_its_quantiles():
     values = np.random.default_rng(0).lognormal(8, 1.4, ROWS)
     below = [(values < point).mean() for point in make_grid(pd.Series(values), 19).points]
     assert below == pytest.approx(np.linspace(0.05, 0.95, 19), abs=0.001)
+
+
+def test_each_of_many_codes_spreads_only_to_columns_that_repeat_it_in_its_rows():
+    random, columns, expected = np.random.default_rng(0), {}, {}
+    for at in range(20):
+        code, rows = 1000.0 + at, np.arange(10 * at, 10 * at + 10)
+        for name, reach, holders in (
+            ("end", 1, rows),
+            ("along", 5000, rows),
+            ("rare", 5000, rows[:4]),
+            ("elsewhere", 5000, rows + 10),
+        ):
+            columns[f"{name}{at}"] = reach * random.random(300)
+            columns[f"{name}{at}"][holders] = code
+        expected |= {f"end{at}": [code], f"along{at}": [code]}
+    assert find_codes(columns, 5) == expected
