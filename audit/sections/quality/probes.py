@@ -15,8 +15,8 @@ from audit.stats.sampling import sample, take
 
 _MOST_ROWS = 200
 # A probe's cost grows with the number of features, so the more there are, the fewer are probed.
-_MOST_PROBES_TIMES_FEATURES = 100_000
-_FEWEST_PROBED = 20  # features, for each kind of probe
+_MOST_PROBES_TIMES_FEATURES = 500_000
+_FEWEST_PROBED = 50  # features, for each kind of probe
 _DONORS = 4  # for each row
 _ALONGSIDE = 0.9  # of a blank's rows, which are blank in another feature too
 # The two points in the gap, as shares of the way to the code. Trees split at the start of the gap or half way
