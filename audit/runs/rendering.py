@@ -16,7 +16,7 @@ from audit.report.formats import require_support
 from audit.report.notes.reading import read_notes
 from audit.report.presentation import read_overrides, templates_sha256
 from audit.results.inputs import RenderedFrom
-from audit.sections.results import Results
+from audit.sections.results import FORMAT, Results
 from audit.version import __version__
 
 
@@ -56,7 +56,9 @@ def _formats(typed: str) -> list[Format]:
 
 def _amended(stored: bytes, results: Results, notes: Path | None, templates: Path | None) -> bytes:
     """The JSON itself is changed, since writing `results` would add today's defaults to an older run's record."""
-    record: dict[str, Any] = json.loads(stored)
+    record: dict[str, Any] = json.loads(stored) | {
+        "format": FORMAT
+    }  # older formats lack the fields added here
     presentation, earlier = results.presentation, results.provenance.rendered_from
     if notes:
         record["notes"] = read_notes(notes, [check.code for check in results.checks]).model_dump(mode="json")

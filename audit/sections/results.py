@@ -42,7 +42,7 @@ from audit.sections.segments.result import SegmentsResult
 from audit.sections.stress.result import Scenario, Sensitivity
 from audit.sections.weak_spots.result import SpotSearch, WeakSpot
 
-FORMAT = 1
+FORMAT = 2  # it only adds fields, with defaults, so format 1 needs no migration
 
 
 class Evidence(SegmentsResult, ImportanceEvidence, PerformanceEvidence, DriftResult, DataResult):

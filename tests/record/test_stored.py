@@ -15,7 +15,7 @@ if __name__ == "__main__":
     sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from command_line import call, contents, make_project, stored
-from stored_runs import full_project
+from stored_runs import replayed, review_project, with_rebuilt_inputs
 
 from audit.sections.results import FORMAT
 
@@ -24,9 +24,7 @@ FIXTURES = Path(__file__).parent
 
 def make_fixture(out):
     with TemporaryDirectory() as scratch:
-        earlier = Path(scratch, "earlier")
-        call("run", make_project(Path(scratch), seed=1), "--out", earlier)
-        return call("run", full_project(Path(scratch)), "--out", out)
+        return call("run", review_project(Path(scratch), baseline=FIXTURES / "format-1"), "--out", out)
 
 
 @pytest.mark.parametrize("number", range(1, FORMAT + 1))
@@ -39,6 +37,14 @@ def test_a_run_of_every_format_still_opens(number, recorded, tmp_path):
     assert "Tiny model" in (tmp_path / "report.html").read_text(encoding="utf-8")
     assert call("diff", old, recorded[1]).status == 0
     assert call("diff", recorded[1], old).status == 0
+
+
+def test_the_run_of_the_second_release_replays(tmp_path):
+    config = review_project(tmp_path, baseline=FIXTURES / "format-1")
+    old = with_rebuilt_inputs(stored(FIXTURES / "format-2"), config)
+    assert all(old[part] for part in ("periods", "grades", "challengers", "scenarios", "drivers", "notes"))
+    problems, notes = replayed(old, config, tmp_path)
+    assert not problems and "numbers were reproduced" in notes
 
 
 def test_results_alone_give_the_same_run_again(recorded, tmp_path):

@@ -25,9 +25,8 @@ def sha256(path):
 
 
 def evidence(run):
-    return {
-        key: part for key, part in stored(run).items() if key not in ("notes", "provenance", "presentation")
-    }
+    of_the_rendering = ("format", "notes", "provenance", "presentation")
+    return {key: part for key, part in stored(run).items() if key not in of_the_rendering}
 
 
 @pytest.fixture(scope="module")
