@@ -72,7 +72,7 @@ def compute(subject: ModelSubject, results: Results) -> Computed:
         "test": _from_shuffles(test),
         "train": _from_shuffles(train),
         "impurity": [] if model.impurity is None else _from_means(model.players, model.impurity),
-        "shap": _from_means(players, (share * np.abs(shap)).sum(axis=0)),
+        "shap": _from_means(players, _mean_size(shap, share)),
     }
     top = [entry.feature for entry in lists["shap"][:_SWARM_FEATURES]]
     found = Importances(
@@ -85,9 +85,7 @@ def compute(subject: ModelSubject, results: Results) -> Computed:
         impurity=lists["impurity"],
         shap=lists["shap"],
         groups=_from_shuffles(grouped),
-        shap_groups=_from_means(
-            explained.groups, (share * np.abs(by_group(shap, explained.groups))).sum(axis=0)
-        ),
+        shap_groups=_from_means(explained.groups, _mean_size(by_group(shap, explained.groups), share)),
         alone=predicting_alone(subject),
         swarms=swarms(
             explained.model.player_values(take(subject.test.data.X, shap_rows))[top],
@@ -106,7 +104,14 @@ def compute(subject: ModelSubject, results: Results) -> Computed:
 
 def shap_importances(subject: ModelSubject) -> list[Importance]:
     shap, share = _sampled_shap(subject)
-    return _from_means(subject.once(explain).shap.model.players, (share * np.abs(shap)).sum(axis=0))
+    return _from_means(subject.once(explain).shap.model.players, _mean_size(shap, share))
+
+
+def _mean_size(values: Floats, share: Floats) -> Floats:
+    """Each column's weighted mean absolute value. It makes one working copy, since a wide table's are large."""
+    sizes = np.abs(values)
+    sizes *= share
+    return np.asarray(sizes.sum(axis=0))
 
 
 def _sampled_shap(subject: ModelSubject) -> tuple[Floats, Floats]:
