@@ -1,6 +1,6 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <testsuites>
-  <testsuite name="cancer" timestamp="2027-01-04T19:12:03" tests="27" failures="0" errors="0" skipped="6">
+  <testsuite name="cancer" timestamp="2027-01-04T21:54:12" tests="27" failures="0" errors="0" skipped="6">
     <testcase classname="cancer.integrity" name="additivity.lorax" time="0">
       <system-out>Passed. The base plus Lorax contributions equals the model's own output on 143 explained rows: the largest gap is 2.2e−16, against a tolerance of 1.0e−9.</system-out>
     </testcase>
@@ -53,7 +53,7 @@
       <system-out>Passed. The model doesn't do much worse on the audited rows: AUC is 1.000 on the training rows and 0.996 (0.985 to 0.999) on the audited rows.</system-out>
     </testcase>
     <testcase classname="cancer.finding" name="performance.calibration" time="0">
-      <system-out>Passed. The gaps are within sampling noise: across 8 bands of scores, predictions are typically off by 5.5 percentage points.</system-out>
+      <system-out>Passed. The gaps are within sampling noise: across 8 bands of scores, predictions are typically off by 4.5 percentage points.</system-out>
     </testcase>
     <testcase classname="cancer.finding" name="performance.weak_spot" time="0">
       <skipped message="Not applicable. A search for weak spots needs 400 labelled rows, as half are held back to confirm it.">Not applicable. A search for weak spots needs 400 labelled rows, as half are held back to confirm it.</skipped>
