@@ -118,7 +118,12 @@ def positive_mean(top: Amounts, weight: Floats, bottom: Amounts = 1.0) -> Measur
     if value is None or high is None or value <= 0:
         return plain
     factor = math.exp(min((high - value) / value, 20))
-    return Measured(Estimate(value=value, low=value / factor, high=value * factor), plain.influence)
+    return Measured(_bounded(value, value / factor, value * factor), plain.influence)
+
+
+def _bounded(value: float, low: float, high: float) -> Estimate:
+    """The interval is left out where it is too wide for floating point, as after a division by almost zero."""
+    return Estimate(value=value, low=low, high=high) if math.isfinite(high - low) else Estimate(value=value)
 
 
 def event_rate(events: Floats, weight: Floats, bottom: Amounts) -> Measured:
@@ -130,7 +135,7 @@ def event_rate(events: Floats, weight: Floats, bottom: Amounts) -> Measured:
     if found.estimate.value is None or events.any():
         return found
     high = -math.log(0.05) * float(weight.mean() / (weight * bottom).sum())
-    return Measured(Estimate(value=0, low=0, high=high), found.influence)
+    return Measured(_bounded(0, 0, high), found.influence)
 
 
 def wilson(value: float, rows: float) -> Estimate:
@@ -261,18 +266,24 @@ def ratio(first: Estimate, second: Estimate) -> Estimate:
     method, applied to the two estimates' own intervals (MOVER-R; Donner and Zou, 2012).
     """
     a, b = first.value, second.value
-    if a is None or not b:
+    if a is None or not b or not math.isfinite(value := a / b):
         return UNKNOWN
     if first.low is None or first.high is None or not second.low or second.high is None:
-        return Estimate(value=a / b)
+        return Estimate(value=value)
+    # Everything is in units of b, since products of very small probabilities would round to zero.
+    down, up = (a - first.low) / b, (first.high - a) / b
+    least, most = second.low / b, second.high / b
 
     def spread(first_reach: float, second_reach: float) -> float:
-        return math.sqrt(max((a * second_reach) ** 2 + first_reach**2 * (b * b - second_reach**2), 0.0))
+        moved = value * second_reach
+        return math.sqrt(
+            max(moved * moved + first_reach * first_reach * (1 - second_reach * second_reach), 0.0)
+        )
 
-    below = first.low * (2 * a - first.low)
-    low = below / (a * b + spread(a - first.low, second.high - b)) if below > 0 else 0.0
-    high = (a * b + spread(first.high - a, b - second.low)) / (second.low * (2 * b - second.low))
-    return Estimate(value=a / b, low=min(low, a / b), high=max(high, a / b))
+    below = first.low / b * (value + down)
+    low = below / (value + spread(down, most - 1)) if below > 0 else 0.0
+    high = (value + spread(up, 1 - least)) / (least * (2 - least))
+    return _bounded(value, min(low, value), max(high, value))
 
 
 def errors_apart(first: Estimate, second: Estimate) -> float:

@@ -42,7 +42,7 @@ def test_a_run_holds_every_file_and_the_hashes_of_its_inputs(recorded):
 
 def test_results_are_strict_json_under_the_public_names(recorded):
     results = json.loads((recorded[1] / "results.json").read_bytes(), parse_constant=pytest.fail)
-    assert (results["format"], results["status"], results["examples"][0]["class"]) == (1, "pass", "1")
+    assert (results["format"], results["status"], results["examples"][0]["class"]) == (2, "pass", "1")
 
 
 def test_a_failed_gate_exits_1_and_still_writes_the_report(tmp_path):

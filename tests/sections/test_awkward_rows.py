@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from scored_rows import BINARY, MULTICLASS, REGRESSION, gathered, scored
 
@@ -57,6 +57,7 @@ def assert_ordered(node):
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 @settings(max_examples=150)
 @given(st.sampled_from(POLICIES), *[st.sampled_from([1, 2, 3, 12, 90])] * 2, st.integers(0, 10**6))
+@example(BINARY, 90, 12, 3928)  # every training row has a twin, so the share due to chance is 1
 def test_awkward_rows(policy, rows, train_rows, seed):
     random = np.random.default_rng(seed)
     test, train = awkward(random, policy, rows), awkward(random, policy, train_rows)

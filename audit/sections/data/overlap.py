@@ -139,4 +139,4 @@ def _share_in_audited_mix(twinned: Bools, test: Dataset, train: Dataset) -> floa
         for codes, totals in zip(margins, wanted, strict=True):
             found = np.bincount(codes[:size], mix, len(totals))
             mix *= np.divide(totals, found, out=np.zeros(len(found)), where=found > 0)[codes[:size]]
-    return float(mix[twinned].sum() / weights(test).sum())
+    return min(float(mix[twinned].sum() / weights(test).sum()), 1.0)  # rounding can take it just past 1
