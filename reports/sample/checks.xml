@@ -1,6 +1,6 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <testsuites>
-  <testsuite name="cancer" timestamp="2027-01-04T21:54:12" tests="27" failures="0" errors="0" skipped="6">
+  <testsuite name="cancer" timestamp="2027-01-05T08:26:12" tests="27" failures="0" errors="0" skipped="6">
     <testcase classname="cancer.integrity" name="additivity.lorax" time="0">
       <system-out>Passed. The base plus Lorax contributions equals the model's own output on 143 explained rows: the largest gap is 2.2e−16, against a tolerance of 1.0e−9.</system-out>
     </testcase>
@@ -20,7 +20,7 @@
       <system-out>Passed. Rows that were scored again, in other batches, kept their scores.</system-out>
     </testcase>
     <testcase classname="cancer.finding" name="data.levels" time="0">
-      <skipped message="Not applicable. No feature that matters to the scores is a category with values.">Not applicable. No feature that matters to the scores is a category with values.</skipped>
+      <skipped message="Not applicable. The model reads no important feature as a category, all-blank ones aside.">Not applicable. The model reads no important feature as a category, all-blank ones aside.</skipped>
     </testcase>
     <testcase classname="cancer.finding" name="data.overlap" time="0">
       <system-out>Passed. No audited row repeats a training row.</system-out>

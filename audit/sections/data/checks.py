@@ -21,7 +21,7 @@ def levels(results: Results) -> Judgement:
 def judge_levels(shares: Mapping[str, float], labels: Mapping[str, str]) -> Judgement:
     """`shares` has, by feature, the share of its filled rows whose level the model never saw."""
     if not shares:
-        return not_applicable("No feature that matters to the scores is a category with values.")
+        return not_applicable("The model reads no important feature as a category, all-blank ones aside.")
     cases = [
         Case(name=name, message=f"{labels.get(name, name)} in {percent(share, 0)} of its filled rows")
         for name, share in sorted(shares.items(), key=lambda item: -item[1])
